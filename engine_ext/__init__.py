@@ -1,0 +1,1 @@
+"""One poker table, in Cython. Internal: programs use the `tournament` package."""

@@ -1,0 +1,19 @@
+from collections.abc import Callable, Sequence
+
+from engine_ext.bindings.game import Game
+from engine_ext.bindings.rng import Rng
+
+class NativeBot:
+    def __init__(self, game: Game, name: str, settings: dict[str, object]) -> None: ...
+
+class BlockPlayer:
+    def __init__(
+        self,
+        game: Game,
+        stacks: Sequence[int],
+        entrants: Sequence[NativeBot | Callable[[Rng], object]],
+        match_length: int,
+        duplicate: bool,
+        keys: tuple[int, int, int],
+    ) -> None: ...
+    def play(self, lineup: Sequence[int], first: int, end: int) -> tuple[int, ...]: ...

@@ -1,0 +1,150 @@
+"""Plays blocks of hands, for any mix of native and Python bots."""
+cimport cython
+from cpython.exc cimport PyErr_CheckSignals
+from libc.stdint cimport int64_t, uint64_t
+from libc.string cimport memset
+
+from engine_ext.bindings.game cimport Game
+from engine_ext.bindings.guest cimport Guest, seat_guest
+from engine_ext.bots.builtin cimport make_strategy
+from engine_ext.bots.native cimport Strategy
+from engine_ext.cards.card cimport MAX_SEATS
+from engine_ext.cards.rng cimport subkey
+from engine_ext.game.events cimport free_log
+from engine_ext.game.view cimport seat_luck
+from engine_ext.play.match cimport Order, Schedule, draw_order, plan_sitting
+from engine_ext.play.table cimport (
+    HAND_ENDED, NEEDS_MOVE, SITTING_OVER, Table, Tally, prepare_table, run_table
+)
+
+from engine_ext.bindings.values import BotFault
+
+
+@cython.final
+@cython.auto_pickle(False)
+cdef class NativeBot:
+    """A built-in bot with its settings, ready for one game."""
+
+    cdef Strategy strategy
+
+    def __cinit__(self, Game game not None, str name, dict settings):
+        make_strategy(&self.strategy, name, settings, &game.rules)
+
+
+@cython.final
+@cython.auto_pickle(False)
+cdef class BlockPlayer:
+    """Each entrant is a NativeBot, or a function that makes a Python bot from an Rng."""
+
+    cdef Game game
+    cdef list entrants, guests
+    cdef Table table
+    cdef Schedule schedule
+    cdef int entrant_in[MAX_SEATS]
+    cdef int asking             # The seat whose Python code is running, or -1.
+
+    def __cinit__(self, Game game not None, stacks, entrants, match_length, duplicate, keys):
+        cdef int64_t chips[MAX_SEATS]
+        if not 2 <= len(stacks) <= MAX_SEATS:
+            raise ValueError("the number of seats is out of range")
+        self.game = game
+        self.entrants = list(entrants)
+        self.guests = [None] * len(stacks)
+        self.table.dealer.rules = game.rules
+        self.table.seats = self.schedule.seats = len(stacks)
+        self.table.deck_key, self.table.luck_key, self.schedule.order_key = keys
+        self.schedule.length = match_length
+        self.schedule.duplicate = duplicate
+        for seat, stack in enumerate(stacks):
+            chips[seat] = stack
+        prepare_table(&self.table, chips)
+
+    def __dealloc__(self):
+        free_log(&self.table.dealer.log)
+
+    def play(self, lineup, int64_t first, int64_t end):
+        """Play a matchup's hands from `first`, which starts a match, up to `end`.
+
+        Returns the decisions made, the hash of the actions, and the chips won by each place in
+        the line-up. Raises BotFault if a Python bot fails.
+        """
+        cdef int seats = self.table.seats, seating, seat
+        cdef int64_t match, match_hands = self.schedule.length * seats
+        cdef int entrant_at[MAX_SEATS]
+        cdef int64_t won[MAX_SEATS]
+        cdef Order order
+        for seat in range(seats):
+            entrant_at[seat] = lineup[seat]
+            won[seat] = 0
+        memset(&self.table.tally, 0, sizeof(Tally))
+        for match in range(first // match_hands, (end + match_hands - 1) // match_hands):
+            order = draw_order(&self.schedule, match)
+            for seating in range(seats):
+                for seat in range(seats):
+                    self.entrant_in[seat] = entrant_at[order.place[(seat + seating) % seats]]
+                    self.table.tally.chips[seat] = 0
+                self.table.sitting = plan_sitting(&self.schedule, match, seating, end)
+                self.play_sitting()
+                for seat in range(seats):
+                    won[order.place[(seat + seating) % seats]] += self.table.tally.chips[seat]
+            PyErr_CheckSignals()
+        return (
+            self.table.tally.decisions,
+            <int64_t>self.table.tally.actions,
+            *[won[seat] for seat in range(seats)],
+        )
+
+    cdef int play_sitting(self) except -1:
+        cdef Table* table = &self.table
+        self.asking = -1
+        try:
+            if table.sitting.hands > 0:
+                self.seat_bots()
+                self.serve_table()
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            if self.asking < 0:
+                raise
+            raise BotFault(self.entrant_in[self.asking], table.deal) from error
+        return 0
+
+    cdef int seat_bots(self) except -1:
+        cdef Table* table = &self.table
+        cdef uint64_t luck = subkey(~table.luck_key, table.sitting.deal)
+        cdef Guest guest
+        cdef int seat
+        table.deal = table.sitting.deal
+        table.in_hand = table.report_hands = table.dealer.log.enabled = False
+        for seat in range(table.seats):
+            entrant = self.entrants[self.entrant_in[seat]]
+            if isinstance(entrant, NativeBot):
+                table.player[seat].strategy = &(<NativeBot>entrant).strategy
+                self.guests[seat] = None
+                continue
+            self.asking = seat
+            guest = seat_guest(entrant, self.game, table, seat, seat_luck(luck, seat))
+            self.guests[seat] = guest
+            table.player[seat].strategy = NULL
+            table.report_hands |= guest.hand_ended is not None
+            table.dealer.log.enabled = True
+        return 0
+
+    cdef int serve_table(self) except -1:
+        cdef Guest guest
+        cdef int need
+        while True:
+            self.asking = -1
+            need = run_table(&self.table)
+            if need == NEEDS_MOVE:
+                self.asking = self.table.dealer.hand.public.actor
+                (<Guest>self.guests[self.asking]).decide()
+            elif need == HAND_ENDED:
+                for guest in self.guests:
+                    if guest is not None and guest.hand_ended is not None:
+                        self.asking = guest.seat
+                        guest.report_hand()
+            elif need == SITTING_OVER:
+                return 0
+            else:
+                raise RuntimeError("a built-in bot made an illegal move")

@@ -1,0 +1,13 @@
+# Between the engine's structs and Python's values.
+from libc.stdint cimport int64_t, uint32_t
+
+from engine_ext.cards.card cimport Cards
+from engine_ext.game.events cimport Log
+from engine_ext.ranking.value cimport Ranking
+
+
+cdef tuple card_tuple(const Cards* cards)
+cdef tuple seat_tuple(uint32_t seats)
+cdef tuple chip_tuple(const int64_t* chips, int seats)
+cdef tuple event_tuple(const Log* log, bint with_secrets)
+cdef object rank_of(const Ranking* ranking, int half, const Cards* hole, const Cards* board)

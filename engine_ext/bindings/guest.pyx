@@ -1,0 +1,52 @@
+"""Puts a table's questions to a Python bot."""
+cimport cython
+from cpython.ref cimport PyObject
+
+from engine_ext.bindings.action cimport Action, refusal
+from engine_ext.bindings.observation cimport HandResult, Observation, SeatView, point_at
+from engine_ext.bindings.rng cimport follow_key
+from engine_ext.game.view cimport View
+from engine_ext.play.table cimport give_move
+
+cdef extern from "Python.h":
+    Py_ssize_t Py_REFCNT(PyObject* instance)
+
+
+cdef inline object lend(Guest guest, SeatView seen, object method):
+    """Call the bot with a view of the table, which is copied only if the bot holds on to it."""
+    cdef const View* view = &guest.table.player[guest.seat].view
+    cdef Py_ssize_t holders = Py_REFCNT(<PyObject*>seen)
+    point_at(seen, guest.game, view, &guest.table.dealer.log)
+    follow_key(guest.rng, view.luck)
+    try:
+        return method(seen)
+    finally:
+        if Py_REFCNT(<PyObject*>seen) > holders:
+            seen.keep()
+
+
+@cython.auto_pickle(False)
+cdef class Guest:
+    cdef int decide(self) except -1:
+        answer = lend(self, Observation.__new__(Observation), self.act)
+        if not (isinstance(answer, Action) and give_move(self.table, (<Action>answer).move)):
+            raise refusal(answer, &self.table.dealer.hand.public)
+        return 0
+
+    cdef int report_hand(self) except -1:
+        cdef HandResult result = HandResult.__new__(HandResult)
+        result.started_with = self.table.setup[self.table.dealer.hand.public.button].stack
+        lend(self, result, self.hand_ended)
+        return 0
+
+
+cdef Guest seat_guest(object factory, Game game, Table* table, int seat, uint64_t key):
+    cdef Guest guest = Guest.__new__(Guest)
+    guest.game = game
+    guest.table = table
+    guest.seat = seat
+    guest.rng = Rng(key)
+    guest.bot = factory(guest.rng)
+    guest.act = guest.bot.act
+    guest.hand_ended = getattr(guest.bot, "hand_ended", None)
+    return guest

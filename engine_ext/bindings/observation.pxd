@@ -1,0 +1,39 @@
+from libc.stdint cimport int64_t
+
+from engine_ext.bindings.game cimport Game
+from engine_ext.cards.card cimport MAX_SEATS, Cards
+from engine_ext.game.events cimport Log
+from engine_ext.game.state cimport Public
+from engine_ext.game.view cimport View
+
+
+cdef struct Snapshot:
+    Public public
+    Cards hole
+    Log log
+
+
+cdef class SeatView:
+    # It points into a table, which is fast. Whoever lends it out must call `keep` before the table
+    # moves on, unless the borrower has let go of it.
+    cdef Game game
+    cdef View view
+    cdef const Log* log
+    cdef Snapshot* snapshot
+
+    cdef int keep(self) except -1
+
+
+cdef class Observation(SeatView):
+    pass
+
+
+cdef class HandResult(SeatView):
+    cdef int64_t started_with[MAX_SEATS]
+
+
+cdef inline void point_at(SeatView seen, Game game, const View* view, const Log* log) noexcept:
+    seen.game = game
+    seen.view = view[0]
+    seen.view.rules = &game.rules
+    seen.log = log

@@ -1,0 +1,196 @@
+"""What a Python bot is shown."""
+cimport cython
+from libc.stdlib cimport free, malloc
+
+from engine_ext.bindings.convert cimport card_tuple, chip_tuple, event_tuple, rank_of, seat_tuple
+from engine_ext.game.events cimport copy_log, free_log
+from engine_ext.game.state cimport HAND_OVER, bet_of
+from engine_ext.game.view cimport opponents_of, sampled_share
+from engine_ext.ranking.equity cimport WHOLE_POT
+
+cdef enum:
+    MAX_SAMPLES = 10_000_000
+
+
+@cython.no_gc
+@cython.auto_pickle(False)
+cdef class SeatView:
+    """A hand as one seat sees it. It stays true however long it is kept."""
+
+    def __init__(self):
+        raise TypeError("a view comes from a hand: use start_hand(...).view(seat)")
+
+    def __dealloc__(self):
+        if self.snapshot != NULL:
+            free_log(&self.snapshot.log)
+            free(self.snapshot)
+
+    def __copy__(self):
+        return self
+
+    def __deepcopy__(self, _memo):
+        return self
+
+    cdef int keep(self) except -1:
+        cdef Snapshot* snapshot = <Snapshot*>malloc(sizeof(Snapshot))
+        if snapshot == NULL:
+            raise MemoryError
+        snapshot.public = self.view.public[0]
+        snapshot.hole = self.view.hole[0]
+        snapshot.log.entry = NULL
+        self.snapshot = snapshot
+        copy_log(&snapshot.log, self.log)
+        self.view.public = &snapshot.public
+        self.view.hole = &snapshot.hole
+        self.log = &snapshot.log
+        return 0
+
+    @property
+    def variant(self):
+        """The game's name."""
+        return self.game.variant.name
+
+    @property
+    def limit(self):
+        """`fixed`, `spread`, `pot` or `no_limit`."""
+        return self.game.stakes.limit
+
+    @property
+    def small_bet(self):
+        """The least bet of the first round, which is the big blind where there is one."""
+        return self.view.rules.small_bet
+
+    @property
+    def seat(self):
+        """One's own seat, counted clockwise from 0."""
+        return self.view.seat
+
+    @property
+    def seats(self):
+        """How many seats the table has."""
+        return self.view.public.seats
+
+    @property
+    def button(self):
+        """The seat with the button."""
+        return self.view.public.button
+
+    @property
+    def hole(self):
+        """One's own cards, in the order dealt."""
+        return card_tuple(self.view.hole)
+
+    @property
+    def board(self):
+        """The cards common to all."""
+        return card_tuple(&self.view.public.board)
+
+    @property
+    def stacks(self):
+        """The chips that each seat has left."""
+        return chip_tuple(self.view.public.stack, self.view.public.seats)
+
+    @property
+    def live(self):
+        """The seats still in the hand."""
+        return seat_tuple(self.view.public.live)
+
+    @property
+    def history(self):
+        """Every public event of the hand so far."""
+        return event_tuple(self.log, False)
+
+    def rank_hand(self):
+        """The best hand that one holds now. In a split game, for the high half."""
+        return rank_of(&self.view.rules.ranking, 0, self.view.hole, &self.view.public.board)
+
+
+cdef inline bint is_to_act(const View* view) noexcept:
+    return view.public.decision != HAND_OVER and view.public.actor == view.seat
+
+
+@cython.final
+@cython.no_gc
+@cython.auto_pickle(False)
+cdef class Observation(SeatView):
+    """What a bot knows when it must decide."""
+
+    @property
+    def round(self):
+        """The betting round, from 0."""
+        return self.view.public.round
+
+    @property
+    def pot(self):
+        """All chips put in so far, this round's bets too."""
+        return self.view.public.pot
+
+    @property
+    def bets(self):
+        """What each seat has put in during this round."""
+        return tuple([bet_of(self.view.public, seat) for seat in range(self.view.public.seats)])
+
+    @property
+    def opponents(self):
+        """How many others are still in the hand."""
+        return opponents_of(&self.view)
+
+    @property
+    def to_call(self):
+        """The chips that a call would add: 0 for a check, and never more than one's stack."""
+        return self.view.public.to_call * is_to_act(&self.view)
+
+    @property
+    def can_raise(self):
+        """Whether a bet or raise is legal."""
+        return is_to_act(&self.view) and self.view.public.max_raise_to > 0
+
+    @property
+    def min_raise_to(self):
+        """The least legal total for `Action.raise_to`, or 0 if there is none."""
+        return self.view.public.min_raise_to * is_to_act(&self.view)
+
+    @property
+    def max_raise_to(self):
+        """The greatest legal total for `Action.raise_to`, or 0 if there is none."""
+        return self.view.public.max_raise_to * is_to_act(&self.view)
+
+    def equity(self, int64_t samples=200):
+        """One's share of the pot at a showdown, if the others still in hold random cards.
+
+        It is sampled, and within a betting round the same question gets the same answer.
+        """
+        if not 0 < samples <= MAX_SAMPLES:
+            raise ValueError(f"samples must be from 1 to {MAX_SAMPLES:,}, not {samples}")
+        if not self.view.public.live >> self.view.seat & 1:
+            return 0.0
+        return sampled_share(&self.view, samples) / <double>(samples * WHOLE_POT)
+
+    def __repr__(self):
+        return (
+            f"Observation(seat={self.seat}, hole={self.hole}, board={self.board}, pot={self.pot}, "
+            f"to_call={self.to_call}, stacks={self.stacks})"
+        )
+
+
+@cython.final
+@cython.no_gc
+@cython.auto_pickle(False)
+cdef class HandResult(SeatView):
+    """What a bot knows when a hand has ended."""
+
+    @property
+    def payouts(self):
+        """What each seat won in this hand, less what it put in."""
+        return tuple([
+            self.view.public.stack[seat] - self.started_with[seat]
+            for seat in range(self.view.public.seats)
+        ])
+
+    @property
+    def shown(self):
+        """The cards of each seat that showed them."""
+        return {event.seat: event.cards for event in self.history if event.kind == "show"}
+
+    def __repr__(self):
+        return f"HandResult(seat={self.seat}, payouts={self.payouts}, shown={self.shown})"

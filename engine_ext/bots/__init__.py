@@ -1,0 +1,1 @@
+"""The native bot interface and the built-in bots."""

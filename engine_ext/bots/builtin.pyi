@@ -1,0 +1,1 @@
+REVISIONS: dict[str, int]

@@ -1,0 +1,40 @@
+# The native bot interface: a function from a view to a legal move. All arithmetic is in integers,
+# so that every machine plays alike.
+from libc.stdint cimport int64_t, uint32_t
+
+from engine_ext.cards.bits cimport clamp
+from engine_ext.cards.rng cimport Stream
+from engine_ext.game.state cimport CALL, RAISE, Move, Public
+from engine_ext.game.view cimport View
+
+cdef enum:
+    ONE = 1 << 16               # Shares and chances are fractions of this.
+
+
+cdef struct Style:              # The settings of a bot that goes by hand strength.
+    int64_t play, aggression, value, caution, bluff, bet_size
+    int64_t samples
+
+
+cdef struct Memory:             # What a bot keeps during one hand.
+    Stream stream
+    uint32_t situation          # Nonzero once `strength` has been worked out, and for what.
+    int64_t strength
+
+
+cdef struct Strategy:
+    Move (*decide)(const Strategy* strategy, const View* view, Memory* memory) noexcept nogil
+    Style style
+    const void* tables
+
+
+cdef inline Move plain_move(int kind) noexcept nogil:
+    return Move(kind, 0)
+
+
+cdef inline Move raise_near(const Public* public, int64_t total) noexcept nogil:
+    """The legal raise nearest to `total`, or a call where there is none."""
+    return Move(
+        RAISE if public.max_raise_to else CALL,
+        clamp(total, public.min_raise_to, public.max_raise_to),
+    )

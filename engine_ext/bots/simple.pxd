@@ -1,0 +1,32 @@
+# Bots that do not look at their cards.
+from libc.stdint cimport int64_t
+
+from engine_ext.bots.native cimport Memory, Strategy, plain_move, raise_near
+from engine_ext.cards.bits cimport clamp
+from engine_ext.cards.rng cimport below
+from engine_ext.game.state cimport CALL, FOLD, RAISE, Move, Public
+from engine_ext.game.view cimport View
+
+
+cdef inline Move folder(const Strategy* _, const View* _view, Memory* _memory) noexcept nogil:
+    return plain_move(FOLD)
+
+
+cdef inline Move caller(const Strategy* _, const View* _view, Memory* _memory) noexcept nogil:
+    return plain_move(CALL)
+
+
+cdef inline Move raiser(const Strategy* _, const View* view, Memory* _memory) noexcept nogil:
+    return raise_near(view.public, 0)
+
+
+cdef inline Move at_random(const Strategy* _, const View* view, Memory* memory) noexcept nogil:
+    """Uniform over the distinct ones of fold, check or call, a pot-size raise and all in."""
+    cdef const Public* public = view.public
+    cdef int64_t most = public.max_raise_to
+    cdef int64_t pot_size = clamp(
+        public.high + public.pot + public.to_call, public.min_raise_to, most
+    )
+    cdef int first = CALL - (public.to_call != 0), last = CALL + (most != 0) + (pot_size < most)
+    cdef int pick = first + below(&memory.stream, last - first + 1)
+    return Move(min(pick, <int>RAISE), most if pick > RAISE else pot_size)

@@ -1,0 +1,90 @@
+"""The betting of `tight`, `loose` and `equity`.
+
+Strength is the share of the pot that a hand takes from one random hand. More opponents, and doubt
+about those who bet, multiply the odds against it.
+"""
+from libc.stdint cimport int64_t, uint32_t
+
+from engine_ext.bots.classes cimport hand_class
+from engine_ext.bots.native cimport ONE, Style, plain_move, raise_near
+from engine_ext.bots.tables cimport TABLE_ROUNDS, Tables
+from engine_ext.cards.bits cimport highest_bit, lowest_bit
+from engine_ext.cards.rng cimport below
+from engine_ext.game.state cimport CALL, FOLD, Public, bet_of
+from engine_ext.game.view cimport opponents_of, sampled_share
+from engine_ext.ranking.equity cimport WHOLE_POT
+
+
+cdef inline int64_t lengthen_odds(int64_t chance, int64_t factor) noexcept nogil:
+    """A chance, once the odds against it are multiplied by factor / ONE."""
+    return chance * ONE // max(chance + (ONE - chance) * factor // ONE, 1)
+
+
+cdef inline int64_t part_of(int64_t chips, int64_t fraction) noexcept nogil:
+    # In two steps, so that a large pot cannot overflow.
+    return chips // ONE * fraction + (chips % ONE * fraction + ONE // 2) // ONE
+
+
+cdef inline Move sized_raise(const Style* style, const Public* public) noexcept nogil:
+    return raise_near(public, public.high + part_of(public.pot + public.to_call, style.bet_size))
+
+
+cdef inline int64_t pot_if_all_call(const View* view) noexcept nogil:
+    cdef const Public* public = view.public
+    cdef int64_t reach = public.paid[view.seat] + public.to_call, pot = public.dead
+    cdef uint32_t rest = public.seated
+    cdef int seat
+    while rest:
+        seat = lowest_bit(rest)
+        rest &= rest - 1
+        pot += min(reach, public.paid[seat] + public.stack[seat] * (public.live >> seat & 1))
+    return pot
+
+
+cdef Move bet_on(
+    int64_t strength, const Style* style, const View* view, Memory* memory
+) noexcept nogil:
+    cdef const Public* public = view.public
+    cdef int opponents = opponents_of(view)
+    # Doubt grows with each doubling of the stake, and with each bet of this round.
+    cdef int64_t stake = (public.paid[view.seat] + public.to_call) // view.rules.small_bet
+    cdef int64_t pressure = highest_bit(stake | 1) + min(public.bets, 4)
+    cdef int64_t doubt = ONE + style.caution * pressure // (1 if public.to_call else 4)
+    if lengthen_odds(strength, doubt * (opponents + 2) // 3) >= style.value:
+        return sized_raise(style, public)
+    if not public.to_call:
+        if public.round and below(&memory.stream, ONE) * opponents < style.bluff:
+            return sized_raise(style, public)
+        return plain_move(CALL)
+    cdef int64_t share = lengthen_odds(strength, doubt * opponents)
+    return plain_move(CALL if part_of(pot_if_all_call(view), share) >= public.to_call else FOLD)
+
+
+cdef Move by_tables(const Strategy* strategy, const View* view, Memory* memory) noexcept nogil:
+    cdef const Tables* tables = <const Tables*>strategy.tables
+    cdef const Style* style = &strategy.style
+    cdef const Public* public = view.public
+    cdef int kind = hand_class(view)
+    cdef int64_t played
+    if public.round == 0:
+        # `play` is for five opponents. The range widens as they fold.
+        played = lengthen_odds(style.play, ONE * opponents_of(view) // 5)
+        if public.bets <= 1:
+            if tables.better[kind] < played * style.aggression // ONE:
+                return sized_raise(style, public)
+            return plain_move(CALL if tables.better[kind] < played else FOLD)
+        if tables.better[kind] >= played and 3 * public.to_call > public.pot and (
+            bet_of(public, view.seat) <= view.rules.small_bet
+        ):
+            return plain_move(FOLD)
+    return bet_on(tables.strength[min(public.round, TABLE_ROUNDS - 1)][kind], style, view, memory)
+
+
+cdef Move by_sampling(const Strategy* strategy, const View* view, Memory* memory) noexcept nogil:
+    cdef int64_t samples = strategy.style.samples, share
+    cdef uint32_t situation = view.public.round + 1
+    if memory.situation != situation:
+        share = sampled_share(view, samples) * ONE // (samples * WHOLE_POT)
+        memory.strength = lengthen_odds(share, ONE // opponents_of(view))
+        memory.situation = situation
+    return bet_on(memory.strength, &strategy.style, view, memory)

@@ -1,0 +1,16 @@
+from libc.stdint cimport int32_t
+
+from engine_ext.bots.classes cimport CLASSES
+from engine_ext.game.rules cimport Rules
+
+cdef enum:
+    TABLE_ROUNDS = 6            # Later rounds share the last table.
+
+
+cdef struct Tables:             # In fractions of ONE.
+    int32_t strength[TABLE_ROUNDS][CLASSES]  # Share of the pot against one random hand.
+    int32_t better[CLASSES]     # In the first round, the share of hands that are stronger.
+
+
+# The tables for a game. They live as long as the process.
+cdef const Tables* tables_for(const Rules* rules) except NULL

@@ -1,0 +1,1 @@
+"""Cards, the generator and the deck."""

@@ -1,0 +1,1 @@
+"""The rules of play: one hand, from the blinds to the payout."""

@@ -1,0 +1,148 @@
+# A round of betting, under any limit structure.
+from libc.stdint cimport int64_t, uint32_t
+
+from engine_ext.cards.bits cimport bit, lowest_bit, several
+from engine_ext.game.dealer cimport Dealer, note
+from engine_ext.game.events cimport CALLED, CHECKED, FOLDED, OPENED, RAISED, RETURNED
+from engine_ext.game.rules cimport FIXED_LIMIT, NO_LIMIT, POT_LIMIT, SPREAD_LIMIT, Phase, Rules
+from engine_ext.game.state cimport (
+    BETTING, CALL, FOLD, RAISE, Move, Public, leave_hand, seat_after, take_chips
+)
+
+
+cdef inline void open_round(Dealer* dealer, const Phase* phase) noexcept nogil:
+    """Start a round. Blinds already posted are its bet, and have settled who opens."""
+    cdef Public* public = &dealer.hand.public
+    cdef const Rules* rules = &dealer.rules
+    cdef bint heads_up = not several(public.live & (public.live - 1))
+    if not public.high:
+        public.actor = public.button
+    public.full_bet = public.high
+    public.bets = public.high != 0
+    public.max_bets = rules.max_bets_heads_up if heads_up else rules.max_bets
+    if rules.limit == FIXED_LIMIT:
+        public.raise_size = phase.min_bet
+        public.reopening = (phase.min_bet + 1) >> 1
+    else:
+        public.raise_size = max(phase.min_bet, min(public.high, rules.max_bet))
+        public.reopening = public.raise_size
+    public.waiting = public.active
+    public.acted = public.barred = 0
+    if several(public.active) or public.round == 0:
+        public.first_to_show = seat_after(public.active or public.live, public.actor)
+
+
+cdef inline bint covers_everyone(const Public* public, int seat) noexcept nogil:
+    cdef uint32_t rest = public.live
+    cdef int64_t most = 0
+    while rest:
+        most = max(most, public.paid[lowest_bit(rest)])
+        rest &= rest - 1
+    return public.paid[seat] == most
+
+
+cdef inline bint offer_bet(Dealer* dealer) noexcept nogil:
+    """Give the turn to the next seat, with its legal actions. False if the round is over."""
+    cdef Public* public = &dealer.hand.public
+    cdef const Rules* rules = &dealer.rules
+    if not public.waiting:
+        return False
+    cdef int seat = seat_after(public.waiting, public.actor)
+    cdef bint alone = public.active == bit(seat)
+    if alone and covers_everyone(public, seat):
+        return False
+
+    cdef int64_t bet = public.paid[seat] - public.base, stack = public.stack[seat]
+    cdef int64_t owed = public.high - bet
+    cdef int64_t least = public.full_bet + public.raise_size, most = least
+    if rules.limit == NO_LIMIT:
+        most = bet + stack
+    elif rules.limit == POT_LIMIT:
+        most = max(least, public.high + public.pot + owed)
+    elif rules.limit == SPREAD_LIMIT:
+        most = public.high + rules.max_bet
+    cdef uint32_t closed = public.barred | public.acted * (owed < public.reopening)
+    cdef int64_t may_raise = (
+        (stack > owed) & (not alone) & (public.bets < public.max_bets) & ~(closed >> seat)
+    )
+    public.decision = BETTING
+    public.actor = seat
+    public.to_call = min(owed, stack)
+    public.min_raise_to = min(least, bet + stack) * may_raise
+    public.max_raise_to = min(most, bet + stack) * may_raise
+    return True
+
+
+cdef inline bint is_legal_bet(const Public* public, Move move) noexcept nogil:
+    if move.kind == RAISE:
+        return 0 < public.min_raise_to <= move.amount <= public.max_raise_to
+    return move.kind == CALL or move.kind == FOLD
+
+
+cdef inline void raise_bet(Dealer* dealer, int seat, int64_t total) noexcept nogil:
+    cdef Public* public = &dealer.hand.public
+    cdef int64_t increase = total - public.high
+    note(dealer, RAISED if public.high else OPENED, seat, total)
+    public.paid[seat] += take_chips(public, seat, public.base + total - public.paid[seat])
+    if dealer.rules.limit == FIXED_LIMIT:
+        # Half a raise counts as a full one. Less leaves the bet to be completed.
+        if total - public.full_bet >= public.reopening:
+            public.full_bet = total
+            public.bets += 1
+    else:
+        public.full_bet = total
+        public.bets += increase >= public.raise_size
+        public.raise_size = public.reopening = max(public.raise_size, increase)
+    if increase >= public.reopening:
+        public.acted = 0
+    public.high = total
+    public.waiting = public.active
+    public.first_to_show = seat
+
+
+cdef inline void apply_bet(Dealer* dealer, Move move) noexcept nogil:
+    """Carry out a legal move."""
+    cdef Public* public = &dealer.hand.public
+    cdef int seat = public.actor
+    if move.kind == RAISE:
+        raise_bet(dealer, seat, move.amount)
+    elif not public.to_call:    # A fold that would cost nothing is a check too.
+        note(dealer, CHECKED, seat, 0)
+        if not dealer.rules.check_raise:
+            public.barred |= bit(seat)
+    elif move.kind == CALL:
+        note(dealer, CALLED, seat, public.to_call)
+        public.paid[seat] += take_chips(public, seat, public.to_call)
+    else:
+        note(dealer, FOLDED, seat, 0)
+        leave_hand(public, seat)
+        if not several(public.live):
+            public.waiting = 0
+    public.waiting &= ~bit(seat)
+    public.acted |= bit(seat)
+
+
+cdef inline void return_uncalled(Dealer* dealer) noexcept nogil:
+    cdef Public* public = &dealer.hand.public
+    cdef int64_t most = 0, second = 0, paid
+    cdef int seat, bettor = 0
+    for seat in range(public.seats):
+        paid = public.paid[seat]
+        bettor = seat if paid > most else bettor
+        second = max(second, min(paid, most))
+        most = max(most, paid)
+    public.paid[bettor] = public.base = second
+    public.stack[bettor] += most - second
+    public.pot -= most - second
+    if dealer.log.enabled and most > second:
+        note(dealer, RETURNED, bettor, most - second)
+
+
+cdef inline void close_round(Dealer* dealer) noexcept nogil:
+    cdef Public* public = &dealer.hand.public
+    if several(public.active):
+        public.base += public.high
+    else:
+        return_uncalled(dealer)
+    public.high = 0
+    public.round += 1

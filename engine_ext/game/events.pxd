@@ -1,0 +1,33 @@
+# What happened in a hand, in order. It is kept only where something will read it.
+from libc.stdint cimport int64_t, int8_t, uint8_t
+
+cdef enum:
+    POSTED_ANTE, POSTED_BLIND, DEALT_DOWN, DEALT_BOARD
+    FOLDED, CHECKED, CALLED, OPENED, RAISED
+    RETURNED, SHOWED, MUCKED, WON
+
+cdef enum:
+    NO_SEAT = -1
+    NO_CARD = 255
+
+
+cdef struct Entry:              # An event with several cards has an entry for each.
+    int64_t amount
+    uint8_t kind
+    int8_t seat
+    uint8_t card
+    uint8_t round
+
+
+cdef struct Log:
+    bint enabled
+    bint out_of_memory
+    size_t count, capacity
+    Entry* entry
+
+
+cdef void append_entry(
+    Log* log, int kind, int seat, int64_t amount, int card, int round
+) noexcept nogil
+cdef int copy_log(Log* copy, const Log* log) except -1
+cdef void free_log(Log* log) noexcept nogil

@@ -1,0 +1,1 @@
+"""The steps that a game definition can list."""

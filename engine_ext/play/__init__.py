@@ -1,0 +1,1 @@
+"""Many hands: a table, and the blocks that it plays."""

@@ -1,0 +1,54 @@
+# A table plays a sitting: a run of deals with the same bots in the same seats. It is resumable:
+# `run_table` returns whenever it needs something from outside.
+from libc.stdint cimport int64_t, uint64_t
+
+from engine_ext.bots.native cimport Memory, Strategy
+from engine_ext.cards.card cimport MAX_SEATS
+from engine_ext.cards.deck cimport Deck
+from engine_ext.game.dealer cimport Dealer
+from engine_ext.game.state cimport Move, Setup
+from engine_ext.game.view cimport View
+
+cdef enum:                      # Why `run_table` returned.
+    SITTING_OVER
+    NEEDS_MOVE                  # The actor is not native. Answer with `give_move`.
+    HAND_ENDED                  # Only with `report_hands`.
+    ILLEGAL_MOVE                # By a native bot, which is a fault of ours.
+
+
+cdef struct Player:
+    const Strategy* strategy    # NULL for a bot that is not native.
+    View view
+    Memory memory
+
+
+cdef struct Sitting:
+    int64_t hands               # Still to start.
+    int64_t deal, deal_step     # The next deal's number, and the step to the one after.
+    int button
+
+
+cdef struct Tally:
+    int64_t decisions
+    uint64_t actions            # A hash of every move, and of every hand's result.
+    int64_t chips[MAX_SEATS]
+
+
+cdef struct Table:
+    Dealer dealer
+    int seats
+    bint in_hand, report_hands
+    uint64_t deck_key, luck_key
+    int64_t deal                # The one in play.
+    Sitting sitting
+    Tally tally
+    Deck fresh_deck
+    Player player[MAX_SEATS]
+    Setup setup[MAX_SEATS]      # For each place of the button.
+
+
+# The dealer's rules, `seats` and the keys must be in place.
+cdef void prepare_table(Table* table, const int64_t* stacks) noexcept nogil
+cdef int run_table(Table* table) noexcept nogil
+# False, with nothing changed, if the move is illegal.
+cdef bint give_move(Table* table, Move move) noexcept nogil

@@ -1,0 +1,1 @@
+"""What a hand is worth, now and once every card is out."""

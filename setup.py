@@ -1,0 +1,39 @@
+"""Compiles the engine. Everything else about the package is in pyproject.toml."""
+
+import os
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+if os.environ.get("ENGINE_CHECKED"):
+    # Cython checks no C array, so the compiler does: a bad index, shift or overflow stops the
+    # process. `make test` runs the engine's tests against this build too.
+    FLAGS = [
+        "-O1",
+        "-g0",
+        "-fno-wrapv",
+        "-fsanitize=undefined",
+        "-fsanitize-undefined-trap-on-error",
+    ]
+    FLAGS += ["-fno-sanitize=shift-base"]
+else:
+    # No -march=native: one build must run on every machine of a cluster.
+    FLAGS = ["-O3", "-g0"]
+
+JOBS = os.cpu_count() or 1
+EXTENSIONS = [
+    Extension(".".join(path.with_suffix("").parts), [path.as_posix()], extra_compile_args=FLAGS)
+    for path in sorted(Path("engine_ext").rglob("*.pyx"))
+]
+
+if __name__ == "__main__":
+    setup(
+        ext_modules=cythonize(
+            EXTENSIONS,
+            build_dir="build",
+            nthreads=JOBS,
+            compiler_directives={"language_level": 3, "cdivision": True},
+        ),
+        options={"build_ext": {"parallel": JOBS}},
+    )
