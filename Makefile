@@ -1,0 +1,45 @@
+PYTHON ?= python3
+BIN := .venv/bin
+ENGINE := $(shell find engine_ext -name '*.pyx' -o -name '*.pxd')
+ARGS ?= experiment=showcase
+
+.PHONY: run test test-slow test-checked lint bench clean
+
+run: .venv/.installed
+	@$(BIN)/tournament run $(ARGS)
+
+test: lint test-checked
+	$(BIN)/pytest -n 2 --dist loadfile
+
+test-slow: .venv/.tools
+	$(BIN)/pytest -m slow
+
+# The engine's tests, on a build that stops at any index out of bounds or overflow.
+test-checked: .venv/.tools
+	ENGINE_CHECKED=1 $(BIN)/python setup.py -q build --build-lib build/checked --build-temp build/checked-temp
+	ENGINE_CHECKED=1 PYTHONPATH=build/checked $(BIN)/pytest -q -n 2 tests/engine
+
+lint: .venv/.tools
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	PATH="$(BIN):$$PATH" cython-lint $(ENGINE)
+	$(BIN)/mypy
+
+bench: .venv/.tools
+	$(BIN)/pip install -q open_spiel
+	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/memory.py
+
+clean:
+	rm -rf .venv build dist *.egg-info
+	find engine_ext -name '*.so' -delete
+
+.venv/.installed: pyproject.toml setup.py $(ENGINE)
+	@echo "Installing into .venv and compiling the engine. This takes a minute or two."
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -e .
+	@touch $@
+
+.venv/.tools: .venv/.installed requirements-dev.txt
+	$(BIN)/pip install -q -r requirements-dev.txt
+	@touch $@

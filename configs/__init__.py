@@ -1,0 +1,1 @@
+"""The shipped configs, which Hydra finds at pkg://tournament.configs."""

@@ -1,0 +1,3 @@
+# @package bots.caller
+# Always checks or calls.
+builtin: caller

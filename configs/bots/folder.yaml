@@ -1,0 +1,3 @@
+# @package bots.folder
+# Checks when that is free, and otherwise folds.
+builtin: folder

@@ -1,0 +1,3 @@
+# @package bots.raiser
+# Always makes the smallest raise.
+builtin: raiser

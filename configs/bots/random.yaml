@@ -1,0 +1,3 @@
+# @package bots.random
+# Picks evenly among fold, call, a pot-size raise and all in.
+builtin: random

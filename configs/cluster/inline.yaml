@@ -1,0 +1,2 @@
+# This process alone: for debuggers, prints and short runs.
+name: inline

@@ -1,0 +1,2 @@
+# A private Ray on this machine, started and stopped for the run.
+name: local

@@ -1,0 +1,2 @@
+# Every line-up of the bots plays the same deals, with stacks reset each hand.
+name: round_robin

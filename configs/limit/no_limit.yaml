@@ -1,0 +1,3 @@
+# @package _global_
+# Raises of up to the whole stack.
+limit: no_limit

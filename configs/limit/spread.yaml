@@ -1,0 +1,4 @@
+# @package _global_
+# Any bet or raise within the spread, in every round.
+limit: spread
+max_raises: 3

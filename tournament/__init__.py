@@ -1,0 +1,60 @@
+"""Find out which poker bot is better, fast and with honest error bars.
+
+The names in `__all__` are the whole public interface. They load on first use, so that a bot's
+`from tournament import Bot` does not wait for Ray, Hydra or Polars.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from engine_ext.bindings.action import Action
+    from engine_ext.bindings.hand import Hand
+    from engine_ext.bindings.observation import HandResult, Observation
+    from engine_ext.bindings.values import IllegalAction
+    from tournament.bots.base import Bot
+    from tournament.errors import InputError, RunError
+    from tournament.hands import equity, rank_hand, start_hand
+    from tournament.notebook import run
+    from tournament.store.results import Run, load
+
+__all__ = [
+    "Action",
+    "Bot",
+    "Hand",
+    "HandResult",
+    "IllegalAction",
+    "InputError",
+    "Observation",
+    "Run",
+    "RunError",
+    "equity",
+    "load",
+    "rank_hand",
+    "run",
+    "start_hand",
+]
+
+_HOMES = {
+    "engine_ext.bindings.action": ("Action",),
+    "engine_ext.bindings.hand": ("Hand",),
+    "engine_ext.bindings.observation": ("HandResult", "Observation"),
+    "engine_ext.bindings.values": ("IllegalAction",),
+    "tournament.bots.base": ("Bot",),
+    "tournament.errors": ("InputError", "RunError"),
+    "tournament.hands": ("equity", "rank_hand", "start_hand"),
+    "tournament.notebook": ("run",),
+    "tournament.store.results": ("Run", "load"),
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        for module, names in _HOMES.items():
+            if name in names:
+                globals()[name] = getattr(import_module(module), name)
+                return globals()[name]
+        raise AttributeError(f"module 'tournament' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -1,0 +1,1 @@
+"""Bots written in Python: their base class, and loading them."""

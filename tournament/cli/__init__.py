@@ -1,0 +1,94 @@
+"""The `tournament` command. Each subcommand is a module, imported only when it is chosen."""
+
+import argparse
+import io
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from tournament.errors import InputError, RunError, unknown
+from tournament.execute.signals import handling
+
+_RUN_EXAMPLES = """examples:
+  tournament run 'bots=[tight,my_bot.py]' bots.my_bot.bluff=0.1
+  tournament run variant=omaha limit=pot seats=6 hands=1e6 seed=7 out=runs/plo
+  tournament run runs/plo/config.yaml
+  tournament run -m variant=holdem,omaha limit=pot,fixed
+
+`tournament list` shows the games and bots, and every key."""
+
+_COMMANDS = {
+    "run": "play a tournament and print the standings",
+    "verify": "play a saved run again, and check that nothing differs",
+    "list": "show the games, limits, bots and config keys",
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}. See `{self.prog} --help`.")
+
+
+def _command_parser(command: str) -> _Parser:
+    parser = _Parser(
+        prog=f"tournament {command}",
+        description=_COMMANDS[command],
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    if command == "run":
+        parser.epilog = _RUN_EXAMPLES
+        parser.add_argument("words", nargs="*", metavar="FILE.yaml | KEY=VALUE")
+        parser.add_argument(
+            "-m", "--multirun", action="store_true", help="a run for each value in KEY=A,B"
+        )
+    elif command == "verify":
+        parser.add_argument("folder", metavar="DIR")
+        parser.add_argument("words", nargs="*", default=[], metavar="cluster=...")
+        parser.add_argument("--sample", type=int, metavar="N", help="play only N of its blocks")
+    return parser
+
+
+def _usage() -> str:
+    lines = [f"  {command:<10}{purpose}" for command, purpose in _COMMANDS.items()]
+    head = "usage: tournament COMMAND ...\n\nFind out which poker bot is better.\n\ncommands:"
+    return "\n".join([head, *lines, "", "`tournament COMMAND --help` says more."])
+
+
+def _dispatch(words: Sequence[str]) -> int:
+    if not words or words[0] in ("-h", "--help"):
+        print(_usage())
+        return 0
+    if words[0] == "--version":
+        print("poker-tournament", import_module("importlib.metadata").version("poker-tournament"))
+        return 0
+    if words[0] not in _COMMANDS:
+        raise unknown("command", words[0], _COMMANDS)
+    arguments = _command_parser(words[0]).parse_intermixed_args(words[1:])
+    status: int = import_module(f"tournament.cli.{words[0]}_command").main(arguments)
+    sys.stdout.flush()
+    return status
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    """Returns 0 when done, 1 if a run broke or a check failed, 2 for bad input, 130 if stopped."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # For names that the terminal lacks.
+    try:
+        with handling(signal.default_int_handler):
+            return _dispatch(sys.argv[1:] if words is None else words)
+    except (InputError, RunError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 2 if isinstance(error, InputError) else 1
+    except KeyboardInterrupt:
+        print("interrupted", file=sys.stderr)
+        return 130
+    except BrokenPipeError:  # As in `tournament list | head`.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except OSError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 1

@@ -1,0 +1,27 @@
+"""tournament list"""
+
+import textwrap
+from argparse import Namespace
+
+from tournament.config.schema import ClusterConfig, FormatConfig, RunConfig, checks_of
+from tournament.config.shipped import GROUPS, shipped, summary
+from tournament.config.yaml_file import read_yaml
+
+
+def main(_options: Namespace) -> int:
+    width = 2 + max(len(name) for group in GROUPS for name in shipped(group))
+    for group in GROUPS:
+        print(f"{group}=")
+        for name, path in shipped(group).items():
+            print(f"  {name:<{width}}{summary(path)}")
+            settings = read_yaml(path) if group == "bots" else {}
+            settings.pop("builtin", None)
+            if settings:
+                print(" " * (2 + width) + " ".join(f"{k}={v}" for k, v in settings.items()))
+        print()
+    keys = [*checks_of(RunConfig), "bots.NAME.SETTING"]
+    for section, schema in (("format", FormatConfig), ("cluster", ClusterConfig)):
+        keys += [f"{section}.{key}" for key in checks_of(schema) if key != "name"]
+    print("other keys")
+    print(textwrap.fill(", ".join(keys), 100, initial_indent="  ", subsequent_indent="  "))
+    return 0

@@ -1,0 +1,45 @@
+"""tournament run"""
+
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from tournament.config.overrides import parse_arguments
+from tournament.execute.conduct import conduct
+from tournament.execute.plan import make_plan
+from tournament.execute.pools import Pools
+from tournament.keys import fresh_seed
+from tournament.report import terminal
+from tournament.report.progress import progress_bar
+from tournament.store.folder import claim_folder
+
+
+def main(options: Namespace) -> int:
+    arguments = parse_arguments(options.words, options.multirun)
+    sweep = arguments.combinations() if options.multirun else [arguments.single()]
+    # Every run is checked before the first starts. They share a seed, and so their deals.
+    seed = fresh_seed()
+    plans = [make_plan(arguments.file, overrides, seed) for overrides in sweep]
+    name = "multirun" if options.multirun else plans[0].job.game.variant.name
+    root = claim_folder(plans[0].config.out, name)
+
+    with Pools() as pools:
+        for index, (plan, overrides) in enumerate(zip(plans, sweep, strict=True)):
+            folder = root
+            if options.multirun:
+                folder = claim_folder(str(Path(root, str(index))), name)
+                swept = " ".join(f"{key}={_written(overrides[key])}" for key in arguments.swept())
+                print("\n" * (index > 0) + f"Run {index}: {swept}")
+            if plan.revised:
+                print(f"warning: {plan.warning}", file=sys.stderr)
+            print(terminal.heading(plan), flush=True)
+            with progress_bar(plan.job.hands) as progress:
+                outcome = conduct(plan, folder, pools, progress)
+            print("\n" + terminal.results(plan, outcome), flush=True)
+            if outcome.manifest.status != "complete":
+                raise KeyboardInterrupt
+    return 0
+
+
+def _written(value: object) -> str:
+    return f"[{','.join(map(_written, value))}]" if isinstance(value, list) else str(value)

@@ -1,0 +1,182 @@
+"""The `bots` key: from names, paths and mappings to one full entry for each bot."""
+
+import glob
+import os
+import re
+from collections.abc import Iterator, Mapping
+from copy import deepcopy
+from pathlib import Path
+from typing import Any
+
+from tournament.config import checks
+from tournament.config.checks import Check, number, whole
+from tournament.config.yaml_file import read_yaml
+from tournament.errors import InputError, quoted, unknown
+
+Entry = dict[str, Any]  # `builtin` or `file`, and the settings.
+
+MAX_BOTS = 500
+# Keys of an entry that are ours, and so cannot be the name of a bot's setting.
+FILE_KEYS = ("file", "files", "sha256")
+RESERVED_KEYS = ("builtin", "command", "protocol", "build", "grid", "resources")
+
+_BUILTIN_SETTINGS: dict[str, Check] = {
+    "builtin": checks.text,
+    "play": number(0, 1),
+    "aggression": number(0, 1),
+    "value": number(0, 1),
+    "caution": number(0, 10),
+    "bluff": number(0, 1),
+    "bet_size": number(0, 100),
+    "samples": whole(1, 100_000),
+}
+
+
+def split_class(file: str) -> tuple[Path, str | None]:
+    """The path and the class in `file.py:Class`."""
+    match = re.fullmatch(r"(.*\.py):(\w+)", file, re.DOTALL)
+    return (Path(match[1]), match[2]) if match else (Path(file), None)
+
+
+class Entries:
+    """The bots entered so far. Each layer of config may replace them, or change a setting."""
+
+    def __init__(self, builtins: dict[str, Entry]) -> None:
+        self._builtins = builtins
+        self._known = deepcopy(builtins)
+        self.entered = deepcopy(builtins)
+
+    def replace(self, value: Any, folder: Path) -> None:
+        # What an earlier layer defined can be entered by name.
+        self._known |= self.entered
+        self.entered = {}
+        for name, entry in self._read(value, folder):
+            if len(self.entered) == MAX_BOTS:
+                raise InputError(f"bots has over {MAX_BOTS} bots, the most that a run takes.")
+            unique, copy = checks.label("a bot's name", name), 1
+            while unique in self.entered:
+                copy += 1
+                unique = f"{name}_{copy}"
+            self.entered[unique] = entry
+        if not self.entered:
+            raise InputError("bots is empty. Name some: 'bots=[tight,loose]'.")
+
+    def set(self, path: str, value: Any, folder: Path) -> None:
+        """Apply `bots.NAME.KEY=VALUE`. A name may have dots in it."""
+        if path in self.entered:
+            for key, item in checks.mapping(f"bots.{path}", value).items():
+                self.set(f"{path}.{key}", item, folder)
+            return
+        names = [name for name in self.entered if path.startswith(name + ".")]
+        if not names:
+            raise unknown(f"bot in bots.{path}:", path.split(".")[0], self.entered)
+        name = max(names, key=len)
+        *parents, key = path[len(name) + 1 :].split(".")
+        target = self.entered[name]
+        for parent in parents:
+            target = target.setdefault(parent, {})
+            if not isinstance(target, dict):
+                raise InputError(f"cannot set bots.{path}: {parent} is not a mapping.")
+        if key == "file" and not parents:
+            target.pop("sha256", None)
+            value = _python_entry(checks.text(f"bots.{path}", value), folder)[1]["file"]
+        target[key] = value
+
+    def checked(self) -> dict[str, Entry]:
+        """The entries by name, in order of name, so that the order of listing changes nothing."""
+        return {name: self._check(name, self.entered[name]) for name in sorted(self.entered)}
+
+    def _check(self, name: str, entry: Entry) -> Entry:
+        key = f"bots.{name}"
+        if "file" in entry:
+            for reserved in RESERVED_KEYS:
+                if reserved in entry:
+                    raise InputError(f"{key}.{reserved} is a reserved key. Rename that setting.")
+            return {setting: checks.plain(f"{key}.{setting}", v) for setting, v in entry.items()}
+        defaults = self._builtin(entry["builtin"])
+        allowed = {setting: _BUILTIN_SETTINGS[setting] for setting in defaults}
+        return defaults | checks.record(key, entry, allowed) | {"builtin": defaults["builtin"]}
+
+    def _builtin(self, name: Any) -> Entry:
+        return dict(self._builtins[checks.one_of(self._builtins)("built-in bot", name)])
+
+    def _read(self, value: Any, folder: Path) -> Iterator[tuple[str, Entry]]:
+        for item in value if isinstance(value, list | tuple) else [value]:
+            if isinstance(item, str | os.PathLike):
+                yield from self._look_up(str(item), folder)
+            elif not isinstance(item, Mapping):
+                raise checks.refuse("each of bots", "a name or a path such as my_bot.py", item)
+            elif isinstance(item.get("file"), str | os.PathLike):
+                name = _python_entry(str(item["file"]), folder)[0]
+                yield name, self._define(name, item, folder)
+            else:
+                for name, definition in checks.mapping("bots", item).items():
+                    yield name, self._define(name, definition, folder)
+
+    def _define(self, name: str, definition: Any, folder: Path) -> Entry:
+        if isinstance(definition, str | os.PathLike):
+            return self._look_up_one(str(definition), folder)
+        settings = deepcopy(
+            checks.mapping(f"bots.{name}", {} if definition is None else definition)
+        )
+        if "file" in settings:
+            return _python_entry(str(settings.pop("file")), folder)[1] | settings
+        if "builtin" in settings:
+            return self._builtin(settings["builtin"]) | settings
+        if name not in self._known:
+            raise InputError(
+                f"bots.{name} must say what it is, with `file: PATH.py` or `builtin: NAME`."
+            )
+        return deepcopy(self._known[name]) | settings
+
+    def _look_up_one(self, word: str, folder: Path) -> Entry:
+        found = list(self._look_up(word, folder))
+        if len(found) != 1:
+            raise InputError(f"{quoted(word)} matches {len(found)} bots, where one is needed.")
+        return found[0][1]
+
+    def _look_up(self, word: str, folder: Path) -> Iterator[tuple[str, Entry]]:
+        for name in (word, word.lower()):
+            if name in self._known:
+                yield name, deepcopy(self._known[name])
+                return
+        path = folder / os.path.expanduser(split_class(word)[0])  # noqa: PTH111 (never raises)
+        if not word or not os.path.exists(path):  # noqa: PTH110 (never raises)
+            if glob.escape(word) != word:
+                yield from self._glob(word, folder)
+                return
+            if not word.endswith(".yaml") and path.suffix != ".py":
+                raise unknown("bot", word, self._known, ", or give a .py file")
+        if path.suffix in (".yaml", ".yml"):
+            yield path.stem, self._define(path.stem, read_yaml(path), path.parent)
+        else:
+            yield _python_entry(word, folder)
+
+    def _glob(self, pattern: str, folder: Path) -> Iterator[tuple[str, Entry]]:
+        matches = sorted(glob.glob(os.path.expanduser(pattern), root_dir=folder))  # noqa: PTH111, PTH207
+        paths = [folder / match for match in matches if not Path(match).name.startswith("__")]
+        usable = [
+            path for path in paths if path.is_dir() or path.suffix in (".py", ".yaml", ".yml")
+        ]
+        if not usable:
+            raise InputError(f"no bot's file or folder matches {quoted(pattern)}.")
+        for path in usable:
+            yield from self._look_up(str(path.absolute()), folder)
+
+
+def _python_entry(word: str, folder: Path) -> tuple[str, Entry]:
+    given, class_name = split_class(word)
+    path = Path(os.path.abspath(folder / os.path.expanduser(given)))  # noqa: PTH100, PTH111
+    if path.is_dir():
+        scripts = sorted(path.glob("*.py"))
+        main = [script for script in scripts if script.stem in ("bot", path.name)] or scripts
+        if len(main) != 1:
+            raise InputError(f"the folder {path} must hold its bot in bot.py, or in its only .py.")
+        return path.name, {"file": str(main[0]), "files": ["."]}
+    if not path.is_file():
+        beside = [file.name for file in path.parent.glob("*.py")]
+        advice = str(unknown("", path.name, beside)).partition(". Did")
+        raise InputError(f"the bot file {path} does not exist{''.join(advice[1:]) or '.'}")
+    if path.suffix != ".py":
+        raise InputError(f"{path} is not a bot: give a .py file, a .yaml file or a folder.")
+    return path.stem, {"file": f"{path}:{class_name}" if class_name else str(path)}

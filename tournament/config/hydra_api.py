@@ -1,0 +1,70 @@
+"""The one place that touches Hydra: composing the shipped groups, and its override grammar.
+
+Users' values never pass through OmegaConf, which would evaluate `${...}` in them.
+"""
+
+from copy import deepcopy
+from functools import cache
+from itertools import islice
+from typing import Any
+
+from hydra import compose, initialize_config_module
+from hydra.core.config_store import ConfigStore
+from hydra.core.global_hydra import GlobalHydra
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import Transformer
+from hydra.errors import HydraException
+from omegaconf import OmegaConf
+
+from tournament.config.checks import MAX_DEPTH
+from tournament.config.schema import RunConfig
+from tournament.errors import InputError, quoted
+
+MAX_SWEEP = 1000
+
+ConfigStore.instance().store(name="poker_tournament_schema", node=RunConfig)
+
+
+@cache
+def _compose(overrides: tuple[str, ...]) -> RunConfig:
+    # We may be called from inside a program that has a Hydra of its own.
+    theirs = GlobalHydra.instance().hydra
+    GlobalHydra.instance().clear()
+    try:
+        with initialize_config_module("tournament.configs", version_base="1.3"):
+            config = OmegaConf.to_object(compose("config", list(overrides)))
+    finally:
+        GlobalHydra.instance().hydra = theirs
+    assert isinstance(config, RunConfig)
+    return config
+
+
+def compose_groups(**choices: str) -> RunConfig:
+    """The defaults, with one shipped file chosen for each group named."""
+    return deepcopy(_compose(tuple(f"{group}={name}" for group, name in sorted(choices.items()))))
+
+
+def parse_values(key: str, source: str) -> list[Any]:
+    """What an override's right side stands for: one value, or the several of a sweep."""
+    if len(source) > 100_000 or _nesting(source) > MAX_DEPTH:
+        raise InputError(f"{key} is over 100,000 characters, or nested over {MAX_DEPTH} deep.")
+    try:
+        override = OverridesParser.create().parse_override(f"key={source}")
+        if not override.is_sweep_override():
+            return [override.value()]
+        words = list(islice(override.sweep_iterator(Transformer.str), MAX_SWEEP + 1))
+    except (HydraException, ValueError):
+        if source.lstrip().startswith(("[", "{", "'", '"', "range(", "choice(", "interval(")):
+            raise InputError(f"cannot read the value of {key}: {quoted(source)}.") from None
+        return [source]  # Text that the grammar has no room for, such as ~/café.
+    if not 0 < len(words) <= MAX_SWEEP:
+        raise InputError(f"a sweep must have 1 to {MAX_SWEEP:,} values, and {key} does not.")
+    return [parse_values(key, str(word))[0] for word in words]
+
+
+def _nesting(source: str) -> int:
+    depth = deepest = 0
+    for character in source:
+        depth += (character in "[{(") - (character in "]})")
+        deepest = max(deepest, depth)
+    return deepest

@@ -1,0 +1,123 @@
+"""Layers of config, merged: the shipped defaults, an experiment, a file, then overrides."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import Any
+
+from tournament.config import checks
+from tournament.config.entries import Entries
+from tournament.config.hydra_api import compose_groups
+from tournament.config.schema import ClusterConfig, FormatConfig, RunConfig, checks_of
+from tournament.config.shipped import shipped
+from tournament.config.variants import Definition, define
+from tournament.config.yaml_file import read_yaml
+from tournament.errors import InputError, unknown
+
+_SECTIONS = {"format": FormatConfig, "cluster": ClusterConfig}
+_CHECKS = checks_of(RunConfig)
+_KEYS = [*(key.name for key in fields(RunConfig)), "experiment"]
+
+
+@dataclass(frozen=True)
+class Layer:
+    values: Mapping[str, Any]
+    file: Path | None = None
+
+    @property
+    def folder(self) -> Path:
+        """What its paths are relative to."""
+        return self.file.parent if self.file else Path()
+
+
+@contextmanager
+def _naming(file: Path | None) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        if file is None or str(error).startswith(str(file)):
+            raise
+        raise InputError(f"{file}: {error}") from None
+
+
+def _definition(value: Any, folder: Path) -> Definition:
+    if isinstance(value, Mapping):
+        return define(value)
+    if isinstance(value, os.PathLike) or str(value).lower().endswith((".yaml", ".yml")):
+        path = folder / os.path.expanduser(value)  # noqa: PTH111 (never raises)
+        content = read_yaml(path)
+        with _naming(path):
+            return define({"name": path.stem} | content)
+    name = checks.one_of(shipped("variant"))("variant", value)
+    return define(compose_groups(variant=name).variant)
+
+
+class _Merged:
+    """What the layers have said so far."""
+
+    def __init__(self) -> None:
+        defaults = compose_groups(variant="holdem")
+        self.definition = define(defaults.variant)
+        self.entries = Entries(defaults.bots)
+        self.values: dict[str, Any] = {}
+        self.sections: dict[str, dict[str, Any]] = {name: {} for name in _SECTIONS}
+
+    def add(self, layer: Layer) -> None:
+        # Whole keys first, so that a setting may stand before the list of bots that it is for.
+        for key, value in sorted(layer.values.items(), key=lambda item: "." in item[0]):
+            head, _, rest = key.partition(".")
+            if head not in _KEYS:
+                raise unknown("key", head, _KEYS)
+            if head == "bots" and rest:
+                self.entries.set(rest, value, layer.folder)
+            elif head in _SECTIONS:
+                self._add_section(head, {rest: value} if rest else value)
+            elif rest:
+                raise InputError(f"cannot set {key}. Give {head} whole.")
+            elif value is None:
+                self.values.pop(key, None)
+            elif key == "bots":
+                self.entries.replace(value, layer.folder)
+            elif key == "variant":
+                self.definition = _definition(value, layer.folder)
+            elif key == "out":
+                path = checks.text(key, str(value) if isinstance(value, os.PathLike) else value)
+                self.values[key] = str(layer.folder / os.path.expanduser(path))  # noqa: PTH111
+            elif key != "experiment":
+                self.values[key] = _CHECKS[key](key, value)
+
+    def _add_section(self, name: str, value: Any) -> None:
+        if value is None:
+            return
+        given = value if isinstance(value, Mapping) else {"name": value}
+        if given.get("name") is not None:
+            given = {**given, "name": checks.one_of(shipped(name))(name, given["name"])}
+        self.sections[name] |= checks.record(name, given, checks_of(_SECTIONS[name]))
+
+    def config(self) -> RunConfig:
+        usual = self.definition.usual
+        if isinstance(self.values.get("stack"), list):
+            usual = {key: value for key, value in usual.items() if key != "seats"}
+        values = usual | self.values
+        names = {name: given["name"] for name, given in self.sections.items() if "name" in given}
+        base = compose_groups(limit=values.get("limit", "no_limit"), **names)
+        for name, given in self.sections.items():
+            values[name] = replace(getattr(base, name), **given)
+        return replace(base, **values, variant=self.definition.source, bots=self.entries.checked())
+
+
+def merge(file: Path | None, overrides: Mapping[str, Any]) -> tuple[RunConfig, Definition]:
+    """Each key checked alone. Keys whose defaults depend on others may still be None."""
+    layers = [Layer(read_yaml(file), file)] if file else []
+    layers.append(Layer(overrides))
+    chosen = [layer.values["experiment"] for layer in layers if layer.values.get("experiment")]
+    if chosen:
+        path = shipped("experiment")[checks.one_of(shipped("experiment"))("experiment", chosen[-1])]
+        layers.insert(0, Layer(read_yaml(path), path))
+    merged = _Merged()
+    for layer in layers:
+        with _naming(layer.file):
+            merged.add(layer)
+    return merged.config(), merged.definition

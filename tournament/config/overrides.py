@@ -1,0 +1,102 @@
+"""The command line's `FILE.yaml` and `key=value` arguments."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from tournament.config.hydra_api import MAX_SWEEP, parse_values
+from tournament.errors import InputError, quoted
+
+
+@dataclass(frozen=True)
+class Arguments:
+    file: Path | None
+    choices: dict[str, list[Any]]  # More than one value for a key is a sweep.
+
+    def swept(self) -> list[str]:
+        return [key for key, values in self.choices.items() if len(values) > 1]
+
+    def combinations(self) -> list[dict[str, Any]]:
+        if math.prod(map(len, self.choices.values())) > MAX_SWEEP:
+            raise InputError(f"the sweep has over {MAX_SWEEP:,} runs. Split it up.")
+        return [
+            dict(zip(self.choices, row, strict=True)) for row in product(*self.choices.values())
+        ]
+
+    def single(self) -> dict[str, Any]:
+        for key in self.swept():
+            raise InputError(
+                f"{key} has several values. Write a list as {key}=[a,b], "
+                "or use `tournament run -m` for a run with each."
+            )
+        return self.combinations()[0]
+
+
+def parse_arguments(words: Sequence[str], multirun: bool = False) -> Arguments:
+    file = None
+    choices: dict[str, list[Any]] = {}
+    for word in words:
+        key, equals, source = word.partition("=")
+        if not equals or "/" in key or _is_file(word):
+            if file is not None or not (_is_file(word) or word.lower().endswith((".yaml", ".yml"))):
+                raise InputError(
+                    f"cannot use {quoted(word)}. Give one config file, then key=value pairs, with "
+                    "quotes round any that holds spaces or brackets: 'bots=[tight,loose]'."
+                )
+            file = Path(word).expanduser()
+            continue
+        key = key.lstrip("+").strip()
+        choices.pop(key, None)
+        choices[key] = _values(key, source, multirun)
+    return Arguments(file, choices)
+
+
+def _is_file(word: str) -> bool:
+    try:
+        return Path(word).exists() and not Path(word).is_dir()
+    except (OSError, ValueError):
+        return False
+
+
+def _values(key: str, source: str, multirun: bool) -> list[Any]:
+    # Hydra's grammar refuses many a path, and reads others as numbers or sweeps.
+    if key == "out":
+        return [_unquote(source)]
+    if key == "bots":
+        lists = _split(source) if multirun else [source.strip()]
+        return [[_unquote(item) for item in _split(_unbracket(each))] for each in lists]
+    if key == "variant" or (key.startswith("bots.") and key.endswith(".file")):
+        if not multirun and _is_file(source):
+            return [source]
+        return [_unquote(item) for item in _split(source)] or [""]
+    return parse_values(key, source)
+
+
+def _unquote(word: str) -> str:
+    return word[1:-1] if len(word) > 1 and word[0] == word[-1] and word[0] in "'\"" else word
+
+
+def _unbracket(word: str) -> str:
+    if word.startswith("[") and not word.endswith("]"):
+        raise InputError(f"bots={word} lacks its `]`. Put quotes round it: 'bots=[tight,loose]'.")
+    return word[1:-1] if word.startswith("[") else word
+
+
+def _split(source: str) -> list[str]:
+    """Cut at the commas outside brackets and quotes."""
+    items, depth, quote = [""], 0, ""
+    for character in source:
+        if quote:
+            quote = "" if character == quote else quote
+        elif character in "'\"" and items[-1].rstrip()[-1:] in ("", "[", ","):
+            quote = character
+        elif character == "," and depth == 0:
+            items.append("")
+            continue
+        else:
+            depth += (character == "[") - (character == "]")
+        items[-1] += character
+    return [item.strip() for item in items if item.strip()]

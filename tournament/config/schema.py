@@ -1,0 +1,90 @@
+"""Every config key, with its check. Hydra composes the shipped configs into these classes."""
+
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from engine_ext.bindings.spec import LIMITS, MAX_SEATS
+from tournament.config import checks
+from tournament.config.checks import Check, flag, list_of, one_of, one_or_list, whole
+from tournament.errors import InputError
+
+MAX_STAKE = 10**12
+MAX_HANDS = 10**12
+MAX_MATCHUPS = 200_000
+
+_chips = whole(0, MAX_STAKE)
+_bet = whole(1, MAX_STAKE)
+
+
+def _key(check: Check, default: Any = None) -> Any:
+    return field(default=default, metadata={"check": check})
+
+
+def _limit(key: str, value: Any) -> str:
+    # YAML reads `no` as false.
+    is_no = value is False or str(value).lower() in ("no", "nolimit")
+    return "no_limit" if is_no else one_of(LIMITS)(key, value)
+
+
+def _luck(key: str, value: Any) -> bool:
+    if str(value).lower() != "auto" and flag(key, value):
+        raise InputError("this version has no luck adjustment. Use luck=false.")
+    return False
+
+
+def _revisions(key: str, value: Any) -> dict[str, int]:
+    given = checks.mapping(key, value)
+    return {name: whole(1, 10**6)(f"{key}.{name}", number) for name, number in given.items()}
+
+
+@dataclass
+class FormatConfig:
+    name: str = _key(checks.text, "round_robin")
+    max_matchups: int | None = _key(whole(1, MAX_MATCHUPS))
+
+
+@dataclass
+class ClusterConfig:
+    name: str = _key(checks.text, "local")
+    workers: int | None = _key(whole(1, 1024))
+
+
+@dataclass
+class TableConfig:
+    """The keys that shape one hand. None stands for a default that depends on other keys."""
+
+    limit: str | None = _key(_limit)
+    seats: int | None = _key(whole(2, MAX_SEATS))
+    stack: Any = _key(one_or_list(_bet, 2, MAX_SEATS))
+    blinds: Any = _key(one_or_list(_chips, 2, MAX_SEATS))
+    ante: int | None = _key(_chips)
+    ante_by: str = _key(one_of(["all", "big_blind"]), "all")
+    small_bet: int | None = _key(_bet)
+    big_bet: int | None = _key(_bet)
+    spread: list[int] | None = _key(list_of(_bet, 2, 2))
+    max_raises: int | None = _key(whole(0, 1000))
+    heads_up_cap: bool = _key(flag, False)
+    check_raise: bool = _key(flag, True)
+    show_all: bool = _key(flag, False)
+
+
+@dataclass
+class RunConfig(TableConfig):
+    hands: int = _key(whole(1, MAX_HANDS), 1)
+    seed: int | None = _key(whole(0, 2**64 - 1))
+    duplicate: bool = _key(flag, True)
+    match_length: int | None = _key(whole(1, 10**9))
+    max_block: int | None = _key(whole(1, 2**20))
+    luck: bool = _key(_luck, False)
+    record: str = _key(one_of(["none"]), "none")
+    out: str | None = _key(checks.text)
+    revisions: dict[str, int] | None = _key(_revisions)
+    format: FormatConfig = field(default_factory=FormatConfig)
+    cluster: ClusterConfig = field(default_factory=ClusterConfig)
+    bots: dict[str, Any] = field(default_factory=dict)
+    variant: dict[str, Any] = field(default_factory=dict)
+
+
+def checks_of(schema: type) -> dict[str, Check]:
+    """The check of each key that holds a single value."""
+    return {key.name: key.metadata["check"] for key in fields(schema) if key.metadata}

@@ -1,0 +1,102 @@
+"""The stakes and seats: filling in those that follow from others, and checking that they agree."""
+
+from dataclasses import dataclass
+
+from engine_ext.bindings.game import Game
+from engine_ext.bindings.spec import MAX_CHIPS, Stakes
+from tournament.config.schema import TableConfig
+from tournament.config.variants import Definition
+from tournament.errors import InputError
+
+# Saved configs leave the bet sizes to follow from these rules, so they cannot change.
+DEFAULT_SMALL_BET = 2
+STACK_IN_BETS = 100
+SPREAD_IN_BETS = 5
+
+
+@dataclass(frozen=True)
+class Table:
+    game: Game
+    stacks: tuple[int, ...]
+
+
+def set_table(config: TableConfig, definition: Definition) -> Table:
+    """Complete `config` in place, and compile it."""
+    _fill_seats(config, definition)
+    assert config.limit is not None
+    assert config.seats is not None
+    small_bet = _small_bet(config)
+    _fill_posts(config, definition, small_bet)
+    if config.stack is None:
+        config.stack = STACK_IN_BETS * small_bet
+    if config.limit == "spread":
+        config.spread = config.spread or [small_bet, SPREAD_IN_BETS * small_bet]
+    big_bet = config.big_bet or 2 * small_bet
+    if config.limit == "fixed" and big_bet < small_bet:
+        raise InputError(f"big_bet ({big_bet}) cannot be less than the small bet ({small_bet}).")
+    stakes = Stakes(
+        limit=config.limit,
+        small_bet=small_bet,
+        big_bet=big_bet if config.limit == "fixed" else small_bet,
+        max_bet=config.spread[1] if config.spread and config.limit == "spread" else MAX_CHIPS,
+        blinds=tuple(config.blinds or ()),
+        ante=config.ante or 0,
+        big_blind_ante=config.ante_by == "big_blind",
+        max_raises=config.max_raises if config.limit in ("fixed", "spread") else None,
+        heads_up_cap=config.heads_up_cap,
+        check_raise=config.check_raise,
+        show_all=config.show_all,
+    )
+    stacks = config.stack if isinstance(config.stack, list) else [config.stack] * config.seats
+    return Table(Game(definition.variant, stakes), tuple(stacks))
+
+
+def _fill_seats(config: TableConfig, definition: Definition) -> None:
+    listed = len(config.stack) if isinstance(config.stack, list) else None
+    config.seats = config.seats or listed or definition.seats[0]
+    if config.seats not in definition.seats:
+        raise InputError(
+            f"seats must be from {definition.seats[0]} to {definition.seats[-1]} "
+            f"in {definition.variant.name}, not {config.seats}."
+        )
+    if listed not in (None, config.seats):
+        raise InputError(
+            f"stack lists {listed} stacks for {config.seats} seats. Give one for each."
+        )
+
+
+def _small_bet(config: TableConfig) -> int:
+    """The least bet, which three keys can give."""
+    given = {}
+    if config.blinds is not None:
+        is_list = isinstance(config.blinds, list)
+        given["the big blind in blinds"] = config.blinds[1] if is_list else config.blinds
+    if config.small_bet:
+        given["small_bet"] = config.small_bet
+    if config.spread and config.limit == "spread":
+        if config.spread[0] > config.spread[1]:
+            raise InputError(f"spread must be [least, most], not {config.spread}.")
+        given["the bottom of spread"] = config.spread[0]
+    if 0 in given.values():
+        raise InputError("the big blind in blinds must be 1 or more.")
+    if len(set(given.values())) > 1:
+        clash = " but ".join(f"{name} is {chips}" for name, chips in given.items())
+        raise InputError(f"{clash}. Each is the minimum bet: make them equal, or give only one.")
+    return next(iter(given.values()), DEFAULT_SMALL_BET)
+
+
+def _fill_posts(config: TableConfig, definition: Definition, small_bet: int) -> None:
+    if config.ante is None:
+        config.ante = 0 if definition.has_blinds else 1
+    if not definition.has_blinds:
+        if config.blinds is not None or config.ante_by == "big_blind":
+            raise InputError(
+                f"{definition.variant.name} has no blinds. Set its stakes with ante and small_bet."
+            )
+        return
+    if not isinstance(config.blinds, list):
+        config.blinds = [small_bet // 2, small_bet]
+    if config.blinds != sorted(config.blinds):
+        raise InputError(f"blinds must rise, as [small, big, straddle], not {config.blinds}.")
+    if len(config.blinds) > (config.seats or 0):
+        raise InputError(f"blinds lists {len(config.blinds)} blinds for {config.seats} seats.")

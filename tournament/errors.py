@@ -1,0 +1,30 @@
+"""The two ways to fail, and help with wording them."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """A config, file or argument cannot be used. Nothing was played or written."""
+
+
+class RunError(RuntimeError):
+    """A run broke, or failed a check."""
+
+
+def quoted(value: object) -> str:
+    text = repr(value)
+    return text if len(text) <= 80 else text[:77] + "..."
+
+
+def unknown(kind: str, name: object, known: Iterable[str], more: str = "") -> InputError:
+    """The error for a name that is not one of `known`."""
+    choices = sorted(known)
+    close = get_close_matches(str(name).lower()[:100], choices, n=1)
+    if close:
+        advice = f"Did you mean {close[0]!r}?"
+    elif choices:
+        advice = f"Choose from {', '.join(choices)}{more}."
+    else:
+        advice = "There are none."
+    return InputError(f"unknown {kind} {quoted(name)}. {advice}")

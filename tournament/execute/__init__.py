@@ -1,0 +1,1 @@
+"""Playing a run: the job, its workers and the driver."""

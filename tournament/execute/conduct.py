@@ -1,0 +1,62 @@
+"""One run, from its plan to a finished folder."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from tournament.execute.driver import play
+from tournament.execute.plan import Plan
+from tournament.execute.pools import Pools
+from tournament.execute.signals import uninterrupted
+from tournament.stats.standings import Summary
+from tournament.store.folder import save_inputs
+from tournament.store.ledger import LedgerWriter
+from tournament.store.manifest import Manifest
+from tournament.store.results import derive_summary, save_tables
+from tournament.store.rows import HANDS
+
+
+@dataclass(frozen=True)
+class Outcome:
+    folder: Path
+    manifest: Manifest
+    summary: Summary
+
+
+def conduct(plan: Plan, folder: Path, pools: Pools, progress: Callable[[int], object]) -> Outcome:
+    """Play into an empty folder. An interruption ends the run early, and the manifest says so."""
+    job, stakes = plan.job, plan.job.game.stakes
+    manifest = Manifest(
+        bots=list(job.bots),
+        matchups=job.format.matchups,
+        unit="big blinds" if stakes.blinds else "small bets",
+        unit_chips=stakes.small_bet,
+    )
+    save_inputs(folder, plan.config, job.python_bots)
+    manifest.write(folder)
+    ledger = LedgerWriter(folder)
+    status = "failed"
+    try:
+        with pools.using(plan.config.cluster) as pool:
+            progress(0)
+            started = time.perf_counter()
+            for rows in play(job, pool, [range(job.rows)]):
+                manifest.play_seconds = time.perf_counter() - started
+                with uninterrupted():
+                    ledger.add(rows)
+                progress(int(rows[:, HANDS].sum()))
+        status = "complete"
+    except KeyboardInterrupt:
+        status = "interrupted"
+    finally:
+        with uninterrupted():
+            ledger.flush()
+            summary = derive_summary(folder, manifest)
+            save_tables(folder, summary)
+            manifest.status = status
+            manifest.digest = ledger.totals.digest
+            manifest.hands_played = ledger.totals.hands
+            manifest.decisions = ledger.totals.decisions
+            manifest.write(folder)
+    return Outcome(folder, manifest, summary)

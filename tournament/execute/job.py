@@ -1,0 +1,40 @@
+"""All that a worker needs. A row's result is a pure function of this."""
+
+import uuid
+from dataclasses import dataclass, field
+from typing import Any
+
+from engine_ext.bindings.game import Game
+from tournament.bots.python_bot import PythonBot
+from tournament.formats.blocks import Blocks
+from tournament.formats.round_robin import RoundRobin
+
+
+@dataclass(frozen=True)
+class Job:
+    game: Game
+    stacks: tuple[int, ...]
+    bots: dict[str, PythonBot | dict[str, Any]]  # A built-in bot is its entry in the config.
+    format: RoundRobin
+    blocks: Blocks
+    match_length: int
+    duplicate: bool
+    keys: tuple[int, int, int]  # For the deck, the bots and the order round the table.
+    token: str = field(default_factory=lambda: uuid.uuid4().hex)  # Lets a worker keep its set-up.
+
+    @property
+    def rows(self) -> int:
+        return self.blocks.count * self.format.matchups
+
+    @property
+    def hands(self) -> int:
+        return self.blocks.hands * self.format.matchups
+
+    def hands_before(self, row: int) -> int:
+        block, matchup = divmod(row, self.format.matchups)
+        start, end = self.blocks.start(block), self.blocks.start(block + 1)
+        return start * self.format.matchups + (end - start) * matchup
+
+    @property
+    def python_bots(self) -> dict[str, PythonBot]:
+        return {name: bot for name, bot in self.bots.items() if isinstance(bot, PythonBot)}

@@ -1,0 +1,113 @@
+"""From a config to a job. Whatever can be wrong with the input is found here, before any work."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from engine_ext.bots.builtin import REVISIONS
+from engine_ext.ranking import equity
+from tournament.bots.python_bot import PythonBot, try_out
+from tournament.bots.sources import MAX_FILES, gather
+from tournament.config import checks
+from tournament.config.entries import FILE_KEYS, Entry, split_class
+from tournament.config.layers import merge
+from tournament.config.schema import RunConfig
+from tournament.config.table import set_table
+from tournament.errors import InputError
+from tournament.execute.job import Job
+from tournament.formats.blocks import Blocks, default_max_block
+from tournament.formats.round_robin import RoundRobin, default_max_matchups
+from tournament.keys import fresh_seed, stream_key
+
+MATCH_LENGTH = 32
+LEARNING_MATCH_LENGTH = 1000
+MAX_STACK_IN_BETS = 1_000_000  # Two bots can raise each other this many times in a hand.
+
+
+@dataclass(frozen=True)
+class Plan:
+    config: RunConfig  # With every default filled in.
+    job: Job
+    revised: list[str]  # What has changed since the config was saved.
+
+    @property
+    def warning(self) -> str:
+        return f"results will differ from the saved run's: {'; '.join(self.revised)}."
+
+
+def make_plan(file: Path | None, overrides: Mapping[str, Any], seed: int | None = None) -> Plan:
+    """`seed` is for a config that has none. Raises InputError."""
+    config, definition = merge(file, overrides)
+    table = set_table(config, definition)
+    seats = len(table.stacks)
+    bots = {name: _bot(name, entry) for name, entry in config.bots.items()}
+    python_bots = [bot for bot in bots.values() if isinstance(bot, PythonBot)]
+
+    if config.seed is None:
+        config.seed = fresh_seed() if seed is None else seed
+    if config.match_length is None:
+        learns = any(bot.learns for bot in python_bots)
+        config.match_length = LEARNING_MATCH_LENGTH if learns else MATCH_LENGTH
+    match_hands = config.match_length * seats
+    config.max_block = config.max_block or default_max_block(match_hands, not python_bots)
+    most = config.format.max_matchups = config.format.max_matchups or default_max_matchups(
+        len(bots), seats
+    )
+    hands = -(-config.hands // seats) * seats if config.duplicate else config.hands
+    deck, luck, order, lineups = (
+        stream_key(config.seed, stream) for stream in ("deck", "bots", "order", "lineups")
+    )
+    job = Job(
+        game=table.game,
+        stacks=table.stacks,
+        bots=bots,
+        format=RoundRobin(len(bots), seats, most, lineups),
+        blocks=Blocks(hands, match_hands, config.max_block),
+        match_length=config.match_length,
+        duplicate=config.duplicate,
+        keys=(deck, luck, order),
+    )
+    _check_size(job)
+    return Plan(config, job, _update_revisions(config))
+
+
+def _bot(name: str, entry: Entry) -> PythonBot | Entry:
+    if "file" not in entry:
+        return entry
+    path, class_name = split_class(entry["file"])
+    listed = checks.list_of(checks.text, 0, MAX_FILES)(f"bots.{name}.files", entry.get("files", []))
+    hashes = checks.mapping(f"bots.{name}.sha256", entry.get("sha256", {}))
+    try:
+        sources = gather(path, listed, hashes)
+    except OSError as error:
+        raise InputError(f"cannot read {error.filename}: {error.strerror}.") from None
+    settings = {key: value for key, value in entry.items() if key not in FILE_KEYS}
+    return try_out(name, sources, class_name, settings)
+
+
+def _check_size(job: Job) -> None:
+    deepest = max(job.stacks)
+    if deepest > MAX_STACK_IN_BETS * job.game.stakes.small_bet:
+        raise InputError(
+            f"stack may be {MAX_STACK_IN_BETS:,} minimum bets at most, and {deepest:,} is more. "
+            "Lower it, or raise the blinds."
+        )
+    if sum(job.stacks) * job.hands >= 2**63:
+        raise InputError(
+            f"{job.hands:,} hands with stacks of {deepest:,} could overflow a 64-bit count of "
+            "chips. Lower hands, or divide stack and the stakes by a common factor."
+        )
+
+
+def _update_revisions(config: RunConfig) -> list[str]:
+    kinds = sorted({entry.get("builtin", "") for entry in config.bots.values()})
+    current = {kind: REVISIONS[kind] for kind in kinds if kind}
+    if "equity" in kinds or "" in kinds:
+        current["equity_sampler"] = equity.REVISION
+    saved, config.revisions = config.revisions or {}, current
+    return [
+        f"{name} was at revision {saved[name]} and is now at {revision}"
+        for name, revision in current.items()
+        if saved.get(name, revision) != revision
+    ]

@@ -1,0 +1,72 @@
+"""Plays rows of a job, in whatever process it is given them."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine_ext.bindings.blocks import BlockPlayer, NativeBot
+from engine_ext.bindings.rng import Rng
+from engine_ext.bindings.values import BotFault
+from tournament.bots.faults import describe, one_line
+from tournament.bots.python_bot import PythonBot
+from tournament.errors import RunError
+from tournament.execute.job import Job
+from tournament.store.rows import Rows
+
+_players: dict[str, BlockPlayer] = {}
+
+
+@dataclass(frozen=True)
+class Played:
+    rows: Rows
+    seconds: float
+
+
+def _entrant(job: Job, name: str) -> NativeBot | Callable[[Rng], object]:
+    bot = job.bots[name]
+    if not isinstance(bot, PythonBot):
+        return NativeBot(job.game, bot["builtin"], bot)
+    try:
+        return bot.factory()
+    except (Exception, SystemExit) as error:
+        cause = one_line(error, bot.sources)
+        raise RunError(f"the bot {name} does not load on a worker. {cause}") from error
+
+
+def _player(job: Job) -> BlockPlayer:
+    if job.token not in _players:
+        _players.clear()
+        entrants = [_entrant(job, name) for name in job.bots]
+        _players[job.token] = BlockPlayer(
+            job.game, job.stacks, entrants, job.match_length, job.duplicate, job.keys
+        )
+    return _players[job.token]
+
+
+def play_rows(job: Job, rows: range) -> Played:
+    """Raises RunError if a bot fails."""
+    player = _player(job)
+    started = time.perf_counter()
+    matchups = job.format.matchups
+    results = []
+    for block in range(rows.start // matchups, -(-rows.stop // matchups)):
+        first, end = job.blocks.start(block), job.blocks.start(block + 1)
+        lineups = job.format.lineups(block)
+        offset = block * matchups
+        for matchup in range(max(rows.start - offset, 0), min(rows.stop - offset, matchups)):
+            lineup = lineups[matchup]
+            try:
+                decisions, actions, *chips = player.play(lineup, first, end)
+            except BotFault as fault:
+                raise _failure(job, fault, block) from fault.__cause__
+            results.append((block, matchup, end - first, decisions, actions, *lineup, *chips))
+    return Played(np.array(results, np.int64), time.perf_counter() - started)
+
+
+def _failure(job: Job, fault: BotFault, block: int) -> RunError:
+    name = list(job.bots)[fault.entrant]
+    bot = job.python_bots[name]
+    cause = describe(fault.__cause__ or fault, bot.sources, bot.load().act)
+    return RunError(f"the bot {name} failed in deal {fault.deal} (block {block}).\n{cause}")

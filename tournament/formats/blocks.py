@@ -1,0 +1,34 @@
+"""Cutting a matchup's hands into blocks of whole matches."""
+
+from bisect import bisect_left
+from dataclasses import dataclass
+from functools import cached_property
+
+BLOCKS_PER_SIZE = 128
+
+
+@dataclass(frozen=True)
+class Blocks:
+    """A block's size depends on its index alone, so a longer run starts as a shorter one does."""
+
+    hands: int  # In a matchup.
+    match_hands: int  # In a match, all seatings counted.
+    max_block: int  # In matches.
+
+    def start(self, block: int) -> int:
+        """The number of the block's first hand."""
+        matches, size = 0, 1
+        while block >= BLOCKS_PER_SIZE and size < self.max_block:
+            matches += BLOCKS_PER_SIZE * size
+            block -= BLOCKS_PER_SIZE
+            size = min(2 * size, self.max_block)
+        return min((matches + block * size) * self.match_hands, self.hands)
+
+    @cached_property
+    def count(self) -> int:
+        return bisect_left(range(self.hands), self.hands, key=self.start)
+
+
+def default_max_block(match_hands: int, all_native: bool) -> int:
+    """As many matches as keep a block brief, even with the slowest bots of their kind."""
+    return max(1, (32_768 if all_native else 1024) // match_hands)

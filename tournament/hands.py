@@ -1,0 +1,163 @@
+"""Single hands from Python: playing one, ranking one, and equity."""
+
+import math
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+from engine_ext.bindings.evaluation import compute_equity, rank_cards
+from engine_ext.bindings.game import Game
+from engine_ext.bindings.hand import Hand
+from engine_ext.bindings.values import Equity, HandRank
+from engine_ext.cards.notation import CARDS, UNKNOWN, card_numbers
+from tournament.config import checks
+from tournament.config.checks import whole
+from tournament.config.layers import merge
+from tournament.config.schema import TableConfig, checks_of
+from tournament.config.table import Table, set_table
+from tournament.config.variants import DECK_SIZE
+from tournament.errors import InputError
+from tournament.keys import fresh_seed, stream_key
+
+Cards = str | Iterable[str]
+VariantName = str | os.PathLike[str] | Mapping[str, Any]
+
+MAX_EXACT_DEALS = 200_000_000
+
+_TABLE_KEYS = checks_of(TableConfig)
+_seed = whole(0, 2**64 - 1)
+
+
+def _table(variant: VariantName, options: Mapping[str, Any]) -> Table:
+    return set_table(*merge(None, {"variant": variant, **options}))
+
+
+@lru_cache(maxsize=64)
+def _shipped_game(name: str) -> Game:
+    return _table(name, {}).game
+
+
+def _game(variant: VariantName) -> Game:
+    if isinstance(variant, str) and "." not in variant:
+        return _shipped_game(variant)
+    return _table(variant, {}).game
+
+
+def _read(*groups: tuple[str, Cards, int], keep_unknown: bool = False) -> list[list[int]]:
+    """Each group is what it is called, its cards, and the most that it may hold."""
+    lists = []
+    seen = set()
+    for name, cards, most in groups:
+        try:
+            numbers = card_numbers(cards)
+        except (ValueError, TypeError) as error:
+            raise InputError(f"{name}: {error}") from None
+        if len(numbers) > most:
+            raise InputError(f"{name} has {len(numbers)} cards, and may have {most} at most.")
+        for number in numbers:
+            if number in seen and number != UNKNOWN:
+                raise InputError(f"{CARDS[number]} is given twice.")
+            seen.add(number)
+        lists.append([number for number in numbers if keep_unknown or number != UNKNOWN])
+    return lists
+
+
+def _holes(name: str, hands: Sequence[Cards | None], game: Game) -> list[tuple[str, Cards, int]]:
+    if isinstance(hands, str):
+        raise checks.refuse(name, 'a list, such as ["AsAh", "KdKc"]', hands)
+    size = game.variant.cards_dealt("deal_down")
+    return [(f"{name}[{index}]", cards or "", size) for index, cards in enumerate(hands)]
+
+
+def start_hand(
+    variant: VariantName = "holdem",
+    *,
+    stacks: Sequence[int] | None = None,
+    button: int | None = None,
+    hole: Sequence[Cards | None] = (),
+    board: Cards = "",
+    seed: int | None = None,
+    **options: Any,
+) -> Hand:
+    """Deal a hand and play it to its first decision.
+
+    `options` are the config's table keys, such as `limit` and `blinds`. The button is the last
+    seat unless given. `hole` and `board` fix cards in the order dealt; `??`, and whatever they
+    leave out, come from `seed`. Raises InputError.
+    """
+    options = checks.record("", options, _TABLE_KEYS)
+    if stacks is not None:
+        options["stack"] = list(stacks)
+    elif len(hole) > 2 and not isinstance(options.get("stack"), list):
+        options.setdefault("seats", len(hole))
+    table = _table(variant, options)
+    seats = len(table.stacks)
+    *holes, shared = _read(
+        *_holes("hole", hole, table.game),
+        ("board", board, table.game.variant.cards_dealt("board")),
+        keep_unknown=True,
+    )
+    if len(holes) > seats:
+        raise InputError(f"hole has cards for {len(holes)} seats, at a table of {seats}.")
+    button = seats - 1 if button is None else whole(0, seats - 1)("button", button)
+    seed = fresh_seed() if seed is None else _seed("seed", seed)
+    keys = stream_key(seed, "deck"), stream_key(seed, "bots")
+    return Hand(table.game, table.stacks, button, keys, 0, holes, shared)
+
+
+def rank_hand(
+    hole: Cards, board: Cards = "", *, variant: VariantName = "holdem", low: bool = False
+) -> HandRank:
+    """The best hand in these cards, by a game's ranking; with `low`, for a split pot's low half.
+
+    Raises InputError.
+    """
+    game = _game(variant)
+    if low and len(game.variant.rankings) == 1:
+        raise InputError(f"{game.variant.name} does not split pots, so it has no low half.")
+    own, shared = _read(("hole", hole, 13), ("board", board, 5))
+    if not own + shared:
+        raise InputError("there are no cards to rank.")
+    if game.variant.two_and_three and (len(own) < 2 or len(shared) < 3):
+        raise InputError(
+            f"{game.variant.name} plays two hole cards with three of the board. Give both, as in "
+            'rank_hand("AsKsQd2c", "Th9s4s").'
+        )
+    return rank_cards(game, low, own, shared)
+
+
+def equity(
+    hands: Sequence[Cards | None],
+    board: Cards = "",
+    *,
+    variant: VariantName = "holdem",
+    dead: Cards = "",
+    samples: int | None = None,
+    seed: int = 0,
+) -> list[Equity]:
+    """How each hand fares at a showdown: over every way to deal the rest, or over `samples` ways.
+
+    Cards left out of a hand are random too. Raises InputError.
+    """
+    game = _game(variant)
+    hole_size, board_size = game.variant.cards_dealt("deal_down"), game.variant.cards_dealt("board")
+    *holes, shared, gone = _read(
+        *_holes("hands", hands, game), ("board", board, board_size), ("dead", dead, DECK_SIZE)
+    )
+    whole(2, 10)("the number of hands", len(holes))
+    left = DECK_SIZE - sum(map(len, [*holes, shared, gone]))
+    deals = 1
+    for needed in [*(hole_size - len(cards) for cards in holes), board_size - len(shared)]:
+        if needed > left:
+            raise InputError("too few cards are left to finish the deal.")
+        deals *= math.comb(left, needed)
+        left -= needed
+    if samples is None and deals > MAX_EXACT_DEALS:
+        raise InputError(
+            f"there are {deals:,} ways to deal the rest, and exact equity takes "
+            f"{MAX_EXACT_DEALS:,} at most. Give samples=100_000, or more cards."
+        )
+    count = 0 if samples is None else whole(1, MAX_EXACT_DEALS)("samples", samples)
+    key = stream_key(_seed("seed", seed), "equity")
+    return compute_equity(game, holes, shared, gone, count, key)

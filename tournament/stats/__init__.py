@@ -1,0 +1,1 @@
+"""From block results to rates and their intervals."""

@@ -1,0 +1,94 @@
+"""Making a run's folder, with all that it takes to repeat the run."""
+
+import os
+import re
+import shutil
+import time
+from dataclasses import asdict
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from tournament.bots.python_bot import PythonBot
+from tournament.bots.sources import Sources
+from tournament.config.schema import RunConfig
+from tournament.config.yaml_file import yaml_text
+from tournament.errors import InputError
+from tournament.store.files import write_whole
+
+_HEADER = "# To repeat this run: tournament run THIS_FILE\n"
+
+
+def check_unused(out: Path) -> None:
+    try:
+        if os.path.lexists(out) and (not out.is_dir() or any(out.iterdir())):
+            raise InputError(
+                f"out: {out} already exists. A run never overwrites: pick a new folder."
+            )
+    except OSError as error:
+        raise InputError(f"out: cannot use {out}: {error.strerror}.") from None
+
+
+def claim_folder(out: str | None, name: str) -> Path:
+    """Make the folder asked for, or else a new one under runs/."""
+    stem = f"{time.strftime('%Y%m%d-%H%M%S')}-{_file_name(name)}"
+    for attempt in count(1):
+        path = Path(out) if out else Path("runs", stem if attempt == 1 else f"{stem}-{attempt}")
+        try:
+            if out:
+                check_unused(path)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.mkdir(exist_ok=bool(out))
+            return path
+        except OSError as error:
+            if out or not path.exists():
+                raise InputError(f"out: cannot make {path}: {error.strerror}.") from None
+    raise AssertionError
+
+
+def save_inputs(run: Path, config: RunConfig, python_bots: dict[str, PythonBot]) -> None:
+    try:
+        (run / "blocks").mkdir()  # Of two runs that found the folder empty, only one gets by.
+    except FileExistsError:
+        raise InputError(f"out: another run has just taken {run}. Pick a new folder.") from None
+    (run / "bots").mkdir()
+    content = asdict(config)
+    homes: dict[str, Sources] = {}
+    for name, bot in python_bots.items():
+        home = next((home for home, sources in homes.items() if sources == bot.sources), None)
+        if home is None:
+            home = _file_name(name)
+            while home.casefold() in map(str.casefold, homes):
+                home += "_"
+            homes[home] = bot.sources
+            _copy_sources(bot.sources, run / "bots" / home)
+        content["bots"][name] = _saved_entry(bot, f"bots/{home}")
+    del content["out"]
+    saved = {key: value for key, value in content.items() if value is not None}
+    write_whole(run / "config.yaml", (_HEADER + yaml_text(saved)).encode())
+
+
+def _file_name(name: str) -> str:
+    return re.sub(r"[^\w-]", "_", name)[:40]
+
+
+def _saved_entry(bot: PythonBot, home: str) -> dict[str, Any]:
+    entry: dict[str, Any] = {"file": f"{home}/{bot.sources.main}:{bot.class_name}"}
+    others = sorted({*bot.sources.code, *bot.sources.data} - {bot.sources.main})
+    if others:
+        entry["files"] = others
+    if bot.sources.large:
+        entry["sha256"] = bot.sources.large
+    return entry | bot.settings
+
+
+def _copy_sources(sources: Sources, home: Path) -> None:
+    for name in (*sources.code, *sources.data):
+        target = home / name
+        target.parent.mkdir(parents=True, exist_ok=True)
+        if name in sources.code:
+            target.write_bytes(sources.code[name])
+        elif name in sources.large:
+            target.symlink_to((sources.root / name).resolve())
+        else:
+            shutil.copyfile(sources.root / name, target)

@@ -1,0 +1,55 @@
+"""manifest.json: what a run is, and how far it got."""
+
+import json
+import platform
+from dataclasses import asdict, dataclass, field, fields
+from importlib.metadata import version
+from pathlib import Path
+
+from tournament.errors import InputError
+from tournament.store.files import write_whole
+
+FORMAT_VERSION = 1
+
+
+def _versions() -> dict[str, str]:
+    packages = ("poker-tournament", "ray", "hydra-core", "polars", "numpy", "scipy")
+    return {"python": platform.python_version()} | {name: version(name) for name in packages}
+
+
+@dataclass(kw_only=True)
+class Manifest:
+    format_version: int = FORMAT_VERSION
+    status: str = "running"  # Then complete, interrupted or failed.
+    digest: str | None = None
+    hands_played: int = 0
+    decisions: int = 0
+    play_seconds: float = 0.0
+    bots: list[str]  # In the order that the ledger numbers them.
+    matchups: int
+    unit: str
+    unit_chips: int
+    versions: dict[str, str] = field(default_factory=_versions)
+
+    def write(self, run: Path) -> None:
+        write_whole(run / "manifest.json", json.dumps(asdict(self), indent=2).encode() + b"\n")
+
+
+def read_manifest(run: Path) -> Manifest:
+    path = run / "manifest.json"
+    try:
+        content = json.loads(path.read_bytes())
+        if content["format_version"] > FORMAT_VERSION:
+            raise InputError(
+                f"{run} has format version {content['format_version']}, and this release reads up "
+                f"to {FORMAT_VERSION}. Upgrade poker-tournament."
+            )
+        return Manifest(**{key.name: content[key.name] for key in fields(Manifest)})
+    except InputError:
+        raise
+    except (FileNotFoundError, NotADirectoryError):
+        raise InputError(f"{run} is not a run's folder: it has no manifest.json.") from None
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}.") from None
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise InputError(f"{path} is damaged: it is not a run's manifest.") from None
