@@ -20,9 +20,10 @@ def quoted(value: object) -> str:
 def unknown(kind: str, name: object, known: Iterable[str], more: str = "") -> InputError:
     """The error for a name that is not one of `known`."""
     choices = sorted(known)
-    close = get_close_matches(str(name).lower()[:100], choices, n=1)
+    lowered = {choice.lower(): choice for choice in choices}
+    close = get_close_matches(str(name).lower()[:100], lowered, n=1)
     if close:
-        advice = f"Did you mean {close[0]!r}?"
+        advice = f"Did you mean {lowered[close[0]]!r}?"
     elif choices:
         advice = f"Choose from {', '.join(choices)}{more}."
     else:

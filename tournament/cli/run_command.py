@@ -2,6 +2,7 @@
 
 import sys
 from argparse import Namespace
+from functools import partial
 from pathlib import Path
 
 from tournament.config.overrides import parse_arguments
@@ -24,18 +25,19 @@ def main(options: Namespace) -> int:
     root = claim_folder(plans[0].config.out, name)
 
     with Pools() as pools:
+        say = partial(print, file=pools.stdout, flush=True)
         for index, (plan, overrides) in enumerate(zip(plans, sweep, strict=True)):
             folder = root
             if options.multirun:
                 folder = claim_folder(str(Path(root, str(index))), name)
                 swept = " ".join(f"{key}={_written(overrides[key])}" for key in arguments.swept())
-                print("\n" * (index > 0) + f"Run {index}: {swept}")
+                say("\n" * (index > 0) + f"Run {index}: {swept}")
             if plan.revised:
                 print(f"warning: {plan.warning}", file=sys.stderr)
-            print(terminal.heading(plan), flush=True)
+            say(terminal.heading(plan))
             with progress_bar(plan.job.hands) as progress:
                 outcome = conduct(plan, folder, pools, progress)
-            print("\n" + terminal.results(plan, outcome), flush=True)
+            say("\n" + terminal.results(plan, outcome))
             if outcome.manifest.status != "complete":
                 raise KeyboardInterrupt
     return 0

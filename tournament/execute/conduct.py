@@ -38,14 +38,14 @@ def conduct(plan: Plan, folder: Path, pools: Pools, progress: Callable[[int], ob
     ledger = LedgerWriter(folder)
     status = "failed"
     try:
-        with pools.using(plan.config.cluster) as pool:
-            progress(0)
-            started = time.perf_counter()
-            for rows in play(job, pool, [range(job.rows)]):
-                manifest.play_seconds = time.perf_counter() - started
-                with uninterrupted():
-                    ledger.add(rows)
-                progress(int(rows[:, HANDS].sum()))
+        pool = pools.get(plan.config.cluster)
+        progress(0)
+        started = time.perf_counter()
+        for rows in play(job, pool, [range(job.rows)]):
+            manifest.play_seconds = time.perf_counter() - started
+            with uninterrupted():
+                ledger.add(rows)
+            progress(int(rows[:, HANDS].sum()))
         status = "complete"
     except KeyboardInterrupt:
         status = "interrupted"

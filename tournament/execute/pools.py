@@ -1,13 +1,14 @@
 """Where rows are played."""
 
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, redirect_stdout
+from collections.abc import Callable
+from contextlib import ExitStack, redirect_stdout
 from functools import partial
-from typing import Protocol
+from typing import Protocol, Self
 
 from tournament.config.schema import ClusterConfig
 from tournament.execute.job import Job
+from tournament.execute.ray_pool import local_ray
 from tournament.execute.worker import Played, play_rows
 
 
@@ -26,21 +27,32 @@ class InlinePool:
         return partial(play_rows, job, rows)
 
 
-class Pools(ExitStack):
-    """Starts a pool when it is first needed, and keeps it for the next run that can use it."""
+class Pools:
+    """Starts a pool when it is first needed, and keeps it for the next run that can use it.
 
-    _open: tuple[ClusterConfig, Pool] | None = None
+    Meanwhile what Ray and bots print goes to standard error. Print results to `stdout`.
+    """
 
-    @contextmanager
-    def using(self, cluster: ClusterConfig) -> Iterator[Pool]:
-        # Standard output is for results, but Ray and bots print there too.
-        with redirect_stdout(sys.stderr):
-            yield InlinePool() if cluster.name == "inline" else self._ray(cluster)
+    def __init__(self) -> None:
+        self.stdout = sys.stdout
+        self._redirect = redirect_stdout(sys.stderr)
+        self._running = ExitStack()
+        self._open: tuple[ClusterConfig, Pool] | None = None
 
-    def _ray(self, cluster: ClusterConfig) -> Pool:
+    def __enter__(self) -> Self:
+        self._redirect.__enter__()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        try:
+            self._running.close()
+        finally:
+            self._redirect.__exit__(None, None, None)
+
+    def get(self, cluster: ClusterConfig) -> Pool:
+        if cluster.name == "inline":
+            return InlinePool()
         if self._open is None or self._open[0] != cluster:
-            from tournament.execute.ray_pool import local_ray
-
-            self.close()
-            self._open = cluster, self.enter_context(local_ray(cluster.workers))
+            self._running.close()
+            self._open = cluster, self._running.enter_context(local_ray(cluster.workers))
         return self._open[1]

@@ -4,10 +4,9 @@ import logging
 import os
 import secrets
 import shutil
-import sys
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, redirect_stdout
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Any
 
@@ -116,5 +115,5 @@ def local_ray(workers: int | None) -> Iterator[RayPool]:
             _start(cleanup, workers)
         yield RayPool()
     finally:
-        with uninterrupted(), redirect_stdout(sys.stderr):
+        with uninterrupted():
             cleanup.close()

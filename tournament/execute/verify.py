@@ -72,13 +72,13 @@ def verify(check: Verification, pools: Pools, progress: Callable[[int], object])
             progress(int(rows[:, HANDS].sum()))
             yield rows
 
-    with pools.using(check.plan.config.cluster) as pool:
-        progress(0)
-        replayed = regroup(counted(play(job, pool, check.spans)), _ROWS_AT_A_TIME)
-        recorded = regroup(_recorded(check), _ROWS_AT_A_TIME)
-        for new, old in zip_longest(replayed, recorded):
-            if new is not None and (old is None or not np.array_equal(new, old)):
-                raise _difference(job, new, new[:0] if old is None else old)
+    pool = pools.get(check.plan.config.cluster)
+    progress(0)
+    replayed = regroup(counted(play(job, pool, check.spans)), _ROWS_AT_A_TIME)
+    recorded = regroup(_recorded(check), _ROWS_AT_A_TIME)
+    for new, old in zip_longest(replayed, recorded):
+        if new is not None and (old is None or not np.array_equal(new, old)):
+            raise _difference(job, new, new[:0] if old is None else old)
     _check_files(check)
 
 

@@ -1,0 +1,46 @@
+"""Running the command, and the peers beside it."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+PEERS = Path(__file__).resolve().parents[2] / "shared/bench/peers.py"
+
+
+@dataclass(frozen=True)
+class Reading:
+    hands_per_second: float
+    decisions_per_hand: float
+    peak_mib: float = 0.0
+
+
+def run_tournament(*words: str) -> Reading:
+    """One `tournament run`, in a process of its own. The memory is its largest process's."""
+    with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile() as log:
+        out = Path(scratch, "run")
+        command = [sys.executable, "-m", "tournament", "run", "seed=1", f"out={out}", *words]
+        process = subprocess.Popen(command, stdout=log, stderr=log)
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            log.seek(0)
+            sys.exit(log.read().decode())
+        manifest = json.loads((out / "manifest.json").read_text())
+    hands = manifest["hands_played"]
+    peak = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return Reading(hands / manifest["play_seconds"], manifest["decisions"] / hands, peak)
+
+
+def run_peer(peer: str, workload: str, seconds: float) -> Reading | None:
+    """None if the peer is not installed."""
+    if not PEERS.exists():
+        return None
+    choice = ["--peer", peer, "--workload", workload, "--seconds", str(seconds), "--json"]
+    row = json.loads(subprocess.check_output([sys.executable, PEERS, *choice]))
+    if "skipped" in row:
+        return None
+    return Reading(row["hands_per_cpu_second"], row["decisions_per_hand"])

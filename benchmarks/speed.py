@@ -1,0 +1,51 @@
+"""Hands per second on one core, through `tournament run`, beside the peers in the same minute."""
+
+import sys
+from statistics import median
+
+from common import PEERS, Reading, run_peer, run_tournament
+
+ROUNDS = 3
+SECONDS = 2.5
+ONE_CORE = ["cluster=inline", "luck=false", "duplicate=false", "record=none"]
+WORKLOADS = {
+    "W1": ["limit=no_limit", "bots=[random,random]"],
+    "W2": ["limit=no_limit", "seats=6", "bots=[caller,caller,caller,caller,caller,caller]"],
+    "W3": ["limit=fixed", "heads_up_cap=true", "bots=[random,random]"],
+}
+
+
+def long_enough(words: list[str]) -> list[str]:
+    """The same run, with as many hands as last `SECONDS`."""
+    pace = run_tournament(*ONE_CORE, *words, "hands=300_000").hands_per_second
+    return [*ONE_CORE, *words, f"hands={round(pace * SECONDS)}"]
+
+
+def ratio(ours: list[Reading], theirs: list[Reading | None], form: str) -> str:
+    pairs = zip(ours, theirs, strict=True)
+    ratios = [a.hands_per_second / b.hands_per_second for a, b in pairs if b]
+    return format(median(ratios), form) if ratios else "-"
+
+
+def main() -> None:
+    if not PEERS.exists():
+        print(f"{PEERS} is missing, so there are no ratios.", file=sys.stderr)
+    print(f"{'work':<6}{'hands/s':>12}{'of floor':>10}{'x OpenSpiel':>13}{'decisions':>11}")
+    for name, words in WORKLOADS.items():
+        sized = long_enough(words)
+        ours, floor, spiel = [], [], []
+        # Taking turns, so that a busy spell slows both sides.
+        for _ in range(ROUNDS):
+            ours.append(run_tournament(*sized))
+            floor.append(run_peer("floor", name, SECONDS))
+            spiel.append(run_peer("openspiel", name, 1))
+        decisions = ours[0].decisions_per_hand
+        if floor[0] and abs(decisions / floor[0].decisions_per_hand - 1) > 0.01:
+            sys.exit(f"{name} is not the floor's work: {decisions:.2f} decisions a hand.")
+        speed = median(reading.hands_per_second for reading in ours)
+        shares = f"{ratio(ours, floor, '.0%'):>10}{ratio(ours, spiel, '.0f'):>13}"
+        print(f"{name:<6}{speed:>12,.0f}{shares}{decisions:>11.2f}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

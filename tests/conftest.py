@@ -1,0 +1,46 @@
+import os
+from itertools import count
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import engine_ext
+import tournament
+from tournament.cli import main
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck
+)
+settings.load_profile("seeded")
+
+
+def pytest_configure():
+    if os.environ.get("ENGINE_CHECKED") and "checked" not in engine_ext.__path__[0]:
+        raise pytest.UsageError("ENGINE_CHECKED is set, but the ordinary build was imported")
+
+
+@pytest.fixture
+def play(tmp_path):
+    """Run a short seeded tournament in this process."""
+    numbers = count()
+
+    def play(*args, **keys):
+        out = tmp_path / f"run{next(numbers)}"
+        return tournament.run(
+            *args, **{"cluster": "inline", "seed": 1, "hands": 200, "out": out} | keys
+        )
+
+    return play
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch, capsys):
+    """The command, in an empty folder. Gives its exit status, output and error output."""
+    monkeypatch.chdir(tmp_path)
+
+    def cli(*words):
+        capsys.readouterr()
+        status = main([str(word) for word in words])
+        return status, *capsys.readouterr()
+
+    return cli
