@@ -9,7 +9,17 @@ ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
 DECK = [rank + suit for rank in "23456789TJQKA" for suit in "cdhs"]
 LIMITS = ["fixed", "spread", "pot", "no_limit"]
-FLOP_GAMES = ["holdem", "omaha", "omaha_hilo"]
+# The seats that each game takes.
+GAMES = {
+    **dict.fromkeys(["holdem", "omaha", "omaha_hilo", "short_deck"], range(2, 11)),
+    **dict.fromkeys(["stud7", "stud7_hilo", "razz", "badugi"], range(2, 9)),
+    **dict.fromkeys(["baseball", "baseball_hilo", "chameleon", "deuce_triple"], range(2, 7)),
+    **dict.fromkeys(["rollover", "craps", "deuce_single"], range(2, 8)),
+    **dict.fromkeys(["draw5", "draw5_7a"], range(2, 6)),
+    "stud5": range(2, 10),
+    "chinese": range(2, 5),
+}
+BETTING_GAMES = [game for game in GAMES if game != "chinese"]
 
 
 def act(hand, moves):
@@ -22,7 +32,7 @@ def act(hand, moves):
 
 def check_down(hand):
     while not hand.is_over:
-        hand.apply(Action.call())
+        hand.apply(Action.call() if hand.decision == "bet" else hand.view().default_action())
     return hand
 
 

@@ -16,7 +16,6 @@ from tournament.config.checks import whole
 from tournament.config.layers import merge
 from tournament.config.schema import TableConfig, checks_of
 from tournament.config.table import Table, set_table
-from tournament.config.variants import DECK_SIZE
 from tournament.errors import InputError
 from tournament.keys import fresh_seed, stream_key
 
@@ -44,7 +43,7 @@ def _game(variant: VariantName) -> Game:
     return _table(variant, {}).game
 
 
-def _read(*groups: tuple[str, Cards, int], keep_unknown: bool = False) -> list[list[int]]:
+def _read(game: Game, *groups: tuple[str, Cards, int]) -> list[list[int]]:
     """Each group is what it is called, its cards, and the most that it may hold."""
     lists = []
     seen = set()
@@ -55,19 +54,24 @@ def _read(*groups: tuple[str, Cards, int], keep_unknown: bool = False) -> list[l
             raise InputError(f"{name}: {error}") from None
         if len(numbers) > most:
             raise InputError(f"{name} has {len(numbers)} cards, and may have {most} at most.")
-        for number in numbers:
-            if number in seen and number != UNKNOWN:
+        for number in _known(numbers):
+            if number in seen:
                 raise InputError(f"{CARDS[number]} is given twice.")
+            if number < 4 * game.variant.lowest_rank:
+                raise InputError(f"{CARDS[number]} is not in the deck of {game.variant.name}.")
             seen.add(number)
-        lists.append([number for number in numbers if keep_unknown or number != UNKNOWN])
+        lists.append(numbers)
     return lists
 
 
-def _holes(name: str, hands: Sequence[Cards | None], game: Game) -> list[tuple[str, Cards, int]]:
+def _known(numbers: list[int]) -> list[int]:
+    return [number for number in numbers if number != UNKNOWN]
+
+
+def _holes(name: str, hands: Sequence[Cards | None], most: int) -> list[tuple[str, Cards, int]]:
     if isinstance(hands, str):
         raise checks.refuse(name, 'a list, such as ["AsAh", "KdKc"]', hands)
-    size = game.variant.cards_dealt("deal_down")
-    return [(f"{name}[{index}]", cards or "", size) for index, cards in enumerate(hands)]
+    return [(f"{name}[{index}]", cards or "", most) for index, cards in enumerate(hands)]
 
 
 def start_hand(
@@ -77,46 +81,70 @@ def start_hand(
     button: int | None = None,
     hole: Sequence[Cards | None] = (),
     board: Cards = "",
+    turned: Cards = "",
+    dice: Sequence[int] = (),
     seed: int | None = None,
     **options: Any,
 ) -> Hand:
     """Deal a hand and play it to its first decision.
 
     `options` are the config's table keys, such as `limit` and `blinds`. The button is the last
-    seat unless given. `hole` and `board` fix cards in the order dealt; `??`, and whatever they
-    leave out, come from `seed`. Raises InputError.
+    seat unless given. `hole` (for each seat), `board`, `turned` (the cards that name a role's new
+    rank) and `dice` fix what comes, in order. `??`, and whatever they leave out, come from `seed`.
+    Raises InputError.
     """
     options = checks.record("", options, _TABLE_KEYS)
     if stacks is not None:
         options["stack"] = list(stacks)
-    elif len(hole) > 2 and not isinstance(options.get("stack"), list):
+    elif len(hole) > 1 and not isinstance(options.get("stack"), list):
         options.setdefault("seats", len(hole))
     table = _table(variant, options)
-    seats = len(table.stacks)
-    *holes, shared = _read(
-        *_holes("hole", hole, table.game),
-        ("board", board, table.game.variant.cards_dealt("board")),
-        keep_unknown=True,
+    seats, cards = len(table.stacks), table.game.variant
+    gets_more = cards.bonus or cards.has("draw", "deal_to")
+    *holes, shared, named = _read(
+        table.game,
+        *_holes("hole", hole, cards.deck_size if gets_more else cards.hole_size),
+        ("board", board, cards.board_size or cards.has("deal_up")),
+        ("turned", turned, 4 * bool(cards.swap)),
     )
     if len(holes) > seats:
         raise InputError(f"hole has cards for {len(holes)} seats, at a table of {seats}.")
+    given: dict[int | str, list[int]] = {seat: held for seat, held in enumerate(holes)}  # noqa: C416
+    rolls = checks.list_of(whole(1, 6), 0, seats)("dice", dice)
+    given |= {"board": shared, "turned": named, "dice": rolls}
     button = seats - 1 if button is None else whole(0, seats - 1)("button", button)
     seed = fresh_seed() if seed is None else _seed("seed", seed)
     keys = stream_key(seed, "deck"), stream_key(seed, "bots")
-    return Hand(table.game, table.stacks, button, keys, 0, holes, shared)
+    return Hand(table.game, table.stacks, button, keys, given)
 
 
 def rank_hand(
-    hole: Cards, board: Cards = "", *, variant: VariantName = "holdem", low: bool = False
+    hole: Cards,
+    board: Cards = "",
+    *,
+    variant: VariantName = "holdem",
+    low: bool = False,
+    wild: Cards | None = None,
+    **options: Any,
 ) -> HandRank:
     """The best hand in these cards, by a game's ranking; with `low`, for a split pot's low half.
 
-    Raises InputError.
+    `wild` says which of the cards are wild: by default, those that always are in the game.
+    `options` are table keys, such as `flush_beats_full_house`. Raises InputError.
     """
-    game = _game(variant)
+    options = checks.record("", options, _TABLE_KEYS)
+    game = _table(variant, options).game if options else _game(variant)
     if low and len(game.variant.rankings) == 1:
         raise InputError(f"{game.variant.name} does not split pots, so it has no low half.")
-    own, shared = _read(("hole", hole, 13), ("board", board, 5))
+    order = game.variant.rankings[low]
+    own, shared = map(_known, _read(game, ("hole", hole, 13), ("board", board, 5)))
+    wilds = [card for card in own + shared if game.variant.wild >> (card // 4) & 1]
+    if wild is not None:
+        (wilds,) = _read(game, ("wild", wild, 8))
+    if wilds and (order not in ("high", "eight_or_better") or game.variant.two_and_three):
+        raise InputError(f"{game.variant.name} cannot be played with wild cards.")
+    if order == "deuce_to_seven" and len(own + shared) != 5:
+        raise InputError(f"a hand in {game.variant.name} has five cards.")
     if not own + shared:
         raise InputError("there are no cards to rank.")
     if game.variant.two_and_three and (len(own) < 2 or len(shared) < 3):
@@ -124,7 +152,7 @@ def rank_hand(
             f"{game.variant.name} plays two hole cards with three of the board. Give both, as in "
             'rank_hand("AsKsQd2c", "Th9s4s").'
         )
-    return rank_cards(game, low, own, shared)
+    return rank_cards(game, low, own, shared, wilds)
 
 
 def equity(
@@ -138,15 +166,17 @@ def equity(
 ) -> list[Equity]:
     """How each hand fares at a showdown: over every way to deal the rest, or over `samples` ways.
 
-    Cards left out of a hand are random too. Raises InputError.
+    Cards left out of a hand are random too. Nobody draws, discards or is dealt an extra card.
+    Raises InputError.
     """
     game = _game(variant)
-    hole_size, board_size = game.variant.cards_dealt("deal_down"), game.variant.cards_dealt("board")
-    *holes, shared, gone = _read(
-        *_holes("hands", hands, game), ("board", board, board_size), ("dead", dead, DECK_SIZE)
-    )
+    hole_size, board_size = game.variant.hole_size, game.variant.board_size
+    if game.variant.has("arrange"):
+        raise InputError(f"{game.variant.name} has no pot, and so no equity.")
+    groups = [*_holes("hands", hands, hole_size), ("board", board, board_size), ("dead", dead, 52)]
+    *holes, shared, gone = map(_known, _read(game, *groups))
     whole(2, 10)("the number of hands", len(holes))
-    left = DECK_SIZE - sum(map(len, [*holes, shared, gone]))
+    left = game.variant.deck_size - sum(map(len, [*holes, shared, gone]))
     deals = 1
     for needed in [*(hole_size - len(cards) for cards in holes), board_size - len(shared)]:
         if needed > left:

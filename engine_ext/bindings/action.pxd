@@ -1,9 +1,9 @@
-from engine_ext.game.state cimport Move, Public
+from engine_ext.game.state cimport Move
 
 
 cdef class Action:
     cdef Move move
-
-
-# The IllegalAction to raise for this answer.
-cdef object refusal(object answer, const Public* public)
+    # A choice is kept in the bot's own terms: one group of cards, three rows, or a role's name.
+    cdef readonly str kind
+    cdef tuple groups
+    cdef readonly str role

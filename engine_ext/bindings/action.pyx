@@ -3,17 +3,17 @@ cimport cython
 from cpython.number cimport PyIndex_Check
 from libc.stdint cimport int64_t
 
-from engine_ext.game.state cimport CALL, FOLD, HAND_OVER, RAISE
+from engine_ext.game.state cimport CALL, CHOOSE, FOLD, RAISE
 
-from engine_ext.bindings.values import IllegalAction
-
-cdef tuple KINDS = ("fold", "call", "raise_to")
+from engine_ext.bindings.values import ROLES
+from engine_ext.cards.notation import CARDS, card_numbers
 
 
 @cython.final
+@cython.no_gc
 @cython.freelist(8)
 cdef class Action:
-    """A betting decision: `Action.fold()`, `Action.call()` or `Action.raise_to(total)`."""
+    """A decision. Bets are `Action.fold()`, `Action.call()` and `Action.raise_to(total)`."""
 
     def __init__(self, *_):
         raise TypeError("use Action.fold(), Action.call() or Action.raise_to(total)")
@@ -33,56 +33,70 @@ cdef class Action:
         """Bet or raise, so that one's chips in this round come to `total`."""
         if not PyIndex_Check(total):
             raise TypeError(f"chips are whole numbers, and {total!r} is not one: use int()")
-        return new_action(RAISE, total)
+        return new_action("raise_to", RAISE, total)
 
-    @property
-    def kind(self):
-        """`fold`, `call` or `raise_to`."""
-        return KINDS[self.move.kind]
+    @staticmethod
+    def give_up(cards):
+        """The cards to draw for, to discard or to pass."""
+        return new_choice("give_up", (cards,), None)
+
+    @staticmethod
+    def arrange(front, middle, back):
+        """The three rows of Chinese poker."""
+        return new_choice("arrange", (front, middle, back), None)
+
+    @staticmethod
+    def swap(role):
+        """Pay to move the role `wild` or `fatal` to another rank, or with None decline to."""
+        if role not in ROLES:
+            raise ValueError(f"a role is 'wild', 'fatal' or None, not {role!r}")
+        return new_choice("swap", (), role)
 
     @property
     def amount(self):
         """The total of a raise, else 0."""
         return self.move.amount
 
-    def __eq__(self, other):
-        if not isinstance(other, Action):
-            return NotImplemented
-        return (self.kind, self.amount) == (other.kind, other.amount)
-
-    def __hash__(self):
-        return hash((self.move.kind, self.move.amount))
+    @property
+    def cards(self):
+        """The cards given up, or those of the front, the middle and the back in turn."""
+        return tuple([CARDS[card] for group in self.groups for card in group])
 
     def __reduce__(self):
-        return restore_action, (self.move.kind, self.move.amount)
+        if self.kind == "swap":
+            return make_action, ("swap", self.role)
+        if self.kind == "raise_to":
+            return make_action, ("raise_to", self.amount)
+        groups = [" ".join([CARDS[card] for card in group]) for group in self.groups]
+        return make_action, (self.kind, *groups)
+
+    def __eq__(self, other):
+        return self.__reduce__() == other.__reduce__() if isinstance(other, Action) else False
+
+    def __hash__(self):
+        return hash(self.__reduce__()[1])
 
     def __repr__(self):
-        return f"Action.{self.kind}({self.amount if self.move.kind == RAISE else ''})"
+        return f"Action.{self.kind}({', '.join(map(repr, self.__reduce__()[1][1:]))})"
 
 
-cdef Action new_action(int kind, int64_t amount):
+def make_action(kind, *arguments):
+    return getattr(Action, kind)(*arguments)
+
+
+cdef Action new_action(str name, int kind, int64_t amount):
     cdef Action action = Action.__new__(Action)
     action.move = Move(kind, amount)
+    action.kind = name
+    action.groups = ()
     return action
 
 
-def restore_action(kind, amount):
-    return new_action(kind, amount)
+cdef Action new_choice(str name, tuple groups, role):
+    cdef Action action = new_action(name, CHOOSE, 0)
+    action.groups = tuple([tuple(sorted(card_numbers(group))) for group in groups])
+    action.role = role and str(role)
+    return action
 
 
-cdef Action FOLDING = new_action(FOLD, 0), CALLING = new_action(CALL, 0)
-
-
-cdef object refusal(object answer, const Public* public):
-    if public.decision == HAND_OVER:
-        return IllegalAction("the hand is over.")
-    legal = ["fold", f"call {public.to_call}"] if public.to_call else ["check"]
-    if public.max_raise_to > public.min_raise_to:
-        legal.append(f"raise to {public.min_raise_to}-{public.max_raise_to}")
-    elif public.max_raise_to:
-        legal.append(f"raise to {public.max_raise_to}")
-    if isinstance(answer, Action):
-        problem = f"cannot raise to {answer.amount}"
-    else:
-        problem = f"must give an Action, such as Action.call(), not {answer!r:.60}"
-    return IllegalAction(f"seat {public.actor} {problem}. Legal: {', '.join(legal)}.")
+cdef Action FOLDING = new_action("fold", FOLD, 0), CALLING = new_action("call", CALL, 0)

@@ -1,6 +1,7 @@
 from collections.abc import Callable, Sequence
 
 from engine_ext.bindings.game import Game
+from engine_ext.bindings.recorder import Recorder
 from engine_ext.bindings.rng import Rng
 
 class NativeBot:
@@ -16,4 +17,8 @@ class BlockPlayer:
         duplicate: bool,
         keys: tuple[int, int, int],
     ) -> None: ...
-    def play(self, lineup: Sequence[int], first: int, end: int) -> tuple[int, ...]: ...
+    @property
+    def recorder(self) -> Recorder: ...
+    def play(
+        self, lineup: Sequence[int], first: int, end: int, record_below: int
+    ) -> tuple[int, ...]: ...

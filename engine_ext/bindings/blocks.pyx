@@ -6,6 +6,7 @@ from libc.string cimport memset
 
 from engine_ext.bindings.game cimport Game
 from engine_ext.bindings.guest cimport Guest, seat_guest
+from engine_ext.bindings.recorder cimport Recorder
 from engine_ext.bots.builtin cimport make_strategy
 from engine_ext.bots.native cimport Strategy
 from engine_ext.cards.card cimport MAX_SEATS
@@ -17,7 +18,7 @@ from engine_ext.play.table cimport (
     HAND_ENDED, NEEDS_MOVE, SITTING_OVER, Table, Tally, prepare_table, run_table
 )
 
-from engine_ext.bindings.values import BotFault
+from engine_ext.bindings.values import DECISIONS, BotFault
 
 
 @cython.final
@@ -41,6 +42,9 @@ cdef class BlockPlayer:
     cdef Table table
     cdef Schedule schedule
     cdef int entrant_in[MAX_SEATS]
+    cdef readonly Recorder recorder
+    cdef int64_t number         # Of the hand in play, within its matchup.
+    cdef int64_t record_below
     cdef int asking             # The seat whose Python code is running, or -1.
 
     def __cinit__(self, Game game not None, stacks, entrants, match_length, duplicate, keys):
@@ -48,6 +52,7 @@ cdef class BlockPlayer:
         if not 2 <= len(stacks) <= MAX_SEATS:
             raise ValueError("the number of seats is out of range")
         self.game = game
+        self.recorder = Recorder()
         self.entrants = list(entrants)
         self.guests = [None] * len(stacks)
         self.table.dealer.rules = game.rules
@@ -62,11 +67,12 @@ cdef class BlockPlayer:
     def __dealloc__(self):
         free_log(&self.table.dealer.log)
 
-    def play(self, lineup, int64_t first, int64_t end):
+    def play(self, lineup, int64_t first, int64_t end, int64_t record_below):
         """Play a matchup's hands from `first`, which starts a match, up to `end`.
 
         Returns the decisions made, the hash of the actions, and the chips won by each place in
-        the line-up. Raises BotFault if a Python bot fails.
+        the line-up. Hands numbered under `record_below` go to the recorder. Raises BotFault if a
+        Python bot fails.
         """
         cdef int seats = self.table.seats, seating, seat
         cdef int64_t match, match_hands = self.schedule.length * seats
@@ -76,6 +82,7 @@ cdef class BlockPlayer:
         for seat in range(seats):
             entrant_at[seat] = lineup[seat]
             won[seat] = 0
+        self.record_below = record_below
         memset(&self.table.tally, 0, sizeof(Tally))
         for match in range(first // match_hands, (end + match_hands - 1) // match_hands):
             order = draw_order(&self.schedule, match)
@@ -84,6 +91,7 @@ cdef class BlockPlayer:
                     self.entrant_in[seat] = entrant_at[order.place[(seat + seating) % seats]]
                     self.table.tally.chips[seat] = 0
                 self.table.sitting = plan_sitting(&self.schedule, match, seating, end)
+                self.number = match * match_hands + seating
                 self.play_sitting()
                 for seat in range(seats):
                     won[order.place[(seat + seating) % seats]] += self.table.tally.chips[seat]
@@ -106,7 +114,8 @@ cdef class BlockPlayer:
         except BaseException as error:
             if self.asking < 0:
                 raise
-            raise BotFault(self.entrant_in[self.asking], table.deal) from error
+            decision = DECISIONS[table.dealer.hand.public.decision]
+            raise BotFault(self.entrant_in[self.asking], table.deal, decision) from error
         return 0
 
     cdef int seat_bots(self) except -1:
@@ -115,7 +124,8 @@ cdef class BlockPlayer:
         cdef Guest guest
         cdef int seat
         table.deal = table.sitting.deal
-        table.in_hand = table.report_hands = table.dealer.log.enabled = False
+        table.in_hand = False
+        table.report_hands = table.dealer.log.enabled = self.number < self.record_below
         for seat in range(table.seats):
             entrant = self.entrants[self.entrant_in[seat]]
             if isinstance(entrant, NativeBot):
@@ -140,6 +150,9 @@ cdef class BlockPlayer:
                 self.asking = self.table.dealer.hand.public.actor
                 (<Guest>self.guests[self.asking]).decide()
             elif need == HAND_ENDED:
+                if self.number < self.record_below:
+                    self.recorder.add(&self.table, self.number, self.entrant_in)
+                self.number += self.table.seats
                 for guest in self.guests:
                     if guest is not None and guest.hand_ended is not None:
                         self.asking = guest.seat

@@ -1,5 +1,8 @@
 """Turns the engine's structs into Python's values."""
-from engine_ext.game.events cimport DEALT_DOWN, NO_CARD, NO_SEAT, Entry
+from engine_ext.game.events cimport (
+    DEALT_DOWN, DISCARDED, NO_CARD, NO_SEAT, PASSED, Entry, event_end
+)
+from engine_ext.game.state cimport HAND_OVER
 from engine_ext.ranking.value cimport hand_value
 
 from engine_ext.bindings import spec, values
@@ -23,37 +26,42 @@ cdef tuple chip_tuple(const int64_t* chips, int seats):
     return tuple([chips[seat] for seat in range(seats)])
 
 
-cdef inline bint same_event(const Entry* first, const Entry* other) noexcept:
-    return other.card != NO_CARD and other.kind == first.kind and other.seat == first.seat
-
-
-cdef tuple event_tuple(const Log* log, bint with_secrets):
-    cdef list events = [], cards
+cdef tuple event_tuple(const Log* log, int viewer):
+    cdef list events = []
     cdef object fields          # Left to inference, this sends Cython 3.3 into an endless loop.
-    cdef size_t index = 0
+    cdef size_t start, end = 0, index
     cdef const Entry* entry
+    cdef bint is_hidden
     if log.out_of_memory:
         raise MemoryError("the hand's history does not fit in memory")
-    while index < log.count:
-        entry = &log.entry[index]
-        index += 1
-        if entry.kind == DEALT_DOWN and not with_secrets:
+    while end < log.count:
+        start, end = end, event_end(log, end)
+        entry = &log.entry[start]
+        if entry.kind == DEALT_DOWN and viewer != NO_SEAT:
             continue
-        cards = []
-        if entry.card != NO_CARD:
-            cards.append(CARDS[entry.card])
-            while index < log.count and same_event(entry, &log.entry[index]):
-                cards.append(CARDS[log.entry[index].card])
-                index += 1
+        is_hidden = entry.kind in (DISCARDED, PASSED) and viewer not in (NO_SEAT, entry.seat)
+        cards = ()
+        if entry.card != NO_CARD and not is_hidden:
+            cards = tuple([CARDS[log.entry[index].card] for index in range(start, end)])
         seat = None if entry.seat == NO_SEAT else <object>entry.seat
-        fields = (EVENT_KINDS[entry.kind], seat, entry.amount, tuple(cards), entry.round)
+        fields = (EVENT_KINDS[entry.kind], seat, entry.amount, cards, entry.round)
         events.append(new_tuple(Event, fields))
     return tuple(events)
 
 
-cdef object rank_of(const Ranking* ranking, int half, const Cards* hole, const Cards* board):
-    cdef Ranking usable = ranking[0]
-    # Before the flop, an Omaha hand is named for its own cards.
-    usable.two_and_three = ranking.two_and_three and board.count >= 3
-    value = hand_value(&usable, half, hole, board)
-    return values.HandRank(value, *name_value(spec.RANKINGS[ranking.order[half]], value))
+cdef object score_table(const Public* public, const Rules* rules):
+    cdef int seat, other
+    if rules.small_bet or public.decision != HAND_OVER:
+        return None
+    return tuple([
+        tuple([public.scores[seat][other] for other in range(public.seats)])
+        for seat in range(public.seats)
+    ])
+
+
+cdef object rank_of(
+    const Ranking* ranking, int half, const Cards* hole, const Cards* board, uint64_t wild
+):
+    value = hand_value(ranking, half, hole, board, wild)
+    order = spec.RANKINGS[ranking.order[half]]
+    return values.HandRank(value, *name_value(order, value, ranking.flush_beats_full_house))

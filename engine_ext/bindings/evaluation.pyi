@@ -3,7 +3,9 @@ from collections.abc import Sequence
 from engine_ext.bindings.game import Game
 from engine_ext.bindings.values import Equity, HandRank
 
-def rank_cards(game: Game, half: int, hole: Sequence[int], board: Sequence[int]) -> HandRank: ...
+def rank_cards(
+    game: Game, half: int, hole: Sequence[int], board: Sequence[int], wild: Sequence[int]
+) -> HandRank: ...
 def compute_equity(
     game: Game,
     holes: Sequence[Sequence[int]],

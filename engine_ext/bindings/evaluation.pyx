@@ -5,7 +5,9 @@ from libc.string cimport memset
 
 from engine_ext.bindings.convert cimport rank_of
 from engine_ext.bindings.game cimport Game
-from engine_ext.cards.card cimport CARD_MASK, CARDS, MAX_HELD, Cards, add_card, clear_cards
+from engine_ext.cards.card cimport (
+    CARD_MASK, CARDS, MAX_HELD, Cards, add_card, cards_of_ranks, clear_cards
+)
 from engine_ext.ranking.equity cimport WHOLE_POT, Contest, Outcomes, all_outcomes, sample_outcomes
 from engine_ext.ranking.value cimport Ranking, hand_value
 
@@ -21,11 +23,18 @@ cdef int read_cards(Cards* cards, numbers) except -1:
     return 0
 
 
-def rank_cards(Game game not None, int half, hole, board):
+cdef uint64_t mask_of(numbers) except? 1:
+    cdef uint64_t mask = 0
+    for card in numbers:
+        mask |= CARD_MASK[card]
+    return mask
+
+
+def rank_cards(Game game not None, int half, hole, board, wild):
     cdef Cards own, shared
     read_cards(&own, hole)
     read_cards(&shared, board)
-    return rank_of(&game.rules.ranking, half, &own, &shared)
+    return rank_of(&game.rules.ranking, half, &own, &shared, mask_of(wild))
 
 
 def compute_equity(Game game not None, holes, board, dead, int64_t samples, uint64_t key):
@@ -35,14 +44,13 @@ def compute_equity(Game game not None, holes, board, dead, int64_t samples, uint
     memset(&contest, 0, sizeof(Contest))
     read_cards(&contest.board, board)
     contest.players = len(holes)
-    contest.hole_size = game.rules.hole_size
+    contest.wild = cards_of_ranks(game.rules.wild_ranks)
     contest.board_size = game.rules.board_size
-    contest.unseen = game.rules.deck & ~contest.board.mask
+    contest.unseen = game.rules.deck & ~contest.board.mask & ~mask_of(dead)
     for player, hole in enumerate(holes):
         read_cards(&contest.hole[player], hole)
         contest.unseen &= ~contest.hole[player].mask
-    for card in dead:
-        contest.unseen &= ~CARD_MASK[card]
+        contest.hole_size[player] = game.rules.hole_size
     with nogil:
         if samples:
             sample_outcomes(&game.rules.ranking, &contest, key, samples, &out)
@@ -71,7 +79,7 @@ cdef void count_hands(
             larger = held[0]
             add_card(&larger, card)
             if more == 1:
-                counts[hand_value(ranking, half, &larger, board)] += 1
+                counts[hand_value(ranking, half, &larger, board, 0)] += 1
             else:
                 count_hands(ranking, half, &larger, board, deck, card + 1, more - 1, counts)
 

@@ -2,9 +2,10 @@
 cimport cython
 from cpython.ref cimport PyObject
 
-from engine_ext.bindings.action cimport Action, refusal
+from engine_ext.bindings.moves cimport move_of, refusal
 from engine_ext.bindings.observation cimport HandResult, Observation, SeatView, point_at
 from engine_ext.bindings.rng cimport follow_key
+from engine_ext.game.state cimport BETTING
 from engine_ext.game.view cimport View
 from engine_ext.play.table cimport give_move
 
@@ -28,9 +29,12 @@ cdef inline object lend(Guest guest, SeatView seen, object method):
 @cython.auto_pickle(False)
 cdef class Guest:
     cdef int decide(self) except -1:
-        answer = lend(self, Observation.__new__(Observation), self.act)
-        if not (isinstance(answer, Action) and give_move(self.table, (<Action>answer).move)):
-            raise refusal(answer, &self.table.dealer.hand.public)
+        cdef const View* view = &self.table.player[self.seat].view
+        is_plain = view.public.decision == BETTING and not view.public.big_raise_to
+        method = self.act if is_plain else self.bot._decide
+        answer = lend(self, Observation.__new__(Observation), method)
+        if not give_move(self.table, move_of(answer, view)):
+            raise refusal(answer, view)
         return 0
 
     cdef int report_hand(self) except -1:

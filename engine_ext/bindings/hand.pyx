@@ -1,36 +1,38 @@
 """One hand, stepped from Python."""
 cimport cython
-from libc.stdint cimport uint64_t
 
-from engine_ext.bindings.action cimport Action, refusal
-from engine_ext.bindings.convert cimport card_tuple, chip_tuple, event_tuple
-from engine_ext.bindings.game cimport Game
+from engine_ext.bindings.convert cimport card_tuple, chip_tuple, event_tuple, score_table
+from engine_ext.bindings.moves cimport move_of, refusal
 from engine_ext.bindings.observation cimport Observation, point_at
 from engine_ext.cards.bits cimport bit
-from engine_ext.cards.card cimport CARD_MASK, MAX_SEATS
-from engine_ext.cards.deck cimport fill_deck
+from engine_ext.cards.card cimport CARD_MASK, CARDS, MAX_SEATS
+from engine_ext.cards.deck cimport fill_deck, shuffle_deck
 from engine_ext.cards.rng cimport subkey
-from engine_ext.game.dealer cimport TO_BOARD, Dealer, Script
-from engine_ext.game.events cimport free_log
+from engine_ext.game.dealer cimport TO_BOARD, TO_DICE, TO_TURN
+from engine_ext.game.events cimport NO_SEAT, free_log
 from engine_ext.game.posts cimport assign_posts
-from engine_ext.game.state cimport HAND_OVER, Setup
+from engine_ext.game.state cimport HAND_OVER
 from engine_ext.game.stepper cimport apply_move, begin_hand, is_legal
 from engine_ext.game.view cimport View, point_view, seat_luck
 
-from engine_ext.bindings.values import LegalActions
+from engine_ext.bindings.values import DECISIONS, IllegalAction, LegalActions
+
+cdef dict PLACES = {"board": TO_BOARD, "turned": TO_TURN, "dice": TO_DICE}
 
 
 @cython.auto_pickle(False)
 cdef class Hand:
     """A hand in progress, with every card in sight. Get one from `start_hand`."""
 
-    cdef Game game
-    cdef Dealer dealer
-    cdef Setup setup
-    cdef Script script
-    cdef uint64_t luck
+    def __init__(self, Game game not None, stacks, int button, keys, dict given):
+        self.set_up(game, stacks, button, given)
+        shuffle_deck(&self.dealer.deck, subkey(keys[0], 0))
+        self.luck = subkey(keys[1], 0)
+        assign_posts(&self.dealer.rules, &self.setup)
+        self.begin()
 
-    def __cinit__(self, Game game not None, stacks, int button, keys, deal, hole, board):
+    cdef int set_up(self, Game game, stacks, int button, dict given) except -1:
+        """`given` has the cards for a seat, for "board" or for "turned", and rolls for "dice"."""
         cdef uint64_t unused = game.rules.deck
         if not 2 <= len(stacks) <= MAX_SEATS or not 0 <= button < len(stacks):
             raise ValueError("the seats or the button are out of range")
@@ -38,22 +40,26 @@ cdef class Hand:
         self.dealer.rules = game.rules
         self.dealer.log.enabled = True
         self.dealer.script = &self.script
-        for place, cards in [*enumerate(hole), (TO_BOARD, board)]:
-            self.script.count[place] = len(cards)
-            for index, card in enumerate(cards):
+        for name, cards in given.items():
+            place = PLACES.get(name, name)
+            self.script.count[place] = min(len(cards), CARDS)
+            for index, card in enumerate(cards[:CARDS]):
                 self.script.card[place][index] = card
-                unused &= ~CARD_MASK[card]
+                if name != "dice":
+                    unused &= ~CARD_MASK[card]
         fill_deck(&self.dealer.deck, unused)
-        self.dealer.deck.stream.state = subkey(keys[0], deal)
-        self.luck = subkey(keys[1], deal)
-
         self.setup.seats = len(stacks)
         self.setup.seated = bit(len(stacks)) - 1
         self.setup.button = button
         for seat, stack in enumerate(stacks):
             self.setup.stack[seat] = stack
-        assign_posts(&self.dealer.rules, &self.setup)
+        return 0
+
+    cdef void begin(self) noexcept:
         begin_hand(&self.dealer, &self.setup)
+
+    cdef void make(self, Move move) noexcept:
+        apply_move(&self.dealer, move)
 
     def __dealloc__(self):
         free_log(&self.dealer.log)
@@ -67,6 +73,16 @@ cdef class Hand:
     def actor(self):
         """The seat to act, or None once the hand is over."""
         return None if self.is_over else self.dealer.hand.public.actor
+
+    @property
+    def decision(self):
+        """What the seat to act is asked, as in `Observation.decision`."""
+        return DECISIONS[self.dealer.hand.public.decision]
+
+    @property
+    def scores(self):
+        """In Chinese poker, the points that each seat took from each other; else None."""
+        return score_table(&self.dealer.hand.public, &self.dealer.rules)
 
     @property
     def pot(self):
@@ -98,20 +114,23 @@ cdef class Hand:
     @property
     def history(self):
         """Every event so far, with the cards dealt face down."""
-        return event_tuple(&self.dealer.log, True)
+        return event_tuple(&self.dealer.log, NO_SEAT)
 
     def legal_actions(self):
-        """What the seat to act may do. Raises IllegalAction once the hand is over."""
+        """The bets open to the seat to act. Raises IllegalAction once the hand is over."""
         if self.is_over:
-            raise refusal(None, &self.dealer.hand.public)
+            raise IllegalAction("the hand is over.")
         obs = self.view()
-        return LegalActions(obs.to_call, obs.can_raise, obs.min_raise_to, obs.max_raise_to)
+        return LegalActions(*[getattr(obs, field) for field in LegalActions._fields])
 
     def apply(self, action):
         """Act for the seat to act. Raises IllegalAction, and changes nothing, if it may not."""
-        if not (isinstance(action, Action) and is_legal(&self.dealer, (<Action>action).move)):
-            raise refusal(action, &self.dealer.hand.public)
-        apply_move(&self.dealer, (<Action>action).move)
+        cdef View view
+        point_view(&view, &self.dealer, self.dealer.hand.public.actor * (not self.is_over))
+        cdef Move move = move_of(action, &view)
+        if not is_legal(&self.dealer, move):
+            raise refusal(action, &view)
+        self.make(move)
 
     def view(self, seat=None):
         """What a seat sees now: by default, the seat to act."""

@@ -2,14 +2,26 @@
 cimport cython
 from libc.stdlib cimport free, malloc
 
-from engine_ext.bindings.convert cimport card_tuple, chip_tuple, event_tuple, rank_of, seat_tuple
+from engine_ext.bindings.convert cimport (
+    card_tuple, chip_tuple, event_tuple, rank_of, score_table, seat_tuple
+)
+from engine_ext.bindings.moves cimport action_of
+from engine_ext.bots.choices cimport default_move
+from engine_ext.cards.card cimport CARD_MASK, RANKS
 from engine_ext.game.events cimport copy_log, free_log
-from engine_ext.game.state cimport HAND_OVER, bet_of
-from engine_ext.game.view cimport opponents_of, sampled_share
+from engine_ext.game.outlook cimport sampled_share
+from engine_ext.game.state cimport HAND_OVER, bet_of, is_betting
+from engine_ext.game.view cimport opponents_of
 from engine_ext.ranking.equity cimport WHOLE_POT
+
+from engine_ext.bindings.values import DECISIONS
 
 cdef enum:
     MAX_SAMPLES = 10_000_000
+
+
+cdef tuple rank_tuple(int ranks):
+    return tuple([rank + 2 for rank in range(RANKS) if ranks >> rank & 1])
 
 
 @cython.no_gc
@@ -77,13 +89,41 @@ cdef class SeatView:
 
     @property
     def hole(self):
-        """One's own cards, in the order dealt."""
+        """All of one's own cards, face down or up, in the order that they came."""
         return card_tuple(self.view.hole)
 
     @property
     def board(self):
         """The cards common to all."""
         return card_tuple(&self.view.public.board)
+
+    @property
+    def up_cards(self):
+        """The cards that each seat has face up."""
+        return tuple([card_tuple(&self.view.public.up[seat]) for seat in range(self.seats)])
+
+    @property
+    def card_counts(self):
+        """How many cards each seat holds."""
+        return tuple([self.view.public.held[seat] for seat in range(self.seats)])
+
+    @property
+    def wild_cards(self):
+        """Those of one's own cards that are wild now."""
+        return tuple([
+            card for place, card in enumerate(self.hole)
+            if self.view.public.wild & CARD_MASK[self.view.hole.card[place]]
+        ])
+
+    @property
+    def wild_ranks(self):
+        """The ranks that are always wild, from 2 to 14."""
+        return rank_tuple(self.view.public.wild_ranks)
+
+    @property
+    def fatal_ranks(self):
+        """The ranks that are wild if dealt down, and put their holder out if dealt up."""
+        return rank_tuple(self.view.public.fatal_ranks)
 
     @property
     def stacks(self):
@@ -98,11 +138,12 @@ cdef class SeatView:
     @property
     def history(self):
         """Every public event of the hand so far."""
-        return event_tuple(self.log, False)
+        return event_tuple(self.log, self.view.seat)
 
     def rank_hand(self):
         """The best hand that one holds now. In a split game, for the high half."""
-        return rank_of(&self.view.rules.ranking, 0, self.view.hole, &self.view.public.board)
+        cdef const View* view = &self.view
+        return rank_of(&view.rules.ranking, 0, view.hole, &view.public.board, view.public.wild)
 
 
 cdef inline bint is_to_act(const View* view) noexcept:
@@ -114,6 +155,20 @@ cdef inline bint is_to_act(const View* view) noexcept:
 @cython.auto_pickle(False)
 cdef class Observation(SeatView):
     """What a bot knows when it must decide."""
+
+    @property
+    def decision(self):
+        """What is asked: `bet`, `bring_in`, `open`, `draw`, `discard`, `pass`, `arrange`, `swap`.
+
+        None if it is not this seat's turn.
+        """
+        return DECISIONS[self.view.public.decision * is_to_act(&self.view)]
+
+    @property
+    def to_choose(self):
+        """How many cards must be discarded or passed, else 0."""
+        is_asked = is_to_act(&self.view) and not is_betting(self.view.public)
+        return self.view.public.to_choose if is_asked else 0
 
     @property
     def round(self):
@@ -155,8 +210,19 @@ cdef class Observation(SeatView):
         """The greatest legal total for `Action.raise_to`, or 0 if there is none."""
         return self.view.public.max_raise_to * is_to_act(&self.view)
 
+    @property
+    def big_raise_to(self):
+        """The total of a raise at the big size, where an open pair allows one too; else 0."""
+        return self.view.public.big_raise_to * is_to_act(&self.view)
+
+    def default_action(self):
+        """A sound answer that spends no chip that it need not. For a bet, it checks or folds."""
+        if not is_to_act(&self.view):
+            raise ValueError(f"seat {self.view.seat} is not to act")
+        return action_of(default_move(&self.view), &self.view)
+
     def equity(self, int64_t samples=200):
-        """One's share of the pot at a showdown, if the others still in hold random cards.
+        """One's share of the pot at a showdown, if the others' hidden cards are random.
 
         It is sampled, and within a betting round the same question gets the same answer.
         """
@@ -186,6 +252,11 @@ cdef class HandResult(SeatView):
             self.view.public.stack[seat] - self.started_with[seat]
             for seat in range(self.view.public.seats)
         ])
+
+    @property
+    def scores(self):
+        """In Chinese poker, the points that each seat took from each other; else None."""
+        return score_table(self.view.public, self.view.rules)
 
     @property
     def shown(self):

@@ -5,12 +5,16 @@ from typing import NamedTuple
 
 from engine_ext.cards.notation import Card
 
-# In the order of the engine's enum.
+# In the order of the engine's enums.
 EVENT_KINDS = (
     *("ante", "blind", "deal_down", "board"),
     *("fold", "check", "call", "bet", "raise"),
     *("return", "show", "muck", "win"),
+    *("bring_in", "deal_up", "turn_up", "out", "discard", "roll", "pass", "decline"),
+    *("move_wild", "move_fatal", "penalty", "score"),
 )
+DECISIONS = (None, "bet", "bring_in", "open", "draw", "discard", "pass", "arrange", "swap", "show")
+ROLES = (None, "wild", "fatal")
 
 
 class Event(NamedTuple):
@@ -18,18 +22,40 @@ class Event(NamedTuple):
 
     kind: str
     seat: int | None
-    amount: int  # The chips moved; for `bet` and `raise`, the seat's total for the round.
+    amount: int  # Chips, cards, pips or points. For `bet` and `raise`, the total for the round.
     cards: tuple[Card, ...]
     round: int
 
 
 class LegalActions(NamedTuple):
-    """What the seat to act may do. It may always call, which is a check when `to_call` is 0."""
+    """The bets open to the seat to act. A call is a check when `to_call` is 0."""
 
     to_call: int
     can_raise: bool
     min_raise_to: int
     max_raise_to: int
+    big_raise_to: int = 0  # One more legal total, on an open pair in stud.
+
+
+class PackedHands(NamedTuple):
+    """Recorded hands, as flat buffers. Each group of cards is text that ends in `|`."""
+
+    # A row of 64-bit integers for each hand: its number, deal, button, pot and count of events;
+    # each seat's bot; each seat's stack; each seat's payout; and any table of scores.
+    hands: bytearray
+    held_cards: bytearray  # Each seat's, then the board.
+    events: bytearray  # Of EVENT_LAYOUT.
+    event_cards: bytearray
+
+
+EVENT_LAYOUT = [
+    ("amount", "i8"),
+    ("kind", "u1"),
+    ("seat", "i1"),
+    ("card", "u1"),
+    ("round", "u1"),
+    ("padding", "u4"),
+]
 
 
 @dataclass(frozen=True, order=True)
@@ -61,7 +87,8 @@ class IllegalAction(ValueError):
 class BotFault(Exception):
     """A bot failed. `__cause__` is what it raised, or the IllegalAction that it earned."""
 
-    def __init__(self, entrant: int, deal: int) -> None:
-        super().__init__(entrant, deal)
+    def __init__(self, entrant: int, deal: int, decision: str | None) -> None:
+        super().__init__(entrant, deal, decision)
         self.entrant = entrant
         self.deal = deal
+        self.decision = decision

@@ -1,4 +1,5 @@
 """The built-in bots by name."""
+from engine_ext.bots.choices cimport choose_at_random, choose_by_default, choose_well
 from engine_ext.bots.native cimport ONE
 from engine_ext.bots.simple cimport at_random, caller, folder, raiser
 from engine_ext.bots.strength cimport by_sampling, by_tables
@@ -11,6 +12,7 @@ REVISIONS = {
 
 
 cdef int make_strategy(Strategy* strategy, str name, dict settings, const Rules* rules) except -1:
+    strategy.choose = choose_by_default
     if name == "folder":
         strategy.decide = folder
     elif name == "caller":
@@ -19,11 +21,14 @@ cdef int make_strategy(Strategy* strategy, str name, dict settings, const Rules*
         strategy.decide = raiser
     elif name == "random":
         strategy.decide = at_random
+        strategy.choose = choose_at_random
     elif name == "tight" or name == "loose":
         strategy.decide = by_tables
+        strategy.choose = choose_well
         strategy.tables = tables_for(rules)
     elif name == "equity":
         strategy.decide = by_sampling
+        strategy.choose = choose_well
         strategy.style.samples = settings["samples"]
     else:
         raise ValueError(f"no built-in bot is named {name!r}")

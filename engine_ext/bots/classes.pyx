@@ -1,13 +1,18 @@
 """Sorts a seat's cards into a class. What each class is worth is measured, in `tables`."""
 from libc.stdint cimport uint32_t, uint64_t
 
-from engine_ext.cards.bits cimport count_bits, highest_bit, several
-from engine_ext.cards.card cimport ACE, RANKS, Cards, Repeats, ranks_in, repeats_in, suit_ranks
+from engine_ext.cards.bits cimport bit, count_bits, highest_bit, several
+from engine_ext.cards.card cimport (
+    ACE, RANKS, Cards, Repeats, ace_low, keep_cards, ranks_in, repeats_in, suit_ranks
+)
+from engine_ext.game.rules cimport ROLL_OVER
+from engine_ext.game.state cimport Public
+from engine_ext.ranking.draws cimport usual_draw
 from engine_ext.ranking.high cimport (
     CATEGORY_SHIFT, FLUSH, HIGH_CARD, PAIR, STRAIGHT, suit_with
 )
-from engine_ext.ranking.low cimport low_ranks, lowest_ranks
-from engine_ext.ranking.value cimport hand_value
+from engine_ext.ranking.low cimport WORST, low_ranks, lowest_ranks
+from engine_ext.ranking.value cimport BADUGI, DEUCE_TO_SEVEN, HIGH, hand_value
 
 
 cdef inline int two_card_class(const Cards* hole) noexcept nogil:
@@ -53,7 +58,7 @@ cdef inline int starting_class(const View* view) noexcept nogil:
 cdef inline int board_class(const View* view) noexcept nogil:
     cdef const Cards* hole = view.hole
     cdef const Cards* board = &view.public.board
-    cdef uint32_t value = hand_value(&view.rules.ranking, 0, hole, board)
+    cdef uint32_t value = hand_value(&view.rules.ranking, 0, hole, board, view.public.wild)
     cdef int category = value >> CATEGORY_SHIFT, main_rank = (value >> 16 & 15) - 2
     cdef Repeats shared = repeats_in(board.mask)
     cdef int paired = 2 if shared.thrice or several(shared.twice) else <int>(shared.twice != 0)
@@ -80,16 +85,90 @@ cdef inline int board_class(const View* view) noexcept nogil:
 
     cdef int low = 0
     if view.rules.ranking.halves == 2:
-        if hand_value(&view.rules.ranking, 1, hole, board):
+        if hand_value(&view.rules.ranking, 1, hole, board, view.public.wild):
             low = 2 + (low_start(hole.mask) == 3)
         elif board.count < view.rules.board_size and several(low_ranks(board.mask)):
             low = low_start(hole.mask) >= 2
     return category * FAMILY_SIZE + index * 4 + low
 
 
+cdef struct Rivals:             # The most worrying that any live opponent shows.
+    uint32_t showing
+    int fewest_drawn, most_hidden, most_low
+
+
+cdef inline Rivals size_up(const View* view) noexcept nogil:
+    cdef const Public* public = view.public
+    cdef Rivals rivals = Rivals(0, 2, 0, 0)
+    cdef const Cards* up
+    cdef uint32_t value
+    cdef int seat
+    for seat in range(public.seats):
+        if public.live & bit(seat) and seat != view.seat:
+            up = &public.up[seat]
+            if up.count:
+                value = hand_value(&view.rules.ranking, 0, up, &public.board, public.wild)
+                rivals.showing = max(rivals.showing, value)
+            rivals.fewest_drawn = min(rivals.fewest_drawn, public.drawn[seat])
+            rivals.most_hidden = max(rivals.most_hidden, public.held[seat] - up.count)
+            rivals.most_low = max(rivals.most_low, count_bits(low_ranks(up.mask)))
+    return rivals
+
+
+cdef inline int rolling_class(const View* view, uint32_t value, Rivals rivals) noexcept nogil:
+    cdef int index = min(view.public.held[view.seat] - view.hole.count, 7)
+    index = index * 8 + min(rivals.most_hidden, 7)
+    index = index * 4 + min(rivals.showing >> CATEGORY_SHIFT, 3)
+    return (value >> CATEGORY_SHIFT) * FAMILY_SIZE + index * 2 + (value > rivals.showing)
+
+
+cdef inline int high_class(const View* view, uint32_t value, Rivals rivals) noexcept nogil:
+    """In stud and draw games."""
+    cdef uint64_t mask = view.hole.mask
+    cdef int longest = 0, suit, threat = 2 - rivals.fewest_drawn, low = 0
+    for suit in range(4):
+        longest = max(longest, count_bits(suit_ranks(mask, suit)))
+    if rivals.showing:
+        threat = min(rivals.showing >> CATEGORY_SHIFT, 3)
+        threat = min((threat + 1) // 2 + (rivals.showing >> 16 > value >> 16), 3)
+    if view.rules.ranking.halves == 2:
+        low = count_bits(low_ranks(mask & ~view.public.wild)) + count_bits(mask & view.public.wild)
+        low = 3 if low >= 5 else max(min(low + 3 - view.hole.count, 2), 0)
+    cdef int index = max(<int>(value >> 16 & 15) - 1, 0) // 2
+    index = index * 2 + (longest >= min(view.hole.count, 4))
+    index = index * 2 + four_to_a_straight(ranks_in(mask))
+    return (value >> CATEGORY_SHIFT) * FAMILY_SIZE + (index * 4 + threat) * 4 + low
+
+
+cdef inline int low_class(const View* view, uint32_t value, Rivals rivals) noexcept nogil:
+    """By how many cards are worth keeping, the highest of them, and the hand as it stands."""
+    cdef int order = view.rules.ranking.order[0], as_it_stands
+    cdef Cards kept = view.hole[0]
+    keep_cards(&kept, ~usual_draw(&view.rules.ranking, &kept, 0, 2))
+    cdef uint32_t ranks = ranks_in(kept.mask)
+    if order != DEUCE_TO_SEVEN:
+        ranks = ace_low(ranks)
+    ranks = lowest_ranks(ranks, 5) or ranks
+    if order == BADUGI:
+        as_it_stands = value >> RANKS
+    else:                       # The top card, from a nine down to a king, or a pair and worse.
+        as_it_stands = min(max(<int>((WORST - value) >> 16) - 9, 0), 5)
+    cdef int threat = rivals.most_low if rivals.showing else rivals.fewest_drawn
+    return count_bits(ranks) * FAMILY_SIZE + (
+        (highest_bit(ranks | 1) * 6 + as_it_stands) * 6 + min(threat, 5)
+    )
+
+
 cdef int hand_class(const View* view) noexcept nogil:
-    if view.public.board.count >= 3:
-        return board_class(view)
-    if view.hole.count == 2:
-        return two_card_class(view.hole)
-    return starting_class(view)
+    cdef const Public* public = view.public
+    cdef bint is_high = view.rules.ranking.order[0] == HIGH
+    if view.rules.board_size and is_high:
+        if public.board.count >= 3:
+            return board_class(view)
+        return two_card_class(view.hole) if view.hole.count == 2 else starting_class(view)
+    cdef uint32_t value = hand_value(&view.rules.ranking, 0, view.hole, &public.board, public.wild)
+    if view.rules.phase[0].kind == ROLL_OVER:
+        return rolling_class(view, value, size_up(view))
+    if is_high:
+        return high_class(view, value, size_up(view))
+    return low_class(view, value, size_up(view))

@@ -22,8 +22,9 @@ cdef struct Memory:             # What a bot keeps during one hand.
     int64_t strength
 
 
-cdef struct Strategy:
+cdef struct Strategy:           # `decide` makes the bets, and `choose` all other decisions.
     Move (*decide)(const Strategy* strategy, const View* view, Memory* memory) noexcept nogil
+    Move (*choose)(const Strategy* strategy, const View* view, Memory* memory) noexcept nogil
     Style style
     const void* tables
 
@@ -32,9 +33,13 @@ cdef inline Move plain_move(int kind) noexcept nogil:
     return Move(kind, 0)
 
 
+cdef inline int64_t legal_total(const Public* public, int64_t total) noexcept nogil:
+    """`total`, clamped to what may be raised to."""
+    if public.big_raise_to and total >= public.big_raise_to:
+        return public.big_raise_to
+    return clamp(total, public.min_raise_to, public.max_raise_to)
+
+
 cdef inline Move raise_near(const Public* public, int64_t total) noexcept nogil:
     """The legal raise nearest to `total`, or a call where there is none."""
-    return Move(
-        RAISE if public.max_raise_to else CALL,
-        clamp(total, public.min_raise_to, public.max_raise_to),
-    )
+    return Move(RAISE if public.max_raise_to else CALL, legal_total(public, total))

@@ -1,10 +1,9 @@
 # Bots that do not look at their cards.
 from libc.stdint cimport int64_t
 
-from engine_ext.bots.native cimport Memory, Strategy, plain_move, raise_near
-from engine_ext.cards.bits cimport clamp
+from engine_ext.bots.native cimport Memory, Strategy, legal_total, plain_move, raise_near
 from engine_ext.cards.rng cimport below
-from engine_ext.game.state cimport CALL, FOLD, RAISE, Move, Public
+from engine_ext.game.state cimport BETTING, CALL, FOLD, RAISE, Move, Public
 from engine_ext.game.view cimport View
 
 
@@ -23,10 +22,9 @@ cdef inline Move raiser(const Strategy* _, const View* view, Memory* _memory) no
 cdef inline Move at_random(const Strategy* _, const View* view, Memory* memory) noexcept nogil:
     """Uniform over the distinct ones of fold, check or call, a pot-size raise and all in."""
     cdef const Public* public = view.public
-    cdef int64_t most = public.max_raise_to
-    cdef int64_t pot_size = clamp(
-        public.high + public.pot + public.to_call, public.min_raise_to, most
-    )
-    cdef int first = CALL - (public.to_call != 0), last = CALL + (most != 0) + (pot_size < most)
+    cdef int64_t most = max(public.max_raise_to, public.big_raise_to)
+    cdef int64_t pot_size = legal_total(public, public.high + public.pot + public.to_call)
+    cdef int first = CALL - ((public.to_call != 0) & (public.decision == BETTING))
+    cdef int last = CALL + (most != 0) + (pot_size < most)
     cdef int pick = first + below(&memory.stream, last - first + 1)
     return Move(min(pick, <int>RAISE), most if pick > RAISE else pot_size)

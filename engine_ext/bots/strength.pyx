@@ -7,11 +7,12 @@ from libc.stdint cimport int64_t, uint32_t
 
 from engine_ext.bots.classes cimport hand_class
 from engine_ext.bots.native cimport ONE, Style, plain_move, raise_near
-from engine_ext.bots.tables cimport TABLE_ROUNDS, Tables
+from engine_ext.bots.tables cimport TABLE_STREETS, Tables
 from engine_ext.cards.bits cimport highest_bit, lowest_bit
 from engine_ext.cards.rng cimport below
+from engine_ext.game.outlook cimport sampled_share
 from engine_ext.game.state cimport CALL, FOLD, Public, bet_of
-from engine_ext.game.view cimport opponents_of, sampled_share
+from engine_ext.game.view cimport opponents_of
 from engine_ext.ranking.equity cimport WHOLE_POT
 
 
@@ -66,7 +67,7 @@ cdef Move by_tables(const Strategy* strategy, const View* view, Memory* memory) 
     cdef const Public* public = view.public
     cdef int kind = hand_class(view)
     cdef int64_t played
-    if public.round == 0:
+    if public.round == 0 and (view.rules.blind_count or view.rules.bring_in):
         # `play` is for five opponents. The range widens as they fold.
         played = lengthen_odds(style.play, ONE * opponents_of(view) // 5)
         if public.bets <= 1:
@@ -77,12 +78,12 @@ cdef Move by_tables(const Strategy* strategy, const View* view, Memory* memory) 
             bet_of(public, view.seat) <= view.rules.small_bet
         ):
             return plain_move(FOLD)
-    return bet_on(tables.strength[min(public.round, TABLE_ROUNDS - 1)][kind], style, view, memory)
+    return bet_on(tables.strength[min(public.street, TABLE_STREETS - 1)][kind], style, view, memory)
 
 
 cdef Move by_sampling(const Strategy* strategy, const View* view, Memory* memory) noexcept nogil:
     cdef int64_t samples = strategy.style.samples, share
-    cdef uint32_t situation = view.public.round + 1
+    cdef uint32_t situation = (view.public.round + 1) << 8 | view.hole.count
     if memory.situation != situation:
         share = sampled_share(view, samples) * ONE // (samples * WHOLE_POT)
         memory.strength = lengthen_odds(share, ONE // opponents_of(view))

@@ -4,12 +4,12 @@ from engine_ext.bots.classes cimport CLASSES
 from engine_ext.game.rules cimport Rules
 
 cdef enum:
-    TABLE_ROUNDS = 6            # Later rounds share the last table.
+    TABLE_STREETS = 6           # Later streets share the last table.
 
 
 cdef struct Tables:             # In fractions of ONE.
-    int32_t strength[TABLE_ROUNDS][CLASSES]  # Share of the pot against one random hand.
-    int32_t better[CLASSES]     # In the first round, the share of hands that are stronger.
+    int32_t strength[TABLE_STREETS][CLASSES]  # Share of the pot against one random hand.
+    int32_t better[CLASSES]     # On the first street, the share of hands that are stronger.
 
 
 # The tables for a game. They live as long as the process.

@@ -43,6 +43,25 @@ cdef inline void add_card(Cards* cards, int card) noexcept nogil:
     cards.card[count] = card
 
 
+cdef inline void keep_cards(Cards* cards, uint32_t places) noexcept nogil:
+    """Keep the cards whose places in the list are in the mask, in their order."""
+    cdef int place, count = cards.count
+    clear_cards(cards)
+    for place in range(count):
+        if places >> place & 1:
+            add_card(cards, cards.card[place])
+
+
+cdef inline uint32_t ace_low(uint32_t ranks) noexcept nogil:
+    """The same ranks, with the ace as bit 0 and the king as the highest."""
+    return (ranks << 1 | ranks >> ACE) & ALL_RANKS
+
+
+cdef inline int ace_low_card(int card) noexcept nogil:
+    """A card's place in order of rank, then suit, with aces lowest."""
+    return (card + 4) % CARDS
+
+
 cdef inline uint32_t suit_ranks(uint64_t mask, int suit) noexcept nogil:
     return (mask >> (16 * suit)) & ALL_RANKS
 

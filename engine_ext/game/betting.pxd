@@ -3,10 +3,14 @@ from libc.stdint cimport int64_t, uint32_t
 
 from engine_ext.cards.bits cimport bit, lowest_bit, several
 from engine_ext.game.dealer cimport Dealer, note
-from engine_ext.game.events cimport CALLED, CHECKED, FOLDED, OPENED, RAISED, RETURNED
-from engine_ext.game.rules cimport FIXED_LIMIT, NO_LIMIT, POT_LIMIT, SPREAD_LIMIT, Phase, Rules
+from engine_ext.game.events cimport BROUGHT_IN, CALLED, CHECKED, FOLDED, OPENED, RAISED, RETURNED
+from engine_ext.game.opener cimport choose_opener
+from engine_ext.game.rules cimport (
+    BY_POSITION, FIXED_LIMIT, NO_LIMIT, POT_LIMIT, SPREAD_LIMIT, Phase, Rules
+)
 from engine_ext.game.state cimport (
-    BETTING, CALL, FOLD, RAISE, Move, Public, leave_hand, seat_after, take_chips
+    BETTING, BRINGING_IN, CALL, CONCEDE, FOLD, RAISE, Move, Public,
+    leave_hand, seat_after, take_chips
 )
 
 
@@ -17,8 +21,13 @@ cdef inline void open_round(Dealer* dealer, const Phase* phase) noexcept nogil:
     cdef bint heads_up = not several(public.live & (public.live - 1))
     if not public.high:
         public.actor = public.button
-    public.full_bet = public.high
-    public.bets = public.high != 0
+    public.street = phase.street
+    public.completing = False
+    public.big_size = public.big_raise_to = 0
+    if phase.opener != BY_POSITION:
+        choose_opener(dealer, phase)
+    public.full_bet = 0 if public.completing else public.high
+    public.bets = public.full_bet != 0
     public.max_bets = rules.max_bets_heads_up if heads_up else rules.max_bets
     if rules.limit == FIXED_LIMIT:
         public.raise_size = phase.min_bet
@@ -28,8 +37,14 @@ cdef inline void open_round(Dealer* dealer, const Phase* phase) noexcept nogil:
         public.reopening = public.raise_size
     public.waiting = public.active
     public.acted = public.barred = 0
-    if several(public.active) or public.round == 0:
-        public.first_to_show = seat_after(public.active or public.live, public.actor)
+    if several(public.active):
+        public.first_to_show = seat_after(public.active, public.actor)
+
+
+cdef inline void open_round_at(Dealer* dealer, const Phase* phase, int seat) noexcept nogil:
+    """Start a round that opens to the left of `seat`."""
+    open_round(dealer, phase)
+    dealer.hand.public.actor = seat
 
 
 cdef inline bint covers_everyone(const Public* public, int seat) noexcept nogil:
@@ -49,8 +64,11 @@ cdef inline bint offer_bet(Dealer* dealer) noexcept nogil:
         return False
     cdef int seat = seat_after(public.waiting, public.actor)
     cdef bint alone = public.active == bit(seat)
-    if alone and covers_everyone(public, seat):
-        return False
+    if alone:
+        if covers_everyone(public, seat):
+            return False
+        if not public.acted:    # Nobody else could act in this round.
+            public.first_to_show = seat
 
     cdef int64_t bet = public.paid[seat] - public.base, stack = public.stack[seat]
     cdef int64_t owed = public.high - bet
@@ -60,7 +78,7 @@ cdef inline bint offer_bet(Dealer* dealer) noexcept nogil:
     elif rules.limit == POT_LIMIT:
         most = max(least, public.high + public.pot + owed)
     elif rules.limit == SPREAD_LIMIT:
-        most = public.high + rules.max_bet
+        most = public.full_bet + rules.max_bet
     cdef uint32_t closed = public.barred | public.acted * (owed < public.reopening)
     cdef int64_t may_raise = (
         (stack > owed) & (not alone) & (public.bets < public.max_bets) & ~(closed >> seat)
@@ -70,31 +88,54 @@ cdef inline bint offer_bet(Dealer* dealer) noexcept nogil:
     public.to_call = min(owed, stack)
     public.min_raise_to = min(least, bet + stack) * may_raise
     public.max_raise_to = min(most, bet + stack) * may_raise
+    if public.big_size:
+        most = min(public.full_bet + public.big_size, bet + stack) * may_raise
+        public.big_raise_to = most if most > public.max_raise_to else 0
     return True
 
 
 cdef inline bint is_legal_bet(const Public* public, Move move) noexcept nogil:
     if move.kind == RAISE:
-        return 0 < public.min_raise_to <= move.amount <= public.max_raise_to
+        return move.amount > 0 and (
+            public.min_raise_to <= move.amount <= public.max_raise_to
+            or move.amount == public.big_raise_to
+        )
     return move.kind == CALL or move.kind == FOLD
+
+
+cdef inline void raise_fixed(Public* public, int64_t total) noexcept nogil:
+    """Half a raise counts as a full one. Less leaves the bet to be completed."""
+    if total - public.full_bet >= public.reopening:
+        if total - public.high >= public.reopening or public.completing:
+            public.acted = 0
+        public.full_bet = total
+        public.bets += 1
+        public.completing = False
+    if total == public.big_raise_to:
+        public.raise_size = public.big_size
+        public.reopening = (public.big_size + 1) >> 1
+        public.big_size = public.big_raise_to = 0
+
+
+cdef inline void raise_unfixed(Public* public, int64_t total) noexcept nogil:
+    cdef int64_t increase = total - public.full_bet
+    if increase >= public.raise_size:
+        public.raise_size = public.reopening = increase
+        public.bets += 1
+        public.acted = 0
+        public.completing = False
+    if not public.completing:
+        public.full_bet = total
 
 
 cdef inline void raise_bet(Dealer* dealer, int seat, int64_t total) noexcept nogil:
     cdef Public* public = &dealer.hand.public
-    cdef int64_t increase = total - public.high
-    note(dealer, RAISED if public.high else OPENED, seat, total)
+    note(dealer, RAISED if public.high and not public.completing else OPENED, seat, total)
     public.paid[seat] += take_chips(public, seat, public.base + total - public.paid[seat])
     if dealer.rules.limit == FIXED_LIMIT:
-        # Half a raise counts as a full one. Less leaves the bet to be completed.
-        if total - public.full_bet >= public.reopening:
-            public.full_bet = total
-            public.bets += 1
+        raise_fixed(public, total)
     else:
-        public.full_bet = total
-        public.bets += increase >= public.raise_size
-        public.raise_size = public.reopening = max(public.raise_size, increase)
-    if increase >= public.reopening:
-        public.acted = 0
+        raise_unfixed(public, total)
     public.high = total
     public.waiting = public.active
     public.first_to_show = seat
@@ -106,12 +147,12 @@ cdef inline void apply_bet(Dealer* dealer, Move move) noexcept nogil:
     cdef int seat = public.actor
     if move.kind == RAISE:
         raise_bet(dealer, seat, move.amount)
-    elif not public.to_call:    # A fold that would cost nothing is a check too.
+    elif not public.to_call and move.kind != CONCEDE:  # A bot's fold is then a check too.
         note(dealer, CHECKED, seat, 0)
         if not dealer.rules.check_raise:
             public.barred |= bit(seat)
-    elif move.kind == CALL:
-        note(dealer, CALLED, seat, public.to_call)
+    elif move.kind == CALL or public.decision == BRINGING_IN:
+        note(dealer, CALLED if public.decision == BETTING else BROUGHT_IN, seat, public.to_call)
         public.paid[seat] += take_chips(public, seat, public.to_call)
     else:
         note(dealer, FOLDED, seat, 0)
@@ -138,11 +179,16 @@ cdef inline void return_uncalled(Dealer* dealer) noexcept nogil:
         note(dealer, RETURNED, bettor, most - second)
 
 
-cdef inline void close_round(Dealer* dealer) noexcept nogil:
-    cdef Public* public = &dealer.hand.public
-    if several(public.active):
-        public.base += public.high
+cdef inline void collect_bets(Dealer* dealer, int64_t high) noexcept nogil:
+    if several(dealer.hand.public.active):
+        dealer.hand.public.base += high
     else:
         return_uncalled(dealer)
+
+
+cdef inline void close_round(Dealer* dealer) noexcept nogil:
+    cdef Public* public = &dealer.hand.public
+    collect_bets(dealer, public.high)
+    public.last_high = public.high
     public.high = 0
     public.round += 1

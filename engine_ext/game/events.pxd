@@ -5,6 +5,8 @@ cdef enum:
     POSTED_ANTE, POSTED_BLIND, DEALT_DOWN, DEALT_BOARD
     FOLDED, CHECKED, CALLED, OPENED, RAISED
     RETURNED, SHOWED, MUCKED, WON
+    BROUGHT_IN, DEALT_UP, TURNED_UP, PUT_OUT, DISCARDED, ROLLED, PASSED, DECLINED
+    MOVED_WILD, MOVED_FATAL, PENALIZED, SCORED
 
 cdef enum:
     NO_SEAT = -1
@@ -31,3 +33,16 @@ cdef void append_entry(
 ) noexcept nogil
 cdef int copy_log(Log* copy, const Log* log) except -1
 cdef void free_log(Log* log) noexcept nogil
+
+
+cdef inline size_t event_end(const Log* log, size_t index) noexcept nogil:
+    """Where the entries of the event that starts at `index` end."""
+    cdef const Entry* first = &log.entry[index]
+    cdef const Entry* other
+    index += 1
+    while index < log.count and first.card != NO_CARD:
+        other = &log.entry[index]
+        if other.kind != first.kind or other.seat != first.seat or other.round != first.round:
+            break
+        index += 1
+    return index

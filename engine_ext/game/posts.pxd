@@ -16,6 +16,10 @@ cdef inline void assign_posts(const Rules* rules, Setup* setup) noexcept nogil:
         setup.dead[seat] = setup.live[seat] = 0
     setup.ante = 0 if rules.big_blind_ante else rules.ante
     setup.last_blind = seat = setup.button
+    if rules.button_blind:
+        setup.live[seat] = rules.blind[0]
+        setup.dead[seat] = rules.ante * rules.big_blind_ante
+        return
     if players == 2:
         seat = seat_after(setup.seated, seat)  # So that the button posts the small blind.
     for index in range(min(rules.blind_count, players)):

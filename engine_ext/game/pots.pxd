@@ -4,6 +4,7 @@ from libc.stdint cimport int64_t, uint32_t
 from engine_ext.cards.bits cimport bit, clamp, count_bits, lowest_bit, several
 from engine_ext.game.dealer cimport Dealer, note
 from engine_ext.game.events cimport WON
+from engine_ext.game.opener cimport best_card_holder
 from engine_ext.game.state cimport Public, seat_after
 
 
@@ -39,13 +40,15 @@ cdef inline void pay(Dealer* dealer, int seat, int64_t chips) noexcept nogil:
         note(dealer, WON, seat, chips)
 
 
-cdef inline void split(Dealer* dealer, uint32_t winners, int64_t chips) noexcept nogil:
-    """Share out chips. The odd ones go one each, from the button's left."""
+cdef inline void split(Dealer* dealer, int half, uint32_t winners, int64_t chips) noexcept nogil:
+    """Share out chips. The odd ones go one each, from the button's left or the best card."""
     if not several(winners):
         pay(dealer, lowest_bit(winners), chips)
         return
     cdef int ways = count_bits(winners), seat = dealer.hand.public.button
     cdef int64_t share = chips // ways, odd = chips % ways
+    if dealer.rules.odd_chips_by_suit:
+        seat = best_card_holder(dealer, dealer.hand.hole, winners, half) - 1
     while winners:
         seat = seat_after(winners, seat)
         winners ^= bit(seat)

@@ -1,5 +1,5 @@
 # The one way to play a hand: `begin_hand`, then `apply_move` until the decision is HAND_OVER.
-# All of it is inline, since a call between Cython modules goes through a pointer.
+# What every decision needs is inline, since a call between Cython modules goes through a pointer.
 from engine_ext.cards.bits cimport several
 from engine_ext.cards.card cimport clear_cards
 from engine_ext.game.betting cimport (
@@ -7,10 +7,15 @@ from engine_ext.game.betting cimport (
 )
 from engine_ext.game.dealer cimport Dealer
 from engine_ext.game.phases.dealing cimport deal_board, deal_down
+from engine_ext.game.phases.dispatch cimport (
+    apply_choice, is_legal_choice, prepare_other_phases, resume_phase
+)
 from engine_ext.game.phases.showdown cimport settle
 from engine_ext.game.posts cimport post_antes, post_blinds
-from engine_ext.game.rules cimport BET, DEAL_BOARD, DEAL_DOWN, Phase
-from engine_ext.game.state cimport BETTING, Move, Public, Setup
+from engine_ext.game.rules cimport BET, BY_BRING_IN, DEAL_BOARD, DEAL_DOWN, SHOWDOWN, Phase
+from engine_ext.game.state cimport (
+    BRINGING_IN, RAISE, SHOWING, Move, Public, Setup, ask, is_betting
+)
 
 
 cdef inline void run_phases(Dealer* dealer) noexcept nogil:
@@ -19,18 +24,28 @@ cdef inline void run_phases(Dealer* dealer) noexcept nogil:
     cdef const Phase* phase
     while several(public.live):
         phase = &dealer.rules.phase[public.phase]
-        public.phase += 1
         if phase.kind == BET:
             open_round(dealer, phase)
             if offer_bet(dealer):
+                if phase.opener == BY_BRING_IN:
+                    public.decision = BRINGING_IN
+                public.phase += 1
                 return
             close_round(dealer)
         elif phase.kind == DEAL_BOARD:
             deal_board(dealer, phase.cards)
         elif phase.kind == DEAL_DOWN:
             deal_down(dealer, phase.cards)
+        elif phase.kind == SHOWDOWN:
+            if not dealer.rules.waits_for_shows:
+                break
+            ask(public, SHOWING, public.button, 0)
+            return
+        elif resume_phase(dealer, phase):
+            return
         else:
-            break
+            public.step = 0
+        public.phase += 1
     settle(dealer)
 
 
@@ -41,26 +56,35 @@ cdef inline void begin_hand(Dealer* dealer, const Setup* setup) noexcept nogil:
     dealer.log.count = 0
     public.seats = setup.seats
     public.button = setup.button
+    public.first_to_show = setup.button + 1
     public.seated = public.live = public.active = setup.seated
     public.phase = public.round = public.departures = 0
     public.pot = public.dead = public.high = 0
     clear_cards(&public.board)
     for seat in range(setup.seats):
         public.stack[seat] = setup.stack[seat]
-        public.paid[seat] = 0
+        public.paid[seat] = public.held[seat] = 0
         clear_cards(&dealer.hand.hole[seat])
+    if not dealer.rules.is_flop_game:
+        prepare_other_phases(dealer)
     post_antes(dealer, setup)
     post_blinds(dealer, setup)
     run_phases(dealer)
 
 
 cdef inline bint is_legal(const Dealer* dealer, Move move) noexcept nogil:
-    return dealer.hand.public.decision == BETTING and is_legal_bet(&dealer.hand.public, move)
+    if is_betting(&dealer.hand.public):
+        return is_legal_bet(&dealer.hand.public, move)
+    return is_legal_choice(dealer, move)
 
 
 cdef inline void apply_move(Dealer* dealer, Move move) noexcept nogil:
     """Carry out a legal move, and play to the next decision."""
-    apply_bet(dealer, move)
-    if not offer_bet(dealer):
+    if dealer.hand.public.decision <= BRINGING_IN or move.kind == RAISE:
+        apply_bet(dealer, move)
+        if offer_bet(dealer):
+            return
         close_round(dealer)
-        run_phases(dealer)
+    else:
+        apply_choice(dealer, move)
+    run_phases(dealer)

@@ -1,9 +1,9 @@
 """The hot loop."""
 from engine_ext.cards.bits cimport bit
-from engine_ext.cards.deck cimport fill_deck
+from engine_ext.cards.deck cimport fill_deck, shuffle_deck
 from engine_ext.cards.rng cimport subkey
 from engine_ext.game.posts cimport assign_posts
-from engine_ext.game.state cimport FOLD, HAND_OVER, RAISE, Public
+from engine_ext.game.state cimport BRINGING_IN, FOLD, HAND_OVER, RAISE, Public, is_betting
 from engine_ext.game.stepper cimport apply_move, begin_hand, is_legal
 from engine_ext.game.view cimport point_view, seat_luck
 
@@ -38,7 +38,7 @@ cdef inline void start_next_hand(Table* table) noexcept nogil:
         player.view.luck = player.memory.stream.state = seat_luck(luck, seat)
         player.memory.situation = 0
     table.dealer.deck = table.fresh_deck
-    table.dealer.deck.stream.state = subkey(table.deck_key, sitting.deal)
+    shuffle_deck(&table.dealer.deck, subkey(table.deck_key, sitting.deal))
     begin_hand(&table.dealer, &table.setup[sitting.button])
     table.deal = sitting.deal
     sitting.hands -= 1
@@ -68,7 +68,8 @@ cdef inline bint make_move(Table* table, Move move) noexcept nogil:
 
 cdef inline uint64_t move_code(const Public* public, Move move) noexcept nogil:
     """One word for each distinct move, however the bot put it."""
-    cdef uint64_t kind = move.kind + (move.kind == FOLD) * (public.to_call == 0)
+    cdef bint cannot_fold = (public.to_call == 0) | (public.decision == BRINGING_IN)
+    cdef uint64_t kind = move.kind + (move.kind == FOLD) * cannot_fold
     return <uint64_t>(move.amount * (kind >= RAISE)) << 8 | kind << 4 | public.actor
 
 
@@ -79,6 +80,7 @@ cdef bint give_move(Table* table, Move move) noexcept nogil:
 cdef int run_table(Table* table) noexcept nogil:
     cdef const Public* public = &table.dealer.hand.public
     cdef Player* player
+    cdef Move move
     while True:
         if not table.in_hand:
             if not table.sitting.hands:
@@ -89,9 +91,11 @@ cdef int run_table(Table* table) noexcept nogil:
             player = &table.player[public.actor]
             if player.strategy == NULL:
                 return NEEDS_MOVE
-            if not make_move(
-                table, player.strategy.decide(player.strategy, &player.view, &player.memory)
-            ):
+            if is_betting(public):
+                move = player.strategy.decide(player.strategy, &player.view, &player.memory)
+            else:
+                move = player.strategy.choose(player.strategy, &player.view, &player.memory)
+            if not make_move(table, move):
                 return ILLEGAL_MOVE
         tally_hand(table)
         table.in_hand = False

@@ -12,7 +12,10 @@ cdef struct Contest:
     int players
     Cards hole[MAX_SEATS]       # The cards that are known.
     Cards board
-    int hole_size, board_size   # How many each holds at the showdown.
+    int hole_size[MAX_SEATS]    # How many each holds at the showdown.
+    int draws[MAX_SEATS]        # How often each then draws, as is usual. Only when sampling.
+    int board_size
+    uint64_t wild
     uint64_t unseen             # Where the rest come from. There must be enough.
 
 

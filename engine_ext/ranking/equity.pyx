@@ -3,8 +3,9 @@ from libc.stdint cimport uint32_t
 from libc.string cimport memset
 
 from engine_ext.cards.bits cimport bit, count_bits, lowest_bit
-from engine_ext.cards.card cimport CARD_MASK, CARDS, add_card
+from engine_ext.cards.card cimport CARD_MASK, CARDS, add_card, keep_cards
 from engine_ext.cards.deck cimport Deck, draw_card, fill_deck
+from engine_ext.ranking.draws cimport usual_draw
 from engine_ext.ranking.value cimport best_seats, hand_value
 
 # Raise it when the same key gives other samples: saved runs of bots that use them would differ.
@@ -15,14 +16,15 @@ HALF_SHARE[:] = [0] + [WHOLE_POT // 2 // ways for ways in range(1, MAX_SEATS + 1
 
 
 cdef inline void score(
-    const Ranking* ranking, int players, const Cards* hole, const Cards* board, Outcomes* out
+    const Ranking* ranking, const Contest* contest, const Cards* hole, const Cards* board,
+    Outcomes* out,
 ) noexcept nogil:
     cdef uint32_t values[MAX_SEATS]
     cdef uint32_t first = 0, second = 0, rest
-    cdef int half, player, share
+    cdef int half, player, share, players = contest.players
     for half in range(ranking.halves):
         for player in range(players):
-            values[player] = hand_value(ranking, half, &hole[player], board)
+            values[player] = hand_value(ranking, half, &hole[player], board, contest.wild)
         second = best_seats(values, bit(players) - 1) or first
         first = first or second
     rest = first | second
@@ -46,6 +48,19 @@ cdef inline void fill_up(Cards* cards, const Cards* known, int size, Deck* deck)
         add_card(cards, draw_card(deck))
 
 
+cdef void draw_as_usual(
+    const Ranking* ranking, const Contest* contest, Cards* cards, int draws, Deck* deck
+) noexcept nogil:
+    cdef int size = cards.count
+    cdef uint32_t thrown
+    while draws and deck.left >= size:
+        thrown = usual_draw(ranking, cards, contest.wild, draws)
+        keep_cards(cards, ~thrown)
+        while cards.count < size:
+            add_card(cards, draw_card(deck))
+        draws -= 1
+
+
 cdef void sample_outcomes(
     const Ranking* ranking, const Contest* contest, uint64_t key, int64_t samples, Outcomes* out
 ) noexcept nogil:
@@ -61,8 +76,11 @@ cdef void sample_outcomes(
         deck.left = unseen
         fill_up(&board, &contest.board, contest.board_size, &deck)
         for player in range(contest.players):
-            fill_up(&hole[player], &contest.hole[player], contest.hole_size, &deck)
-        score(ranking, contest.players, hole, &board, out)
+            fill_up(&hole[player], &contest.hole[player], contest.hole_size[player], &deck)
+        for player in range(contest.players):
+            if contest.draws[player]:
+                draw_as_usual(ranking, contest, &hole[player], contest.draws[player], &deck)
+        score(ranking, contest, hole, &board, out)
 
 
 cdef void deal_out(
@@ -73,7 +91,7 @@ cdef void deal_out(
     cdef Cards* cards = &contest.board if is_board else &contest.hole[player]
     cdef Cards before = cards[0]
     cdef int card
-    if cards.count < (contest.board_size if is_board else contest.hole_size):
+    if cards.count < (contest.board_size if is_board else contest.hole_size[player]):
         for card in range(least, CARDS):
             if contest.unseen & CARD_MASK[card]:
                 contest.unseen ^= CARD_MASK[card]
@@ -82,7 +100,7 @@ cdef void deal_out(
                 cards[0] = before
                 contest.unseen ^= CARD_MASK[card]
     elif is_board:
-        score(ranking, contest.players, contest.hole, cards, out)
+        score(ranking, contest, contest.hole, cards, out)
     else:
         deal_out(ranking, contest, player + 1, 0, out)
 

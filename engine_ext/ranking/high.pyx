@@ -1,6 +1,6 @@
 """Ranks high hands, and fills the tables that do it faster."""
 from engine_ext.cards.bits cimport bit, count_bits, highest_bit
-from engine_ext.cards.card cimport ACE, CARD_KEY, LOW_RANKS, RANKS, Repeats, repeats_in
+from engine_ext.cards.card cimport ACE, CARD_KEY, LOW_RANKS, RANKS, repeats_in
 
 
 cdef inline uint32_t top_ranks(uint32_t ranks, int count, int place) noexcept nogil:
@@ -22,21 +22,29 @@ cdef inline uint32_t made(int category, int rank, uint32_t others, int kickers) 
     )
 
 
-cdef inline int straight_top(uint32_t ranks) noexcept nogil:
+cdef inline int straight_top(uint32_t ranks, int wilds, int lowest) noexcept nogil:
     """The top rank of the best straight, or 0."""
-    cdef uint32_t run = ranks << 1 | ranks >> ACE
+    cdef uint32_t run = ranks << 1
+    cdef int top
+    if lowest != NO_WHEEL:
+        run |= ranks >> ACE << lowest
+    if wilds:
+        for top in range(ACE, lowest + 2, -1):
+            if count_bits(run >> (top - 3) & 31) + wilds >= 5:
+                return top
+        return 0
     run &= run >> 1
     run &= run >> 2
     run &= run >> 1
     return highest_bit(run) + 3 if run else 0
 
 
-cdef uint32_t suited_value(uint32_t ranks) noexcept nogil:
-    if count_bits(ranks) < 5:
-        return 0
-    cdef int top = straight_top(ranks)
+cdef uint32_t suited_value(uint32_t ranks, int wilds, int lowest) noexcept nogil:
+    cdef int top = straight_top(ranks, wilds, lowest), _
     if top:
         return made(STRAIGHT_FLUSH, top, 0, 0)
+    for _ in range(wilds):      # Each is the highest rank missing: there is no double-ace flush.
+        ranks |= bit(highest_bit(ALL_RANKS & ~ranks))
     return FLUSH << CATEGORY_SHIFT | top_ranks(ranks, 5, 0)
 
 
@@ -46,9 +54,6 @@ cdef uint32_t repeats_value(Repeats held) noexcept nogil:
         return made(QUADS, highest_bit(held.four_times), held.once, 1)
     if held.thrice and held.twice != bit(highest_bit(held.thrice)):
         return made(FULL_HOUSE, highest_bit(held.thrice), held.twice, 1)
-    top = straight_top(held.once)
-    if top:
-        return made(STRAIGHT, top, 0, 0)
     if held.thrice:
         return made(TRIPS, highest_bit(held.thrice), held.once, 2)
     if not held.twice:
@@ -60,11 +65,40 @@ cdef uint32_t repeats_value(Repeats held) noexcept nogil:
     return made(TWO_PAIR, top, held.twice, 1) | top_ranks(held.once ^ bit(top) ^ bit(second), 1, 2)
 
 
-cdef uint32_t high_value(uint64_t mask) noexcept nogil:
-    cdef uint32_t value = repeats_value(repeats_in(mask))
-    cdef int suit
+cdef uint32_t wild_repeats_value(Repeats held, int wilds) noexcept nogil:
+    """The wilds all join the highest of the most repeated ranks."""
+    cdef uint32_t times[5]
+    times[0], times[1], times[2] = bit(ACE), held.once, held.twice
+    times[3], times[4] = held.thrice, held.four_times
+    cdef int most = 4, count
+    if times[max(5 - wilds, 0)]:
+        return made(FIVE_OF_A_KIND, highest_bit(times[max(5 - wilds, 0)]), 0, 0)
+    while not times[most]:
+        most -= 1
+    for count in range(most + 1, most + wilds + 1):
+        times[count] |= bit(highest_bit(times[most]))
+    return repeats_value(Repeats(times[1], times[2], times[3], times[4]))
+
+
+cdef inline uint32_t reordered(uint32_t value, bint flush_first) noexcept nogil:
+    cdef int category = value >> CATEGORY_SHIFT
+    if flush_first and (category == FLUSH or category == FULL_HOUSE):
+        return value ^ (FLUSH ^ FULL_HOUSE) << CATEGORY_SHIFT
+    return value
+
+
+cdef uint32_t high_value(uint64_t mask, int wilds, int lowest, bint flush_first) noexcept nogil:
+    cdef Repeats held = repeats_in(mask)
+    cdef uint32_t value = wild_repeats_value(held, wilds) if wilds else repeats_value(held)
+    cdef int suit, top = straight_top(held.once, wilds, lowest)
+    value = reordered(value, flush_first)
+    if top:
+        value = max(value, made(STRAIGHT, top, 0, 0))
     for suit in range(4):
-        value = max(value, FLUSH_VALUE[suit_ranks(mask, suit)])
+        if count_bits(suit_ranks(mask, suit)) + wilds >= 5:
+            value = max(
+                value, reordered(suited_value(suit_ranks(mask, suit), wilds, lowest), flush_first)
+            )
     return value
 
 
@@ -92,12 +126,17 @@ cdef void list_patterns(
         list_patterns(found, rank + 1, end, cards - suit - 1, key, mask)
 
 
+cdef inline uint32_t pattern_value(Repeats held) noexcept:
+    cdef int top = straight_top(held.once, 0, 0)
+    return max(repeats_value(held), made(STRAIGHT, top, 0, 0) if top else 0)
+
+
 cdef void fill_tables() noexcept:
     cdef Patterns low, high
     cdef int low_up_to[TABLE_CARDS + 1]
     cdef int cards, i, j, start = 0
     for i in range(ALL_RANKS + 1):
-        FLUSH_VALUE[i] = suited_value(i)
+        FLUSH_VALUE[i] = suited_value(i, 0, 0)
     low.count = 0
     for cards in range(TABLE_CARDS + 1):
         list_patterns(&low, 0, LOW_RANKS, cards, 0, 0)
@@ -110,7 +149,7 @@ cdef void fill_tables() noexcept:
         for i in range(high.count):
             HIGH_START[high.key[i] >> HIGH_SHIFT] = start
             for j in range(low_up_to[TABLE_CARDS - cards]):
-                PATTERN_VALUE[start] = repeats_value(repeats_in(high.mask[i] | low.mask[j]))
+                PATTERN_VALUE[start] = pattern_value(repeats_in(high.mask[i] | low.mask[j]))
                 start += 1
 
 

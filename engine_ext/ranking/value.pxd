@@ -1,35 +1,40 @@
 # How a game ranks hands: the one entry that showdowns, equity and bots share.
-from libc.stdint cimport uint32_t
+from libc.stdint cimport uint32_t, uint64_t
 
 from engine_ext.cards.bits cimport bit, lowest_bit
 from engine_ext.cards.card cimport Cards
-from engine_ext.ranking.high cimport TABLE_CARDS, high_value, table_value
-from engine_ext.ranking.low cimport eight_or_better_value, low_ranks
-from engine_ext.ranking.omaha cimport omaha_high, omaha_low
+from engine_ext.ranking.high cimport TABLE_CARDS, table_value
 
 cdef enum:
-    HIGH, EIGHT_OR_BETTER
+    HIGH, EIGHT_OR_BETTER, ACE_TO_FIVE, DEUCE_TO_SEVEN, BADUGI
 
 
 cdef struct Ranking:
     int halves                  # 2 where pots are split.
     int order[2]                # Every hand qualifies for the first half.
+    bint by_table[2]            # The ordinary high ranking of a full deck.
     bint two_and_three          # Exactly two hole cards play, as in Omaha.
+    int lowest_rank
+    bint flush_beats_full_house
+
+
+cdef uint32_t any_value(
+    const Ranking* ranking, int half, const Cards* hole, const Cards* board, uint64_t wild
+) noexcept nogil
 
 
 cdef inline uint32_t hand_value(
-    const Ranking* ranking, int half, const Cards* hole, const Cards* board
+    const Ranking* ranking, int half, const Cards* hole, const Cards* board, uint64_t wild
 ) noexcept nogil:
-    """Larger is better, and 0 does not qualify."""
-    if ranking.order[half] == HIGH:
-        if ranking.two_and_three:
-            return omaha_high(hole, board)
-        if hole.count + board.count <= TABLE_CARDS:
-            return table_value(hole.key + board.key, hole.mask | board.mask)
-        return high_value(hole.mask | board.mask)
-    if ranking.two_and_three:
-        return omaha_low(hole, board)
-    return eight_or_better_value(low_ranks(hole.mask | board.mask))
+    """Larger is better, and 0 does not qualify. `wild` is a mask of the cards that are wild."""
+    cdef uint64_t mask = hole.mask | board.mask
+    if ranking.by_table[half] and hole.count + board.count <= TABLE_CARDS and not mask & wild:
+        return table_value(hole.key + board.key, mask)
+    return any_value(ranking, half, hole, board, wild)
+
+
+cdef inline bint aces_are_low(const Ranking* ranking, int half) noexcept nogil:
+    return ranking.order[half] != HIGH and ranking.order[half] != DEUCE_TO_SEVEN
 
 
 cdef inline uint32_t best_seats(const uint32_t* values, uint32_t seats) noexcept nogil:

@@ -98,14 +98,14 @@ def test_a_short_stack_may_raise_all_in_for_less():
 
 def test_nobody_raises_when_all_opponents_are_all_in():
     hand = act(start_hand(stacks=[200, 50]), "50")
-    assert hand.legal_actions() == (48, False, 0, 0)
+    assert hand.legal_actions() == (48, False, 0, 0, 0)
     assert len(act(hand, "c").board) == 5
 
 
 def test_a_short_all_in_does_not_reopen_the_raising():
     hand = act(on_the_flop([200, 24, 200]), "10 14")
     assert raise_range(hand) == (24, 190)  # Seat 2 has not acted yet.
-    assert act(hand, "c").legal_actions() == (4, False, 0, 0)
+    assert act(hand, "c").legal_actions() == (4, False, 0, 0, 0)
 
 
 def test_a_check_is_an_act_too():

@@ -2,7 +2,7 @@ from collections import Counter
 
 import polars as pl
 import pytest
-from support import FLOP_GAMES, LIMITS, by_bot, write_bot
+from support import BETTING_GAMES, LIMITS, by_bot, write_bot
 
 STRONG = ["tight", "loose", "equity"]
 WEAK = ["caller", "raiser", "random"]
@@ -26,7 +26,7 @@ def openings(play, tmp_path, bot, **keys):
 
 
 @pytest.mark.parametrize("limit", LIMITS)
-@pytest.mark.parametrize("variant", FLOP_GAMES)
+@pytest.mark.parametrize("variant", BETTING_GAMES)
 def test_each_strong_bot_clearly_beats_each_weak_one(play, variant, limit):
     run = play(variant=variant, limit=limit, bots=STRONG + WEAK, hands=6000)
     duels = run.matchups.filter(pl.col("bot").is_in(STRONG), pl.col("opponent").is_in(WEAK))

@@ -1,24 +1,89 @@
 """The class that users' bots extend."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, cast
 
 from engine_ext.bindings.action import Action
 from engine_ext.bindings.observation import HandResult, Observation
 from engine_ext.bindings.rng import Rng
+from engine_ext.bindings.values import IllegalAction
+
+# The method that makes each kind of decision.
+CHOOSERS = {
+    "bet": "act",
+    "bring_in": "choose_bring_in",
+    "open": "choose_open",
+    "draw": "choose_draw",
+    "discard": "choose_discard",
+    "pass": "choose_pass",
+    "swap": "choose_swap",
+    "arrange": "choose_rows",
+}
 
 
 class Bot:
     """A poker strategy. Its constructor's arguments are its settings in the config.
 
     A run makes a fresh object for each seating of each match. Take random numbers from `self.rng`,
-    and the run repeats exactly.
+    and the run repeats exactly. Only `act` must be written: the other choices have sound defaults.
     """
 
     rng: Rng = Rng()  # A run gives each object its own, before `__init__` is called.
 
     def act(self, obs: Observation) -> Action:
         """Fold, call or raise."""
-        raise NotImplementedError
+        raise NotImplementedError(f"{type(self).__name__} needs an act method to bet with")
+
+    def choose_bring_in(self, obs: Observation) -> Action:
+        """In stud: call to post the bring-in, or raise to complete it."""
+        return Action.call()
+
+    def choose_big_bet(self, obs: Observation) -> bool:
+        """In stud, when `act` raises on an open pair: whether to use the big size."""
+        return False
+
+    def choose_open(self, obs: Observation) -> Action:
+        """In craps: raise to open a betting round, or call not to."""
+        return self.act(obs)
+
+    def choose_draw(self, obs: Observation) -> Iterable[str]:
+        """The cards to throw away and draw for."""
+        return obs.default_action().cards
+
+    def choose_discard(self, obs: Observation) -> Iterable[str]:
+        """The `obs.to_choose` cards to throw away."""
+        return obs.default_action().cards
+
+    def choose_pass(self, obs: Observation) -> Iterable[str]:
+        """In craps: the `obs.to_choose` cards to pass on."""
+        return obs.default_action().cards
+
+    def choose_swap(self, obs: Observation) -> str | None:
+        """In chameleon: the role to pay to move, `"wild"` or `"fatal"`, or None."""
+        return None
+
+    def choose_rows(self, obs: Observation) -> tuple[Iterable[str], Iterable[str], Iterable[str]]:
+        """In Chinese poker: the front, the middle and the back."""
+        cards = obs.default_action().cards
+        return cards[:3], cards[3:8], cards[8:]
+
+    def _decide(self, obs: Observation) -> Action:
+        """The engine calls this for all but a plain bet, which goes straight to `act`."""
+        name = CHOOSERS[obs.decision or "bet"]
+        answer: Any = getattr(self, name)(obs)
+        if obs.decision == "bet":
+            is_small = isinstance(answer, Action) and answer == Action.raise_to(obs.min_raise_to)
+            if is_small and self.choose_big_bet(obs):
+                return Action.raise_to(obs.big_raise_to)
+        if isinstance(answer, Action) or obs.decision in ("bet", "bring_in", "open"):
+            return cast(Action, answer)  # The engine refuses what is not one.
+        try:
+            if obs.decision == "swap":
+                return Action.swap(answer)
+            return Action.arrange(*answer) if obs.decision == "arrange" else Action.give_up(answer)
+        except (TypeError, ValueError) as error:
+            wanted = getattr(Bot, name).__doc__
+            raise IllegalAction(f"{name} cannot return {answer!r:.60}. {wanted}") from error
 
     if TYPE_CHECKING:
         # Absent at run time, since a bot that has it gets longer matches and a call each hand.

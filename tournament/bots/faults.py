@@ -25,15 +25,15 @@ def one_line(error: BaseException, sources: Sources) -> str:
     return f"{place}: {type(error).__name__}: {cause}"
 
 
-def describe(error: BaseException, sources: Sources, act: object) -> str:
-    """A traceback that starts in the user's code. An illegal answer has none, so name `act`."""
+def describe(error: BaseException, sources: Sources, method: object) -> str:
+    """A traceback that starts in the user's code. An illegal answer has none, so name `method`."""
     own = _own_frames(error, sources)
     if own:
         report = traceback.TracebackException.from_exception(error)
         frames = [frame for frame in report.stack[own[0] :] if not frame.filename.endswith(".pyx")]
         report.stack[:] = frames
         return "".join(report.format()).rstrip()
-    code = getattr(act, "__code__", None)
+    code = getattr(method, "__code__", None)
     if code is not None and isinstance(error, IllegalAction):
         place = f'  File "{code.co_filename}", line {code.co_firstlineno}, in {code.co_name}'
         return f"{place}\nIllegalAction: {error}"

@@ -59,11 +59,15 @@ def try_out(
     return replace(bot, learns=getattr(made, "hand_ended", None) is not None)
 
 
+def _plays(bot_class: type[Bot]) -> bool:
+    return bot_class.act is not Bot.act or bot_class.choose_rows is not Bot.choose_rows
+
+
 def _choose_class(module: ModuleType, wanted: str | None) -> str:
     found = {
         name: value
         for name, value in vars(module).items()
-        if isinstance(value, type) and issubclass(value, Bot) and value.act is not Bot.act
+        if isinstance(value, type) and issubclass(value, Bot) and _plays(value)
     }
     if wanted in found:
         return wanted

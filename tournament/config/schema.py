@@ -66,6 +66,16 @@ class TableConfig:
     heads_up_cap: bool = _key(flag, False)
     check_raise: bool = _key(flag, True)
     show_all: bool = _key(flag, False)
+    # Each of these belongs to a few games, and the others pay it no heed.
+    bring_in: int | None = _key(_bet)
+    bring_in_by: str | None = _key(one_of(["low", "high"]))
+    opener_ties: str | None = _key(one_of(["seat", "suit"]))
+    flush_beats_full_house: bool | None = _key(flag)
+    bonus_card: str | None = _key(one_of(["up", "down"]))
+    swap_fee: int | None = _key(_chips)
+    pass_penalty: int | None = _key(_chips)
+    kickers: bool | None = _key(flag)
+    specials: str | None = _key(one_of(["duel", "always"]))
 
 
 @dataclass
@@ -76,7 +86,7 @@ class RunConfig(TableConfig):
     match_length: int | None = _key(whole(1, 10**9))
     max_block: int | None = _key(whole(1, 2**20))
     luck: bool = _key(_luck, False)
-    record: str = _key(one_of(["none"]), "none")
+    record: str = _key(one_of(["none", "sample", "all"]), "sample")
     out: str | None = _key(checks.text)
     revisions: dict[str, int] | None = _key(_revisions)
     format: FormatConfig = field(default_factory=FormatConfig)

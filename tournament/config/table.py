@@ -1,9 +1,9 @@
 """The stakes and seats: filling in those that follow from others, and checking that they agree."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from engine_ext.bindings.game import Game
-from engine_ext.bindings.spec import MAX_CHIPS, Stakes
+from engine_ext.bindings.spec import BETTING_PHASES, MAX_CHIPS, Stakes, Variant
 from tournament.config.schema import TableConfig
 from tournament.config.variants import Definition
 from tournament.errors import InputError
@@ -22,36 +22,80 @@ class Table:
 
 def set_table(config: TableConfig, definition: Definition) -> Table:
     """Complete `config` in place, and compile it."""
-    _fill_seats(config, definition)
-    assert config.limit is not None
-    assert config.seats is not None
-    small_bet = _small_bet(config)
-    _fill_posts(config, definition, small_bet)
+    seats = _fill_seats(config, definition)
+    variant = _with_options(config, definition.variant_for(seats))
+    if not variant.has(*BETTING_PHASES):
+        config.limit = None
+        return Table(Game(variant, Stakes()), (0,) * seats)
+    stakes = _stakes(config, definition)
     if config.stack is None:
-        config.stack = STACK_IN_BETS * small_bet
+        config.stack = STACK_IN_BETS * stakes.small_bet
+    stacks = config.stack if isinstance(config.stack, list) else [config.stack] * seats
+    return Table(Game(variant, stakes), tuple(stacks))
+
+
+def _with_options(config: TableConfig, variant: Variant) -> Variant:
+    if any(phase.bring_in for phase in variant.phases):
+        config.bring_in_by = config.bring_in_by or "low"
+    if variant.has("deal_up"):
+        config.opener_ties = config.opener_ties or "seat"
+    if variant.bonus:
+        config.bonus_card = config.bonus_card or "up"
+    if variant.has("roll_over"):
+        config.kickers = bool(config.kickers)
+    if variant.has("arrange"):
+        config.specials = config.specials or "duel"
+    if config.flush_beats_full_house and (
+        variant.two_and_three or variant.has("arrange", "roll_over")
+    ):
+        raise InputError(f"flush_beats_full_house cannot be played in {variant.name}.")
+    return replace(
+        variant,
+        flush_beats_full_house=bool(config.flush_beats_full_house),
+        bonus_down=config.bonus_card == "down",
+        bring_in_high=config.bring_in_by == "high",
+        opener_by_suit=config.opener_ties == "suit",
+        kickers=bool(config.kickers),
+        specials_always=config.specials == "always",
+    )
+
+
+def _stakes(config: TableConfig, definition: Definition) -> Stakes:
+    assert config.limit is not None
+    variant = definition.variant
+    small_bet = _small_bet(config)
+    blinds = _fill_posts(config, definition, small_bet)
     if config.limit == "spread":
         config.spread = config.spread or [small_bet, SPREAD_IN_BETS * small_bet]
     big_bet = config.big_bet or 2 * small_bet
     if config.limit == "fixed" and big_bet < small_bet:
         raise InputError(f"big_bet ({big_bet}) cannot be less than the small bet ({small_bet}).")
-    stakes = Stakes(
+    bring_in = 0
+    if any(phase.bring_in for phase in variant.phases):
+        bring_in = config.bring_in or max(1, small_bet // 2)
+    if bring_in > small_bet:
+        raise InputError(f"bring_in ({bring_in}) cannot be more than the small bet ({small_bet}).")
+    if variant.has("roll_over") and config.pass_penalty is None:
+        config.pass_penalty = 1
+    return Stakes(
         limit=config.limit,
         small_bet=small_bet,
         big_bet=big_bet if config.limit == "fixed" else small_bet,
         max_bet=config.spread[1] if config.spread and config.limit == "spread" else MAX_CHIPS,
-        blinds=tuple(config.blinds or ()),
+        blinds=blinds,
         ante=config.ante or 0,
         big_blind_ante=config.ante_by == "big_blind",
+        bring_in=bring_in,
+        swap_fee=small_bet if config.swap_fee is None else config.swap_fee,
+        pass_penalty=config.pass_penalty or 0,
         max_raises=config.max_raises if config.limit in ("fixed", "spread") else None,
-        heads_up_cap=config.heads_up_cap,
+        heads_up_cap=config.heads_up_cap or definition.source.get("always_capped", False),
         check_raise=config.check_raise,
         show_all=config.show_all,
     )
-    stacks = config.stack if isinstance(config.stack, list) else [config.stack] * config.seats
-    return Table(Game(definition.variant, stakes), tuple(stacks))
 
 
-def _fill_seats(config: TableConfig, definition: Definition) -> None:
+def _fill_seats(config: TableConfig, definition: Definition) -> int:
     listed = len(config.stack) if isinstance(config.stack, list) else None
     config.seats = config.seats or listed or definition.seats[0]
     if config.seats not in definition.seats:
@@ -63,6 +107,7 @@ def _fill_seats(config: TableConfig, definition: Definition) -> None:
         raise InputError(
             f"stack lists {listed} stacks for {config.seats} seats. Give one for each."
         )
+    return config.seats
 
 
 def _small_bet(config: TableConfig) -> int:
@@ -85,18 +130,25 @@ def _small_bet(config: TableConfig) -> int:
     return next(iter(given.values()), DEFAULT_SMALL_BET)
 
 
-def _fill_posts(config: TableConfig, definition: Definition, small_bet: int) -> None:
+def _fill_posts(config: TableConfig, definition: Definition, small_bet: int) -> tuple[int, ...]:
+    """Returns the blinds."""
+    name = definition.variant.name
     if config.ante is None:
-        config.ante = 0 if definition.has_blinds else 1
-    if not definition.has_blinds:
+        config.ante = 0 if definition.blinds else 1
+    if not definition.blinds:
         if config.blinds is not None or config.ante_by == "big_blind":
-            raise InputError(
-                f"{definition.variant.name} has no blinds. Set its stakes with ante and small_bet."
-            )
-        return
+            raise InputError(f"{name} has no blinds. Set its stakes with ante and small_bet.")
+        config.small_bet = small_bet
+        return ()
+    if definition.blinds == "button_blind":
+        if isinstance(config.blinds, list):
+            raise InputError(f"{name} has one blind, on the button. Write blinds={small_bet}.")
+        config.blinds = small_bet
+        return (small_bet,)
     if not isinstance(config.blinds, list):
         config.blinds = [small_bet // 2, small_bet]
     if config.blinds != sorted(config.blinds):
         raise InputError(f"blinds must rise, as [small, big, straddle], not {config.blinds}.")
     if len(config.blinds) > (config.seats or 0):
         raise InputError(f"blinds lists {len(config.blinds)} blinds for {config.seats} seats.")
+    return tuple(config.blinds)

@@ -8,13 +8,14 @@ from pathlib import Path
 from tournament.execute.driver import play
 from tournament.execute.plan import Plan
 from tournament.execute.pools import Pools
+from tournament.execute.recording import recorded_frame
 from tournament.execute.signals import uninterrupted
 from tournament.stats.standings import Summary
 from tournament.store.folder import save_inputs
+from tournament.store.hands import HandWriter
 from tournament.store.ledger import LedgerWriter
 from tournament.store.manifest import Manifest
 from tournament.store.results import derive_summary, save_tables
-from tournament.store.rows import HANDS
 
 
 @dataclass(frozen=True)
@@ -30,28 +31,36 @@ def conduct(plan: Plan, folder: Path, pools: Pools, progress: Callable[[int], ob
     manifest = Manifest(
         bots=list(job.bots),
         matchups=job.format.matchups,
-        unit="big blinds" if stakes.blinds else "small bets",
-        unit_chips=stakes.small_bet,
+        unit="big blinds" if stakes.blinds else "small bets" if stakes.small_bet else "points",
+        unit_chips=stakes.small_bet or 1,
     )
     save_inputs(folder, plan.config, job.python_bots)
     manifest.write(folder)
-    ledger = LedgerWriter(folder)
+    ledger, hands = LedgerWriter(folder), HandWriter(folder)
+
+    def save() -> None:
+        hands.flush()  # First, so that the ledger never counts a hand that should be here too.
+        ledger.flush()
+
     status = "failed"
     try:
         pool = pools.get(plan.config.cluster)
         progress(0)
         started = time.perf_counter()
-        for rows in play(job, pool, [range(job.rows)]):
-            manifest.play_seconds = time.perf_counter() - started
+        for played in play(job, pool, [range(job.rows)]):
             with uninterrupted():
-                ledger.add(rows)
-            progress(int(rows[:, HANDS].sum()))
+                hands.add(recorded_frame(job, played))
+                ledger.add(played.rows)
+                if ledger.is_due:
+                    save()
+            manifest.play_seconds = time.perf_counter() - started
+            progress(played.count)
         status = "complete"
     except KeyboardInterrupt:
         status = "interrupted"
     finally:
         with uninterrupted():
-            ledger.flush()
+            save()
             summary = derive_summary(folder, manifest)
             save_tables(folder, summary)
             manifest.status = status

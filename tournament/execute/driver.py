@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable, Iterator
 from tournament.execute.job import Job
 from tournament.execute.pools import Pool
 from tournament.execute.worker import Played
-from tournament.store.rows import HANDS, Rows
 
 TASK_SECONDS = 0.25
 MAX_TASK_ROWS = 4096
+MAX_RECORDED_HANDS = 32_768  # In one task's result.
 
 
 class _Pace:
@@ -21,7 +21,7 @@ class _Pace:
         self.seconds = 0.0
 
     def add(self, played: Played) -> None:
-        self.hands += int(played.rows[:, HANDS].sum())
+        self.hands += played.count
         self.seconds += played.seconds
 
     def task_hands(self) -> float:
@@ -36,12 +36,14 @@ def _tasks(job: Job, spans: Iterable[range], pace: _Pace, workers: int) -> Itera
             # Tasks shrink at the end, so that the workers finish together.
             share = (job.hands - done) / (2 * workers) if workers > 1 else job.hands
             reach = done + min(pace.task_hands(), max(share, pace.task_hands() / 16))
+            if job.recorded >= done + MAX_RECORDED_HANDS:
+                reach = min(reach, done + MAX_RECORDED_HANDS)
             size = max(1, bisect_right(span[1:MAX_TASK_ROWS], reach, key=job.hands_before))
             yield span[:size]
             span = span[size:]
 
 
-def play(job: Job, pool: Pool, spans: Iterable[range]) -> Iterator[Rows]:
+def play(job: Job, pool: Pool, spans: Iterable[range]) -> Iterator[Played]:
     """The results of the rows in `spans`. How they are cut up depends on timing; they do not."""
     pace = _Pace()
     pending: deque[Callable[[], Played]] = deque()
@@ -53,4 +55,4 @@ def play(job: Job, pool: Pool, spans: Iterable[range]) -> Iterator[Rows]:
             return
         played = pending.popleft()()
         pace.add(played)
-        yield played.rows
+        yield played

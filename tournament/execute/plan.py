@@ -22,6 +22,7 @@ from tournament.keys import fresh_seed, stream_key
 
 MATCH_LENGTH = 32
 LEARNING_MATCH_LENGTH = 1000
+SAMPLE_HANDS = 2000
 MAX_STACK_IN_BETS = 1_000_000  # Two bots can raise each other this many times in a hand.
 
 
@@ -67,6 +68,7 @@ def make_plan(file: Path | None, overrides: Mapping[str, Any], seed: int | None 
         match_length=config.match_length,
         duplicate=config.duplicate,
         keys=(deck, luck, order),
+        recorded={"none": 0, "sample": SAMPLE_HANDS, "all": 2**63}[config.record],
     )
     _check_size(job)
     return Plan(config, job, _update_revisions(config))

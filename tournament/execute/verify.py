@@ -1,7 +1,7 @@
 """Checking a run's folder by playing it again."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
@@ -14,11 +14,12 @@ from tournament.execute.driver import play
 from tournament.execute.job import Job
 from tournament.execute.plan import Plan, make_plan
 from tournament.execute.pools import Pools
+from tournament.execute.worker import Played
 from tournament.store.files import read_frame
 from tournament.store.ledger import read_ledger
 from tournament.store.manifest import Manifest, read_manifest
 from tournament.store.results import TABLES, derive_summary
-from tournament.store.rows import BLOCK, HANDS, Rows, Totals, bots_of, chips_of, regroup
+from tournament.store.rows import BLOCK, Rows, Totals, bots_of, chips_of, regroup
 
 _ROWS_AT_A_TIME = 64
 
@@ -37,18 +38,24 @@ class Verification:
         return sum(before(span.stop) - before(span.start) for span in self.spans)
 
 
-def prepare(folder: Path, overrides: Mapping[str, Any], sample: int | None) -> Verification:
-    """`sample` is a number of blocks, spread evenly from the first to the last."""
+def saved_plan(folder: Path, overrides: Mapping[str, Any]) -> tuple[Manifest, Plan]:
+    """Raises InputError if this release would not play the run as it was played."""
     manifest = read_manifest(folder)
-    for key in overrides:
-        if key.partition(".")[0] != "cluster":
-            raise InputError(f"verify takes only cluster keys. Setting {key} would be a new run.")
     plan = make_plan(folder / "config.yaml", overrides)
     if plan.revised:
         raise InputError(
             f"this release cannot repeat {folder}: {'; '.join(plan.revised)}. "
-            f"Verify it with poker-tournament {manifest.versions.get('poker-tournament')}."
+            f"Use poker-tournament {manifest.versions.get('poker-tournament')}."
         )
+    return manifest, plan
+
+
+def prepare(folder: Path, overrides: Mapping[str, Any], sample: int | None) -> Verification:
+    """`sample` is a number of blocks, spread evenly from the first to the last."""
+    for key in overrides:
+        if key.partition(".")[0] != "cluster":
+            raise InputError(f"verify takes only cluster keys. Setting {key} would be a new run.")
+    manifest, plan = saved_plan(folder, overrides)
     totals = Totals()
     for rows in read_ledger(folder):
         totals.add(rows)
@@ -65,12 +72,12 @@ def prepare(folder: Path, overrides: Mapping[str, Any], sample: int | None) -> V
 
 def verify(check: Verification, pools: Pools, progress: Callable[[int], object]) -> None:
     """Raises RunError, naming the first block that differs or the file that is wrong."""
-    job = check.plan.job
+    job = replace(check.plan.job, recorded=0)
 
-    def counted(batches: Iterator[Rows]) -> Iterator[Rows]:
-        for rows in batches:
-            progress(int(rows[:, HANDS].sum()))
-            yield rows
+    def counted(results: Iterator[Played]) -> Iterator[Rows]:
+        for played in results:
+            progress(played.count)
+            yield played.rows
 
     pool = pools.get(check.plan.config.cluster)
     progress(0)

@@ -8,12 +8,13 @@ import numpy as np
 
 from engine_ext.bindings.blocks import BlockPlayer, NativeBot
 from engine_ext.bindings.rng import Rng
-from engine_ext.bindings.values import BotFault
+from engine_ext.bindings.values import BotFault, PackedHands
+from tournament.bots.base import CHOOSERS
 from tournament.bots.faults import describe, one_line
 from tournament.bots.python_bot import PythonBot
 from tournament.errors import RunError
 from tournament.execute.job import Job
-from tournament.store.rows import Rows
+from tournament.store.rows import HANDS, Rows
 
 _players: dict[str, BlockPlayer] = {}
 
@@ -21,7 +22,13 @@ _players: dict[str, BlockPlayer] = {}
 @dataclass(frozen=True)
 class Played:
     rows: Rows
+    recorded: Rows  # For each row, how many of `hands` are its own.
+    hands: PackedHands
     seconds: float
+
+    @property
+    def count(self) -> int:
+        return int(self.rows[:, HANDS].sum())
 
 
 def _entrant(job: Job, name: str) -> NativeBot | Callable[[Rng], object]:
@@ -50,23 +57,29 @@ def play_rows(job: Job, rows: range) -> Played:
     player = _player(job)
     started = time.perf_counter()
     matchups = job.format.matchups
-    results = []
+    results, recorded = [], []
+    player.recorder.take()  # Whatever a failed task left there.
     for block in range(rows.start // matchups, -(-rows.stop // matchups)):
         first, end = job.blocks.start(block), job.blocks.start(block + 1)
         lineups = job.format.lineups(block)
         offset = block * matchups
         for matchup in range(max(rows.start - offset, 0), min(rows.stop - offset, matchups)):
             lineup = lineups[matchup]
+            below = min(end, -((matchup - job.recorded) // matchups))
             try:
-                decisions, actions, *chips = player.play(lineup, first, end)
+                decisions, actions, *chips = player.play(lineup, first, end, below)
             except BotFault as fault:
                 raise _failure(job, fault, block) from fault.__cause__
             results.append((block, matchup, end - first, decisions, actions, *lineup, *chips))
-    return Played(np.array(results, np.int64), time.perf_counter() - started)
+            recorded.append(max(below - first, 0))
+    hands = player.recorder.take()
+    seconds = time.perf_counter() - started
+    return Played(np.array(results, np.int64), np.array(recorded, np.int64), hands, seconds)
 
 
 def _failure(job: Job, fault: BotFault, block: int) -> RunError:
     name = list(job.bots)[fault.entrant]
     bot = job.python_bots[name]
-    cause = describe(fault.__cause__ or fault, bot.sources, bot.load().act)
+    method = getattr(bot.load(), CHOOSERS[fault.decision or "bet"])
+    cause = describe(fault.__cause__ or fault, bot.sources, method)
     return RunError(f"the bot {name} failed in deal {fault.deal} (block {block}).\n{cause}")

@@ -4,6 +4,7 @@ import math
 import unicodedata
 from collections.abc import Sequence
 
+from engine_ext.bindings.game import Game
 from tournament.execute.conduct import Outcome
 from tournament.execute.plan import Plan
 from tournament.stats.standings import Summary
@@ -34,24 +35,33 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def heading(plan: Plan) -> str:
-    job, stakes = plan.job, plan.job.game.stakes
-    parts = [f"{_LIMIT_WORDS.get(stakes.limit, 'no-limit')} {job.game.variant.name}"]
-    parts.append(f"{len(job.stacks)} seats")
+def table_words(game: Game, stacks: Sequence[int]) -> str:
+    stakes, seats = game.stakes, f"{len(stacks)} seats"
+    if not stakes.small_bet:
+        return f"{game.variant.name}, {seats}"
+    parts = [f"{_LIMIT_WORDS.get(stakes.limit, 'no-limit')} {game.variant.name}", seats]
     if stakes.blinds:
-        parts.append("blinds " + "/".join(map(str, stakes.blinds)))
+        blinds = "/".join(map(str, stakes.blinds))
+        parts.append(f"{'blinds' if len(stakes.blinds) > 1 else 'button blind'} {blinds}")
     if stakes.ante:
         parts.append(f"{'big-blind ' * stakes.big_blind_ante}ante {stakes.ante}")
+    if stakes.bring_in:
+        parts.append(f"bring-in {stakes.bring_in}")
     if stakes.limit == "fixed":
         parts.append(f"bets {stakes.small_bet}/{stakes.big_bet}")
     if stakes.limit == "spread":
         parts.append(f"bets {stakes.small_bet}-{stakes.max_bet}")
-    stacks = job.stacks if len(set(job.stacks)) > 1 else job.stacks[:1]
-    parts += ["stacks " + "/".join(map(str, stacks)), f"seed {plan.config.seed}"]
+    parts.append("stacks " + "/".join(map(str, stacks if len(set(stacks)) > 1 else stacks[:1])))
+    return ", ".join(parts)
+
+
+def heading(plan: Plan) -> str:
+    job = plan.job
     size = f"{counted(job.format.matchups, 'matchup')} of {counted(job.blocks.hands, 'hand')}"
     if job.format.is_sampled:
         size += f", sampled from {job.format.possible:,} line-ups"
-    return f"{', '.join(parts)}\n{counted(len(job.bots), 'bot')}, {size}"
+    table = f"{table_words(job.game, job.stacks)}, seed {plan.config.seed}"
+    return f"{table}\n{counted(len(job.bots), 'bot')}, {size}"
 
 
 def _standings(summary: Summary, unit: str) -> list[str]:

@@ -23,8 +23,10 @@ class LedgerWriter:
 
     def add(self, rows: Rows) -> None:
         self._pending.append(rows)
-        if time.monotonic() - self._written_at >= SEGMENT_SECONDS:
-            self.flush()
+
+    @property
+    def is_due(self) -> bool:
+        return time.monotonic() - self._written_at >= SEGMENT_SECONDS
 
     def flush(self) -> None:
         if not self._pending:

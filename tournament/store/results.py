@@ -11,6 +11,7 @@ import polars as pl
 from tournament.config.yaml_file import read_yaml
 from tournament.stats.standings import Summary, summarize
 from tournament.store.files import read_frame, write_frame
+from tournament.store.hands import scan_hands
 from tournament.store.ledger import read_ledger
 from tournament.store.manifest import Manifest, read_manifest
 
@@ -63,6 +64,11 @@ class Run:
     def matchups(self) -> pl.DataFrame:
         """A row for each bot and each opponent that it met."""
         return self._table("matchups")
+
+    @property
+    def hands(self) -> pl.LazyFrame:
+        """The recorded hands, a row for each."""
+        return scan_hands(self.path)
 
     def _table(self, name: str) -> pl.DataFrame:
         if (self.path / f"{name}.parquet").exists():

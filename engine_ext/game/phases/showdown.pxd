@@ -12,15 +12,16 @@ from engine_ext.ranking.value cimport best_seats, hand_value
 
 
 cdef inline void rank_hands(const Dealer* dealer, Values* values) noexcept nogil:
+    cdef const Public* public = &dealer.hand.public
     cdef uint32_t rest
     cdef int half, seat
     for half in range(dealer.rules.ranking.halves):
-        rest = dealer.hand.public.live
+        rest = public.live
         while rest:
             seat = lowest_bit(rest)
             rest &= rest - 1
             values.of[half][seat] = hand_value(
-                &dealer.rules.ranking, half, &dealer.hand.hole[seat], &dealer.hand.public.board
+                &dealer.rules.ranking, half, &dealer.hand.hole[seat], &public.board, public.wild
             )
 
 
@@ -33,9 +34,9 @@ cdef inline void award_pot(
         return
     if dealer.rules.ranking.halves == 2:
         low = best_seats(values.of[1], eligible)
-    split(dealer, best_seats(values.of[0], eligible), chips - (chips >> 1) if low else chips)
+    split(dealer, 0, best_seats(values.of[0], eligible), chips - (chips >> 1) if low else chips)
     if low:
-        split(dealer, low, chips >> 1)
+        split(dealer, 1, low, chips >> 1)
 
 
 cdef inline void settle(Dealer* dealer) noexcept nogil:

@@ -1,0 +1,4 @@
+from engine_ext.bindings.values import PackedHands
+
+class Recorder:
+    def take(self) -> PackedHands: ...

@@ -1,0 +1,34 @@
+# Where the next card comes from.
+from engine_ext.cards.card cimport UNKNOWN
+from engine_ext.cards.deck cimport draw_card
+from engine_ext.game.dealer cimport Dealer, Script
+
+cdef enum:
+    UNSCRIPTED = -1
+
+
+# Refill an empty deck.
+cdef void restock(Dealer* dealer) noexcept nogil
+
+
+cdef inline int scripted(Dealer* dealer, int place) noexcept nogil:
+    """The script's next card for a place, or UNSCRIPTED."""
+    cdef Script* script = dealer.script
+    cdef int card = UNKNOWN
+    if script == NULL:
+        return UNSCRIPTED
+    if script.used[place] < script.count[place]:
+        card = script.card[place][script.used[place]]
+        script.used[place] += 1
+    return card if card != UNKNOWN or script.is_record else UNSCRIPTED
+
+
+cdef inline int card_from_stock(Dealer* dealer) noexcept nogil:
+    if not dealer.deck.left:
+        restock(dealer)
+    return draw_card(&dealer.deck)
+
+
+cdef inline int next_card(Dealer* dealer, int place) noexcept nogil:
+    cdef int card = scripted(dealer, place)
+    return card_from_stock(dealer) if card == UNSCRIPTED else card

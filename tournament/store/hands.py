@@ -1,0 +1,69 @@
+"""Recorded hands: Parquet files under hands/, with a row for each hand."""
+
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from engine_ext.bindings.values import EVENT_KINDS
+from tournament.store.files import write_frame
+
+EVENT = pl.Struct(
+    {
+        "kind": pl.Enum(EVENT_KINDS),
+        "seat": pl.Int8,
+        "amount": pl.Int64,
+        "cards": pl.String,
+        "round": pl.UInt8,
+    }
+)
+# Lists run by seat, but for the events.
+_COLUMNS: dict[str, Any] = {
+    "hand": pl.Int64,
+    "block": pl.Int64,
+    "matchup": pl.Int64,
+    "deal": pl.Int64,
+    "button": pl.Int64,
+    "bots": pl.List(pl.String),
+    "stacks": pl.List(pl.Int64),
+    "hole": pl.List(pl.String),
+    "board": pl.String,
+    "pot": pl.Int64,
+    "payouts": pl.List(pl.Int64),
+    "scores": pl.List(pl.List(pl.Int64)),
+    "events": pl.List(EVENT),
+}
+SCHEMA = pl.Schema(_COLUMNS)
+FILE_BYTES = 16 << 20  # Of hands in memory, before they are written.
+
+
+class HandWriter:
+    def __init__(self, run: Path) -> None:
+        self._folder = run / "hands"
+        self._pending: list[pl.DataFrame] = []
+        self._bytes = 0.0
+        self._written = 0
+
+    def add(self, hands: pl.DataFrame | None) -> None:
+        if hands is not None:
+            self._pending.append(hands)
+            self._bytes += hands.estimated_size()
+        if self._bytes >= FILE_BYTES:
+            self.flush()
+
+    def flush(self) -> None:
+        if self._pending:
+            hands = pl.concat(self._pending)
+            self._folder.mkdir(exist_ok=True)
+            write_frame(self._folder / f"{self._written:015d}.parquet", hands)
+            self._written += len(hands)
+            self._pending, self._bytes = [], 0
+
+
+def hand_files(run: Path) -> list[Path]:
+    return sorted((run / "hands").glob("[0-9]*.parquet"))
+
+
+def scan_hands(run: Path) -> pl.LazyFrame:
+    files = hand_files(run)
+    return pl.scan_parquet(files, glob=False) if files else pl.LazyFrame(schema=SCHEMA)
