@@ -3,7 +3,6 @@
 import math
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
 from typing import Any
 
 from engine_ext.bindings.evaluation import compute_equity, rank_cards
@@ -13,9 +12,8 @@ from engine_ext.bindings.values import Equity, HandRank
 from engine_ext.cards.notation import CARDS, UNKNOWN, card_numbers
 from tournament.config import checks
 from tournament.config.checks import whole
-from tournament.config.layers import merge
 from tournament.config.schema import TableConfig, checks_of
-from tournament.config.table import Table, set_table
+from tournament.config.table import shipped_game, table_for
 from tournament.errors import InputError
 from tournament.keys import fresh_seed, stream_key
 
@@ -28,19 +26,10 @@ _TABLE_KEYS = checks_of(TableConfig)
 _seed = whole(0, 2**64 - 1)
 
 
-def _table(variant: VariantName, options: Mapping[str, Any]) -> Table:
-    return set_table(*merge(None, {"variant": variant, **options}))
-
-
-@lru_cache(maxsize=64)
-def _shipped_game(name: str) -> Game:
-    return _table(name, {}).game
-
-
-def _game(variant: VariantName) -> Game:
-    if isinstance(variant, str) and "." not in variant:
-        return _shipped_game(variant)
-    return _table(variant, {}).game
+def _game(variant: VariantName, options: Mapping[str, Any] | None = None) -> Game:
+    if isinstance(variant, str) and "." not in variant and not options:
+        return shipped_game(variant)
+    return table_for({"variant": variant, **checks.record("", options or {}, _TABLE_KEYS)}).game
 
 
 def _read(game: Game, *groups: tuple[str, Cards, int]) -> list[list[int]]:
@@ -98,7 +87,7 @@ def start_hand(
         options["stack"] = list(stacks)
     elif len(hole) > 1 and not isinstance(options.get("stack"), list):
         options.setdefault("seats", len(hole))
-    table = _table(variant, options)
+    table = table_for({"variant": variant, **options})
     seats, cards = len(table.stacks), table.game.variant
     gets_more = cards.bonus or cards.has("draw", "deal_to")
     *holes, shared, named = _read(
@@ -132,8 +121,7 @@ def rank_hand(
     `wild` says which of the cards are wild: by default, those that always are in the game.
     `options` are table keys, such as `flush_beats_full_house`. Raises InputError.
     """
-    options = checks.record("", options, _TABLE_KEYS)
-    game = _table(variant, options).game if options else _game(variant)
+    game = _game(variant, options)
     if low and len(game.variant.rankings) == 1:
         raise InputError(f"{game.variant.name} does not split pots, so it has no low half.")
     order = game.variant.rankings[low]

@@ -20,5 +20,5 @@ class BlockPlayer:
     @property
     def recorder(self) -> Recorder: ...
     def play(
-        self, lineup: Sequence[int], first: int, end: int, record_below: int
+        self, lineup: Sequence[int], first: int, end: int, record_from: int, record_below: int
     ) -> tuple[int, ...]: ...

@@ -44,7 +44,7 @@ cdef class BlockPlayer:
     cdef int entrant_in[MAX_SEATS]
     cdef readonly Recorder recorder
     cdef int64_t number         # Of the hand in play, within its matchup.
-    cdef int64_t record_below
+    cdef int64_t record_from, record_below
     cdef int asking             # The seat whose Python code is running, or -1.
 
     def __cinit__(self, Game game not None, stacks, entrants, match_length, duplicate, keys):
@@ -67,12 +67,12 @@ cdef class BlockPlayer:
     def __dealloc__(self):
         free_log(&self.table.dealer.log)
 
-    def play(self, lineup, int64_t first, int64_t end, int64_t record_below):
+    def play(self, lineup, int64_t first, int64_t end, int64_t record_from, int64_t record_below):
         """Play a matchup's hands from `first`, which starts a match, up to `end`.
 
         Returns the decisions made, the hash of the actions, and the chips won by each place in
-        the line-up. Hands numbered under `record_below` go to the recorder. Raises BotFault if a
-        Python bot fails.
+        the line-up. Hands from `record_from` up to `record_below` go to the recorder. Raises
+        BotFault if a Python bot fails.
         """
         cdef int seats = self.table.seats, seating, seat
         cdef int64_t match, match_hands = self.schedule.length * seats
@@ -82,7 +82,7 @@ cdef class BlockPlayer:
         for seat in range(seats):
             entrant_at[seat] = lineup[seat]
             won[seat] = 0
-        self.record_below = record_below
+        self.record_from, self.record_below = record_from, record_below
         memset(&self.table.tally, 0, sizeof(Tally))
         for match in range(first // match_hands, (end + match_hands - 1) // match_hands):
             order = draw_order(&self.schedule, match)
@@ -150,7 +150,7 @@ cdef class BlockPlayer:
                 self.asking = self.table.dealer.hand.public.actor
                 (<Guest>self.guests[self.asking]).decide()
             elif need == HAND_ENDED:
-                if self.number < self.record_below:
+                if self.record_from <= self.number < self.record_below:
                     self.recorder.add(&self.table, self.number, self.entrant_in)
                 self.number += self.table.seats
                 for guest in self.guests:

@@ -4,6 +4,7 @@ from libc.stdint cimport int64_t
 
 from engine_ext.bindings.game cimport Game
 from engine_ext.bindings.hand cimport Hand
+from engine_ext.game.events cimport DEALT_BOARD, DEALT_DOWN, DEALT_UP, NO_SEAT, Entry
 from engine_ext.game.phases.showdown cimport settle
 from engine_ext.game.state cimport (
     BETTING, CONCEDE, RAISE, SHOWING, Move, Public, bet_of, leave_hand
@@ -23,6 +24,17 @@ cdef class RecordedHand(Hand):
             self.setup.dead[seat] = dead[seat]
             self.setup.live[seat] = live[seat]
         self.begin()
+
+    def deals_since(self, size_t start):
+        """Each card dealt since a mark, as its round and its seat or None; and the next mark."""
+        cdef const Entry* entry
+        cdef size_t index
+        deals = []
+        for index in range(start, self.dealer.log.count):
+            entry = &self.dealer.log.entry[index]
+            if entry.kind in (DEALT_DOWN, DEALT_UP, DEALT_BOARD):
+                deals.append((entry.round, None if entry.seat == NO_SEAT else <object>entry.seat))
+        return deals, self.dealer.log.count
 
     def concede(self):
         """Fold, even where checking is free."""

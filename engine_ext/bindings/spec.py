@@ -53,6 +53,10 @@ class Variant:
         return any(phase.kind in kinds for phase in self.phases)
 
     @property
+    def has_bring_in(self) -> bool:
+        return any(phase.bring_in for phase in self.phases)
+
+    @property
     def deck_size(self) -> int:
         return 4 * (13 - self.lowest_rank)
 

@@ -9,7 +9,7 @@ from support import DECK
 
 from engine_ext.bindings.evaluation import census
 from tournament import InputError, rank_hand
-from tournament.hands import _game
+from tournament.config.table import shipped_game
 
 # From high card up to straight flush: the published counts of hands, and of distinct values.
 PUBLISHED = {
@@ -35,7 +35,7 @@ def order(a, b):
 @pytest.mark.parametrize("size", [5, 7])
 def test_category_counts_of_every_hand(size):
     hands, values = Counter(), Counter()
-    for value, count in census(_game("holdem"), 0, size).items():
+    for value, count in census(shipped_game("holdem"), 0, size).items():
         hands[value >> 20] += count
         values[value >> 20] += 1
     assert ([hands[i] for i in range(9)], [values[i] for i in range(9)]) == PUBLISHED[size]

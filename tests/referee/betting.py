@@ -22,7 +22,8 @@ class Round:
         self.last_full_total = 0
         self.full_bets = 0  # The bet and its raises, toward the cap.
         self.brought_in = False
-        self.acted = {}  # Seat -> (to_match, full_bets) just after its last action.
+        self.reopenings = 0  # Full bets and raises, but for those made up of short all-ins.
+        self.acted = {}  # Seat -> (to_match, reopenings) just after its last action.
         self.checked = set()
         self.first_to_act = None
         self.aggressor = None
@@ -103,23 +104,25 @@ class Round:
             self.raise_to(answer)
             self.aggressor = seat
         self.put_up(seat, self.to_match)
-        self.acted[seat] = (self.to_match, self.full_bets)
+        self.acted[seat] = (self.to_match, self.reopenings)
 
     def raise_to(self, total):
         if self.fixed:
             # From the last full bet, so that short all-ins add up.
             rise = total - self.last_full_total
             full = 2 * rise >= self.full_raise
+            reopens = 2 * (total - self.to_match) >= self.full_raise or self.completing()
             if self.open_pair and rise > self.options.small_bet:
                 self.full_raise = self.options.big_bet
         else:
             # A completion is the round's bet, so all of it counts.
             rise = total if self.completing() else total - self.to_match
-            full = rise >= self.full_raise
+            full = reopens = rise >= self.full_raise
             if full:
                 self.full_raise = rise
         if full:
             self.full_bets += 1
+            self.reopenings += reopens
             self.last_full_total = total
         self.to_match = total
 
@@ -135,10 +138,10 @@ class Round:
             return False
         if seat not in self.acted:
             return True
-        matched, full_bets = self.acted[seat]
+        matched, reopenings = self.acted[seat]
         faces = self.to_match - matched
         enough = 2 * faces >= self.full_raise if self.fixed else faces >= self.full_raise
-        return enough or self.full_bets > full_bets
+        return enough or self.reopenings > reopenings
 
     def raises(self, seat):
         if not self.may_raise(seat):

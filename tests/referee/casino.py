@@ -117,12 +117,18 @@ def _deal_seventh_street(table):
     return []
 
 
+def _clockwise_from(first, seats):
+    return seats[seats.index(first) :] + seats[: seats.index(first)]
+
+
 def _highest_card_first(seats, cards):
-    return sorted(seats, key=lambda seat: max(map(by_suit, cards[seat])), reverse=True)
+    first = max(seats, key=lambda seat: max(map(by_suit, cards[seat])), default=None)
+    return seats and _clockwise_from(first, seats)
 
 
 def _lowest_card_first(seats, cards):
-    return sorted(seats, key=lambda seat: min(map(by_suit_aces_low, cards[seat])))
+    first = min(seats, key=lambda seat: min(map(by_suit_aces_low, cards[seat])), default=None)
+    return seats and _clockwise_from(first, seats)
 
 
 def _stud_halves(table, common):

@@ -23,6 +23,9 @@ _RUN_EXAMPLES = """examples:
 _COMMANDS = {
     "run": "play a tournament and print the standings",
     "verify": "play a saved run again, and check that nothing differs",
+    "show": "tell the story of one hand of a run",
+    "export": "write a run's recorded hands as PHH hand histories",
+    "replay": "play PHH hand histories through the engine",
     "list": "show the games, limits, bots and config keys",
 }
 
@@ -49,6 +52,15 @@ def _command_parser(command: str) -> _Parser:
         parser.add_argument("folder", metavar="DIR")
         parser.add_argument("words", nargs="*", default=[], metavar="cluster=...")
         parser.add_argument("--sample", type=int, metavar="N", help="play only N of its blocks")
+    elif command == "show":
+        parser.add_argument("folder", metavar="DIR")
+        parser.add_argument("hand", metavar="HAND", type=int, help="its number, counted from 0")
+    elif command == "export":
+        parser.add_argument("folder", metavar="DIR")
+        parser.add_argument("out", metavar="OUT.phhs")
+    elif command == "replay":
+        parser.add_argument("paths", nargs="+", metavar="FILE_OR_DIR")
+        parser.add_argument("--json", action="store_true", help="print a JSON line for each hand")
     return parser
 
 

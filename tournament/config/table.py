@@ -1,10 +1,14 @@
 """The stakes and seats: filling in those that follow from others, and checking that they agree."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
 
 from engine_ext.bindings.game import Game
 from engine_ext.bindings.spec import BETTING_PHASES, MAX_CHIPS, Stakes, Variant
-from tournament.config.schema import TableConfig
+from tournament.config.layers import merge
+from tournament.config.schema import TableConfig, checks_of
 from tournament.config.variants import Definition
 from tournament.errors import InputError
 
@@ -18,6 +22,23 @@ SPREAD_IN_BETS = 5
 class Table:
     game: Game
     stacks: tuple[int, ...]
+
+
+def table_for(keys: Mapping[str, Any]) -> Table:
+    """From `variant` and table keys alone."""
+    return set_table(*merge(None, keys))
+
+
+@cache
+def shipped_game(name: str) -> Game:
+    """With its usual stakes and seats."""
+    return table_for({"variant": name}).game
+
+
+def saved_game(config: Mapping[str, Any]) -> Game:
+    """A saved run's game, without a look at its bots."""
+    keys = {"variant", *checks_of(TableConfig)}
+    return table_for({key: value for key, value in config.items() if key in keys}).game
 
 
 def set_table(config: TableConfig, definition: Definition) -> Table:
@@ -35,9 +56,9 @@ def set_table(config: TableConfig, definition: Definition) -> Table:
 
 
 def _with_options(config: TableConfig, variant: Variant) -> Variant:
-    if any(phase.bring_in for phase in variant.phases):
+    is_stud = variant.has_bring_in
+    if is_stud:
         config.bring_in_by = config.bring_in_by or "low"
-    if variant.has("deal_up"):
         config.opener_ties = config.opener_ties or "seat"
     if variant.bonus:
         config.bonus_card = config.bonus_card or "up"
@@ -52,11 +73,11 @@ def _with_options(config: TableConfig, variant: Variant) -> Variant:
     return replace(
         variant,
         flush_beats_full_house=bool(config.flush_beats_full_house),
-        bonus_down=config.bonus_card == "down",
-        bring_in_high=config.bring_in_by == "high",
-        opener_by_suit=config.opener_ties == "suit",
-        kickers=bool(config.kickers),
-        specials_always=config.specials == "always",
+        bonus_down=bool(variant.bonus) and config.bonus_card == "down",
+        bring_in_high=is_stud and config.bring_in_by == "high",
+        opener_by_suit=is_stud and config.opener_ties == "suit",
+        kickers=variant.has("roll_over") and bool(config.kickers),
+        specials_always=variant.has("arrange") and config.specials == "always",
     )
 
 
@@ -71,7 +92,7 @@ def _stakes(config: TableConfig, definition: Definition) -> Stakes:
     if config.limit == "fixed" and big_bet < small_bet:
         raise InputError(f"big_bet ({big_bet}) cannot be less than the small bet ({small_bet}).")
     bring_in = 0
-    if any(phase.bring_in for phase in variant.phases):
+    if variant.has_bring_in:
         bring_in = config.bring_in or max(1, small_bet // 2)
     if bring_in > small_bet:
         raise InputError(f"bring_in ({bring_in}) cannot be more than the small bet ({small_bet}).")

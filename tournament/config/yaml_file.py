@@ -95,7 +95,8 @@ def _scalar(node: yaml.ScalarNode, as_text: bool) -> Any:
     return float(word) if _FLOAT.match(word) else word
 
 
-def _decode(data: bytes) -> str:
+def decode(data: bytes) -> str:
+    """Text as editors save it: UTF-8, or anything that starts with a byte-order mark."""
     is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     return data.decode("utf-16" if is_utf16 else "utf-8-sig")
 
@@ -107,7 +108,7 @@ def read_yaml(path: Path) -> dict[str, Any]:
             data = file.read(MAX_BYTES + 1)
         if len(data) > MAX_BYTES:
             raise InputError(f"{path} is over 1 MiB, the most that a config may be.")
-        node = yaml.compose(_decode(data), _Loader)
+        node = yaml.compose(decode(data), _Loader)
         content = {} if node is None else _Reader().read(node)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}.") from None

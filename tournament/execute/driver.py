@@ -36,7 +36,7 @@ def _tasks(job: Job, spans: Iterable[range], pace: _Pace, workers: int) -> Itera
             # Tasks shrink at the end, so that the workers finish together.
             share = (job.hands - done) / (2 * workers) if workers > 1 else job.hands
             reach = done + min(pace.task_hands(), max(share, pace.task_hands() / 16))
-            if job.recorded >= done + MAX_RECORDED_HANDS:
+            if job.recorded.stop >= done + MAX_RECORDED_HANDS:
                 reach = min(reach, done + MAX_RECORDED_HANDS)
             size = max(1, bisect_right(span[1:MAX_TASK_ROWS], reach, key=job.hands_before))
             yield span[:size]

@@ -20,7 +20,7 @@ class Job:
     match_length: int
     duplicate: bool
     keys: tuple[int, int, int]  # For the deck, the bots and the order round the table.
-    recorded: int  # Hands are numbered across the matchups, and those below this are kept.
+    recorded: range  # The hands to keep. Hand n of matchup m is number n * matchups + m.
     token: str = field(default_factory=lambda: uuid.uuid4().hex)  # Lets a worker keep its set-up.
 
     @property

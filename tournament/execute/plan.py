@@ -68,7 +68,7 @@ def make_plan(file: Path | None, overrides: Mapping[str, Any], seed: int | None 
         match_length=config.match_length,
         duplicate=config.duplicate,
         keys=(deck, luck, order),
-        recorded={"none": 0, "sample": SAMPLE_HANDS, "all": 2**63}[config.record],
+        recorded=range({"none": 0, "sample": SAMPLE_HANDS, "all": 2**62}[config.record]),
     )
     _check_size(job)
     return Plan(config, job, _update_revisions(config))

@@ -72,7 +72,7 @@ def prepare(folder: Path, overrides: Mapping[str, Any], sample: int | None) -> V
 
 def verify(check: Verification, pools: Pools, progress: Callable[[int], object]) -> None:
     """Raises RunError, naming the first block that differs or the file that is wrong."""
-    job = replace(check.plan.job, recorded=0)
+    job = replace(check.plan.job, recorded=range(0))
 
     def counted(results: Iterator[Played]) -> Iterator[Rows]:
         for played in results:

@@ -56,7 +56,7 @@ def play_rows(job: Job, rows: range) -> Played:
     """Raises RunError if a bot fails."""
     player = _player(job)
     started = time.perf_counter()
-    matchups = job.format.matchups
+    matchups, kept = job.format.matchups, job.recorded
     results, recorded = [], []
     player.recorder.take()  # Whatever a failed task left there.
     for block in range(rows.start // matchups, -(-rows.stop // matchups)):
@@ -65,13 +65,13 @@ def play_rows(job: Job, rows: range) -> Played:
         offset = block * matchups
         for matchup in range(max(rows.start - offset, 0), min(rows.stop - offset, matchups)):
             lineup = lineups[matchup]
-            below = min(end, -((matchup - job.recorded) // matchups))
+            low, high = (-((matchup - n) // matchups) for n in (kept.start, kept.stop))
             try:
-                decisions, actions, *chips = player.play(lineup, first, end, below)
+                decisions, actions, *chips = player.play(lineup, first, end, low, high)
             except BotFault as fault:
                 raise _failure(job, fault, block) from fault.__cause__
             results.append((block, matchup, end - first, decisions, actions, *lineup, *chips))
-            recorded.append(max(below - first, 0))
+            recorded.append(max(min(high, end) - max(low, first), 0))
     hands = player.recorder.take()
     seconds = time.perf_counter() - started
     return Played(np.array(results, np.int64), np.array(recorded, np.int64), hands, seconds)

@@ -2,20 +2,33 @@
 
 import io
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 import polars as pl
 
 from tournament.errors import RunError
 
 
-def write_whole(path: Path, content: bytes) -> None:
+@contextmanager
+def whole_file(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes its name only once all of it is on disk."""
     partial = path.with_name(f".{path.name}.partial")
-    with partial.open("wb") as file:
+    try:
+        with partial.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    with whole_file(path) as file:
         file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-    partial.replace(path)
 
 
 # Polars takes a path for a glob or a URL, so it is given bytes.
@@ -25,9 +38,9 @@ def write_frame(path: Path, frame: pl.DataFrame) -> None:
     write_whole(path, buffer.getvalue())
 
 
-def read_frame(path: Path) -> pl.DataFrame:
+def read_frame(path: Path, columns: list[str] | None = None) -> pl.DataFrame:
     try:
-        return pl.read_parquet(path.read_bytes())
+        return pl.read_parquet(path.read_bytes(), columns=columns)
     except OSError as error:
         raise RunError(f"cannot read {path}: {error.strerror or error}.") from None
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException):

@@ -1,0 +1,155 @@
+"""A hand's fields, checked, and turned into whole chips for the engine."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from functools import lru_cache
+from typing import Any
+
+from engine_ext.bindings.game import Game
+from engine_ext.bindings.spec import MAX_CHIPS, MAX_SEATS, Stakes
+from tournament.config import checks
+from tournament.config.table import shipped_game
+from tournament.errors import InputError, quoted, unknown
+from tournament.phh.actions import Illegal, Step, read_step
+from tournament.phh.codes import CODES, MAX_RAISES, OPENER_TIES
+
+MAX_ACTIONS = 100_000
+MAX_DECIMALS = 6
+UNKNOWN_STACK = MAX_CHIPS * 100  # More than every other stack together.
+
+
+@dataclass(frozen=True)
+class Record:
+    game: Game
+    decimals: int  # A chip is one in this decimal place.
+    stacks: list[int]
+    ante: int
+    dead: list[int]
+    live: list[int]
+    last_blind: int
+    lines: list[str]
+    steps: list[Step]
+    unreadable: Illegal | None  # The first line that is no action. `steps` end before it.
+
+    def chips(self, amount: Decimal) -> int:
+        return int(amount.scaleb(self.decimals))
+
+    def amount(self, chips: int) -> Decimal:
+        return Decimal(chips).scaleb(-self.decimals)
+
+
+def _amount(key: str, value: Any, may_be_unknown: bool = False) -> Decimal:
+    is_number = isinstance(value, int | Decimal) and not isinstance(value, bool)
+    if is_number and may_be_unknown and Decimal(value) == Decimal("inf"):
+        return Decimal(value)
+    if not is_number or not Decimal(value).is_finite() or not 0 <= value <= MAX_CHIPS:
+        shown = value if is_number else quoted(value)
+        raise InputError(f"{key} must hold amounts from 0 to {MAX_CHIPS:,}, not {shown}")
+    return Decimal(value)
+
+
+def _field(fields: dict[str, Any], key: str, kind: type = object) -> Any:
+    if key not in fields:
+        raise InputError(f"the field {key} is missing")
+    if not isinstance(fields[key], kind):
+        raise InputError(f"{key} must be a {kind.__name__.replace('str', 'string')}")
+    return fields[key]
+
+
+def _per_seat(fields: dict[str, Any], key: str, seats: int) -> list[Decimal]:
+    values = _field(fields, key, list)
+    if len(values) != seats:
+        raise InputError(f"{key} has {len(values)} amounts for {seats} players")
+    # Heads-up, the format lists the button's posts first.
+    return [_amount(key, value) for value in (values[::-1] if seats == 2 else values)]
+
+
+def _read_steps(lines: list[Any], seats: int) -> tuple[list[Step], Illegal | None]:
+    if len(lines) > MAX_ACTIONS or not all(isinstance(line, str) for line in lines):
+        raise InputError(f"actions must be a list of up to {MAX_ACTIONS:,} strings")
+    steps: list[Step] = []
+    try:
+        for index, line in enumerate(lines):
+            steps += filter(None, [read_step(index, line, seats)])
+    except Illegal as illegal:
+        return steps, illegal
+    return steps, None
+
+
+def _decimals(amounts: list[Decimal]) -> int:
+    """Whole chips, unless an amount has a decimal point; then cents, or finer if need be."""
+    finite = [amount for amount in amounts if amount.is_finite()]
+    if all(int(amount.as_tuple().exponent) >= 0 for amount in finite):
+        return 0
+    for decimals in range(2, MAX_DECIMALS + 1):
+        if all(amount == round(amount, decimals) for amount in finite if amount <= MAX_CHIPS):
+            return decimals
+    raise InputError(f"an amount has more than {MAX_DECIMALS} decimal places")
+
+
+@lru_cache(maxsize=256)
+def _game(name: str, opener_ties: str, stakes: Stakes) -> Game:
+    usual = shipped_game(name)
+    variant = replace(usual.variant, opener_by_suit=opener_ties == "suit")
+    return Game(variant, replace(stakes, heads_up_cap=usual.stakes.heads_up_cap))
+
+
+def _compile(fields: dict[str, Any], sizes: dict[str, Decimal], chips: Callable[..., int]) -> Game:
+    name, limit = CODES[fields["variant"]]
+    small_bet = chips(sizes.get("small_bet") or sizes.get("min_bet", Decimal(0)))
+    big_bet = chips(sizes["big_bet"]) if "big_bet" in sizes else small_bet
+    bring_in = chips(sizes.get("bring_in", Decimal(0)))
+    if not 0 < small_bet <= big_bet or bring_in > small_bet:
+        raise InputError("the bets must be above 0, and rise from bring_in to small_bet to big_bet")
+    cap = checks.whole(0, 1000)("_max_raises", fields.get("_max_raises", MAX_RAISES))
+    ties = checks.one_of(["seat", "suit"])("_opener_ties", fields.get("_opener_ties", OPENER_TIES))
+    stakes = Stakes(
+        limit, small_bet, big_bet, bring_in=bring_in, max_raises=cap if limit == "fixed" else None
+    )
+    return _game(name, ties, stakes)
+
+
+def read_record(fields: Any) -> Record:
+    """Raises InputError for fields that are missing or make no sense."""
+    if not isinstance(fields, dict):
+        raise InputError("a file of many hands must hold only tables: [1], [2] and so on")
+    if _field(fields, "variant", str) not in CODES:
+        raise unknown("variant code", fields["variant"], CODES)
+    name, limit = CODES[fields["variant"]]
+    stacks = [_amount("starting_stacks", s, True) for s in _field(fields, "starting_stacks", list)]
+    seats, is_stud = len(stacks), shipped_game(name).variant.has("deal_up")
+    if not 2 <= seats <= MAX_SEATS or not all(stacks):
+        raise InputError(f"starting_stacks must have 2 to {MAX_SEATS} stacks, each above 0")
+    keys = ["small_bet", "big_bet"] if limit == "fixed" else ["min_bet"]
+    sizes = {key: _amount(key, _field(fields, key)) for key in keys + ["bring_in"] * is_stud}
+    antes = _per_seat(fields, "antes", seats)
+    blinds = [Decimal(0)] * seats if is_stud else _per_seat(fields, "blinds_or_straddles", seats)
+    lines = _field(fields, "actions", list)
+    steps, unreadable = _read_steps(lines, seats)
+    bets = [step.amount for step in steps if step.amount is not None]
+    decimals = _decimals([*stacks, *antes, *blinds, *sizes.values(), *bets])
+
+    def chips(amount: Decimal) -> int:
+        if amount.is_finite() and amount.scaleb(decimals) > MAX_CHIPS:
+            raise InputError(f"{amount} is over {MAX_CHIPS:,} of the hand's smallest unit")
+        return int(amount.scaleb(decimals)) if amount.is_finite() else UNKNOWN_STACK
+
+    ante, dead = 0, [chips(amount) for amount in antes]
+    if checks.flag("ante_trimming_status", fields.get("ante_trimming_status", False)):
+        # What all pay counts toward side pots, and an ante that nobody matches goes back.
+        ante, matched = min(dead), sorted(dead)[-2]
+        dead = [min(each, matched) - ante for each in dead]
+    posting_order = range(seats) if seats == 2 else range(seats)[::-1]
+    return Record(
+        game=_compile(fields, sizes, chips),
+        decimals=decimals,
+        stacks=[chips(stack) for stack in stacks],
+        ante=ante,
+        dead=dead,
+        live=[chips(blind) for blind in blinds],
+        last_blind=max(posting_order, key=lambda seat: blinds[seat]),
+        lines=lines,
+        steps=steps,
+        unreadable=unreadable,
+    )

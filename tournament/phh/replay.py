@@ -1,0 +1,153 @@
+"""Plays a record through the engine, action by action. Nothing is ever repaired."""
+
+from collections import Counter
+from dataclasses import dataclass
+from decimal import Decimal
+
+from engine_ext.bindings.action import Action
+from engine_ext.bindings.recorded import RecordedHand
+from engine_ext.bindings.values import IllegalAction
+from engine_ext.cards.notation import CARDS, UNKNOWN
+from tournament.phh.actions import Illegal, Step
+from tournament.phh.cards import CardTrail
+from tournament.phh.record import UNKNOWN_STACK, Record
+
+_DUTIES = {"bet": "act", "bring_in": "bring it in", "draw": "draw"}
+
+
+@dataclass(frozen=True)
+class Ending:
+    stacks: list[Decimal | None]  # None for a stack that was unknown.
+    finished: bool  # If not, the record stops early, and the pot is in nobody's stack.
+
+
+class _Replay:
+    """The engine deals as soon as it can, so the record's deals are checked off against its."""
+
+    def __init__(self, record: Record, script: dict[int | str, list[int]]) -> None:
+        self.record = record
+        self.hand = RecordedHand(
+            record.game, record.stacks, script, record.ante, record.dead, record.live,
+            record.last_blind,
+        )  # fmt: skip
+        self.owed: Counter[tuple[int, int | None]] = Counter()  # By round and seat.
+        self.entries_seen = 0
+        self.mucked: list[int] = []
+        self.note_deals()
+
+    def note_deals(self) -> None:
+        deals, self.entries_seen = self.hand.deals_since(self.entries_seen)
+        self.owed.update(deals)
+
+    def due(self) -> list[tuple[int, int | None]]:
+        return [key for key, count in self.owed.items() if count and key[1] not in self.mucked]
+
+    def expected(self) -> str:
+        due = self.due()
+        if due and (self.hand.decision != "draw" or due[0][0] == 0):
+            place = "the board" if due[0][1] is None else f"p{due[0][1] + 1}"
+            return f"{place} is still to be dealt {self.owed[due[0]]} card(s)"
+        if self.hand.actor is None:
+            return "the hand is over"
+        if self.hand.decision == "show":
+            return "the hand is at its showdown"
+        return f"p{self.hand.actor + 1} is to {_DUTIES[self.hand.decision or 'bet']}"
+
+    def take(self, step: Step) -> None:
+        if step.verb in ("dh", "db"):
+            self.deal(step)
+        elif step.verb == "sm":
+            self.show(step)
+        else:
+            self.act(step)
+            self.note_deals()
+
+    def deal(self, step: Step) -> None:
+        due = self.due()
+        key = (due[0][0], step.seat) if due else None
+        if key is None or key not in due:
+            raise Illegal(step.index, self.expected())
+        if len(step.cards) > self.owed[key]:
+            raise Illegal(step.index, f"only {self.owed[key]} card(s) are due here")
+        self.owed[key] -= len(step.cards)
+
+    def show(self, step: Step) -> None:
+        assert step.seat is not None
+        view = self.hand.view(step.seat)
+        if step.seat not in view.live or step.seat in self.mucked:
+            raise Illegal(step.index, f"p{step.seat + 1} is out of the hand")
+        nobody_can_bet = sum(view.stacks[seat] > 0 for seat in view.live) <= 1
+        early = self.hand.decision == "draw" and nobody_can_bet
+        first_deal = any(round_ == 0 for round_, _ in self.due())
+        if first_deal or not (early or self.hand.decision in ("show", None)):
+            raise Illegal(step.index, self.expected())
+        if not step.as_dealt and set(step.cards) <= {UNKNOWN}:
+            self.mucked.append(step.seat)
+
+    def act(self, step: Step) -> None:
+        hand, due = self.hand, self.due()
+        verbs = {"bet": ("f", "cc", "cbr"), "bring_in": ("pb", "cbr"), "draw": ("sd",)}
+        # In a draw, all may discard before any gets new cards.
+        same_draw = hand.decision == "draw" and all(key[0] == hand.view().round for key in due)
+        if (due and not same_draw) or step.seat != hand.actor:
+            raise Illegal(step.index, self.expected())
+        if step.verb not in verbs.get(hand.decision or "", ()):
+            raise Illegal(step.index, self.expected())
+        if step.verb == "f":
+            hand.concede()
+        elif step.verb == "sd":
+            hand.apply(Action.give_up([CARDS[card] for card in step.cards]))
+        elif step.amount is None:
+            hand.apply(Action.call())
+        else:
+            self.raise_to(step, min(self.record.chips(step.amount), 2**62))
+
+    def raise_to(self, step: Step, total: int) -> None:
+        try:
+            if not self.hand.raise_for_less(total):
+                self.hand.apply(Action.raise_to(total))
+        except IllegalAction:
+            legal, amount = self.hand.legal_actions(), self.record.amount
+            sizes = f"{amount(legal.min_raise_to)}"
+            if legal.max_raise_to > legal.min_raise_to:
+                is_known = legal.max_raise_to < UNKNOWN_STACK // 2
+                sizes += f" up to {amount(legal.max_raise_to)}" if is_known else " or more"
+            if legal.big_raise_to:
+                sizes += f" or {amount(legal.big_raise_to)}"
+            rule = f"may raise only to {sizes}" if legal.can_raise else "may not raise"
+            raise Illegal(step.index, f"p{(step.seat or 0) + 1} {rule}") from None
+
+    def finish(self) -> bool:
+        """Pay the pots, if the record says enough."""
+        if self.hand.decision != "show":
+            return self.hand.is_over
+        left = [seat for seat in self.hand.view(0).live if seat not in self.mucked]
+        if len(left) > 1:
+            shown = {step.seat for step in self.record.steps if step.verb == "sm"}
+            partial = [seat for seat in left if "??" in self.hand.hole[seat]]
+            if self.due() or "??" in self.hand.board or not shown >= set(partial):
+                return False
+            if self.record.game.variant.rankings[0] != "high":
+                self.mucked += partial  # Part of a hand proves no low.
+        self.hand.show_down(self.mucked)
+        return True
+
+
+def replay(record: Record) -> Ending:
+    """Raises Illegal for the first action that the rules forbid."""
+    trail, fault = CardTrail(record.game.variant), record.unreadable
+    try:
+        for step in record.steps:
+            trail.follow(step)
+    except Illegal as illegal:
+        fault = illegal
+    state = _Replay(record, trail.script())
+    for step in record.steps:
+        if fault and step.index >= fault.index:
+            break
+        state.take(step)
+    if fault:
+        raise fault
+    finished = state.finish()
+    stacks = zip(record.stacks, state.hand.stacks, strict=True)
+    return Ending([None if a == UNKNOWN_STACK else record.amount(b) for a, b in stacks], finished)

@@ -1,0 +1,103 @@
+"""Recorded hands as PHH."""
+
+import json
+from dataclasses import replace
+from itertools import groupby
+from typing import Any
+
+from engine_ext.bindings.game import Game
+from tournament.config.table import shipped_game
+from tournament.errors import InputError
+from tournament.phh.codes import CODES, MAX_RAISES
+
+Row = dict[str, Any]
+
+_VERBS = {"fold": "f", "check": "cc", "call": "cc", "bring_in": "pb", "muck": "sm"}
+_DEALS = ("deal_down", "deal_up", "board")
+
+
+def variant_code(game: Game) -> str:
+    """Raises InputError, with the reason, for a game that PHH cannot express."""
+    name, limit = game.variant.name, game.stakes.limit
+    limits = {other: code for code, (variant, other) in CODES.items() if variant == name}
+    if not limits:
+        games = ", ".join(sorted({variant for variant, _ in CODES.values()}))
+        raise InputError(f"PHH has no variant code for {name}. It has them for {games}.")
+    if limit not in limits:
+        raise InputError(f"PHH has {name} only with limit={' or '.join(limits)}, not {limit}.")
+    if replace(game.variant, opener_by_suit=False) != shipped_game(name).variant:
+        raise InputError(
+            f"PHH has no field for the rules in which this {name} is not the usual one."
+        )
+    return limits[limit]
+
+
+def _toml(value: Any) -> str:
+    # For numbers, printable text and lists of them, JSON is TOML.
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _posts(game: Game, seats: int) -> Row:
+    stakes = game.stakes
+    blinds = [*stakes.blinds, *[0] * seats][:seats]
+    big = 1
+    if len(stakes.blinds) == 1:  # The button's, which heads-up is listed first.
+        big = 0 if seats == 2 else seats - 1
+        blinds = [stakes.blinds[0] * (seat == big) for seat in range(seats)]
+    antes = [stakes.ante * (seat == big or not stakes.big_blind_ante) for seat in range(seats)]
+    fields: Row = {"ante_trimming_status": not stakes.big_blind_ante, "antes": antes}
+    fields |= {"blinds_or_straddles": blinds} if stakes.blinds else {"bring_in": stakes.bring_in}
+    if stakes.limit == "fixed":
+        return fields | {"small_bet": stakes.small_bet, "big_bet": stakes.big_bet}
+    return fields | {"min_bet": stakes.small_bet}
+
+
+def _deals(events: list[Row], player: dict[int, str]) -> list[str]:
+    """One line for all that a seat or the board gets on a street."""
+    dealt: dict[tuple[int, int | None], str] = {}
+    for event in events:
+        key = event["round"], event["seat"]
+        dealt[key] = dealt.get(key, "") + event["cards"]
+    return [
+        f"d db {cards}" if seat is None else f"d dh {player[seat]} {cards}"
+        for (_, seat), cards in dealt.items()
+    ]
+
+
+def _line(event: Row, player: str) -> str:
+    if event["kind"] in ("bet", "raise"):
+        return f"{player} cbr {event['amount']}"
+    verb = _VERBS.get(event["kind"], "sd" if event["kind"] == "discard" else "sm")
+    return f"{player} {verb} {event['cards']}".rstrip()
+
+
+def _actions(hand: Row, player: dict[int, str]) -> list[str]:
+    kept = [e for e in hand["events"] if e["kind"] not in ("ante", "blind", "return", "win")]
+    lines = []
+    dealing = (*_DEALS, "discard")
+    for (_, is_dealing), group in groupby(kept, lambda e: (e["round"], e["kind"] in dealing)):
+        events = list(group)
+        # In a draw, every discard comes before the new cards.
+        lines += [_line(e, player[e["seat"]]) for e in events if e["kind"] not in _DEALS]
+        if is_dealing:
+            lines += _deals([event for event in events if event["kind"] in _DEALS], player)
+    return lines
+
+
+def hand_text(game: Game, code: str, hand: Row) -> str:
+    """The fields of one hand, whose p1 is left of the button."""
+    seats = len(hand["bots"])
+    order = [(hand["button"] + 1 + index) % seats for index in range(seats)]
+    fields: Row = {"variant": code} | _posts(game, seats)
+    fields |= {
+        "starting_stacks": [hand["stacks"][seat] for seat in order],
+        "actions": _actions(hand, {seat: f"p{index + 1}" for index, seat in enumerate(order)}),
+        "hand": hand["hand"],
+        "players": [hand["bots"][seat] for seat in order],
+        "finishing_stacks": [hand["stacks"][seat] + hand["payouts"][seat] for seat in order],
+    }
+    if (game.stakes.max_raises or 0) > MAX_RAISES:
+        fields["_max_raises"] = game.stakes.max_raises
+    if game.stakes.bring_in and not game.variant.opener_by_suit:
+        fields["_opener_ties"] = "seat"
+    return "".join(f"{key} = {_toml(value)}\n" for key, value in fields.items())

@@ -1,0 +1,125 @@
+"""One recorded hand, told in words."""
+
+from typing import Any
+
+from engine_ext.bindings.evaluation import rank_cards
+from engine_ext.bindings.game import Game
+from engine_ext.cards.notation import CARDS, RANKS, card_numbers
+from tournament.report.terminal import columns, counted, table_words
+
+Row = dict[str, Any]
+
+_TELLINGS = {
+    "ante": "antes {amount}",
+    "blind": "posts a blind of {amount}",
+    "bring_in": "brings it in for {amount}",
+    "fold": "folds",
+    "check": "checks",
+    "call": "calls {amount}",
+    "bet": "bets {amount}",
+    "raise": "raises to {amount}",
+    "return": "takes back {amount}, uncalled",
+    "muck": "mucks",
+    "win": "wins {amount}",
+    "deal_down": "is dealt {cards}",
+    "deal_up": "is dealt {cards} up",
+    "turn_up": "turns up {cards}",
+    "out": "is out",
+    "discard": "discards {cards}",
+    "roll": "rolls a {amount}",
+    "pass": "passes {cards}",
+    "move_wild": "pays {amount} and turns {cards}: that rank is now the wild one",
+    "move_fatal": "pays {amount} and turns {cards}: that rank is now wild down and fatal up",
+    "penalty": "pays a penalty of {amount}",
+    "score": "scores {amount:+}",
+}
+_ROWS = {"front": slice(0, 3), "middle": slice(3, 8), "back": slice(8, 13)}
+
+
+def _spaced(cards: list[int]) -> str:
+    return " ".join(CARDS[card] for card in cards)
+
+
+def _wild_cards(game: Game, events: list[Row]) -> list[int]:
+    """Those that are wild at the showdown."""
+    roles = {"move_wild": game.variant.wild, "move_fatal": game.variant.fatal}
+    dealt_up = []
+    for event in events:
+        if event["kind"] in roles:
+            roles[event["kind"]] = 1 << RANKS.index(event["cards"][0])
+        elif event["kind"] == "deal_up":
+            dealt_up += card_numbers(event["cards"])
+    wild, fatal = roles.values()
+    return [c for c in range(52) if (wild | fatal * (c not in dealt_up)) >> (c // 4) & 1]
+
+
+def _showing(game: Game, hand: Row, cards: list[int]) -> str:
+    if game.variant.has("arrange"):
+        rows = {name: cards[part] for name, part in _ROWS.items()}
+        return "sets" + "".join(
+            f"\n    {name:<7}{_spaced(row):<16}{rank_cards(game, 0, row, [], [])}"
+            for name, row in rows.items()
+        )
+    board, wild = card_numbers(hand["board"]), _wild_cards(game, hand["events"])
+    halves = range(len(game.variant.rankings))
+    names = " and ".join(str(rank_cards(game, half, cards, board, wild)) for half in halves)
+    held = [card for card in cards if card in wild]
+    return f"shows {_spaced(cards)}: {names}" + f" (wild: {_spaced(held)})" * bool(held)
+
+
+def _telling(game: Game, hand: Row, event: Row) -> str:
+    kind, cards = event["kind"], card_numbers(event["cards"])
+    if kind == "show":
+        return _showing(game, hand, cards)
+    if kind == "discard" and not cards:
+        return "stands pat"
+    if kind == "decline":
+        return "does not swap" if game.variant.swap else "does not open"
+    return _TELLINGS[kind].format(amount=event["amount"], cards=_spaced(cards))
+
+
+def _play(game: Game, hand: Row, names: list[str]) -> list[str]:
+    stacks, bets = list(hand["stacks"]), [0] * len(names)
+    board: list[int] = []
+    lines, round_ = [], 0
+    for event in hand["events"]:
+        kind, seat, amount = event["kind"], event["seat"], event["amount"]
+        if event["round"] != round_:
+            round_, bets = event["round"], [0] * len(names)
+            lines.append("")
+        if seat is None:
+            new = card_numbers(event["cards"])
+            lines.append(f"Board: {_spaced(board)}{' ' * bool(board)}[{_spaced(new)}]")
+            board += new
+            continue
+        paid = amount - bets[seat] if kind in ("bet", "raise") else 0
+        if kind in ("ante", "blind", "bring_in", "call", "move_wild", "move_fatal", "penalty"):
+            paid = amount
+        stacks[seat] -= paid - amount * (kind == "return")
+        bets[seat] += paid * (kind in ("blind", "bring_in", "call", "bet", "raise"))
+        all_in = ", all in" * (paid > 0 and stacks[seat] == 0)
+        lines.append(f"{names[seat]} {_telling(game, hand, event)}{all_in}")
+    return lines
+
+
+def story(game: Game, hand: Row) -> str:
+    """`hand` is a row of a run's recorded hands."""
+    bots = hand["bots"]
+    names = [
+        bot if bots.count(bot) == 1 else f"{bot} (seat {seat})" for seat, bot in enumerate(bots)
+    ]
+    post = "has the button" if game.stakes.blinds else "deals"
+    lines = [
+        f"Hand {hand['hand']}, deal {hand['deal']}: {table_words(game, hand['stacks'])}",
+        f"In seat order: {', '.join(bots)}. {names[hand['button']]} {post}.",
+        "",
+        *_play(game, hand, names),
+        "",
+    ]
+    if hand["scores"]:
+        rows = [["", *names, "total"]]
+        for name, scores in zip(names, hand["scores"], strict=True):
+            rows.append([name, *(f"{points:+}" for points in [*scores, sum(scores)])])
+        return "\n".join(lines + columns(rows, "<" + ">" * (len(names) + 1)))
+    results = [f"{name} {won:+,}" for name, won in zip(names, hand["payouts"], strict=True)]
+    return "\n".join([*lines, f"Pot of {counted(hand['pot'], 'chip')}: {', '.join(results)}"])
