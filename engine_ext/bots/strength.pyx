@@ -43,14 +43,14 @@ cdef inline int64_t pot_if_all_call(const View* view) noexcept nogil:
 
 
 cdef Move bet_on(
-    int64_t strength, const Style* style, const View* view, Memory* memory
+    int64_t strength, int64_t caution, const Style* style, const View* view, Memory* memory
 ) noexcept nogil:
     cdef const Public* public = view.public
     cdef int opponents = opponents_of(view)
     # Doubt grows with each doubling of the stake, and with each bet of this round.
     cdef int64_t stake = (public.paid[view.seat] + public.to_call) // view.rules.small_bet
     cdef int64_t pressure = highest_bit(stake | 1) + min(public.bets, 4)
-    cdef int64_t doubt = ONE + style.caution * pressure // (1 if public.to_call else 4)
+    cdef int64_t doubt = ONE + caution * pressure // (1 if public.to_call else 4)
     if lengthen_odds(strength, doubt * (opponents + 2) // 3) >= style.value:
         return sized_raise(style, public)
     if not public.to_call:
@@ -78,7 +78,10 @@ cdef Move by_tables(const Strategy* strategy, const View* view, Memory* memory) 
             bet_of(public, view.seat) <= view.rules.small_bet
         ):
             return plain_move(FOLD)
-    return bet_on(tables.strength[min(public.street, TABLE_STREETS - 1)][kind], style, view, memory)
+    # A bet says little where hands run close together, as they do before the flop in Omaha.
+    cdef int street = min(public.street, TABLE_STREETS - 1)
+    cdef int64_t caution = style.caution * min(6 * tables.spread[street], <int>ONE) // ONE
+    return bet_on(tables.strength[street][kind], caution, style, view, memory)
 
 
 cdef Move by_sampling(const Strategy* strategy, const View* view, Memory* memory) noexcept nogil:
@@ -88,4 +91,4 @@ cdef Move by_sampling(const Strategy* strategy, const View* view, Memory* memory
         share = sampled_share(view, samples) * ONE // (samples * WHOLE_POT)
         memory.strength = lengthen_odds(share, ONE // opponents_of(view))
         memory.situation = situation
-    return bet_on(memory.strength, &strategy.style, view, memory)
+    return bet_on(memory.strength, strategy.style.caution, &strategy.style, view, memory)

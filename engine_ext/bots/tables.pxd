@@ -9,6 +9,7 @@ cdef enum:
 
 cdef struct Tables:             # In fractions of ONE.
     int32_t strength[TABLE_STREETS][CLASSES]  # Share of the pot against one random hand.
+    int32_t spread[TABLE_STREETS]            # How far that is from a half, on average.
     int32_t better[CLASSES]     # On the first street, the share of hands that are stronger.
 
 

@@ -96,6 +96,15 @@ cdef void fill_strengths(const int64_t* hands, const int64_t* won, int32_t* stre
             )
 
 
+cdef int32_t spread_of(const int64_t* hands, const int32_t* strength) noexcept:
+    cdef int64_t total = 1, distance = 0
+    cdef int index
+    for index in range(CLASSES):
+        total += hands[index]
+        distance += hands[index] * abs(strength[index] - ONE // 2)
+    return distance // total
+
+
 cdef int rank_starting_hands(const Survey* survey, Tables* tables) except -1:
     cdef int64_t stronger = 0, total = 1
     cdef int index
@@ -124,6 +133,7 @@ cdef const Tables* tables_for(const Rules* rules) except NULL:
                 check_hands_down(survey)
             for street in range(TABLE_STREETS):
                 fill_strengths(survey.hands[street], survey.won[street], tables.strength[street])
+                tables.spread[street] = spread_of(survey.hands[street], tables.strength[street])
             rank_starting_hands(survey, tables)
             known_tables[game] = memory
     finally:
