@@ -18,8 +18,9 @@ if os.environ.get("ENGINE_CHECKED"):
     ]
     FLAGS += ["-fno-sanitize=shift-base"]
 else:
-    # No -march=native: one build must run on every machine of a cluster.
-    FLAGS = ["-O3", "-g0"]
+    # No -march=native: one build must run on every machine of a cluster. Our loops are too short
+    # to gain from vectors.
+    FLAGS = ["-O3", "-g0", "-fno-tree-vectorize"]
 
 JOBS = os.cpu_count() or 1
 EXTENSIONS = [

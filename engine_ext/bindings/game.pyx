@@ -76,7 +76,7 @@ cdef int compile_stakes(Rules* rules, stakes, phases) except -1:
     rules.max_bet = stakes.max_bet
     for index, phase in enumerate(phases):
         rules.phase[index].min_bet = stakes.big_bet if phase.big else stakes.small_bet
-        if phase.open_pair and stakes.limit == "fixed":
+        if phase.open_pair and stakes.big_bet > stakes.small_bet:
             rules.phase[index].open_pair_bet = stakes.big_bet
     rules.max_bets = INT_MAX if stakes.max_raises is None else 1 + stakes.max_raises
     rules.max_bets_heads_up = rules.max_bets if stakes.heads_up_cap else INT_MAX

@@ -8,6 +8,7 @@ from engine_ext.cards.bits cimport bit
 from engine_ext.cards.card cimport CARD_MASK, CARDS, MAX_SEATS
 from engine_ext.cards.deck cimport fill_deck, shuffle_deck
 from engine_ext.cards.rng cimport subkey
+from engine_ext.game.betting cimport as_meant
 from engine_ext.game.dealer cimport TO_BOARD, TO_DICE, TO_TURN
 from engine_ext.game.events cimport NO_SEAT, free_log
 from engine_ext.game.posts cimport assign_posts
@@ -130,7 +131,7 @@ cdef class Hand:
         cdef Move move = move_of(action, &view)
         if not is_legal(&self.dealer, move):
             raise refusal(action, &view)
-        self.make(move)
+        self.make(as_meant(view.public, move))
 
     def view(self, seat=None):
         """What a seat sees now: by default, the seat to act."""

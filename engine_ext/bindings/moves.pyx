@@ -3,7 +3,7 @@ from libc.stdint cimport int64_t
 
 from engine_ext.bindings.convert cimport card_tuple
 from engine_ext.game.state cimport (
-    ARRANGING, BRINGING_IN, DRAWING, HAND_OVER, SWAPPING, Public, is_betting
+    ARRANGING, BRINGING_IN, DRAWING, FOLD, HAND_OVER, SWAPPING, Public, is_betting
 )
 from engine_ext.ranking.rows cimport ROW_CARDS, row_places
 
@@ -45,7 +45,7 @@ cdef Action action_of(Move move, const View* view):
     cdef int row
     cards = card_tuple(view.hole)
     if move.kind != CHOOSE:
-        return Action.fold()
+        return Action.fold() if move.kind == FOLD else Action.call()
     if view.public.decision == SWAPPING:
         return Action.swap(ROLES[move.amount])
     if view.public.decision == ARRANGING:

@@ -7,7 +7,7 @@ from engine_ext.bindings.hand cimport Hand
 from engine_ext.game.events cimport DEALT_BOARD, DEALT_DOWN, DEALT_UP, NO_SEAT, Entry
 from engine_ext.game.phases.showdown cimport settle
 from engine_ext.game.state cimport (
-    BETTING, CONCEDE, RAISE, SHOWING, Move, Public, bet_of, leave_hand
+    BETTING, FOLD, RAISE, SHOWING, Move, Public, bet_of, leave_hand
 )
 
 
@@ -40,7 +40,7 @@ cdef class RecordedHand(Hand):
         """Fold, even where checking is free."""
         if self.dealer.hand.public.decision != BETTING:
             raise ValueError("there is no bet to fold to")
-        self.make(Move(CONCEDE, 0))
+        self.make(Move(FOLD, 0))
 
     def raise_for_less(self, int64_t total):
         """Raise by less than the rules ask, if that puts every opponent all in. Else False."""

@@ -5,6 +5,7 @@ from engine_ext.bots.setting cimport good_setting
 from engine_ext.cards.bits cimport bit, count_bits
 from engine_ext.cards.card cimport cards_of_ranks
 from engine_ext.cards.rng cimport Stream, below
+from engine_ext.game.betting cimport as_meant
 from engine_ext.game.state cimport (
     ARRANGING, CHOOSE, DRAWING, FATAL_ROLE, FOLD, NO_ROLE, SWAPPING, WILD_ROLE, Public, is_betting
 )
@@ -16,7 +17,7 @@ cdef Move default_move(const View* view) noexcept nogil:
     cdef const Public* public = view.public
     cdef int draws = view.rules.phase[public.phase].draws_to_come
     if is_betting(public):
-        return Move(FOLD, 0)
+        return as_meant(public, Move(FOLD, 0))
     if public.decision == SWAPPING:
         return Move(CHOOSE, NO_ROLE)
     if public.decision == ARRANGING:

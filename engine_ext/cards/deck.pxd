@@ -1,6 +1,6 @@
 from libc.stdint cimport uint8_t, uint64_t
 
-from engine_ext.cards.card cimport CARD_MASK, CARDS
+from engine_ext.cards.card cimport CARD_KEY, CARD_MASK, CARDS, Cards
 from engine_ext.cards.rng cimport Stream, below
 
 
@@ -27,15 +27,34 @@ cdef inline void shuffle_deck(Deck* deck, uint64_t key) noexcept nogil:
     deck.key = deck.stream.state = key
 
 
-cdef inline int draw_card(Deck* deck) noexcept nogil:
-    """One step of a Fisher-Yates shuffle. Raising `left` again puts the cards back."""
-    cdef int last = deck.left - 1
-    cdef int place = below(&deck.stream, last + 1)
-    cdef int card = deck.card[place]
-    deck.left = last
-    deck.card[place] = deck.card[last]
-    deck.card[last] = card
+cdef inline int pull_card(uint8_t* cards, int left, Stream* stream) noexcept nogil:
+    """One step of a Fisher-Yates shuffle. The card goes to the end, from where it can come back."""
+    cdef int place = below(stream, left)
+    cdef int card = cards[place]
+    cards[place] = cards[left - 1]
+    cards[left - 1] = card
     return card
+
+
+cdef inline int draw_card(Deck* deck) noexcept nogil:
+    deck.left -= 1
+    return pull_card(deck.card, deck.left + 1, &deck.stream)
+
+
+cdef inline void draw_cards(Deck* deck, Cards* cards, int count) noexcept nogil:
+    """Add `count` cards. With the sums kept in registers, a card costs half as much."""
+    cdef Stream stream = deck.stream
+    cdef uint64_t key = cards.key, mask = cards.mask
+    cdef int left = deck.left, place, card
+    for place in range(cards.count, cards.count + count):
+        card = pull_card(deck.card, left, &stream)
+        left -= 1
+        key += CARD_KEY[card]
+        mask |= CARD_MASK[card]
+        cards.card[place] = card
+    deck.stream, deck.left = stream, left
+    cards.key, cards.mask = key, mask
+    cards.count += count
 
 
 cdef inline void set_aside(Deck* deck, int count) noexcept nogil:

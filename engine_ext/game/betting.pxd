@@ -6,11 +6,10 @@ from engine_ext.game.dealer cimport Dealer, note
 from engine_ext.game.events cimport BROUGHT_IN, CALLED, CHECKED, FOLDED, OPENED, RAISED, RETURNED
 from engine_ext.game.opener cimport choose_opener
 from engine_ext.game.rules cimport (
-    BY_POSITION, FIXED_LIMIT, NO_LIMIT, POT_LIMIT, SPREAD_LIMIT, Phase, Rules
+    BY_POSITION, FIXED_LIMIT, POT_LIMIT, SPREAD_LIMIT, Phase, Rules
 )
 from engine_ext.game.state cimport (
-    BETTING, BRINGING_IN, CALL, CONCEDE, FOLD, RAISE, Move, Public,
-    leave_hand, seat_after, take_chips
+    BETTING, BRINGING_IN, CALL, FOLD, RAISE, Move, Public, leave_hand, seat_after, take_chips
 )
 
 
@@ -70,27 +69,27 @@ cdef inline bint offer_bet(Dealer* dealer) noexcept nogil:
         if not public.acted:    # Nobody else could act in this round.
             public.first_to_show = seat
 
-    cdef int64_t bet = public.paid[seat] - public.base, stack = public.stack[seat]
+    cdef int64_t bet = public.paid[seat] - public.base, all_in = bet + public.stack[seat]
     cdef int64_t owed = public.high - bet
-    cdef int64_t least = public.full_bet + public.raise_size, most = least
-    if rules.limit == NO_LIMIT:
-        most = bet + stack
+    cdef uint32_t closed = public.barred | (public.acted if owed < public.reopening else 0)
+    # The most that the seat can raise to: 0 if it may not. Arithmetic beats a branch on that.
+    cdef int64_t reach = all_in * (
+        (all_in > public.high) & (not alone) & (public.bets < public.max_bets) & ~(closed >> seat)
+    )
+    cdef int64_t least = public.full_bet + public.raise_size, most = reach
+    if rules.limit == FIXED_LIMIT:
+        most = least
+        if public.big_size:
+            public.big_raise_to = min(public.full_bet + public.big_size, reach) * (reach > least)
     elif rules.limit == POT_LIMIT:
         most = max(least, public.high + public.pot + owed)
     elif rules.limit == SPREAD_LIMIT:
         most = public.full_bet + rules.max_bet
-    cdef uint32_t closed = public.barred | public.acted * (owed < public.reopening)
-    cdef int64_t may_raise = (
-        (stack > owed) & (not alone) & (public.bets < public.max_bets) & ~(closed >> seat)
-    )
     public.decision = BETTING
     public.actor = seat
-    public.to_call = min(owed, stack)
-    public.min_raise_to = min(least, bet + stack) * may_raise
-    public.max_raise_to = min(most, bet + stack) * may_raise
-    if public.big_size:
-        most = min(public.full_bet + public.big_size, bet + stack) * may_raise
-        public.big_raise_to = most if most > public.max_raise_to else 0
+    public.to_call = min(owed, all_in - bet)
+    public.min_raise_to = min(least, reach)
+    public.max_raise_to = min(most, reach)
     return True
 
 
@@ -141,18 +140,29 @@ cdef inline void raise_bet(Dealer* dealer, int seat, int64_t total) noexcept nog
     public.first_to_show = seat
 
 
+cdef inline Move as_meant(const Public* public, Move move) noexcept nogil:
+    """A bot's fold is a check where that is free, and posts a bring-in that is due."""
+    cdef bint cannot_fold = (public.to_call == 0) | (public.decision == BRINGING_IN)
+    return Move(move.kind | (cannot_fold & (move.kind == FOLD)), move.amount)
+
+
+cdef inline int kind_of_call(const Public* public) noexcept nogil:
+    if not public.to_call:
+        return CHECKED
+    return CALLED if public.decision == BETTING else BROUGHT_IN
+
+
 cdef inline void apply_bet(Dealer* dealer, Move move) noexcept nogil:
     """Carry out a legal move."""
     cdef Public* public = &dealer.hand.public
     cdef int seat = public.actor
     if move.kind == RAISE:
         raise_bet(dealer, seat, move.amount)
-    elif not public.to_call and move.kind != CONCEDE:  # A bot's fold is then a check too.
-        note(dealer, CHECKED, seat, 0)
-        if not dealer.rules.check_raise:
+    elif move.kind == CALL:
+        if dealer.log.enabled:
+            note(dealer, kind_of_call(public), seat, public.to_call)
+        if not dealer.rules.check_raise and not public.to_call:
             public.barred |= bit(seat)
-    elif move.kind == CALL or public.decision == BRINGING_IN:
-        note(dealer, CALLED if public.decision == BETTING else BROUGHT_IN, seat, public.to_call)
         public.paid[seat] += take_chips(public, seat, public.to_call)
     else:
         note(dealer, FOLDED, seat, 0)
@@ -182,7 +192,7 @@ cdef inline void return_uncalled(Dealer* dealer) noexcept nogil:
 cdef inline void collect_bets(Dealer* dealer, int64_t high) noexcept nogil:
     if several(dealer.hand.public.active):
         dealer.hand.public.base += high
-    else:
+    elif high or dealer.hand.public.round == 0:  # An ante can go uncalled too.
         return_uncalled(dealer)
 
 

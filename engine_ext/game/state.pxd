@@ -21,12 +21,11 @@ cdef enum:
 
 cdef enum:                      # Kinds of action. They enter the digest, so add only at the end.
     FOLD, CALL, RAISE, CHOOSE
-    CONCEDE                     # A recorded fold, which stands even where checking is free.
 
 
 cdef struct Move:
     int64_t kind
-    int64_t amount              # For a raise, the seat's total for the round; else the choice.
+    int64_t amount              # For a raise, the seat's total for the round; a choice; else 0.
 
 
 cdef struct Setup:              # How a hand starts.
@@ -104,7 +103,7 @@ cdef struct Hand:
 
 cdef inline int seat_after(uint32_t seats, int seat) noexcept nogil:
     """The first of `seats` to the left of `seat`, which itself comes last."""
-    return (seat + 1 + lowest_bit((seats | seats << 16) >> (seat + 1))) & 15
+    return lowest_bit(seats * 0x10001u & 0xFFFFFFFFu << (seat + 1)) & 15
 
 
 cdef inline bint is_betting(const Public* public) noexcept nogil:

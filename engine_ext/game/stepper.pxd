@@ -1,5 +1,7 @@
 # The one way to play a hand: `begin_hand`, then `apply_move` until the decision is HAND_OVER.
 # What every decision needs is inline, since a call between Cython modules goes through a pointer.
+from libc.string cimport memcpy, memset
+
 from engine_ext.cards.bits cimport several
 from engine_ext.cards.card cimport clear_cards
 from engine_ext.game.betting cimport (
@@ -25,12 +27,13 @@ cdef inline void run_phases(Dealer* dealer) noexcept nogil:
     while several(public.live):
         phase = &dealer.rules.phase[public.phase]
         if phase.kind == BET:
-            open_round(dealer, phase)
-            if offer_bet(dealer):
-                if phase.opener == BY_BRING_IN:
-                    public.decision = BRINGING_IN
-                public.phase += 1
-                return
+            if several(public.active) or public.high:
+                open_round(dealer, phase)
+                if offer_bet(dealer):
+                    if phase.opener == BY_BRING_IN:
+                        public.decision = BRINGING_IN
+                    public.phase += 1
+                    return
             close_round(dealer)
         elif phase.kind == DEAL_BOARD:
             deal_board(dealer, phase.cards)
@@ -49,8 +52,8 @@ cdef inline void run_phases(Dealer* dealer) noexcept nogil:
     settle(dealer)
 
 
-cdef inline void begin_hand(Dealer* dealer, const Setup* setup) noexcept nogil:
-    """Start a hand with the deck as it stands, and play to the first decision."""
+cdef inline void post_hand(Dealer* dealer, const Setup* setup) noexcept nogil:
+    """Bring the public part to where the antes and blinds are in."""
     cdef Public* public = &dealer.hand.public
     cdef int seat
     dealer.log.count = 0
@@ -61,15 +64,35 @@ cdef inline void begin_hand(Dealer* dealer, const Setup* setup) noexcept nogil:
     public.phase = public.round = public.departures = 0
     public.pot = public.dead = public.high = 0
     clear_cards(&public.board)
+    memset(public.held, 0, sizeof(public.held))
     for seat in range(setup.seats):
         public.stack[seat] = setup.stack[seat]
-        public.paid[seat] = public.held[seat] = 0
+        public.paid[seat] = 0
+    post_antes(dealer, setup)
+    post_blinds(dealer, setup)
+
+
+cdef inline void restore_posts(Dealer* dealer, const Public* posted) noexcept nogil:
+    """Copy what `post_hand` gave before, at a third of its cost. Nothing is logged."""
+    cdef Public* public = &dealer.hand.public
+    # In two parts, since gcc makes a slow string move of more than 256 bytes.
+    memcpy(public, posted, 256)
+    memcpy(<char*>public + 256, <char*>posted + 256, <char*>&public.step - <char*>public - 256)
+
+
+cdef inline void deal_hand(Dealer* dealer) noexcept nogil:
+    """After the posts, play to the first decision with the deck as it stands."""
+    cdef int seat
+    for seat in range(dealer.hand.public.seats):
         clear_cards(&dealer.hand.hole[seat])
     if not dealer.rules.is_flop_game:
         prepare_other_phases(dealer)
-    post_antes(dealer, setup)
-    post_blinds(dealer, setup)
     run_phases(dealer)
+
+
+cdef inline void begin_hand(Dealer* dealer, const Setup* setup) noexcept nogil:
+    post_hand(dealer, setup)
+    deal_hand(dealer)
 
 
 cdef inline bint is_legal(const Dealer* dealer, Move move) noexcept nogil:

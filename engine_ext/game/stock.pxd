@@ -1,12 +1,14 @@
 # Where the next card comes from.
-from engine_ext.cards.card cimport UNKNOWN
-from engine_ext.cards.deck cimport draw_card
+from engine_ext.cards.card cimport UNKNOWN, Cards
+from engine_ext.cards.deck cimport draw_card, draw_cards
 from engine_ext.game.dealer cimport Dealer, Script
 
 cdef enum:
     UNSCRIPTED = -1
 
 
+# Card by card, for a script, a log or a deck that may run out.
+cdef void deal_carefully(Dealer* dealer, int place, Cards* cards, int count) noexcept nogil
 # Refill an empty deck.
 cdef void restock(Dealer* dealer) noexcept nogil
 
@@ -32,3 +34,11 @@ cdef inline int card_from_stock(Dealer* dealer) noexcept nogil:
 cdef inline int next_card(Dealer* dealer, int place) noexcept nogil:
     cdef int card = scripted(dealer, place)
     return card_from_stock(dealer) if card == UNSCRIPTED else card
+
+
+cdef inline void deal_cards(Dealer* dealer, int place, Cards* cards, int count) noexcept nogil:
+    """Deal face down to a seat, or to the board."""
+    if dealer.script != NULL or dealer.log.enabled or dealer.deck.left < count:
+        deal_carefully(dealer, place, cards, count)
+    else:
+        draw_cards(&dealer.deck, cards, count)

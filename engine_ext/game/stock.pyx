@@ -1,11 +1,23 @@
-"""Running out of cards."""
+"""Dealing that is scripted or logged, and running out of cards."""
 from libc.stdint cimport uint64_t
 
-from engine_ext.cards.card cimport CARD_MASK
+from engine_ext.cards.card cimport CARD_MASK, add_card
 from engine_ext.cards.deck cimport fill_deck
 from engine_ext.cards.rng cimport subkey
-from engine_ext.game.dealer cimport TO_DICE
+from engine_ext.game.dealer cimport TO_BOARD, TO_DICE, note_card
+from engine_ext.game.events cimport DEALT_BOARD, DEALT_DOWN, NO_SEAT
 from engine_ext.game.state cimport Public
+
+
+cdef void deal_carefully(Dealer* dealer, int place, Cards* cards, int count) noexcept nogil:
+    cdef int card, _
+    for _ in range(count):
+        card = next_card(dealer, place)
+        add_card(cards, card)
+        if place == TO_BOARD:
+            note_card(dealer, DEALT_BOARD, NO_SEAT, card)
+        else:
+            note_card(dealer, DEALT_DOWN, place, card)
 
 
 cdef uint64_t held_for_script(const Script* script) noexcept nogil:

@@ -6,7 +6,7 @@ from engine_ext.bots.native cimport Memory, Strategy
 from engine_ext.cards.card cimport MAX_SEATS
 from engine_ext.cards.deck cimport Deck
 from engine_ext.game.dealer cimport Dealer
-from engine_ext.game.state cimport Move, Setup
+from engine_ext.game.state cimport Move, Public, Setup
 from engine_ext.game.view cimport View
 
 cdef enum:                      # Why `run_table` returned.
@@ -45,6 +45,7 @@ cdef struct Table:
     Deck fresh_deck
     Player player[MAX_SEATS]
     Setup setup[MAX_SEATS]      # For each place of the button.
+    Public posted[MAX_SEATS]
 
 
 # The dealer's rules, `seats` and the keys must be in place.

@@ -2,9 +2,10 @@
 from engine_ext.cards.bits cimport bit
 from engine_ext.cards.deck cimport fill_deck, shuffle_deck
 from engine_ext.cards.rng cimport subkey
+from engine_ext.game.betting cimport as_meant
 from engine_ext.game.posts cimport assign_posts
-from engine_ext.game.state cimport BRINGING_IN, FOLD, HAND_OVER, RAISE, Public, is_betting
-from engine_ext.game.stepper cimport apply_move, begin_hand, is_legal
+from engine_ext.game.state cimport HAND_OVER, is_betting
+from engine_ext.game.stepper cimport apply_move, deal_hand, is_legal, post_hand, restore_posts
 from engine_ext.game.view cimport point_view, seat_luck
 
 
@@ -22,6 +23,8 @@ cdef void prepare_table(Table* table, const int64_t* stacks) noexcept nogil:
         for seat in range(table.seats):
             setup.stack[seat] = stacks[seat]
         assign_posts(&table.dealer.rules, setup)
+        post_hand(&table.dealer, setup)
+        table.posted[button] = table.dealer.hand.public
 
 
 cdef inline void add_to_hash(Tally* tally, uint64_t word) noexcept nogil:
@@ -39,7 +42,11 @@ cdef inline void start_next_hand(Table* table) noexcept nogil:
         player.memory.situation = 0
     table.dealer.deck = table.fresh_deck
     shuffle_deck(&table.dealer.deck, subkey(table.deck_key, sitting.deal))
-    begin_hand(&table.dealer, &table.setup[sitting.button])
+    if table.dealer.log.enabled:
+        post_hand(&table.dealer, &table.setup[sitting.button])
+    else:
+        restore_posts(&table.dealer, &table.posted[sitting.button])
+    deal_hand(&table.dealer)
     table.deal = sitting.deal
     sitting.hands -= 1
     sitting.deal += sitting.deal_step
@@ -60,17 +67,11 @@ cdef inline bint make_move(Table* table, Move move) noexcept nogil:
     cdef const Public* public = &table.dealer.hand.public
     if not is_legal(&table.dealer, move):
         return False
+    move = as_meant(public, move)
     table.tally.decisions += 1
-    add_to_hash(&table.tally, move_code(public, move))
+    add_to_hash(&table.tally, <uint64_t>move.amount << 8 | move.kind << 4 | public.actor)
     apply_move(&table.dealer, move)
     return True
-
-
-cdef inline uint64_t move_code(const Public* public, Move move) noexcept nogil:
-    """One word for each distinct move, however the bot put it."""
-    cdef bint cannot_fold = (public.to_call == 0) | (public.decision == BRINGING_IN)
-    cdef uint64_t kind = move.kind + (move.kind == FOLD) * cannot_fold
-    return <uint64_t>(move.amount * (kind >= RAISE)) << 8 | kind << 4 | public.actor
 
 
 cdef bint give_move(Table* table, Move move) noexcept nogil:

@@ -4,7 +4,7 @@ from libc.string cimport memset
 
 from engine_ext.cards.bits cimport bit, count_bits, lowest_bit
 from engine_ext.cards.card cimport CARD_MASK, CARDS, add_card, keep_cards
-from engine_ext.cards.deck cimport Deck, draw_card, fill_deck
+from engine_ext.cards.deck cimport Deck, draw_cards, fill_deck
 from engine_ext.ranking.draws cimport usual_draw
 from engine_ext.ranking.value cimport best_seats, hand_value
 
@@ -42,10 +42,8 @@ cdef inline void score(
 
 
 cdef inline void fill_up(Cards* cards, const Cards* known, int size, Deck* deck) noexcept nogil:
-    cdef int _
     cards[0] = known[0]
-    for _ in range(known.count, size):
-        add_card(cards, draw_card(deck))
+    draw_cards(deck, cards, size - known.count)
 
 
 cdef void draw_as_usual(
@@ -56,8 +54,7 @@ cdef void draw_as_usual(
     while draws and deck.left >= size:
         thrown = usual_draw(ranking, cards, contest.wild, draws)
         keep_cards(cards, ~thrown)
-        while cards.count < size:
-            add_card(cards, draw_card(deck))
+        draw_cards(deck, cards, size - cards.count)
         draws -= 1
 
 

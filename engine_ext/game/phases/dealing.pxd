@@ -2,20 +2,14 @@
 from libc.stdint cimport uint32_t
 
 from engine_ext.cards.bits cimport bit
-from engine_ext.cards.card cimport add_card
 from engine_ext.cards.deck cimport set_aside
-from engine_ext.game.dealer cimport TO_BOARD, Dealer, note_card
-from engine_ext.game.events cimport DEALT_BOARD, DEALT_DOWN, NO_SEAT
+from engine_ext.game.dealer cimport TO_BOARD, Dealer
 from engine_ext.game.state cimport Public, seat_after
-from engine_ext.game.stock cimport next_card
+from engine_ext.game.stock cimport deal_cards
 
 
 cdef inline void deal_to_seat(Dealer* dealer, int seat, int count) noexcept nogil:
-    cdef int card, _
-    for _ in range(count):
-        card = next_card(dealer, seat)
-        add_card(&dealer.hand.hole[seat], card)
-        note_card(dealer, DEALT_DOWN, seat, card)
+    deal_cards(dealer, seat, &dealer.hand.hole[seat], count)
     dealer.hand.public.held[seat] += count
 
 
@@ -33,8 +27,4 @@ cdef inline void deal_down(Dealer* dealer, int count) noexcept nogil:
 
 
 cdef inline void deal_board(Dealer* dealer, int count) noexcept nogil:
-    cdef int card, _
-    for _ in range(count):
-        card = next_card(dealer, TO_BOARD)
-        add_card(&dealer.hand.public.board, card)
-        note_card(dealer, DEALT_BOARD, NO_SEAT, card)
+    deal_cards(dealer, TO_BOARD, &dealer.hand.public.board, count)
