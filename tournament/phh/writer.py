@@ -25,7 +25,9 @@ def variant_code(game: Game) -> str:
         raise InputError(f"PHH has no variant code for {name}. It has them for {games}.")
     if limit not in limits:
         raise InputError(f"PHH has {name} only with limit={' or '.join(limits)}, not {limit}.")
-    if replace(game.variant, opener_by_suit=False) != shipped_game(name).variant:
+    usual = shipped_game(name)
+    same_posts = len(game.stakes.blinds[:2]) == len(usual.stakes.blinds)
+    if replace(game.variant, opener_by_suit=False) != usual.variant or not same_posts:
         raise InputError(
             f"PHH has no field for the rules in which this {name} is not the usual one."
         )
@@ -71,8 +73,28 @@ def _line(event: Row, player: str) -> str:
     return f"{player} {verb} {event['cards']}".rstrip()
 
 
+def _show_before_run_out(events: list[Row]) -> list[Row]:
+    """Once nobody can bet or draw, the hands are shown before the remaining cards are dealt."""
+    shows = [event for event in events if event["kind"] == "show"]
+    play = [event for event in events if event["kind"] not in ("show", "muck")]
+    last = max((event["round"] for event in play if event["kind"] not in _DEALS), default=0)
+    before = [event for event in play if event["round"] <= last]
+    run_out = play[len(before) :]
+    if not run_out:
+        return events
+
+    def dealt(deals: list[Row], seat: int) -> str:
+        return "".join(e["cards"] for e in deals if e["kind"] in _DEALS and e["seat"] == seat)
+
+    early = [show | {"round": last, "cards": dealt(before, show["seat"])} for show in shows]
+    # Stud's last card comes down, and takes a second show.
+    again = shows if any(event["kind"] == "deal_down" for event in run_out) else []
+    return before + early + run_out + again
+
+
 def _actions(hand: Row, player: dict[int, str]) -> list[str]:
     kept = [e for e in hand["events"] if e["kind"] not in ("ante", "blind", "return", "win")]
+    kept = _show_before_run_out(kept)
     lines = []
     dealing = (*_DEALS, "discard")
     for (_, is_dealing), group in groupby(kept, lambda e: (e["round"], e["kind"] in dealing)):
