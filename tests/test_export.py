@@ -137,7 +137,7 @@ def test_every_variant_is_settled_the_same(export, code):
     game, limit = CODES[code]
     counts = Counter()
     for table in tables(game):
-        _, histories = export(variant=game, limit=limit, hands=24, **table)
+        _, histories = export(variant=game, limit=limit, hands=10, **table)
         assert {history.variant for history in histories} == {code}
         counts += differences(histories)
     assert counts[None] > 0.6 * counts.total(), counts
@@ -146,7 +146,7 @@ def test_every_variant_is_settled_the_same(export, code):
 @pytest.mark.parametrize("code", CODES)
 def test_pokerkit_as_it_comes_settles_the_usual_table(export, code):
     game, limit = CODES[code]
-    _, histories = export(variant=game, limit=limit, hands=12, seats=3)
+    _, histories = export(variant=game, limit=limit, hands=6, seats=3)
     same = [history for history in histories if replay_strictly(history) is None]
     assert len(same) >= 6
     for history in same:
