@@ -9,10 +9,10 @@ run: .venv/.installed
 	@$(BIN)/tournament run $(ARGS)
 
 test: lint test-checked
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest -n 2
 
 test-slow: .venv/.tools
-	$(BIN)/pytest -m slow
+	$(BIN)/pytest -n 2 -m slow
 
 # The engine's tests, on a build that stops at any index out of bounds or overflow.
 test-checked: .venv/.tools
@@ -28,6 +28,7 @@ lint: .venv/.tools
 bench: .venv/.tools
 	$(BIN)/pip install -q open_spiel
 	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/games.py
 	$(BIN)/python benchmarks/memory.py
 
 clean:

@@ -55,7 +55,7 @@ def random_table(rng, game, limit=None, seats=None):
 def random_action(rng, obs, folding=0.15):
     cards = list(obs.hole)
     if obs.decision == "draw":
-        return Action.give_up(rng.sample(cards, rng.choice([len(cards), rng.randint(0, 4)])))
+        return Action.give_up(rng.sample(cards, min(rng.randint(0, 7), len(cards))))
     if obs.decision in ("discard", "pass"):
         return Action.give_up(rng.sample(cards, obs.to_choose))
     if obs.decision == "swap":

@@ -25,13 +25,27 @@ def openings(play, tmp_path, bot, **keys):
     return [line.split() for line in log.read_text().splitlines()]
 
 
+def assert_strong_beat(weak, run):
+    duels = run.matchups.filter(pl.col("bot").is_in(STRONG), pl.col("opponent").is_in(weak))
+    assert len(duels) == len(STRONG) * len(weak)
+    assert duels.filter(pl.col("ci_low") <= 0).rows() == []
+
+
+@pytest.mark.parametrize("game", BETTING_GAMES)
+def test_each_strong_bot_clearly_beats_each_weak_one(play, game):
+    hands = 6000 if game in ("rollover", "short_deck") else 1500
+    assert_strong_beat(WEAK, play(variant=game, bots=STRONG + WEAK, hands=hands, record="none"))
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("limit", LIMITS)
-@pytest.mark.parametrize("variant", BETTING_GAMES)
-def test_each_strong_bot_clearly_beats_each_weak_one(play, variant, limit):
-    run = play(variant=variant, limit=limit, bots=STRONG + WEAK, hands=6000)
-    duels = run.matchups.filter(pl.col("bot").is_in(STRONG), pl.col("opponent").is_in(WEAK))
-    assert len(duels) == 9
-    assert duels.filter(pl.col("ci_low") <= 0).is_empty()
+@pytest.mark.parametrize("game", BETTING_GAMES)
+def test_they_do_so_under_every_limit(play, game, limit):
+    assert_strong_beat(WEAK, play(variant=game, limit=limit, bots=STRONG + WEAK, hands=10_000))
+
+
+def test_the_strong_bots_beat_random_at_chinese(play):
+    assert_strong_beat(["random"], play(variant="chinese", bots=[*STRONG, "random"], seats=2))
 
 
 @pytest.mark.parametrize("limit", ["fixed", "no_limit"])
