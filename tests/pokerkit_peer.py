@@ -100,10 +100,9 @@ class Round:
                 if 2 * (total - self.full) >= self.size:
                     self.full, self.full_raises = total, self.full_raises + 1
         else:
-            levels = [t for t in self.totals if t >= self.size or not self.over_bring_in]
-            rises = [after - before for before, after in pairwise([self.blind, *levels])]
+            rises = [after - before for before, after in pairwise([self.blind, *self.totals])]
             self.step = max(self.size, self.blind, *rises)
-            self.full = max([self.blind, *levels])
+            self.full = max([self.blind, *self.totals])
         self.reopening = (self.size + 1) // 2 if fixed else self.step
         self.their_step = state.completion_betting_or_raising_amount
 
@@ -143,15 +142,12 @@ class Round:
         larger_step = not self.fixed and self.step > max(self.size, self.their_step)
         incomplete = self.totals and self.full < self.high
         return first_true(
-            short_all_in_is_completed=incomplete and (self.fixed or self.over_bring_in),
+            short_all_in_is_completed=incomplete and self.fixed,
             straddle_sets_least_raise=larger_step and self.step == self.blind,
             # The first full bet counts whole, where PokerKit takes the bring-in off it.
             bet_over_bring_in=larger_step and self.over_bring_in,
-            # With us the bring-in is its poster's call, and so is in the pot that limits the raise.
-            pot_holds_own_bring_in=(
-                self.state.bring_in_status
-                and self.state.betting_structure == pk.BettingStructure.POT_LIMIT
-            ),
+            # Under every limit, our bring-in may be made a small bet and no more.
+            bring_in_or_small_bet=self.state.bring_in_status and not self.fixed,
         )
 
 

@@ -222,9 +222,9 @@ class Pair:
             return self.differ(now.why_only_we_raise(), detail)
         all_in = state.bets[seat] + state.stacks[seat]
         least = min(now.full + now.step, all_in)
-        high = state.bring_in if state.bring_in_status else now.high
-        by_pot = min(2 * high - state.bets[seat] + obs.pot, all_in)
+        by_pot = min(2 * now.high - state.bets[seat] + obs.pot, all_in)
         most = {"fixed": least, "pot": max(least, by_pot), "no_limit": all_in}[obs.limit]
+        most = least if state.bring_in_status else most
         self.differ(now.why_sizes_differ(), detail)
         assert ours == (least, most), detail
         return range(max(ours[0], theirs[0]), min(ours[1], theirs[1]) + 1)

@@ -121,6 +121,13 @@ def test_the_first_illegal_action_is_named_and_never_repaired(replay, actions, c
     assert cause in report["error"]
 
 
+@pytest.mark.parametrize(("checks", "ok"), [("", True), ("p2 cc,", True), ("p2 cc, p2 cc,", False)])
+def test_a_blind_with_nobody_to_bet_against_may_check_once_or_not_at_all(replay, checks, ok):
+    actions = f"{DEAL}, p3 cc, p1 f, {checks} d db 2h7sJs, d db 4h, d db 9d, p3 sm"
+    report = replay(actions, starting_stacks=[50, 50, 2])
+    assert report.get("finishing_stacks") == ([49, 53, 0] if ok else None)
+
+
 def test_a_card_that_the_deck_lacks_is_an_error(replay):
     report = replay("d dh p1 Ac2d", variant="'NS'", blinds_or_straddles=[0, 0, 2])
     assert "2d is not in this game's deck" in report["error"]

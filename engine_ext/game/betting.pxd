@@ -93,6 +93,12 @@ cdef inline bint offer_bet(Dealer* dealer) noexcept nogil:
     return True
 
 
+cdef inline void offer_bring_in(Public* public) noexcept nogil:
+    """Narrow a round's first offer to the bring-in or one small bet, whatever the limit."""
+    public.decision = BRINGING_IN
+    public.min_raise_to = public.max_raise_to = public.min_raise_to * public.completing
+
+
 cdef inline bint is_legal_bet(const Public* public, Move move) noexcept nogil:
     if move.kind == RAISE:
         return move.amount > 0 and (
@@ -122,9 +128,8 @@ cdef inline void raise_unfixed(Public* public, int64_t total) noexcept nogil:
         public.raise_size = public.reopening = increase
         public.bets += 1
         public.acted = 0
-        public.completing = False
-    if not public.completing:
-        public.full_bet = total
+    public.full_bet = total
+    public.completing = False
 
 
 cdef inline void raise_bet(Dealer* dealer, int seat, int64_t total) noexcept nogil:

@@ -5,7 +5,7 @@ from libc.string cimport memcpy, memset
 from engine_ext.cards.bits cimport several
 from engine_ext.cards.card cimport clear_cards
 from engine_ext.game.betting cimport (
-    apply_bet, close_round, is_legal_bet, offer_bet, open_round
+    apply_bet, close_round, is_legal_bet, offer_bet, offer_bring_in, open_round
 )
 from engine_ext.game.dealer cimport Dealer
 from engine_ext.game.phases.dealing cimport deal_board, deal_down
@@ -31,7 +31,7 @@ cdef inline void run_phases(Dealer* dealer) noexcept nogil:
                 open_round(dealer, phase)
                 if offer_bet(dealer):
                     if phase.opener == BY_BRING_IN:
-                        public.decision = BRINGING_IN
+                        offer_bring_in(public)
                     public.phase += 1
                     return
             close_round(dealer)

@@ -31,6 +31,18 @@ def test_the_bring_in_is_posted_or_completed_and_has_no_option():
     assert seats_that(hand, "bring_in") == [0]
 
 
+@pytest.mark.parametrize("limit", ["spread", "pot", "no_limit"])
+def test_under_every_limit_the_bring_in_may_be_a_small_bet_and_no_more(limit):
+    assert raise_range(stud("2c", "9d", "Kh", limit=limit)) == (5, 5)
+
+
+@pytest.mark.parametrize(("limit", "least"), [("fixed", 10), ("no_limit", 13)])
+def test_only_in_fixed_limit_is_a_short_all_in_over_the_bring_in_completed(limit, least):
+    options = {"stacks": [99, 4, 99], "small_bet": 10, "bring_in": 1, "limit": limit}
+    hand = start_hand("stud7", hole=["????2c", "????9d", "????Kh"], **options)
+    assert raise_range(act(hand, "c 3"))[0] == least
+
+
 def test_completing_is_the_bet_and_not_one_of_the_three_raises():
     hand = act(stud("2c", "9d", "Kh"), "c 5 10 15")
     assert raise_range(hand) == (20, 20)

@@ -127,7 +127,8 @@ class Round:
         self.to_match = total
 
     def completing(self):
-        return self.brought_in and self.full_bets == 0
+        # Only in fixed limit may a short all-in be completed.
+        return self.brought_in and self.full_bets == 0 and (self.fixed or self.aggressor is None)
 
     def may_raise(self, seat):
         if self.table.stacks[seat] <= self.owed(seat) or self.table.with_chips() == [seat]:
@@ -157,6 +158,8 @@ class Round:
             return [(self.last_full_total + size, self.last_full_total + size) for size in sizes]
         base = 0 if self.completing() else self.to_match
         least = base + self.full_raise
+        if self.brought_in and not self.acted:
+            return [(least, least)]  # The bring-in, or one small bet.
         if options.limit == "spread":
             return [(least, base + options.spread[1])]
         if options.limit == "pot":

@@ -33,6 +33,8 @@ class _Replay:
         self.owed: Counter[tuple[int, int | None]] = Counter()  # By round and seat.
         self.entries_seen = 0
         self.mucked: list[int] = []
+        self.acted: set[int | None] = set()
+        self.past_first_round = False
         self.note_deals()
 
     def note_deals(self) -> None:
@@ -59,8 +61,19 @@ class _Replay:
         elif step.verb == "sm":
             self.show(step)
         else:
-            self.act(step)
-            self.note_deals()
+            if not self.is_idle_check(step):
+                self.act(step)
+                self.note_deals()
+            self.acted.add(step.seat)
+
+    def is_idle_check(self, step: Step) -> bool:
+        """A blind's check with nobody left to bet against. We ask for none, but PokerKit does."""
+        if step.verb != "cc" or step.seat is None or self.hand.decision not in ("show", "draw"):
+            return False
+        view = self.hand.view(step.seat)
+        with_chips = [seat for seat in view.live if view.stacks[seat]]
+        in_time = not self.past_first_round and all(round_ for round_, _ in self.due())
+        return in_time and step.seat not in self.acted and with_chips == [step.seat]
 
     def deal(self, step: Step) -> None:
         due = self.due()
@@ -70,6 +83,7 @@ class _Replay:
         if len(step.cards) > self.owed[key]:
             raise Illegal(step.index, f"only {self.owed[key]} card(s) are due here")
         self.owed[key] -= len(step.cards)
+        self.past_first_round |= key[0] > 0
 
     def show(self, step: Step) -> None:
         assert step.seat is not None
