@@ -1,0 +1,92 @@
+"""The manual's commands and examples run, and print what it says."""
+
+import doctest
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+
+import pytest
+from support import ROOT, write
+
+import tournament
+from tournament.config.schema import ClusterConfig, FormatConfig, RunConfig, checks_of
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+RUNNABLE = ("sh", "console", "python", "pycon")
+
+
+def blocks(page):
+    """Each fenced block's language, the file that it stands for, and its text."""
+    return re.findall(r"^```(\w+)(?: file=(\S+))?\n(.*?)^```", page.read_text(), re.M | re.S)
+
+
+def command(cli, line):
+    """In this process, and briefly unless it says how long."""
+    program, *words = shlex.split(line)
+    assert program == "tournament"
+    if words[0] == "run":
+        words.append("cluster=inline")
+        if not any("hands=" in word or "config.yaml" in word for word in words):
+            words.append("hands=600")
+    status, out, err = cli(*words)
+    assert status == 0, f"{line}\n{err}"
+    return out
+
+
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if any(block[0] in RUNNABLE for block in blocks(page))],
+    ids=lambda page: page.name,
+)
+def test_the_examples_run(cli, tmp_path, page):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    names = {}
+    for language, file, text in blocks(page):
+        if file:
+            write(tmp_path / file, text)
+        elif language == "sh":
+            for line in text.splitlines():
+                command(cli, line)
+        elif language == "console":
+            for line, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.M):
+                assert command(cli, line) == shown
+        elif language == "python":
+            exec(text, names)
+        elif language == "pycon":
+            test = doctest.DocTestParser().get_doctest(text, names, page.name, None, 0)
+            assert doctest.DocTestRunner().run(test).failed == 0
+
+
+@pytest.mark.parametrize("example", sorted(ROOT.glob("examples/*.py")), ids=lambda path: path.name)
+def test_an_examples_own_command_runs(cli, tmp_path, example):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    assert example.stem in command(cli, re.search(r"tournament run .*", example.read_text())[0])
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            titles = re.findall(r"^#+ (.*)", path.read_text(), re.M)
+            assert anchor in [title.lower().replace(" ", "-") for title in titles]
+
+
+def test_every_key_and_public_name_is_in_the_manual():
+    manual = "".join(page.read_text() for page in PAGES)
+    names = [*checks_of(RunConfig), *checks_of(FormatConfig), *checks_of(ClusterConfig)]
+    for owner in (tournament.Observation, tournament.HandResult, tournament.Bot, tournament.Hand):
+        names += [name for name in dir(owner) if not name.startswith("_")]
+    assert [name for name in names if not re.search(rf"[`.]{name}\b", manual)] == []
+
+
+@pytest.mark.slow
+def test_the_readme_shows_what_make_run_prints(tmp_path):
+    shown = blocks(ROOT / "README.md")[1][2]
+    words = ["run", "experiment=showcase", "seed=" + re.search(r"seed (\d+)", shown)[1]]
+    printed = subprocess.check_output([sys.executable, "-m", "tournament", *words], cwd=tmp_path)
+    unsteady = r"in [\d.]+ s|runs/\S+"
+    assert re.sub(unsteady, "", printed.decode()) == re.sub(unsteady, "", shown)
