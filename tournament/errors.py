@@ -17,15 +17,15 @@ def quoted(value: object) -> str:
     return text if len(text) <= 80 else text[:77] + "..."
 
 
+def did_you_mean(name: object, known: Iterable[str]) -> str:
+    """A sentence to add to a message, or nothing."""
+    lowered = {choice.lower(): choice for choice in known}
+    close = get_close_matches(str(name).lower()[:100], lowered, n=1)
+    return f" Did you mean {lowered[close[0]]!r}?" if close else ""
+
+
 def unknown(kind: str, name: object, known: Iterable[str], more: str = "") -> InputError:
     """The error for a name that is not one of `known`."""
     choices = sorted(known)
-    lowered = {choice.lower(): choice for choice in choices}
-    close = get_close_matches(str(name).lower()[:100], lowered, n=1)
-    if close:
-        advice = f"Did you mean {lowered[close[0]]!r}?"
-    elif choices:
-        advice = f"Choose from {', '.join(choices)}{more}."
-    else:
-        advice = "There are none."
-    return InputError(f"unknown {kind} {quoted(name)}. {advice}")
+    listing = f" Choose from {', '.join(choices)}{more}." if choices else " There are none."
+    return InputError(f"unknown {kind} {quoted(name)}.{did_you_mean(name, choices) or listing}")

@@ -98,7 +98,7 @@ def start_hand(
     )
     if len(holes) > seats:
         raise InputError(f"hole has cards for {len(holes)} seats, at a table of {seats}.")
-    given: dict[int | str, list[int]] = {seat: held for seat, held in enumerate(holes)}  # noqa: C416
+    given: dict[int | str, list[int]] = dict(enumerate(holes))
     rolls = checks.list_of(whole(1, 6), 0, seats)("dice", dice)
     given |= {"board": shared, "turned": named, "dice": rolls}
     button = seats - 1 if button is None else whole(0, seats - 1)("button", button)

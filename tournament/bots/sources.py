@@ -137,9 +137,9 @@ def _named_files(folder: Path, words: set[str], depth: int = 0) -> Iterator[Path
     for word in words:
         if not 0 < len(word) < 200 or word.startswith(".") or not _is_inside(word):
             continue
-        if os.path.isfile(folder / word):  # noqa: PTH113 (never raises)
+        if os.path.isfile(folder / word):
             yield folder / word
-        elif depth < 3 and os.path.isdir(folder / word):  # noqa: PTH112 (never raises)
+        elif depth < 3 and os.path.isdir(folder / word):
             yield from _named_files(folder / word, words, depth + 1)
 
 

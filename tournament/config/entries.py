@@ -11,7 +11,7 @@ from typing import Any
 from tournament.config import checks
 from tournament.config.checks import Check, number, whole
 from tournament.config.yaml_file import read_yaml
-from tournament.errors import InputError, quoted, unknown
+from tournament.errors import InputError, did_you_mean, quoted, unknown
 
 Entry = dict[str, Any]  # `builtin` or `file`, and the settings.
 
@@ -140,8 +140,8 @@ class Entries:
             if name in self._known:
                 yield name, deepcopy(self._known[name])
                 return
-        path = folder / os.path.expanduser(split_class(word)[0])  # noqa: PTH111 (never raises)
-        if not word or not os.path.exists(path):  # noqa: PTH110 (never raises)
+        path = folder / os.path.expanduser(split_class(word)[0])
+        if not word or not os.path.exists(path):
             if glob.escape(word) != word:
                 yield from self._glob(word, folder)
                 return
@@ -153,7 +153,7 @@ class Entries:
             yield _python_entry(word, folder)
 
     def _glob(self, pattern: str, folder: Path) -> Iterator[tuple[str, Entry]]:
-        matches = sorted(glob.glob(os.path.expanduser(pattern), root_dir=folder))  # noqa: PTH111, PTH207
+        matches = sorted(glob.glob(os.path.expanduser(pattern), root_dir=folder))
         paths = [folder / match for match in matches if not Path(match).name.startswith("__")]
         usable = [
             path for path in paths if path.is_dir() or path.suffix in (".py", ".yaml", ".yml")
@@ -166,7 +166,7 @@ class Entries:
 
 def _python_entry(word: str, folder: Path) -> tuple[str, Entry]:
     given, class_name = split_class(word)
-    path = Path(os.path.abspath(folder / os.path.expanduser(given)))  # noqa: PTH100, PTH111
+    path = Path(os.path.abspath(folder / os.path.expanduser(given)))
     if path.is_dir():
         scripts = sorted(path.glob("*.py"))
         main = [script for script in scripts if script.stem in ("bot", path.name)] or scripts
@@ -175,8 +175,7 @@ def _python_entry(word: str, folder: Path) -> tuple[str, Entry]:
         return path.name, {"file": str(main[0]), "files": ["."]}
     if not path.is_file():
         beside = [file.name for file in path.parent.glob("*.py")]
-        advice = str(unknown("", path.name, beside)).partition(". Did")
-        raise InputError(f"the bot file {path} does not exist{''.join(advice[1:]) or '.'}")
+        raise InputError(f"the bot file {path} does not exist.{did_you_mean(path.name, beside)}")
     if path.suffix != ".py":
         raise InputError(f"{path} is not a bot: give a .py file, a .yaml file or a folder.")
     return path.stem, {"file": f"{path}:{class_name}" if class_name else str(path)}

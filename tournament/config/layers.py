@@ -46,7 +46,7 @@ def _definition(value: Any, folder: Path) -> Definition:
     if isinstance(value, Mapping):
         return define(value)
     if isinstance(value, os.PathLike) or str(value).lower().endswith((".yaml", ".yml")):
-        path = folder / os.path.expanduser(value)  # noqa: PTH111 (never raises)
+        path = folder / os.path.expanduser(value)
         content = read_yaml(path)
         with _naming(path):
             return define({"name": path.stem} | content)
@@ -84,7 +84,7 @@ class _Merged:
                 self.definition = _definition(value, layer.folder)
             elif key == "out":
                 path = checks.text(key, str(value) if isinstance(value, os.PathLike) else value)
-                self.values[key] = str(layer.folder / os.path.expanduser(path))  # noqa: PTH111
+                self.values[key] = str(layer.folder / os.path.expanduser(path))
             elif key != "experiment":
                 self.values[key] = _CHECKS[key](key, value)
 
