@@ -131,6 +131,11 @@ def test_each_game_has_its_usual_limit(play, variant, limit):
     assert (config["limit"], config["blinds"], config["stack"]) == (limit, [1, 2], 200)
 
 
+def test_a_spread_means_spread_limit_unless_another_is_named(play):
+    assert play(spread=[1, 5], bots=["caller"]).config["limit"] == "spread"
+    assert play(spread=[1, 5], limit="pot", bots=["caller"]).config["blinds"] == [1, 2]
+
+
 def test_a_file_brings_its_own_variant_and_bots(play, tmp_path):
     write_bot(tmp_path / "my/rule.py", members="def __init__(self, k): assert k == 3")
     write(tmp_path / "my/nit.yaml", "builtin: tight\nplay: 0.05")

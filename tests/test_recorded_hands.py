@@ -28,6 +28,12 @@ def test_a_sample_is_the_first_2000_hands_and_recording_changes_no_result(play):
     assert sample.equals(every[:2000])
 
 
+def test_a_sample_leaves_out_very_long_hands_and_show_still_tells_them(play, cli):
+    run = play(bots=["raiser", "raiser", "folder"], stack=2000, hands=10)
+    assert run.hands.collect()["matchup"].to_list() == [0] * 10 + [1] * 10
+    assert cli("show", run.path, 2)[1].count("raises to") == 999
+
+
 @pytest.mark.parametrize("game", GAMES)
 def test_logged_and_unlogged_play_agree(play, game):
     keys = {"variant": game, "bots": ["random", "caller"], "seats": GAMES[game][-1], "hands": 2000}

@@ -21,6 +21,7 @@ CHECKED = "p1 cc, p2 cc"
 RIVER = (
     f"{DEAL}, p3 f, p1 cc, p2 cc, d db 2h7sJs, {CHECKED}, d db 4h, {CHECKED}, d db 9d, {CHECKED}"
 )
+HIDDEN = "d dh p1 ????, d dh p2 ????, d dh p3 ????, p3 f, p1 cbr 100, p2 cc, p1 sm ????, p2 sm ????"
 
 
 def history(actions, **fields):
@@ -87,6 +88,11 @@ def test_every_case(cli):
         (RIVER.replace("KcKd", "????") + ", p1 sm -, p2 sm JcJd", [98, 102, 100]),
         (f"{DEAL}, , # a comment, p3 f, p1 cc, p2 f", [102, 98, 100]),
         (f"{DEAL}, p3 f, p1 f, p2 sm KcKd", [99, 101, 100]),
+        (
+            f"{HIDDEN}, d db 2h7sJs, p1 sm ????, d db 4h, d db 9d, p1 sm KcKd, p2 sm AcAd",
+            [0, 200, 100],
+        ),
+        (f"{HIDDEN}, d db 2h7sJs, d db 4h, d db 9d, p1 sm KcKd", [200, 0, 100]),
     ],
 )
 def test_shows_mucks_and_folds_stand_as_recorded(replay, actions, stacks):
@@ -110,6 +116,8 @@ def test_shows_mucks_and_folds_stand_as_recorded(replay, actions, stacks):
         (f"{DEAL}, p3 raises", "not a PHH action"),
         (f"{DEAL}, p4 f", "there is no p4"),
         ("d dh p1 AcAd, d dh p2 KcKd, p3 f", "p3 is still to be dealt 2"),
+        ("d dh p2 AcAd", "p1 is still to be dealt 2"),
+        (f"{RIVER}, p1 sm AcAd??", "holds only 2 cards"),
         ("d dh p1 AcXx", "'Xx' is not a card"),
         (f"{RIVER}, p1 sm AhAs", "p1 does not hold Ah"),
         (f"{RIVER}, p3 sm -", "p3 is out of the hand"),
@@ -128,6 +136,24 @@ def test_a_blind_with_nobody_to_bet_against_may_check_once_or_not_at_all(replay,
     assert report.get("finishing_stacks") == ([49, 53, 0] if ok else None)
 
 
+def test_a_part_of_a_hand_proves_no_low(replay):
+    dealt = ", ".join(f"d dh p{seat} {'??' * 5}" for seat in (1, 2, 3))
+    played = f"{dealt}, p3 f, p1 cc, p2 cc, p1 sd, p2 sd, {CHECKED}, p1 sm 2c3c4d5d??"
+    whole, part = (
+        replay(f"{played}, p2 sm KsKdKhKc{last}", variant="'N2L1D'") for last in ("Qd", "??")
+    )
+    assert (whole["finishing_stacks"], part["unfinished"]) == ([98, 102, 100], True)
+
+
+def test_a_bet_between_the_two_sizes_stands_if_it_puts_the_opponent_all_in(replay):
+    actions = (
+        "d dh p1 ????9c, d dh p2 ????2d, p2 pb, p1 cc, d dh p1 9d, d dh p2 Kh, p1 cbr 15, p2 f"
+    )
+    stakes = {"antes": [0, 0], "bring_in": 5, "small_bet": 10, "big_bet": 20}
+    report = replay(actions, variant="'F7S'", starting_stacks=[100, 20], **stakes)
+    assert report["finishing_stacks"] == [105, 15]
+
+
 def test_a_card_that_the_deck_lacks_is_an_error(replay):
     report = replay("d dh p1 Ac2d", variant="'NS'", blinds_or_straddles=[0, 0, 2])
     assert "2d is not in this game's deck" in report["error"]
@@ -135,7 +161,12 @@ def test_a_card_that_the_deck_lacks_is_an_error(replay):
 
 @pytest.mark.parametrize(
     ("actions", "stacks"),
-    [(f"{DEAL}, p3 cbr 10", [99, 98, 90]), (f"{DEAL}, p3 f, p1 cbr 100, p2 cc", [0, 0, 100])],
+    [
+        (f"{DEAL}, p3 cbr 10", [99, 98, 90]),
+        (HIDDEN, [0, 0, 100]),
+        (f"{HIDDEN}, d db 2h7sJs, d db 4h, d db 9d", [0, 0, 100]),
+        (f"{DEAL}, p3 f, p1 cbr 100, p2 cc", [0, 0, 100]),
+    ],
 )
 def test_a_record_that_stops_early_pays_nobody(replay, actions, stacks):
     report = replay(actions)
@@ -181,6 +212,7 @@ def test_a_bom_crlf_and_comments_read_the_same(cli, tmp_path, encoding):
         (history(DEAL, antes="[0, 0, -1]"), "antes must hold amounts from 0"),
         (history(DEAL, antes="[0, 0, nan]"), "antes must hold amounts from 0"),
         (history(DEAL, antes="[0, 0, 1e-9]"), "decimal places"),
+        (history(DEAL, antes=[5, 5, 0], ante_trimming_status="true"), "antes that differ"),
         (history(DEAL, starting_stacks=[100] * 11), "2 to 10 stacks"),
     ],
     ids=lambda value: value[-20:],

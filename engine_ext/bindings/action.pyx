@@ -33,7 +33,10 @@ cdef class Action:
         """Bet or raise, so that one's chips in this round come to `total`."""
         if not PyIndex_Check(total):
             raise TypeError(f"chips are whole numbers, and {total!r} is not one: use int()")
-        return new_action("raise_to", RAISE, total)
+        try:
+            return new_action("raise_to", RAISE, total)
+        except OverflowError:
+            raise ValueError(f"no stack can raise to {total}") from None
 
     @staticmethod
     def give_up(cards):

@@ -16,6 +16,7 @@ class BlockPlayer:
         match_length: int,
         duplicate: bool,
         keys: tuple[int, int, int],
+        recorder: Recorder,
     ) -> None: ...
     @property
     def recorder(self) -> Recorder: ...

@@ -47,12 +47,15 @@ cdef class BlockPlayer:
     cdef int64_t record_from, record_below
     cdef int asking             # The seat whose Python code is running, or -1.
 
-    def __cinit__(self, Game game not None, stacks, entrants, match_length, duplicate, keys):
+    def __cinit__(
+        self, Game game not None, stacks, entrants, match_length, duplicate, keys,
+        Recorder recorder not None,
+    ):
         cdef int64_t chips[MAX_SEATS]
         if not 2 <= len(stacks) <= MAX_SEATS:
             raise ValueError("the number of seats is out of range")
         self.game = game
-        self.recorder = Recorder()
+        self.recorder = recorder
         self.entrants = list(entrants)
         self.guests = [None] * len(stacks)
         self.table.dealer.rules = game.rules

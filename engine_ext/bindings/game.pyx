@@ -54,6 +54,7 @@ cdef int compile_variant(Rules* rules, variant) except -1:
     rules.deck = cards_of_ranks(ALL_RANKS >> variant.lowest_rank << variant.lowest_rank)
     rules.hole_size = variant.hole_size
     rules.board_size = variant.board_size
+    rules.passes_cards = variant.has("dice_pass")
     rules.reshuffles = variant.has("draw", "deal_to")
     rules.wild_ranks = variant.wild
     rules.fatal_ranks = variant.fatal

@@ -46,7 +46,7 @@ cdef class RecordedHand(Hand):
         """Raise by less than the rules ask, if that puts every opponent all in. Else False."""
         cdef const Public* public = &self.dealer.hand.public
         cdef int seat
-        if not public.high < total < public.min_raise_to:
+        if not public.high < total < max(public.min_raise_to, public.big_raise_to):
             return False
         for seat in range(public.seats):
             if public.live >> seat & 1 and seat != public.actor:

@@ -62,7 +62,8 @@ cdef int64_t add_events(Recorder recorder, const Log* log) except -1:
 @cython.final
 @cython.auto_pickle(False)
 cdef class Recorder:
-    def __cinit__(self):
+    def __cinit__(self, longest):
+        self.longest = longest
         self.hands, self.events = bytearray(), bytearray()
         self.held_cards, self.event_cards = bytearray(), bytearray()
 
@@ -75,6 +76,9 @@ cdef class Recorder:
         cdef size_t index
         if log.out_of_memory:
             raise MemoryError("the hand's history does not fit in memory")
+        if log.count > self.longest:
+            return 0
+        self.count += 1
         row[0], row[1], row[2], row[3] = number, table.deal, public.button, 0
         for index in range(log.count):
             row[3] += log.entry[index].amount * (log.entry[index].kind == WON)

@@ -14,12 +14,11 @@ from engine_ext.game.state cimport (
 
 
 cdef inline void open_round(Dealer* dealer, const Phase* phase) noexcept nogil:
-    """Start a round. Blinds already posted are its bet, and have settled who opens."""
+    """Start a round. Blinds already posted are its bet, and settle who opens."""
     cdef Public* public = &dealer.hand.public
     cdef const Rules* rules = &dealer.rules
     cdef bint heads_up = not several(public.live & (public.live - 1))
-    if not public.high:
-        public.actor = public.button
+    public.actor = public.last_blind if public.high else public.button
     public.street = phase.street
     public.completing = False
     public.big_size = public.big_raise_to = 0
@@ -110,13 +109,14 @@ cdef inline bint is_legal_bet(const Public* public, Move move) noexcept nogil:
 
 cdef inline void raise_fixed(Public* public, int64_t total) noexcept nogil:
     """Half a raise counts as a full one. Less leaves the bet to be completed."""
-    if total - public.full_bet >= public.reopening:
+    cdef int64_t increase = total - public.full_bet
+    if increase >= public.reopening:
         if total - public.high >= public.reopening or public.completing:
             public.acted = 0
         public.full_bet = total
         public.bets += 1
         public.completing = False
-    if total == public.big_raise_to:
+    if total == public.big_raise_to and 2 * increase >= public.big_size:
         public.raise_size = public.big_size
         public.reopening = (public.big_size + 1) >> 1
         public.big_size = public.big_raise_to = 0

@@ -2,6 +2,7 @@
 from libc.stdint cimport uint32_t, uint64_t
 
 from engine_ext.cards.bits cimport bit, count_bits, lowest_bit
+from engine_ext.cards.card cimport MAX_HELD
 from engine_ext.cards.rng cimport subkey
 from engine_ext.game.rules cimport Phase, Rules
 from engine_ext.game.state cimport Public
@@ -23,6 +24,11 @@ cdef void fit_to_unseen(Contest* contest) noexcept nogil:
         contest.hole_size[neediest] -= 1
 
 
+cdef inline int final_size(const View* view, int seat) noexcept nogil:
+    cdef int to_come = view.rules.phase[view.public.phase].cards_to_come
+    return min(view.public.held[seat] + to_come, <int>MAX_HELD)
+
+
 cdef int64_t sampled_share(const View* view, int64_t samples) noexcept nogil:
     cdef const Public* public = view.public
     cdef const Rules* rules = view.rules
@@ -35,16 +41,16 @@ cdef int64_t sampled_share(const View* view, int64_t samples) noexcept nogil:
         return samples * WHOLE_POT
     contest.players = 1
     contest.hole[0] = view.hole[0]
-    contest.hole_size[0] = public.held[view.seat] + phase.cards_to_come
+    contest.hole_size[0] = final_size(view, view.seat)
     contest.draws[0] = phase.draws_to_come
     while others:
         seat = lowest_bit(others)
         others &= others - 1
-        # What an opponent has thrown away made its hand better than a random one, so it is dealt
-        # all of its cards, and makes all of its draws, again.
+        # An opponent's hand is better than a random one for what it has let go, so it makes all
+        # of its draws again, and where cards are passed it picks from as many as it was dealt.
         contest.hole[contest.players] = public.up[seat]
         contest.hole_size[contest.players] = max(
-            public.held[seat] + phase.cards_to_come, rules.hole_size
+            final_size(view, seat), rules.hole_size * rules.passes_cards
         )
         contest.draws[contest.players] = rules.phase[0].draws_to_come
         contest.players += 1

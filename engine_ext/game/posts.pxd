@@ -62,4 +62,4 @@ cdef inline void post_blinds(Dealer* dealer, const Setup* setup) noexcept nogil:
             public.high = max(public.high, setup.live[seat])
             if posted:
                 note(dealer, POSTED_BLIND, seat, posted)
-    public.actor = setup.last_blind
+    public.last_blind = setup.last_blind

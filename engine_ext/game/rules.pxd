@@ -35,6 +35,7 @@ cdef struct Rules:
     uint64_t deck               # A mask of the cards in use.
     int hole_size, board_size   # Cards dealt, before any extra card or draw.
     bint is_flop_game           # Only hole cards and a board: no phase but the first four kinds.
+    bint passes_cards
     bint reshuffles             # The muck, if the stock runs out.
     Phase phase[MAX_PHASES]
 

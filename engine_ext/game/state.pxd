@@ -48,7 +48,7 @@ cdef struct Public:             # What every seat may know.
     int64_t big_raise_to        # One more legal total, on an open pair; else 0.
     int to_choose               # How many cards to discard or pass.
 
-    int seats, button
+    int seats, button, last_blind
     int phase                   # The first that has not ended. A plain round ends its own at once.
     int street
     int round                   # Betting rounds are counted from 0.

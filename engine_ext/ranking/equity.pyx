@@ -53,6 +53,8 @@ cdef void draw_as_usual(
     cdef uint32_t thrown
     while draws and deck.left >= size:
         thrown = usual_draw(ranking, cards, contest.wild, draws)
+        if not thrown:
+            return
         keep_cards(cards, ~thrown)
         draw_cards(deck, cards, size - cards.count)
         draws -= 1

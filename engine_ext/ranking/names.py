@@ -49,6 +49,8 @@ def name_value(order: str, value: int, flush_beats_full_house: bool) -> tuple[st
         size = value >> 13
         category = "badugi" if size == 4 else f"{('no', 'one', 'two', 'three')[size]}-card hand"
         return category, f"{_spelled(~value)} {category}"
+    if order == "high" and not value:
+        return "no cards", "no cards"
     if order != "high":
         return _name_lowball(_WORST - value, order == "ace_to_five")
     if flush_beats_full_house and value >> 20 in (_FLUSH, _FULL_HOUSE):

@@ -88,6 +88,11 @@ def test_an_open_pair_allows_either_size_until_the_big_one_is_used():
     assert act(hand, "15").legal_actions() == (15, True, 25, 25, 0)
 
 
+def test_an_all_in_under_half_the_big_size_does_not_make_it_hold():
+    hand = act(stud("2c9h", "7d7c", "KhQh", big_bet=20, stacks=[99, 9, 99]), "c c c 6")
+    assert hand.legal_actions() == (6, True, 11, 11, 26)
+
+
 @pytest.mark.parametrize("options", [{"game": "stud7_hilo"}, {"game": "razz"}, {"limit": "spread"}])
 def test_elsewhere_an_open_pair_changes_nothing(options):
     assert act(stud("2c9h", "7d7c", **options), "c c").legal_actions().big_raise_to == 0

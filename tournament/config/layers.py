@@ -100,7 +100,8 @@ class _Merged:
         usual = self.definition.usual
         if isinstance(self.values.get("stack"), list):
             usual = {key: value for key, value in usual.items() if key != "seats"}
-        values = usual | self.values
+        implied = {"limit": "spread"} if "spread" in self.values else {}
+        values: dict[str, Any] = usual | implied | self.values
         names = {name: given["name"] for name, given in self.sections.items() if "name" in given}
         base = compose_groups(limit=values.get("limit", "no_limit"), **names)
         for name, given in self.sections.items():

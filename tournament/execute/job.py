@@ -21,6 +21,7 @@ class Job:
     duplicate: bool
     keys: tuple[int, int, int]  # For the deck, the bots and the order round the table.
     recorded: range  # The hands to keep. Hand n of matchup m is number n * matchups + m.
+    longest_recorded: int  # In cards and actions.
     token: str = field(default_factory=lambda: uuid.uuid4().hex)  # Lets a worker keep its set-up.
 
     @property

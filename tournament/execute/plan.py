@@ -23,6 +23,8 @@ from tournament.keys import fresh_seed, stream_key
 MATCH_LENGTH = 32
 LEARNING_MATCH_LENGTH = 1000
 SAMPLE_HANDS = 2000
+SAMPLE_LENGTH = 500  # Cards and actions. A sample of deep raising wars would fill the memory.
+UNLIMITED = 2**62
 MAX_STACK_IN_BETS = 1_000_000  # Two bots can raise each other this many times in a hand.
 
 
@@ -68,7 +70,8 @@ def make_plan(file: Path | None, overrides: Mapping[str, Any], seed: int | None 
         match_length=config.match_length,
         duplicate=config.duplicate,
         keys=(deck, luck, order),
-        recorded=range({"none": 0, "sample": SAMPLE_HANDS, "all": 2**62}[config.record]),
+        recorded=range({"none": 0, "sample": SAMPLE_HANDS, "all": UNLIMITED}[config.record]),
+        longest_recorded=SAMPLE_LENGTH if config.record == "sample" else UNLIMITED,
     )
     _check_size(job)
     return Plan(config, job, _update_revisions(config))

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from tournament.errors import InputError, RunError
+from tournament.execute.plan import UNLIMITED
 from tournament.execute.recording import recorded_frame
 from tournament.execute.verify import saved_plan
 from tournament.execute.worker import play_rows
@@ -24,7 +25,7 @@ def recall(folder: Path, number: int) -> dict[str, Any]:
         if number in read_frame(path, ["hand"])["hand"]:
             return read_frame(path).row(by_predicate=pl.col("hand") == number, named=True)
     manifest, plan = saved_plan(folder, {})
-    job = replace(plan.job, recorded=range(number, number + 1))
+    job = replace(plan.job, recorded=range(number, number + 1), longest_recorded=UNLIMITED)
     if number not in range(job.hands):
         raise InputError(f"there is no hand {number}: they run from 0 to {job.hands - 1}.")
     within, matchup = divmod(number, job.format.matchups)

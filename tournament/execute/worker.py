@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine_ext.bindings.blocks import BlockPlayer, NativeBot
+from engine_ext.bindings.recorder import Recorder
 from engine_ext.bindings.rng import Rng
 from engine_ext.bindings.values import BotFault, PackedHands
 from tournament.bots.base import CHOOSERS
@@ -47,7 +48,13 @@ def _player(job: Job) -> BlockPlayer:
         _players.clear()
         entrants = [_entrant(job, name) for name in job.bots]
         _players[job.token] = BlockPlayer(
-            job.game, job.stacks, entrants, job.match_length, job.duplicate, job.keys
+            job.game,
+            job.stacks,
+            entrants,
+            job.match_length,
+            job.duplicate,
+            job.keys,
+            Recorder(job.longest_recorded),
         )
     return _players[job.token]
 
@@ -57,7 +64,7 @@ def play_rows(job: Job, rows: range) -> Played:
     player = _player(job)
     started = time.perf_counter()
     matchups, kept = job.format.matchups, job.recorded
-    results, recorded = [], []
+    results, recorded = [], [player.recorder.count]
     player.recorder.take()  # Whatever a failed task left there.
     for block in range(rows.start // matchups, -(-rows.stop // matchups)):
         first, end = job.blocks.start(block), job.blocks.start(block + 1)
@@ -71,10 +78,10 @@ def play_rows(job: Job, rows: range) -> Played:
             except BotFault as fault:
                 raise _failure(job, fault, block) from fault.__cause__
             results.append((block, matchup, end - first, decisions, actions, *lineup, *chips))
-            recorded.append(max(min(high, end) - max(low, first), 0))
+            recorded.append(player.recorder.count)
     hands = player.recorder.take()
     seconds = time.perf_counter() - started
-    return Played(np.array(results, np.int64), np.array(recorded, np.int64), hands, seconds)
+    return Played(np.array(results, np.int64), np.diff(recorded), hands, seconds)
 
 
 def _failure(job: Job, fault: BotFault, block: int) -> RunError:

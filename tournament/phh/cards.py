@@ -43,7 +43,9 @@ class CardTrail:
         elif step.verb == "sd":
             self._thrown[step.seat] = self._match(step)
             held[:] = [slot for slot in held if slot not in self._thrown[step.seat]]
-        elif step.verb == "sm" and set(step.cards) - {UNKNOWN}:
+        elif step.verb == "sm":
+            if held and len(step.cards) > len(held):
+                raise Illegal(step.index, f"the player holds only {len(held)} cards")
             self._match(step)
 
     def _match(self, step: Step) -> list[_Slot]:

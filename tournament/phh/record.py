@@ -139,7 +139,11 @@ def read_record(fields: Any) -> Record:
     if checks.flag("ante_trimming_status", fields.get("ante_trimming_status", False)):
         # What all pay counts toward side pots, and an ante that nobody matches goes back.
         ante, matched = min(dead), sorted(dead)[-2]
-        dead = [min(each, matched) - ante for each in dead]
+        if matched != ante:
+            raise InputError(
+                "antes that differ among several players need ante_trimming_status = false"
+            )
+        dead = [0] * seats
     posting_order = range(seats) if seats == 2 else range(seats)[::-1]
     return Record(
         game=_compile(fields, sizes, chips),

@@ -33,8 +33,9 @@ class _Replay:
         self.owed: Counter[tuple[int, int | None]] = Counter()  # By round and seat.
         self.entries_seen = 0
         self.mucked: list[int] = []
+        self.hides: dict[int, bool] = {}  # Whether a seat's last show was of nothing but `??`.
+        self.served: set[tuple[int, int | None]] = set()
         self.acted: set[int | None] = set()
-        self.past_first_round = False
         self.note_deals()
 
     def note_deals(self) -> None:
@@ -72,18 +73,20 @@ class _Replay:
             return False
         view = self.hand.view(step.seat)
         with_chips = [seat for seat in view.live if view.stacks[seat]]
-        in_time = not self.past_first_round and all(round_ for round_, _ in self.due())
+        # After the first round's cards, and before any others.
+        in_time = all(key[0] for key in self.due()) and not any(key[0] for key in self.served)
         return in_time and step.seat not in self.acted and with_chips == [step.seat]
 
     def deal(self, step: Step) -> None:
         due = self.due()
         key = (due[0][0], step.seat) if due else None
-        if key is None or key not in due:
+        # A street's cards may come singly, but they go round in seat order.
+        if key is None or key not in due or not self.served >= set(due[: due.index(key)]):
             raise Illegal(step.index, self.expected())
         if len(step.cards) > self.owed[key]:
             raise Illegal(step.index, f"only {self.owed[key]} card(s) are due here")
         self.owed[key] -= len(step.cards)
-        self.past_first_round |= key[0] > 0
+        self.served.add(key)
 
     def show(self, step: Step) -> None:
         assert step.seat is not None
@@ -95,8 +98,10 @@ class _Replay:
         first_deal = any(round_ == 0 for round_, _ in self.due())
         if first_deal or not (early or self.hand.decision in ("show", None)):
             raise Illegal(step.index, self.expected())
-        if not step.as_dealt and set(step.cards) <= {UNKNOWN}:
+        if not step.as_dealt and not step.cards:
             self.mucked.append(step.seat)
+        # Online records write an all-in hand as `????` on every street, until it is turned over.
+        self.hides[step.seat] = set(step.cards) == {UNKNOWN}
 
     def act(self, step: Step) -> None:
         hand, due = self.hand, self.due()
@@ -131,18 +136,25 @@ class _Replay:
             rule = f"may raise only to {sizes}" if legal.can_raise else "may not raise"
             raise Illegal(step.index, f"p{(step.seat or 0) + 1} {rule}") from None
 
+    def gives_up(self, seat: int) -> bool:
+        """Whether what a seat has shown proves no hand. A part of one proves no low."""
+        unknown = [card == "??" for card in self.hand.hole[seat]]
+        is_high = self.record.game.variant.rankings[0] == "high"
+        return self.hides[seat] or (all(unknown) if is_high else any(unknown))
+
     def finish(self) -> bool:
         """Pay the pots, if the record says enough."""
         if self.hand.decision != "show":
             return self.hand.is_over
         left = [seat for seat in self.hand.view(0).live if seat not in self.mucked]
         if len(left) > 1:
-            shown = {step.seat for step in self.record.steps if step.verb == "sm"}
-            partial = [seat for seat in left if "??" in self.hand.hole[seat]]
-            if self.due() or "??" in self.hand.board or not shown >= set(partial):
+            if self.due() or "??" in self.hand.board:
                 return False
-            if self.record.game.variant.rankings[0] != "high":
-                self.mucked += partial  # Part of a hand proves no low.
+            self.mucked += [seat for seat in self.hides if seat in left and self.gives_up(seat)]
+            left = [seat for seat in left if seat not in self.mucked]
+            untold = [s for s in left if s not in self.hides and "??" in self.hand.hole[s]]
+            if not left or (untold and len(left) > 1):
+                return False
         self.hand.show_down(self.mucked)
         return True
 

@@ -18,7 +18,7 @@ cdef enum:                      # Steps.
 
 cdef int roll(Dealer* dealer, int seat) noexcept nogil:
     """Each seat has its own stream, so that its roll does not depend on who folded."""
-    cdef Stream stream = Stream(subkey(~dealer.deck.key, seat))
+    cdef Stream stream = Stream(subkey(~dealer.deck.key, dealer.hand.public.phase << 4 | seat))
     cdef int pips = scripted(dealer, TO_DICE)
     return 1 + below(&stream, 6) if pips == UNSCRIPTED else pips
 
