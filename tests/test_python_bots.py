@@ -1,4 +1,6 @@
+import importlib
 import shutil
+import sys
 
 import pytest
 from support import ROOT, by_bot, write, write_bot
@@ -14,7 +16,7 @@ def test_a_traceback_points_at_the_users_line(cli, tmp_path):
     status, _, err = cli("run", "bots=[caller,mine.py]", *QUICK)
     assert status == 1
     assert f'Traceback (most recent call last):\n  File "{bot}", line 7, in act\n' in err
-    assert "the bot mine failed" in err
+    assert "the bot mine failed in deal 0 (block 0), given Observation(seat=1, hole=" in err
     assert err.rstrip().endswith("ZeroDivisionError: division by zero")
     assert load("out").manifest["status"] == "failed"
 
@@ -158,3 +160,70 @@ def test_loading_a_run_runs_none_of_its_code(play, tmp_path):
     write(run.path / "bots/mine/mine.py", "raise RuntimeError")
     opened = load(run.path)
     assert (len(opened.standings), len(opened.matchups), opened.config["seed"]) == (2, 2, 1)
+
+
+def test_settings_take_the_constructors_types(cli, tmp_path):
+    members = """
+        def __init__(self, on: bool, n: int, rate: float, flag=True, size=1):
+            assert repr([on, n, rate, flag, size]) == "[False, 1000, 2.0, False, 0.5]"
+    """
+    write_bot(tmp_path / "m.py", members=members)
+    words = ["bots=[m.py]", *(f"bots.m.{w}" for w in ("on=no", "n=1e3", "flag=off", "size=0.5"))]
+    assert "bots.m.rate must be a number" in cli("run", *words, "bots.m.rate=abc", *QUICK)[2]
+    assert cli("run", *words, "bots.m.rate=2", *QUICK)[0] == 0
+
+
+def test_a_bot_unpickles_a_class_from_its_own_sibling(play, tmp_path):
+    head = """
+        import importlib, pickle
+        def load(): return pickle.loads(b"cmodel\\nModel\\n)R.")
+        import model
+        assert importlib.import_module("model").Model is type(load()) is model.Model
+    """
+    members = "def __init__(self): self.model = load()"
+    for name, answer in (("caller", "call"), ("folder", "fold")):
+        write(tmp_path / name / "model.py", f"class Model: answer = {answer!r}")
+        write_bot(
+            tmp_path / name / "bot.py", "return getattr(Action, self.model.answer)()", head, members
+        )
+    run = play(bots=[f"{tmp_path}/*/bot.py"])
+    assert set(by_bot(run, "rate")) == {"caller", "folder"}
+    assert (run.digest, "model" in sys.modules) == (play(bots=["caller", "folder"]).digest, False)
+
+
+@pytest.mark.parametrize(
+    ("name", "words", "warns"),
+    [
+        ("table", ["bots.m.table=w2.json"], False),
+        ("f'w{1 + 1}.json'", [], False),
+        ("'w%d.json' % 2", [], True),
+        ("'w%d.json' % 2", ["bots.m.files=[w*]"], False),
+    ],
+)
+def test_a_data_file_is_kept_or_the_user_is_told_at_once(cli, tmp_path, name, words, warns):
+    write(tmp_path / "w2.json", "2")
+    members = f"def __init__(self, table=None): (Path(__file__).parent / ({name})).read_text()"
+    write_bot(tmp_path / "m.py", head="from pathlib import Path", members=members)
+    status, _, err = cli("run", "bots=[m.py,caller]", *words, *QUICK)
+    assert (status, "bots.NAME.files" in err) == (0, warns)
+    assert (tmp_path / "out/bots/m/w2.json").exists() != warns
+
+
+def test_a_misspelt_method_gets_a_warning(cli, tmp_path):
+    write_bot(tmp_path / "m.py", members="def hand_end(self, r): pass\ndef choose_size(self): pass")
+    err = cli("run", "bots=[m.py]", *QUICK)[2]
+    assert (err.count("warning"), "Did you mean hand_ended?" in err) == (1, True)
+
+
+def test_a_class_is_entered_from_its_file(play, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "examples")
+    cautious = importlib.import_module("cautious").Cautious
+    assert set(by_bot(play(bots=[cautious, {"other": cautious}]), "rate")) == {"Cautious", "other"}
+    with pytest.raises(InputError, match="%%writefile"):
+        play(bots=[type("InACell", (cautious,), {"__module__": "__main__"})])
+
+
+def test_a_bot_may_change_the_working_folder(cli, tmp_path):
+    write_bot(tmp_path / "m.py", "os.chdir('/')\nreturn Action.call()", "import os")
+    assert cli("run", "bots=[m.py]", *QUICK)[0] == 0
+    assert load(tmp_path / "out").manifest["status"] == "complete"

@@ -106,8 +106,8 @@ def test_shows_mucks_and_folds_stand_as_recorded(replay, actions, stacks):
     [
         (f"{DEAL}, p1 f", "p3 is to act"),
         (f"{DEAL}, p3 pb", "p3 is to act"),
-        (f"{DEAL}, p3 cbr 3", "may raise only to 4 up to 100"),
-        (f"{DEAL}, p3 cbr 101", "may raise only to 4 up to 100"),
+        (f"{DEAL}, p3 cbr 3", "may raise only to 4-100"),
+        (f"{DEAL}, p3 cbr 101", "may raise only to 4-100"),
         (f"{DEAL}, p3 f, p1 f, p2 cc", "the hand is over"),
         (f"{DEAL}, p3 f, p1 cc, p2 cc, p1 cc", "the board is still to be dealt 3"),
         (f"{DEAL}, p3 f, p1 cc, p2 cc, d db 2h7sJs4h", "only 3 card(s) are due"),

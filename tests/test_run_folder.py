@@ -4,7 +4,7 @@ import sys
 
 import polars as pl
 import pytest
-from support import write, write_bot
+from support import ROOT, write, write_bot
 
 import tournament
 from tournament import InputError, load
@@ -150,3 +150,25 @@ def test_help_and_the_bot_class_import_nothing_heavy():
     """
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "variant=stud7",
+        "blinds=[5,10]",
+        "small_bet=10",
+        "limit=fixed",
+        f"bots=[tight,loose,{ROOT}/examples/learner.py]",
+    ],
+)
+def test_what_a_saved_run_took_by_default_gives_way_to_overrides(play, words):
+    repeat = play(play("bots=[tight,loose]", "check_raise=false").path / "config.yaml")
+    direct = play("bots=[tight,loose]", "check_raise=false", words)
+    assert play(repeat.path / "config.yaml", words).config == direct.config
+
+
+def test_a_value_edited_in_a_saved_config_is_no_longer_a_default(play, saved):
+    path = saved / "config.yaml"
+    path.write_text(path.read_text().replace("\nstack: 200", "\nstack: 500"))
+    assert play(path, "blinds=[2,4]").config["stack"] == 500

@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from tournament.config import checks
@@ -32,11 +33,9 @@ def run(*args: str | os.PathLike[str] | Sequence[str] | Mapping[str, Any], **key
             words += map(str, argument if isinstance(argument, list | tuple) else [argument])
     arguments = parse_arguments(words)
     plan = make_plan(arguments.file, arguments.single() | values | keys)
-    if plan.revised:
-        warnings.warn(plan.warning, stacklevel=2)
-    folder = claim_folder(plan.config.out, plan.job.game.variant.name)
+    folder = claim_folder(plan.config.out, plan.job.game.variant.name).absolute()
     with Pools() as pools, progress_bar(plan.job.hands) as progress:
-        outcome = conduct(plan, folder, pools, progress)
+        outcome = conduct(plan, folder, pools, progress, partial(warnings.warn, stacklevel=3))
     if outcome.manifest.status != "complete":
         raise KeyboardInterrupt(f"the hands played so far are in {folder}")
     return Run(folder)

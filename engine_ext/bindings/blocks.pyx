@@ -15,10 +15,10 @@ from engine_ext.game.events cimport free_log
 from engine_ext.game.view cimport seat_luck
 from engine_ext.play.match cimport Order, Schedule, draw_order, plan_sitting
 from engine_ext.play.table cimport (
-    HAND_ENDED, NEEDS_MOVE, SITTING_OVER, Table, Tally, prepare_table, run_table
+    HAND_ENDED, NEEDS_MOVE, PAUSED, SITTING_OVER, Table, Tally, prepare_table, run_table
 )
 
-from engine_ext.bindings.values import DECISIONS, BotFault
+from engine_ext.bindings.values import BotFault
 
 
 @cython.final
@@ -117,8 +117,8 @@ cdef class BlockPlayer:
         except BaseException as error:
             if self.asking < 0:
                 raise
-            decision = DECISIONS[table.dealer.hand.public.decision]
-            raise BotFault(self.entrant_in[self.asking], table.deal, decision) from error
+            obs = (<Guest>self.guests[self.asking]).observation() if table.in_hand else None
+            raise BotFault(self.entrant_in[self.asking], table.deal, obs) from error
         return 0
 
     cdef int seat_bots(self) except -1:
@@ -156,10 +156,13 @@ cdef class BlockPlayer:
                 if self.record_from <= self.number < self.record_below:
                     self.recorder.add(&self.table, self.number, self.entrant_in)
                 self.number += self.table.seats
+                PyErr_CheckSignals()
                 for guest in self.guests:
                     if guest is not None and guest.hand_ended is not None:
                         self.asking = guest.seat
                         guest.report_hand()
+            elif need == PAUSED:
+                PyErr_CheckSignals()
             elif need == SITTING_OVER:
                 return 0
             else:

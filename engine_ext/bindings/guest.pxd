@@ -15,6 +15,7 @@ cdef class Guest:
     cdef object hand_ended      # None if the bot has no use for results.
 
     cdef int decide(self) except -1
+    cdef object observation(self)
     cdef int report_hand(self) except -1
 
 

@@ -9,6 +9,8 @@ from engine_ext.game.state cimport BETTING
 from engine_ext.game.view cimport View
 from engine_ext.play.table cimport give_move
 
+from copy import copy
+
 cdef extern from "Python.h":
     Py_ssize_t Py_REFCNT(PyObject* instance)
 
@@ -36,6 +38,9 @@ cdef class Guest:
         if not give_move(self.table, move_of(answer, view)):
             raise refusal(answer, view)
         return 0
+
+    cdef object observation(self):
+        return lend(self, Observation.__new__(Observation), copy)
 
     cdef int report_hand(self) except -1:
         cdef HandResult result = HandResult.__new__(HandResult)

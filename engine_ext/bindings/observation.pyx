@@ -228,6 +228,8 @@ cdef class Observation(SeatView):
         """
         if not 0 < samples <= MAX_SAMPLES:
             raise ValueError(f"samples must be from 1 to {MAX_SAMPLES:,}, not {samples}")
+        if not self.view.rules.small_bet:
+            raise ValueError(f"{self.variant} has no pot, and so no equity")
         if not self.view.public.live >> self.view.seat & 1:
             return 0.0
         return sampled_share(&self.view, samples) / <double>(samples * WHOLE_POT)

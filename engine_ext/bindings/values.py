@@ -1,9 +1,12 @@
 """Small records and errors that the bindings hand to Python."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from engine_ext.cards.notation import Card
+
+if TYPE_CHECKING:
+    from engine_ext.bindings.observation import Observation
 
 # In the order of the engine's enums.
 EVENT_KINDS = (
@@ -87,8 +90,8 @@ class IllegalAction(ValueError):
 class BotFault(Exception):
     """A bot failed. `__cause__` is what it raised, or the IllegalAction that it earned."""
 
-    def __init__(self, entrant: int, deal: int, decision: str | None) -> None:
-        super().__init__(entrant, deal, decision)
+    def __init__(self, entrant: int, deal: int, obs: "Observation | None") -> None:
+        super().__init__(entrant, deal)
         self.entrant = entrant
         self.deal = deal
-        self.decision = decision
+        self.obs = obs  # If it was deciding.

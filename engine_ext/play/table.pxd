@@ -13,6 +13,7 @@ cdef enum:                      # Why `run_table` returned.
     SITTING_OVER
     NEEDS_MOVE                  # The actor is not native. Answer with `give_move`.
     HAND_ENDED                  # Only with `report_hands`.
+    PAUSED                      # Now and then, so that a long sitting can be interrupted.
     ILLEGAL_MOVE                # By a native bot, which is a fault of ours.
 
 

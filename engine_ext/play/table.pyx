@@ -102,3 +102,5 @@ cdef int run_table(Table* table) noexcept nogil:
         table.in_hand = False
         if table.report_hands:
             return HAND_ENDED
+        if table.sitting.hands & 63 == 32:
+            return PAUSED

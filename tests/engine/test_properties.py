@@ -19,7 +19,7 @@ seeds = st.integers(0, 2**32)
 
 
 def everything_in(obs):
-    values = (getattr(obs, name) for name in FIELDS)
+    values = (getattr(obs, name) for name in FIELDS if (name, obs.variant) != ("equity", "chinese"))
     return [repr(value() if callable(value) else value) for value in values]
 
 

@@ -82,8 +82,10 @@ class Bot:
                 return Action.swap(answer)
             return Action.arrange(*answer) if obs.decision == "arrange" else Action.give_up(answer)
         except (TypeError, ValueError) as error:
-            wanted = getattr(Bot, name).__doc__
-            raise IllegalAction(f"{name} cannot return {answer!r:.60}. {wanted}") from error
+            wanted = {"swap": "'wild', 'fatal' or None", "arrange": "three rows of cards"}.get(
+                obs.decision or "", "cards from obs.hole"
+            )
+            raise IllegalAction(f"{name} cannot return {answer!r:.60}. Give {wanted}.") from error
 
     if TYPE_CHECKING:
         # Absent at run time, since a bot that has it gets longer matches and a call each hand.

@@ -3,7 +3,8 @@
 import builtins
 import hashlib
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
@@ -15,11 +16,12 @@ from tournament.bots.sources import Sources, may_be_sibling
 _MAIN = "__bot__"  # The bot's own file, whose name need not be that of a module.
 
 
-class _Package(MetaPathFinder, Loader):
+class Package(MetaPathFinder, Loader):
     def __init__(self, name: str, sources: Sources) -> None:
         self.name = name
         self.sources = sources
         self.siblings = {path.partition("/")[0].removesuffix(".py") for path in sources.code}
+        self.is_visible = False
         self.builtins = vars(builtins) | {"__import__": self._import}
 
     def _import(
@@ -36,7 +38,34 @@ class _Package(MetaPathFinder, Loader):
         if level or top not in self.siblings or not may_be_sibling(top) or is_itself:
             return builtins.__import__(name, globals, locals, fromlist, level)
         module = builtins.__import__(f"{self.name}.{name}", globals, locals, fromlist)
+        if self.is_visible and not self._is_foreign(top):
+            sys.modules[name] = sys.modules[f"{self.name}.{name}"]
         return module if fromlist else sys.modules[f"{self.name}.{top}"]
+
+    def _is_foreign(self, top: str) -> bool:
+        """Whether a name must go on meaning what it does outside the bot."""
+        return (
+            top not in self.siblings or not may_be_sibling(top) or f"{top}.py" == self.sources.main
+        )
+
+    @contextmanager
+    def visible(self) -> Iterator[None]:
+        """Let pickle and importlib, which look in `sys.modules`, find the siblings by name."""
+        names = [
+            file.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+            for file in self.sources.code
+        ]
+        names = [n for n in {*names, *self.siblings} if not self._is_foreign(n.partition(".")[0])]
+        hidden = {name: sys.modules.pop(name, None) for name in names}
+        self.is_visible = True
+        try:
+            yield
+        finally:
+            self.is_visible = False
+            for name, module in hidden.items():
+                sys.modules.pop(name, None)
+                if module is not None:
+                    sys.modules[name] = module
 
     def _is_main(self, globals: Mapping[str, Any] | None) -> bool:
         return globals is not None and globals.get("__name__") == f"{self.name}.{_MAIN}"
@@ -45,6 +74,8 @@ class _Package(MetaPathFinder, Loader):
         self, fullname: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
         package, _, inner = fullname.partition(".")
+        if self.is_visible and not self._is_foreign(package):
+            return ModuleSpec(fullname, self)  # `exec_module` puts the real one in its place.
         if package != self.name:
             return None
         stem = inner.replace(".", "/")
@@ -60,18 +91,29 @@ class _Package(MetaPathFinder, Loader):
 
     def exec_module(self, module: ModuleType) -> None:
         spec = module.__spec__
-        if spec is not None and spec.origin is not None:
+        if not module.__name__.startswith(self.name):
+            sys.modules[module.__name__] = import_module(f"{self.name}.{module.__name__}")
+        elif spec is not None and spec.origin is not None:
             # Compiled under the user's own path, which is where tracebacks and debuggers point.
             code = compile(self.sources.code[spec.loader_state], spec.origin, "exec")
             vars(module)["__builtins__"] = self.builtins
             exec(code, vars(module))
 
+    def load(self) -> ModuleType:
+        """Run the bot's file, unless it has run before."""
+        with self.visible():
+            return import_module(f"{self.name}.{_MAIN}")
 
-def import_bot(sources: Sources) -> ModuleType:
-    """Run a bot's file, once for each process and state of its files."""
+
+_packages: dict[str, Package] = {}
+
+
+def package_of(sources: Sources) -> Package:
+    """One for each process and state of the bot's files."""
     data = [(name, (sources.root / name).stat().st_mtime_ns) for name in sources.data]
     identity = repr((sources.root, sources.main, sorted(sources.code.items()), data))
     name = "bot_" + hashlib.sha256(identity.encode()).hexdigest()[:12]
-    if name not in sys.modules:
-        sys.meta_path.insert(0, _Package(name, sources))
-    return import_module(f"{name}.{_MAIN}")
+    if name not in _packages:
+        _packages[name] = Package(name, sources)
+        sys.meta_path.insert(0, _packages[name])
+    return _packages[name]

@@ -1,8 +1,10 @@
 """Finding the files that a Python bot is made of, so that its run can keep them."""
 
 import ast
+import glob
 import hashlib
 import os
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -27,8 +29,10 @@ class Sources:
     large: dict[str, str]  # The SHA-256 of each data file that is too large to copy.
 
 
-def gather(main: Path, listed: Iterable[str], hashes: dict[str, str]) -> Sources:
-    """A bot's file, the modules beside it that it imports, and the files it names or lists."""
+def gather(
+    main: Path, listed: Iterable[str], hashes: dict[str, str], settings: Iterable[str]
+) -> Sources:
+    """A bot's file, the modules that it imports, and the files that it or its entry names."""
     root = main.parent
     for name in hashes:
         if not (root / name).is_file():
@@ -38,7 +42,7 @@ def gather(main: Path, listed: Iterable[str], hashes: dict[str, str]) -> Sources
     files = _bounded(root, (path for name in listed for path in _listed_files(root, name)))
     queue = [main, *(path for path in files if path.suffix == ".py")]
     code: dict[str, bytes] = {}
-    words: set[str] = set()
+    words = set(settings)
     while queue:
         path = queue.pop()
         name = path.relative_to(root).as_posix()
@@ -48,6 +52,12 @@ def gather(main: Path, listed: Iterable[str], hashes: dict[str, str]) -> Sources
         for node in _nodes(code[name]):
             if isinstance(node, ast.Constant) and isinstance(node.value, str):
                 words.add(node.value)
+            if isinstance(node, ast.JoinedStr):
+                words.add(
+                    "".join(
+                        str(p.value) if isinstance(p, ast.Constant) else "*" for p in node.values
+                    )
+                )
             for module in _imported(node):
                 queue += _bounded(root, _module_files(root, module))
     files += _bounded(root, _named_files(root, words))
@@ -92,6 +102,12 @@ def _nodes(source: bytes) -> Iterator[ast.AST]:
 
 
 def _imported(node: ast.AST) -> list[str]:
+    match node:
+        case ast.Call(
+            ast.Attribute(_, "import_module") | ast.Name("import_module"),
+            [ast.Constant(str(name)), *_],
+        ):
+            return [name.partition(".")[0]]
     if isinstance(node, ast.ImportFrom) and node.module:
         return [node.module.partition(".")[0]]
     if isinstance(node, ast.Import | ast.ImportFrom):
@@ -100,7 +116,7 @@ def _imported(node: ast.AST) -> list[str]:
 
 
 def _module_files(root: Path, module: str) -> Iterator[Path]:
-    if not may_be_sibling(module):
+    if not module.isidentifier() or not may_be_sibling(module):
         return
     if (root / f"{module}.py").is_file():
         yield root / f"{module}.py"
@@ -126,10 +142,15 @@ def _is_inside(name: str) -> bool:
 
 
 def _listed_files(root: Path, name: str) -> Iterator[Path]:
-    path = root / name
-    if not _is_inside(name) or not (path.is_file() or path.is_dir()):
-        raise InputError(f"files lists {quoted(name)}, which is not a file or folder in {root}.")
-    return _files_under(path) if path.is_dir() else iter([path])
+    paths = [root / name] if os.path.exists(root / name) else _matches(root, name)
+    if not _is_inside(name) or not paths:
+        raise InputError(f"files lists {quoted(name)}, which matches nothing in {root}.")
+    for path in paths:
+        yield from _files_under(path) if path.is_dir() else [path]
+
+
+def _matches(folder: Path, pattern: str) -> list[Path]:
+    return [folder / match for match in glob.glob(pattern, root_dir=folder)]
 
 
 def _named_files(folder: Path, words: set[str], depth: int = 0) -> Iterator[Path]:
@@ -139,6 +160,8 @@ def _named_files(folder: Path, words: set[str], depth: int = 0) -> Iterator[Path
             continue
         if os.path.isfile(folder / word):
             yield folder / word
+        elif re.fullmatch(r"[\w/*-]*\*[\w/*-]*\.\w+", word):  # From f"w{i}.json", or a glob.
+            yield from filter(Path.is_file, _matches(folder, word))
         elif depth < 3 and os.path.isdir(folder / word):
             yield from _named_files(folder / word, words, depth + 1)
 

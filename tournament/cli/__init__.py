@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
@@ -35,6 +36,13 @@ class _Parser(argparse.ArgumentParser):
         raise InputError(f"{message}. See `{self.prog} --help`.")
 
 
+def _count(word: str) -> int:
+    with suppress(ValueError):
+        if float(word).is_integer():
+            return int(float(word))
+    raise argparse.ArgumentTypeError(f"{word!r} is not a whole number")
+
+
 def _command_parser(command: str) -> _Parser:
     parser = _Parser(
         prog=f"tournament {command}",
@@ -51,10 +59,10 @@ def _command_parser(command: str) -> _Parser:
     elif command == "verify":
         parser.add_argument("folder", metavar="DIR")
         parser.add_argument("words", nargs="*", default=[], metavar="cluster=...")
-        parser.add_argument("--sample", type=int, metavar="N", help="play only N of its blocks")
+        parser.add_argument("--sample", type=_count, metavar="N", help="play only N of its blocks")
     elif command == "show":
         parser.add_argument("folder", metavar="DIR")
-        parser.add_argument("hand", metavar="HAND", type=int, help="its number, counted from 0")
+        parser.add_argument("hand", metavar="HAND", type=_count, help="its number, counted from 0")
     elif command == "export":
         parser.add_argument("folder", metavar="DIR")
         parser.add_argument("out", metavar="OUT.phhs")

@@ -19,6 +19,9 @@ def main(options: Namespace) -> int:
     if out.suffix.lower() != ".phhs":
         raise InputError(f"cannot export to {out}. Give a name that ends in .phhs.")
     code, files = variant_code(game), hand_files(run.path)
+    played = run.manifest["hands_played"]
+    if not files and not played:
+        raise InputError(f"{options.folder} has no hands: none was played.")
     if not files:
         again = f"tournament run {run.path / 'config.yaml'} record=all"
         raise InputError(f"{options.folder} has no recorded hands. Play it again: {again}")
@@ -31,7 +34,6 @@ def main(options: Namespace) -> int:
             for hand in read_frame(path).sort("hand").iter_rows(named=True):
                 count += 1
                 file.write(f"[{count}]\n{hand_text(game, code, hand)}\n".encode())
-    played = run.manifest["hands_played"]
-    rest = f" The run recorded no more of its {played:,}; record=all would." * (count < played)
+    rest = f" To keep all {played:,}, play the run with record=all." * (count < played)
     print(f"Wrote {counted(count, 'hand')} to {out}.{rest}")
     return 0

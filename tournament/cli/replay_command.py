@@ -68,7 +68,7 @@ def _in_words(report: Report) -> str:
     stacks = " ".join("?" if stack is None else str(stack) for stack in report["finishing_stacks"])
     if "unfinished" in report:
         return f"{place}: stops before the end, with stacks {stacks}"
-    differs = " (the record has others)" * ("differs_from_record" in report)
+    differs = " (not those that the file gives)" * ("differs_from_record" in report)
     return f"{place}: finishing stacks {stacks}{differs}"
 
 

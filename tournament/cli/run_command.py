@@ -31,16 +31,18 @@ def main(options: Namespace) -> int:
             if options.multirun:
                 folder = claim_folder(str(Path(root, str(index))), name)
                 swept = " ".join(f"{key}={_written(overrides[key])}" for key in arguments.swept())
-                say("\n" * (index > 0) + f"Run {index}: {swept}")
-            if plan.revised:
-                print(f"warning: {plan.warning}", file=sys.stderr)
+                say("\n" * (index > 0) + f"Run {index}: {swept}".rstrip(": "))
             say(terminal.heading(plan))
             with progress_bar(plan.job.hands) as progress:
-                outcome = conduct(plan, folder, pools, progress)
+                outcome = conduct(plan, folder, pools, progress, _warn)
             say("\n" + terminal.results(plan, outcome))
             if outcome.manifest.status != "complete":
                 raise KeyboardInterrupt
     return 0
+
+
+def _warn(message: str) -> None:
+    print(f"warning: {message}", file=sys.stderr)
 
 
 def _written(value: object) -> str:

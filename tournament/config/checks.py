@@ -1,6 +1,7 @@
 """Checks of single values. Each takes the key's name, for its message, and the value."""
 
 import math
+import re
 from collections.abc import Callable, Iterable, Mapping
 from numbers import Integral, Real
 from typing import Any
@@ -17,9 +18,12 @@ def refuse(key: str, wanted: str, value: object) -> InputError:
 
 def whole(least: int, most: int) -> Callable[[str, Any], int]:
     def check(key: str, value: Any) -> int:
+        if isinstance(value, str) and re.fullmatch("[0-9]{1,30}", value):
+            value = int(value)
         is_whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
         if isinstance(value, bool) or not is_whole or not least <= value <= most:
-            raise refuse(key, f"a whole number from {least:,} to {most:,}", value)
+            bounds = f" from {least:,} to {most:,}" if least >= 0 else ""
+            raise refuse(key, f"a whole number{bounds}", value)
         return int(value)
 
     return check
@@ -29,7 +33,9 @@ def number(least: float, most: float) -> Check:
     def check(key: str, value: Any) -> float:
         is_number = isinstance(value, Real) and not isinstance(value, bool)
         if not is_number or not least <= value <= most:
-            raise refuse(key, f"a number from {least:g} to {most:g}", value)
+            raise refuse(
+                key, "a number" + f" from {least:g} to {most:g}" * math.isfinite(most), value
+            )
         return float(value)
 
     return check
@@ -71,7 +77,7 @@ def list_of(each: Check, least: int, most: int) -> Check:
     def check(key: str, value: Any) -> list[Any]:
         if not isinstance(value, list | tuple) or not least <= len(value) <= most:
             size = least if least == most else f"{least} to {most}"
-            raise refuse(key, f"a list of {size} values", value)
+            raise refuse(key, f"a list of {size} values, written [a,b]", value)
         return [each(key, item) for item in value]
 
     return check
@@ -79,7 +85,12 @@ def list_of(each: Check, least: int, most: int) -> Check:
 
 def one_or_list(each: Check, least: int, most: int) -> Check:
     several = list_of(each, least, most)
-    return lambda key, value: (several if isinstance(value, list | tuple) else each)(key, value)
+
+    def check(key: str, value: Any) -> Any:
+        is_list = isinstance(value, list | tuple) or "/" in str(value)  # As in blinds=1/2.
+        return several(key, value) if is_list else each(key, value)
+
+    return check
 
 
 def mapping(key: str, value: Any) -> dict[str, Any]:

@@ -3,6 +3,8 @@
 import glob
 import os
 import re
+import sys
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from copy import deepcopy
 from pathlib import Path
@@ -69,7 +71,8 @@ class Entries:
             return
         names = [name for name in self.entered if path.startswith(name + ".")]
         if not names:
-            raise unknown(f"bot in bots.{path}:", path.split(".")[0], self.entered)
+            advice = did_you_mean(path.split(".")[0], self.entered) or " Add it to bots first."
+            raise InputError(f"cannot set bots.{path}: no such bot is entered.{advice}")
         name = max(names, key=len)
         *parents, key = path[len(name) + 1 :].split(".")
         target = self.entered[name]
@@ -91,7 +94,9 @@ class Entries:
         if "file" in entry:
             for reserved in RESERVED_KEYS:
                 if reserved in entry:
-                    raise InputError(f"{key}.{reserved} is a reserved key. Rename that setting.")
+                    raise InputError(
+                        f"{key}.{reserved} is a reserved key, which cannot go with file."
+                    )
             return {setting: checks.plain(f"{key}.{setting}", v) for setting, v in entry.items()}
         defaults = self._builtin(entry["builtin"])
         allowed = {setting: _BUILTIN_SETTINGS[setting] for setting in defaults}
@@ -102,7 +107,9 @@ class Entries:
 
     def _read(self, value: Any, folder: Path) -> Iterator[tuple[str, Entry]]:
         for item in value if isinstance(value, list | tuple) else [value]:
-            if isinstance(item, str | os.PathLike):
+            if isinstance(item, type):
+                yield item.__name__, self._define(item.__name__, item, folder)
+            elif isinstance(item, str | os.PathLike):
                 yield from self._look_up(str(item), folder)
             elif not isinstance(item, Mapping):
                 raise checks.refuse("each of bots", "a name or a path such as my_bot.py", item)
@@ -114,6 +121,8 @@ class Entries:
                     yield name, self._define(name, definition, folder)
 
     def _define(self, name: str, definition: Any, folder: Path) -> Entry:
+        if isinstance(definition, type):
+            definition = _home_of(definition)
         if isinstance(definition, str | os.PathLike):
             return self._look_up_one(str(definition), folder)
         settings = deepcopy(
@@ -145,6 +154,8 @@ class Entries:
             if glob.escape(word) != word:
                 yield from self._glob(word, folder)
                 return
+            if os.path.isfile(f"{path}.py"):
+                raise InputError(f"unknown bot {quoted(word)}. Did you mean '{word}.py'?")
             if not word.endswith(".yaml") and path.suffix != ".py":
                 raise unknown("bot", word, self._known, ", or give a .py file")
         if path.suffix in (".yaml", ".yml"):
@@ -160,8 +171,21 @@ class Entries:
         ]
         if not usable:
             raise InputError(f"no bot's file or folder matches {quoted(pattern)}.")
+        stems = Counter(path.stem for path in usable)
         for path in usable:
-            yield from self._look_up(str(path.absolute()), folder)
+            for name, entry in self._look_up(str(path.absolute()), folder):
+                # Each of entries/*/bot.py goes by its folder.
+                yield path.absolute().parent.name if stems[path.stem] > 1 else name, entry
+
+
+def _home_of(bot_class: type) -> str:
+    file = getattr(sys.modules.get(bot_class.__module__), "__file__", None)
+    if bot_class.__module__ == "__main__" or file is None:
+        raise InputError(
+            f"{bot_class.__name__} must be in a file of its own, which the run can keep and its "
+            "workers can load. In a notebook, start its cell with `%%writefile my_bot.py`."
+        )
+    return f"{file}:{bot_class.__name__}"
 
 
 def _python_entry(word: str, folder: Path) -> tuple[str, Entry]:

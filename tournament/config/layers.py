@@ -10,7 +10,14 @@ from typing import Any
 from tournament.config import checks
 from tournament.config.entries import Entries
 from tournament.config.hydra_api import compose_groups
-from tournament.config.schema import ClusterConfig, FormatConfig, RunConfig, checks_of
+from tournament.config.schema import (
+    MATCH_DEFAULTS,
+    TABLE_DEFAULTS,
+    ClusterConfig,
+    FormatConfig,
+    RunConfig,
+    checks_of,
+)
 from tournament.config.shipped import shipped
 from tournament.config.variants import Definition, define
 from tournament.config.yaml_file import read_yaml
@@ -19,6 +26,12 @@ from tournament.errors import InputError, unknown
 _SECTIONS = {"format": FormatConfig, "cluster": ClusterConfig}
 _CHECKS = checks_of(RunConfig)
 _KEYS = [*(key.name for key in fields(RunConfig)), "experiment"]
+_MISTAKEN_KEYS = {
+    "players": "Did you mean 'seats'?",
+    "game": "Did you mean 'variant'?",
+    "phases": "A game's own file is played with variant=FILE.yaml.",
+    "defaults": "Choose from a group with a plain key, as in `variant: omaha`.",
+}
 
 
 @dataclass(frozen=True)
@@ -50,6 +63,8 @@ def _definition(value: Any, folder: Path) -> Definition:
         content = read_yaml(path)
         with _naming(path):
             return define({"name": path.stem} | content)
+    if str(value).lower() not in shipped("variant") and os.path.isfile(folder / f"{value}.yaml"):
+        raise InputError(f"unknown variant {value!r}. Did you mean '{value}.yaml'?")
     name = checks.one_of(shipped("variant"))("variant", value)
     return define(compose_groups(variant=name).variant)
 
@@ -62,12 +77,15 @@ class _Merged:
         self.definition = define(defaults.variant)
         self.entries = Entries(defaults.bots)
         self.values: dict[str, Any] = {}
+        self.carried: set[str] = set()  # Keys that a saved run had by default.
         self.sections: dict[str, dict[str, Any]] = {name: {} for name in _SECTIONS}
 
     def add(self, layer: Layer) -> None:
         # Whole keys first, so that a setting may stand before the list of bots that it is for.
         for key, value in sorted(layer.values.items(), key=lambda item: "." in item[0]):
             head, _, rest = key.partition(".")
+            if head in _MISTAKEN_KEYS:
+                raise InputError(f"unknown key {head!r}. {_MISTAKEN_KEYS[head]}")
             if head not in _KEYS:
                 raise unknown("key", head, _KEYS)
             if head == "bots" and rest:
@@ -96,12 +114,28 @@ class _Merged:
             given = {**given, "name": checks.one_of(shipped(name))(name, given["name"])}
         self.sections[name] |= checks.record(name, given, checks_of(_SECTIONS[name]))
 
+    def release_defaults(self, overrides: Mapping[str, Any]) -> None:
+        """Drop what a saved run took by default, if the overrides change what it followed from."""
+        saved = self.values.pop("defaulted", {})
+        changed = set(overrides)
+        stale = TABLE_DEFAULTS * bool(changed & {"variant", *TABLE_DEFAULTS})
+        stale += MATCH_DEFAULTS * bool(changed & {"bots", "variant", "seats", *MATCH_DEFAULTS})
+        for key, value in saved.items():
+            if key in self.values and self.values[key] == value and key not in changed:
+                self.carried.add(key)
+                if key in stale:
+                    del self.values[key]
+
     def config(self) -> RunConfig:
         usual = self.definition.usual
         if isinstance(self.values.get("stack"), list):
             usual = {key: value for key, value in usual.items() if key != "seats"}
         implied = {"limit": "spread"} if "spread" in self.values else {}
         values: dict[str, Any] = usual | implied | self.values
+        chosen = set(self.values) - self.carried
+        values["defaulted"] = dict.fromkeys(
+            k for k in TABLE_DEFAULTS + MATCH_DEFAULTS if k not in chosen
+        )
         names = {name: given["name"] for name, given in self.sections.items() if "name" in given}
         base = compose_groups(limit=values.get("limit", "no_limit"), **names)
         for name, given in self.sections.items():
@@ -112,8 +146,8 @@ class _Merged:
 def merge(file: Path | None, overrides: Mapping[str, Any]) -> tuple[RunConfig, Definition]:
     """Each key checked alone. Keys whose defaults depend on others may still be None."""
     layers = [Layer(read_yaml(file), file)] if file else []
-    layers.append(Layer(overrides))
-    chosen = [layer.values["experiment"] for layer in layers if layer.values.get("experiment")]
+    given = [*(layer.values for layer in layers), overrides]
+    chosen = [values["experiment"] for values in given if values.get("experiment")]
     if chosen:
         path = shipped("experiment")[checks.one_of(shipped("experiment"))("experiment", chosen[-1])]
         layers.insert(0, Layer(read_yaml(path), path))
@@ -121,4 +155,6 @@ def merge(file: Path | None, overrides: Mapping[str, Any]) -> tuple[RunConfig, D
     for layer in layers:
         with _naming(layer.file):
             merged.add(layer)
+    merged.release_defaults(overrides)
+    merged.add(Layer(overrides))
     return merged.config(), merged.definition

@@ -1,6 +1,7 @@
 """The command line's `FILE.yaml` and `key=value` arguments."""
 
 import math
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -29,7 +30,7 @@ class Arguments:
     def single(self) -> dict[str, Any]:
         for key in self.swept():
             raise InputError(
-                f"{key} has several values. Write a list as {key}=[a,b], "
+                f"{key} has several values. Write numbers as 1000 or 0.5 and a list as [a,b], "
                 "or use `tournament run -m` for a run with each."
             )
         return self.combinations()[0]
@@ -41,6 +42,10 @@ def parse_arguments(words: Sequence[str], multirun: bool = False) -> Arguments:
     for word in words:
         key, equals, source = word.partition("=")
         if not equals or "/" in key or _is_file(word):
+            if _is_file(os.path.join(word, "config.yaml")):
+                raise InputError(f"{word} is a folder. Did you mean {Path(word, 'config.yaml')}?")
+            if word in ("-m", "--multirun"):
+                raise InputError("-m belongs to the command. From Python, call run in a loop.")
             if file is not None or not (_is_file(word) or word.lower().endswith((".yaml", ".yml"))):
                 raise InputError(
                     f"cannot use {quoted(word)}. Give one config file, then key=value pairs, with "

@@ -89,6 +89,7 @@ class RunConfig(TableConfig):
     record: str = _key(one_of(["none", "sample", "all"]), "sample")
     out: str | None = _key(checks.text)
     revisions: dict[str, int] | None = _key(_revisions)
+    defaulted: dict[str, Any] | None = _key(checks.mapping)
     format: FormatConfig = field(default_factory=FormatConfig)
     cluster: ClusterConfig = field(default_factory=ClusterConfig)
     bots: dict[str, Any] = field(default_factory=dict)
@@ -98,3 +99,8 @@ class RunConfig(TableConfig):
 def checks_of(schema: type) -> dict[str, Check]:
     """The check of each key that holds a single value."""
     return {key.name: key.metadata["check"] for key in fields(schema) if key.metadata}
+
+
+# The keys whose defaults follow from the game and the stakes, and those that follow from the bots.
+TABLE_DEFAULTS = [key.name for key in fields(TableConfig) if key.default is None]
+MATCH_DEFAULTS = ["match_length", "max_block"]

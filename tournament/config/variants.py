@@ -11,6 +11,7 @@ from tournament.config.schema import TableConfig, checks_of
 from tournament.errors import InputError, unknown
 
 _cards = whole(1, 13)
+_rankings = list_of(one_of(RANKINGS), 1, 2)
 # Each phase, and the check of its argument.
 _PHASES: dict[str, Check | None] = {
     "blinds": None,
@@ -91,7 +92,7 @@ _KEYS: dict[str, Check] = {
     "name": checks.label,
     "seats": list_of(whole(2, MAX_SEATS), 2, 2),
     "lowest_rank": _deck,
-    "rankings": list_of(one_of(RANKINGS), 1, 2),
+    "rankings": lambda key, value: _rankings(key, [value] if isinstance(value, str) else value),
     "two_and_three": flag,
     "wild": one_or_list(_rank, 1, 4),
     "fatal": _rank,

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from tournament.errors import InputError
 from tournament.execute.driver import play
-from tournament.execute.plan import Plan
+from tournament.execute.plan import Plan, make_plan
 from tournament.execute.pools import Pools
 from tournament.execute.recording import recorded_frame
 from tournament.execute.signals import uninterrupted
@@ -25,8 +26,26 @@ class Outcome:
     summary: Summary
 
 
-def conduct(plan: Plan, folder: Path, pools: Pools, progress: Callable[[int], object]) -> Outcome:
+def _gaps_in_copy(plan: Plan, folder: Path) -> list[str]:
+    """Find out now, while the originals are there, if the folder lacks a file that a bot loads."""
+    try:
+        if plan.job.python_bots:
+            make_plan(folder / "config.yaml", {})
+    except InputError as error:
+        advice = "List what it needs in bots.NAME.files=[...]."
+        return [f"this run's folder will not repeat it, since there {error} {advice}"]
+    return []
+
+
+def conduct(
+    plan: Plan,
+    out: Path,
+    pools: Pools,
+    progress: Callable[[int], object],
+    warn: Callable[[str], object],
+) -> Outcome:
     """Play into an empty folder. An interruption ends the run early, and the manifest says so."""
+    folder = out.absolute()  # A bot may change the working folder.
     job, stakes = plan.job, plan.job.game.stakes
     manifest = Manifest(
         bots=list(job.bots),
@@ -36,6 +55,8 @@ def conduct(plan: Plan, folder: Path, pools: Pools, progress: Callable[[int], ob
     )
     save_inputs(folder, plan.config, job.python_bots)
     manifest.write(folder)
+    for warning in [*plan.warnings, *_gaps_in_copy(plan, folder)]:
+        warn(warning)
     ledger, hands = LedgerWriter(folder), HandWriter(folder)
 
     def save() -> None:
@@ -68,4 +89,4 @@ def conduct(plan: Plan, folder: Path, pools: Pools, progress: Callable[[int], ob
             manifest.hands_played = ledger.totals.hands
             manifest.decisions = ledger.totals.decisions
             manifest.write(folder)
-    return Outcome(folder, manifest, summary)
+    return Outcome(out, manifest, summary)

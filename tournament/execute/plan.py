@@ -35,8 +35,10 @@ class Plan:
     revised: list[str]  # What has changed since the config was saved.
 
     @property
-    def warning(self) -> str:
-        return f"results will differ from the saved run's: {'; '.join(self.revised)}."
+    def warnings(self) -> list[str]:
+        changes = f"results will differ from the saved run's: {'; '.join(self.revised)}."
+        bots = self.job.python_bots.values()
+        return [changes] * bool(self.revised) + [doubt for bot in bots for doubt in bot.doubts]
 
 
 def make_plan(file: Path | None, overrides: Mapping[str, Any], seed: int | None = None) -> Plan:
@@ -54,9 +56,9 @@ def make_plan(file: Path | None, overrides: Mapping[str, Any], seed: int | None 
         config.match_length = LEARNING_MATCH_LENGTH if learns else MATCH_LENGTH
     match_hands = config.match_length * seats
     config.max_block = config.max_block or default_max_block(match_hands, not python_bots)
-    most = config.format.max_matchups = config.format.max_matchups or default_max_matchups(
-        len(bots), seats
-    )
+    most = config.format.max_matchups or default_max_matchups(len(bots), seats)
+    filled = {key: getattr(config, key) for key in config.defaulted or {}}
+    config.defaulted = {key: value for key, value in filled.items() if value is not None}
     hands = -(-config.hands // seats) * seats if config.duplicate else config.hands
     deck, luck, order, lineups = (
         stream_key(config.seed, stream) for stream in ("deck", "bots", "order", "lineups")
@@ -83,11 +85,12 @@ def _bot(name: str, entry: Entry) -> PythonBot | Entry:
     path, class_name = split_class(entry["file"])
     listed = checks.list_of(checks.text, 0, MAX_FILES)(f"bots.{name}.files", entry.get("files", []))
     hashes = checks.mapping(f"bots.{name}.sha256", entry.get("sha256", {}))
+    settings = {key: value for key, value in entry.items() if key not in FILE_KEYS}
+    words = [value for value in settings.values() if isinstance(value, str)]
     try:
-        sources = gather(path, listed, hashes)
+        sources = gather(path, listed, hashes, words)
     except OSError as error:
         raise InputError(f"cannot read {error.filename}: {error.strerror}.") from None
-    settings = {key: value for key, value in entry.items() if key not in FILE_KEYS}
     return try_out(name, sources, class_name, settings)
 
 

@@ -33,7 +33,7 @@ def recall(folder: Path, number: int) -> dict[str, Any]:
     row = block * job.format.matchups + matchup
     saved = _ledger_row(folder, row)
     if saved is None:
-        raise InputError(f"hand {number} was not played: the run is {manifest.status}.")
+        raise InputError(f"hand {number} is not in the run's ledger (status: {manifest.status}).")
     played = play_rows(job, range(row, row + 1))
     frame = recorded_frame(job, played)
     if frame is None or not np.array_equal(played.rows[0], saved):

@@ -61,6 +61,8 @@ def prepare(folder: Path, overrides: Mapping[str, Any], sample: int | None) -> V
         totals.add(rows)
     # Of a finished run, all that its config asks for is due, whatever the ledger holds.
     due = plan.job.rows if manifest.status == "complete" else min(totals.rows, plan.job.rows)
+    if not due:
+        raise RunError(f"there is nothing to verify: no hand was played ({manifest.status}).")
     size = plan.job.format.matchups
     blocks = -(-due // size)
     spans = [range(due)]

@@ -87,6 +87,7 @@ def play_rows(job: Job, rows: range) -> Played:
 def _failure(job: Job, fault: BotFault, block: int) -> RunError:
     name = list(job.bots)[fault.entrant]
     bot = job.python_bots[name]
-    method = getattr(bot.load(), CHOOSERS[fault.decision or "bet"])
+    method = getattr(bot.load(), CHOOSERS[(fault.obs and fault.obs.decision) or "bet"])
     cause = describe(fault.__cause__ or fault, bot.sources, method)
-    return RunError(f"the bot {name} failed in deal {fault.deal} (block {block}).\n{cause}")
+    seeing = f", given {fault.obs}" if fault.obs else ""
+    return RunError(f"the bot {name} failed in deal {fault.deal} (block {block}){seeing}.\n{cause}")

@@ -130,7 +130,7 @@ class _Replay:
             sizes = f"{amount(legal.min_raise_to)}"
             if legal.max_raise_to > legal.min_raise_to:
                 is_known = legal.max_raise_to < UNKNOWN_STACK // 2
-                sizes += f" up to {amount(legal.max_raise_to)}" if is_known else " or more"
+                sizes += f"-{amount(legal.max_raise_to)}" if is_known else " or more"
             if legal.big_raise_to:
                 sizes += f" or {amount(legal.big_raise_to)}"
             rule = f"may raise only to {sizes}" if legal.can_raise else "may not raise"

@@ -19,7 +19,7 @@ def progress_bar(hands: int) -> Iterator[Callable[[int], object]]:
                 bar = tqdm(
                     total=hands,
                     unit=" hands",
-                    unit_scale=True,
+                    unit_scale=hands >= 10_000,
                     file=sys.stderr,
                     smoothing=0.05,
                     mininterval=0.1 if sys.stderr.isatty() else 5,  # Spare a log file.

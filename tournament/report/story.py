@@ -62,7 +62,7 @@ def _showing(game: Game, hand: Row, cards: list[int]) -> str:
         )
     board, wild = card_numbers(hand["board"]), _wild_cards(game, hand["events"])
     halves = range(len(game.variant.rankings))
-    names = " and ".join(str(rank_cards(game, half, cards, board, wild)) for half in halves)
+    names = "; ".join(str(rank_cards(game, half, cards, board, wild)) for half in halves)
     held = [card for card in cards if card in wild]
     return f"shows {_spaced(cards)}: {names}" + f" (wild: {_spaced(held)})" * bool(held)
 

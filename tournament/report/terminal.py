@@ -108,8 +108,11 @@ def _verdicts(summary: Summary, unit: str) -> list[str]:
 def results(plan: Plan, outcome: Outcome) -> str:
     manifest, summary = outcome.manifest, outcome.summary
     unit = {"big blinds": "bb", "small bets": "sb"}.get(manifest.unit, manifest.unit) + "/100"
+    if not summary.standings["hands"].sum():
+        return f"Interrupted before every matchup had played a block.\nSaved in {outcome.folder}"
     sections = [_standings(summary, unit)]
-    if 2 < len(manifest.bots) <= MAX_GRID_BOTS:
+    # With one line-up, the grid would only repeat the standings.
+    if 2 < len(manifest.bots) <= MAX_GRID_BOTS and manifest.matchups > 1:
         sections.append(_grid(summary, unit, len(plan.job.stacks)))
     if len(manifest.bots) > 1:
         sections.append(_verdicts(summary, unit))

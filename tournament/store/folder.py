@@ -42,7 +42,12 @@ def claim_folder(out: str | None, name: str) -> Path:
             return path
         except OSError as error:
             if out or not path.exists():
-                raise InputError(f"out: cannot make {path}: {error.strerror}.") from None
+                cause = (
+                    f"{error.filename} is a file"
+                    if os.path.isfile(error.filename)
+                    else error.strerror
+                )
+                raise InputError(f"out: cannot make {path}: {cause}.") from None
     raise AssertionError
 
 

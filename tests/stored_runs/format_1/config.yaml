@@ -20,9 +20,13 @@ revisions:
   random: 1
   tight: 1
   equity_sampler: 1
+defaulted:
+  limit: no_limit
+  blinds: [1, 2]
+  max_block: 85
 format:
   name: round_robin
-  max_matchups: 100
+  max_matchups: null
 cluster:
   name: inline
   workers: null

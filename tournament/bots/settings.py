@@ -1,0 +1,43 @@
+"""A Python bot's settings, checked against its constructor."""
+
+import inspect
+import math
+from typing import Any
+
+from tournament.bots.base import Bot
+from tournament.config import checks
+from tournament.errors import InputError, unknown
+
+
+def _fit(key: str, value: Any, parameter: inspect.Parameter) -> Any:
+    """The command line has no types, so `no` must become False and `1e3` a whole number."""
+    declared = getattr(parameter.annotation, "__name__", parameter.annotation)
+    usual = type(parameter.default) if parameter.annotation is parameter.empty else None
+    if value is None:
+        return None
+    if declared == "bool" or usual is bool:
+        return checks.flag(key, value)
+    if declared == "int":
+        return checks.whole(-(2**64), 2**64)(key, value)
+    if declared == "float":
+        return checks.number(-math.inf, math.inf)(key, value)
+    return int(value) if usual is int and isinstance(value, float) and value.is_integer() else value
+
+
+def fit_settings(name: str, bot_class: type[Bot], settings: dict[str, Any]) -> dict[str, Any]:
+    """Raises InputError for a setting that is unknown, missing or of the wrong type."""
+    parameters = []
+    if bot_class.__init__ is not object.__init__:
+        parameters = [*inspect.signature(bot_class.__init__).parameters.values()][1:]
+    named = {p.name: p for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)}
+    takes_any = any(parameter.kind == parameter.VAR_KEYWORD for parameter in parameters)
+    fitted = dict(settings)
+    for key, value in settings.items():
+        if key in named:
+            fitted[key] = _fit(f"bots.{name}.{key}", value, named[key])
+        elif not takes_any:
+            raise unknown(f"bots.{name} setting", key, named)
+    for key, parameter in named.items():
+        if parameter.default is parameter.empty and key not in settings:
+            raise InputError(f"the bot {name} needs a setting: add bots.{name}.{key}=VALUE.")
+    return fitted
