@@ -197,7 +197,7 @@ cdef inline void return_uncalled(Dealer* dealer) noexcept nogil:
 cdef inline void collect_bets(Dealer* dealer, int64_t high) noexcept nogil:
     if several(dealer.hand.public.active):
         dealer.hand.public.base += high
-    elif high or dealer.hand.public.round == 0:  # An ante can go uncalled too.
+    elif high:
         return_uncalled(dealer)
 
 

@@ -5,7 +5,7 @@ from libc.string cimport memcpy, memset
 from engine_ext.cards.bits cimport several
 from engine_ext.cards.card cimport clear_cards
 from engine_ext.game.betting cimport (
-    apply_bet, close_round, is_legal_bet, offer_bet, offer_bring_in, open_round
+    apply_bet, close_round, is_legal_bet, offer_bet, offer_bring_in, open_round, return_uncalled
 )
 from engine_ext.game.dealer cimport Dealer
 from engine_ext.game.phases.dealing cimport deal_board, deal_down
@@ -70,6 +70,8 @@ cdef inline void post_hand(Dealer* dealer, const Setup* setup) noexcept nogil:
         public.paid[seat] = 0
     post_antes(dealer, setup)
     post_blinds(dealer, setup)
+    if not public.high and not several(public.active):  # An ante can go uncalled too.
+        return_uncalled(dealer)
 
 
 cdef inline void restore_posts(Dealer* dealer, const Public* posted) noexcept nogil:

@@ -101,3 +101,7 @@ def test_only_a_player_with_the_fee_is_asked_even_with_all_others_all_in():
     hand = chameleon("5s", first="9c3dAs 7c2s4hAd", stacks=[3, 1])
     hand.apply(Action.swap("wild"))
     assert hand.stacks == (4, 0)  # The fee is in the main pot.
+
+
+def test_an_uncalled_ante_goes_back_in_time_to_pay_a_fee():
+    assert chameleon("Ks", stacks=[3, 1], ante=3).decision == "swap"
