@@ -42,7 +42,7 @@ cdef inline int draw_card(Deck* deck) noexcept nogil:
 
 
 cdef inline void draw_cards(Deck* deck, Cards* cards, int count) noexcept nogil:
-    """Add `count` cards. With the sums kept in registers, a card costs half as much."""
+    """Add `count` cards, keeping the sums in registers meanwhile."""
     cdef Stream stream = deck.stream
     cdef uint64_t key = cards.key, mask = cards.mask
     cdef int left = deck.left, place, card

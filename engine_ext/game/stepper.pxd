@@ -75,7 +75,7 @@ cdef inline void post_hand(Dealer* dealer, const Setup* setup) noexcept nogil:
 
 
 cdef inline void restore_posts(Dealer* dealer, const Public* posted) noexcept nogil:
-    """Copy what `post_hand` gave before, at a third of its cost. Nothing is logged."""
+    """Copy what `post_hand` gave before, which is less work. Nothing is logged."""
     cdef Public* public = &dealer.hand.public
     # In two parts, since gcc makes a slow string move of more than 256 bytes.
     memcpy(public, posted, 256)
