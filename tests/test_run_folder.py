@@ -1,4 +1,5 @@
 import json
+import math
 import subprocess
 import sys
 
@@ -8,6 +9,7 @@ from support import ROOT, write, write_bot
 
 import tournament
 from tournament import InputError, load
+from tournament.store import ledger
 
 QUICK = ["run", "cluster=inline", "hands=640", "bots=[tight,random,caller]"]
 
@@ -18,7 +20,8 @@ def edit(path, old, new):
 
 
 @pytest.fixture
-def saved(cli, tmp_path):
+def saved(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr(ledger, "SEGMENT_SECONDS", math.inf)  # One segment, however slow the run.
     assert cli(*QUICK, "seed=1", "out=saved")[0] == 0
     return tmp_path / "saved"
 
@@ -107,6 +110,15 @@ def test_another_revision_of_a_bot_warns_a_run_and_stops_verify(cli, saved):
     assert (status, "tight was at revision 99" in err) == (2, True)
     status, _, err = cli("run", saved / "config.yaml")
     assert (status, "warning: results will differ" in err) == (0, True)
+
+
+def test_a_ledger_of_many_segments_reads_the_same_and_a_gap_is_noticed(cli, saved, monkeypatch):
+    monkeypatch.setattr(ledger, "SEGMENT_SECONDS", 0)
+    assert cli(*QUICK, "seed=1", "out=cut")[0] == cli("verify", "cut", "--sample", 4)[0] == 0
+    assert load("cut").standings.equals(load(saved).standings)
+    sorted((load("cut").path / "blocks").iterdir())[1].unlink()
+    status, _, err = cli("verify", "cut")
+    assert (status, "the ledger has a gap" in err) == (1, True)
 
 
 def test_verify_takes_only_cluster_keys(cli, saved):
