@@ -22,7 +22,8 @@ test-checked: .venv/.tools
 lint: .venv/.tools
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
-	PATH="$(BIN):$$PATH" cython-lint $(ENGINE)
+	@echo cython-lint
+	@PATH="$(BIN):$$PATH" cython-lint $(ENGINE)
 	$(BIN)/mypy
 
 bench: .venv/.tools
