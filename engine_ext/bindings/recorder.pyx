@@ -59,13 +59,18 @@ cdef int64_t add_events(Recorder recorder, const Log* log) except -1:
     return count
 
 
+cdef int empty(Recorder recorder) except -1:
+    recorder.hands, recorder.events = bytearray(), bytearray()
+    recorder.held_cards, recorder.event_cards = bytearray(), bytearray()
+    return 0
+
+
 @cython.final
 @cython.auto_pickle(False)
 cdef class Recorder:
     def __cinit__(self, longest):
         self.longest = longest
-        self.hands, self.events = bytearray(), bytearray()
-        self.held_cards, self.event_cards = bytearray(), bytearray()
+        empty(self)
 
     cdef int add(self, const Table* table, int64_t number, const int* entrants) except -1:
         cdef const Public* public = &table.dealer.hand.public
@@ -101,6 +106,5 @@ cdef class Recorder:
     def take(self):
         """What has been recorded since the last call."""
         packed = PackedHands(self.hands, self.held_cards, self.events, self.event_cards)
-        self.hands, self.events = bytearray(), bytearray()
-        self.held_cards, self.event_cards = bytearray(), bytearray()
+        empty(self)
         return packed

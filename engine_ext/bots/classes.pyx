@@ -5,6 +5,7 @@ from engine_ext.cards.bits cimport bit, count_bits, highest_bit, several
 from engine_ext.cards.card cimport (
     ACE, RANKS, Cards, Repeats, ace_low, keep_cards, ranks_in, repeats_in, suit_ranks
 )
+from engine_ext.game.opener cimport value_showing
 from engine_ext.game.rules cimport ROLL_OVER
 from engine_ext.game.state cimport Public
 from engine_ext.ranking.draws cimport usual_draw
@@ -101,14 +102,12 @@ cdef inline Rivals size_up(const View* view) noexcept nogil:
     cdef const Public* public = view.public
     cdef Rivals rivals = Rivals(0, 2, 0, 0)
     cdef const Cards* up
-    cdef uint32_t value
     cdef int seat
     for seat in range(public.seats):
         if public.live & bit(seat) and seat != view.seat:
             up = &public.up[seat]
             if up.count:
-                value = hand_value(&view.rules.ranking, 0, up, &public.board, public.wild)
-                rivals.showing = max(rivals.showing, value)
+                rivals.showing = max(rivals.showing, value_showing(view.rules, public, seat))
             rivals.fewest_drawn = min(rivals.fewest_drawn, public.drawn[seat])
             rivals.most_hidden = max(rivals.most_hidden, public.held[seat] - up.count)
             rivals.most_low = max(rivals.most_low, count_bits(low_ranks(up.mask)))

@@ -30,11 +30,16 @@ cdef struct Dealer:
     Rules rules
 
 
-cdef inline void note(Dealer* dealer, int kind, int seat, int64_t amount) noexcept nogil:
+cdef inline void note_both(
+    Dealer* dealer, int kind, int seat, int64_t amount, int card
+) noexcept nogil:
     if dealer.log.enabled:
-        append_entry(&dealer.log, kind, seat, amount, NO_CARD, dealer.hand.public.round)
+        append_entry(&dealer.log, kind, seat, amount, card, dealer.hand.public.round)
+
+
+cdef inline void note(Dealer* dealer, int kind, int seat, int64_t amount) noexcept nogil:
+    note_both(dealer, kind, seat, amount, NO_CARD)
 
 
 cdef inline void note_card(Dealer* dealer, int kind, int seat, int card) noexcept nogil:
-    if dealer.log.enabled:
-        append_entry(&dealer.log, kind, seat, 0, card, dealer.hand.public.round)
+    note_both(dealer, kind, seat, 0, card)

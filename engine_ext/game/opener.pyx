@@ -2,8 +2,8 @@
 from engine_ext.cards.bits cimport lowest_bit, several
 from engine_ext.cards.card cimport MAX_SEATS, UNKNOWN, ace_low_card, repeats_in
 from engine_ext.game.rules cimport BY_BRING_IN
-from engine_ext.game.state cimport Public, seat_after
-from engine_ext.ranking.value cimport HIGH, aces_are_low, best_seats, hand_value
+from engine_ext.game.state cimport seat_after
+from engine_ext.ranking.value cimport HIGH, aces_are_low, best_seats
 
 
 cdef int extreme_holder(
@@ -38,9 +38,7 @@ cdef int best_showing(const Dealer* dealer) noexcept nogil:
     while rest:
         seat = lowest_bit(rest)
         rest &= rest - 1
-        values[seat] = hand_value(
-            &dealer.rules.ranking, 0, &public.up[seat], &public.board, public.wild
-        )
+        values[seat] = value_showing(&dealer.rules, public, seat)
     cdef uint32_t best = best_seats(values, public.live) or public.live
     if dealer.rules.opener_by_suit:
         return best_card_holder(dealer, public.up, best, 0)

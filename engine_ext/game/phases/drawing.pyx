@@ -2,8 +2,8 @@
 from engine_ext.cards.bits cimport bit, count_bits
 from engine_ext.cards.card cimport Cards, keep_cards
 from engine_ext.cards.deck cimport set_aside
-from engine_ext.game.dealer cimport note
-from engine_ext.game.events cimport DISCARDED, append_entry
+from engine_ext.game.dealer cimport note, note_both
+from engine_ext.game.events cimport DISCARDED
 from engine_ext.game.phases.dealing cimport deal_to_seat
 from engine_ext.game.state cimport DISCARDING, DRAWING, Public, ask, next_pending, start_orbit
 
@@ -18,7 +18,7 @@ cdef uint64_t give_up(Dealer* dealer, int kind, uint32_t places) noexcept nogil:
     elif dealer.log.enabled:
         for place in range(cards.count):
             if places & bit(place):
-                append_entry(&dealer.log, kind, seat, count, cards.card[place], public.round)
+                note_both(dealer, kind, seat, count, cards.card[place])
     keep_cards(cards, ~places)
     public.held[seat] = cards.count
     return before ^ cards.mask

@@ -5,14 +5,12 @@ from engine_ext.cards.bits cimport bit, several
 from engine_ext.cards.card cimport add_card
 from engine_ext.game.betting cimport collect_bets, offer_bet, open_round_at
 from engine_ext.game.dealer cimport note, note_card
-from engine_ext.game.events cimport PENALIZED, PUT_OUT, TURNED_UP
-from engine_ext.game.phases.up_cards cimport show_card
-from engine_ext.game.state cimport (
-    Public, leave_hand, next_pending, seat_after, start_orbit, take_chips
-)
+from engine_ext.game.events cimport PENALIZED, TURNED_UP
+from engine_ext.game.opener cimport value_showing
+from engine_ext.game.phases.up_cards cimport put_out, show_card
+from engine_ext.game.state cimport Public, next_pending, seat_after, start_orbit, take_chips
 from engine_ext.game.stock cimport next_card
 from engine_ext.ranking.high cimport without_kickers
-from engine_ext.ranking.value cimport hand_value
 
 
 cdef void deal_piles(Dealer* dealer, int size) noexcept nogil:
@@ -27,20 +25,12 @@ cdef void deal_piles(Dealer* dealer, int size) noexcept nogil:
 
 
 cdef inline uint32_t showing(const Dealer* dealer, int seat) noexcept nogil:
-    cdef const Public* public = &dealer.hand.public
-    cdef uint32_t value = hand_value(
-        &dealer.rules.ranking, 0, &public.up[seat], &public.board, public.wild
-    )
+    cdef uint32_t value = value_showing(&dealer.rules, &dealer.hand.public, seat)
     return value if dealer.rules.kickers else without_kickers(value)
 
 
 cdef inline bint has_cards_left(const Public* public, int seat) noexcept nogil:
     return public.up[seat].count < public.held[seat]
-
-
-cdef inline void put_out(Dealer* dealer, int seat) noexcept nogil:
-    note(dealer, PUT_OUT, seat, 0)
-    leave_hand(&dealer.hand.public, seat)
 
 
 cdef bint take_turn(Dealer* dealer) noexcept nogil:

@@ -4,9 +4,9 @@ from libc.stdint cimport uint32_t
 from engine_ext.cards.bits cimport bit, count_bits, several
 from engine_ext.cards.card cimport CARD_MASK, UNKNOWN, add_card, cards_of_ranks
 from engine_ext.cards.deck cimport draw_card, set_aside
-from engine_ext.game.dealer cimport TO_TURN, note, note_card
+from engine_ext.game.dealer cimport TO_TURN, note, note_both, note_card
 from engine_ext.game.events cimport (
-    DEALT_DOWN, DEALT_UP, DECLINED, MOVED_FATAL, MOVED_WILD, PUT_OUT, TURNED_UP, append_entry
+    DEALT_DOWN, DEALT_UP, DECLINED, MOVED_FATAL, MOVED_WILD, PUT_OUT, TURNED_UP
 )
 from engine_ext.game.phases.dealing cimport deal_board
 from engine_ext.game.rules cimport DEAL_UP
@@ -56,6 +56,11 @@ cdef void show_card(Dealer* dealer, int seat, int card) noexcept nogil:
     dealer.hand.public.exposed |= CARD_MASK[card]
 
 
+cdef void put_out(Dealer* dealer, int seat) noexcept nogil:
+    note(dealer, PUT_OUT, seat, 0)
+    leave_hand(&dealer.hand.public, seat)
+
+
 cdef bint give_card(Dealer* dealer, int seat, bint face_up) noexcept nogil:
     """Deal a card, and all that it earns. True if the seat must now decide on a swap."""
     cdef Public* public = &dealer.hand.public
@@ -71,8 +76,7 @@ cdef bint give_card(Dealer* dealer, int seat, bint face_up) noexcept nogil:
             public.dealt_up |= CARD_MASK[card]
             update_wilds(public)
             if rank & public.fatal_ranks:
-                note(dealer, PUT_OUT, seat, 0)
-                leave_hand(public, seat)
+                put_out(dealer, seat)
                 return False
             if rank & dealer.rules.swap_ranks:
                 return public.stack[seat] >= dealer.rules.swap_fee
@@ -129,8 +133,5 @@ cdef void apply_swap(Dealer* dealer, int role) noexcept nogil:
     else:
         public.fatal_ranks = bit(card >> 2)
     update_wilds(public)
-    if dealer.log.enabled:
-        append_entry(
-            &dealer.log, MOVED_WILD if role == WILD_ROLE else MOVED_FATAL, seat,
-            dealer.rules.swap_fee, card, public.round,
-        )
+    cdef int kind = MOVED_WILD if role == WILD_ROLE else MOVED_FATAL
+    note_both(dealer, kind, seat, dealer.rules.swap_fee, card)
