@@ -11,7 +11,7 @@ import pytest
 from support import ROOT, write
 
 import tournament
-from tournament.config.schema import ClusterConfig, FormatConfig, RunConfig, checks_of
+from tournament.config.schema import all_keys
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 RUNNABLE = ("sh", "console", "python", "pycon")
@@ -26,6 +26,8 @@ def command(cli, line):
     """In this process, and briefly unless it says how long."""
     program, *words = shlex.split(line)
     assert program == "tournament"
+    if words[0] in ("resume", "verify"):
+        words.append("cluster=inline")
     if words[0] == "run":
         words.append("cluster=inline")
         if not any("hands=" in word or "config.yaml" in word for word in words):
@@ -77,7 +79,7 @@ def test_links_lead_somewhere(page):
 
 def test_every_key_and_public_name_is_in_the_manual():
     manual = "".join(page.read_text() for page in PAGES)
-    names = [*checks_of(RunConfig), *checks_of(FormatConfig), *checks_of(ClusterConfig)]
+    names = all_keys()
     for owner in (tournament.Observation, tournament.HandResult, tournament.Bot, tournament.Hand):
         names += [name for name in dir(owner) if not name.startswith("_")]
     assert [name for name in names if not re.search(rf"[`.]{name}\b", manual)] == []

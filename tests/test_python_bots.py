@@ -13,11 +13,11 @@ QUICK = ["cluster=inline", "hands=64", "out=out", "seed=1"]
 
 def test_a_traceback_points_at_the_users_line(cli, tmp_path):
     bot = write_bot(tmp_path / "mine.py", "pot = obs.pot\nreturn pot / 0")
-    status, _, err = cli("run", "bots=[caller,mine.py]", *QUICK)
+    status, _, err = cli("run", "bots=[caller,mine.py]", "on_fault=raise", *QUICK)
     assert status == 1
     assert f'Traceback (most recent call last):\n  File "{bot}", line 7, in act\n' in err
-    assert "the bot mine failed in deal 0 (block 0), given Observation(seat=1, hole=" in err
-    assert err.rstrip().endswith("ZeroDivisionError: division by zero")
+    assert "the bot mine raised an exception in hand 0:" in err
+    assert "ZeroDivisionError: division by zero\nIt was given Observation(seat=1, hole=" in err
     assert load("out").manifest["status"] == "failed"
 
 
@@ -32,7 +32,7 @@ def test_a_traceback_points_at_the_users_line(cli, tmp_path):
 )
 def test_a_wrong_answer_is_explained(cli, tmp_path, act, cause):
     bot = write_bot(tmp_path / "mine.py", act)
-    status, _, err = cli("run", "bots=[caller,mine.py]", *QUICK)
+    status, _, err = cli("run", "bots=[caller,mine.py]", "on_fault=raise", *QUICK)
     assert status == 1
     assert cause in err
     assert str(bot) in err

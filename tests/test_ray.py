@@ -1,67 +1,22 @@
 """The real Ray, started by the command in a process of its own."""
 
 import os
-import re
 import shutil
 import signal
 import subprocess
 import sys
-import time
-import uuid
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from support import ROOT, write_bot
+from processes import COMMAND, addresses_in, descendants, finish, kill_all, started, wait_until
+from support import ROOT, by_bot, write_bot
 
 from tournament import load
 
-COMMAND = [sys.executable, "-m", "tournament"]
 FIELD = f"bots=[tight,random,equity,{ROOT}/examples/cautious.py,{ROOT}/examples/learner.py]"
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="finds processes through /proc")
-
-
-def processes_marked(mark):
-    found = []
-    for path in Path("/proc").glob("[0-9]*/cwd"):
-        with suppress(OSError):
-            if mark in str(path.readlink()):
-                found.append(path.parent.name)
-    return found
-
-
-@contextmanager
-def started(tmp_path, *words):
-    """A command in a folder that marks its processes. None may outlive it."""
-    mark = uuid.uuid4().hex
-    for name in (mark, "home"):
-        (tmp_path / name).mkdir(exist_ok=True)
-    process = subprocess.Popen(
-        words,
-        cwd=tmp_path / mark,
-        env=os.environ | {"HOME": str(tmp_path / "home")},
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        text=True,
-        start_new_session=True,
-    )
-    try:
-        yield process
-        deadline = time.monotonic() + 10
-        while processes_marked(mark) and time.monotonic() < deadline:
-            time.sleep(0.1)
-        assert processes_marked(mark) == []
-        assert list((tmp_path / "home").iterdir()) == []
-    finally:
-        with suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)
-
-
-def finish(tmp_path, *words):
-    with started(tmp_path, *words) as process:
-        out, err = process.communicate(timeout=200)
-    return process.returncode, out, err
 
 
 def test_the_digest_is_the_same_inline_and_on_one_worker_and_on_two(play, tmp_path):
@@ -76,33 +31,63 @@ def test_the_digest_is_the_same_inline_and_on_one_worker_and_on_two(play, tmp_pa
         assert run.standings.equals(inline.standings)
 
 
-def test_a_bot_runs_on_a_worker_and_its_traceback_comes_back(tmp_path):
-    act = "assert 'default_worker' not in sys.argv[0], 'on a worker'\nreturn Action.call()"
-    bot = write_bot(tmp_path / "mine.py", act, "import sys")
-    status, _, err = finish(tmp_path, *COMMAND, "run", f"bots=[caller,{bot}]")
-    assert status == 1
-    assert f'File "{bot}", line 6, in act' in err
-    assert err.rstrip().endswith("AssertionError: on a worker")
+def test_bad_bots_are_named_and_the_others_finish_as_if_alone(play, tmp_path):
+    acts = {
+        "quitter": "os._exit(3)",
+        "looper": "while True: pass",
+        "thrower": "raise KeyboardInterrupt",
+        "talker": "print('x' * 500); os.write(2, b'y' * 500); return Action.call()",
+    }
+    files = [write_bot(tmp_path / f"{name}.py", act, "import os") for name, act in acts.items()]
+    words = [f"bots=[tight,random,{','.join(map(str, files))}]", "hands=640", "seed=1"]
+    words += ["clock.seconds=1", "disqualify.crashes=1", "disqualify.timeouts=1"]
+    status, _, err = finish(tmp_path, *COMMAND, "run", *words, f"out={tmp_path}/out")
+    assert status == 0, err
+    assert f'File "{files[0]}", line 6, in act\nIts process exited with status 3.' in err
+    assert len(err) < 10_000
+    run, alone = load(tmp_path / "out"), play(bots=["tight", "random", files[3]], hands=640)
+    assert run.standings.head(3).equals(alone.standings)
+    assert run.standings["disqualified"].to_list() == [False] * 3 + [True] * 3
+    assert by_bot(run, "faults")["quitter"] == by_bot(run, "faults")["looper"] == 2
 
 
-def test_a_dead_worker_ends_the_run_with_a_message(tmp_path):
-    bot = write_bot(tmp_path / "mine.py", "os._exit(3)", "import os")
-    status, out, err = finish(tmp_path, *COMMAND, "run", f"bots=[caller,{bot}]")
-    assert (status, "error: a worker died" in err, out.count("\n")) == (1, True, 2)
+def workers_of(process):
+    def is_worker(each):
+        with suppress(OSError):
+            return Path(f"/proc/{each}/cmdline").read_bytes().startswith(b"ray::PokerWorker")
+
+    return [each for each in descendants(process.pid) if is_worker(each)]
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_stops_the_run_and_keeps_what_was_played(tmp_path, number):
+@pytest.mark.parametrize(
+    "number", [signal.SIGINT, pytest.param(signal.SIGTERM, marks=pytest.mark.slow)]
+)
+def test_a_run_outlives_its_workers_and_a_signal_stops_it(cli, tmp_path, number):
     out = tmp_path / "out"
-    words = ["run", "bots=[tight,random]", "hands=1e11", f"out={out}"]
+    words = ["run", f"bots=[tight,{write_bot(tmp_path / 'mine.py')}]", "hands=1e11", f"out={out}"]
     with started(tmp_path, *COMMAND, *words) as process:
-        while not list(out.glob("blocks/*.parquet")) and process.poll() is None:
-            time.sleep(0.1)
+        wait_until(lambda: list(out.glob("blocks/*.parquet")), process)
+        assert workers_of(process)
+        kill_all(workers_of(process))
+        written = len(list(out.glob("blocks/*.parquet")))
+        wait_until(lambda: len(list(out.glob("blocks/*.parquet"))) > written + 1, process)
         # A terminal sends Ctrl-C to the whole group; `kill` reaches the driver alone.
         (os.killpg if number == signal.SIGINT else os.kill)(process.pid, number)
         printed, err = process.communicate(timeout=100)
-    assert (process.returncode, "Interrupted after" in printed) == (130, True), err
+    assert (process.returncode, "lost a worker" in err) == (130, True), err
+    assert "Interrupted after" in printed
+    assert printed.endswith(f"To go on: tournament resume {out}\n")
     assert load(out).standings["hands"][0] == load(out).manifest["hands_played"] > 0
+    assert load(out).standings["faults"].sum() == 0
+    assert cli("verify", out, "--sample", 50, "cluster=inline")[0] == 0
+
+
+@pytest.mark.slow
+def test_resources_that_the_machine_lacks_are_refused(tmp_path):
+    words = [f"bots=[tight,{write_bot(tmp_path / 'mine.py')}]", "bots.mine.resources.gpus=1000"]
+    status, _, err = finish(tmp_path, *COMMAND, "run", *words, f"out={tmp_path}/out")
+    assert (status, "1000 GPUs, and no node has that" in err) == (2, True), err
+    assert not (tmp_path / "out").exists()
 
 
 def test_ray_uses_loopback_alone(tmp_path):
@@ -116,6 +101,4 @@ def test_ray_uses_loopback_alone(tmp_path):
     isolated = ["unshare", "-n", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
     status, _, err = finish(tmp_path, *isolated, *traced, "run", "hands=1000")
     assert status == 0, err
-    addresses = set(re.findall(r'inet_(?:addr\(|pton\(AF_INET6, )"([^"]+)"', trace.read_text()))
-    assert addresses
-    assert addresses <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
+    assert addresses_in(trace) <= {"127.0.0.1", "::1"}

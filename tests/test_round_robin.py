@@ -1,6 +1,7 @@
 from collections import Counter
 from itertools import combinations, pairwise
 
+import numpy as np
 import polars as pl
 import pytest
 from hypothesis import given
@@ -30,7 +31,7 @@ def test_blocks_cover_the_hands(hands, match_hands, cap):
 @given(st.integers(1, 40), st.integers(2, 10), st.integers(1, 60), st.integers(0, 5))
 def test_every_block_seats_every_bot_equally_often(bots, seats, most, block):
     format = RoundRobin(bots, seats, most, key=1)
-    lineups = format.lineups(block)
+    lineups = format.lineups(np.arange(format.matchups) + block * format.matchups).tolist()
     assert len(lineups) == format.matchups <= max(most, bots)
     seated = Counter(bot for lineup in lineups for bot in lineup)
     assert seated == dict.fromkeys(range(bots), len(lineups) * seats / bots)
@@ -41,7 +42,7 @@ def test_every_block_seats_every_bot_equally_often(bots, seats, most, block):
 
 def test_sampled_line_ups_bring_all_pairs_together_about_equally():
     format = RoundRobin(bots=20, seats=6, max_matchups=100, key=1)
-    lineups = [lineup for block in range(128) for lineup in format.lineups(block)]
+    lineups = format.lineups(np.arange(128 * format.matchups)).tolist()
     met = Counter(pair for lineup in lineups for pair in combinations(lineup, 2))
     assert list(met.values()) == pytest.approx([12_800 * 15 / 190] * 190, rel=0.2)
 

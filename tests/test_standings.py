@@ -5,13 +5,18 @@ import polars as pl
 import pytest
 from scipy import stats
 
+from tournament.stats.faults import Faults
 from tournament.stats.standings import summarize
+from tournament.store.rows import row_type
 
 
 def summary_of(lines, names, matchups=1, pieces=1):
     """Each line is a block, its hands, the line-up and its chips."""
-    rows = np.array([[block, 0, hands, 0, 0, *bots, *chips] for block, hands, bots, chips in lines])
-    return summarize(lambda: np.array_split(rows, pieces), names, matchups, "big blinds", 2)
+    rows = np.zeros(len(lines), row_type(len(lines[0][2])))
+    rows["block"], rows["hands"], rows["bots"], rows["chips"] = zip(*lines, strict=True)
+    rows["matchup"] = np.arange(len(rows)) % matchups
+    cut = np.array_split(rows, pieces)
+    return summarize(lambda: cut, names, matchups, "big blinds", 2, Faults(), is_complete=True)
 
 
 def duel(chips, hands):
@@ -76,7 +81,7 @@ def test_the_tables_have_the_columns_of_the_contract(play):
     run = play(bots=["tight", "caller", "random"], hands=2000, blinds=[2, 5])
     standings, matchups = run.standings, run.matchups
     rates = ["hands", "chips", "rate", "ci_low", "ci_high"]
-    assert standings.columns == ["bot", "rank", *rates, "unit", "faults"]
+    assert standings.columns == ["bot", "rank", *rates, "unit", "faults", "disqualified"]
     assert matchups.columns == ["bot", "opponent", *rates]
     assert (standings["chips"].sum(), standings["rank"].to_list()) == (0, [1, 2, 3])
     assert standings["rate"].to_list() == pytest.approx((standings["chips"] / 5 / 40).to_list())

@@ -1,18 +1,15 @@
 """`tournament.run`, for programs and notebooks."""
 
 import os
-import warnings
 from collections.abc import Mapping, Sequence
-from functools import partial
 from typing import Any
 
 from tournament.config import checks
 from tournament.config.overrides import parse_arguments
-from tournament.execute.conduct import conduct
+from tournament.execute.conduct import conduct, folder_for, resume_command
 from tournament.execute.plan import make_plan
 from tournament.execute.pools import Pools
-from tournament.report.progress import progress_bar
-from tournament.store.folder import claim_folder
+from tournament.report.progress import Console
 from tournament.store.results import Run
 
 
@@ -33,9 +30,9 @@ def run(*args: str | os.PathLike[str] | Sequence[str] | Mapping[str, Any], **key
             words += map(str, argument if isinstance(argument, list | tuple) else [argument])
     arguments = parse_arguments(words)
     plan = make_plan(arguments.file, arguments.single() | values | keys)
-    folder = claim_folder(plan.config.out, plan.job.game.variant.name).absolute()
-    with Pools() as pools, progress_bar(plan.job.hands) as progress:
-        outcome = conduct(plan, folder, pools, progress, partial(warnings.warn, stacklevel=3))
+    with Pools() as pools, Console(is_program=True) as console:
+        folder = folder_for(plan, plan.job.game.variant.name, pools).absolute()
+        outcome = conduct(plan, folder, pools, console)
     if outcome.manifest.status != "complete":
-        raise KeyboardInterrupt(f"the hands played so far are in {folder}")
+        raise KeyboardInterrupt(f"the hands so far are saved. To go on: {resume_command(folder)}")
     return Run(folder)

@@ -1,8 +1,19 @@
 from collections.abc import Callable, Sequence
+from typing import Protocol, type_check_only
 
 from engine_ext.bindings.game import Game
+from engine_ext.bindings.observation import Observation
 from engine_ext.bindings.recorder import Recorder
 from engine_ext.bindings.rng import Rng
+from engine_ext.bindings.watch import Watch
+
+@type_check_only
+class Steward(Protocol):
+    def fault(self, error: BaseException, obs: Observation | None) -> None:
+        """The watch's latest call went wrong. Raise to give up the block."""
+
+    def reseed(self, step: int) -> None:
+        """A call was cut short, so whatever randomness bots share must start afresh."""
 
 class NativeBot:
     def __init__(self, game: Game, name: str, settings: dict[str, object]) -> None: ...
@@ -17,9 +28,18 @@ class BlockPlayer:
         duplicate: bool,
         keys: tuple[int, int, int],
         recorder: Recorder,
+        watch: Watch,
+        steward: Steward,
+        protects: bool,
     ) -> None: ...
     @property
     def recorder(self) -> Recorder: ...
     def play(
-        self, lineup: Sequence[int], first: int, end: int, record_from: int, record_below: int
+        self,
+        lineup: Sequence[int],
+        first: int,
+        end: int,
+        record_from: int,
+        record_below: int,
+        excused: dict[tuple[int, int, int], bool],
     ) -> tuple[int, ...]: ...

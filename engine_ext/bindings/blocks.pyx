@@ -5,8 +5,9 @@ from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memset
 
 from engine_ext.bindings.game cimport Game
-from engine_ext.bindings.guest cimport Guest, seat_guest
+from engine_ext.bindings.guest cimport Guest, Host, hand_number
 from engine_ext.bindings.recorder cimport Recorder
+from engine_ext.bindings.watch cimport Watch
 from engine_ext.bots.builtin cimport make_strategy
 from engine_ext.bots.native cimport Strategy
 from engine_ext.cards.card cimport MAX_SEATS
@@ -17,8 +18,6 @@ from engine_ext.play.match cimport Order, Schedule, draw_order, plan_sitting
 from engine_ext.play.table cimport (
     HAND_ENDED, NEEDS_MOVE, PAUSED, SITTING_OVER, Table, Tally, prepare_table, run_table
 )
-
-from engine_ext.bindings.values import BotFault
 
 
 @cython.final
@@ -37,24 +36,27 @@ cdef class NativeBot:
 cdef class BlockPlayer:
     """Each entrant is a NativeBot, or a function that makes a Python bot from an Rng."""
 
-    cdef Game game
+    cdef Host host
+    cdef Watch watch
     cdef list entrants, guests
     cdef Table table
     cdef Schedule schedule
     cdef int entrant_in[MAX_SEATS]
     cdef readonly Recorder recorder
-    cdef int64_t number         # Of the hand in play, within its matchup.
     cdef int64_t record_from, record_below
-    cdef int asking             # The seat whose Python code is running, or -1.
 
     def __cinit__(
         self, Game game not None, stacks, entrants, match_length, duplicate, keys,
-        Recorder recorder not None,
+        Recorder recorder not None, Watch watch not None, steward, protects,
     ):
         cdef int64_t chips[MAX_SEATS]
         if not 2 <= len(stacks) <= MAX_SEATS:
             raise ValueError("the number of seats is out of range")
-        self.game = game
+        self.watch = watch
+        self.host = Host.__new__(Host)
+        self.host.game, self.host.table, self.host.call = game, &self.table, watch.call
+        self.host.steward, self.host.protects = steward, protects
+        self.host.hands_per_deal = len(stacks) if duplicate else 1
         self.recorder = recorder
         self.entrants = list(entrants)
         self.guests = [None] * len(stacks)
@@ -70,12 +72,15 @@ cdef class BlockPlayer:
     def __dealloc__(self):
         free_log(&self.table.dealer.log)
 
-    def play(self, lineup, int64_t first, int64_t end, int64_t record_from, int64_t record_below):
+    def play(
+        self, lineup, int64_t first, int64_t end, int64_t record_from, int64_t record_below,
+        dict excused not None,
+    ):
         """Play a matchup's hands from `first`, which starts a match, up to `end`.
 
         Returns the decisions made, the hash of the actions, and the chips won by each place in
-        the line-up. Hands from `record_from` up to `record_below` go to the recorder. Raises
-        BotFault if a Python bot fails.
+        the line-up. Hands from `record_from` up to `record_below` go to the recorder.
+        `excused` names calls that are not to be made, and says of each whether it was late.
         """
         cdef int seats = self.table.seats, seating, seat
         cdef int64_t match, match_hands = self.schedule.length * seats
@@ -86,6 +91,7 @@ cdef class BlockPlayer:
             entrant_at[seat] = lineup[seat]
             won[seat] = 0
         self.record_from, self.record_below = record_from, record_below
+        self.host.excused = excused
         memset(&self.table.tally, 0, sizeof(Tally))
         for match in range(first // match_hands, (end + match_hands - 1) // match_hands):
             order = draw_order(&self.schedule, match)
@@ -94,8 +100,10 @@ cdef class BlockPlayer:
                     self.entrant_in[seat] = entrant_at[order.place[(seat + seating) % seats]]
                     self.table.tally.chips[seat] = 0
                 self.table.sitting = plan_sitting(&self.schedule, match, seating, end)
-                self.number = match * match_hands + seating
-                self.play_sitting()
+                self.host.seating = seating * self.schedule.duplicate
+                if self.table.sitting.hands > 0:
+                    self.seat_bots()
+                    self.serve_table()
                 for seat in range(seats):
                     won[order.place[(seat + seating) % seats]] += self.table.tally.chips[seat]
             PyErr_CheckSignals()
@@ -105,39 +113,24 @@ cdef class BlockPlayer:
             *[won[seat] for seat in range(seats)],
         )
 
-    cdef int play_sitting(self) except -1:
-        cdef Table* table = &self.table
-        self.asking = -1
-        try:
-            if table.sitting.hands > 0:
-                self.seat_bots()
-                self.serve_table()
-        except KeyboardInterrupt:
-            raise
-        except BaseException as error:
-            if self.asking < 0:
-                raise
-            obs = (<Guest>self.guests[self.asking]).observation() if table.in_hand else None
-            raise BotFault(self.entrant_in[self.asking], table.deal, obs) from error
-        return 0
-
     cdef int seat_bots(self) except -1:
         cdef Table* table = &self.table
         cdef uint64_t luck = subkey(~table.luck_key, table.sitting.deal)
         cdef Guest guest
         cdef int seat
         table.deal = table.sitting.deal
-        table.in_hand = False
-        table.report_hands = table.dealer.log.enabled = self.number < self.record_below
+        table.in_hand = table.has_protected = False
+        table.report_hands = table.dealer.log.enabled = hand_number(self.host) < self.record_below
         for seat in range(table.seats):
             entrant = self.entrants[self.entrant_in[seat]]
             if isinstance(entrant, NativeBot):
                 table.player[seat].strategy = &(<NativeBot>entrant).strategy
                 self.guests[seat] = None
                 continue
-            self.asking = seat
-            guest = seat_guest(entrant, self.game, table, seat, seat_luck(luck, seat))
-            self.guests[seat] = guest
+            self.guests[seat] = guest = Guest.__new__(Guest)
+            guest.host, guest.entrant, guest.seat = self.host, self.entrant_in[seat], seat
+            guest.factory, guest.key = entrant, seat_luck(luck, seat)
+            guest.sit_down()
             table.player[seat].strategy = NULL
             table.report_hands |= guest.hand_ended is not None
             table.dealer.log.enabled = True
@@ -145,25 +138,26 @@ cdef class BlockPlayer:
 
     cdef int serve_table(self) except -1:
         cdef Guest guest
+        cdef int64_t number
         cdef int need
         while True:
-            self.asking = -1
             need = run_table(&self.table)
             if need == NEEDS_MOVE:
-                self.asking = self.table.dealer.hand.public.actor
-                (<Guest>self.guests[self.asking]).decide()
+                (<Guest>self.guests[self.table.dealer.hand.public.actor]).decide()
             elif need == HAND_ENDED:
-                if self.record_from <= self.number < self.record_below:
-                    self.recorder.add(&self.table, self.number, self.entrant_in)
-                self.number += self.table.seats
+                number = hand_number(self.host)
+                if self.record_from <= number < self.record_below:
+                    self.recorder.add(&self.table, number, self.entrant_in)
                 PyErr_CheckSignals()
                 for guest in self.guests:
                     if guest is not None and guest.hand_ended is not None:
-                        self.asking = guest.seat
                         guest.report_hand()
             elif need == PAUSED:
                 PyErr_CheckSignals()
             elif need == SITTING_OVER:
+                for guest in self.guests:
+                    if guest is not None:
+                        guest.stand_up()
                 return 0
             else:
                 raise RuntimeError("a built-in bot made an illegal move")

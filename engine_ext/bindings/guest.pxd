@@ -1,22 +1,38 @@
-from libc.stdint cimport uint64_t
+from libc.stdint cimport int64_t, uint64_t
 
 from engine_ext.bindings.game cimport Game
 from engine_ext.bindings.rng cimport Rng
+from engine_ext.bindings.watch cimport Call
 from engine_ext.play.table cimport Table
 
 
-cdef class Guest:
-    # A Python bot in one seat, for one sitting.
+cdef class Host:
+    # What the guests of one table share.
     cdef Game game
     cdef Table* table
-    cdef int seat
+    cdef Call* call
+    cdef object steward         # Is told of faults. See blocks.pyi.
+    cdef dict excused           # Calls that are not made, and whether that is for being late.
+    cdef bint protects          # A late bet gets all-in protection.
+    cdef int64_t hands_per_deal, seating
+
+
+cdef inline int64_t hand_number(Host host) noexcept:
+    """Of the hand in play, within its matchup."""
+    return host.table.deal * host.hands_per_deal + host.seating
+
+
+cdef class Guest:
+    # A Python bot in one seat, for one sitting. Whatever it does, the table plays on.
+    cdef Host host
+    cdef int entrant, seat
+    cdef uint64_t key
     cdef Rng rng
-    cdef object bot, act
+    cdef object factory
+    cdef object bot, act        # None if it could not be made.
     cdef object hand_ended      # None if the bot has no use for results.
 
+    cdef int sit_down(self) except -1
     cdef int decide(self) except -1
-    cdef object observation(self)
     cdef int report_hand(self) except -1
-
-
-cdef Guest seat_guest(object factory, Game game, Table* table, int seat, uint64_t key)
+    cdef int stand_up(self) except -1

@@ -1,25 +1,38 @@
-"""Puts a table's questions to a Python bot."""
+"""Puts a table's questions to a Python bot, and answers for one that fails."""
 cimport cython
 from cpython.ref cimport PyObject
 
 from engine_ext.bindings.moves cimport move_of, refusal
 from engine_ext.bindings.observation cimport HandResult, Observation, SeatView, point_at
 from engine_ext.bindings.rng cimport follow_key
-from engine_ext.game.state cimport BETTING
+from engine_ext.bindings.watch cimport begin_call, end_call
+from engine_ext.bots.choices cimport default_move
+from engine_ext.game.state cimport BETTING, is_betting
 from engine_ext.game.view cimport View
-from engine_ext.play.table cimport give_move
+from engine_ext.play.table cimport give_move, give_protection
 
 from copy import copy
+
+from engine_ext.bindings.values import OutOfTime
 
 cdef extern from "Python.h":
     Py_ssize_t Py_REFCNT(PyObject* instance)
 
+cdef enum:                      # How a call went. After the last two, the object is unfit for use.
+    ANSWERED, FAILED, LATE, CRASHED
+
+
+@cython.auto_pickle(False)
+cdef class Host:
+    pass
+
 
 cdef inline object lend(Guest guest, SeatView seen, object method):
     """Call the bot with a view of the table, which is copied only if the bot holds on to it."""
-    cdef const View* view = &guest.table.player[guest.seat].view
+    cdef Table* table = guest.host.table
+    cdef const View* view = &table.player[guest.seat].view
     cdef Py_ssize_t holders = Py_REFCNT(<PyObject*>seen)
-    point_at(seen, guest.game, view, &guest.table.dealer.log)
+    point_at(seen, guest.host.game, view, &table.dealer.log)
     follow_key(guest.rng, view.luck)
     try:
         return method(seen)
@@ -28,34 +41,108 @@ cdef inline object lend(Guest guest, SeatView seen, object method):
             seen.keep()
 
 
+cdef inline int begin(Guest guest, int64_t step) except -1:
+    """Start the clock, unless this call went wrong when the block was first played."""
+    cdef int64_t hand = hand_number(guest.host)
+    if guest.host.excused:
+        was_late = guest.host.excused.get((hand, guest.seat, step))
+        if was_late is not None:
+            return LATE if was_late else CRASHED
+    begin_call(guest.host.call, guest.entrant, hand, guest.seat, step)
+    return ANSWERED
+
+
+cdef int report(Guest guest, object error, bint is_late, bint was_deciding) except -1:
+    if is_late and not isinstance(error, (OutOfTime, KeyboardInterrupt)):
+        error = OutOfTime()
+    obs = lend(guest, Observation.__new__(Observation), copy) if was_deciding else None
+    guest.host.steward.fault(error, obs)
+    return LATE if isinstance(error, OutOfTime) else FAILED
+
+
+cdef inline int ask_for_move(Guest guest) except -1:
+    cdef Table* table = guest.host.table
+    cdef const View* view = &table.player[guest.seat].view
+    cdef int outcome = begin(guest, table.tally.decisions)
+    if outcome != ANSWERED:
+        return outcome
+    is_plain = view.public.decision == BETTING and not view.public.big_raise_to
+    try:
+        method = guest.act if is_plain else guest.bot._decide
+        answer = lend(guest, Observation.__new__(Observation), method)
+    except BaseException as error:
+        return report(guest, error, end_call(guest.host.call), True)
+    if end_call(guest.host.call):
+        return report(guest, None, True, True)
+    if give_move(table, move_of(answer, view)):
+        return ANSWERED
+    try:
+        raise refusal(answer, view)
+    except Exception as error:  # Or what the answer's own __repr__ raised.
+        return report(guest, error, False, True)
+
+
+cdef int replace_bot(Guest guest) except -1:
+    """After a call that was cut short. Play then goes on as it does if the call is never made."""
+    guest.stand_up()
+    guest.host.steward.reseed(guest.host.table.tally.decisions)
+    return guest.sit_down()
+
+
 @cython.auto_pickle(False)
 cdef class Guest:
-    cdef int decide(self) except -1:
-        cdef const View* view = &self.table.player[self.seat].view
-        is_plain = view.public.decision == BETTING and not view.public.big_raise_to
-        method = self.act if is_plain else self.bot._decide
-        answer = lend(self, Observation.__new__(Observation), method)
-        if not give_move(self.table, move_of(answer, view)):
-            raise refusal(answer, view)
+    cdef int sit_down(self) except -1:
+        cdef int outcome = begin(self, -1 - self.host.table.tally.decisions)
+        if outcome == ANSWERED:
+            self.rng = Rng(self.key)
+            error = None
+            try:
+                bot = self.factory(self.rng)
+                act, hand_ended = bot.act, getattr(bot, "hand_ended", None)
+            except BaseException as raised:
+                error = raised
+            is_late = end_call(self.host.call)
+            if error is None and not is_late:
+                self.bot, self.act, self.hand_ended = bot, act, hand_ended
+                return 0
+            outcome = report(self, error, is_late, False)
+        if outcome >= LATE:
+            self.host.steward.reseed(self.host.table.tally.decisions)
         return 0
 
-    cdef object observation(self):
-        return lend(self, Observation.__new__(Observation), copy)
+    cdef int decide(self) except -1:
+        cdef Table* table = self.host.table
+        cdef const View* view = &table.player[self.seat].view
+        cdef int outcome = FAILED if self.bot is None else ask_for_move(self)
+        if outcome == ANSWERED:
+            return 0
+        if outcome == LATE and self.host.protects and is_betting(view.public):
+            give_protection(table)
+        else:
+            give_move(table, default_move(view))
+        return replace_bot(self) if outcome >= LATE else 0
 
     cdef int report_hand(self) except -1:
+        cdef Table* table = self.host.table
         cdef HandResult result = HandResult.__new__(HandResult)
-        result.started_with = self.table.setup[self.table.dealer.hand.public.button].stack
-        lend(self, result, self.hand_ended)
+        cdef int outcome = begin(self, table.tally.decisions)
+        if outcome == ANSWERED:
+            result.started_with = table.setup[table.dealer.hand.public.button].stack
+            error = None
+            try:
+                lend(self, result, self.hand_ended)
+            except BaseException as raised:
+                error = raised
+            is_late = end_call(self.host.call)
+            if error is not None or is_late:
+                outcome = report(self, error, is_late, False)
+        return replace_bot(self) if outcome >= LATE else 0
+
+    cdef int stand_up(self) except -1:
+        """On the clock, since a bot's __del__ is its own code too."""
+        cdef Host host = self.host
+        cdef int64_t step = host.table.tally.decisions
+        begin_call(host.call, self.entrant, hand_number(host), self.seat, step)
+        self.bot = self.act = self.hand_ended = None
+        end_call(host.call)
         return 0
-
-
-cdef Guest seat_guest(object factory, Game game, Table* table, int seat, uint64_t key):
-    cdef Guest guest = Guest.__new__(Guest)
-    guest.game = game
-    guest.table = table
-    guest.seat = seat
-    guest.rng = Rng(key)
-    guest.bot = factory(guest.rng)
-    guest.act = guest.bot.act
-    guest.hand_ended = getattr(guest.bot, "hand_ended", None)
-    return guest

@@ -7,7 +7,7 @@ from engine_ext.game.state cimport (
 )
 from engine_ext.ranking.rows cimport ROW_CARDS, row_places
 
-from engine_ext.bindings.values import DECISIONS, ROLES, IllegalAction
+from engine_ext.bindings.values import DECISIONS, ROLES, IllegalAction, WrongType
 
 
 cdef inline str kind_for(int decision):
@@ -89,4 +89,5 @@ cdef object refusal(object answer, const View* view):
     else:
         problem = f"cannot play {answer!r}"
     legal = legal_bets(public) if is_betting(public) else legal_choices(view)
-    return IllegalAction(f"seat {public.actor} {problem}. Legal: {legal}.")
+    error = IllegalAction if isinstance(answer, Action) else WrongType
+    return error(f"seat {public.actor} {problem}. Legal: {legal}.")

@@ -103,6 +103,16 @@ cdef class Recorder:
         memcpy(reserve(self.hands, size * sizeof(int64_t)), row, size * sizeof(int64_t))
         return 0
 
+    def mark(self):
+        """Where the record stands, for `rewind`."""
+        buffers = self.hands, self.held_cards, self.events, self.event_cards
+        return self.count, [len(buffer) for buffer in buffers]
+
+    def rewind(self, mark):
+        self.count, sizes = mark
+        del self.hands[sizes[0]:], self.held_cards[sizes[1]:]
+        del self.events[sizes[2]:], self.event_cards[sizes[3]:]
+
     def take(self):
         """What has been recorded since the last call."""
         packed = PackedHands(self.hands, self.held_cards, self.events, self.event_cards)

@@ -1,12 +1,9 @@
 """Small records and errors that the bindings hand to Python."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from engine_ext.cards.notation import Card
-
-if TYPE_CHECKING:
-    from engine_ext.bindings.observation import Observation
 
 # In the order of the engine's enums.
 EVENT_KINDS = (
@@ -14,7 +11,7 @@ EVENT_KINDS = (
     *("fold", "check", "call", "bet", "raise"),
     *("return", "show", "muck", "win"),
     *("bring_in", "deal_up", "turn_up", "out", "discard", "roll", "pass", "decline"),
-    *("move_wild", "move_fatal", "penalty", "score"),
+    *("move_wild", "move_fatal", "penalty", "score", "protected"),
 )
 DECISIONS = (None, "bet", "bring_in", "open", "draw", "discard", "pass", "arrange", "swap", "show")
 ROLES = (None, "wild", "fatal")
@@ -87,11 +84,9 @@ class IllegalAction(ValueError):
     """The rules forbid an action. The hand is as it was."""
 
 
-class BotFault(Exception):
-    """A bot failed. `__cause__` is what it raised, or the IllegalAction that it earned."""
+class WrongType(IllegalAction):
+    """An answer is not even of the kind that was asked for."""
 
-    def __init__(self, entrant: int, deal: int, obs: "Observation | None") -> None:
-        super().__init__(entrant, deal)
-        self.entrant = entrant
-        self.deal = deal
-        self.obs = obs  # If it was deciding.
+
+class OutOfTime(BaseException):
+    """Raised inside a bot whose clock has run out. `except Exception` does not catch it."""

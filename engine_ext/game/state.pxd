@@ -21,6 +21,7 @@ cdef enum:
 
 cdef enum:                      # Kinds of action. They enter the digest, so add only at the end.
     FOLD, CALL, RAISE, CHOOSE
+    PROTECT                     # Not a move that a bot can make: its clock ran out.
 
 
 cdef struct Move:

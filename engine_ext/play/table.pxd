@@ -39,6 +39,8 @@ cdef struct Table:
     Dealer dealer
     int seats
     bint in_hand, report_hands
+    bint has_protected
+    int64_t held_back[MAX_SEATS]  # Under all-in protection, until the hand ends.
     uint64_t deck_key, luck_key
     int64_t deal                # The one in play.
     Sitting sitting
@@ -54,3 +56,5 @@ cdef void prepare_table(Table* table, const int64_t* stacks) noexcept nogil
 cdef int run_table(Table* table) noexcept nogil
 # False, with nothing changed, if the move is illegal.
 cdef bint give_move(Table* table, Move move) noexcept nogil
+# Instead of a bet.
+cdef void give_protection(Table* table) noexcept nogil

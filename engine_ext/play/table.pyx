@@ -1,10 +1,13 @@
 """The hot loop."""
+from libc.string cimport memset
+
 from engine_ext.cards.bits cimport bit
 from engine_ext.cards.deck cimport fill_deck, shuffle_deck
 from engine_ext.cards.rng cimport subkey
 from engine_ext.game.betting cimport as_meant
 from engine_ext.game.posts cimport assign_posts
-from engine_ext.game.state cimport HAND_OVER, is_betting
+from engine_ext.game.protection cimport protect_actor
+from engine_ext.game.state cimport HAND_OVER, PROTECT, is_betting
 from engine_ext.game.stepper cimport apply_move, deal_hand, is_legal, post_hand, restore_posts
 from engine_ext.game.view cimport point_view, seat_luck
 
@@ -78,6 +81,23 @@ cdef bint give_move(Table* table, Move move) noexcept nogil:
     return make_move(table, move)
 
 
+cdef void give_protection(Table* table) noexcept nogil:
+    cdef int seat = table.dealer.hand.public.actor
+    table.tally.decisions += 1
+    add_to_hash(&table.tally, PROTECT << 4 | seat)
+    if not table.has_protected:
+        table.has_protected = True
+        memset(table.held_back, 0, sizeof(table.held_back))
+    table.held_back[seat] += protect_actor(&table.dealer)
+
+
+cdef void end_protection(Table* table) noexcept nogil:
+    cdef int seat
+    table.has_protected = False
+    for seat in range(table.seats):
+        table.dealer.hand.public.stack[seat] += table.held_back[seat]
+
+
 cdef int run_table(Table* table) noexcept nogil:
     cdef const Public* public = &table.dealer.hand.public
     cdef Player* player
@@ -98,6 +118,8 @@ cdef int run_table(Table* table) noexcept nogil:
                 move = player.strategy.choose(player.strategy, &player.view, &player.memory)
             if not make_move(table, move):
                 return ILLEGAL_MOVE
+        if table.has_protected:
+            end_protection(table)
         tally_hand(table)
         table.in_hand = False
         if table.report_hands:

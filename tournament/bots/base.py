@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, cast
 from engine_ext.bindings.action import Action
 from engine_ext.bindings.observation import HandResult, Observation
 from engine_ext.bindings.rng import Rng
-from engine_ext.bindings.values import IllegalAction
+from engine_ext.bindings.values import WrongType
 
 # The method that makes each kind of decision.
 CHOOSERS = {
@@ -85,7 +85,7 @@ class Bot:
             wanted = {"swap": "'wild', 'fatal' or None", "arrange": "three rows of cards"}.get(
                 obs.decision or "", "cards from obs.hole"
             )
-            raise IllegalAction(f"{name} cannot return {answer!r:.60}. Give {wanted}.") from error
+            raise WrongType(f"{name} cannot return {answer!r:.60}. Give {wanted}.") from error
 
     if TYPE_CHECKING:
         # Absent at run time, since a bot that has it gets longer matches and a call each hand.

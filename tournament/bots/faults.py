@@ -1,40 +1,73 @@
 """Saying where in the user's own code a bot failed."""
 
+import re
 import traceback
 
-from engine_ext.bindings.values import IllegalAction
+from engine_ext.bindings.values import IllegalAction, OutOfTime, WrongType
+from tournament.bots import clock
 from tournament.bots.sources import Sources
 
 
+def kind_of(error: BaseException) -> str:
+    if isinstance(error, IllegalAction):
+        return "wrong_type" if isinstance(error, WrongType) else "illegal_action"
+    return "timeout" if isinstance(error, OutOfTime) else "exception"
+
+
 def _own_frames(error: BaseException, sources: Sources) -> list[int]:
-    files = {str(sources.root / name) for name in sources.code}
     frames = traceback.extract_tb(error.__traceback__)
-    return [index for index, frame in enumerate(frames) if frame.filename in files]
+    return [index for index, frame in enumerate(frames) if frame.filename in sources.paths]
+
+
+def _cause(error: BaseException) -> str:
+    try:
+        text = error.msg if isinstance(error, SyntaxError) else str(error)
+    except Exception:  # Its __str__ is the bot's code too.
+        text = ""
+    return type(error).__name__ + f": {text}" * bool(text)
 
 
 def one_line(error: BaseException, sources: Sources) -> str:
     """The user's file and line, and the error."""
-    place, cause = str(sources.root / sources.main), str(error)
+    place = str(sources.root / sources.main)
     own = _own_frames(error, sources)
     if isinstance(error, SyntaxError):
         place = f"{error.filename or place}, line {error.lineno or 1}"
-        cause = error.msg
     elif own:
         frame = traceback.extract_tb(error.__traceback__)[own[-1]]
         place = f"{frame.filename}, line {frame.lineno}"
-    return f"{place}: {type(error).__name__}: {cause}"
+    return f"{place}: {_cause(error)}"
 
 
-def describe(error: BaseException, sources: Sources, method: object) -> str:
-    """A traceback that starts in the user's code. An illegal answer has none, so name `method`."""
+def describe(error: BaseException, sources: Sources, method: object) -> tuple[str, str]:
+    """The error, and a traceback that starts in the user's code.
+
+    A wrong answer has none, so `method` is named in its place.
+    """
     own = _own_frames(error, sources)
+    code = getattr(method, "__code__", None)
     if own:
         report = traceback.TracebackException.from_exception(error)
-        frames = [frame for frame in report.stack[own[0] :] if not frame.filename.endswith(".pyx")]
-        report.stack[:] = frames
-        return "".join(report.format()).rstrip()
-    code = getattr(method, "__code__", None)
-    if code is not None and isinstance(error, IllegalAction):
+        report.stack[:] = [
+            frame
+            for frame in report.stack[own[0] :]
+            if not frame.filename.endswith(".pyx") and frame.filename != clock.__file__
+        ]
+        text = "".join(report.format()).rstrip().replace(f"{OutOfTime.__module__}.", "")
+    elif code is not None:
         place = f'  File "{code.co_filename}", line {code.co_firstlineno}, in {code.co_name}'
-        return f"{place}\nIllegalAction: {error}"
-    return one_line(error, sources)
+        text = f"{place}\n{_cause(error)}"
+    else:
+        text = one_line(error, sources)
+    return _cause(error), text
+
+
+def dumped_frames(dump: str, sources: Sources) -> list[str]:
+    """The user's own frames in what `faulthandler` wrote as a process died, outermost first."""
+    paths = {path.encode("ascii", "backslashreplace").decode(): path for path in sources.paths}
+    frames = re.findall(r'^  File "(.*)", line (\d+) in (.*)$', dump, re.MULTILINE)
+    return [
+        f'  File "{paths[file]}", line {line}, in {name}'
+        for file, line, name in reversed(frames)
+        if file in paths
+    ]

@@ -1,13 +1,14 @@
 """Imports each bot's modules as a package of its own, so that two bots may each have a utils.py."""
 
 import builtins
-import hashlib
+import linecache
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from importlib import import_module
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
+from importlib.util import decode_source
 from types import ModuleType
 from typing import Any
 
@@ -84,7 +85,7 @@ class Package(MetaPathFinder, Loader):
         is_package = not inner or any(name.startswith(f"{stem}/") for name in self.sources.code)
         if file is None and not is_package:
             return None
-        origin = str(self.sources.root / file) if file else None
+        origin = str(self.sources.home / file) if file else None
         spec = ModuleSpec(fullname, self, origin=origin, loader_state=file, is_package=is_package)
         spec.has_location = file is not None
         return spec
@@ -95,7 +96,12 @@ class Package(MetaPathFinder, Loader):
             sys.modules[module.__name__] = import_module(f"{self.name}.{module.__name__}")
         elif spec is not None and spec.origin is not None:
             # Compiled under the user's own path, which is where tracebacks and debuggers point.
-            code = compile(self.sources.code[spec.loader_state], spec.origin, "exec")
+            source = self.sources.code[spec.loader_state]
+            path = str(self.sources.root / spec.loader_state)
+            code = compile(source, path, "exec")
+            if self.sources.shipped_to:
+                lines = decode_source(source).splitlines(keepends=True)
+                linecache.cache[path] = len(source), None, lines, path
             vars(module)["__builtins__"] = self.builtins
             exec(code, vars(module))
 
@@ -110,9 +116,7 @@ _packages: dict[str, Package] = {}
 
 def package_of(sources: Sources) -> Package:
     """One for each process and state of the bot's files."""
-    data = [(name, (sources.root / name).stat().st_mtime_ns) for name in sources.data]
-    identity = repr((sources.root, sources.main, sorted(sources.code.items()), data))
-    name = "bot_" + hashlib.sha256(identity.encode()).hexdigest()[:12]
+    name = f"bot_{sources.identity}"
     if name not in _packages:
         _packages[name] = Package(name, sources)
         sys.meta_path.insert(0, _packages[name])

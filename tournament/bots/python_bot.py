@@ -1,9 +1,8 @@
 """A Python bot as entered in a run: its files, its class and its settings."""
 
 import inspect
-import sys
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext, redirect_stdout
+from contextlib import nullcontext
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
@@ -14,18 +13,25 @@ from engine_ext.bindings.rng import Rng
 from tournament.bots.base import Bot
 from tournament.bots.faults import one_line
 from tournament.bots.importer import package_of
+from tournament.bots.output import Output, Printed
+from tournament.bots.randomness import fixed_globals
 from tournament.bots.settings import fit_settings
 from tournament.bots.sources import Sources
+from tournament.config.resources import Resources
 from tournament.errors import InputError, unknown
+
+_MOST_PRINTED = 10_000
 
 
 @dataclass(frozen=True)
 class PythonBot:
     sources: Sources
-    class_name: str
+    class_name: str  # Before `try_out`, empty if the file's one bot is meant.
     settings: dict[str, Any]
+    resources: Resources
     learns: bool = False  # It has `hand_ended`.
     doubts: tuple[str, ...] = ()  # What looks like a mistake, and may not be.
+    printed: tuple[Printed, ...] = ()  # As it was tried out.
 
     def load(self) -> type[Bot]:
         bot_class: type[Bot] = getattr(package_of(self.sources).load(), self.class_name)
@@ -48,22 +54,25 @@ class PythonBot:
         return make
 
 
-def try_out(
-    name: str, sources: Sources, class_name: str | None, settings: dict[str, Any]
-) -> PythonBot:
+def try_out(name: str, bot: PythonBot) -> PythonBot:
     """Load a bot and make one, so that a mistake is found before any hand is played."""
+    output = Output(lambda: name, _MOST_PRINTED)
     try:
-        with redirect_stdout(sys.stderr):
-            module = package_of(sources).load()
-            bot = PythonBot(sources, _choose_class(module, class_name), settings)
-            bot = replace(bot, settings=fit_settings(name, bot.load(), settings))
-            made = bot.factory()(Rng())
+        with output.caught(), fixed_globals():
+            module = package_of(bot.sources).load()
+            bot = replace(bot, class_name=_choose_class(module, bot.class_name or None))
+            bot = replace(bot, settings=fit_settings(name, bot.load(), bot.settings))
+            # What it asks for may be on the workers alone.
+            made = bot.factory()(Rng()) if bot.resources == Resources() else bot.load()
     except InputError:
         raise
     except (Exception, SystemExit) as error:
-        raise InputError(f"the bot {name} does not load. {one_line(error, sources)}") from None
+        cause = one_line(error, bot.sources)
+        raise InputError(f"the bot {name} does not load. {cause}") from None
+    printed = tuple(output.take())
     learns = getattr(made, "hand_ended", None) is not None
-    return replace(bot, learns=learns, doubts=tuple(_misspelt_methods(name, type(made))))
+    doubts = tuple(_misspelt_methods(name, bot.load()))
+    return replace(bot, learns=learns, doubts=doubts, printed=printed)
 
 
 def _misspelt_methods(name: str, bot_class: type[Bot]) -> Iterator[str]:

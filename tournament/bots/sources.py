@@ -8,6 +8,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -27,6 +28,23 @@ class Sources:
     code: dict[str, bytes]  # As read once, so that an edit during the run changes nothing.
     data: tuple[str, ...]
     large: dict[str, str]  # The SHA-256 of each data file that is too large to copy.
+    shipped_to: Path | None = None  # On another machine, where the files lie instead.
+
+    @cached_property
+    def paths(self) -> frozenset[str]:
+        """Of the code, as tracebacks give them."""
+        return frozenset(str(self.root / name) for name in self.code)
+
+    @property
+    def home(self) -> Path:
+        return self.shipped_to or self.root
+
+    @property
+    def identity(self) -> str:
+        """It changes with the files."""
+        data = [(name, (self.home / name).stat().st_mtime_ns) for name in self.data]
+        whole = repr((self.root, self.main, sorted(self.code.items()), data))
+        return hashlib.sha256(whole.encode()).hexdigest()[:12]
 
 
 def gather(
@@ -63,7 +81,7 @@ def gather(
     files += _bounded(root, _named_files(root, words))
     data = sorted({path.relative_to(root).as_posix() for path in files} - set(code))
     large = [name for name in data if (root / name).stat().st_size > MAX_COPIED_BYTES]
-    found = {name: _sha256(root / name) for name in sorted({*large, *hashes})}
+    found = {name: sha256_of(root / name) for name in sorted({*large, *hashes})}
     for name, expected in hashes.items():
         if found[name] != expected:
             raise InputError(
@@ -166,6 +184,6 @@ def _named_files(folder: Path, words: set[str], depth: int = 0) -> Iterator[Path
             yield from _named_files(folder / word, words, depth + 1)
 
 
-def _sha256(path: Path) -> str:
+def sha256_of(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

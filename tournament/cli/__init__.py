@@ -23,6 +23,9 @@ _RUN_EXAMPLES = """examples:
 
 _COMMANDS = {
     "run": "play a tournament and print the standings",
+    "resume": "go on with a run that stopped, or make one longer",
+    "report": "print a run's results, even while it plays",
+    "check-bot": "test a bot briefly, for faults, speed and repeating itself",
     "verify": "play a saved run again, and check that nothing differs",
     "show": "tell the story of one hand of a run",
     "export": "write a run's recorded hands as PHH hand histories",
@@ -56,6 +59,14 @@ def _command_parser(command: str) -> _Parser:
         parser.add_argument(
             "-m", "--multirun", action="store_true", help="a run for each value in KEY=A,B"
         )
+    elif command == "resume":
+        parser.add_argument("folder", metavar="DIR")
+        parser.add_argument("words", nargs="*", default=[], metavar="hands=TOTAL | cluster=...")
+    elif command == "report":
+        parser.add_argument("folder", metavar="DIR")
+    elif command == "check-bot":
+        parser.add_argument("bot", metavar="BOT", help="as it would stand in bots=[...]")
+        parser.add_argument("words", nargs="*", default=[], metavar="FILE.yaml | KEY=VALUE")
     elif command == "verify":
         parser.add_argument("folder", metavar="DIR")
         parser.add_argument("words", nargs="*", default=[], metavar="cluster=...")
@@ -73,7 +84,7 @@ def _command_parser(command: str) -> _Parser:
 
 
 def _usage() -> str:
-    lines = [f"  {command:<10}{purpose}" for command, purpose in _COMMANDS.items()]
+    lines = [f"  {command:<11}{purpose}" for command, purpose in _COMMANDS.items()]
     head = "usage: tournament COMMAND ...\n\nFind out which poker bot is better.\n\ncommands:"
     return "\n".join([head, *lines, "", "`tournament COMMAND --help` says more."])
 
@@ -88,7 +99,8 @@ def _dispatch(words: Sequence[str]) -> int:
     if words[0] not in _COMMANDS:
         raise unknown("command", words[0], _COMMANDS)
     arguments = _command_parser(words[0]).parse_intermixed_args(words[1:])
-    status: int = import_module(f"tournament.cli.{words[0]}_command").main(arguments)
+    module = import_module(f"tournament.cli.{words[0].replace('-', '_')}_command")
+    status: int = module.main(arguments)
     sys.stdout.flush()
     return status
 

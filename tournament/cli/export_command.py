@@ -28,12 +28,17 @@ def main(options: Namespace) -> int:
     if os.path.lexists(out) or not out.parent.is_dir():
         problem = "it already exists" if os.path.lexists(out) else "its folder does not exist"
         raise InputError(f"cannot export to {out}: {problem}.")
-    count = 0
+    count = protected = 0
     with whole_file(out) as file:
         for path in files:
             for hand in read_frame(path).sort("hand").iter_rows(named=True):
+                if any(event["kind"] == "protected" for event in hand["events"]):
+                    protected += 1
+                    continue
                 count += 1
                 file.write(f"[{count}]\n{hand_text(game, code, hand)}\n".encode())
-    rest = f" To keep all {played:,}, play the run with record=all." * (count < played)
+    rest = f" To keep all {played:,}, play the run with record=all." * (count + protected < played)
+    if protected:
+        rest += f" PHH has no all-in protection, so {protected:,} with it are left out."
     print(f"Wrote {counted(count, 'hand')} to {out}.{rest}")
     return 0

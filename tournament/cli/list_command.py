@@ -3,7 +3,7 @@
 import textwrap
 from argparse import Namespace
 
-from tournament.config.schema import ClusterConfig, FormatConfig, RunConfig, checks_of
+from tournament.config.schema import all_keys
 from tournament.config.shipped import GROUPS, shipped, summary
 from tournament.config.yaml_file import read_yaml
 
@@ -19,9 +19,7 @@ def main(_options: Namespace) -> int:
             if settings:
                 print(" " * (2 + width) + " ".join(f"{k}={v}" for k, v in settings.items()))
         print()
-    keys = [*checks_of(RunConfig), "bots.NAME.SETTING"]
-    for section, schema in (("format", FormatConfig), ("cluster", ClusterConfig)):
-        keys += [f"{section}.{key}" for key in checks_of(schema) if key != "name"]
+    keys = [*all_keys(), "bots.NAME.SETTING"]
     print("other keys")
     print(textwrap.fill(", ".join(keys), 100, initial_indent="  ", subsequent_indent="  "))
     return 0

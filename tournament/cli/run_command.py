@@ -1,17 +1,16 @@
 """tournament run"""
 
-import sys
 from argparse import Namespace
 from functools import partial
 from pathlib import Path
 
 from tournament.config.overrides import parse_arguments
-from tournament.execute.conduct import conduct
+from tournament.execute.conduct import conduct, folder_for, resume_command
 from tournament.execute.plan import make_plan
 from tournament.execute.pools import Pools
 from tournament.keys import fresh_seed
 from tournament.report import terminal
-from tournament.report.progress import progress_bar
+from tournament.report.progress import Console
 from tournament.store.folder import claim_folder
 
 
@@ -22,9 +21,9 @@ def main(options: Namespace) -> int:
     seed = fresh_seed()
     plans = [make_plan(arguments.file, overrides, seed) for overrides in sweep]
     name = "multirun" if options.multirun else plans[0].job.game.variant.name
-    root = claim_folder(plans[0].config.out, name)
 
     with Pools() as pools:
+        root = folder_for(plans[0], name, pools)
         say = partial(print, file=pools.stdout, flush=True)
         for index, (plan, overrides) in enumerate(zip(plans, sweep, strict=True)):
             folder = root
@@ -33,16 +32,12 @@ def main(options: Namespace) -> int:
                 swept = " ".join(f"{key}={_written(overrides[key])}" for key in arguments.swept())
                 say("\n" * (index > 0) + f"Run {index}: {swept}".rstrip(": "))
             say(terminal.heading(plan))
-            with progress_bar(plan.job.hands) as progress:
-                outcome = conduct(plan, folder, pools, progress, _warn)
-            say("\n" + terminal.results(plan, outcome))
+            with Console() as console:
+                outcome = conduct(plan, folder, pools, console)
+            say("\n" + terminal.results(outcome, len(plan.job.stacks), resume_command(folder)))
             if outcome.manifest.status != "complete":
                 raise KeyboardInterrupt
     return 0
-
-
-def _warn(message: str) -> None:
-    print(f"warning: {message}", file=sys.stderr)
 
 
 def _written(value: object) -> str:

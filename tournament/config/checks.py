@@ -41,6 +41,15 @@ def number(least: float, most: float) -> Check:
     return check
 
 
+def size(key: str, value: Any) -> int:
+    """A number of bytes, which may be written as 500MB or 1.5GiB."""
+    match = re.fullmatch(r"(\d{1,20}(?:\.\d*)?) ?(?:([kmgt])(i?))?b?", str(value).lower())
+    if not match:
+        raise refuse(key, "a size such as 100kB or 4GB", value)
+    unit: int = (1024 if match[3] else 1000) ** " kmgt".index(match[2] or " ")
+    return round(float(match[1]) * unit)
+
+
 def flag(key: str, value: Any) -> bool:
     words = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
     if str(value).lower() not in words:

@@ -19,8 +19,8 @@ Entry = dict[str, Any]  # `builtin` or `file`, and the settings.
 
 MAX_BOTS = 500
 # Keys of an entry that are ours, and so cannot be the name of a bot's setting.
-FILE_KEYS = ("file", "files", "sha256")
-RESERVED_KEYS = ("builtin", "command", "protocol", "build", "grid", "resources")
+FILE_KEYS = ("file", "files", "sha256", "resources")
+RESERVED_KEYS = ("builtin", "command", "protocol", "build", "grid")
 
 _BUILTIN_SETTINGS: dict[str, Check] = {
     "builtin": checks.text,

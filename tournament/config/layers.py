@@ -12,9 +12,9 @@ from tournament.config.entries import Entries
 from tournament.config.hydra_api import compose_groups
 from tournament.config.schema import (
     MATCH_DEFAULTS,
+    MAX_SECONDS,
+    SECTIONS,
     TABLE_DEFAULTS,
-    ClusterConfig,
-    FormatConfig,
     RunConfig,
     checks_of,
 )
@@ -23,7 +23,6 @@ from tournament.config.variants import Definition, define
 from tournament.config.yaml_file import read_yaml
 from tournament.errors import InputError, unknown
 
-_SECTIONS = {"format": FormatConfig, "cluster": ClusterConfig}
 _CHECKS = checks_of(RunConfig)
 _KEYS = [*(key.name for key in fields(RunConfig)), "experiment"]
 _MISTAKEN_KEYS = {
@@ -78,9 +77,13 @@ class _Merged:
         self.entries = Entries(defaults.bots)
         self.values: dict[str, Any] = {}
         self.carried: set[str] = set()  # Keys that a saved run had by default.
-        self.sections: dict[str, dict[str, Any]] = {name: {} for name in _SECTIONS}
+        self.sections: dict[str, dict[str, Any]] = {name: {} for name in SECTIONS}
+        self.has_chosen_cluster = False  # In the layer that is being added.
 
     def add(self, layer: Layer) -> None:
+        self.has_chosen_cluster = False
+        if "defaulted" in layer.values and "clock" not in layer.values:
+            self.sections["clock"]["seconds"] = MAX_SECONDS  # A run of format 1 had no clock.
         # Whole keys first, so that a setting may stand before the list of bots that it is for.
         for key, value in sorted(layer.values.items(), key=lambda item: "." in item[0]):
             head, _, rest = key.partition(".")
@@ -90,7 +93,7 @@ class _Merged:
                 raise unknown("key", head, _KEYS)
             if head == "bots" and rest:
                 self.entries.set(rest, value, layer.folder)
-            elif head in _SECTIONS:
+            elif head in SECTIONS:
                 self._add_section(head, {rest: value} if rest else value)
             elif rest:
                 raise InputError(f"cannot set {key}. Give {head} whole.")
@@ -109,10 +112,23 @@ class _Merged:
     def _add_section(self, name: str, value: Any) -> None:
         if value is None:
             return
+        keys = checks_of(SECTIONS[name])
+        if "name" not in keys and not isinstance(value, Mapping):
+            raise InputError(f"{name} takes no value itself. Set {name}.{next(iter(keys))}=VALUE.")
         given = value if isinstance(value, Mapping) else {"name": value}
-        if given.get("name") is not None:
+        if "name" in keys and given.get("name") is not None:
             given = {**given, "name": checks.one_of(shipped(name))(name, given["name"])}
-        self.sections[name] |= checks.record(name, given, checks_of(_SECTIONS[name]))
+        before, given = self.sections[name], checks.record(name, given, keys)
+        if name == "cluster" and "address" in given:
+            given.setdefault("name", before.get("name") if self.has_chosen_cluster else "ray")
+        was, now = before.get("name"), given.get("name")
+        if was and now and was != now and "ray" in (was, now):
+            before.clear()  # A cluster's workers and memory are not a laptop's.
+        self.has_chosen_cluster |= name == "cluster" and now is not None
+        before |= given
+        for key in value if isinstance(value, Mapping) else ():
+            if value[key] is None:
+                before.pop(key, None)
 
     def release_defaults(self, overrides: Mapping[str, Any]) -> None:
         """Drop what a saved run took by default, if the overrides change what it followed from."""

@@ -59,6 +59,14 @@ def parse_arguments(words: Sequence[str], multirun: bool = False) -> Arguments:
     return Arguments(file, choices)
 
 
+def parse_keys(words: Sequence[str], command: str) -> dict[str, Any]:
+    """For a command that takes a run's folder."""
+    arguments = parse_arguments(words)
+    if arguments.file is not None:
+        raise InputError(f"{command} takes one run's folder, and reads the config in it.")
+    return arguments.single()
+
+
 def _is_file(word: str) -> bool:
     try:
         return Path(word).exists() and not Path(word).is_dir()
@@ -68,7 +76,7 @@ def _is_file(word: str) -> bool:
 
 def _values(key: str, source: str, multirun: bool) -> list[Any]:
     # Hydra's grammar refuses many a path, and reads others as numbers or sweeps.
-    if key == "out":
+    if key in ("out", "cluster.address"):
         return [_unquote(source)]
     if key == "bots":
         lists = _split(source) if multirun else [source.strip()]

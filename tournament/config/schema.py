@@ -5,12 +5,13 @@ from typing import Any
 
 from engine_ext.bindings.spec import LIMITS, MAX_SEATS
 from tournament.config import checks
-from tournament.config.checks import Check, flag, list_of, one_of, one_or_list, whole
+from tournament.config.checks import Check, flag, list_of, number, one_of, one_or_list, whole
 from tournament.errors import InputError
 
 MAX_STAKE = 10**12
 MAX_HANDS = 10**12
 MAX_MATCHUPS = 200_000
+MAX_SECONDS = 1e6
 
 _chips = whole(0, MAX_STAKE)
 _bet = whole(1, MAX_STAKE)
@@ -46,7 +47,24 @@ class FormatConfig:
 @dataclass
 class ClusterConfig:
     name: str = _key(checks.text, "local")
-    workers: int | None = _key(whole(1, 1024))
+    workers: int | None = _key(whole(1, 100_000))
+    address: str | None = _key(checks.label)
+    memory: int | None = _key(checks.size)
+
+
+@dataclass
+class ClockConfig:
+    seconds: float = _key(number(0.001, MAX_SECONDS), 10.0)
+    load_seconds: float = _key(number(0.001, MAX_SECONDS), 600.0)
+
+
+@dataclass
+class DisqualifyConfig:
+    """A bot with more than this many of any is out."""
+
+    faults: int = _key(whole(0, 10**15), 1000)
+    timeouts: int = _key(whole(0, 100_000), 50)
+    crashes: int = _key(whole(0, 1000), 10)
 
 
 @dataclass
@@ -87,18 +105,37 @@ class RunConfig(TableConfig):
     max_block: int | None = _key(whole(1, 2**20))
     luck: bool = _key(_luck, False)
     record: str = _key(one_of(["none", "sample", "all"]), "sample")
+    on_fault: str = _key(one_of(["check_fold", "raise"]), "check_fold")
+    on_timeout: str = _key(one_of(["check_fold", "all_in_protection"]), "check_fold")
+    max_log: int = _key(checks.size, 100_000)
     out: str | None = _key(checks.text)
     revisions: dict[str, int] | None = _key(_revisions)
     defaulted: dict[str, Any] | None = _key(checks.mapping)
     format: FormatConfig = field(default_factory=FormatConfig)
     cluster: ClusterConfig = field(default_factory=ClusterConfig)
+    clock: ClockConfig = field(default_factory=ClockConfig)
+    disqualify: DisqualifyConfig = field(default_factory=DisqualifyConfig)
     bots: dict[str, Any] = field(default_factory=dict)
     variant: dict[str, Any] = field(default_factory=dict)
+
+
+SECTIONS: dict[str, type] = {
+    "format": FormatConfig,
+    "cluster": ClusterConfig,
+    "clock": ClockConfig,
+    "disqualify": DisqualifyConfig,
+}
 
 
 def checks_of(schema: type) -> dict[str, Check]:
     """The check of each key that holds a single value."""
     return {key.name: key.metadata["check"] for key in fields(schema) if key.metadata}
+
+
+def all_keys() -> list[str]:
+    """Every key that holds a single value. A section's `name` is set as the section."""
+    inner = [f"{name}.{key}" for name, schema in SECTIONS.items() for key in checks_of(schema)]
+    return [*checks_of(RunConfig), *(key for key in inner if not key.endswith(".name"))]
 
 
 # The keys whose defaults follow from the game and the stakes, and those that follow from the bots.

@@ -1,22 +1,24 @@
 """One run, from its plan to a finished folder."""
 
+import shlex
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tournament.errors import InputError
+from tournament.errors import InputError, RunError
+from tournament.execute.books import Books
+from tournament.execute.cluster.start import is_ray_job
 from tournament.execute.driver import play
+from tournament.execute.news import Listener, Newsdesk
 from tournament.execute.plan import Plan, make_plan
 from tournament.execute.pools import Pools
-from tournament.execute.recording import recorded_frame
 from tournament.execute.signals import uninterrupted
 from tournament.stats.standings import Summary
-from tournament.store.folder import save_inputs
-from tournament.store.hands import HandWriter
-from tournament.store.ledger import LedgerWriter
+from tournament.store.folder import claim_folder, save_inputs
+from tournament.store.lock import locked
 from tournament.store.manifest import Manifest
-from tournament.store.results import derive_summary, save_tables
+from tournament.store.results import derive_summary, remove_tables, save_tables
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,29 @@ class Outcome:
     folder: Path
     manifest: Manifest
     summary: Summary
+
+
+def resume_command(folder: Path) -> str:
+    return f"tournament resume {shlex.quote(str(folder))}"
+
+
+def new_manifest(plan: Plan) -> Manifest:
+    stakes = plan.job.game.stakes
+    return Manifest(
+        bots=list(plan.job.bots),
+        matchups=plan.job.format.matchups,
+        unit="big blinds" if stakes.blinds else "small bets" if stakes.small_bet else "points",
+        unit_chips=stakes.small_bet or 1,
+    )
+
+
+def folder_for(plan: Plan, name: str, pools: Pools) -> Path:
+    """Make the run's folder, after the last checks that could refuse the run."""
+    out = plan.config.out
+    if is_ray_job() and not (out and Path(out).is_absolute()):
+        raise InputError("out must be an absolute path in a Ray job, whose own folder is not kept.")
+    pools.check(plan.config.cluster, plan.job.resources)
+    return claim_folder(out, name)
 
 
 def _gaps_in_copy(plan: Plan, folder: Path) -> list[str]:
@@ -37,56 +62,101 @@ def _gaps_in_copy(plan: Plan, folder: Path) -> list[str]:
     return []
 
 
-def conduct(
-    plan: Plan,
-    out: Path,
-    pools: Pools,
-    progress: Callable[[int], object],
-    warn: Callable[[str], object],
-) -> Outcome:
+def conduct(plan: Plan, out: Path, pools: Pools, listener: Listener) -> Outcome:
     """Play into an empty folder. An interruption ends the run early, and the manifest says so."""
-    folder = out.absolute()  # A bot may change the working folder.
-    job, stakes = plan.job, plan.job.game.stakes
-    manifest = Manifest(
-        bots=list(job.bots),
-        matchups=job.format.matchups,
-        unit="big blinds" if stakes.blinds else "small bets" if stakes.small_bet else "points",
-        unit_chips=stakes.small_bet or 1,
-    )
-    save_inputs(folder, plan.config, job.python_bots)
-    manifest.write(folder)
-    for warning in [*plan.warnings, *_gaps_in_copy(plan, folder)]:
-        warn(warning)
-    ledger, hands = LedgerWriter(folder), HandWriter(folder)
-
-    def save() -> None:
-        hands.flush()  # First, so that the ledger never counts a hand that should be here too.
-        ledger.flush()
-
-    status = "failed"
-    try:
-        pool = pools.get(plan.config.cluster)
-        progress(0)
-        started = time.perf_counter()
-        for played in play(job, pool, [range(job.rows)]):
-            with uninterrupted():
-                hands.add(recorded_frame(job, played))
-                ledger.add(played.rows)
-                if ledger.is_due:
-                    save()
-            manifest.play_seconds = time.perf_counter() - started
-            progress(played.count)
-        status = "complete"
-    except KeyboardInterrupt:
-        status = "interrupted"
-    finally:
+    manifest = new_manifest(plan)
+    with locked(out):
         with uninterrupted():
-            save()
-            summary = derive_summary(folder, manifest)
-            save_tables(folder, summary)
-            manifest.status = status
-            manifest.digest = ledger.totals.digest
-            manifest.hands_played = ledger.totals.hands
-            manifest.decisions = ledger.totals.decisions
-            manifest.write(folder)
-    return Outcome(out, manifest, summary)
+            save_inputs(out, plan.config, plan.job.python_bots)
+            manifest.write(out)
+        for warning in [*plan.warnings, *_gaps_in_copy(plan, out)]:
+            listener.warn(warning)
+        return carry_on(plan, out, manifest, pools, listener)
+
+
+def carry_on(
+    plan: Plan, out: Path, manifest: Manifest, pools: Pools, listener: Listener
+) -> Outcome:
+    """Play whatever the folder's ledger lacks. The folder must be locked."""
+    folder = out.absolute()  # A bot may change the working folder.
+    manifest.status = "running"
+    books = Books(plan.job, folder, manifest)
+    news = Newsdesk(plan.job, listener, folder)
+    for bot in plan.job.python_bots.values():
+        for printed in bot.printed:
+            news(printed)
+    try:
+        manifest.write(folder)
+        remove_tables(folder)
+        gap = books.catch_up(listener.warn)
+        try:
+            while gap is not None:
+                _play(plan, books, gap, pools, news, listener)
+                with uninterrupted():
+                    books.save()
+                    gap = books.catch_up(listener.warn)
+            _play(plan, books, None, pools, news, listener)
+        except KeyboardInterrupt:
+            if gap is not None:
+                raise  # With a gap in the ledger there are no standings.
+            return Outcome(out, manifest, _finish(books, "interrupted"))
+        except BaseException:
+            with suppress(OSError, RunError):
+                _finish(books, "failed")
+            raise
+        return Outcome(out, manifest, _finish(books, "complete"))
+    except OSError as error:
+        cause = f"cannot write {error.filename or out}: {error.strerror or error}"
+        raise RunError(
+            f"{cause}. What was saved is safe. To go on: {resume_command(out)}"
+        ) from None
+
+
+def _play(
+    plan: Plan, books: Books, gap: int | None, pools: Pools, news: Newsdesk, listener: Listener
+) -> None:
+    """To the end of the run, or of a gap in its ledger, whose hands are recorded already."""
+    job = plan.job if gap is None else replace(plan.job, recorded=range(0))
+    director, ledger = books.director, books.ledger
+    end = None if gap is None else ledger.rows + gap
+
+    def rows_left() -> int | None:
+        return None if end is None else end - ledger.rows
+
+    if next(director.tickets(rows_left()), None) is None:
+        return
+    pool = pools.get(plan.config.cluster, job.resources)
+    timed_to = 0.0
+    with pool.working_on(job, news):
+        while next(director.tickets(rows_left()), None) is not None:
+            out = len(director.disqualified)
+            hands = job.hands - director.hands_behind
+            with closing(play(job, pool, director.tickets(rows_left()), hands, {})) as results:
+                while not pool.workers:
+                    pool.collect()
+                timed_to = timed_to or time.perf_counter()
+                listener.progress(director.hands_behind, job.hands)
+                for played in results:
+                    waited = time.perf_counter() - timed_to
+                    timed_to += waited
+                    books.manifest.play_seconds += waited
+                    with uninterrupted():
+                        if played is not None:
+                            books.add(played)
+                        if ledger.is_due(within=waited):
+                            books.save()
+                    listener.progress(director.hands_behind, job.hands)
+                    if len(director.disqualified) > out:
+                        break
+            for ruling in director.disqualified[out:]:
+                news(ruling)
+
+
+def _finish(books: Books, status: str) -> Summary:
+    with uninterrupted():
+        books.save()
+        summary = derive_summary(books.folder, replace(books.manifest, status=status))
+        save_tables(books.folder, summary)
+        books.manifest.status = status
+        books.manifest.write(books.folder)
+    return summary

@@ -1,58 +1,152 @@
 """Hands out rows in tasks of a steady duration, and gives the results back in order."""
 
-from bisect import bisect_right
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Generator, Iterator
+from heapq import heappop, heappush
 
+import numpy as np
+
+from tournament.errors import RunError
 from tournament.execute.job import Job
 from tournament.execute.pools import Pool
-from tournament.execute.worker import Played
+from tournament.execute.tasks import Known, Played, Task
+from tournament.store.rows import Tickets, joined
 
 TASK_SECONDS = 0.25
-MAX_TASK_ROWS = 4096
-MAX_RECORDED_HANDS = 32_768  # In one task's result.
+TASKS_A_SECOND = 400  # On a large cluster tasks grow, so that the driver gets no more than this.
+MAX_TASK_ROWS = 16_384
+TASKS_A_WORKER = 4  # In play, queued or waiting for an earlier one. This bounds the memory.
+MAX_RECORDED_HANDS = 262_144  # In all of those together, if every hand is kept.
+MAX_LOSSES = 8  # Of one task.
+
+
+def task_seconds(workers: int) -> float:
+    return max(TASK_SECONDS, workers / TASKS_A_SECOND)
 
 
 class _Pace:
-    """How many hands fit in a task, judged by those played so far."""
+    """How many rows make a task, judged by each matchup's last."""
 
-    def __init__(self) -> None:
-        self.hands = 0
-        self.seconds = 0.0
+    def __init__(self, job: Job, hands: int) -> None:
+        self._costs = np.zeros(job.format.matchups)  # Seconds a hand, or 0 until it is known.
+        self._hands_left = hands
+        self._hands = self._seconds = 0.0
+        self.records_all = len(job.recorded) > MAX_RECORDED_HANDS
 
     def add(self, played: Played) -> None:
-        self.hands += played.count
-        self.seconds += played.seconds
+        rows = played.batch.rows
+        self._costs[rows["matchup"]] = played.seconds / np.maximum(rows["hands"], 1)
+        self._hands += rows["hands"].sum()
+        self._seconds += played.seconds.sum()
 
-    def task_hands(self) -> float:
-        # No more than have been timed: the first matchups may be the quickest.
-        return self.hands * min(1.0, TASK_SECONDS / max(self.seconds, 1e-9))
+    def count(self, tickets: Tickets, workers: int) -> int:
+        if not self._hands:
+            return 1
+        seconds, mean = task_seconds(workers), self._seconds / self._hands
+        if workers > 1:  # Tasks shrink at the end, so that the workers finish together.
+            share = (self._hands_left - self._hands) * mean / (TASKS_A_WORKER * workers)
+            seconds = min(seconds, max(share, seconds / 16))
+        # Of new matchups, no more hands than have been timed: the first may be the quickest.
+        guess = max(mean, seconds / self._hands)
+        costs = self._costs[tickets["matchup"]]
+        costs = np.where(costs, costs, guess)
+        if self.records_all:
+            most = MAX_RECORDED_HANDS / (TASKS_A_WORKER * max(workers, 2))
+            costs = np.maximum(costs, seconds / most)
+        return max(1, int((costs * tickets["hands"]).cumsum().searchsorted(seconds, "right")))
 
 
-def _tasks(job: Job, spans: Iterable[range], pace: _Pace, workers: int) -> Iterator[range]:
-    for span in spans:
-        while span:
-            done = job.hands_before(span.start)
-            # Tasks shrink at the end, so that the workers finish together.
-            share = (job.hands - done) / (2 * workers) if workers > 1 else job.hands
-            reach = done + min(pace.task_hands(), max(share, pace.task_hands() / 16))
-            if job.recorded.stop >= done + MAX_RECORDED_HANDS:
-                reach = min(reach, done + MAX_RECORDED_HANDS)
-            size = max(1, bisect_right(span[1:MAX_TASK_ROWS], reach, key=job.hands_before))
-            yield span[:size]
-            span = span[size:]
+class _Line:
+    """The tickets that wait, each with its place in the order of all."""
+
+    def __init__(self, tickets: Iterator[Tickets]) -> None:
+        self._source = tickets
+        self._fresh = next(tickets, None)
+        self._place = 0
+        self._lookahead = 16
+        self.returned: list[tuple[int, Tickets]] = []  # A heap of those given out before.
+
+    @property
+    def has_fresh(self) -> bool:
+        return self._fresh is not None
+
+    def take(self, pace: _Pace, workers: int) -> tuple[int, Tickets]:
+        if self.returned:
+            place, tickets = heappop(self.returned)
+            count = pace.count(tickets, workers)
+            if count < len(tickets):
+                heappush(self.returned, (place + count, tickets[count:]))
+            return place, tickets[:count]
+        assert self._fresh is not None
+        while len(self._fresh) <= self._lookahead:
+            if (more := next(self._source, None)) is None:
+                break
+            self._fresh = joined([self._fresh, more])
+        count = pace.count(self._fresh[: self._lookahead], workers)
+        self._lookahead = min(2 * count + 16, MAX_TASK_ROWS)
+        tickets, rest = self._fresh[:count], self._fresh[count:]
+        self._fresh = rest if len(rest) else None
+        self._place += count
+        return self._place - count, tickets
 
 
-def play(job: Job, pool: Pool, spans: Iterable[range]) -> Iterator[Played]:
-    """The results of the rows in `spans`. How they are cut up depends on timing; they do not."""
-    pace = _Pace()
-    pending: deque[Callable[[], Played]] = deque()
-    tasks = _tasks(job, spans, pace, pool.workers)
-    while True:
-        while len(pending) < pool.in_flight and (rows := next(tasks, None)):
-            pending.append(pool.submit(job, rows))
-        if not pending:
-            return
-        played = pending.popleft()()
-        pace.add(played)
-        yield played
+def play(
+    job: Job, pool: Pool, tickets: Iterator[Tickets], hands: int, known: Known
+) -> Generator[Played | None, None, None]:
+    """The results of the tickets, which hold about `hands` hands, or None after a wait for them.
+
+    How they are cut up depends on timing; they do not. Closing this calls off what is in play.
+    """
+    pace, line = _Pace(job, hands), _Line(tickets)
+    running: dict[int, Task] = {}
+    finished: dict[int, Played] = {}
+    losses: Counter[int] = Counter()
+    due = hands_out = 0
+
+    def has_work() -> bool:
+        is_full = len(running) + len(finished) >= TASKS_A_WORKER * pool.workers
+        is_full |= pace.records_all and hands_out >= MAX_RECORDED_HANDS
+        return bool(line.returned) or (line.has_fresh and not is_full)
+
+    try:
+        while running or line.returned or line.has_fresh:
+            while pool.has_room and has_work():
+                place, taken = line.take(pace, pool.workers)
+                running[place] = Task(taken, 4 * task_seconds(pool.workers), _own(known, taken))
+                hands_out += int(taken["hands"].sum())
+                pool.submit(place, running[place])
+            for place, played in pool.collect():
+                taken = running.pop(place).tickets
+                count = 0 if played is None else len(played.batch)
+                if count < len(taken):
+                    heappush(line.returned, (place + count, taken[count:]))
+                    hands_out -= int(taken["hands"][count:].sum())
+                if played is None:
+                    losses[place] += 1
+                    _check_losses(job, taken, losses[place])
+                else:
+                    pace.add(played)
+                    finished[place] = played
+            if due not in finished:
+                yield None
+            while due in finished:
+                played = finished.pop(due)
+                due += len(played.batch)
+                hands_out -= int(played.batch.rows["hands"].sum())
+                yield played
+    finally:
+        pool.cancel()
+
+
+def _own(known: Known, tickets: Tickets) -> Known:
+    rows = tickets[["block", "matchup"]].tolist() if known else []
+    return {row: known[row] for row in rows if row in known}
+
+
+def _check_losses(job: Job, tickets: Tickets, losses: int) -> None:
+    if losses >= MAX_LOSSES:
+        names = ", ".join(list(job.bots)[bot] for bot in tickets["bots"][0])
+        raise RunError(
+            f"{losses} workers in turn were lost while they had block {tickets['block'][0]} "
+            f"({names}). Their machines may be short of memory: try fewer cluster.workers."
+        )

@@ -1,11 +1,12 @@
 """All that a worker needs. A row's result is a pure function of this."""
 
-import uuid
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from engine_ext.bindings.game import Game
 from tournament.bots.python_bot import PythonBot
+from tournament.config.resources import Resources, for_all
+from tournament.config.schema import ClockConfig, DisqualifyConfig
 from tournament.formats.blocks import Blocks
 from tournament.formats.round_robin import RoundRobin
 
@@ -22,7 +23,11 @@ class Job:
     keys: tuple[int, int, int]  # For the deck, the bots and the order round the table.
     recorded: range  # The hands to keep. Hand n of matchup m is number n * matchups + m.
     longest_recorded: int  # In cards and actions.
-    token: str = field(default_factory=lambda: uuid.uuid4().hex)  # Lets a worker keep its set-up.
+    clock: ClockConfig
+    disqualify: DisqualifyConfig
+    stops_at_fault: bool
+    protects: bool  # A late bet gets all-in protection.
+    max_log: int
 
     @property
     def rows(self) -> int:
@@ -32,10 +37,9 @@ class Job:
     def hands(self) -> int:
         return self.blocks.hands * self.format.matchups
 
-    def hands_before(self, row: int) -> int:
-        block, matchup = divmod(row, self.format.matchups)
-        start, end = self.blocks.start(block), self.blocks.start(block + 1)
-        return start * self.format.matchups + (end - start) * matchup
+    @property
+    def resources(self) -> Resources:
+        return for_all(bot.resources for bot in self.python_bots.values())
 
     @property
     def python_bots(self) -> dict[str, PythonBot]:

@@ -7,18 +7,21 @@ from typing import Any
 
 from engine_ext.bots.builtin import REVISIONS
 from engine_ext.ranking import equity
-from tournament.bots.python_bot import PythonBot, try_out
+from tournament.bots.python_bot import PythonBot
 from tournament.bots.sources import MAX_FILES, gather
 from tournament.config import checks
 from tournament.config.entries import FILE_KEYS, Entry, split_class
 from tournament.config.layers import merge
+from tournament.config.resources import read_resources
 from tournament.config.schema import RunConfig
 from tournament.config.table import set_table
 from tournament.errors import InputError
 from tournament.execute.job import Job
+from tournament.execute.tryouts import Tryouts
 from tournament.formats.blocks import Blocks, default_max_block
 from tournament.formats.round_robin import RoundRobin, default_max_matchups
 from tournament.keys import fresh_seed, stream_key
+from tournament.store.manifest import read_manifest
 
 MATCH_LENGTH = 32
 LEARNING_MATCH_LENGTH = 1000
@@ -46,7 +49,8 @@ def make_plan(file: Path | None, overrides: Mapping[str, Any], seed: int | None 
     config, definition = merge(file, overrides)
     table = set_table(config, definition)
     seats = len(table.stacks)
-    bots = {name: _bot(name, entry) for name, entry in config.bots.items()}
+    with Tryouts(config) as tryouts:
+        bots = {name: _bot(name, entry, tryouts) for name, entry in config.bots.items()}
     python_bots = [bot for bot in bots.values() if isinstance(bot, PythonBot)]
 
     if config.seed is None:
@@ -74,12 +78,29 @@ def make_plan(file: Path | None, overrides: Mapping[str, Any], seed: int | None 
         keys=(deck, luck, order),
         recorded=range({"none": 0, "sample": SAMPLE_HANDS, "all": UNLIMITED}[config.record]),
         longest_recorded=SAMPLE_LENGTH if config.record == "sample" else UNLIMITED,
+        clock=config.clock,
+        disqualify=config.disqualify,
+        stops_at_fault=config.on_fault == "raise",
+        protects=config.on_timeout == "all_in_protection",
+        max_log=config.max_log,
     )
     _check_size(job)
     return Plan(config, job, _update_revisions(config))
 
 
-def _bot(name: str, entry: Entry) -> PythonBot | Entry:
+def saved_plan(folder: Path, overrides: Mapping[str, Any]) -> Plan:
+    """Raises InputError if this release would not play the run as it was played."""
+    plan = make_plan(folder / "config.yaml", overrides)
+    if plan.revised:
+        version = read_manifest(folder).versions.get("poker-tournament")
+        raise InputError(
+            f"this release cannot repeat {folder}: {'; '.join(plan.revised)}. "
+            f"Use poker-tournament {version}."
+        )
+    return plan
+
+
+def _bot(name: str, entry: Entry, tryouts: Tryouts) -> PythonBot | Entry:
     if "file" not in entry:
         return entry
     path, class_name = split_class(entry["file"])
@@ -91,7 +112,8 @@ def _bot(name: str, entry: Entry) -> PythonBot | Entry:
         sources = gather(path, listed, hashes, words)
     except OSError as error:
         raise InputError(f"cannot read {error.filename}: {error.strerror}.") from None
-    return try_out(name, sources, class_name, settings)
+    resources = read_resources(f"bots.{name}.resources", entry.get("resources"))
+    return tryouts.of(name, PythonBot(sources, class_name or "", settings, resources))
 
 
 def _check_size(job: Job) -> None:

@@ -1,43 +1,82 @@
 """Where rows are played."""
 
+import signal
 import sys
-from collections.abc import Callable
-from contextlib import ExitStack, redirect_stdout
-from functools import partial
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, redirect_stdout
 from typing import Protocol, Self
 
+from tournament.config.resources import Resources
 from tournament.config.schema import ClusterConfig
+from tournament.execute.cluster.pool import RayPool
+from tournament.execute.cluster.start import joined_ray, local_ray
 from tournament.execute.job import Job
-from tournament.execute.ray_pool import local_ray
-from tournament.execute.worker import Played, play_rows
+from tournament.execute.signals import noticing
+from tournament.execute.tasks import Played, Task, Tell
+from tournament.execute.worker import Worker
 
 
 class Pool(Protocol):
-    workers: int
-    in_flight: int  # How many tasks keep the workers busy.
+    @property
+    def workers(self) -> int:
+        """Those that are ready now."""
 
-    def submit(self, job: Job, rows: range) -> Callable[[], Played]:
-        """Start on some rows. Calling what this returns waits for them."""
+    @property
+    def has_room(self) -> bool: ...
+
+    def working_on(self, job: Job, tell: Tell) -> AbstractContextManager[None]: ...
+
+    def submit(self, number: int, task: Task) -> None: ...
+
+    def collect(self) -> list[tuple[int, Played | None]]:
+        """Wait briefly for results. None is for a task that was lost with its worker."""
+
+    def cancel(self) -> None:
+        """Forget every task that has not been collected."""
 
 
 class InlinePool:
-    workers = in_flight = 1
+    workers = 1
+    _worker: Worker
 
-    def submit(self, job: Job, rows: range) -> Callable[[], Played]:
-        return partial(play_rows, job, rows)
+    def __init__(self) -> None:
+        self._tasks: dict[int, Task] = {}
+
+    @property
+    def has_room(self) -> bool:
+        return not self._tasks
+
+    @contextmanager
+    def working_on(self, job: Job, tell: Tell) -> Iterator[None]:
+        with closing(Worker(job, tell)) as self._worker:
+            yield
+
+    def submit(self, number: int, task: Task) -> None:
+        self._tasks[number] = task
+
+    def collect(self) -> list[tuple[int, Played | None]]:
+        number, task = self._tasks.popitem()
+        with noticing() as received:
+            played = self._worker.play(task)
+        if received:  # A bot's bare `except` swallowed the interruption.
+            signal.raise_signal(received[0])
+        return [(number, played)]
+
+    def cancel(self) -> None:
+        self._tasks.clear()
 
 
 class Pools:
     """Starts a pool when it is first needed, and keeps it for the next run that can use it.
 
-    Meanwhile what Ray and bots print goes to standard error. Print results to `stdout`.
+    Meanwhile what Ray prints goes to standard error. Print results to `stdout`.
     """
 
     def __init__(self) -> None:
         self.stdout = sys.stdout
         self._redirect = redirect_stdout(sys.stderr)
         self._running = ExitStack()
-        self._open: tuple[ClusterConfig, Pool] | None = None
+        self._open: tuple[tuple[ClusterConfig, Resources], Pool] | None = None
 
     def __enter__(self) -> Self:
         self._redirect.__enter__()
@@ -49,10 +88,20 @@ class Pools:
         finally:
             self._redirect.__exit__(None, None, None)
 
-    def get(self, cluster: ClusterConfig) -> Pool:
+    def check(self, cluster: ClusterConfig, resources: Resources) -> None:
+        """Raises InputError, before anything is written, if the run cannot have its workers."""
+        if cluster.name == "ray" or resources != Resources():
+            self.get(cluster, resources)
+
+    def get(self, cluster: ClusterConfig, resources: Resources) -> Pool:
         if cluster.name == "inline":
             return InlinePool()
-        if self._open is None or self._open[0] != cluster:
+        if self._open is None or self._open[0] != (cluster, resources):
+            self._open = None
             self._running.close()
-            self._open = cluster, self._running.enter_context(local_ray(cluster.workers))
+            cpus = cluster.workers and cluster.workers * resources.cpus
+            ray = joined_ray(cluster.address) if cluster.name == "ray" else local_ray(cpus)
+            self._running.enter_context(ray)
+            pool = self._running.enter_context(closing(RayPool(cluster, resources)))
+            self._open = (cluster, resources), pool
         return self._open[1]

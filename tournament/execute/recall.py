@@ -1,22 +1,24 @@
 """Any hand of a run, by its number."""
 
 from bisect import bisect_right
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from tournament.errors import InputError, RunError
-from tournament.execute.plan import UNLIMITED
+from tournament.execute.plan import UNLIMITED, saved_plan
 from tournament.execute.recording import recorded_frame
-from tournament.execute.verify import saved_plan
-from tournament.execute.worker import play_rows
+from tournament.execute.supervisor import Supervisor
+from tournament.execute.tasks import Known, Played, Task
+from tournament.execute.verify import add_excused, for_replay
 from tournament.store.files import read_frame
 from tournament.store.hands import hand_files
 from tournament.store.ledger import read_ledger
-from tournament.store.rows import Rows
+from tournament.store.manifest import read_manifest
+from tournament.store.rows import Rows, differing, tickets_of
 
 
 def recall(folder: Path, number: int) -> dict[str, Any]:
@@ -24,19 +26,22 @@ def recall(folder: Path, number: int) -> dict[str, Any]:
     for path in hand_files(folder):
         if number in read_frame(path, ["hand"])["hand"]:
             return read_frame(path).row(by_predicate=pl.col("hand") == number, named=True)
-    manifest, plan = saved_plan(folder, {})
-    job = replace(plan.job, recorded=range(number, number + 1), longest_recorded=UNLIMITED)
+    job = for_replay(saved_plan(folder, {"cluster": "local"}).job, range(number, number + 1))
+    job = replace(job, longest_recorded=UNLIMITED)
     if number not in range(job.hands):
         raise InputError(f"there is no hand {number}: they run from 0 to {job.hands - 1}.")
     within, matchup = divmod(number, job.format.matchups)
     block = bisect_right(range(job.blocks.count), within, key=job.blocks.start) - 1
-    row = block * job.format.matchups + matchup
-    saved = _ledger_row(folder, row)
+    known: Known = {}
+    saved = _ledger_row(folder, block, matchup, known)
     if saved is None:
-        raise InputError(f"hand {number} is not in the run's ledger (status: {manifest.status}).")
-    played = play_rows(job, range(row, row + 1))
+        status = read_manifest(folder).status
+        raise InputError(f"hand {number} is not in the run's ledger (status: {status}).")
+    with closing(Supervisor(job, None)) as supervisor:
+        *_, played = supervisor.play(Task(tickets_of(saved), 0, known))
+    assert isinstance(played, Played)
     frame = recorded_frame(job, played)
-    if frame is None or not np.array_equal(played.rows[0], saved):
+    if frame is None or differing(played.batch.rows, saved).any():
         raise RunError(
             f"hand {number} was not recorded, and its block ({block}) does not play the same "
             "again. To keep the hands of a bot that does not repeat itself, use record=all."
@@ -44,9 +49,11 @@ def recall(folder: Path, number: int) -> dict[str, Any]:
     return frame.row(0, named=True)
 
 
-def _ledger_row(folder: Path, row: int) -> Rows | None:
-    for rows in read_ledger(folder):
-        if row < len(rows):
-            return np.asarray(rows[row])
-        row -= len(rows)
+def _ledger_row(folder: Path, block: int, matchup: int, known: Known) -> Rows | None:
+    for batch in read_ledger(folder):
+        rows = batch.rows[batch.rows["hands"] > 0]
+        found: Rows = rows[(rows["block"] == block) & (rows["matchup"] == matchup)]
+        if len(found):
+            add_excused(known, batch)
+            return found
     return None

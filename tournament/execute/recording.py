@@ -2,12 +2,12 @@
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from engine_ext.bindings.values import EVENT_KINDS, EVENT_LAYOUT
 from tournament.execute.job import Job
-from tournament.execute.worker import Played
+from tournament.execute.tasks import Played
 from tournament.store.hands import EVENT, SCHEMA
-from tournament.store.rows import BLOCK, MATCHUP, Rows
 
 _KINDS = pl.Series(EVENT_KINDS, dtype=pl.Enum(EVENT_KINDS))
 
@@ -16,7 +16,7 @@ def _groups(text: bytearray) -> pl.Series:
     return pl.Series([text[:-1].decode()]).str.split("|").explode()
 
 
-def _events(played: Played, counts: Rows) -> pl.Series:
+def _events(played: Played, counts: NDArray[np.int64]) -> pl.Series:
     packed = np.frombuffer(played.hands.events, EVENT_LAYOUT)
     columns = {name: np.ascontiguousarray(packed[name]) for name in ("seat", "amount", "round")}
     events = pl.DataFrame(columns).with_columns(
@@ -37,11 +37,11 @@ def recorded_frame(job: Job, played: Played) -> pl.DataFrame | None:
     table = np.frombuffer(played.hands.hands, np.int64).reshape(count, -1)
     number, deal, button, pot, event_counts = table[:, :5].T.copy()
     bots, stacks, payouts, scores = np.hsplit(table[:, 5:], [seats, 2 * seats, 3 * seats])
-    matchup = np.repeat(played.rows[:, MATCHUP], played.recorded)
+    matchup = np.repeat(played.batch.rows["matchup"], played.recorded)
     held = _groups(played.hands.held_cards).reshape((count, seats + 1))
     columns = {
         "hand": number * job.format.matchups + matchup,
-        "block": np.repeat(played.rows[:, BLOCK], played.recorded),
+        "block": np.repeat(played.batch.rows["block"], played.recorded),
         "matchup": matchup,
         "deal": deal,
         "button": button,

@@ -1,27 +1,30 @@
 """Checking a run's folder by playing it again."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from polars.testing import assert_frame_equal
 
+from tournament.config.schema import MAX_SECONDS, ClockConfig
 from tournament.errors import InputError, RunError
+from tournament.execute.director import Director
 from tournament.execute.driver import play
 from tournament.execute.job import Job
-from tournament.execute.plan import Plan, make_plan
+from tournament.execute.news import Listener
+from tournament.execute.plan import Plan, saved_plan
 from tournament.execute.pools import Pools
-from tournament.execute.worker import Played
+from tournament.execute.tasks import Known, Played
 from tournament.store.files import read_frame
-from tournament.store.ledger import read_ledger
+from tournament.store.ledger import read_segments, segments
 from tournament.store.manifest import Manifest, read_manifest
-from tournament.store.results import TABLES, derive_summary
-from tournament.store.rows import BLOCK, Rows, Totals, bots_of, chips_of, regroup
+from tournament.store.results import derive_summary
+from tournament.store.rows import Batch, Rows, Totals, differing, regroup, tickets_of
 
 _ROWS_AT_A_TIME = 64
+_LENIENCE = 10
 
 
 @dataclass(frozen=True)
@@ -29,25 +32,37 @@ class Verification:
     folder: Path
     manifest: Manifest
     plan: Plan
-    totals: Totals  # Of the ledger.
-    spans: list[range]  # The rows to play again.
+    segments: dict[int, Path]  # As they were at first, since the run may be in progress.
+    totals: Totals
+    known: Known
+    blocks: list[int] | None  # Those to play again, if not all.
+
+    def rows(self) -> Iterator[Rows]:
+        for batch in read_segments(self.segments.items()):
+            is_chosen = batch.rows["hands"] > 0
+            if self.blocks is not None:
+                is_chosen &= np.isin(batch.rows["block"], self.blocks)
+            if is_chosen.any():
+                yield batch.rows[is_chosen]
 
     @property
     def hands(self) -> int:
-        before = self.plan.job.hands_before
-        return sum(before(span.stop) - before(span.start) for span in self.spans)
+        if self.blocks is None:
+            return self.totals.hands
+        return sum(int(rows["hands"].sum()) for rows in self.rows())
 
 
-def saved_plan(folder: Path, overrides: Mapping[str, Any]) -> tuple[Manifest, Plan]:
-    """Raises InputError if this release would not play the run as it was played."""
-    manifest = read_manifest(folder)
-    plan = make_plan(folder / "config.yaml", overrides)
-    if plan.revised:
-        raise InputError(
-            f"this release cannot repeat {folder}: {'; '.join(plan.revised)}. "
-            f"Use poker-tournament {manifest.versions.get('poker-tournament')}."
-        )
-    return manifest, plan
+def for_replay(job: Job, recorded: range) -> Job:
+    """The calls that were late are known, so a slower machine must not make others late."""
+    seconds = min(max(_LENIENCE * job.clock.seconds, 10), MAX_SECONDS)
+    clock = ClockConfig(seconds, max(seconds, job.clock.load_seconds))
+    return replace(job, recorded=recorded, clock=clock)
+
+
+def add_excused(known: Known, batch: Batch) -> None:
+    for incident in batch.incidents:
+        if incident.is_excused:
+            known.setdefault(incident.row, []).append(incident)
 
 
 def prepare(folder: Path, overrides: Mapping[str, Any], sample: int | None) -> Verification:
@@ -55,74 +70,71 @@ def prepare(folder: Path, overrides: Mapping[str, Any], sample: int | None) -> V
     for key in overrides:
         if key.partition(".")[0] != "cluster":
             raise InputError(f"verify takes only cluster keys. Setting {key} would be a new run.")
-    manifest, plan = saved_plan(folder, overrides)
-    totals = Totals()
-    for rows in read_ledger(folder):
-        totals.add(rows)
-    # Of a finished run, all that its config asks for is due, whatever the ledger holds.
-    due = plan.job.rows if manifest.status == "complete" else min(totals.rows, plan.job.rows)
-    if not due:
+    manifest, plan = read_manifest(folder), saved_plan(folder, overrides)
+    found, totals, director = segments(folder), Totals(), Director(plan.job)
+    known: Known = {}
+    for batch in read_segments(found.items()):
+        if (count := director.follow(batch)) < len(batch):
+            block = batch.rows["block"][count]
+            raise RunError(f"block {block} of the ledger does not follow from config.yaml.")
+        totals.add(batch.rows)
+        add_excused(known, batch)
+    if manifest.status == "complete" and (due := next(director.tickets(1), None)) is not None:
+        raise RunError(f"{_place(plan.job, due[0])} is missing from the ledger.")
+    if not totals.rows:
         raise RunError(f"there is nothing to verify: no hand was played ({manifest.status}).")
-    size = plan.job.format.matchups
-    blocks = -(-due // size)
-    spans = [range(due)]
-    if sample is not None and sample < blocks:
-        chosen = [index * (blocks - 1) // max(sample - 1, 1) for index in range(sample)]
-        spans = [range(block * size, min((block + 1) * size, due)) for block in chosen]
-    return Verification(folder, manifest, plan, totals, spans)
+    last = totals.last[0]
+    blocks = None
+    if sample is not None and sample <= last:
+        blocks = [index * last // max(sample - 1, 1) for index in range(sample)]
+    return Verification(folder, manifest, plan, found, totals, known, blocks)
 
 
-def verify(check: Verification, pools: Pools, progress: Callable[[int], object]) -> None:
+def verify(check: Verification, pools: Pools, listener: Listener) -> None:
     """Raises RunError, naming the first block that differs or the file that is wrong."""
-    job = replace(check.plan.job, recorded=range(0))
+    job, hands = for_replay(check.plan.job, range(0)), check.hands
 
-    def counted(results: Iterator[Played]) -> Iterator[Rows]:
+    def counted(results: Iterator[Played | None]) -> Iterator[Rows]:
+        done = 0
         for played in results:
-            progress(played.count)
-            yield played.rows
+            done += int(played.batch.rows["hands"].sum()) if played else 0
+            listener.progress(done, hands)
+            if played:
+                yield played.batch.rows
 
-    pool = pools.get(check.plan.config.cluster)
-    progress(0)
-    replayed = regroup(counted(play(job, pool, check.spans)), _ROWS_AT_A_TIME)
-    recorded = regroup(_recorded(check), _ROWS_AT_A_TIME)
-    for new, old in zip_longest(replayed, recorded):
-        if new is not None and (old is None or not np.array_equal(new, old)):
-            raise _difference(job, new, new[:0] if old is None else old)
+    def tell(news: object) -> None:
+        if isinstance(news, str):  # The bots' faults were told when the run was played.
+            listener.note(f"warning: {news}")
+
+    pool = pools.get(check.plan.config.cluster, job.resources)
+    with pool.working_on(job, tell):
+        results = play(job, pool, map(tickets_of, check.rows()), hands, check.known)
+        replayed = regroup(counted(results), _ROWS_AT_A_TIME)
+        for new, old in zip(replayed, regroup(check.rows(), _ROWS_AT_A_TIME), strict=True):
+            if (differs := differing(new, old)).any():
+                raise _difference(job, new[differs][0], old[differs][0])
     _check_files(check)
 
 
-def _recorded(check: Verification) -> Iterator[Rows]:
-    edges = np.array([edge for span in check.spans for edge in (span.start, span.stop)])
-    first = 0
-    for rows in read_ledger(check.folder):
-        numbers = np.arange(first, first + len(rows))
-        yield rows[np.searchsorted(edges, numbers, side="right") % 2 == 1]
-        first += len(rows)
+def _place(job: Job, row: np.void) -> str:
+    return f"block {row['block']} ({', '.join(list(job.bots)[bot] for bot in row['bots'])})"
 
 
-def _difference(job: Job, new: Rows, old: Rows) -> RunError:
-    index = next(i for i in range(len(new)) if i >= len(old) or not np.array_equal(new[i], old[i]))
-    names = ", ".join(list(job.bots)[bot] for bot in bots_of(new)[index])
-    place = f"block {new[index, BLOCK]} ({names})"
-    if index >= len(old):
-        return RunError(f"{place} is missing from the ledger.")
-    was, now = chips_of(old)[index].tolist(), chips_of(new)[index].tolist()
+def _difference(job: Job, new: np.void, old: np.void) -> RunError:
+    was, now = old["chips"].tolist(), new["chips"].tolist()
     change = "the play was not the same" if was == now else f"the chips were {was}, and now {now}"
-    advice = " A bot repeats only if it takes all its randomness from self.rng, and keeps no state"
-    advice += " outside its object."
-    return RunError(f"{place} differs: {change}.{advice if job.python_bots else ''}")
+    advice = " `tournament check-bot` tells if a bot repeats itself." * bool(job.python_bots)
+    return RunError(f"{_place(job, old)} differs: {change}.{advice}")
 
 
 def _check_files(check: Verification) -> None:
     manifest, totals = check.manifest, check.totals
-    if totals.rows > check.plan.job.rows:
-        raise RunError(f"block {check.plan.job.blocks.count} is in the ledger, but not the config.")
     if manifest.status == "running":  # It was killed, or is still playing: there is only a ledger.
         return
     if (totals.digest, totals.hands) != (manifest.digest, manifest.hands_played):
         raise RunError("the digest or the hands in manifest.json are not those of the ledger.")
     summary = derive_summary(check.folder, manifest)
-    for name in TABLES:
+    for name in ("standings", "matchups"):
         path = check.folder / f"{name}.parquet"
         stored = read_frame(path)
         # Intervals are left out: like all statistics, they may be improved in a later release.

@@ -1,53 +1,51 @@
-"""Plays rows of a job, in whatever process it is given them."""
+"""Plays the tasks of a job, in this process."""
 
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 
 import numpy as np
 
 from engine_ext.bindings.blocks import BlockPlayer, NativeBot
 from engine_ext.bindings.recorder import Recorder
 from engine_ext.bindings.rng import Rng
-from engine_ext.bindings.values import BotFault, PackedHands
-from tournament.bots.base import CHOOSERS
-from tournament.bots.faults import describe, one_line
+from engine_ext.bindings.values import OutOfTime
+from engine_ext.bindings.watch import Watch
+from tournament.bots.clock import running_clock
+from tournament.bots.faults import one_line
+from tournament.bots.incidents import Incident
+from tournament.bots.meter import Metered
+from tournament.bots.output import Output
 from tournament.bots.python_bot import PythonBot
+from tournament.bots.randomness import fixed_globals
 from tournament.errors import RunError
 from tournament.execute.job import Job
-from tournament.store.rows import HANDS, Rows
-
-_players: dict[str, BlockPlayer] = {}
-
-
-@dataclass(frozen=True)
-class Played:
-    rows: Rows
-    recorded: Rows  # For each row, how many of `hands` are its own.
-    hands: PackedHands
-    seconds: float
-
-    @property
-    def count(self) -> int:
-        return int(self.rows[:, HANDS].sum())
+from tournament.execute.steward import GivenUp, Steward
+from tournament.execute.tasks import Played, Task, Tell
+from tournament.store.rows import TICKET_COLUMNS, Batch, Rows, row_type, table_of
 
 
-def _entrant(job: Job, name: str) -> NativeBot | Callable[[Rng], object]:
-    bot = job.bots[name]
-    if not isinstance(bot, PythonBot):
-        return NativeBot(job.game, bot["builtin"], bot)
-    try:
-        return bot.factory()
-    except (Exception, SystemExit) as error:
-        cause = one_line(error, bot.sources)
-        raise RunError(f"the bot {name} does not load on a worker. {cause}") from error
+class Worker:
+    """With `readings`, it measures each bot's calls into its row of them. Close it when done."""
 
-
-def _player(job: Job) -> BlockPlayer:
-    if job.token not in _players:
-        _players.clear()
-        entrants = [_entrant(job, name) for name in job.bots]
-        _players[job.token] = BlockPlayer(
+    def __init__(
+        self, job: Job, tell: Tell, watch: Watch | None = None, readings: Rows | None = None
+    ) -> None:
+        self._job, self._tell, self._readings = job, tell, readings
+        self._watch = watch or Watch()
+        self._names = list(job.bots)
+        self._has_guests = bool(job.python_bots)
+        self._factories: dict[int, Callable[[Rng], object]] = {}
+        self._steward = Steward(job, self._watch, tell, is_inline=watch is None)
+        self._output = Output(lambda: self._names[self._watch.entrant], job.max_log)
+        entrants = [
+            partial(self._make, index)
+            if isinstance(bot, PythonBot)
+            else NativeBot(job.game, bot["builtin"], bot)
+            for index, bot in enumerate(job.bots.values())
+        ]
+        self._player = BlockPlayer(
             job.game,
             job.stacks,
             entrants,
@@ -55,39 +53,101 @@ def _player(job: Job) -> BlockPlayer:
             job.duplicate,
             job.keys,
             Recorder(job.longest_recorded),
+            self._watch,
+            self._steward,
+            job.protects,
         )
-    return _players[job.token]
+        self._open = ExitStack()
+        if self._has_guests:
+            self._open.enter_context(running_clock(self._watch, job.clock))
 
+    def close(self) -> None:
+        self._open.close()
 
-def play_rows(job: Job, rows: range) -> Played:
-    """Raises RunError if a bot fails."""
-    player = _player(job)
-    started = time.perf_counter()
-    matchups, kept = job.format.matchups, job.recorded
-    results, recorded = [], [player.recorder.count]
-    player.recorder.take()  # Whatever a failed task left there.
-    for block in range(rows.start // matchups, -(-rows.stop // matchups)):
-        first, end = job.blocks.start(block), job.blocks.start(block + 1)
-        lineups = job.format.lineups(block)
-        offset = block * matchups
-        for matchup in range(max(rows.start - offset, 0), min(rows.stop - offset, matchups)):
-            lineup = lineups[matchup]
-            low, high = (-((matchup - n) // matchups) for n in (kept.start, kept.stop))
-            try:
-                decisions, actions, *chips = player.play(lineup, first, end, low, high)
-            except BotFault as fault:
-                raise _failure(job, fault, block) from fault.__cause__
-            results.append((block, matchup, end - first, decisions, actions, *lineup, *chips))
-            recorded.append(player.recorder.count)
-    hands = player.recorder.take()
-    seconds = time.perf_counter() - started
-    return Played(np.array(results, np.int64), np.diff(recorded), hands, seconds)
+    def _make(self, index: int, rng: Rng) -> object:
+        return self._factories[index](rng)
 
+    @contextmanager
+    def _hosting(self) -> Iterator[None]:
+        try:
+            with self._output.caught(), fixed_globals():
+                yield
+        finally:
+            for printed in self._output.take():
+                self._tell(printed)
 
-def _failure(job: Job, fault: BotFault, block: int) -> RunError:
-    name = list(job.bots)[fault.entrant]
-    bot = job.python_bots[name]
-    method = getattr(bot.load(), CHOOSERS[(fault.obs and fault.obs.decision) or "bet"])
-    cause = describe(fault.__cause__ or fault, bot.sources, method)
-    seeing = f", given {fault.obs}" if fault.obs else ""
-    return RunError(f"the bot {name} failed in deal {fault.deal} (block {block}){seeing}.\n{cause}")
+    def load(self, entrants: Iterable[int]) -> None:
+        """Import these bots, and make each once, so that any model is in place before play."""
+        for index in entrants:
+            bot = self._job.bots[self._names[index]]
+            if index in self._factories or not isinstance(bot, PythonBot):
+                continue
+            with self._hosting():
+                self._watch.begin_loading(index)
+                try:
+                    factory = bot.factory()
+                    with suppress(Exception, SystemExit):  # In play, that is an incident.
+                        factory(Rng())
+                except (Exception, SystemExit, OutOfTime) as error:
+                    cause = one_line(error, bot.sources)
+                    if isinstance(error, OutOfTime):
+                        cause += ": it took longer than clock.load_seconds"
+                    raise RunError(f"the bot {self._names[index]} does not load. {cause}") from None
+                finally:
+                    self._watch.end()
+            self._factories[index] = (
+                factory
+                if self._readings is None
+                else partial(Metered, factory, self._readings[index])
+            )
+
+    def play(self, task: Task) -> Played:
+        """Raises RunError if a bot does not load, or fails under `on_fault=raise`."""
+        if not self._has_guests:
+            return self._play(task)
+        self.load(np.unique(task.tickets["bots"]).tolist())
+        with self._hosting():
+            return self._play(task)
+
+    def _play(self, task: Task) -> Played:
+        job, recorder = self._job, self._player.recorder
+        results: list[tuple[int, ...]] = []
+        incidents: list[Incident] = []
+        times, recorded = [time.perf_counter()], [recorder.count]
+        recorder.take()  # Whatever a failed task left there.
+        latest = first = -1
+        for ticket in table_of(task.tickets, TICKET_COLUMNS).tolist():
+            block, matchup, hands, *lineup = ticket
+            if block != latest:
+                latest, first = block, job.blocks.start(block)
+            kept = (job.recorded.start, job.recorded.stop)
+            low, high = (-((matchup - n) // job.format.matchups) for n in kept)
+            play = partial(self._player.play, lineup, first, first + hands, low, high)
+            self._watch.row = len(results)
+            result = play({}) if not self._has_guests else self._host(play, task, ticket, incidents)
+            results.append((*ticket, *result))
+            recorded.append(recorder.count)
+            times.append(time.perf_counter())
+            if times[-1] - times[0] > task.seconds or not ticket[2]:
+                break
+        rows = np.array(results, np.int64).view(row_type(len(job.stacks)))[:, 0]
+        return Played(Batch(rows, incidents), np.diff(times), np.diff(recorded), recorder.take())
+
+    def _host(
+        self,
+        play: Callable[[dict[tuple[int, int, int], bool]], tuple[int, ...]],
+        task: Task,
+        ticket: list[int],
+        incidents: list[Incident],
+    ) -> tuple[int, ...]:
+        """Play a row in which faults may happen. If it is given up, its ticket gets no hands."""
+        row = ticket[0], ticket[1]
+        mark = self._player.recorder.mark()
+        try:
+            result = play(self._steward.start_row(row, task.known.get(row, [])))
+        except GivenUp:
+            self._player.recorder.rewind(mark)
+            ticket[2] = 0
+            result = (0,) * (row_type(len(self._job.stacks)).itemsize // 8 - len(ticket))
+        incidents += self._steward.end_row()
+        return result

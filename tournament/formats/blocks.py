@@ -4,6 +4,9 @@ from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+from numpy.typing import NDArray
+
 BLOCKS_PER_SIZE = 128
 
 
@@ -23,6 +26,13 @@ class Blocks:
             block -= BLOCKS_PER_SIZE
             size = min(2 * size, self.max_block)
         return min((matches + block * size) * self.match_hands, self.hands)
+
+    def sizes(self, blocks: NDArray[np.int64]) -> NDArray[np.int64]:
+        """How many hands each has."""
+        doublings = np.minimum(blocks // BLOCKS_PER_SIZE, self.max_block.bit_length())
+        sizes: NDArray[np.int64] = np.minimum(1 << doublings, self.max_block) * self.match_hands
+        sizes[blocks == self.count - 1] = self.hands - self.start(self.count - 1)
+        return sizes
 
     @cached_property
     def count(self) -> int:

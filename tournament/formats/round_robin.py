@@ -2,13 +2,15 @@
 
 import hashlib
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 
 import numpy as np
+from numpy.typing import NDArray
 
-Lineup = tuple[int, ...]  # Bots by index, one for each seat.
+Integers = NDArray[np.int64]
+Lineups = NDArray[np.int64]  # A row for each, of bots by index, one for each seat.
 
 DEFAULT_MATCHUPS = 100
 
@@ -22,7 +24,7 @@ class RoundRobin:
     max_matchups: int
     key: int
 
-    @property
+    @cached_property
     def possible(self) -> int:
         return math.comb(self.bots, self.seats % self.bots)
 
@@ -30,18 +32,31 @@ class RoundRobin:
     def is_sampled(self) -> bool:
         return self.possible > max(self.max_matchups, self._cycle)
 
-    @property
+    @cached_property
     def matchups(self) -> int:
         if not self.is_sampled:
             return self.possible
         return max(1, self.max_matchups // self._cycle) * self._cycle
 
-    def lineups(self, block: int) -> list[Lineup]:
-        return self._sample(block) if self.is_sampled else self._all
+    def lineups(self, rows: Integers) -> Lineups:
+        """Rows are numbered block * matchups + matchup, and must be in order."""
+        blocks, matchups = np.divmod(rows, self.matchups)
+        if self.is_sampled:
+            drawn, index = np.unique(blocks, return_inverse=True)
+            chosen = np.stack([self._sample(block) for block in drawn.tolist()])[index, matchups]
+        else:
+            chosen = self._all[matchups]
+        everyone = np.tile(np.arange(self.bots), (len(rows), self.seats // self.bots))
+        return np.hstack([everyone, chosen])
 
-    @property
-    def _everyone(self) -> Lineup:
-        return tuple(range(self.bots)) * (self.seats // self.bots)
+    def lineups_among(self, rows: Integers, left: Integers) -> tuple[Integers, Lineups]:
+        """The rows that are played once only the bots `left` remain, and their line-ups."""
+        if len(left) == self.bots or (len(left) >= self.seats and not self.is_sampled):
+            lineups = self.lineups(rows)
+            is_played = np.isin(lineups, left).all(axis=1)
+            return rows[is_played], lineups[is_played]
+        # Dropping line-ups would leave few or none, so those of the others take turns instead.
+        return rows, left[replace(self, bots=len(left)).lineups(rows)]
 
     @property
     def _cycle(self) -> int:
@@ -49,11 +64,10 @@ class RoundRobin:
         return self.bots // math.gcd(self.bots, self.seats)
 
     @cached_property
-    def _all(self) -> list[Lineup]:
-        others = combinations(range(self.bots), self.seats % self.bots)
-        return [self._everyone + chosen for chosen in others]
+    def _all(self) -> Lineups:
+        return np.array(list(combinations(range(self.bots), self.seats % self.bots)), np.int64)
 
-    def _sample(self, block: int) -> list[Lineup]:
+    def _sample(self, block: int) -> Lineups:
         """Line-ups cut from shuffled rings of the bots, so that all play equally often.
 
         Each block draws its own. The rates are then those of the full round robin, and their
@@ -64,7 +78,7 @@ class RoundRobin:
         orders = np.frombuffer(noise, "<u8").reshape(rings, self.bots).argsort(kind="stable")
         size = self.seats % self.bots
         chosen = orders[:, np.arange(self._cycle * size) % self.bots].reshape(-1, size)
-        return [self._everyone + tuple(row) for row in np.sort(chosen).tolist()]
+        return np.sort(chosen)
 
 
 def default_max_matchups(bots: int, seats: int) -> int:

@@ -1,30 +1,45 @@
-"""The progress bar, on standard error."""
+"""The progress bar and the messages of a run in play, on standard error."""
 
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-from typing import NoReturn
+import warnings
+from typing import NoReturn, Self
 
 from tqdm import tqdm
 
 
-@contextmanager
-def progress_bar(hands: int) -> Iterator[Callable[[int], object]]:
-    """Gives a function to call with each number of hands played. The bar starts at the first."""
-    with ExitStack() as stack:
-        bars: list[tqdm[NoReturn]] = []
+class Console:
+    """The bar starts with the first progress. A program's warnings go through `warnings`."""
 
-        def advance(played: int) -> None:
-            if not bars:
-                bar = tqdm(
-                    total=hands,
-                    unit=" hands",
-                    unit_scale=hands >= 10_000,
-                    file=sys.stderr,
-                    smoothing=0.05,
-                    mininterval=0.1 if sys.stderr.isatty() else 5,  # Spare a log file.
-                )
-                bars.append(stack.enter_context(bar))
-            bars[0].update(played)
+    def __init__(self, is_program: bool = False) -> None:
+        self._is_program = is_program
+        self._stream = sys.stderr  # While bots play, that name is theirs.
+        self._bar: tqdm[NoReturn] | None = None
 
-        yield advance
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._bar is not None:
+            self._bar.close()
+
+    def progress(self, hands: int, of: int) -> None:
+        if self._bar is None:
+            self._bar = tqdm(
+                total=of,
+                initial=hands,
+                unit=" hands",
+                unit_scale=of >= 10_000,
+                file=self._stream,
+                smoothing=0.05,
+                mininterval=0.1 if self._stream.isatty() else 5,  # Spare a log file.
+            )
+        self._bar.update(hands - self._bar.n)
+
+    def warn(self, message: str) -> None:
+        if self._is_program:
+            warnings.warn(message, stacklevel=4)
+        else:
+            self.note(f"warning: {message}")
+
+    def note(self, text: str) -> None:
+        tqdm.write(text, self._stream)

@@ -31,6 +31,7 @@ _TELLINGS = {
     "move_wild": "pays {amount} and turns {cards}: that rank is now the wild one",
     "move_fatal": "pays {amount} and turns {cards}: that rank is now wild down and fatal up",
     "penalty": "pays a penalty of {amount}",
+    "protected": "runs out of time, and is treated as all in",
     "score": "scores {amount:+}",
 }
 _ROWS = {"front": slice(0, 3), "middle": slice(3, 8), "back": slice(8, 13)}

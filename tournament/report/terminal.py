@@ -2,15 +2,20 @@
 
 import math
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 
+import polars as pl
+
 from engine_ext.bindings.game import Game
+from tournament.bots.incidents import KINDS
 from tournament.execute.conduct import Outcome
 from tournament.execute.plan import Plan
 from tournament.stats.standings import Summary
 
 MAX_GRID_BOTS = 10
 MAX_CLOSE_PAIRS = 10
+MAX_FAULTY_BOTS = 20
 
 _LIMIT_WORDS = {"fixed": "fixed-limit", "spread": "spread-limit", "pot": "pot-limit"}
 
@@ -65,17 +70,42 @@ def heading(plan: Plan) -> str:
 
 
 def _standings(summary: Summary, unit: str) -> list[str]:
-    rows = [["rank", "bot", unit, "95% interval", "hands", "chips"]]
+    rows = [["rank", "bot", unit, "95% interval", "hands", "chips", "faults"]]
     for row in summary.standings.iter_rows(named=True):
-        known = math.isfinite(row["ci_low"])
-        interval = f"{row['ci_low']:+,.1f} to {row['ci_high']:+,.1f}" if known else "too few hands"
-        rate, hands, chips = f"{row['rate']:+,.1f}", f"{row['hands']:,}", f"{row['chips']:+,}"
-        rows.append([str(row["rank"]), row["bot"], rate, interval, hands, chips])
-    return columns(rows, "><>>>>")
+        rate = "" if row["rate"] is None else f"{row['rate']:+,.1f}"
+        if row["disqualified"]:
+            interval = "disqualified"
+        elif math.isfinite(row["ci_low"]):
+            interval = f"{row['ci_low']:+,.1f} to {row['ci_high']:+,.1f}"
+        else:
+            interval = "too few hands"
+        counts = f"{row['hands']:,}", f"{row['chips']:+,}", f"{row['faults']:,}"
+        rows.append([str(row["rank"]), row["bot"], rate, interval, *counts])
+    return columns(rows, "><>>>>" + ">" * bool(summary.standings["faults"].sum()))
+
+
+def deeds(faults: Counter[str]) -> str:
+    times = {1: "once", 2: "twice"}
+    kinds = faults.most_common()
+    return ", and ".join(f"{KINDS[kind][0]} {times.get(n) or f'{n:,} times'}" for kind, n in kinds)
+
+
+def _faults(summary: Summary) -> list[str]:
+    lines, out = [], summary.faults.disqualified
+    for bot in summary.standings.filter(pl.col("faults") > 0)["bot"]:
+        ruling = f" It is disqualified: {out[bot]}." if bot in out else ""
+        lines.append(f"{bot} {deeds(summary.faults.of(bot))}.{ruling}")
+    if len(lines) > MAX_FAULTY_BOTS:
+        lines[MAX_FAULTY_BOTS:] = [
+            f"{counted(len(lines) - MAX_FAULTY_BOTS, 'more bot')} had faults."
+        ]
+    if out and len(summary.standings) - len(out) > 1:
+        lines.append("No table with a disqualified bot counts toward the others' results.")
+    return [*lines, "The faults, with their hands and tracebacks, are in incidents.parquet."]
 
 
 def _grid(summary: Summary, unit: str, seats: int) -> list[str]:
-    names = summary.standings["bot"].to_list()
+    names = summary.standings.filter(pl.col("hands") > 0)["bot"].to_list()
     cells = {
         (row["bot"], row["opponent"]): f"{row['rate']:+,.1f}"
         + ("?" if row["ci_low"] <= 0 <= row["ci_high"] else " ")
@@ -105,21 +135,28 @@ def _verdicts(summary: Summary, unit: str) -> list[str]:
     return lines
 
 
-def results(plan: Plan, outcome: Outcome) -> str:
+def results(outcome: Outcome, seats: int, go_on: str) -> str:
+    """`go_on` is the command that would finish the run."""
     manifest, summary = outcome.manifest, outcome.summary
     unit = {"big blinds": "bb", "small bets": "sb"}.get(manifest.unit, manifest.unit) + "/100"
-    if not summary.standings["hands"].sum():
-        return f"Interrupted before every matchup had played a block.\nSaved in {outcome.folder}"
-    sections = [_standings(summary, unit)]
+    rated = len(summary.standings.filter(pl.col("hands") > 0, ~pl.col("disqualified")))
+    has_faults = summary.standings["faults"].sum() > 0
+    sections = [["No block has been played by every matchup yet."]]
+    if rated or has_faults:
+        sections = [_standings(summary, unit)]
     # With one line-up, the grid would only repeat the standings.
-    if 2 < len(manifest.bots) <= MAX_GRID_BOTS and manifest.matchups > 1:
-        sections.append(_grid(summary, unit, len(plan.job.stacks)))
-    if len(manifest.bots) > 1:
+    if 2 < rated <= MAX_GRID_BOTS and manifest.matchups > 1:
+        sections.append(_grid(summary, unit, seats))
+    if rated > 1:
         sections.append(_verdicts(summary, unit))
+    if has_faults:
+        sections.append(_faults(summary))
     played = f"{counted(manifest.hands_played, 'hand')} in {manifest.play_seconds:.1f} s"
+    state = {"interrupted": "Interrupted after ", "failed": "Failed after ", "running": "So far "}
+    ending = [f"{state.get(manifest.status, '')}{played}, digest {(manifest.digest or '')[:16]}"]
+    ending.append(f"Saved in {outcome.folder}")
     if manifest.status != "complete":
-        played = f"Interrupted after {played}"
-    sections.append(
-        [f"{played}, digest {(manifest.digest or '')[:16]}", f"Saved in {outcome.folder}"]
-    )
-    return "\n\n".join("\n".join(lines) for lines in sections)
+        ending.append(
+            f"{'If it has stopped' if manifest.status == 'running' else 'To go on'}: {go_on}"
+        )
+    return "\n\n".join("\n".join(lines) for lines in [*sections, ending])

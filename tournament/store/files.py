@@ -15,7 +15,7 @@ from tournament.errors import RunError
 @contextmanager
 def whole_file(path: Path) -> Iterator[BinaryIO]:
     """A file that takes its name only once all of it is on disk."""
-    partial = path.with_name(f".{path.name}.partial")
+    partial = path.with_name(f".{path.name[:50]}.partial")
     try:
         with partial.open("wb") as file:
             yield file

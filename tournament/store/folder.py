@@ -2,8 +2,8 @@
 
 import os
 import re
-import shutil
 import time
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import asdict
 from itertools import count
 from pathlib import Path
@@ -11,9 +11,11 @@ from typing import Any
 
 from tournament.bots.python_bot import PythonBot
 from tournament.bots.sources import Sources
+from tournament.config.resources import Resources
 from tournament.config.schema import RunConfig
 from tournament.config.yaml_file import yaml_text
 from tournament.errors import InputError
+from tournament.store.checksums import save_checksums
 from tournament.store.files import write_whole
 
 _HEADER = "# To repeat this run: tournament run THIS_FILE\n"
@@ -59,22 +61,40 @@ def save_inputs(run: Path, config: RunConfig, python_bots: dict[str, PythonBot])
     (run / "bots").mkdir()
     content = asdict(config)
     homes: dict[str, Sources] = {}
+    copies: list[Path] = []
     for name, bot in python_bots.items():
         home = next((home for home, sources in homes.items() if sources == bot.sources), None)
         if home is None:
-            home = _file_name(name)
-            while home.casefold() in map(str.casefold, homes):
-                home += "_"
+            home = _free_name(name, homes)
             homes[home] = bot.sources
-            _copy_sources(bot.sources, run / "bots" / home)
+            copies += _copy_sources(bot.sources, run / "bots" / home)
         content["bots"][name] = _saved_entry(bot, f"bots/{home}")
     del content["out"]
     saved = {key: value for key, value in content.items() if value is not None}
-    write_whole(run / "config.yaml", (_HEADER + yaml_text(saved)).encode())
+    save_checksums(run, saved, copies)
+    save_config(run, saved)  # Last, since a run that has it can be resumed.
+
+
+def save_config(run: Path, config: dict[str, Any]) -> None:
+    write_whole(run / "config.yaml", (_HEADER + yaml_text(config)).encode())
 
 
 def _file_name(name: str) -> str:
     return re.sub(r"[^\w-]", "_", name)[:40]
+
+
+def _free_name(name: str, taken: Collection[str]) -> str:
+    stem, used = _file_name(name), set(map(str.casefold, taken))
+    names = (stem if copy == 1 else f"{stem}-{copy}" for copy in count(1))
+    return next(free for free in names if free.casefold() not in used)
+
+
+def log_paths(run: Path, bots: Iterable[str]) -> dict[str, Path]:
+    """Where what each bot prints is kept."""
+    names: dict[str, str] = {}
+    for bot in bots:
+        names[bot] = _free_name(bot, names.values())
+    return {bot: run / "logs" / f"{name}.log" for bot, name in names.items()}
 
 
 def _saved_entry(bot: PythonBot, home: str) -> dict[str, Any]:
@@ -84,16 +104,19 @@ def _saved_entry(bot: PythonBot, home: str) -> dict[str, Any]:
         entry["files"] = others
     if bot.sources.large:
         entry["sha256"] = bot.sources.large
+    if bot.resources != Resources():
+        entry["resources"] = asdict(bot.resources)
     return entry | bot.settings
 
 
-def _copy_sources(sources: Sources, home: Path) -> None:
+def _copy_sources(sources: Sources, home: Path) -> Iterator[Path]:
+    """Gives the copies. A large file gets a link instead, and its checksum is in the config."""
     for name in (*sources.code, *sources.data):
         target = home / name
         target.parent.mkdir(parents=True, exist_ok=True)
-        if name in sources.code:
-            target.write_bytes(sources.code[name])
-        elif name in sources.large:
+        if name in sources.large:
             target.symlink_to((sources.root / name).resolve())
-        else:
-            shutil.copyfile(sources.root / name, target)
+            continue
+        is_code = name in sources.code
+        write_whole(target, sources.code[name] if is_code else (sources.root / name).read_bytes())
+        yield target

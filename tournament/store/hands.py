@@ -6,7 +6,8 @@ from typing import Any
 import polars as pl
 
 from engine_ext.bindings.values import EVENT_KINDS
-from tournament.store.files import write_frame
+from tournament.errors import RunError
+from tournament.store.files import read_frame, write_frame
 
 EVENT = pl.Struct(
     {
@@ -44,6 +45,25 @@ class HandWriter:
         self._bytes = 0.0
         self._written = 0
 
+    def start_after(self, block: int, matchup: int) -> None:
+        """Drop the hands of later rows, which will be played again."""
+        is_earlier = pl.col("block") < block
+        is_kept = is_earlier | ((pl.col("block") == block) & (pl.col("matchup") <= matchup))
+        for path in reversed(hand_files(self._folder.parent)):
+            try:
+                hands = read_frame(path)
+            except RunError:
+                path.rename(path.with_suffix(".damaged"))
+                continue
+            kept = hands.filter(is_kept)
+            if kept.is_empty():
+                path.unlink()
+                continue
+            if len(kept) < len(hands):
+                write_frame(path, kept)
+            self._written = int(path.stem) + len(kept)
+            return
+
     def add(self, hands: pl.DataFrame | None) -> None:
         if hands is not None:
             self._pending.append(hands)
@@ -62,6 +82,12 @@ class HandWriter:
 
 def hand_files(run: Path) -> list[Path]:
     return sorted((run / "hands").glob("[0-9]*.parquet"))
+
+
+def upgrade_hands(run: Path) -> None:
+    """Format 1 had fewer kinds of event, and the files of one run must agree."""
+    for path in hand_files(run):
+        write_frame(path, read_frame(path).cast(SCHEMA))
 
 
 def scan_hands(run: Path) -> pl.LazyFrame:

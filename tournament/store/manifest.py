@@ -9,7 +9,7 @@ from pathlib import Path
 from tournament.errors import InputError
 from tournament.store.files import write_whole
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def _versions() -> dict[str, str]:

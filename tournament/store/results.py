@@ -9,23 +9,32 @@ from typing import Any
 import polars as pl
 
 from tournament.config.yaml_file import read_yaml
+from tournament.stats.faults import Faults
 from tournament.stats.standings import Summary, summarize
 from tournament.store.files import read_frame, write_frame
 from tournament.store.hands import scan_hands
-from tournament.store.ledger import read_ledger
+from tournament.store.ledger import read_segments, segments
 from tournament.store.manifest import Manifest, read_manifest
 
-TABLES = ("standings", "matchups")
+TABLES = ("standings", "matchups", "incidents")
 
 
 def derive_summary(run: Path, manifest: Manifest) -> Summary:
+    found = segments(run).items()  # Once, since the run may be in progress.
     return summarize(
-        lambda: read_ledger(run),
+        lambda: (batch.rows for batch in read_segments(found)),
         manifest.bots,
         manifest.matchups,
         manifest.unit,
         manifest.unit_chips,
+        Faults(incident for batch in read_segments(found) for incident in batch.incidents),
+        is_complete=manifest.status == "complete",
     )
+
+
+def remove_tables(run: Path) -> None:
+    for name in TABLES:
+        (run / f"{name}.parquet").unlink(missing_ok=True)
 
 
 def save_tables(run: Path, summary: Summary) -> None:
@@ -65,15 +74,25 @@ class Run:
         """A row for each bot and each opponent that it met."""
         return self._table("matchups")
 
+    @cached_property
+    def incidents(self) -> pl.DataFrame:
+        """The bots' faults: the first hundred of each kind for each bot."""
+        return self._table("incidents")
+
     @property
     def hands(self) -> pl.LazyFrame:
         """The recorded hands, a row for each."""
         return scan_hands(self.path)
 
+    @cached_property
+    def _summary(self) -> Summary:
+        return derive_summary(self.path, self._manifest)
+
     def _table(self, name: str) -> pl.DataFrame:
-        if (self.path / f"{name}.parquet").exists():
-            return read_frame(self.path / f"{name}.parquet")
-        frame: pl.DataFrame = getattr(derive_summary(self.path, self._manifest), name)
+        path = self.path / f"{name}.parquet"
+        if self._manifest.status != "running" and path.exists():
+            return read_frame(path)
+        frame: pl.DataFrame = getattr(self._summary, name)
         return frame
 
     def __repr__(self) -> str:

@@ -1,0 +1,2 @@
+# A Ray cluster that is already running, at cluster.address or else RAY_ADDRESS.
+name: ray

@@ -1,0 +1,30 @@
+from libc.stdint cimport int64_t
+
+
+cdef struct Call:               # The latest call into a bot's Python code.
+    int64_t number
+    int64_t is_running
+    int64_t entrant, hand, seat
+    int64_t step                # Negative while a bot is imported or made.
+    int64_t late                # The number of the last call that ran out of time.
+    int64_t row                 # For the caller's own use.
+
+
+cdef class Watch:
+    cdef unsigned char[::1] memory
+    cdef Call* call
+    cdef public bint is_guarding
+
+
+cdef inline void begin_call(
+    Call* call, int entrant, int64_t hand, int seat, int64_t step
+) noexcept nogil:
+    call.number += 1
+    call.entrant, call.hand, call.seat, call.step = entrant, hand, seat, step
+    call.is_running = True
+
+
+cdef inline bint end_call(Call* call) noexcept nogil:
+    """True if it was late."""
+    call.is_running = False
+    return call.late == call.number

@@ -1,0 +1,115 @@
+"""Bots that end or hang their process, under the supervisor that a Ray worker has."""
+
+import os
+import signal
+import sys
+from contextlib import closing
+
+import pytest
+from processes import descendants
+from support import write_bot
+
+from tournament.bots.incidents import Incident
+from tournament.execute import child
+from tournament.execute.director import Director
+from tournament.execute.plan import make_plan
+from tournament.execute.supervisor import Supervisor
+from tournament.execute.tasks import Task
+from tournament.store.rows import differing
+
+HEAD = "import ctypes, os, signal, threading, time; HOARD = []"
+FATAL = ("9h", "8h")  # Dealt once to the button.
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+
+
+def supervised(bots, memory=None, before=lambda: None, **keys):
+    """A short run's news, and its rows and incidents."""
+    job = make_plan(None, {"bots": bots, "hands": 8, "seed": 1, "cluster": "inline"} | keys).job
+    with closing(Supervisor(job, memory)) as supervisor:
+        supervisor.load()
+        before()
+        *news, played = supervisor.play(Task(next(Director(job).tickets()), 1000))
+    return news, played.batch
+
+
+def once_in_eight(path, deed, head=HEAD):
+    """It calls, but for one decision, where it does `deed` and folds."""
+    act = f"""
+        if obs.hole == FATAL and obs.to_call:
+            {deed}
+            return Action.fold()
+        return Action.call()
+    """
+    return write_bot(path, act, f"{head}; FATAL = {FATAL}")
+
+
+@pytest.mark.parametrize(
+    ("deed", "kind", "words"),
+    [
+        ("os._exit(3)", "crash", "exited with status 3"),
+        ("ctypes.string_at(0)", "crash", "Segmentation fault"),
+        ("os.kill(os.getpid(), signal.SIGKILL)", "crash", "Killed"),
+        ("sum(range(10**18))", "hang", "could not be interrupted"),
+        ("os.kill(os.getpid(), signal.SIGSTOP)", "hang", "could not be interrupted"),
+        ("while True: HOARD.append(b'x' * 10**7); time.sleep(0.001)", "memory", "grew past 0.2 GB"),
+    ],
+)
+def test_the_bot_is_named_and_its_decision_is_a_fold(tmp_path, monkeypatch, deed, kind, words):
+    monkeypatch.setattr(child, "GRACE_SECONDS", 0.5)
+    other = write_bot(tmp_path / "a.py")
+    clock = {"clock.seconds": 0.5 if kind == "hang" else 100}
+    news, batch = supervised([other, once_in_eight(tmp_path / "bad.py", deed)], 2 * 10**8, **clock)
+    (incident,) = batch.incidents
+    assert (incident.bot, incident.kind, incident.is_excused) == ("bad", kind, True)
+    assert words in incident.traceback
+    assert "os.kill" in deed or 'bad.py", line 7, in act' in incident.traceback
+    assert [each.bot for each in news if isinstance(each, Incident)] == ["bad"]
+    _, sound = supervised([other, once_in_eight(tmp_path / "sound/bad.py", "pass")])
+    assert not differing(batch.rows, sound.rows).any()
+
+
+def test_a_crash_that_does_not_repeat_is_named_and_changes_no_hand(tmp_path):
+    deed = "os.path.exists(MARK) or (open(MARK, 'w'), os._exit(1))"
+    bad = once_in_eight(tmp_path / "bad.py", deed, f"{HEAD}; MARK = {str(tmp_path / 'mark')!r}")
+    (_, first), (_, second) = supervised([bad, "caller"]), supervised([bad, "caller"])
+    assert [(each.bot, each.is_excused) for each in first.incidents] == [("bad", False)]
+    assert (second.incidents, differing(first.rows, second.rows).any()) == ([], False)
+
+
+def test_a_kill_from_outside_is_nobodys_fault(tmp_path):
+    others = set(descendants(os.getpid()))
+
+    def kill():
+        (process,) = set(descendants(os.getpid())) - others
+        os.kill(process, signal.SIGKILL)
+
+    news, batch = supervised([write_bot(tmp_path / "m.py"), "caller"], before=kill)
+    assert (batch.incidents, batch.rows["hands"].tolist()) == ([], [8])
+    assert "No hand is lost" in news[0]
+
+
+@pytest.mark.parametrize(
+    ("deed", "kind"),
+    [
+        ("HOARD.append(b'x' * 4 * 10**7)", "memory"),
+        ("threading.Timer(0.05, lambda: os._exit(1)).start()", "crash"),
+    ],
+)
+def test_the_opponent_is_not_blamed_for_what_comes_to_a_head_on_its_turn(tmp_path, deed, kind):
+    slow = write_bot(tmp_path / "a.py", "time.sleep(0.15); return Action.call()", HEAD)
+    bad = write_bot(tmp_path / "bad.py", f"{deed}; return Action.call()", HEAD)
+    _, batch = supervised([slow, bad], 10**8, **{"disqualify.crashes": 1})
+    assert [(each.bot, each.kind) for each in batch.incidents] == [("bad", kind)] * 2
+    assert batch.rows["hands"].tolist() == [0]
+
+
+@pytest.mark.parametrize(
+    ("head", "cause"),
+    [("import os; os._exit(7)", "exited with status 7"), ("while True: pass", "load_seconds")],
+)
+def test_a_bot_that_dies_as_it_loads_is_bad_input(cli, tmp_path, monkeypatch, head, cause):
+    monkeypatch.setattr(child, "GRACE_SECONDS", 0.5)
+    write_bot(tmp_path / "m.py", head=head)
+    status, _, err = cli("run", "bots=[m.py,caller]", "clock.load_seconds=0.5", "out=out")
+    assert (status, "the bot m does not load" in err, cause in err) == (2, True, True)
+    assert not (tmp_path / "out").exists()

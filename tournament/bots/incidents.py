@@ -1,0 +1,70 @@
+"""The record of a bot's fault."""
+
+from collections import Counter
+from dataclasses import asdict, dataclass
+
+from tournament.config.schema import DisqualifyConfig
+
+KEPT = 100  # Incidents with their text, of each kind for each bot.
+DISQUALIFIED = "disqualified"  # Not a fault, but what follows from too many.
+# What the bot did, and which limit that counts toward besides the one on all faults.
+KINDS = {
+    "exception": ("raised an exception", ""),
+    "illegal_action": ("chose an illegal action", ""),
+    "wrong_type": ("returned the wrong type", ""),
+    "timeout": ("ran out of time", "timeouts"),
+    "hang": ("hung its process", "crashes"),
+    "crash": ("crashed its process", "crashes"),
+    "memory": ("used too much memory", "crashes"),
+}
+_LONGEST_TEXT = 4000
+
+
+@dataclass(frozen=True)
+class Incident:
+    bot: str
+    kind: str
+    block: int
+    matchup: int
+    hand: int = -1
+    seat: int = -1
+    step: int = -1  # With the hand and the seat, this names one call of a bot.
+    is_excused: bool = False  # Whoever plays the block again must not make that call.
+    count: int = 1  # Faults past those that are kept are only counted.
+    message: str = ""
+    traceback: str = ""
+
+    @property
+    def row(self) -> tuple[int, int]:
+        return self.block, self.matchup
+
+    @property
+    def headline(self) -> str:
+        return f"the bot {self.bot} {KINDS[self.kind][0]} in hand {self.hand}"
+
+    @property
+    def story(self) -> str:
+        return f"{self.headline}:\n{self.traceback or self.message}"
+
+
+def clipped(text: str) -> str:
+    """A bot's text, short enough to keep and fit to be written as UTF-8."""
+    if len(text) > _LONGEST_TEXT:
+        text = f"{text[: _LONGEST_TEXT // 2]}\n...\n{text[-_LONGEST_TEXT // 2 :]}"
+    return text.encode(errors="backslashreplace").decode()
+
+
+class FaultCount:
+    def __init__(self, limits: DisqualifyConfig) -> None:
+        self._limits = asdict(limits)
+        self._counts: Counter[tuple[str, str]] = Counter()
+
+    def clear(self) -> None:
+        self._counts.clear()
+
+    def add(self, bot: str, kind: str, count: int = 1) -> str | None:
+        """The limit that the bot is now past, if any."""
+        names = [name for name in (KINDS[kind][1], "faults") if name]
+        for name in names:
+            self._counts[bot, name] += count
+        return next((n for n in names if self._counts[bot, n] > self._limits[n]), None)

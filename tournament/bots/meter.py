@@ -1,0 +1,72 @@
+"""Measuring each call of each bot. It is slow, and used only where the figures are wanted."""
+
+import mmap
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from engine_ext.bindings.rng import Rng
+from tournament.bots.base import Bot
+
+READING = np.dtype(
+    [
+        ("decisions", "i8"),
+        ("seconds", "f8"),  # Of all decisions,
+        ("slowest", "f8"),  # and of one.
+        ("growth", "i8"),  # In bytes, over all its calls.
+        ("began", "i8"),  # The memory as the call in progress began, else 0.
+    ]
+)
+
+
+def private_memory(process: int | str = "self") -> int:
+    """In bytes, less mapped files. It is 0 where the system has no /proc."""
+    try:
+        with open(f"/proc/{process}/statm", "rb") as file:
+            _, resident, shared, *_ = file.read().split()
+    except (OSError, ValueError):
+        return 0
+    return (int(resident) - int(shared)) * mmap.PAGESIZE
+
+
+class Metered:
+    """Stands in for a bot, and adds to its reading."""
+
+    def __init__(self, factory: Callable[[Rng], Bot], reading: np.void, rng: Rng) -> None:
+        self._reading = reading
+        self._bot: list[Bot] = []
+        self._bot.append(self._weigh(factory, rng))
+        if getattr(self._bot[0], "hand_ended", None) is None:
+            self.__dict__["hand_ended"] = None
+
+    def _weigh(self, function: Callable[..., Any], *arguments: object) -> Any:
+        self._reading["began"] = private_memory()
+        try:
+            return function(*arguments)
+        finally:
+            self._reading["growth"] += private_memory() - self._reading["began"]
+            self._reading["began"] = 0
+
+    def _time(self, method: Callable[..., Any], obs: object) -> Any:
+        started = time.perf_counter()
+        try:
+            return method(obs)
+        finally:
+            seconds = time.perf_counter() - started
+            self._reading["decisions"] += 1
+            self._reading["seconds"] += seconds
+            self._reading["slowest"] = max(self._reading["slowest"], seconds)
+
+    def act(self, obs: object) -> Any:
+        return self._weigh(self._time, self._bot[0].act, obs)
+
+    def _decide(self, obs: object) -> Any:
+        return self._weigh(self._time, self._bot[0]._decide, obs)
+
+    def hand_ended(self, result: object) -> None:
+        self._weigh(self._bot[0].hand_ended, result)
+
+    def __del__(self) -> None:
+        self._weigh(self._bot.clear)

@@ -1,0 +1,74 @@
+"""What bots print: caught, told apart by bot, and bounded."""
+
+import io
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from dataclasses import dataclass
+from typing import Any, TextIO
+
+from tournament.bots.clock import is_debugging
+
+
+@dataclass(frozen=True)
+class Printed:
+    bot: str
+    text: bytes
+
+
+class _Sink(io.RawIOBase):
+    """There is one for good, since a bot's logger keeps the stream that it first saw."""
+
+    catch: Callable[[bytes], None] | None = None
+    terminal: TextIO | None = None
+
+    def writable(self) -> bool:
+        return True
+
+    def fileno(self) -> int:
+        return 2
+
+    def close(self) -> None:
+        """A bot cannot close it for the others."""
+
+    def write(self, data: Any) -> int:
+        if self.catch is not None and not is_debugging():
+            self.catch(data)
+        else:
+            print(bytes(data).decode(errors="replace"), end="", file=self.terminal or sys.stderr)
+        return len(data)
+
+
+_SINK = _Sink()
+_STREAM = io.TextIOWrapper(_SINK, "utf-8", "backslashreplace", write_through=True)  # type: ignore[type-var]
+
+
+class Output:
+    """Keeps the first `most` bytes of each bot. `speaker` names the one that is running."""
+
+    def __init__(self, speaker: Callable[[], str], most: int) -> None:
+        self._speaker = speaker
+        self._most = most
+        self._sizes: Counter[str] = Counter()
+        self._held: defaultdict[str, bytearray] = defaultdict(bytearray)
+
+    def _catch(self, data: bytes) -> None:
+        bot = self._speaker()
+        room = self._most - self._sizes[bot]
+        if room > 0:
+            self._held[bot] += data[:room]
+            self._sizes[bot] += len(data)
+
+    @contextmanager
+    def caught(self) -> Iterator[None]:
+        _SINK.catch, _SINK.terminal = self._catch, sys.stderr
+        try:
+            with redirect_stdout(_STREAM), redirect_stderr(_STREAM):
+                yield
+        finally:
+            _SINK.catch = _SINK.terminal = None
+
+    def take(self) -> list[Printed]:
+        held, self._held = self._held, defaultdict(bytearray)
+        return [Printed(bot, bytes(text)) for bot, text in held.items()]

@@ -1,0 +1,46 @@
+"""tournament check-bot"""
+
+import math
+from argparse import Namespace
+
+from tournament.config.overrides import parse_arguments
+from tournament.execute.checkup import SECONDS, Checkup, check_up, plan_checkup
+from tournament.execute.news import Newsdesk
+from tournament.report.progress import Console
+from tournament.report.terminal import counted, deeds, table_words
+
+_REPEATS = {
+    True: "yes",
+    False: "no. Look for state outside the bot's object, the time, or a generator with no seed",
+    None: "not known, since it finished no block",
+}
+
+
+def _duration(seconds: float) -> str:
+    scale, unit = (1, "s") if seconds >= 1 else (1e3, "ms") if seconds >= 1e-3 else (1e6, "µs")
+    return f"{seconds * scale:,.1f} {unit}"
+
+
+def _speed(result: Checkup, is_native: bool) -> str:
+    if not result.decisions:
+        return "not measured" + ", for a built-in bot" * is_native
+    mean, slowest = _duration(result.seconds / result.decisions), _duration(result.slowest)
+    return f"{mean} on average and {slowest} at most, over {counted(result.decisions, 'decision')}"
+
+
+def main(options: Namespace) -> int:
+    arguments = parse_arguments(options.words)
+    overrides = arguments.single()
+    name, plan = plan_checkup(options.bot, arguments.file, overrides)
+    with Console() as console:
+        for warning in plan.warnings:
+            console.warn(warning)
+        seconds = math.inf if "hands" in overrides else SECONDS
+        result = check_up(name, plan, seconds, Newsdesk(plan.job, console))
+    faults = result.faults.of(name)
+    table = table_words(plan.job.game, plan.job.stacks)
+    print(f"{name} played {counted(result.hands, 'hand')} of {table}")
+    print(f"Faults: {f'it {deeds(faults)}' if faults else 'none'}")
+    print(f"Time per decision: {_speed(result, name not in plan.job.python_bots)}")
+    print(f"Repeats itself: {_REPEATS[result.repeats]}")
+    return 0 if result.repeats and not faults else 1

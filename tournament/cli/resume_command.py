@@ -1,0 +1,30 @@
+"""tournament resume"""
+
+import shlex
+from argparse import Namespace
+from functools import partial
+from pathlib import Path
+
+from tournament.config.overrides import parse_keys
+from tournament.execute.conduct import carry_on, resume_command
+from tournament.execute.pools import Pools
+from tournament.execute.resume import reopened
+from tournament.report import terminal
+from tournament.report.progress import Console
+
+
+def main(options: Namespace) -> int:
+    folder, overrides = Path(options.folder).expanduser(), parse_keys(options.words, "resume")
+    with Pools() as pools:
+        say = partial(print, file=pools.stdout, flush=True)
+        with Console() as console, reopened(folder, overrides, pools, console) as (plan, manifest):
+            say(terminal.heading(plan))
+            if plan.job.python_bots:
+                console.note(f"The bots play from the run's own copies, in {folder / 'bots'}.")
+            outcome = carry_on(plan, folder, manifest, pools, console)
+        cluster = [shlex.quote(word) for word in options.words if word.startswith("cluster")]
+        go_on = " ".join([resume_command(folder), *cluster])
+        say("\n" + terminal.results(outcome, len(plan.job.stacks), go_on))
+    if outcome.manifest.status != "complete":
+        raise KeyboardInterrupt
+    return 0

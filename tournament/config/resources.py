@@ -1,0 +1,38 @@
+"""What a bot asks of the worker that plays it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from tournament.config import checks
+from tournament.errors import InputError
+
+
+@dataclass(frozen=True)
+class Resources:
+    cpus: int = 1
+    gpus: float = 0
+    memory: int = 0
+
+    def __str__(self) -> str:
+        parts = [f"{self.cpus} CPU{'s' * (self.cpus > 1)}"]
+        parts += [f"{self.gpus:g} GPU{'s' * (self.gpus > 1)}"] * bool(self.gpus)
+        return " and ".join(parts + [f"{self.memory / 1e9:g} GB of memory"] * bool(self.memory))
+
+
+def read_resources(key: str, value: Any) -> Resources:
+    keys = {"cpus": checks.whole(1, 1024), "gpus": checks.number(0, 1024), "memory": checks.size}
+    resources = Resources(**checks.record(key, value or {}, keys))
+    if resources.gpus > 1 and resources.gpus % 1:
+        raise InputError(f"{key}.gpus must be whole, or a share of one, not {resources.gpus:g}.")
+    return resources
+
+
+def for_all(each: Iterable[Resources]) -> Resources:
+    """A worker holds every bot at once, and runs one at a time."""
+    asked = [Resources(), *each]
+    return Resources(
+        max(one.cpus for one in asked),
+        max(one.gpus for one in asked),
+        sum(one.memory for one in asked),
+    )

@@ -1,0 +1,76 @@
+"""Keeps a run's folder up to date, from wherever it was left."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from tournament.errors import RunError
+from tournament.execute.director import Director
+from tournament.execute.job import Job
+from tournament.execute.recording import recorded_frame
+from tournament.execute.tasks import Played
+from tournament.store.hands import HandWriter
+from tournament.store.ledger import LedgerWriter, read_segment, segments, write_segment
+from tournament.store.manifest import Manifest
+from tournament.store.rows import Batch
+
+
+class Books:
+    def __init__(self, job: Job, folder: Path, manifest: Manifest) -> None:
+        self._job, self.folder, self.manifest = job, folder, manifest
+        self.director = Director(job)
+        self.ledger = LedgerWriter(folder)
+        self._hands = HandWriter(folder)
+        self._has_played = False
+
+    def catch_up(self, warn: Callable[[str], object]) -> int | None:
+        """Take in the saved segments that come next.
+
+        If others lie past a damaged one, says how many rows must be played to reach them.
+        """
+        totals = self.ledger.totals
+        saved = segments(self.folder)
+        while path := saved.pop(totals.rows, None):
+            try:
+                batch = read_segment(path)
+            except RunError:
+                warn(f"{path} is damaged, so its blocks are played again.")
+                path.unlink()
+                break
+            kept, rest = batch.split(self.director.follow(batch))
+            if len(rest):
+                self._check_void(rest)
+                # Backwards, so that a kill at any point leaves the start of the ledger.
+                while saved and next(reversed(saved)) > totals.rows:
+                    saved.popitem()[1].unlink()
+                if len(kept):
+                    write_segment(self.folder, totals.rows, kept)
+                else:
+                    path.unlink()
+            totals.add(kept.rows)
+        if gap := next((first - totals.rows for first in saved if first > totals.rows), None):
+            return gap
+        self._hands.start_after(*totals.last)
+        return None
+
+    def _check_void(self, rest: Batch) -> None:
+        """Saved rows may go only if a longer run has outgrown them, or a gap played otherwise."""
+        row, due = rest.rows[0], next(self.director.tickets(1), None)
+        is_short = due is not None and due["block"] == row["block"] and due["hands"] > row["hands"]
+        if not (is_short or self._has_played):
+            raise RunError(f"block {row['block']} of the ledger does not follow from config.yaml.")
+
+    def add(self, played: Played) -> None:
+        batch = self.director.accept(played.batch)
+        hands = recorded_frame(self._job, played)
+        count = int(played.recorded[: len(batch)].sum())
+        self._hands.add(hands.head(count) if hands is not None and count else None)
+        self.ledger.add(batch)
+        self._has_played = True
+
+    def save(self) -> None:
+        self._hands.flush()  # First, so that the ledger never counts a hand that is not there.
+        self.ledger.flush()
+        totals = self.ledger.totals
+        self.manifest.digest = totals.digest
+        self.manifest.hands_played, self.manifest.decisions = totals.hands, totals.decisions
+        self.manifest.write(self.folder)

@@ -1,0 +1,104 @@
+"""A short test of one bot: its faults, its speed, and whether it repeats itself."""
+
+import mmap
+import os
+import time
+from collections.abc import Mapping
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tournament.config.layers import merge
+from tournament.errors import InputError
+from tournament.execute.director import Director
+from tournament.execute.job import Job
+from tournament.execute.plan import Plan, make_plan
+from tournament.execute.supervisor import Supervisor
+from tournament.execute.tasks import Known, Played, Task, Tell
+from tournament.execute.verify import add_excused, for_replay
+from tournament.stats.faults import Faults
+from tournament.store.rows import Batch, Rows, differing, tickets_of
+
+SECONDS = 10.0  # Then the test is cut short, unless `hands` is given.
+_OPPONENTS = {f"(against {name})": name for name in ("caller", "random", "tight")}
+_DEFAULTS = {
+    "hands": 400,
+    "match_length": 8,
+    "seed": 1,
+    "disqualify.crashes": 2,
+    "disqualify.timeouts": 2,
+}
+
+
+@dataclass(frozen=True)
+class Checkup:
+    bot: str
+    hands: int
+    faults: Faults
+    decisions: int  # Those that were timed. A built-in bot has none.
+    seconds: float
+    slowest: float
+    repeats: bool | None  # None if no block was finished.
+
+
+def plan_checkup(bot: str, file: Path | None, overrides: Mapping[str, Any]) -> tuple[str, Plan]:
+    """The bot's name, and a round robin of it and a few built-in bots."""
+    if "bots" in overrides:
+        raise InputError("check-bot picks the opponents itself, so bots cannot be set.")
+    names = list(merge(file, {"bots": [bot]})[0].bots)
+    if len(names) != 1:
+        raise InputError(f"check-bot takes one bot, and {bot} stands for {len(names)}.")
+    fixed = {"bots": [bot, _OPPONENTS], "cluster": "local", "record": "none"}
+    return names[0], make_plan(file, {**_DEFAULTS, **overrides, **fixed})
+
+
+def _play(supervisor: Supervisor, tickets: Rows, known: Known, tell: Tell) -> Batch:
+    for message in supervisor.play(Task(tickets, 0, known)):
+        if isinstance(message, Played):
+            return message.batch
+        tell(message)
+    raise AssertionError
+
+
+def _first_time(
+    job: Job, entrant: int, supervisor: Supervisor, seconds: float, tell: Tell
+) -> list[Batch]:
+    director, batches = Director(job), []
+    for news in supervisor.load():
+        tell(news)
+    deadline = time.monotonic() + seconds
+    for tickets in director.tickets():
+        for index in np.flatnonzero((tickets["bots"] == entrant).any(axis=1)):
+            batches.append(director.accept(_play(supervisor, tickets[index : index + 1], {}, tell)))
+            if director.disqualified or time.monotonic() > deadline:
+                return batches
+    return batches
+
+
+def check_up(name: str, plan: Plan, seconds: float, tell: Tell) -> Checkup:
+    job, entrant = plan.job, list(plan.job.bots).index(name)
+    memory = plan.config.cluster.memory or os.sysconf("SC_PHYS_PAGES") * mmap.PAGESIZE // 2
+    with closing(Supervisor(job, memory, is_metered=True)) as supervisor:
+        batches = _first_time(job, entrant, supervisor, seconds, tell)
+        reading = supervisor.readings[entrant].copy()
+    known: Known = {}
+    same = []
+    with closing(Supervisor(for_replay(job, range(0)), memory)) as supervisor:
+        # In a new process and backwards, which shows up any state outside the bot's object.
+        for batch in reversed(batches):
+            if batch.rows["hands"][0]:
+                add_excused(known, batch)
+                again = _play(supervisor, tickets_of(batch.rows), known, lambda _: None)
+                same.append(not differing(again.rows, batch.rows).any())
+    return Checkup(
+        name,
+        sum(int(batch.rows["hands"][0]) for batch in batches),
+        Faults(incident for batch in batches for incident in batch.incidents),
+        int(reading["decisions"]),
+        float(reading["seconds"]),
+        float(reading["slowest"]),
+        all(same) if same else None,
+    )

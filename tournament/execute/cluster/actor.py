@@ -1,0 +1,85 @@
+"""A worker's side of the pool. Messages are pickled here, as Ray passes plain bytes fastest."""
+
+import pickle
+from collections import deque
+from collections.abc import Iterator
+
+from tournament.errors import RunError
+from tournament.execute.cluster.shipping import Shipment, receive
+from tournament.execute.job import Job
+from tournament.execute.supervisor import Supervisor
+from tournament.execute.tasks import News, Played, Task
+from tournament.execute.worker import Worker
+
+Key = tuple[int, int]  # Names a task.
+
+
+class Actor:
+    def __init__(self) -> None:
+        self._player: Worker | Supervisor | None = None
+        self._tasks: deque[tuple[Key, Iterator[News | Played]]] = deque()
+
+    def prepare(self, job: Job, shipment: Shipment | None, most_memory: int) -> list[News] | str:
+        """The news from loading the job's bots, or why this node cannot play them."""
+        if self._player is not None:
+            self._player.close()
+        if not job.python_bots:
+            self._player = Worker(job, lambda _: None)
+            return []
+        try:
+            self._player = Supervisor(receive(job, shipment) if shipment else job, most_memory)
+            return self._player.load()
+        except RunError as error:
+            return str(error)
+        except OSError as error:
+            return f"the bots' files cannot be stored: {error.strerror}."
+
+    def _messages(self, task: Task) -> Iterator[News | Played]:
+        if isinstance(self._player, Supervisor):
+            yield from self._player.play(task)
+        elif self._player is not None:
+            yield self._player.play(task)
+
+    def step(self, packed: bytes) -> bytes:
+        """Queue a task, if one is given, and give the next message about the oldest.
+
+        So each task takes one call, and one more for each piece of news before its result.
+        """
+        if packed:
+            key, task = pickle.loads(packed)
+            self._tasks.append((key, self._messages(task)))
+        key, messages = self._tasks[0]
+        message: News | Played | RunError
+        try:
+            message = next(messages)
+        except RunError as error:
+            message = error
+        if isinstance(message, Played | RunError):
+            self._tasks.popleft()
+        return pickle.dumps((key, message), pickle.HIGHEST_PROTOCOL)
+
+
+def remote_class() -> type:
+    """Made in a function, so that it is sent whole, and runs on a node with any release or none."""
+
+    class PokerWorker:
+        def identify(self) -> tuple[str, str]:
+            import ray
+
+            node = ray.get_runtime_context().get_node_id()
+            try:
+                from tournament.execute.cluster.release import release
+            except ImportError:
+                return node, ""
+            return node, release()
+
+        def prepare(self, *arguments: object) -> object:
+            from tournament.execute.cluster.actor import Actor
+
+            self.actor = getattr(self, "actor", None) or Actor()
+            return self.actor.prepare(*arguments)  # type: ignore[arg-type]
+
+        def step(self, packed: bytes) -> bytes:
+            return self.actor.step(packed)
+
+    return PokerWorker

@@ -1,0 +1,44 @@
+"""The nodes of a cluster, and how many workers each can hold."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from tournament.config.resources import Resources
+
+_MEMORY_SHARE = 0.8  # Ours must be the first limit reached: Ray's own would end an innocent worker.
+_BASE_MEMORY = 300_000_000  # Of a worker with no bot.
+
+
+@dataclass(frozen=True)
+class Node:
+    name: str
+    cpus: float
+    room: int  # For workers.
+    most_memory: int  # For each.
+
+
+def _node(entry: dict[str, Any], needs: Resources) -> Node:
+    has = entry["Resources"]
+    asked = {"CPU": needs.cpus, "GPU": needs.gpus, "memory": needs.memory}
+    room = min(int(has.get(key, 0) / amount + 1e-9) for key, amount in asked.items() if amount)
+    if 0 < needs.gpus < 1:  # A share cannot span two GPUs.
+        room = min(room, int(has.get("GPU", 0)) * int(1 / needs.gpus + 1e-9))
+    share = int(_MEMORY_SHARE * has.get("memory", 0) / max(room, 1))
+    name = f"{entry['NodeManagerHostname']} ({entry['NodeManagerAddress']})"
+    return Node(name, has.get("CPU", 0), room, max(share, needs.memory + _BASE_MEMORY))
+
+
+def live_nodes(needs: Resources) -> dict[str, Node]:
+    """By id. One that has died is listed for some seconds more."""
+    import ray
+
+    entries = ray.nodes()  # type: ignore[no-untyped-call]
+    return {entry["NodeID"]: _node(entry, needs) for entry in entries if entry["Alive"]}
+
+
+def only_on(node: str) -> dict[str, str]:
+    return {"ray.io/node-id": node}
+
+
+def not_on(nodes: list[str]) -> dict[str, str] | None:
+    return {"ray.io/node-id": f"!in({','.join(nodes)})"} if nodes else None

@@ -1,0 +1,79 @@
+"""Tells the user at once what bots do wrong and what they print, without a flood of either."""
+
+import re
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+from typing import Protocol
+
+from tournament.bots.incidents import DISQUALIFIED, Incident
+from tournament.bots.output import Printed
+from tournament.execute.job import Job
+from tournament.execute.tasks import News
+from tournament.store.folder import log_paths
+
+MAX_TRACEBACKS = 10
+MAX_LINES = 10  # Of each bot's output,
+MAX_ALL_LINES = 100  # and of all together.
+_LONGEST_LINE = 200
+
+
+class Listener(Protocol):
+    def progress(self, hands: int, of: int) -> None: ...
+
+    def warn(self, message: str) -> None:
+        """About the input."""
+
+    def note(self, text: str) -> None:
+        """About what happens in play."""
+
+
+def harmless(text: str) -> str:
+    """A bot's text must not drive the terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda match: ascii(match[0])[1:-1], text)
+
+
+class Newsdesk:
+    """With a run's folder, it keeps what each bot prints there."""
+
+    def __init__(self, job: Job, listener: Listener, run: Path | None = None) -> None:
+        self._listener, self._most = listener, job.max_log
+        self._logs = log_paths(run, job.python_bots) if run else {}
+        self._told: set[tuple[str, str]] = set()
+        self._lines: Counter[str] = Counter()
+
+    def __call__(self, news: News) -> None:
+        if isinstance(news, Printed):
+            self._show(news)
+            self._keep(news)
+        elif isinstance(news, str):
+            self._listener.note(f"warning: {harmless(news)}")
+        elif (news.bot, news.kind) not in self._told:
+            self._told.add((news.bot, news.kind))
+            self._listener.note(f"warning: {harmless(self._telling(news))}")
+
+    def _telling(self, incident: Incident) -> str:
+        if incident.kind == DISQUALIFIED:
+            return f"the bot {incident.bot} is disqualified: {incident.message}."
+        if len(self._told) <= MAX_TRACEBACKS:
+            return incident.story
+        return f"{incident.headline}: {incident.message.splitlines()[0][:_LONGEST_LINE]}"
+
+    def _show(self, printed: Printed) -> None:
+        bot = printed.bot
+        for line in printed.text.decode(errors="replace").splitlines()[: MAX_LINES + 1]:
+            if self._lines[bot] > MAX_LINES or self._lines.total() >= MAX_ALL_LINES:
+                return
+            self._lines[bot] += 1
+            if self._lines[bot] > MAX_LINES:
+                line = "..." + (f" more is in {self._logs[bot]}" if bot in self._logs else "")
+            else:
+                line = harmless(line[:_LONGEST_LINE])
+            self._listener.note(f"[{bot}] {line}")
+
+    def _keep(self, printed: Printed) -> None:
+        if path := self._logs.get(printed.bot):
+            with suppress(OSError):  # A full disk is the ledger's to report.
+                path.parent.mkdir(exist_ok=True)
+                with path.open("ab") as file:
+                    file.write(printed.text[: max(self._most - file.tell(), 0)])

@@ -1,0 +1,67 @@
+"""Going on with a run that was stopped, or making one longer."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from tournament.config.yaml_file import read_yaml
+from tournament.errors import InputError
+from tournament.execute.conduct import new_manifest
+from tournament.execute.news import Listener
+from tournament.execute.plan import Plan, saved_plan
+from tournament.execute.pools import Pools
+from tournament.store.checksums import check_inputs
+from tournament.store.folder import save_config
+from tournament.store.hands import upgrade_hands
+from tournament.store.lock import locked
+from tournament.store.manifest import FORMAT_VERSION, Manifest, read_manifest
+
+
+def _saved_manifest(folder: Path) -> Manifest | None:
+    """None for a run that was stopped just before it wrote one."""
+    if (folder / "manifest.json").exists() or not (folder / ".lock").exists():
+        return read_manifest(folder)
+    return None
+
+
+@contextmanager
+def reopened(
+    folder: Path, overrides: Mapping[str, Any], pools: Pools, listener: Listener
+) -> Iterator[tuple[Plan, Manifest]]:
+    """The folder, locked and ready for `carry_on`. Raises InputError, having changed nothing."""
+    for key in overrides:
+        if key != "hands" and key.partition(".")[0] != "cluster":
+            raise InputError(
+                f"resume takes only hands and cluster keys. Setting {key} would be a new run: "
+                f"tournament run {folder / 'config.yaml'} {key}=..."
+            )
+    _saved_manifest(folder)  # No lock file is made in a folder that is not a run's.
+    with locked(folder):
+        manifest = _saved_manifest(folder)
+        if manifest is None and not (folder / "config.yaml").exists():
+            raise InputError(
+                f"{folder} was stopped before it had a config or any hand. Remove it, and start "
+                "the run again."
+            )
+        is_checked = check_inputs(folder)
+        plan = saved_plan(folder, overrides)
+        config = read_yaml(folder / "config.yaml")
+        if plan.config.hands < config.get("hands", 0):
+            raise InputError(
+                f"hands must be at least {config['hands']:,}, the run's length so far: it is the "
+                "new total for each matchup."
+            )
+        pools.check(plan.config.cluster, plan.job.resources)
+        if not is_checked and plan.job.python_bots:
+            listener.warn("this run kept no checksums, so a change to its bots would go unseen.")
+        manifest = manifest or new_manifest(plan)
+        if manifest.format_version == 1:
+            upgrade_hands(folder)
+        manifest.format_version, manifest.status = FORMAT_VERSION, "running"
+        manifest.write(folder)
+        if plan.config.hands != config.get("hands"):
+            save_config(folder, config | {"hands": plan.config.hands})
+        for partial in [*folder.glob("blocks/.*.partial"), *folder.glob("hands/.*.partial")]:
+            partial.unlink()
+        yield plan, manifest

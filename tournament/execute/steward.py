@@ -1,0 +1,105 @@
+"""Turns the faults that the engine meets in a row into incidents."""
+
+from collections import Counter
+from dataclasses import replace
+
+from engine_ext.bindings.observation import Observation
+from engine_ext.bindings.values import OutOfTime
+from engine_ext.bindings.watch import Watch
+from tournament.bots.base import CHOOSERS
+from tournament.bots.faults import describe, kind_of
+from tournament.bots.incidents import KEPT, FaultCount, Incident, clipped
+from tournament.bots.randomness import seed_globals
+from tournament.errors import RunError
+from tournament.execute.job import Job
+from tournament.execute.tasks import Tell
+from tournament.keys import stream_key
+
+
+class GivenUp(Exception):
+    """One row has had enough faults to disqualify a bot, so there is no use in finishing it."""
+
+
+def incident_at(job: Job, watch: Watch, row: tuple[int, int], kind: str) -> Incident:
+    """In the watch's latest call."""
+    hand, seat, step = watch.place
+    number = hand * job.format.matchups + row[1]
+    return Incident(list(job.bots)[watch.entrant], kind, *row, number, seat, step)
+
+
+def time_limit(job: Job, watch: Watch) -> tuple[str, float]:
+    """The key that limits the watch's latest call, and its value."""
+    if watch.place[2] < 0:
+        return "clock.load_seconds", job.clock.load_seconds
+    return "clock.seconds", job.clock.seconds
+
+
+class Steward:
+    def __init__(self, job: Job, watch: Watch, tell: Tell, is_inline: bool) -> None:
+        self._job, self._watch, self._tell, self._is_inline = job, watch, tell, is_inline
+        self._names = list(job.bots)
+        self._seen: Counter[tuple[str, str]] = Counter()
+        # The rest are for the row in play.
+        self._row = (0, 0)
+        self._count = FaultCount(job.disqualify)
+        self._incidents: list[Incident] = []
+        self._untold: Counter[tuple[str, str]] = Counter()
+
+    def start_row(
+        self, row: tuple[int, int], known: list[Incident]
+    ) -> dict[tuple[int, int, int], bool]:
+        """Gives the calls that are excused, and whether each was late. Raises GivenUp."""
+        self._row, self._incidents = row, list(known)
+        self._count.clear()
+        self._untold.clear()
+        self.reseed(-1)
+        if any(self._count.add(incident.bot, incident.kind) for incident in known):
+            raise GivenUp
+        matchups = self._job.format.matchups
+        return {
+            (each.hand // matchups, each.seat, each.step): each.kind in ("timeout", "hang")
+            for each in known
+            if each.is_excused
+        }
+
+    def end_row(self) -> list[Incident]:
+        counted = [Incident(*key, *self._row, count=count) for key, count in self._untold.items()]
+        return sorted(self._incidents, key=lambda each: (each.hand, each.step)) + counted
+
+    def reseed(self, step: int) -> None:
+        seed_globals(stream_key(self._job.keys[1], f"{self._row[0]}:{step}"))
+
+    def fault(self, error: BaseException, obs: Observation | None) -> None:
+        if isinstance(error, KeyboardInterrupt) and self._is_inline:
+            raise error
+        bot, kind = key = self._names[self._watch.entrant], kind_of(error)
+        self._seen[key] += 1
+        if self._seen[key] <= KEPT or kind == "timeout":
+            incident = self._incident(error, obs)
+            if self._job.stops_at_fault:
+                raise RunError(incident.story) from error
+            self._incidents.append(incident)
+            # A timeout must be known even if this process dies before the row is done.
+            if self._seen[key] == 1 or kind == "timeout":
+                self._tell(incident)
+        else:
+            self._untold[key] += 1
+        if self._count.add(bot, kind):
+            raise GivenUp
+
+    def _incident(self, error: BaseException, obs: Observation | None) -> Incident:
+        incident = incident_at(self._job, self._watch, self._row, kind_of(error))
+        bot = self._job.python_bots[incident.bot]
+        called = "__init__" if incident.step < 0 else "hand_ended"
+        if obs is not None:
+            called = CHOOSERS[obs.decision or "bet"]
+        if isinstance(error, OutOfTime):
+            key, seconds = time_limit(self._job, self._watch)
+            error.args = (f"it took longer than {key}={seconds:g}",)
+        message, trace = describe(error, bot.sources, getattr(bot.load(), called, None))
+        return replace(
+            incident,
+            is_excused=incident.kind == "timeout",
+            message=clipped(message),
+            traceback=clipped(trace + f"\nIt was given {obs}." * (obs is not None)),
+        )

@@ -1,0 +1,179 @@
+"""Plays a job's tasks in a child process, and finds the bot to blame when that dies.
+
+A dead child's task is played again in a new one. If it dies at the same call once more, that call
+is excused: the bot is not asked, and gets the default. A lost node takes the supervisor with it,
+and so is never blamed on a bot.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from tournament.bots.faults import dumped_frames
+from tournament.bots.incidents import Incident, clipped
+from tournament.errors import RunError
+from tournament.execute.child import Child, Death, Link
+from tournament.execute.job import Job
+from tournament.execute.steward import incident_at, time_limit
+from tournament.execute.tasks import Known, News, Played, Task
+from tournament.execute.worker import Worker
+from tournament.store.rows import Rows, last_of
+
+_MOST_UNBLAMED = 3  # Deaths in one task.
+_workers: list[Worker] = []  # In a child, its one.
+
+
+def _set_up(link: Link, job: Job, is_metered: bool) -> None:
+    _workers.append(Worker(job, link.tell, link.watch, link.readings if is_metered else None))
+
+
+def _load(_: Link, entrants: range) -> None:
+    _workers[0].load(entrants)
+
+
+def _play(_: Link, task: Task) -> Played:
+    return _workers[0].play(task)
+
+
+def not_loading(name: str, death: Death) -> str:
+    advice = {
+        "hang": " Raise clock.load_seconds if it needs longer.",
+        "memory": f" Say what it needs, as in bots.{name}.resources.memory=8GB.",
+    }
+    return f"the bot {name} does not load: {death.cause}.{advice.get(death.kind, '')}"
+
+
+class Supervisor:
+    def __init__(self, job: Job, most_memory: int | None, is_metered: bool = False) -> None:
+        self._job, self._most_memory, self._is_metered = job, most_memory, is_metered
+        self._child = Child()
+        self._is_set_up = False
+        self._told: set[tuple[str, str]] = set()
+
+    def close(self) -> None:
+        self._child.close()
+
+    @property
+    def readings(self) -> Rows:
+        """By entrant, since the child was last replaced."""
+        return self._child.link.readings
+
+    def _call(self, function: Callable[..., object], argument: object) -> Iterator[Any]:
+        watch = self._child.link.watch
+        call = partial(
+            self._child.call,
+            seconds=lambda: time_limit(self._job, watch)[1],
+            most_memory=self._most_memory,
+        )
+        watch.row = 0
+        if not self._is_set_up:
+            self._is_set_up = True
+            list(call(_set_up, self._job, self._is_metered))
+        yield from call(function, argument)
+
+    def load(self) -> list[News]:
+        """Raises RunError if any bot does not load."""
+        try:
+            return list(self._call(_load, range(len(self._job.bots))))[:-1]
+        except Death as death:
+            if death.kind != "killed":
+                raise RunError(not_loading(self._latest_bot(), death)) from None
+            self._replace_child()
+            return []
+
+    def play(self, task: Task) -> Iterator[News | Played]:
+        """The news as it comes, and last the result."""
+        known: Known = defaultdict(list, {row: list(old) for row, old in task.known.items()})
+        places: set[tuple[int, ...]] = set()  # Where children have died.
+        unblamed = 0
+        while True:
+            try:
+                for message in self._call(_play, replace(task, known=dict(known))):
+                    if isinstance(message, Incident) and message.is_excused:
+                        known[message.row].append(message)
+                    if not isinstance(message, Incident) or self._is_first(message):
+                        yield message
+                return
+            except Death as death:
+                watch = self._child.link.watch
+                # The rest can wait, so that what is done here is not played yet again.
+                task = replace(task, tickets=task.tickets[: watch.row + 1])
+                incident = self._blame(death, last_of(task.tickets), may_be_innocent=not places)
+                place = watch.row, *watch.place
+                if incident is None:
+                    unblamed += 1
+                    yield self._shrug(death, unblamed)
+                else:
+                    is_certain = place in places or incident.kind == "hang"
+                    self._note(incident, known[incident.row], is_certain)
+                    if self._is_first(incident):
+                        yield incident
+                places.add(place)
+                self._is_metered |= death.kind == "memory"
+                self._replace_child()
+
+    def _replace_child(self) -> None:
+        self._child, self._is_set_up = Child(), False
+
+    def _latest_bot(self) -> str:
+        return list(self._job.bots)[self._child.link.watch.entrant]
+
+    def _is_first(self, incident: Incident) -> bool:
+        is_first = (incident.bot, incident.kind) not in self._told
+        self._told.add((incident.bot, incident.kind))
+        return is_first
+
+    def _shrug(self, death: Death, count: int) -> str:
+        if count > _MOST_UNBLAMED:
+            raise RunError(f"a worker keeps dying, and no bot is to blame: {death.cause}.")
+        return f"a worker starts afresh, since {death.cause}. No hand is lost."
+
+    def _culprit(self, death: Death) -> str | None:
+        watch, bots = self._child.link.watch, self._job.python_bots
+        acting = self._latest_bot() if watch.is_running else None
+        if death.kind == "memory":
+            # The last straw may be the opponent's, so this goes by what each bot has added.
+            growth = self.readings["growth"][: len(self._job.bots)].copy()
+            began = int(self.readings["began"][watch.entrant])
+            growth[watch.entrant] += death.memory - began if began else 0
+            return list(self._job.bots)[growth.argmax()] if self._is_metered else None
+        # A bot's own thread can end the process on its opponent's turn.
+        named = [name for name, bot in bots.items() if dumped_frames(death.last_words, bot.sources)]
+        return acting if acting in named or not named else named[0]
+
+    def _blame(self, death: Death, row: tuple[int, int], may_be_innocent: bool) -> Incident | None:
+        watch = self._child.link.watch
+        if death.kind == "killed" and may_be_innocent:
+            return None
+        if watch.is_running and watch.place[0] < 0:
+            raise RunError(not_loading(self._latest_bot(), death))
+        name = self._culprit(death)
+        if name not in self._job.python_bots:
+            return None
+        frames = dumped_frames(death.last_words, self._job.python_bots[name].sources)
+        said = re.split(r"^(?:Fatal Python error|Stack \(most)", death.last_words, flags=re.M)[0]
+        lines = [*frames, *said.strip().splitlines()[-5:], f"I{death.cause[1:]}."]
+        incident = replace(
+            incident_at(self._job, watch, row, death.kind.replace("killed", "crash")),
+            bot=name,
+            is_excused=watch.is_running and name == self._latest_bot(),
+            message=death.cause,
+            traceback=clipped("\n".join(lines)),
+        )
+        if self._job.stops_at_fault:
+            raise RunError(incident.story)
+        return incident
+
+    @staticmethod
+    def _note(incident: Incident, known: list[Incident], is_certain: bool) -> None:
+        """A death that repeats is still one fault."""
+        doubtful = replace(incident, is_excused=False)
+        if not (is_certain and incident.is_excused):
+            known.append(doubtful)
+            return
+        call = incident.bot, incident.hand, incident.seat, incident.step
+        known[:] = [e for e in known if e.is_excused or (e.bot, e.hand, e.seat, e.step) != call]
+        known.append(incident)

@@ -1,0 +1,38 @@
+"""A ledger's incidents, added up."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+import polars as pl
+
+from tournament.bots.incidents import DISQUALIFIED, Incident
+
+_SCHEMA = {
+    **dict.fromkeys(["bot", "kind"], pl.String),
+    **dict.fromkeys(["hand", "block", "matchup", "seat"], pl.Int64),
+    **dict.fromkeys(["message", "traceback"], pl.String),
+}
+
+
+class Faults:
+    def __init__(self, incidents: Iterable[Incident] = ()) -> None:
+        self._counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self._kept: list[Incident] = []
+        self.disqualified: dict[str, str] = {}  # Why, by bot.
+        for incident in incidents:
+            if incident.kind == DISQUALIFIED:
+                self.disqualified[incident.bot] = incident.message
+            else:
+                self._counts[incident.bot][incident.kind] += incident.count
+            if incident.message:
+                self._kept.append(incident)
+
+    def of(self, bot: str) -> Counter[str]:
+        """By kind."""
+        return self._counts[bot]
+
+    @property
+    def table(self) -> pl.DataFrame:
+        columns = {name: [getattr(each, name) for each in self._kept] for name in _SCHEMA}
+        place = pl.col("hand", "seat")
+        return pl.DataFrame(columns, _SCHEMA).with_columns(pl.when(place >= 0).then(place))
