@@ -30,7 +30,8 @@ bench: .venv/.tools
 	$(BIN)/pip install -q open_spiel
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/games.py
-	$(BIN)/python benchmarks/memory.py
+	$(BIN)/python benchmarks/scale.py
+	$(BIN)/python benchmarks/driver.py
 
 clean:
 	rm -rf .venv build dist *.egg-info

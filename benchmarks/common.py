@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +17,8 @@ class Reading:
     hands_per_second: float
     decisions_per_hand: float
     peak_mib: float = 0.0
+    hands: int = 0
+    seconds: float = 0.0  # Of the whole command.
 
 
 def run_tournament(*words: str) -> Reading:
@@ -23,8 +26,10 @@ def run_tournament(*words: str) -> Reading:
     with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile() as log:
         out = Path(scratch, "run")
         command = [sys.executable, "-m", "tournament", "run", "seed=1", f"out={out}", *words]
+        began = time.perf_counter()
         process = subprocess.Popen(command, stdout=log, stderr=log)
         _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - began
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode:
             log.seek(0)
@@ -32,7 +37,8 @@ def run_tournament(*words: str) -> Reading:
         manifest = json.loads((out / "manifest.json").read_text())
     hands = manifest["hands_played"]
     peak = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return Reading(hands / manifest["play_seconds"], manifest["decisions"] / hands, peak)
+    pace = hands / manifest["play_seconds"]
+    return Reading(pace, manifest["decisions"] / hands, peak, hands, seconds)
 
 
 def run_peer(peer: str, workload: str, seconds: float) -> Reading | None:

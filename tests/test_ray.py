@@ -8,9 +8,10 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+import polars as pl
 import pytest
 from processes import COMMAND, addresses_in, descendants, finish, kill_all, started, wait_until
-from support import ROOT, by_bot, write_bot
+from support import ROOT, write_bot
 
 from tournament import load
 
@@ -48,7 +49,12 @@ def test_bad_bots_are_named_and_the_others_finish_as_if_alone(play, tmp_path):
     run, alone = load(tmp_path / "out"), play(bots=["tight", "random", files[3]], hands=640)
     assert run.standings.head(3).equals(alone.standings)
     assert run.standings["disqualified"].to_list() == [False] * 3 + [True] * 3
-    assert by_bot(run, "faults")["quitter"] == by_bot(run, "faults")["looper"] == 2
+    kinds = run.incidents.filter(pl.col("kind") != "disqualified").select("bot", "kind")
+    assert set(kinds.rows()) == {
+        ("quitter", "crash"),
+        ("looper", "timeout"),
+        ("thrower", "exception"),
+    }
 
 
 def workers_of(process):

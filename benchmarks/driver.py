@@ -1,0 +1,74 @@
+"""What a task and a block cost the driver, and from that how many cores it could feed."""
+
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+import numpy as np
+from common import run_tournament
+
+from tournament.execute import driver
+from tournament.execute.cluster.pool import RayPool
+from tournament.execute.conduct import conduct
+from tournament.execute.plan import make_plan
+from tournament.execute.pools import Pools
+from tournament.formats.blocks import default_max_block
+
+W1: dict[str, Any] = {"bots": ["random", "random"], "seed": 1, "record": "none", "max_block": 1}
+
+
+class Stopwatch:
+    """The processor time of all the driver's threads, from the first block to the last."""
+
+    def __init__(self) -> None:
+        self.first = self.last = 0.0
+
+    def progress(self, hands: int, of: int) -> None:
+        self.last = time.process_time()
+        self.first = self.first or self.last
+
+    def warn(self, message: str) -> None:
+        raise SystemExit(message)
+
+    note = warn
+
+
+def measure(pools: Pools, blocks: int, task_seconds: float) -> tuple[int, int, float, float]:
+    """Tasks, blocks, and the driver's seconds during play and after it."""
+    plan, watch = make_plan(None, W1 | {"hands": 64 * blocks}), Stopwatch()
+    tasks = 0
+    submit = RayPool.submit
+
+    def counted(*arguments: Any) -> None:
+        nonlocal tasks
+        tasks += 1
+        submit(*arguments)
+
+    with (
+        tempfile.TemporaryDirectory() as out,
+        patch.object(driver, "task_seconds", lambda _: task_seconds),
+        patch.object(RayPool, "submit", counted),
+    ):
+        conduct(plan, Path(out), pools, watch)
+    return tasks, blocks, watch.last - watch.first, time.process_time() - watch.last
+
+
+def main() -> None:
+    with Pools() as pools:  # One run is all tasks, and the other nearly all blocks.
+        runs = np.array([measure(pools, 10_000, 0), measure(pools, 2_000_000, 0.25)])
+    per_task, per_block = np.linalg.solve(runs[:, :2], runs[:, 2])
+    print(f"a task: {per_task * 1e6:,.0f} µs; a block: {per_block * 1e6:.2f} µs")
+    print(f"a block, in the tables after play: {runs[1, 3] / runs[1, 1] * 1e6:.2f} µs")
+    spare = 1 - driver.TASKS_A_SECOND * per_task
+    pace = run_tournament("bots=[random,random]", "hands=3e7", "cluster=inline").hands_per_second
+    blocks = pace / (64 * default_max_block(64, all_native=True))
+    print(f"{driver.TASKS_A_SECOND} tasks a second leave {spare:.0%} of the driver's core")
+    print(
+        f"at {blocks:.0f} blocks a second each, that feeds {spare / per_block / blocks:,.0f} cores"
+    )
+
+
+if __name__ == "__main__":
+    main()
