@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 import engine_ext
 import tournament
 from tournament.cli import main
+from tournament.report import page
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck
@@ -17,6 +18,13 @@ settings.load_profile("seeded")
 def pytest_configure():
     if os.environ.get("ENGINE_CHECKED") and "checked" not in engine_ext.__path__[0]:
         raise pytest.UsageError("ENGINE_CHECKED is set, but the ordinary build was imported")
+
+
+@pytest.fixture(autouse=True)
+def _small_reports(request, monkeypatch):
+    """The chart library is megabytes, which only a browser needs."""
+    if "browser" not in request.fixturenames:
+        monkeypatch.setattr(page, "chart_library", str)
 
 
 @pytest.fixture

@@ -113,3 +113,38 @@ def test_a_bot_that_dies_as_it_loads_is_bad_input(cli, tmp_path, monkeypatch, he
     status, _, err = cli("run", "bots=[m.py,caller]", "clock.load_seconds=0.5", "out=out")
     assert (status, "the bot m does not load" in err, cause in err) == (2, True, True)
     assert not (tmp_path / "out").exists()
+
+
+def test_a_thread_that_holds_the_interpreter_is_its_owners_hang(tmp_path, monkeypatch):
+    monkeypatch.setattr(child, "GRACE_SECONDS", 0.5)
+    start = "HOARD or HOARD.append(threading.Timer(0.1, lambda: sum(range(10**18))).start())"
+    hog = write_bot(tmp_path / "hog.py", f"{start}; return Action.call()", HEAD)
+    slow = write_bot(tmp_path / "slow.py", "time.sleep(0.2); return Action.call()", HEAD)
+    _, batch = supervised([hog, slow], **{"clock.seconds": 1, "disqualify.crashes": 0})
+    assert [(each.bot, each.kind) for each in batch.incidents] == [("hog", "hang")]
+
+
+def test_an_alarm_that_rings_on_the_opponents_turn_is_its_owners_exception(tmp_path):
+    head = f"{HEAD}\nsignal.signal(signal.SIGALRM, lambda *_: 1 / 0)"
+    act = f"signal.alarm(obs.hole == {FATAL} and obs.to_call > 0); return Action.call()"
+    alarm = write_bot(tmp_path / "alarm.py", act, head)
+    wait = "time.sleep(5 * bool(signal.getitimer(signal.ITIMER_REAL)[0])); return Action.call()"
+    _, batch = supervised([alarm, write_bot(tmp_path / "slow.py", wait, HEAD)])
+    assert {(each.bot, each.kind) for each in batch.incidents} == {("alarm", "exception")}
+
+
+def test_memory_taken_at_import_counts_toward_the_blame(tmp_path):
+    big = write_bot(tmp_path / "big.py", head="MODEL = b'x' * 200_000_000")
+    act = "brief = b'y' * 100_000_000; time.sleep(5); return Action.call()"
+    small = write_bot(tmp_path / "small.py", act, HEAD)
+    _, batch = supervised([big, small], 3 * 10**8, **{"disqualify.crashes": 0})
+    assert [(each.bot, each.kind) for each in batch.incidents] == [("big", "memory")]
+
+
+@pytest.mark.parametrize("failure", ["os._exit(1)", "1 / 0"])
+def test_a_bot_that_stops_loading_has_its_row_given_up_and_its_last_words_told(tmp_path, failure):
+    head = f"{HEAD}; MARK = {str(tmp_path / 'mark')!r}; os.path.exists(MARK) and {failure}"
+    bad = once_in_eight(tmp_path / "bad.py", "print('oh'); open(MARK, 'w'); os._exit(1)", head)
+    news, batch = supervised([bad, "caller"], **{"disqualify.crashes": 1})
+    assert [(each.bot, each.kind) for each in batch.incidents] == [("bad", "crash")] * 2
+    assert (batch.rows["hands"][0], news[0].text) == (0, b"oh\n")

@@ -11,7 +11,7 @@ import pytest
 from processes import COMMAND, finish, started, wait_until
 from support import ROOT, write, write_bot
 
-from tournament import load
+from tournament import RunError, load
 from tournament.execute import driver
 from tournament.store import ledger
 from tournament.store.lock import locked
@@ -229,3 +229,60 @@ def test_a_disk_that_really_fills(cli, tmp_path):
         2e5,
         2e5,
     )
+
+
+def test_a_flipped_bit_in_the_ledger_is_never_taken_for_a_result(whole):
+    path = next(p for p in ledger.segments(whole.path).values() if ledger.read_segment(p).incidents)
+    content, sound = path.read_bytes(), ledger.read_segment(path)
+    refused = 0
+    for place in random.Random(1).sample(range(len(content)), 150):
+        path.write_bytes(content[:place] + bytes([content[place] ^ 4]) + content[place + 1 :])
+        try:
+            read = ledger.read_segment(path)
+        except RunError:
+            refused += 1
+        else:
+            assert (read.rows.tobytes(), read.incidents) == (sound.rows.tobytes(), sound.incidents)
+    assert refused > 10
+
+
+@pytest.mark.parametrize("which", [[0], [2, 3], [-1]])
+def test_torn_files_of_hands_are_recorded_again(cli, whole, which):
+    shutil.copytree("whole", "out")
+    files = sorted(load("out").path.glob("hands/*"))
+    for index in which:
+        os.truncate(files[index], 100)
+    assert cli("verify", "out", "--sample", 1)[0] == 1
+    status, _, err = cli("resume", "out")
+    assert (status, "recorded again" in err) == (0, True)
+    assert_same("out", whole)
+
+
+def test_recorded_hands_follow_a_lost_segment_that_plays_otherwise(cli, words, tmp_path):
+    act = f"return Action.fold() if os.path.exists({str(tmp_path / 'mark')!r}) else Action.call()"
+    moody = write_bot(tmp_path / "moody.py", act, "import os")
+    cli("run", *words, f"bots=[raiser,{moody}]", "limit=fixed", "out=out")
+    (tmp_path / "mark").touch()
+    ledger.segments(tmp_path / "out")[0].unlink()
+    assert cli("resume", "out")[0] == 0
+    won = load("out").hands.explode("bots", "payouts").group_by("bots").agg(pl.sum("payouts"))
+    assert dict(won.collect().rows()) == dict(load("out").standings["bot", "chips"].rows())
+
+
+def test_a_damaged_manifest_is_rebuilt_and_a_lost_end_is_noticed(cli, whole):
+    shutil.copytree("whole", "out")
+    max(ledger.segments(load("out").path).values()).unlink()
+    status, _, err = cli("report", "out")
+    assert (status, "ledger is lost" in err) == (1, True)
+    write(load("out").path / "manifest.json", "")
+    assert cli("resume", "out")[0] == 0
+    assert_same("out", whole)
+
+
+def test_a_mistyped_length_can_be_taken_back(cli, words, whole):
+    cli("run", *words, "hands=640", "out=out")
+    config = load("out").path / "config.yaml"
+    config.write_text(config.read_text().replace("hands: 640", "hands: 100000000"))
+    assert "at least 640," in cli("resume", "out", "hands=600")[2]
+    assert cli("resume", "out", "hands=1300")[0] == 0
+    assert_same("out", whole)

@@ -9,6 +9,7 @@ from tournament.config.overrides import parse_arguments
 from tournament.execute.conduct import conduct, folder_for, resume_command
 from tournament.execute.plan import make_plan
 from tournament.execute.pools import Pools
+from tournament.report.page import write_report
 from tournament.report.progress import Console
 from tournament.store.results import Run
 
@@ -33,6 +34,7 @@ def run(*args: str | os.PathLike[str] | Sequence[str] | Mapping[str, Any], **key
     with Pools() as pools, Console(is_program=True) as console:
         folder = folder_for(plan, plan.job.game.variant.name, pools).absolute()
         outcome = conduct(plan, folder, pools, console)
+    write_report(outcome)
     if outcome.manifest.status != "complete":
         raise KeyboardInterrupt(f"the hands so far are saved. To go on: {resume_command(folder)}")
     return Run(folder)

@@ -26,11 +26,12 @@ class BlockPlayer:
         entrants: Sequence[NativeBot | Callable[[Rng], object]],
         match_length: int,
         duplicate: bool,
-        keys: tuple[int, int, int],
+        keys: tuple[int, int, int, int],
         recorder: Recorder,
         watch: Watch,
         steward: Steward,
         protects: bool,
+        measures_luck: bool,
     ) -> None: ...
     @property
     def recorder(self) -> Recorder: ...
@@ -42,4 +43,4 @@ class BlockPlayer:
         record_from: int,
         record_below: int,
         excused: dict[tuple[int, int, int], bool],
-    ) -> tuple[int, ...]: ...
+    ) -> bytes: ...

@@ -13,11 +13,46 @@ from engine_ext.bots.native cimport Strategy
 from engine_ext.cards.card cimport MAX_SEATS
 from engine_ext.cards.rng cimport subkey
 from engine_ext.game.events cimport free_log
+from engine_ext.game.state cimport CALL, RAISE
 from engine_ext.game.view cimport seat_luck
+from engine_ext.play.habits cimport (
+    AT_SHOWDOWN, CALLED_FIRST_ROUND, CAME_OUT_AHEAD, RAISED_FIRST_ROUND, WAS_ALL_IN, Habits,
+    hands_with,
+)
+from engine_ext.play.luck cimport NO_LUCK, luck_method
 from engine_ext.play.match cimport Order, Schedule, draw_order, plan_sitting
 from engine_ext.play.table cimport (
     HAND_ENDED, NEEDS_MOVE, PAUSED, SITTING_OVER, Table, Tally, prepare_table, run_table
 )
+
+cdef enum:
+    COLUMNS = 10                # Chips, luck and eight counts. The positions follow.
+
+
+cdef bytes packed_row(const Tally* tally, const Habits* places, int seats):
+    """After the first two numbers, each column has one for each place in the line-up."""
+    cdef int64_t row[2 + (COLUMNS + MAX_SEATS) * MAX_SEATS]
+    cdef int64_t* cell
+    cdef const Habits* habits
+    cdef int64_t won
+    cdef int place, position
+    row[0], row[1] = tally.decisions, <int64_t>tally.actions
+    for place in range(seats):
+        habits, cell = &places[place], &row[2 + place]
+        cell[0] = cell[9 * seats] = 0
+        for position in range(seats):
+            won = habits.chips[position][0] + habits.chips[position][1]
+            cell[(COLUMNS + position) * seats] = won
+            cell[0] += won
+            cell[9 * seats] += habits.chips[position][1]
+        cell[seats] = habits.luck
+        cell[2 * seats] = hands_with(habits, CALLED_FIRST_ROUND | RAISED_FIRST_ROUND, 0)
+        cell[3 * seats] = hands_with(habits, RAISED_FIRST_ROUND, 0)
+        cell[4 * seats], cell[5 * seats] = habits.moves[1][<int>RAISE], habits.moves[1][<int>CALL]
+        cell[6 * seats] = hands_with(habits, AT_SHOWDOWN, 0)
+        cell[7 * seats] = hands_with(habits, AT_SHOWDOWN, CAME_OUT_AHEAD)
+        cell[8 * seats] = hands_with(habits, WAS_ALL_IN, 0)
+    return (<char*>row)[:(2 + (COLUMNS + seats) * seats) * sizeof(int64_t)]
 
 
 @cython.final
@@ -42,12 +77,13 @@ cdef class BlockPlayer:
     cdef Table table
     cdef Schedule schedule
     cdef int entrant_in[MAX_SEATS]
+    cdef Habits habits[MAX_SEATS]
     cdef readonly Recorder recorder
     cdef int64_t record_from, record_below
 
     def __cinit__(
         self, Game game not None, stacks, entrants, match_length, duplicate, keys,
-        Recorder recorder not None, Watch watch not None, steward, protects,
+        Recorder recorder not None, Watch watch not None, steward, protects, measures_luck,
     ):
         cdef int64_t chips[MAX_SEATS]
         if not 2 <= len(stacks) <= MAX_SEATS:
@@ -62,7 +98,9 @@ cdef class BlockPlayer:
         self.guests = [None] * len(stacks)
         self.table.dealer.rules = game.rules
         self.table.seats = self.schedule.seats = len(stacks)
-        self.table.deck_key, self.table.luck_key, self.schedule.order_key = keys
+        self.table.deck_key, self.table.luck_key, self.schedule.order_key = keys[:3]
+        self.table.luck.key = keys[3]
+        self.table.luck.method = luck_method(&self.table.dealer) if measures_luck else NO_LUCK
         self.schedule.length = match_length
         self.schedule.duplicate = duplicate
         for seat, stack in enumerate(stacks):
@@ -78,40 +116,34 @@ cdef class BlockPlayer:
     ):
         """Play a matchup's hands from `first`, which starts a match, up to `end`.
 
-        Returns the decisions made, the hash of the actions, and the chips won by each place in
-        the line-up. Hands from `record_from` up to `record_below` go to the recorder.
+        Returns a row of the ledger, from `decisions` on, as 64-bit integers. Hands from
+        `record_from` up to `record_below` go to the recorder.
         `excused` names calls that are not to be made, and says of each whether it was late.
         """
-        cdef int seats = self.table.seats, seating, seat
+        cdef int seats = self.table.seats, seating, seat, place
         cdef int64_t match, match_hands = self.schedule.length * seats
         cdef int entrant_at[MAX_SEATS]
-        cdef int64_t won[MAX_SEATS]
         cdef Order order
         for seat in range(seats):
             entrant_at[seat] = lineup[seat]
-            won[seat] = 0
         self.record_from, self.record_below = record_from, record_below
         self.host.excused = excused
         memset(&self.table.tally, 0, sizeof(Tally))
+        memset(self.habits, 0, seats * sizeof(Habits))
         for match in range(first // match_hands, (end + match_hands - 1) // match_hands):
             order = draw_order(&self.schedule, match)
             for seating in range(seats):
                 for seat in range(seats):
-                    self.entrant_in[seat] = entrant_at[order.place[(seat + seating) % seats]]
-                    self.table.tally.chips[seat] = 0
+                    place = order.place[(seat + seating) % seats]
+                    self.entrant_in[seat] = entrant_at[place]
+                    self.table.player[seat].habits = &self.habits[place]
                 self.table.sitting = plan_sitting(&self.schedule, match, seating, end)
                 self.host.seating = seating * self.schedule.duplicate
                 if self.table.sitting.hands > 0:
                     self.seat_bots()
                     self.serve_table()
-                for seat in range(seats):
-                    won[order.place[(seat + seating) % seats]] += self.table.tally.chips[seat]
             PyErr_CheckSignals()
-        return (
-            self.table.tally.decisions,
-            <int64_t>self.table.tally.actions,
-            *[won[seat] for seat in range(seats)],
-        )
+        return packed_row(&self.table.tally, self.habits, seats)
 
     cdef int seat_bots(self) except -1:
         cdef Table* table = &self.table

@@ -8,6 +8,8 @@ from engine_ext.cards.deck cimport Deck
 from engine_ext.game.dealer cimport Dealer
 from engine_ext.game.state cimport Move, Public, Setup
 from engine_ext.game.view cimport View
+from engine_ext.play.habits cimport Habits
+from engine_ext.play.luck cimport Luck
 
 cdef enum:                      # Why `run_table` returned.
     SITTING_OVER
@@ -21,6 +23,8 @@ cdef struct Player:
     const Strategy* strategy    # NULL for a bot that is not native.
     View view
     Memory memory
+    Habits* habits
+    int marks                   # On this hand, so far.
 
 
 cdef struct Sitting:
@@ -32,7 +36,6 @@ cdef struct Sitting:
 cdef struct Tally:
     int64_t decisions
     uint64_t actions            # A hash of every move, and of every hand's result.
-    int64_t chips[MAX_SEATS]
 
 
 cdef struct Table:
@@ -49,6 +52,7 @@ cdef struct Table:
     Player player[MAX_SEATS]
     Setup setup[MAX_SEATS]      # For each place of the button.
     Public posted[MAX_SEATS]
+    Luck luck
 
 
 # The dealer's rules, `seats` and the keys must be in place.

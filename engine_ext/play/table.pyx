@@ -1,7 +1,8 @@
 """The hot loop."""
+from libc.stdint cimport uint32_t
 from libc.string cimport memset
 
-from engine_ext.cards.bits cimport bit
+from engine_ext.cards.bits cimport bit, several
 from engine_ext.cards.deck cimport fill_deck, shuffle_deck
 from engine_ext.cards.rng cimport subkey
 from engine_ext.game.betting cimport as_meant
@@ -10,6 +11,9 @@ from engine_ext.game.protection cimport protect_actor
 from engine_ext.game.state cimport HAND_OVER, PROTECT, is_betting
 from engine_ext.game.stepper cimport apply_move, deal_hand, is_legal, post_hand, restore_posts
 from engine_ext.game.view cimport point_view, seat_luck
+from engine_ext.play.habits cimport AT_SHOWDOWN, CAME_OUT_AHEAD, WAS_ALL_IN, deed
+from engine_ext.play.luck cimport after_move, before_move, start_luck
+from engine_ext.play.playout cimport FIRST_DEAL
 
 
 cdef void prepare_table(Table* table, const int64_t* stacks) noexcept nogil:
@@ -42,14 +46,18 @@ cdef inline void start_next_hand(Table* table) noexcept nogil:
     for seat in range(table.seats):
         player = &table.player[seat]
         player.view.luck = player.memory.stream.state = seat_luck(luck, seat)
-        player.memory.situation = 0
+        player.memory.situation = player.marks = 0
     table.dealer.deck = table.fresh_deck
     shuffle_deck(&table.dealer.deck, subkey(table.deck_key, sitting.deal))
     if table.dealer.log.enabled:
         post_hand(&table.dealer, &table.setup[sitting.button])
     else:
         restore_posts(&table.dealer, &table.posted[sitting.button])
+    if table.luck.method:
+        start_luck(&table.luck, &table.dealer, sitting.deal)
     deal_hand(&table.dealer)
+    if table.luck.method:
+        after_move(&table.luck, &table.dealer, Move(FIRST_DEAL, 0))
     table.deal = sitting.deal
     sitting.hands -= 1
     sitting.deal += sitting.deal_step
@@ -58,12 +66,33 @@ cdef inline void start_next_hand(Table* table) noexcept nogil:
 
 cdef inline void tally_hand(Table* table) noexcept nogil:
     cdef const Public* public = &table.dealer.hand.public
+    cdef uint32_t shown = public.live * several(public.live), all_in = public.live & ~public.active
+    cdef int seat, showed, position = table.seats - public.button
+    cdef Player* player
     cdef int64_t won
-    cdef int seat
     for seat in range(table.seats):
+        player = &table.player[seat]
         won = public.stack[seat] - table.setup[public.button].stack[seat]
-        table.tally.chips[seat] += won
         add_to_hash(&table.tally, won)
+        showed = shown >> seat & 1
+        position *= position != table.seats
+        player.habits.chips[position][showed] += won
+        position += 1
+        player.habits.hands[
+            player.marks
+            | showed * AT_SHOWDOWN
+            | (won > 0) * CAME_OUT_AHEAD
+            | (all_in >> seat & 1) * WAS_ALL_IN
+        ] += 1
+    if table.luck.method:
+        for seat in range(table.seats):
+            table.player[seat].habits.luck += table.luck.gained[seat]
+
+
+cdef inline void tally_bet(Player* player, const Public* public, Move move) noexcept nogil:
+    cdef int kind = deed(public, move)
+    player.marks |= kind * (public.round == 0)
+    player.habits.moves[public.round != 0][kind] += 1
 
 
 cdef inline bint make_move(Table* table, Move move) noexcept nogil:
@@ -73,7 +102,12 @@ cdef inline bint make_move(Table* table, Move move) noexcept nogil:
     move = as_meant(public, move)
     table.tally.decisions += 1
     add_to_hash(&table.tally, <uint64_t>move.amount << 8 | move.kind << 4 | public.actor)
+    tally_bet(&table.player[public.actor], public, move)
+    if table.luck.method:
+        before_move(&table.luck, &table.dealer)
     apply_move(&table.dealer, move)
+    if table.luck.method:
+        after_move(&table.luck, &table.dealer, move)
     return True
 
 
@@ -88,7 +122,10 @@ cdef void give_protection(Table* table) noexcept nogil:
     if not table.has_protected:
         table.has_protected = True
         memset(table.held_back, 0, sizeof(table.held_back))
+    before_move(&table.luck, &table.dealer)
     table.held_back[seat] += protect_actor(&table.dealer)
+    if table.luck.method:
+        after_move(&table.luck, &table.dealer, Move(PROTECT, 0))
 
 
 cdef void end_protection(Table* table) noexcept nogil:

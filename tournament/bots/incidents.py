@@ -40,7 +40,8 @@ class Incident:
 
     @property
     def headline(self) -> str:
-        return f"the bot {self.bot} {KINDS[self.kind][0]} in hand {self.hand}"
+        when = f"in hand {self.hand}" if self.hand >= 0 else "as it loaded"
+        return f"the bot {self.bot} {KINDS[self.kind][0]} {when}"
 
     @property
     def story(self) -> str:

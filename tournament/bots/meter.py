@@ -2,7 +2,8 @@
 
 import mmap
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,16 @@ def private_memory(process: int | str = "self") -> int:
     return (int(resident) - int(shared)) * mmap.PAGESIZE
 
 
+@contextmanager
+def weighing(reading: np.void) -> Iterator[None]:
+    reading["began"] = private_memory()
+    try:
+        yield
+    finally:
+        reading["growth"] += private_memory() - reading["began"]
+        reading["began"] = 0
+
+
 class Metered:
     """Stands in for a bot, and adds to its reading."""
 
@@ -42,12 +53,8 @@ class Metered:
             self.__dict__["hand_ended"] = None
 
     def _weigh(self, function: Callable[..., Any], *arguments: object) -> Any:
-        self._reading["began"] = private_memory()
-        try:
+        with weighing(self._reading):
             return function(*arguments)
-        finally:
-            self._reading["growth"] += private_memory() - self._reading["began"]
-            self._reading["began"] = 0
 
     def _time(self, method: Callable[..., Any], obs: object) -> Any:
         started = time.perf_counter()

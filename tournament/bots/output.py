@@ -2,6 +2,7 @@
 
 import io
 import sys
+import threading
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
@@ -9,6 +10,8 @@ from dataclasses import dataclass
 from typing import Any, TextIO
 
 from tournament.bots.clock import is_debugging
+
+_PROMPT_LINES = 20
 
 
 @dataclass(frozen=True)
@@ -45,9 +48,15 @@ _STREAM = io.TextIOWrapper(_SINK, "utf-8", "backslashreplace", write_through=Tru
 
 
 class Output:
-    """Keeps the first `most` bytes of each bot. `speaker` names the one that is running."""
+    """Keeps the first `most` bytes of each bot. `speaker` names the one that is running.
 
-    def __init__(self, speaker: Callable[[], str], most: int) -> None:
+    Its first lines go to `tell` at once, in case the process is about to die.
+    """
+
+    def __init__(
+        self, speaker: Callable[[], str], most: int, tell: Callable[[Printed], None] | None = None
+    ) -> None:
+        self._tell, self._told = tell, Counter[str]()
         self._speaker = speaker
         self._most = most
         self._sizes: Counter[str] = Counter()
@@ -59,6 +68,10 @@ class Output:
         if room > 0:
             self._held[bot] += data[:room]
             self._sizes[bot] += len(data)
+            is_main = threading.current_thread() is threading.main_thread()
+            if self._tell and is_main and data[-1:] == b"\n" and self._told[bot] < _PROMPT_LINES:
+                self._told[bot] += 1
+                self._tell(Printed(bot, bytes(self._held.pop(bot))))
 
     @contextmanager
     def caught(self) -> Iterator[None]:

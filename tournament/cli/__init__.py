@@ -24,11 +24,12 @@ _RUN_EXAMPLES = """examples:
 _COMMANDS = {
     "run": "play a tournament and print the standings",
     "resume": "go on with a run that stopped, or make one longer",
-    "report": "print a run's results, even while it plays",
+    "report": "print a run's results and write its report.html, even while it plays",
+    "compare": "show how two runs' configs and results differ",
     "check-bot": "test a bot briefly, for faults, speed and repeating itself",
     "verify": "play a saved run again, and check that nothing differs",
     "show": "tell the story of one hand of a run",
-    "export": "write a run's recorded hands as PHH hand histories",
+    "export": "write a run's recorded hands as PHH hand histories, or a table as CSV",
     "replay": "play PHH hand histories through the engine",
     "list": "show the games, limits, bots and config keys",
 }
@@ -76,7 +77,11 @@ def _command_parser(command: str) -> _Parser:
         parser.add_argument("hand", metavar="HAND", type=_count, help="its number, counted from 0")
     elif command == "export":
         parser.add_argument("folder", metavar="DIR")
-        parser.add_argument("out", metavar="OUT.phhs")
+        parser.add_argument("out", metavar="OUT.phhs | OUT.csv")
+        parser.add_argument("--table", metavar="NAME", help="for CSV, if not the standings")
+    elif command == "compare":
+        parser.add_argument("first", metavar="DIR_A")
+        parser.add_argument("second", metavar="DIR_B")
     elif command == "replay":
         parser.add_argument("paths", nargs="+", metavar="FILE_OR_DIR")
         parser.add_argument("--json", action="store_true", help="print a JSON line for each hand")

@@ -4,30 +4,53 @@ import os
 from argparse import Namespace
 from pathlib import Path
 
-from tournament.config.table import saved_game
+from tournament.config.checks import one_of
+from tournament.config.table import saved_table
 from tournament.errors import InputError
 from tournament.phh.writer import hand_text, variant_code
+from tournament.report.spreadsheet import csv_of
 from tournament.report.terminal import counted
-from tournament.store.files import read_frame, whole_file
+from tournament.store.files import read_frame, whole_file, write_whole
 from tournament.store.hands import hand_files
-from tournament.store.results import load
+from tournament.store.results import TABLES, Run, load
 
 
 def main(options: Namespace) -> int:
     run, out = load(options.folder), Path(options.out).expanduser()
-    game = saved_game(run.config)
-    if out.suffix.lower() != ".phhs":
-        raise InputError(f"cannot export to {out}. Give a name that ends in .phhs.")
-    code, files = variant_code(game), hand_files(run.path)
-    played = run.manifest["hands_played"]
-    if not files and not played:
-        raise InputError(f"{options.folder} has no hands: none was played.")
-    if not files:
-        again = f"tournament run {run.path / 'config.yaml'} record=all"
-        raise InputError(f"{options.folder} has no recorded hands. Play it again: {again}")
+    if out.suffix.lower() not in (".phhs", ".csv"):
+        raise InputError(f"cannot export to {out}. Give a name that ends in .phhs or .csv.")
+    if out.suffix.lower() == ".csv":
+        return _export_table(run, options.table or "standings", out)
+    if options.table:
+        raise InputError("--table goes with a name that ends in .csv.")
+    return _export_hands(run, options.folder, out)
+
+
+def _check_free(out: Path) -> None:
     if os.path.lexists(out) or not out.parent.is_dir():
         problem = "it already exists" if os.path.lexists(out) else "its folder does not exist"
         raise InputError(f"cannot export to {out}: {problem}.")
+
+
+def _export_table(run: Run, name: str, out: Path) -> int:
+    name = one_of(TABLES)("table", name)
+    _check_free(out)
+    table = getattr(run, name)
+    write_whole(out, csv_of(table))
+    print(f"Wrote {counted(len(table), 'row')} of {name} to {out}.")
+    return 0
+
+
+def _export_hands(run: Run, folder: str, out: Path) -> int:
+    game = saved_table(run.config).game
+    code, files = variant_code(game), hand_files(run.path)
+    played = run.manifest["hands_played"]
+    if not files and not played:
+        raise InputError(f"{folder} has no hands: none was played.")
+    if not files:
+        again = f"tournament run {run.path / 'config.yaml'} record=all"
+        raise InputError(f"{folder} has no recorded hands. Play it again: {again}")
+    _check_free(out)
     count = protected = 0
     with whole_file(out) as file:
         for path in files:

@@ -4,16 +4,22 @@ from argparse import Namespace
 from pathlib import Path
 
 from tournament.config.yaml_file import read_yaml
+from tournament.errors import RunError
 from tournament.execute.conduct import Outcome, resume_command
 from tournament.report import terminal
+from tournament.report.page import write_report
 from tournament.store.manifest import read_manifest
-from tournament.store.results import derive_summary
+from tournament.store.results import REPORT, derive_summary
 
 
 def main(options: Namespace) -> int:
     folder = Path(options.folder).expanduser()
     manifest = read_manifest(folder)
-    outcome = Outcome(folder, manifest, derive_summary(folder, manifest))
+    outcome = Outcome(folder, folder, manifest, derive_summary(folder, manifest))
     seats = read_yaml(folder / "config.yaml").get("seats", 2)
     print(terminal.results(outcome, seats, resume_command(folder)))
+    try:
+        write_report(outcome)
+    except OSError as error:
+        raise RunError(f"cannot write {folder / REPORT}: {error.strerror}.") from None
     return 0

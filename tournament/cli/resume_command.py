@@ -6,10 +6,12 @@ from functools import partial
 from pathlib import Path
 
 from tournament.config.overrides import parse_keys
+from tournament.errors import RunError
 from tournament.execute.conduct import carry_on, resume_command
 from tournament.execute.pools import Pools
 from tournament.execute.resume import reopened
 from tournament.report import terminal
+from tournament.report.page import write_report
 from tournament.report.progress import Console
 
 
@@ -25,6 +27,9 @@ def main(options: Namespace) -> int:
         cluster = [shlex.quote(word) for word in options.words if word.startswith("cluster")]
         go_on = " ".join([resume_command(folder), *cluster])
         say("\n" + terminal.results(outcome, len(plan.job.stacks), go_on))
+        write_report(outcome)
     if outcome.manifest.status != "complete":
         raise KeyboardInterrupt
+    if plan.config.fail_if_worse and outcome.shortfall:
+        raise RunError(outcome.shortfall)
     return 0

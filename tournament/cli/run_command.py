@@ -4,13 +4,19 @@ from argparse import Namespace
 from functools import partial
 from pathlib import Path
 
+import polars as pl
+
 from tournament.config.overrides import parse_arguments
+from tournament.errors import RunError
 from tournament.execute.conduct import conduct, folder_for, resume_command
 from tournament.execute.plan import make_plan
 from tournament.execute.pools import Pools
 from tournament.keys import fresh_seed
 from tournament.report import terminal
+from tournament.report.multirun import overview, run_rows
+from tournament.report.page import write_report
 from tournament.report.progress import Console
+from tournament.store.files import write_frame
 from tournament.store.folder import claim_folder
 
 
@@ -25,18 +31,28 @@ def main(options: Namespace) -> int:
     with Pools() as pools:
         root = folder_for(plans[0], name, pools)
         say = partial(print, file=pools.stdout, flush=True)
+        tables, shortfalls = [], []
         for index, (plan, overrides) in enumerate(zip(plans, sweep, strict=True)):
-            folder = root
+            folder, swept = root, {key: _written(overrides[key]) for key in arguments.swept()}
             if options.multirun:
                 folder = claim_folder(str(Path(root, str(index))), name)
-                swept = " ".join(f"{key}={_written(overrides[key])}" for key in arguments.swept())
-                say("\n" * (index > 0) + f"Run {index}: {swept}".rstrip(": "))
+                words = " ".join(f"{key}={value}" for key, value in swept.items())
+                say("\n" * (index > 0) + f"Run {index}: {words}".rstrip(": "))
             say(terminal.heading(plan))
             with Console() as console:
                 outcome = conduct(plan, folder, pools, console)
             say("\n" + terminal.results(outcome, len(plan.job.stacks), resume_command(folder)))
+            write_report(outcome)
             if outcome.manifest.status != "complete":
                 raise KeyboardInterrupt
+            tables.append(run_rows(index, swept, outcome))
+            if plan.config.fail_if_worse and outcome.shortfall:
+                shortfalls.append(f"run {index}: " * options.multirun + outcome.shortfall)
+        if options.multirun:
+            write_frame(root / "runs.parquet", pl.concat(tables))
+            say(f"\nAll runs, also in {root / 'runs.parquet'}:\n{overview(pl.concat(tables))}")
+    if shortfalls:
+        raise RunError(" ".join(shortfalls))
     return 0
 
 

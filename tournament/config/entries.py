@@ -1,4 +1,4 @@
-"""The `bots` key: from names, paths and mappings to one full entry for each bot."""
+"""The keys `bots` and `field`: from names, paths and mappings to one full entry for each bot."""
 
 import glob
 import os
@@ -20,7 +20,7 @@ Entry = dict[str, Any]  # `builtin` or `file`, and the settings.
 MAX_BOTS = 500
 # Keys of an entry that are ours, and so cannot be the name of a bot's setting.
 FILE_KEYS = ("file", "files", "sha256", "resources")
-RESERVED_KEYS = ("builtin", "command", "protocol", "build", "grid")
+RESERVED_KEYS = ("builtin", "command", "protocol", "build")
 
 _BUILTIN_SETTINGS: dict[str, Check] = {
     "builtin": checks.text,
@@ -43,10 +43,16 @@ def split_class(file: str) -> tuple[Path, str | None]:
 class Entries:
     """The bots entered so far. Each layer of config may replace them, or change a setting."""
 
-    def __init__(self, builtins: dict[str, Entry]) -> None:
+    def __init__(self, builtins: dict[str, Entry], key: str = "bots") -> None:
+        self._key = key
         self._builtins = builtins
         self._known = deepcopy(builtins)
         self.entered = deepcopy(builtins)
+
+    def learn_from(self, other: "Entries") -> None:
+        """Its bots can be entered by name here too. A built-in name keeps its meaning."""
+        known = other._known | other.entered
+        self._known |= {name: known[name] for name in known if name not in self._builtins}
 
     def replace(self, value: Any, folder: Path) -> None:
         # What an earlier layer defined can be entered by name.
@@ -54,35 +60,39 @@ class Entries:
         self.entered = {}
         for name, entry in self._read(value, folder):
             if len(self.entered) == MAX_BOTS:
-                raise InputError(f"bots has over {MAX_BOTS} bots, the most that a run takes.")
+                raise InputError(
+                    f"{self._key} has over {MAX_BOTS} bots, the most that a run takes."
+                )
             unique, copy = checks.label("a bot's name", name), 1
             while unique in self.entered:
                 copy += 1
                 unique = f"{name}_{copy}"
             self.entered[unique] = entry
         if not self.entered:
-            raise InputError("bots is empty. Name some: 'bots=[tight,loose]'.")
+            raise InputError(f"{self._key} is empty. Name some: '{self._key}=[tight,loose]'.")
 
     def set(self, path: str, value: Any, folder: Path) -> None:
         """Apply `bots.NAME.KEY=VALUE`. A name may have dots in it."""
         if path in self.entered:
-            for key, item in checks.mapping(f"bots.{path}", value).items():
+            for key, item in checks.mapping(f"{self._key}.{path}", value).items():
                 self.set(f"{path}.{key}", item, folder)
             return
         names = [name for name in self.entered if path.startswith(name + ".")]
         if not names:
-            advice = did_you_mean(path.split(".")[0], self.entered) or " Add it to bots first."
-            raise InputError(f"cannot set bots.{path}: no such bot is entered.{advice}")
+            advice = (
+                did_you_mean(path.split(".")[0], self.entered) or f" Add it to {self._key} first."
+            )
+            raise InputError(f"cannot set {self._key}.{path}: no such bot is entered.{advice}")
         name = max(names, key=len)
         *parents, key = path[len(name) + 1 :].split(".")
         target = self.entered[name]
         for parent in parents:
             target = target.setdefault(parent, {})
             if not isinstance(target, dict):
-                raise InputError(f"cannot set bots.{path}: {parent} is not a mapping.")
+                raise InputError(f"cannot set {self._key}.{path}: {parent} is not a mapping.")
         if key == "file" and not parents:
             target.pop("sha256", None)
-            value = _python_entry(checks.text(f"bots.{path}", value), folder)[1]["file"]
+            value = _python_entry(checks.text(f"{self._key}.{path}", value), folder)[1]["file"]
         target[key] = value
 
     def checked(self) -> dict[str, Entry]:
@@ -90,7 +100,10 @@ class Entries:
         return {name: self._check(name, self.entered[name]) for name in sorted(self.entered)}
 
     def _check(self, name: str, entry: Entry) -> Entry:
-        key = f"bots.{name}"
+        key = f"{self._key}.{name}"
+        entry = dict(entry)
+        if (grid := entry.pop("grid", None)) is not None:
+            return self._check(name, entry) | self._check_grid(name, entry, grid)
         if "file" in entry:
             for reserved in RESERVED_KEYS:
                 if reserved in entry:
@@ -102,6 +115,18 @@ class Entries:
         allowed = {setting: _BUILTIN_SETTINGS[setting] for setting in defaults}
         return defaults | checks.record(key, entry, allowed) | {"builtin": defaults["builtin"]}
 
+    def _check_grid(self, name: str, entry: Entry, given: Any) -> Entry:
+        key, grid = f"{self._key}.{name}.grid", {}
+        for setting, values in checks.mapping(key, given).items():
+            if setting in (*FILE_KEYS, *RESERVED_KEYS, "grid"):
+                raise InputError(f"{key} can sweep only the bot's settings, not {setting}.")
+            if values is not None:
+                listed = checks.list_of(checks.plain, 1, MAX_BOTS)(f"{key}.{setting}", values)
+                grid[setting] = [self._check(name, entry | {setting: v})[setting] for v in listed]
+                if len(set(map(repr, grid[setting]))) < len(listed):
+                    raise InputError(f"{key}.{setting} lists a value twice.")
+        return {"grid": grid} if grid else {}
+
     def _builtin(self, name: Any) -> Entry:
         return dict(self._builtins[checks.one_of(self._builtins)("built-in bot", name)])
 
@@ -112,12 +137,14 @@ class Entries:
             elif isinstance(item, str | os.PathLike):
                 yield from self._look_up(str(item), folder)
             elif not isinstance(item, Mapping):
-                raise checks.refuse("each of bots", "a name or a path such as my_bot.py", item)
+                raise checks.refuse(
+                    f"each of {self._key}", "a name or a path such as my_bot.py", item
+                )
             elif isinstance(item.get("file"), str | os.PathLike):
                 name = _python_entry(str(item["file"]), folder)[0]
                 yield name, self._define(name, item, folder)
             else:
-                for name, definition in checks.mapping("bots", item).items():
+                for name, definition in checks.mapping(self._key, item).items():
                     yield name, self._define(name, definition, folder)
 
     def _define(self, name: str, definition: Any, folder: Path) -> Entry:
@@ -126,7 +153,7 @@ class Entries:
         if isinstance(definition, str | os.PathLike):
             return self._look_up_one(str(definition), folder)
         settings = deepcopy(
-            checks.mapping(f"bots.{name}", {} if definition is None else definition)
+            checks.mapping(f"{self._key}.{name}", {} if definition is None else definition)
         )
         if "file" in settings:
             return _python_entry(str(settings.pop("file")), folder)[1] | settings
@@ -134,7 +161,7 @@ class Entries:
             return self._builtin(settings["builtin"]) | settings
         if name not in self._known:
             raise InputError(
-                f"bots.{name} must say what it is, with `file: PATH.py` or `builtin: NAME`."
+                f"{self._key}.{name} must say what it is, with `file: PATH.py` or `builtin: NAME`."
             )
         return deepcopy(self._known[name]) | settings
 

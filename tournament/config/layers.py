@@ -10,6 +10,7 @@ from typing import Any
 from tournament.config import checks
 from tournament.config.entries import Entries
 from tournament.config.hydra_api import compose_groups
+from tournament.config.roster import members
 from tournament.config.schema import (
     MATCH_DEFAULTS,
     MAX_SECONDS,
@@ -25,6 +26,7 @@ from tournament.errors import InputError, unknown
 
 _CHECKS = checks_of(RunConfig)
 _KEYS = [*(key.name for key in fields(RunConfig)), "experiment"]
+DEFAULT_FIELD = ["tight", "loose"]
 _MISTAKEN_KEYS = {
     "players": "Did you mean 'seats'?",
     "game": "Did you mean 'variant'?",
@@ -75,6 +77,9 @@ class _Merged:
         defaults = compose_groups(variant="holdem")
         self.definition = define(defaults.variant)
         self.entries = Entries(defaults.bots)
+        self.field = Entries(defaults.bots, "field")
+        self.field.replace(DEFAULT_FIELD, Path())
+        self.has_field = False
         self.values: dict[str, Any] = {}
         self.carried: set[str] = set()  # Keys that a saved run had by default.
         self.sections: dict[str, dict[str, Any]] = {name: {} for name in SECTIONS}
@@ -85,7 +90,8 @@ class _Merged:
         if "defaulted" in layer.values and "clock" not in layer.values:
             self.sections["clock"]["seconds"] = MAX_SECONDS  # A run of format 1 had no clock.
         # Whole keys first, so that a setting may stand before the list of bots that it is for.
-        for key, value in sorted(layer.values.items(), key=lambda item: "." in item[0]):
+        for key in sorted(layer.values, key=lambda key: ("." in key, key == "field")):
+            value = layer.values[key]
             head, _, rest = key.partition(".")
             if head in _MISTAKEN_KEYS:
                 raise InputError(f"unknown key {head!r}. {_MISTAKEN_KEYS[head]}")
@@ -93,6 +99,8 @@ class _Merged:
                 raise unknown("key", head, _KEYS)
             if head == "bots" and rest:
                 self.entries.set(rest, value, layer.folder)
+            elif head == "field":
+                self._add_field(rest, value, layer.folder)
             elif head in SECTIONS:
                 self._add_section(head, {rest: value} if rest else value)
             elif rest:
@@ -108,6 +116,14 @@ class _Merged:
                 self.values[key] = str(layer.folder / os.path.expanduser(path))
             elif key != "experiment":
                 self.values[key] = _CHECKS[key](key, value)
+
+    def _add_field(self, setting: str, value: Any, folder: Path) -> None:
+        self.has_field = bool(setting) or value is not None
+        if setting:
+            self.field.set(setting, value, folder)
+        else:
+            self.field.learn_from(self.entries)
+            self.field.replace(DEFAULT_FIELD if value is None else value, folder)
 
     def _add_section(self, name: str, value: Any) -> None:
         if value is None:
@@ -135,7 +151,10 @@ class _Merged:
         saved = self.values.pop("defaulted", {})
         changed = set(overrides)
         stale = TABLE_DEFAULTS * bool(changed & {"variant", *TABLE_DEFAULTS})
-        stale += MATCH_DEFAULTS * bool(changed & {"bots", "variant", "seats", *MATCH_DEFAULTS})
+        stale += MATCH_DEFAULTS * bool(
+            changed & {"bots", "field", "variant", "seats", *MATCH_DEFAULTS}
+        )
+        stale += ["baseline"] * any(key in ("bots", "format") or ".grid" in key for key in changed)
         for key, value in saved.items():
             if key in self.values and self.values[key] == value and key not in changed:
                 self.carried.add(key)
@@ -150,13 +169,23 @@ class _Merged:
         values: dict[str, Any] = usual | implied | self.values
         chosen = set(self.values) - self.carried
         values["defaulted"] = dict.fromkeys(
-            k for k in TABLE_DEFAULTS + MATCH_DEFAULTS if k not in chosen
+            k for k in [*TABLE_DEFAULTS, *MATCH_DEFAULTS, "baseline"] if k not in chosen
         )
         names = {name: given["name"] for name, given in self.sections.items() if "name" in given}
         base = compose_groups(limit=values.get("limit", "no_limit"), **names)
         for name, given in self.sections.items():
             values[name] = replace(getattr(base, name), **given)
-        return replace(base, **values, variant=self.definition.source, bots=self.entries.checked())
+        config = replace(
+            base, **values, variant=self.definition.source, bots=self.entries.checked()
+        )
+        if config.format.name != "round_robin":
+            config.field = self.field.checked()
+        elif self.has_field:
+            raise InputError("field needs format=gauntlet or format=race. Or drop it: field=null.")
+        if config.format.name == "gauntlet" and config.baseline is None:
+            first = next(iter(self.entries.entered))
+            config.baseline = next(members("bots", first, config.bots[first])).name
+        return config
 
 
 def merge(file: Path | None, overrides: Mapping[str, Any]) -> tuple[RunConfig, Definition]:

@@ -76,12 +76,12 @@ def _is_file(word: str) -> bool:
 
 def _values(key: str, source: str, multirun: bool) -> list[Any]:
     # Hydra's grammar refuses many a path, and reads others as numbers or sweeps.
-    if key in ("out", "cluster.address"):
-        return [_unquote(source)]
-    if key == "bots":
+    if key in ("out", "cluster.address", "baseline"):
+        return [None if key == "baseline" and source == "null" else _unquote(source)]
+    if key in ("bots", "field") and source != "null":
         lists = _split(source) if multirun else [source.strip()]
-        return [[_unquote(item) for item in _split(_unbracket(each))] for each in lists]
-    if key == "variant" or (key.startswith("bots.") and key.endswith(".file")):
+        return [[_unquote(item) for item in _split(_unbracket(key, each))] for each in lists]
+    if key == "variant" or (key.startswith(("bots.", "field.")) and key.endswith(".file")):
         if not multirun and _is_file(source):
             return [source]
         return [_unquote(item) for item in _split(source)] or [""]
@@ -92,9 +92,9 @@ def _unquote(word: str) -> str:
     return word[1:-1] if len(word) > 1 and word[0] == word[-1] and word[0] in "'\"" else word
 
 
-def _unbracket(word: str) -> str:
+def _unbracket(key: str, word: str) -> str:
     if word.startswith("[") and not word.endswith("]"):
-        raise InputError(f"bots={word} lacks its `]`. Put quotes round it: 'bots=[tight,loose]'.")
+        raise InputError(f"{key}={word} lacks its `]`. Put quotes round it: '{key}=[tight,loose]'.")
     return word[1:-1] if word.startswith("[") else word
 
 

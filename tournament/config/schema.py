@@ -6,7 +6,6 @@ from typing import Any
 from engine_ext.bindings.spec import LIMITS, MAX_SEATS
 from tournament.config import checks
 from tournament.config.checks import Check, flag, list_of, number, one_of, one_or_list, whole
-from tournament.errors import InputError
 
 MAX_STAKE = 10**12
 MAX_HANDS = 10**12
@@ -27,10 +26,8 @@ def _limit(key: str, value: Any) -> str:
     return "no_limit" if is_no else one_of(LIMITS)(key, value)
 
 
-def _luck(key: str, value: Any) -> bool:
-    if str(value).lower() != "auto" and flag(key, value):
-        raise InputError("this version has no luck adjustment. Use luck=false.")
-    return False
+def _luck(key: str, value: Any) -> bool | None:
+    return None if str(value).lower() == "auto" else flag(key, value)
 
 
 def _revisions(key: str, value: Any) -> dict[str, int]:
@@ -65,6 +62,15 @@ class DisqualifyConfig:
     faults: int = _key(whole(0, 10**15), 1000)
     timeouts: int = _key(whole(0, 100_000), 50)
     crashes: int = _key(whole(0, 1000), 10)
+
+
+@dataclass
+class StopConfig:
+    """Both amounts are rates, per 100 hands."""
+
+    precision: float | None = _key(number(1e-6, 1e9))
+    decided: bool = _key(flag, False)
+    margin: float = _key(number(0, 1e9), 0.0)
 
 
 @dataclass
@@ -103,11 +109,13 @@ class RunConfig(TableConfig):
     duplicate: bool = _key(flag, True)
     match_length: int | None = _key(whole(1, 10**9))
     max_block: int | None = _key(whole(1, 2**20))
-    luck: bool = _key(_luck, False)
+    luck: bool | None = _key(_luck)
     record: str = _key(one_of(["none", "sample", "all"]), "sample")
     on_fault: str = _key(one_of(["check_fold", "raise"]), "check_fold")
     on_timeout: str = _key(one_of(["check_fold", "all_in_protection"]), "check_fold")
     max_log: int = _key(checks.size, 100_000)
+    baseline: str | None = _key(checks.label)
+    fail_if_worse: bool = _key(flag, False)
     out: str | None = _key(checks.text)
     revisions: dict[str, int] | None = _key(_revisions)
     defaulted: dict[str, Any] | None = _key(checks.mapping)
@@ -115,8 +123,10 @@ class RunConfig(TableConfig):
     cluster: ClusterConfig = field(default_factory=ClusterConfig)
     clock: ClockConfig = field(default_factory=ClockConfig)
     disqualify: DisqualifyConfig = field(default_factory=DisqualifyConfig)
+    stop: StopConfig = field(default_factory=StopConfig)
     bots: dict[str, Any] = field(default_factory=dict)
     variant: dict[str, Any] = field(default_factory=dict)
+    field: dict[str, Any] | None = None
 
 
 SECTIONS: dict[str, type] = {
@@ -124,6 +134,7 @@ SECTIONS: dict[str, type] = {
     "cluster": ClusterConfig,
     "clock": ClockConfig,
     "disqualify": DisqualifyConfig,
+    "stop": StopConfig,
 }
 
 
@@ -135,9 +146,9 @@ def checks_of(schema: type) -> dict[str, Check]:
 def all_keys() -> list[str]:
     """Every key that holds a single value. A section's `name` is set as the section."""
     inner = [f"{name}.{key}" for name, schema in SECTIONS.items() for key in checks_of(schema)]
-    return [*checks_of(RunConfig), *(key for key in inner if not key.endswith(".name"))]
+    return [*checks_of(RunConfig), "field", *(key for key in inner if not key.endswith(".name"))]
 
 
 # The keys whose defaults follow from the game and the stakes, and those that follow from the bots.
 TABLE_DEFAULTS = [key.name for key in fields(TableConfig) if key.default is None]
-MATCH_DEFAULTS = ["match_length", "max_block"]
+MATCH_DEFAULTS = ["match_length", "max_block", "luck"]

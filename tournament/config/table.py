@@ -35,10 +35,10 @@ def shipped_game(name: str) -> Game:
     return table_for({"variant": name}).game
 
 
-def saved_game(config: Mapping[str, Any]) -> Game:
-    """A saved run's game, without a look at its bots."""
+def saved_table(config: Mapping[str, Any]) -> Table:
+    """A saved run's game and stacks, without a look at its bots."""
     keys = {"variant", *checks_of(TableConfig)}
-    return table_for({key: value for key, value in config.items() if key in keys}).game
+    return table_for({key: value for key, value in config.items() if key in keys})
 
 
 def set_table(config: TableConfig, definition: Definition) -> Table:

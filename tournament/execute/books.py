@@ -49,22 +49,32 @@ class Books:
             totals.add(kept.rows)
         if gap := next((first - totals.rows for first in saved if first > totals.rows), None):
             return gap
-        self._hands.start_after(*totals.last)
+        self.align_hands()
         return None
+
+    def align_hands(self) -> None:
+        """Make the recorded hands end where the ledger does."""
+        self._hands.start_after(*self.ledger.totals.last)
 
     def _check_void(self, rest: Batch) -> None:
         """Saved rows may go only if a longer run has outgrown them, or a gap played otherwise."""
         row, due = rest.rows[0], next(self.director.tickets(1), None)
         is_short = due is not None and due["block"] == row["block"] and due["hands"] > row["hands"]
-        if not (is_short or self._has_played):
+        is_race = self._job.terms.format == "race"  # A longer one lets its candidates play longer.
+        if not (is_short or is_race or self._has_played):
             raise RunError(f"block {row['block']} of the ledger does not follow from config.yaml.")
 
     def add(self, played: Played) -> None:
-        batch = self.director.accept(played.batch)
-        hands = recorded_frame(self._job, played)
-        count = int(played.recorded[: len(batch)].sum())
-        self._hands.add(hands.head(count) if hands is not None and count else None)
-        self.ledger.add(batch)
+        batch, is_taken = self.director.accept(played.batch)
+        if (
+            played.recorded[is_taken].any()
+            and (hands := recorded_frame(self._job, played)) is not None
+        ):
+            self._hands.add(
+                hands if is_taken.all() else hands.filter(is_taken.repeat(played.recorded))
+            )
+        if len(batch):
+            self.ledger.add(batch)
         self._has_played = True
 
     def save(self) -> None:
@@ -73,4 +83,8 @@ class Books:
         totals = self.ledger.totals
         self.manifest.digest = totals.digest
         self.manifest.hands_played, self.manifest.decisions = totals.hands, totals.decisions
+        if stopper := self.director.stopper:
+            self.manifest.winner = stopper.winner
+            self.manifest.confirmed_from = stopper.confirmed_from
+            self.manifest.cut = stopper.cut
         self.manifest.write(self.folder)

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from tournament.config.layers import merge
+from tournament.config.roster import roster
 from tournament.errors import InputError
 from tournament.execute.director import Director
 from tournament.execute.job import Job
@@ -48,10 +49,17 @@ def plan_checkup(bot: str, file: Path | None, overrides: Mapping[str, Any]) -> t
     """The bot's name, and a round robin of it and a few built-in bots."""
     if "bots" in overrides:
         raise InputError("check-bot picks the opponents itself, so bots cannot be set.")
-    names = list(merge(file, {"bots": [bot]})[0].bots)
+    names = [each.name for each in roster(merge(file, {"bots": [bot]})[0]) if each.key == "bots"]
     if len(names) != 1:
         raise InputError(f"check-bot takes one bot, and {bot} stands for {len(names)}.")
-    fixed = {"bots": [bot, _OPPONENTS], "cluster": "local", "record": "none"}
+    fixed: dict[str, Any] = {
+        "bots": [bot, _OPPONENTS],
+        "cluster": "local",
+        "record": "none",
+        "luck": False,
+    }
+    fixed |= {"format": "round_robin", "field": None, "baseline": None, "fail_if_worse": None}
+    fixed |= {"stop.precision": None, "stop.decided": None}
     return names[0], make_plan(file, {**_DEFAULTS, **overrides, **fixed})
 
 
@@ -72,7 +80,9 @@ def _first_time(
     deadline = time.monotonic() + seconds
     for tickets in director.tickets():
         for index in np.flatnonzero((tickets["bots"] == entrant).any(axis=1)):
-            batches.append(director.accept(_play(supervisor, tickets[index : index + 1], {}, tell)))
+            batches.append(
+                director.accept(_play(supervisor, tickets[index : index + 1], {}, tell))[0]
+            )
             if director.disqualified or time.monotonic() > deadline:
                 return batches
     return batches

@@ -11,10 +11,12 @@ import sys
 import tempfile
 import time
 import traceback
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, Pipe, wait
+from pathlib import Path
 from typing import Any, NoReturn
 
 import numpy as np
@@ -122,7 +124,9 @@ class Child:
             elif taken > seconds() + GRACE_SECONDS:
                 self._end("hang", f"it could not be interrupted after {seconds():g} s")
             if most_memory and private_memory(self._process.pid) > most_memory:
-                self._end("memory", f"its process grew past {most_memory / 1e9:.2g} GB")
+                self._end(
+                    "memory", f"its process grew past {most_memory / 1e9:.2g} GB (cluster.memory)"
+                )
 
     def _listen(self) -> bool:
         try:
@@ -135,7 +139,10 @@ class Child:
     def _end(self, kind: str = "", cause: str = "") -> NoReturn:
         memory = private_memory(self._process.pid)
         if kind:
-            self._process.send_signal(signal.SIGABRT)  # It dumps its stack as it dies.
+            # The thread that takes the signal dumps its stack as the process dies.
+            hog = _thread_hogging(self._process.pid) if kind == "hang" else None
+            with suppress(ProcessLookupError):
+                os.kill(hog or self._process.pid, signal.SIGABRT)
         deadline = time.monotonic() + GRACE_SECONDS
         while time.monotonic() < deadline and (self._listen() or self._process.poll() is None):
             time.sleep(0.002)
@@ -148,6 +155,25 @@ class Child:
             if status < 0:
                 cause = f"its process died of signal {-status} ({signal.strsignal(-status)})"
         raise Death(kind, cause, self._last_words.decode(errors="replace"), memory)
+
+
+def _thread_hogging(process: int) -> int | None:
+    """One that keeps the main thread from the GIL, for which that wakes 200 times a second."""
+
+    def status(thread: object, field: str) -> str:
+        text = Path(f"/proc/{process}/task/{thread}/status").read_text()
+        return text.partition(f"\n{field}:")[2].split()[0]
+
+    with suppress(OSError, IndexError):
+        wakings = int(status(process, "voluntary_ctxt_switches"))
+        others = [name for name in os.listdir(f"/proc/{process}/task") if name != str(process)]
+        running = Counter[str]()
+        for _ in range(10):
+            running.update(name for name in others if status(name, "State") == "R")
+            time.sleep(0.02)
+        if int(status(process, "voluntary_ctxt_switches")) > wakings + 5:
+            return next((int(name) for name, times in running.most_common(1) if times > 8), None)
+    return None
 
 
 def _prepare_to_die() -> None:

@@ -3,13 +3,15 @@
 import shlex
 import time
 from contextlib import closing, suppress
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from tournament.errors import InputError, RunError
 from tournament.execute.books import Books
 from tournament.execute.cluster.start import is_ray_job
 from tournament.execute.driver import play
+from tournament.execute.mending import mend_hands
 from tournament.execute.news import Listener, Newsdesk
 from tournament.execute.plan import Plan, make_plan
 from tournament.execute.pools import Pools
@@ -23,9 +25,21 @@ from tournament.store.results import derive_summary, remove_tables, save_tables
 
 @dataclass(frozen=True)
 class Outcome:
-    folder: Path
+    folder: Path  # As the user gave it.
+    place: Path  # Absolute, since a bot may change the working folder.
     manifest: Manifest
     summary: Summary
+
+    @property
+    def shortfall(self) -> str | None:
+        """Why `fail_if_worse` should fail."""
+        worse = self.summary.comparisons.filter(verdict="worse")["bot"].to_list()
+        candidates = self.manifest.bots[: self.manifest.candidates]
+        if out := [bot for bot in candidates if bot in self.summary.faults.disqualified]:
+            return f"disqualified: {', '.join(out)}."
+        if self.manifest.format == "race":  # Losers are what a race is for.
+            worse = [bot for bot in worse if bot == self.manifest.winner]
+        return f"worse than {self.manifest.baseline}: {', '.join(worse)}." if worse else None
 
 
 def resume_command(folder: Path) -> str:
@@ -33,13 +47,7 @@ def resume_command(folder: Path) -> str:
 
 
 def new_manifest(plan: Plan) -> Manifest:
-    stakes = plan.job.game.stakes
-    return Manifest(
-        bots=list(plan.job.bots),
-        matchups=plan.job.format.matchups,
-        unit="big blinds" if stakes.blinds else "small bets" if stakes.small_bet else "points",
-        unit_chips=stakes.small_bet or 1,
-    )
+    return Manifest(**asdict(plan.job.terms))
 
 
 def folder_for(plan: Plan, name: str, pools: Pools) -> Path:
@@ -67,7 +75,7 @@ def conduct(plan: Plan, out: Path, pools: Pools, listener: Listener) -> Outcome:
     manifest = new_manifest(plan)
     with locked(out):
         with uninterrupted():
-            save_inputs(out, plan.config, plan.job.python_bots)
+            save_inputs(out, plan.config, plan.python_entries)
             manifest.write(out)
         for warning in [*plan.warnings, *_gaps_in_copy(plan, out)]:
             listener.warn(warning)
@@ -78,7 +86,7 @@ def carry_on(
     plan: Plan, out: Path, manifest: Manifest, pools: Pools, listener: Listener
 ) -> Outcome:
     """Play whatever the folder's ledger lacks. The folder must be locked."""
-    folder = out.absolute()  # A bot may change the working folder.
+    folder = out.absolute()
     manifest.status = "running"
     books = Books(plan.job, folder, manifest)
     news = Newsdesk(plan.job, listener, folder)
@@ -90,21 +98,27 @@ def carry_on(
         remove_tables(folder)
         gap = books.catch_up(listener.warn)
         try:
+            replayed = []
             while gap is not None:
+                first = books.director.next_row
                 _play(plan, books, gap, pools, news, listener)
                 with uninterrupted():
+                    replayed += [range(first, books.director.next_row)] * bool(plan.job.python_bots)
                     books.save()
                     gap = books.catch_up(listener.warn)
+            pool = partial(pools.get, plan.config.cluster, plan.job.resources)
+            mend_hands(plan.job, folder, replayed, pool, listener.warn)
+            books.align_hands()
             _play(plan, books, None, pools, news, listener)
         except KeyboardInterrupt:
             if gap is not None:
                 raise  # With a gap in the ledger there are no standings.
-            return Outcome(out, manifest, _finish(books, "interrupted"))
+            return Outcome(out, folder, manifest, _finish(books, "interrupted"))
         except BaseException:
             with suppress(OSError, RunError):
                 _finish(books, "failed")
             raise
-        return Outcome(out, manifest, _finish(books, "complete"))
+        return Outcome(out, folder, manifest, _finish(books, "complete"))
     except OSError as error:
         cause = f"cannot write {error.filename or out}: {error.strerror or error}"
         raise RunError(
@@ -129,13 +143,15 @@ def _play(
     timed_to = 0.0
     with pool.working_on(job, news):
         while next(director.tickets(rows_left()), None) is not None:
-            out = len(director.disqualified)
-            hands = job.hands - director.hands_behind
-            with closing(play(job, pool, director.tickets(rows_left()), hands, {})) as results:
+            out, recalls = len(director.disqualified), director.recalls
+            tickets = director.tickets(rows_left())
+            with closing(
+                play(job, pool, tickets, director.hands_ahead, {}, director.wanted)
+            ) as results:
                 while not pool.workers:
                     pool.collect()
                 timed_to = timed_to or time.perf_counter()
-                listener.progress(director.hands_behind, job.hands)
+                listener.progress(ledger.hands, ledger.hands + director.hands_ahead)
                 for played in results:
                     waited = time.perf_counter() - timed_to
                     timed_to += waited
@@ -145,8 +161,8 @@ def _play(
                             books.add(played)
                         if ledger.is_due(within=waited):
                             books.save()
-                    listener.progress(director.hands_behind, job.hands)
-                    if len(director.disqualified) > out:
+                    listener.progress(ledger.hands, ledger.hands + director.hands_ahead)
+                    if director.recalls > recalls:
                         break
             for ruling in director.disqualified[out:]:
                 news(ruling)

@@ -1,90 +1,172 @@
 """Which rows a run plays. That follows from the rows before them, and never from timing."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby
 
 import numpy as np
 
 from tournament.bots.incidents import DISQUALIFIED, KEPT, FaultCount, Incident
 from tournament.execute.job import Job
-from tournament.store.rows import Batch, Tickets, joined, last_of, ticket_type, tickets_of
+from tournament.stats.race import Race
+from tournament.stats.rates import Flags
+from tournament.stats.stopping import CandidateStopper, MatchupStopper, Stopper
+from tournament.store.rows import Batch, Rows, Tickets, joined, last_of, ticket_type, tickets_of
 
 _ROWS_AT_A_TIME = 4096
+
+
+def _stopper(job: Job, first_block: int) -> Stopper | None:
+    if job.terms.format == "race":
+        return Race(job.terms, first_block, job.blocks)
+    if not job.terms.stops_early:
+        return None
+    if job.terms.field_size:
+        return CandidateStopper(job.terms, first_block)
+    return MatchupStopper(job.terms, first_block, len(job.stacks))
 
 
 class Director:
     def __init__(self, job: Job) -> None:
         self._job = job
-        self._next = 0  # As block * matchups + matchup.
+        self.next_row = 0  # As block * matchups + matchup.
+        self._left = np.arange(len(job.bots))
         self._faults = FaultCount(job.disqualify)
         self._told: Counter[tuple[str, str]] = Counter()
+        self.stopper = _stopper(job, 0)
         self.disqualified: list[Incident] = []
+        self.recalls = 0  # How often the tickets that were given out have become void.
 
     @property
-    def hands_behind(self) -> int:
-        """Of the job's hands, those in the rows that have been played or passed over."""
-        block, matchup = divmod(self._next, self._job.format.matchups)
-        start, end = self._job.blocks.start(block), self._job.blocks.start(block + 1)
-        return start * self._job.format.matchups + (end - start) * matchup
+    def hands_ahead(self) -> int:
+        """If no more matchups stop. Those that are passed over for a disqualification count."""
+        blocks, matchups = self._job.blocks, self._job.format.matchups
+        block, matchup = divmod(self.next_row, matchups)
+        playing, done = matchups, matchup
+        if self.stopper:
+            playing, done = self.stopper.playing.sum(), self.stopper.playing[:matchup].sum()
+        start, end = blocks.start(block), blocks.start(block + 1)
+        return (blocks.hands - start) * int(playing) - (end - start) * int(done)
 
-    def tickets(self, most: int | None = None) -> Iterator[Tickets]:
-        """The rows to come, unless another bot is disqualified."""
-        job, out = self._job, {incident.bot for incident in self.disqualified}
-        left = np.array([index for index, name in enumerate(job.bots) if name not in out])
+    def tickets(self, most: int | None = None, below: int | None = None) -> Iterator[Tickets]:
+        """The rows to come as things stand, up to the block `below`."""
+        job, matchups = self._job, self._job.format.matchups
         most = job.rows if most is None else most
-        if not most or (out and len(left) < 2):
-            return
-        for first in range(self._next, job.rows, _ROWS_AT_A_TIME):
-            rows = np.arange(first, min(first + _ROWS_AT_A_TIME, job.rows))
-            rows, lineups = job.format.lineups_among(rows, left)
-            tickets = np.empty(len(rows), ticket_type(len(job.stacks)))
-            tickets["block"], tickets["matchup"] = np.divmod(rows, job.format.matchups)
-            tickets["hands"], tickets["bots"] = job.blocks.sizes(tickets["block"]), lineups
-            if len(tickets):
-                yield tickets[:most]
-            most -= len(tickets)
-            if most <= 0:
+        first, end = self.next_row, min(below or job.blocks.count, job.blocks.count)
+        while most > 0 and first < end * matchups and job.format.can_go_on(self._left):
+            playing = np.flatnonzero(self.stopper.playing) if self.stopper else np.arange(matchups)
+            if not len(playing):
                 return
+            stop = min(first // matchups + max(1, min(most, _ROWS_AT_A_TIME) // len(playing)), end)
+            rows = np.add.outer(np.arange(first // matchups, stop) * matchups, playing).ravel()
+            rows, first = rows[rows >= first], stop * matchups
+            if len(rows):
+                rows, lineups = job.format.lineups_among(rows, self._left)
+            if len(rows):
+                tickets = np.empty(len(rows), ticket_type(len(job.stacks)))
+                tickets["block"], tickets["matchup"] = np.divmod(rows, matchups)
+                tickets["hands"], tickets["bots"] = job.blocks.sizes(tickets["block"]), lineups
+                yield tickets[:most]
+                most -= len(tickets)
 
-    def accept(self, batch: Batch) -> Batch:
-        """Take the next rows, up to one that disqualifies a bot. Later tickets are then void."""
+    def wanted(self, tickets: Tickets) -> Tickets:
+        """Those whose matchups have not stopped since they were given out."""
+        return tickets[self.stopper.playing[tickets["matchup"]]] if self.stopper else tickets
+
+    def accept(self, batch: Batch) -> tuple[Batch, Flags]:
+        """Take the next rows, but none of a stopped matchup and none past a recall.
+
+        Gives them with their rulings, and says of each row whether it was taken.
+        """
+        rows, recalls = batch.rows, self.recalls
+        faults = defaultdict(list)
+        for incident in batch.incidents:
+            if incident.kind != DISQUALIFIED:
+                faults[incident.row].append(incident)
+        numbers = rows["block"] * self._job.format.matchups + rows["matchup"]
+        is_taken = np.zeros(len(rows), bool)
         incidents: list[Incident] = []
-        rows = batch.rows
-        faults = [incident for incident in batch.incidents if incident.kind != DISQUALIFIED]
-        for (block, matchup), group in groupby(faults, lambda incident: incident.row):
-            past: dict[str, Incident] = {}
-            for incident in group:
-                incidents.append(self._bounded(incident))
-                if limit := self._faults.add(incident.bot, incident.kind, incident.count):
-                    past.setdefault(incident.bot, self._ruling(incident, limit))
-            for earlier in self.disqualified:
-                past.pop(earlier.bot, None)
-            if past:
-                self.disqualified += past.values()
-                incidents += past.values()
-                rows = rows[
-                    : ((rows["block"] == block) & (rows["matchup"] == matchup)).argmax() + 1
-                ]
-                break
-        block, matchup = last_of(rows)
-        self._next = block * self._job.format.matchups + matchup + 1
-        return Batch(rows, incidents)
+        start = 0
+        while start < len(rows) and self.recalls == recalls:
+            taken = np.arange(start, len(rows))
+            if self.stopper:
+                look = self.stopper.next_look * self._job.format.matchups
+                taken = taken[: max(1, numbers.searchsorted(look) - start)]
+            start += len(taken)
+            if self.stopper:
+                taken = taken[self.stopper.playing[rows["matchup"][taken]]]
+            rulings: list[Incident] = []
+            for index in taken if faults else ():
+                row = divmod(int(numbers[index]), self._job.format.matchups)
+                if rulings := self._count(faults.get(row, []), incidents):
+                    taken = taken[taken <= index]
+                    break
+            if len(taken):
+                is_taken[taken], self.next_row = True, int(numbers[taken[-1]]) + 1
+                self._move_on(rows[taken] if self.stopper else rows, rulings)
+        return Batch(rows if is_taken.all() else rows[is_taken], incidents), is_taken
 
     def follow(self, batch: Batch) -> int:
         """Accept saved rows for as long as they are the ones to come, and say how many that was."""
         count = 0
-        while len(batch) and (coming := list(self.tickets(len(batch)))):
+        while len(batch):
+            look = self.stopper.next_look if self.stopper else None
+            if not (coming := list(self.tickets(len(batch), look))):
+                break
             due = joined(coming)
             saved = tickets_of(batch.rows[: len(due)])
             saved["hands"] = np.where(saved["hands"], saved["hands"], due["hands"])  # Given up.
             agreed = int(np.append(saved != due, True).argmax())
             if not agreed:
                 break
-            taken = len(self.accept(batch.split(agreed)[0]))
+            taken = len(self.accept(batch.split(agreed)[0])[0])
             count, batch = count + taken, batch.split(taken)[1]
         return count
+
+    def _count(self, faults: list[Incident], incidents: list[Incident]) -> list[Incident]:
+        """Add one row's faults to `incidents`, and then any rulings, which are also returned."""
+        past: dict[str, Incident] = {}
+        for fault in faults:
+            incidents.append(self._bounded(fault))
+            if limit := self._faults.add(fault.bot, fault.kind, fault.count):
+                past.setdefault(fault.bot, self._ruling(fault, limit))
+        for earlier in self.disqualified:
+            past.pop(earlier.bot, None)
+        incidents += past.values()
+        return list(past.values())
+
+    def _move_on(self, rows: Rows, rulings: list[Incident]) -> None:
+        if self.stopper:
+            self.stopper.add(rows)
+        if rulings:
+            self._disqualify(rulings)
+        while (stopper := self.stopper) and stopper.next_look < self._job.blocks.count:
+            if next(self.tickets(1, stopper.next_look), None) is not None:
+                return
+            before = stopper.playing.copy()
+            stopper.look()
+            is_over = not stopper.playing.any() or not self._job.format.can_go_on(self._left)
+            if is_over or (stopper.playing & ~before).any():
+                # A matchup that plays again does so from the next block.
+                self.next_row = max(self.next_row, (last_of(rows)[0] + 1) * len(before))
+                self.recalls += 1
+            if is_over:
+                return
+
+    def _disqualify(self, rulings: list[Incident]) -> None:
+        self.disqualified += rulings
+        self.recalls += 1
+        out = [list(self._job.bots).index(ruling.bot) for ruling in self.disqualified]
+        self._left = np.setdiff1d(self._left, out)
+        is_field = any(bot >= self._job.terms.candidates for bot in out[-len(rulings) :])
+        is_moved = self._job.format.reseats(self._left) and (
+            is_field or not self._job.terms.field_size
+        )
+        if is_moved and self.stopper:  # No row so far counts, so nothing is known.
+            self.stopper = _stopper(self._job, rulings[0].block)
+        if self.stopper:
+            for bot in out:
+                self.stopper.drop(bot)
 
     def _bounded(self, incident: Incident) -> Incident:
         self._told[incident.bot, incident.kind] += incident.count
@@ -94,4 +176,6 @@ class Director:
     def _ruling(self, last: Incident, limit: str) -> Incident:
         most = getattr(self._job.disqualify, limit)
         reason = f"it has more {limit} than disqualify.{limit}={most}"
+        if last.kind in ("hang", "memory") and limit == "crashes":
+            reason += ", which takes in hangs and memory"
         return Incident(last.bot, DISQUALIFIED, *last.row, count=0, message=reason)

@@ -1,7 +1,7 @@
 """Hands out rows in tasks of a steady duration, and gives the results back in order."""
 
 from collections import Counter
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from heapq import heappop, heappush
 
 import numpy as np
@@ -16,8 +16,10 @@ TASK_SECONDS = 0.25
 TASKS_A_SECOND = 400  # On a large cluster tasks grow, so that the driver gets no more than this.
 MAX_TASK_ROWS = 16_384
 TASKS_A_WORKER = 4  # In play, queued or waiting for an earlier one. This bounds the memory.
-MAX_RECORDED_HANDS = 262_144  # In all of those together, if every hand is kept.
+MAX_RECORDED_HANDS = 131_072  # In all of those together, if every hand is kept.
 MAX_LOSSES = 8  # Of one task.
+
+Sieve = Callable[[Tickets], Tickets]
 
 
 def task_seconds(workers: int) -> float:
@@ -59,16 +61,20 @@ class _Pace:
 class _Line:
     """The tickets that wait, each with its place in the order of all."""
 
-    def __init__(self, tickets: Iterator[Tickets]) -> None:
-        self._source = tickets
+    def __init__(self, tickets: Iterator[Tickets], wanted: Sieve) -> None:
+        self._source, self._wanted = tickets, wanted
         self._fresh = next(tickets, None)
         self._place = 0
         self._lookahead = 16
         self.returned: list[tuple[int, Tickets]] = []  # A heap of those given out before.
 
-    @property
     def has_fresh(self) -> bool:
-        return self._fresh is not None
+        while self._fresh is not None:
+            self._fresh = self._wanted(self._fresh)
+            if len(self._fresh):
+                return True
+            self._fresh = next(self._source, None)
+        return False
 
     def take(self, pace: _Pace, workers: int) -> tuple[int, Tickets]:
         if self.returned:
@@ -84,20 +90,25 @@ class _Line:
             self._fresh = joined([self._fresh, more])
         count = pace.count(self._fresh[: self._lookahead], workers)
         self._lookahead = min(2 * count + 16, MAX_TASK_ROWS)
-        tickets, rest = self._fresh[:count], self._fresh[count:]
-        self._fresh = rest if len(rest) else None
+        tickets, self._fresh = self._fresh[:count], self._fresh[count:]
         self._place += count
         return self._place - count, tickets
 
 
 def play(
-    job: Job, pool: Pool, tickets: Iterator[Tickets], hands: int, known: Known
+    job: Job,
+    pool: Pool,
+    tickets: Iterator[Tickets],
+    hands: int,
+    known: Known,
+    wanted: Sieve = lambda tickets: tickets,
 ) -> Generator[Played | None, None, None]:
     """The results of the tickets, which hold about `hands` hands, or None after a wait for them.
 
-    How they are cut up depends on timing; they do not. Closing this calls off what is in play.
+    Those that are no longer `wanted` when their turn comes are left out. How they are cut up
+    depends on timing; they do not. Closing this calls off what is in play.
     """
-    pace, line = _Pace(job, hands), _Line(tickets)
+    pace, line = _Pace(job, hands), _Line(tickets, wanted)
     running: dict[int, Task] = {}
     finished: dict[int, Played] = {}
     losses: Counter[int] = Counter()
@@ -106,10 +117,10 @@ def play(
     def has_work() -> bool:
         is_full = len(running) + len(finished) >= TASKS_A_WORKER * pool.workers
         is_full |= pace.records_all and hands_out >= MAX_RECORDED_HANDS
-        return bool(line.returned) or (line.has_fresh and not is_full)
+        return bool(line.returned) or (not is_full and line.has_fresh())
 
     try:
-        while running or line.returned or line.has_fresh:
+        while running or line.returned or line.has_fresh():
             while pool.has_room and has_work():
                 place, taken = line.take(pace, pool.workers)
                 running[place] = Task(taken, 4 * task_seconds(pool.workers), _own(known, taken))

@@ -8,7 +8,9 @@ from tournament.bots.python_bot import PythonBot
 from tournament.config.resources import Resources, for_all
 from tournament.config.schema import ClockConfig, DisqualifyConfig
 from tournament.formats.blocks import Blocks
+from tournament.formats.gauntlet import Gauntlet
 from tournament.formats.round_robin import RoundRobin
+from tournament.stats.terms import Terms
 
 
 @dataclass(frozen=True)
@@ -16,11 +18,12 @@ class Job:
     game: Game
     stacks: tuple[int, ...]
     bots: dict[str, PythonBot | dict[str, Any]]  # A built-in bot is its entry in the config.
-    format: RoundRobin
+    format: RoundRobin | Gauntlet
+    terms: Terms
     blocks: Blocks
     match_length: int
     duplicate: bool
-    keys: tuple[int, int, int]  # For the deck, the bots and the order round the table.
+    keys: tuple[int, int, int, int]  # For the deck, the bots, the order round the table, and luck.
     recorded: range  # The hands to keep. Hand n of matchup m is number n * matchups + m.
     longest_recorded: int  # In cards and actions.
     clock: ClockConfig

@@ -1,11 +1,13 @@
 """From a config to a job. Whatever can be wrong with the input is found here, before any work."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from engine_ext.bots.builtin import REVISIONS
+from engine_ext.play.luck import REVISION as LUCK_REVISION
 from engine_ext.ranking import equity
 from tournament.bots.python_bot import PythonBot
 from tournament.bots.sources import MAX_FILES, gather
@@ -13,13 +15,14 @@ from tournament.config import checks
 from tournament.config.entries import FILE_KEYS, Entry, split_class
 from tournament.config.layers import merge
 from tournament.config.resources import read_resources
+from tournament.config.roster import Entrant, roster
 from tournament.config.schema import RunConfig
 from tournament.config.table import set_table
 from tournament.errors import InputError
+from tournament.execute.contest import line_up, terms_of
 from tournament.execute.job import Job
 from tournament.execute.tryouts import Tryouts
 from tournament.formats.blocks import Blocks, default_max_block
-from tournament.formats.round_robin import RoundRobin, default_max_matchups
 from tournament.keys import fresh_seed, stream_key
 from tournament.store.manifest import read_manifest
 
@@ -35,12 +38,13 @@ MAX_STACK_IN_BETS = 1_000_000  # Two bots can raise each other this many times i
 class Plan:
     config: RunConfig  # With every default filled in.
     job: Job
+    python_entries: dict[tuple[str, str], PythonBot]  # One of each, by its key and name there.
     revised: list[str]  # What has changed since the config was saved.
 
     @property
     def warnings(self) -> list[str]:
         changes = f"results will differ from the saved run's: {'; '.join(self.revised)}."
-        bots = self.job.python_bots.values()
+        bots = self.python_entries.values()
         return [changes] * bool(self.revised) + [doubt for bot in bots for doubt in bot.doubts]
 
 
@@ -49,8 +53,9 @@ def make_plan(file: Path | None, overrides: Mapping[str, Any], seed: int | None 
     config, definition = merge(file, overrides)
     table = set_table(config, definition)
     seats = len(table.stacks)
+    entrants = roster(config)
     with Tryouts(config) as tryouts:
-        bots = {name: _bot(name, entry, tryouts) for name, entry in config.bots.items()}
+        bots = dict(_bots(entrants, tryouts))
     python_bots = [bot for bot in bots.values() if isinstance(bot, PythonBot)]
 
     if config.seed is None:
@@ -58,24 +63,26 @@ def make_plan(file: Path | None, overrides: Mapping[str, Any], seed: int | None 
     if config.match_length is None:
         learns = any(bot.learns for bot in python_bots)
         config.match_length = LEARNING_MATCH_LENGTH if learns else MATCH_LENGTH
+    if config.luck is None:
+        config.luck = bool(python_bots)
     match_hands = config.match_length * seats
     config.max_block = config.max_block or default_max_block(match_hands, not python_bots)
-    most = config.format.max_matchups or default_max_matchups(len(bots), seats)
     filled = {key: getattr(config, key) for key in config.defaulted or {}}
     config.defaulted = {key: value for key, value in filled.items() if value is not None}
     hands = -(-config.hands // seats) * seats if config.duplicate else config.hands
-    deck, luck, order, lineups = (
-        stream_key(config.seed, stream) for stream in ("deck", "bots", "order", "lineups")
-    )
+    streams = "deck", "bots", "order", "luck", "lineups"
+    deck, chance, order, luck, draw = (stream_key(config.seed, name) for name in streams)
+    lineups, blocks = line_up(config, entrants, draw), Blocks(hands, match_hands, config.max_block)
     job = Job(
         game=table.game,
         stacks=table.stacks,
         bots=bots,
-        format=RoundRobin(len(bots), seats, most, lineups),
-        blocks=Blocks(hands, match_hands, config.max_block),
+        format=lineups,
+        terms=terms_of(config, entrants, lineups, blocks, table.game.stakes),
+        blocks=blocks,
         match_length=config.match_length,
         duplicate=config.duplicate,
-        keys=(deck, luck, order),
+        keys=(deck, chance, order, luck),
         recorded=range({"none": 0, "sample": SAMPLE_HANDS, "all": UNLIMITED}[config.record]),
         longest_recorded=SAMPLE_LENGTH if config.record == "sample" else UNLIMITED,
         clock=config.clock,
@@ -85,7 +92,8 @@ def make_plan(file: Path | None, overrides: Mapping[str, Any], seed: int | None 
         max_log=config.max_log,
     )
     _check_size(job)
-    return Plan(config, job, _update_revisions(config))
+    entries = {(e.key, e.family): job.python_bots[e.name] for e in entrants if "file" in e.entry}
+    return Plan(config, job, entries, _update_revisions(config, entrants))
 
 
 def saved_plan(folder: Path, overrides: Mapping[str, Any]) -> Plan:
@@ -100,20 +108,34 @@ def saved_plan(folder: Path, overrides: Mapping[str, Any]) -> Plan:
     return plan
 
 
-def _bot(name: str, entry: Entry, tryouts: Tryouts) -> PythonBot | Entry:
-    if "file" not in entry:
-        return entry
+def _bots(entrants: list[Entrant], tryouts: Tryouts) -> Iterator[tuple[str, PythonBot | Entry]]:
+    for (key, family), group in groupby(entrants, lambda entrant: (entrant.key, entrant.family)):
+        members = {member.name: member.entry for member in group}
+        entry = next(iter(members.values()))
+        if "file" not in entry:
+            yield from members.items()
+            continue
+        settings = {
+            name: {setting: value for setting, value in each.items() if setting not in FILE_KEYS}
+            for name, each in members.items()
+        }
+        words = [v for each in settings.values() for v in each.values() if isinstance(v, str)]
+        bot = _python_bot(f"{key}.{family}", entry, list(dict.fromkeys(words)))
+        for name in members:
+            yield name, tryouts.of(name, replace(bot, settings=settings[name]))
+
+
+def _python_bot(key: str, entry: Entry, words: list[str]) -> PythonBot:
+    """With no settings yet. `words` are those that may name a file."""
     path, class_name = split_class(entry["file"])
-    listed = checks.list_of(checks.text, 0, MAX_FILES)(f"bots.{name}.files", entry.get("files", []))
-    hashes = checks.mapping(f"bots.{name}.sha256", entry.get("sha256", {}))
-    settings = {key: value for key, value in entry.items() if key not in FILE_KEYS}
-    words = [value for value in settings.values() if isinstance(value, str)]
+    listed = checks.list_of(checks.text, 0, MAX_FILES)(f"{key}.files", entry.get("files", []))
+    hashes = checks.mapping(f"{key}.sha256", entry.get("sha256", {}))
     try:
         sources = gather(path, listed, hashes, words)
     except OSError as error:
         raise InputError(f"cannot read {error.filename}: {error.strerror}.") from None
-    resources = read_resources(f"bots.{name}.resources", entry.get("resources"))
-    return tryouts.of(name, PythonBot(sources, class_name or "", settings, resources))
+    resources = read_resources(f"{key}.resources", entry.get("resources"))
+    return PythonBot(sources, class_name or "", {}, resources)
 
 
 def _check_size(job: Job) -> None:
@@ -130,11 +152,13 @@ def _check_size(job: Job) -> None:
         )
 
 
-def _update_revisions(config: RunConfig) -> list[str]:
-    kinds = sorted({entry.get("builtin", "") for entry in config.bots.values()})
+def _update_revisions(config: RunConfig, entrants: list[Entrant]) -> list[str]:
+    kinds = sorted({entrant.entry.get("builtin", "") for entrant in entrants})
     current = {kind: REVISIONS[kind] for kind in kinds if kind}
     if "equity" in kinds or "" in kinds:
         current["equity_sampler"] = equity.REVISION
+    if config.luck:
+        current["luck"] = LUCK_REVISION
     saved, config.revisions = config.revisions or {}, current
     return [
         f"{name} was at revision {saved[name]} and is now at {revision}"

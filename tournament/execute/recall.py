@@ -1,7 +1,7 @@
 """Any hand of a run, by its number."""
 
 from bisect import bisect_right
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -24,8 +24,9 @@ from tournament.store.rows import Rows, differing, tickets_of
 def recall(folder: Path, number: int) -> dict[str, Any]:
     """A hand as recorded, or else as its block plays again, which runs the run's own bots."""
     for path in hand_files(folder):
-        if number in read_frame(path, ["hand"])["hand"]:
-            return read_frame(path).row(by_predicate=pl.col("hand") == number, named=True)
+        with suppress(RunError):  # A damaged file is as good as none.
+            if number in read_frame(path, ["hand"])["hand"]:
+                return read_frame(path).row(by_predicate=pl.col("hand") == number, named=True)
     job = for_replay(saved_plan(folder, {"cluster": "local"}).job, range(number, number + 1))
     job = replace(job, longest_recorded=UNLIMITED)
     if number not in range(job.hands):

@@ -1,10 +1,13 @@
 """Going on with a run that was stopped, or making one longer."""
 
+import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from tournament.config.schema import MAX_HANDS
 from tournament.config.yaml_file import read_yaml
 from tournament.errors import InputError
 from tournament.execute.conduct import new_manifest
@@ -14,15 +17,34 @@ from tournament.execute.pools import Pools
 from tournament.store.checksums import check_inputs
 from tournament.store.folder import save_config
 from tournament.store.hands import upgrade_hands
+from tournament.store.ledger import read_segment, segments
 from tournament.store.lock import locked
 from tournament.store.manifest import FORMAT_VERSION, Manifest, read_manifest
+from tournament.store.rows import last_of
 
 
 def _saved_manifest(folder: Path) -> Manifest | None:
-    """None for a run that was stopped just before it wrote one."""
-    if (folder / "manifest.json").exists() or not (folder / ".lock").exists():
-        return read_manifest(folder)
-    return None
+    """None for a run that has lost it, or was stopped just before it wrote one."""
+    if (folder / ".lock").exists():
+        try:
+            json.loads((folder / "manifest.json").read_bytes())
+        except (FileNotFoundError, ValueError):
+            return None
+    return read_manifest(folder)
+
+
+def _check_shorter(folder: Path, plan: Plan, hands: int) -> None:
+    """A run may be cut down, but never to less than it has played."""
+    least = hands
+    if plan.job.terms.format != "race":
+        paths = segments(folder).values()
+        blocks = last_of(read_segment(max(paths)).rows)[0] + 1 if paths else 0
+        least = min(replace(plan.job.blocks, hands=2 * MAX_HANDS).start(blocks), hands)
+    if plan.config.hands < least:
+        raise InputError(
+            f"hands must be at least {least:,}, the run's length so far: it is the new total for "
+            "each matchup."
+        )
 
 
 @contextmanager
@@ -48,20 +70,19 @@ def reopened(
         plan = saved_plan(folder, overrides)
         config = read_yaml(folder / "config.yaml")
         if plan.config.hands < config.get("hands", 0):
-            raise InputError(
-                f"hands must be at least {config['hands']:,}, the run's length so far: it is the "
-                "new total for each matchup."
-            )
+            _check_shorter(folder, plan, config["hands"])
         pools.check(plan.config.cluster, plan.job.resources)
         if not is_checked and plan.job.python_bots:
             listener.warn("this run kept no checksums, so a change to its bots would go unseen.")
-        manifest = manifest or new_manifest(plan)
+        manifest = replace(manifest or new_manifest(plan), match_hands=plan.job.blocks.match_hands)
         if manifest.format_version == 1:
             upgrade_hands(folder)
         manifest.format_version, manifest.status = FORMAT_VERSION, "running"
         manifest.write(folder)
         if plan.config.hands != config.get("hands"):
             save_config(folder, config | {"hands": plan.config.hands})
-        for partial in [*folder.glob("blocks/.*.partial"), *folder.glob("hands/.*.partial")]:
+        for partial in [
+            file for at in ("", "blocks", "hands") for file in (folder / at).glob(".*.partial")
+        ]:
             partial.unlink()
         yield plan, manifest

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from traceback import walk_tb
 
 from engine_ext.bindings.observation import Observation
 from engine_ext.bindings.values import OutOfTime
@@ -72,10 +73,10 @@ class Steward:
     def fault(self, error: BaseException, obs: Observation | None) -> None:
         if isinstance(error, KeyboardInterrupt) and self._is_inline:
             raise error
-        bot, kind = key = self._names[self._watch.entrant], kind_of(error)
+        bot, kind = key = self._culprit(error), kind_of(error)
         self._seen[key] += 1
         if self._seen[key] <= KEPT or kind == "timeout":
-            incident = self._incident(error, obs)
+            incident = self._incident(bot, error, obs)
             if self._job.stops_at_fault:
                 raise RunError(incident.story) from error
             self._incidents.append(incident)
@@ -87,8 +88,18 @@ class Steward:
         if self._count.add(bot, kind):
             raise GivenUp
 
-    def _incident(self, error: BaseException, obs: Observation | None) -> Incident:
-        incident = incident_at(self._job, self._watch, self._row, kind_of(error))
+    def _culprit(self, error: BaseException) -> str:
+        """One bot's signal handler can raise on another's turn."""
+        acting, bots = self._names[self._watch.entrant], self._job.python_bots
+        files = [frame.f_code.co_filename for frame, _ in walk_tb(error.__traceback__)]
+        for file in reversed(files) if kind_of(error) == "exception" else ():
+            for name in (acting, *bots):
+                if file in bots[name].sources.paths:
+                    return name
+        return acting
+
+    def _incident(self, name: str, error: BaseException, obs: Observation | None) -> Incident:
+        incident = replace(incident_at(self._job, self._watch, self._row, kind_of(error)), bot=name)
         bot = self._job.python_bots[incident.bot]
         called = "__init__" if incident.step < 0 else "hand_ended"
         if obs is not None:

@@ -13,13 +13,13 @@ from functools import partial
 from typing import Any
 
 from tournament.bots.faults import dumped_frames
-from tournament.bots.incidents import Incident, clipped
+from tournament.bots.incidents import KINDS, Incident, clipped
 from tournament.errors import RunError
 from tournament.execute.child import Child, Death, Link
 from tournament.execute.job import Job
 from tournament.execute.steward import incident_at, time_limit
 from tournament.execute.tasks import Known, News, Played, Task
-from tournament.execute.worker import Worker
+from tournament.execute.worker import LoadError, Worker
 from tournament.store.rows import Rows, last_of
 
 _MOST_UNBLAMED = 3  # Deaths in one task.
@@ -30,8 +30,8 @@ def _set_up(link: Link, job: Job, is_metered: bool) -> None:
     _workers.append(Worker(job, link.tell, link.watch, link.readings if is_metered else None))
 
 
-def _load(_: Link, entrants: range) -> None:
-    _workers[0].load(entrants)
+def _load(_: Link) -> None:
+    _workers[0].load()
 
 
 def _play(_: Link, task: Task) -> Played:
@@ -61,7 +61,7 @@ class Supervisor:
         """By entrant, since the child was last replaced."""
         return self._child.link.readings
 
-    def _call(self, function: Callable[..., object], argument: object) -> Iterator[Any]:
+    def _call(self, function: Callable[..., object], *arguments: object) -> Iterator[Any]:
         watch = self._child.link.watch
         call = partial(
             self._child.call,
@@ -72,12 +72,12 @@ class Supervisor:
         if not self._is_set_up:
             self._is_set_up = True
             list(call(_set_up, self._job, self._is_metered))
-        yield from call(function, argument)
+        yield from call(function, *arguments)
 
     def load(self) -> list[News]:
         """Raises RunError if any bot does not load."""
         try:
-            return list(self._call(_load, range(len(self._job.bots))))[:-1]
+            return list(self._call(_load))[:-1]
         except Death as death:
             if death.kind != "killed":
                 raise RunError(not_loading(self._latest_bot(), death)) from None
@@ -97,7 +97,8 @@ class Supervisor:
                     if not isinstance(message, Incident) or self._is_first(message):
                         yield message
                 return
-            except Death as death:
+            except (Death, LoadError) as error:
+                death = error if isinstance(error, Death) else Death("load", str(error), "", 0)
                 watch = self._child.link.watch
                 # The rest can wait, so that what is done here is not played yet again.
                 task = replace(task, tickets=task.tickets[: watch.row + 1])
@@ -116,6 +117,7 @@ class Supervisor:
                 self._replace_child()
 
     def _replace_child(self) -> None:
+        self._child.close()
         self._child, self._is_set_up = Child(), False
 
     def _latest_bot(self) -> str:
@@ -148,18 +150,21 @@ class Supervisor:
         watch = self._child.link.watch
         if death.kind == "killed" and may_be_innocent:
             return None
-        if watch.is_running and watch.place[0] < 0:
-            raise RunError(not_loading(self._latest_bot(), death))
-        name = self._culprit(death)
+        is_loading = death.kind == "load" or (watch.is_running and watch.place[0] < 0)
+        name = self._latest_bot() if death.kind == "load" else self._culprit(death)
         if name not in self._job.python_bots:
             return None
         frames = dumped_frames(death.last_words, self._job.python_bots[name].sources)
         said = re.split(r"^(?:Fatal Python error|Stack \(most)", death.last_words, flags=re.M)[0]
-        lines = [*frames, *said.strip().splitlines()[-5:], f"I{death.cause[1:]}."]
+        lines = [
+            *frames,
+            *said.strip().splitlines()[-5:],
+            f"{death.cause[0].upper()}{death.cause[1:]}.",
+        ]
         incident = replace(
-            incident_at(self._job, watch, row, death.kind.replace("killed", "crash")),
+            incident_at(self._job, watch, row, death.kind if death.kind in KINDS else "crash"),
             bot=name,
-            is_excused=watch.is_running and name == self._latest_bot(),
+            is_excused=watch.is_running and not is_loading and name == self._latest_bot(),
             message=death.cause,
             traceback=clipped("\n".join(lines)),
         )

@@ -18,6 +18,7 @@ from tournament.execute.plan import Plan, saved_plan
 from tournament.execute.pools import Pools
 from tournament.execute.tasks import Known, Played
 from tournament.store.files import read_frame
+from tournament.store.hands import hand_files
 from tournament.store.ledger import read_segments, segments
 from tournament.store.manifest import Manifest, read_manifest
 from tournament.store.results import derive_summary
@@ -25,6 +26,7 @@ from tournament.store.rows import Batch, Rows, Totals, differing, regroup, ticke
 
 _ROWS_AT_A_TIME = 64
 _LENIENCE = 10
+_CHECKED_COLUMNS = ("bot", "opponent", "hands", "chips", "rate", "difference")
 
 
 @dataclass(frozen=True)
@@ -133,12 +135,14 @@ def _check_files(check: Verification) -> None:
         return
     if (totals.digest, totals.hands) != (manifest.digest, manifest.hands_played):
         raise RunError("the digest or the hands in manifest.json are not those of the ledger.")
+    for path in hand_files(check.folder):
+        read_frame(path, ["hand"])
     summary = derive_summary(check.folder, manifest)
-    for name in ("standings", "matchups"):
+    for name in ("standings", "matchups", "comparisons")[: 2 + (manifest.format_version > 1)]:
         path = check.folder / f"{name}.parquet"
         stored = read_frame(path)
         # Intervals are left out: like all statistics, they may be improved in a later release.
-        columns = [key for key in ("bot", "opponent", "hands", "chips", "rate") if key in stored]
+        columns = [key for key in _CHECKED_COLUMNS if key in stored]
         try:
             assert_frame_equal(stored[columns], getattr(summary, name)[columns])
         except AssertionError:

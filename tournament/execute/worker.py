@@ -1,8 +1,9 @@
 """Plays the tasks of a job, in this process."""
 
 import time
+from array import array
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from functools import partial
 
 import numpy as np
@@ -15,7 +16,7 @@ from engine_ext.bindings.watch import Watch
 from tournament.bots.clock import running_clock
 from tournament.bots.faults import one_line
 from tournament.bots.incidents import Incident
-from tournament.bots.meter import Metered
+from tournament.bots.meter import Metered, weighing
 from tournament.bots.output import Output
 from tournament.bots.python_bot import PythonBot
 from tournament.bots.randomness import fixed_globals
@@ -24,6 +25,10 @@ from tournament.execute.job import Job
 from tournament.execute.steward import GivenUp, Steward
 from tournament.execute.tasks import Played, Task, Tell
 from tournament.store.rows import TICKET_COLUMNS, Batch, Rows, row_type, table_of
+
+
+class LoadError(RunError):
+    """A bot that passed its try-out does not load here."""
 
 
 class Worker:
@@ -38,7 +43,9 @@ class Worker:
         self._has_guests = bool(job.python_bots)
         self._factories: dict[int, Callable[[Rng], object]] = {}
         self._steward = Steward(job, self._watch, tell, is_inline=watch is None)
-        self._output = Output(lambda: self._names[self._watch.entrant], job.max_log)
+        self._output = Output(
+            lambda: self._names[self._watch.entrant], job.max_log, None if watch is None else tell
+        )
         entrants = [
             partial(self._make, index)
             if isinstance(bot, PythonBot)
@@ -56,6 +63,7 @@ class Worker:
             self._watch,
             self._steward,
             job.protects,
+            job.terms.luck,
         )
         self._open = ExitStack()
         if self._has_guests:
@@ -76,13 +84,18 @@ class Worker:
             for printed in self._output.take():
                 self._tell(printed)
 
-    def load(self, entrants: Iterable[int]) -> None:
-        """Import these bots, and make each once, so that any model is in place before play."""
+    def load(self) -> None:
+        """Import the bots, and make each once, so that any model is in place before play."""
+        with self._hosting():
+            self._load(range(len(self._names)))
+
+    def _load(self, entrants: Iterable[int]) -> None:
         for index in entrants:
             bot = self._job.bots[self._names[index]]
             if index in self._factories or not isinstance(bot, PythonBot):
                 continue
-            with self._hosting():
+            scales = nullcontext() if self._readings is None else weighing(self._readings[index])
+            with scales, fixed_globals():
                 self._watch.begin_loading(index)
                 try:
                     factory = bot.factory()
@@ -92,7 +105,9 @@ class Worker:
                     cause = one_line(error, bot.sources)
                     if isinstance(error, OutOfTime):
                         cause += ": it took longer than clock.load_seconds"
-                    raise RunError(f"the bot {self._names[index]} does not load. {cause}") from None
+                    raise LoadError(
+                        f"the bot {self._names[index]} does not load. {cause}"
+                    ) from None
                 finally:
                     self._watch.end()
             self._factories[index] = (
@@ -105,13 +120,12 @@ class Worker:
         """Raises RunError if a bot does not load, or fails under `on_fault=raise`."""
         if not self._has_guests:
             return self._play(task)
-        self.load(np.unique(task.tickets["bots"]).tolist())
         with self._hosting():
             return self._play(task)
 
     def _play(self, task: Task) -> Played:
         job, recorder = self._job, self._player.recorder
-        results: list[tuple[int, ...]] = []
+        results: list[bytes] = []
         incidents: list[Incident] = []
         times, recorded = [time.perf_counter()], [recorder.count]
         recorder.take()  # Whatever a failed task left there.
@@ -125,29 +139,31 @@ class Worker:
             play = partial(self._player.play, lineup, first, first + hands, low, high)
             self._watch.row = len(results)
             result = play({}) if not self._has_guests else self._host(play, task, ticket, incidents)
-            results.append((*ticket, *result))
+            results.append(array("q", ticket).tobytes() + result)
             recorded.append(recorder.count)
             times.append(time.perf_counter())
             if times[-1] - times[0] > task.seconds or not ticket[2]:
                 break
-        rows = np.array(results, np.int64).view(row_type(len(job.stacks)))[:, 0]
+        rows = np.frombuffer(b"".join(results), row_type(len(job.stacks)))
         return Played(Batch(rows, incidents), np.diff(times), np.diff(recorded), recorder.take())
 
     def _host(
         self,
-        play: Callable[[dict[tuple[int, int, int], bool]], tuple[int, ...]],
+        play: Callable[[dict[tuple[int, int, int], bool]], bytes],
         task: Task,
         ticket: list[int],
         incidents: list[Incident],
-    ) -> tuple[int, ...]:
+    ) -> bytes:
         """Play a row in which faults may happen. If it is given up, its ticket gets no hands."""
         row = ticket[0], ticket[1]
         mark = self._player.recorder.mark()
         try:
-            result = play(self._steward.start_row(row, task.known.get(row, [])))
+            excused = self._steward.start_row(row, task.known.get(row, []))
+            self._load(ticket[3:])
+            result = play(excused)
         except GivenUp:
             self._player.recorder.rewind(mark)
             ticket[2] = 0
-            result = (0,) * (row_type(len(self._job.stacks)).itemsize // 8 - len(ticket))
+            result = bytes(row_type(len(self._job.stacks)).itemsize - 8 * len(ticket))
         incidents += self._steward.end_row()
         return result

@@ -49,13 +49,19 @@ class RoundRobin:
         everyone = np.tile(np.arange(self.bots), (len(rows), self.seats // self.bots))
         return np.hstack([everyone, chosen])
 
+    def reseats(self, left: Integers) -> bool:
+        """Whether dropping line-ups would leave few or none, once only the bots `left` remain."""
+        return len(left) < self.bots and (len(left) < self.seats or self.is_sampled)
+
+    def can_go_on(self, left: Integers) -> bool:
+        return len(left) >= min(self.bots, 2)
+
     def lineups_among(self, rows: Integers, left: Integers) -> tuple[Integers, Lineups]:
         """The rows that are played once only the bots `left` remain, and their line-ups."""
-        if len(left) == self.bots or (len(left) >= self.seats and not self.is_sampled):
+        if not self.reseats(left):
             lineups = self.lineups(rows)
             is_played = np.isin(lineups, left).all(axis=1)
             return rows[is_played], lineups[is_played]
-        # Dropping line-ups would leave few or none, so those of the others take turns instead.
         return rows, left[replace(self, bots=len(left)).lineups(rows)]
 
     @property

@@ -33,6 +33,7 @@ class Console:
                 smoothing=0.05,
                 mininterval=0.1 if self._stream.isatty() else 5,  # Spare a log file.
             )
+        self._bar.total = of  # It falls as matchups stop.
         self._bar.update(hands - self._bar.n)
 
     def warn(self, message: str) -> None:

@@ -1,5 +1,7 @@
 """One recorded hand, told in words."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 from engine_ext.bindings.evaluation import rank_cards
@@ -79,42 +81,65 @@ def _telling(game: Game, hand: Row, event: Row) -> str:
     return _TELLINGS[kind].format(amount=event["amount"], cards=_spaced(cards))
 
 
-def _play(game: Game, hand: Row, names: list[str]) -> list[str]:
+@dataclass(frozen=True)
+class Step:
+    event: Row
+    text: str
+    stacks: list[int]
+    bets: list[int]
+
+
+def seat_names(hand: Row) -> list[str]:
+    bots = hand["bots"]
+    return [
+        bot if bots.count(bot) == 1 else f"{bot} (seat {seat})" for seat, bot in enumerate(bots)
+    ]
+
+
+def steps(game: Game, hand: Row) -> Iterator[Step]:
+    """Each event in words, with the chips as they stand after it."""
+    names = seat_names(hand)
     stacks, bets = list(hand["stacks"]), [0] * len(names)
     board: list[int] = []
-    lines, round_ = [], 0
+    round_ = 0
     for event in hand["events"]:
         kind, seat, amount = event["kind"], event["seat"], event["amount"]
         if event["round"] != round_:
             round_, bets = event["round"], [0] * len(names)
-            lines.append("")
         if seat is None:
             new = card_numbers(event["cards"])
-            lines.append(f"Board: {_spaced(board)}{' ' * bool(board)}[{_spaced(new)}]")
+            text = f"Board: {_spaced(board)}{' ' * bool(board)}[{_spaced(new)}]"
             board += new
-            continue
-        paid = amount - bets[seat] if kind in ("bet", "raise") else 0
-        if kind in ("ante", "blind", "bring_in", "call", "move_wild", "move_fatal", "penalty"):
-            paid = amount
-        stacks[seat] -= paid - amount * (kind == "return")
-        bets[seat] += paid * (kind in ("blind", "bring_in", "call", "bet", "raise"))
-        all_in = ", all in" * (paid > 0 and stacks[seat] == 0)
-        lines.append(f"{names[seat]} {_telling(game, hand, event)}{all_in}")
-    return lines
+        else:
+            paid = amount - bets[seat] if kind in ("bet", "raise") else 0
+            if kind in ("ante", "blind", "bring_in", "call", "move_wild", "move_fatal", "penalty"):
+                paid = amount
+            stacks[seat] += amount * (kind in ("return", "win", "score")) - paid
+            bets[seat] += paid * (kind in ("blind", "bring_in", "call", "bet", "raise"))
+            bets[seat] = max(bets[seat] - amount * (kind == "return"), 0)
+            all_in = ", all in" * (paid > 0 and stacks[seat] == 0)
+            text = f"{names[seat]} {_telling(game, hand, event)}{all_in}"
+        yield Step(event, text, list(stacks), list(bets))
+
+
+def _play(game: Game, hand: Row) -> Iterator[str]:
+    round_ = 0
+    for step in steps(game, hand):
+        if step.event["round"] != round_:
+            round_ = step.event["round"]
+            yield ""
+        yield step.text
 
 
 def story(game: Game, hand: Row) -> str:
     """`hand` is a row of a run's recorded hands."""
-    bots = hand["bots"]
-    names = [
-        bot if bots.count(bot) == 1 else f"{bot} (seat {seat})" for seat, bot in enumerate(bots)
-    ]
+    bots, names = hand["bots"], seat_names(hand)
     post = "has the button" if game.stakes.blinds else "deals"
     lines = [
         f"Hand {hand['hand']}, deal {hand['deal']}: {table_words(game, hand['stacks'])}",
         f"In seat order: {', '.join(bots)}. {names[hand['button']]} {post}.",
         "",
-        *_play(game, hand, names),
+        *_play(game, hand),
         "",
     ]
     if hand["scores"]:

@@ -4,6 +4,7 @@ import math
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from typing import Any
 
 import polars as pl
 
@@ -11,11 +12,15 @@ from engine_ext.bindings.game import Game
 from tournament.bots.incidents import KINDS
 from tournament.execute.conduct import Outcome
 from tournament.execute.plan import Plan
-from tournament.stats.standings import Summary
+from tournament.stats.standings import Gap, Summary
+from tournament.stats.terms import Terms
+
+Row = dict[str, Any]
 
 MAX_GRID_BOTS = 10
 MAX_CLOSE_PAIRS = 10
 MAX_FAULTY_BOTS = 20
+MAX_RACE_ROWS = 10
 
 _LIMIT_WORDS = {"fixed": "fixed-limit", "spread": "spread-limit", "pot": "pot-limit"}
 
@@ -61,27 +66,82 @@ def table_words(game: Game, stacks: Sequence[int]) -> str:
 
 
 def heading(plan: Plan) -> str:
-    job = plan.job
-    size = f"{counted(job.format.matchups, 'matchup')} of {counted(job.blocks.hands, 'hand')}"
+    job, terms = plan.job, plan.job.terms
+    most = "up to " * (terms.stops_early or terms.format == "race")
+    size = f"{counted(job.format.matchups, 'matchup')} of {most}{counted(job.blocks.hands, 'hand')}"
     if job.format.is_sampled:
         size += f", sampled from {job.format.possible:,} line-ups"
     table = f"{table_words(job.game, job.stacks)}, seed {plan.config.seed}"
-    return f"{table}\n{counted(len(job.bots), 'bot')}, {size}"
+    bots = counted(len(job.bots), "bot")
+    if terms.field_size:
+        bots = f"{terms.format} of {counted(terms.candidates, 'candidate')}"
+        bots += f" against a field of {terms.field_size}"
+    return f"{table}\n{bots}, {size}"
 
 
-def _standings(summary: Summary, unit: str) -> list[str]:
-    rows = [["rank", "bot", unit, "95% interval", "hands", "chips", "faults"]]
-    for row in summary.standings.iter_rows(named=True):
-        rate = "" if row["rate"] is None else f"{row['rate']:+,.1f}"
-        if row["disqualified"]:
-            interval = "disqualified"
-        elif math.isfinite(row["ci_low"]):
-            interval = f"{row['ci_low']:+,.1f} to {row['ci_high']:+,.1f}"
-        else:
-            interval = "too few hands"
-        counts = f"{row['hands']:,}", f"{row['chips']:+,}", f"{row['faults']:,}"
-        rows.append([str(row["rank"]), row["bot"], rate, interval, *counts])
-    return columns(rows, "><>>>>" + ">" * bool(summary.standings["faults"].sum()))
+def interval(row: Row) -> str:
+    if row.get("disqualified"):
+        return "disqualified"
+    is_known = math.isfinite(row["ci_low"])
+    return f"{row['ci_low']:+,.1f} to {row['ci_high']:+,.1f}" if is_known else "too few hands"
+
+
+def signed(rate: float | None) -> str:
+    return "" if rate is None else f"{rate:+,.1f}"
+
+
+def rank_range(row: Row) -> str:
+    best, worst = row["best_rank"], row["worst_rank"]
+    return f"{best}-{worst}" if best < worst else str(best)
+
+
+def standings_cells(summary: Summary, terms: Terms) -> list[list[str]]:
+    """With their headings, and without a column that would say nothing."""
+    table = summary.standings
+    rows = table.rows(named=True)
+    cells = {
+        "rank": [str(row["rank"]) for row in rows],
+        "bot": table["bot"].to_list(),
+        terms.rate_unit: [signed(row["rate"]) for row in rows],
+        "95% interval": [interval(row) for row in rows],
+        "hands": [f"{row['hands']:,}" for row in rows],
+        "chips": [f"{row['chips']:+,}" for row in rows],
+    }
+    if (
+        len(rows) > 2
+        and terms.format != "race"
+        and (table["best_rank"] < table["worst_rank"]).any()
+    ):
+        cells["could be"] = [rank_range(row) for row in rows]
+    if len(rows) > 2 and table["runoff_rank"].is_not_null().any():
+        cells["run-off"] = [str(row["runoff_rank"] or "") for row in rows]
+    if table["faults"].sum():
+        cells["faults"] = [f"{row['faults']:,}" for row in rows]
+    return [list(cells), *map(list, zip(*cells.values(), strict=True))]
+
+
+def comparison_cells(summary: Summary, terms: Terms) -> list[list[str]]:
+    rows = [["bot", terms.rate_unit, "95% interval", "hands", "verdict"]]
+    for row in summary.comparisons.iter_rows(named=True):
+        numbers = signed(row["difference"]), interval(row), f"{row['hands']:,}"
+        rows.append([row["bot"], *numbers, row["verdict"]])
+    return rows
+
+
+def _standings(summary: Summary, terms: Terms) -> list[str]:
+    rows = standings_cells(summary, terms)
+    align = "><" + ">" * (len(rows[0]) - 2)
+    if terms.format != "race" or len(rows) <= MAX_RACE_ROWS + 2:
+        return columns(rows, align)
+    rest = f"... and {len(rows) - MAX_RACE_ROWS - 1} more"
+    return [*columns(rows[: MAX_RACE_ROWS + 1], align), rest]
+
+
+def _comparisons(summary: Summary, terms: Terms) -> list[str]:
+    head, *rows = comparison_cells(summary, terms)
+    rows = [row for row in rows if terms.format != "race" or row[0] == terms.winner]
+    title = f"Less the baseline, {terms.baseline}, on the same deals:"
+    return [title, *columns([head, *rows], "<>>><")] if rows else []
 
 
 def deeds(faults: Counter[str]) -> str:
@@ -90,73 +150,108 @@ def deeds(faults: Counter[str]) -> str:
     return ", and ".join(f"{KINDS[kind][0]} {times.get(n) or f'{n:,} times'}" for kind, n in kinds)
 
 
-def _faults(summary: Summary) -> list[str]:
+def fault_lines(summary: Summary, terms: Terms) -> list[str]:
     lines, out = [], summary.faults.disqualified
-    for bot in summary.standings.filter(pl.col("faults") > 0)["bot"]:
+    for bot in [*summary.standings["bot"], *terms.bots[terms.candidates :]]:
         ruling = f" It is disqualified: {out[bot]}." if bot in out else ""
-        lines.append(f"{bot} {deeds(summary.faults.of(bot))}.{ruling}")
+        lines += [f"{bot} {deeds(summary.faults.of(bot))}.{ruling}"] * bool(summary.faults.of(bot))
+    if not lines:
+        return []
     if len(lines) > MAX_FAULTY_BOTS:
         lines[MAX_FAULTY_BOTS:] = [
             f"{counted(len(lines) - MAX_FAULTY_BOTS, 'more bot')} had faults."
         ]
-    if out and len(summary.standings) - len(out) > 1:
+    if out and len(terms.bots) - len(out) > 1:
         lines.append("No table with a disqualified bot counts toward the others' results.")
     return [*lines, "The faults, with their hands and tracebacks, are in incidents.parquet."]
 
 
-def _grid(summary: Summary, unit: str, seats: int) -> list[str]:
-    names = summary.standings.filter(pl.col("hands") > 0)["bot"].to_list()
+def _grid(summary: Summary, terms: Terms, seats: int) -> list[str]:
+    names = summary.matchups["bot"].unique(maintain_order=True).to_list()
+    others = summary.matchups["opponent"].unique(maintain_order=True).to_list()
+    others = sorted(others) if terms.field_size else names
+    # With one line-up for each bot, the grid would only repeat the standings.
+    is_telling = terms.matchups > (terms.candidates if terms.field_size else 1)
+    if (
+        not is_telling
+        or len(others) < 3 - bool(terms.field_size)
+        or max(len(names), len(others)) > MAX_GRID_BOTS
+    ):
+        return []
     cells = {
-        (row["bot"], row["opponent"]): f"{row['rate']:+,.1f}"
-        + ("?" if row["ci_low"] <= 0 <= row["ci_high"] else " ")
+        (row["bot"], row["opponent"]): signed(row["rate"])
+        + ("?" if row["verdict"] == "undecided" else " ")
         for row in summary.matchups.iter_rows(named=True)
     }
-    rows = [["", *(f"{name} " for name in names)]]
-    rows += [[bot, *(cells.get((bot, other), "") for other in names)] for bot in names]
+    rows = [["", *(f"{name} " for name in others)]]
+    rows += [[bot, *(cells.get((bot, other), "") for other in others)] for bot in names]
     meeting = "against" if seats == 2 else "at tables with"
-    title = f"Each row's {unit} {meeting} each column"
+    title = f"Each row's {terms.rate_unit} {meeting} each column"
     if any(cell.endswith("?") for cell in cells.values()):
         title += " (? marks a result that may be luck)"
-    return [title + ":", *columns(rows, "<" + ">" * len(names))]
+    return [title + ":", *columns(rows, "<" + ">" * len(others))]
 
 
-def _verdicts(summary: Summary, unit: str) -> list[str]:
-    if not summary.too_close:
-        return ["Every gap in the standings is wider than its 95% interval."]
-    if not math.isfinite(summary.too_close[0].margin):
-        return ["The bots cannot be told apart: there are too few hands for an interval."]
+def _gap_line(gap: Gap, terms: Terms) -> str:
+    pair = f"{gap.ahead} and {gap.behind}"
+    if not math.isfinite(gap.margin):
+        return f"{pair} cannot be told apart: too few hands, or too few that they play differently."
+    size = (
+        f"the gap is {abs(gap.difference):,.1f} {terms.rate_unit}, give or take {gap.margin:,.1f}"
+    )
+    if abs(gap.difference) + gap.margin < terms.margin:
+        return f"{pair} are equivalent within stop.margin: {size}."
+    return f"{pair} cannot be told apart: {size}."
+
+
+def _race_lines(summary: Summary, terms: Terms) -> list[str]:
+    best = summary.standings.row(0, named=True)
+    if terms.winner != best["bot"] or best["disqualified"]:
+        return ["The race has not picked a winner."]
     lines = [
-        f"{gap.ahead} and {gap.behind} cannot be told apart: the gap is "
-        f"{gap.difference:,.1f} {unit}, give or take {gap.margin:,.1f}."
-        for gap in summary.too_close[:MAX_CLOSE_PAIRS]
+        f"{terms.winner} wins{', and is the baseline' * (terms.winner == terms.baseline)}.",
+        f"Its rate is from {counted(best['hands'], 'fresh hand')}, played after it was picked.",
+        "The others are in the order that they lasted, with their rates until they were dropped.",
     ]
-    if len(summary.too_close) > MAX_CLOSE_PAIRS:
-        lines.append(f"Nor can {counted(len(summary.too_close) - MAX_CLOSE_PAIRS, 'other pair')}.")
+    if terms.cut:
+        lines.append(
+            f"{terms.cut} of them went for lack of hands, and were not shown to be worse. "
+            "For a surer pick, raise hands or stop.margin."
+        )
+    return lines
+
+
+def findings(summary: Summary, terms: Terms) -> list[str]:
+    """What can be said of the standings, in sentences."""
+    rated = len(summary.standings.filter(pl.col("hands") > 0, ~pl.col("disqualified")))
+    lines = []
+    if terms.format == "race":
+        lines = _race_lines(summary, terms)
+    elif rated > 1 and summary.comparisons.is_empty():
+        lines = [_gap_line(gap, terms) for gap in summary.too_close[:MAX_CLOSE_PAIRS]]
+        if (more := len(summary.too_close) - MAX_CLOSE_PAIRS) > 0:
+            lines.append(f"{counted(more, 'other pair')} cannot be told apart either.")
+        lines = lines or ["Every gap in the standings is too wide to be luck."]
+    lines += [f"A cycle: {' beats '.join([*cycle, cycle[0]])}." for cycle in summary.cycles]
+    if terms.luck and rated:
+        lines.append("Rates have the luck of the cards taken out. Chips are the real count.")
     return lines
 
 
 def results(outcome: Outcome, seats: int, go_on: str) -> str:
     """`go_on` is the command that would finish the run."""
     manifest, summary = outcome.manifest, outcome.summary
-    unit = {"big blinds": "bb", "small bets": "sb"}.get(manifest.unit, manifest.unit) + "/100"
-    rated = len(summary.standings.filter(pl.col("hands") > 0, ~pl.col("disqualified")))
-    has_faults = summary.standings["faults"].sum() > 0
+    faults = fault_lines(summary, manifest)
     sections = [["No block has been played by every matchup yet."]]
-    if rated or has_faults:
-        sections = [_standings(summary, unit)]
-    # With one line-up, the grid would only repeat the standings.
-    if 2 < rated <= MAX_GRID_BOTS and manifest.matchups > 1:
-        sections.append(_grid(summary, unit, seats))
-    if rated > 1:
-        sections.append(_verdicts(summary, unit))
-    if has_faults:
-        sections.append(_faults(summary))
+    if summary.standings["hands"].sum() or faults:
+        sections = [_standings(summary, manifest), _grid(summary, manifest, seats)]
+    sections += [_comparisons(summary, manifest), findings(summary, manifest), faults]
     played = f"{counted(manifest.hands_played, 'hand')} in {manifest.play_seconds:.1f} s"
     state = {"interrupted": "Interrupted after ", "failed": "Failed after ", "running": "So far "}
     ending = [f"{state.get(manifest.status, '')}{played}, digest {(manifest.digest or '')[:16]}"]
-    ending.append(f"Saved in {outcome.folder}")
+    ending.append(f"Saved in {outcome.folder}, with charts in report.html")
     if manifest.status != "complete":
         ending.append(
             f"{'If it has stopped' if manifest.status == 'running' else 'To go on'}: {go_on}"
         )
-    return "\n\n".join("\n".join(lines) for lines in [*sections, ending])
+    return "\n\n".join("\n".join(lines) for lines in [*sections, ending] if lines)

@@ -1,8 +1,11 @@
-"""Rates with 95% intervals, by Student's t over blocks.
+"""Rates, their intervals, and the verdicts that follow.
 
-A rate is chips over hands. Its variance is the sum of each block's squared residual, which stays
+A rate is winnings over hands. Its variance is the sum of each block's squared residual, which stays
 honest when blocks differ in size or in line-up.
 """
+
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,40 +13,90 @@ from scipy.special import stdtrit
 
 Counts = NDArray[np.int64]
 Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+
+ALPHA = 0.05
+FEWEST_BLOCKS = 5
+FEWEST_DIFFERING_DEALS = 20
+FIRST_LOOK = 100  # Blocks. Before that, the variance is too uncertain for a confidence sequence.
+_TUNING = 2 / FIRST_LOOK  # The sequence is tightest at 400 matches.
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Many rates, in chips a hand, and what their intervals follow from."""
+
+    mean: Floats
+    variance: Floats  # Of the mean.
+    concentration: Floats  # Of equal blocks, 1 over their number.
+    blocks: Floats
+    differing: Floats  # Blocks that did not come out at zero.
+    matches: Floats
+
+    @property
+    def is_enough(self) -> Flags:
+        # Deals that differ are scattered at random, so the blocks with none tell their number.
+        with np.errstate(divide="ignore", invalid="ignore"):
+            deals = -self.blocks * np.log1p(-self.differing / self.blocks)
+        is_spread = self.concentration * (FEWEST_BLOCKS - 0.5) <= 1
+        return is_spread & (deals >= FEWEST_DIFFERING_DEALS)
+
+    def half_width(self, is_watched: Flags | bool, tests: int = 1) -> Floats:
+        """Infinite with too few hands. `tests` such intervals all hold, 95 times in 100.
+
+        One that `is_watched`, and may have been stopped for what it showed, comes from the
+        asymptotic confidence sequence of Waudby-Smith and others. The rest are Student's.
+        """
+        alpha, usable = ALPHA / max(tests, 1), self.is_enough
+        share = np.where(usable, self.concentration, 0.5)
+        time = np.maximum(self.matches, 1) * _TUNING
+        errors = np.sqrt((1 + 1 / time) * np.log((1 + time) / alpha**2))
+        fixed = usable & ~(is_watched & (self.blocks >= FIRST_LOOK))
+        errors[fixed] = stdtrit(1 / share[fixed] - 1, 1 - alpha / 2)
+        return np.where(
+            usable, errors * np.sqrt(np.maximum(self.variance, 0) / (1 - share)), np.inf
+        )
 
 
 class Rates:
-    """Many rates at once. Give it every block twice: to `count`, then to `spread`.
+    """Running sums. What is added has a row for each block, and then the shape of the rates."""
 
-    Arrays have a row for each block and a column for each rate.
-    """
-
-    def __init__(self, size: int) -> None:
-        self.chips: Counts = np.zeros(size, np.int64)
-        self.hands: Counts = np.zeros(size, np.int64)
-        self.variance: Floats = np.zeros(size)
-        self.concentration: Floats = np.zeros(size)  # Of equal blocks, 1 over their number.
-
-    def count(self, chips: Counts, hands: Counts) -> None:
-        self.chips += chips.sum(axis=0)
-        self.hands += hands.sum(axis=0)
-
-    def spread(self, chips: Counts, hands: Counts) -> Floats:
-        """Returns each block's part of each rate's error."""
-        total = np.maximum(self.hands, 1)
-        errors: Floats = (chips - hands * self.per_hand) / total
-        self.variance += (errors**2).sum(axis=0)
-        self.concentration += ((hands / total) ** 2).sum(axis=0)
-        return errors
+    def __init__(self, *shape: int) -> None:
+        self._sums = np.zeros((8, *shape))
 
     @property
-    def per_hand(self) -> Floats:
-        return self.chips / np.maximum(self.hands, 1)
+    def hands(self) -> Floats:
+        hands: Floats = self._sums[1]
+        return hands
+
+    def add(self, won: Floats, hands: Floats, matches: Floats, raw: Floats | None = None) -> None:
+        """`matches` is each block's size. `raw` is what was won, if `won` has been centred."""
+        played = hands > 0
+        differs = (won if raw is None else raw) != 0
+        sizes = played * matches.reshape(-1, *[1] * (won.ndim - 1))
+        parts = won, hands, won * won, won * hands, hands * hands, played, differs, sizes
+        for total, part in zip(self._sums, parts, strict=True):
+            total += part.sum(axis=0)
+
+    def evidence(self, index: Any = slice(None)) -> Evidence:
+        won, hands, won_won, won_hands, hands_hands, blocks, differing, matches = self._sums[
+            :, index
+        ]
+        hands = np.maximum(hands, 1)
+        mean = won / hands
+        squares = won_won - 2 * mean * won_hands + mean * mean * hands_hands
+        return Evidence(
+            mean, squares / hands**2, hands_hands / hands**2, blocks, differing, matches
+        )
 
 
-def margin(variance: Floats, concentration: Floats) -> Floats:
-    """Half the width of the interval. It is infinite where one block holds nearly every hand."""
-    usable = (concentration > 0) & (concentration < 0.6)
-    share = np.where(usable, concentration, 0.5)
-    t = stdtrit(1 / share - 1, 0.975)
-    return np.where(usable, t * np.sqrt(np.maximum(variance, 0) / (1 - share)), np.inf)
+def paired(won: Floats, hands: Floats, their_won: Floats, their_hands: Floats) -> list[Floats]:
+    """The lead over another bot, and the hands, in the blocks where both had the same hands."""
+    is_shared = hands == their_hands
+    return [(won - their_won) * is_shared, hands * is_shared]
+
+
+def verdicts(mean: Floats, half_width: Floats, margin: float) -> NDArray[np.str_]:
+    low, high = mean - half_width, mean + half_width
+    cases = [(-margin < low) & (high < margin), low > 0, high < 0]
+    return np.select(cases, ["equivalent", "better", "worse"], "undecided")

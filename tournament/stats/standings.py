@@ -1,16 +1,21 @@
-"""The standings and matchups of a ledger, in memory that does not grow with it."""
+"""The tables of results that follow from a ledger."""
 
-from collections.abc import Callable, Iterable, Iterator
+import math
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
 
+from tournament.config.roster import IN_FIELD
 from tournament.stats.faults import Faults
-from tournament.stats.rates import Counts, Floats, Rates, margin
-from tournament.store.rows import Rows, joined, regroup
-
-_CELLS = 1 << 14  # Blocks times rates, at a time.
+from tournament.stats.rankings import cycles, instant_runoff
+from tournament.stats.rates import Evidence, Flags, Floats, verdicts
+from tournament.stats.sheets import sheets
+from tournament.stats.terms import Terms
+from tournament.stats.totals import Totals
+from tournament.store.rows import Rows
 
 
 @dataclass(frozen=True)
@@ -27,7 +32,12 @@ class Gap:
 class Summary:
     standings: pl.DataFrame
     matchups: pl.DataFrame
+    comparisons: pl.DataFrame
+    play: pl.DataFrame
+    positions: pl.DataFrame
+    timeline: pl.DataFrame
     too_close: list[Gap]  # Pairs whose difference may be luck, nearest in rank first.
+    cycles: list[list[str]]
     faults: Faults
 
     @property
@@ -35,116 +45,138 @@ class Summary:
         return self.faults.table
 
 
-def _whole_blocks(
-    ledger: Iterable[Rows], bots: int, matchups: int, is_complete: bool
-) -> Iterator[Rows]:
-    held: list[Rows] = []
-    # Cut at fixed places, so that float sums do not depend on when segments were written.
-    for piece in regroup(ledger, matchups * max(1, _CELLS // max(matchups, bots * bots))):
-        rows = joined([*held, piece])
-        end = len(rows)
-        if rows["matchup"][-1] != matchups - 1:
-            end = int(rows["block"].searchsorted(rows["block"][-1]))
-        held = [rows[end:]] * (end < len(rows))
-        if end:
-            yield rows[:end]
-    if is_complete:
-        yield from held
+def _interval(mean: Floats, half_width: Floats, scale: float, name: str = "rate") -> dict[str, Any]:
+    low, high = mean - half_width, mean + half_width
+    return {name: mean * scale, "ci_low": low * scale, "ci_high": high * scale}
 
 
-def _sums(rows: Rows, bots: int, by_opponent: bool) -> tuple[Counts, Counts]:
-    """Chips and hands for each block. Matchups share deals, so only such sums are independent."""
-    lineup, won = rows["bots"], rows["chips"]
-    block = np.unique(rows["block"], return_inverse=True)[1]
-    chips = np.zeros((block[-1] + 1, bots * bots if by_opponent else bots), np.int64)
-    hands = np.zeros_like(chips)
+class _Summing:
+    def __init__(self, totals: Totals, terms: Terms, faults: Faults) -> None:
+        self._totals, self._terms, self._faults = totals, terms, faults
+        self._names = terms.bots[: terms.candidates]
+        self._own, self._pairs, self._gaps = (
+            totals.bots.evidence(),
+            totals.pairs.evidence(),
+            totals.gaps,
+        )
+        self._is_out: Flags = np.isin(self._names, list(faults.disqualified))
+        self._is_rated = ~self._is_out & (totals.bots.hands > 0)
+        is_winner: Flags = np.array([name == terms.winner for name in self._names])
+        # Only the winner of a race plays a number of hands that was fixed beforehand.
+        self._is_watched = terms.stops_early | (~is_winner & (terms.format == "race"))
+        lasted = totals.bots.hands * (terms.format == "race")
+        if terms.winner is not None and terms.baseline_index is not None:  # It was called back.
+            lasted[terms.baseline_index] -= totals.bots.hands[is_winner].sum()
+        keys = -self._own.mean, -lasted, ~is_winner, self._is_out
+        self.order: list[int] = np.lexsort(keys).tolist()
+        self._are_watched = np.logical_or.outer(self._is_watched, self._is_watched)
+        pairs = math.comb(int(self._is_rated.sum()), 2)
+        self._gap_halves = self._gaps.half_width(self._are_watched, pairs)
 
-    def add(column: Counts, counted: Counts | int) -> None:
-        np.add.at(chips, (block[:, None], column), won * counted)
-        np.add.at(hands, (block[:, None], column), rows["hands"][:, None] * counted)
+    def _verdicts(self, mean: Floats, half_width: Floats) -> Any:
+        return verdicts(mean, half_width, self._terms.margin / self._terms.scale)
 
-    if not by_opponent:
-        add(lineup, 1)
-        return chips, hands
-    for place in range(lineup.shape[1]):
-        opponent = lineup[:, place, None]
-        is_new = (lineup[:, :place] != opponent).all(axis=1, keepdims=True)
-        add(lineup * bots + opponent, is_new & (lineup != opponent))
-    return chips, hands
+    def standings(self) -> pl.DataFrame:
+        terms, side, is_rated = self._terms, self._totals.bots, self._is_rated
+        ranks = np.argsort(self.order) + 1
+        is_above = (self._gaps.mean > self._gap_halves) & np.outer(is_rated, is_rated)
+        runoff = self._runoff()
+        rates = _interval(self._own.mean, self._own.half_width(self._is_watched), terms.scale)
+        columns = {"bot": self._names, "rank": ranks, "hands": side.hands, "chips": side.chips}
+        best = np.minimum(1 + is_above.sum(axis=0), ranks)
+        worst = np.maximum(is_rated.sum() - is_above.sum(axis=1), ranks)
+        return pl.DataFrame(columns | rates).with_columns(
+            pl.when(pl.Series(~self._is_out | (side.hands > 0))).then(pl.col(*rates)),
+            unit=pl.lit(terms.unit),
+            faults=pl.Series(
+                [self._faults.of(name).total() for name in self._names], dtype=pl.Int64
+            ),
+            disqualified=self._is_out,
+            best_rank=np.where(self._is_out, ranks, best),
+            worst_rank=np.where(self._is_out, ranks, worst),
+            runoff_rank=pl.Series([runoff.get(bot) for bot in range(len(ranks))], dtype=pl.Int64),
+        )[self.order]
 
+    def _runoff(self) -> dict[int, int]:
+        """Empty for a gauntlet, and for line-ups that were drawn afresh in each block."""
+        tables, bots = self._totals.tables, len(self._names)
+        if self._terms.field_size or not tables.are_fixed or self._is_rated.sum() < 2:
+            return {}
+        lineups, rates = tables.lineups[tables.hands > 0], tables.means[tables.hands > 0]
+        if not len(lineups):
+            means = self._pairs.mean.reshape(bots, bots)
+            lineups = np.argwhere(np.triu(self._totals.pairs.hands.reshape(bots, bots)))
+            rates = means[lineups, lineups[:, ::-1]]
+        return {bot: rank for rank, bot in enumerate(instant_runoff(lineups, rates, bots), 1)}
 
-def _columns(rates: Rates, unit_chips: int) -> dict[str, Counts | Floats]:
-    rate = rates.chips * 100.0 / (np.maximum(rates.hands, 1) * float(unit_chips))
-    half = margin(rates.variance, rates.concentration) * 100 / unit_chips
-    return {
-        "hands": rates.hands,
-        "chips": rates.chips,
-        "rate": rate,
-        "ci_low": rate - half,
-        "ci_high": rate + half,
-    }
+    def matchups(self) -> tuple[pl.DataFrame, list[list[str]]]:
+        """With the cycles among them."""
+        terms, side, pairs = self._terms, self._totals.pairs, self._pairs
+        bots, size = len(self._names), len(terms.bots)
+        chips, tests = side.chips.reshape(bots, size), int((side.hands > 0).sum())
+        is_mirrored = not terms.field_size and bool((chips == -chips.T).all())
+        is_watched = self._is_watched.repeat(size)
+        said = self._verdicts(pairs.mean, pairs.half_width(is_watched, tests // (1 + is_mirrored)))
+        opponents = [*self._names, *(name.removesuffix(IN_FIELD) for name in terms.bots[bots:])]
+        table = pl.DataFrame(
+            {"bot": np.repeat(self._names, size), "opponent": opponents * bots}
+            | {"hands": side.hands, "chips": side.chips}
+            | _interval(pairs.mean, pairs.half_width(is_watched), terms.scale)
+            | {"verdict": said}
+        )
+        cells = np.add.outer(np.array(self.order) * size, [*self.order, *range(bots, size)]).ravel()
+        found = []
+        if is_mirrored:
+            beats = (said == "better").reshape(bots, bots)[np.ix_(self.order, self.order)]
+            found = [[self._names[self.order[bot]] for bot in cycle] for cycle in cycles(beats)]
+        return table[cells[side.hands[cells] > 0]], found
 
+    def comparisons(self) -> pl.DataFrame:
+        terms, totals = self._terms, self._totals
+        baseline = terms.baseline_index or 0
+        leads, hands = totals.leads.evidence(), totals.leads.hands.astype(np.int64)
+        if not terms.field_size:
+            leads = Evidence(*(part[:, baseline] for part in vars(self._gaps).values()))
+            hands = totals.bots.hands
+        half = leads.half_width(self._is_watched, len(self._names) - 1)
+        if terms.winner is not None and not terms.stops_early:  # Its one test is on fresh deals.
+            half = np.where(self._is_watched, half, leads.half_width(False))
+        table = pl.DataFrame(
+            {"bot": self._names, "baseline": [terms.baseline or ""] * len(self._names)}
+            | _interval(leads.mean, leads.half_width(self._is_watched), terms.scale, "difference")
+            | {"verdict": self._verdicts(leads.mean, half), "hands": hands}
+        )
+        is_shown = self._is_rated & (hands > 0) & self._is_rated[baseline] & bool(terms.baseline)
+        return table[[bot for bot in self.order if is_shown[bot] and bot != baseline]]
 
-def _too_close(names: list[str], rates: Rates, covariance: Floats, scale: float) -> list[Gap]:
-    own = np.diag(covariance)
-    halves = margin(own[:, None] + own - 2 * covariance, rates.concentration.max(keepdims=True))
-    rate = rates.per_hand
-    order = [bot for bot in np.argsort(-rate, kind="stable").tolist() if rates.hands[bot]]
-    return [
-        Gap(names[i], names[j], (rate[i] - rate[j]) * scale, halves[i, j] * scale)
-        for distance in range(1, len(order))
-        for i, j in zip(order, order[distance:], strict=False)
-        if rate[i] - rate[j] <= halves[i, j]
-    ]
+    def too_close(self) -> list[Gap]:
+        order = [bot for bot in self.order if self._is_rated[bot]]
+        gaps = (self._gaps.mean * self._terms.scale).tolist()
+        halves = (self._gap_halves * self._terms.scale).tolist()
+        return [
+            Gap(self._names[i], self._names[j], gaps[i][j], halves[i][j])
+            for distance in range(1, len(order))
+            for i, j in zip(order, order[distance:], strict=False)
+            if abs(gaps[i][j]) <= halves[i][j]
+        ]
 
 
 def summarize(
-    ledger: Callable[[], Iterable[Rows]],
-    names: list[str],
-    matchups: int,
-    unit: str,
-    unit_chips: int,
-    faults: Faults,
-    is_complete: bool,
+    ledger: Callable[[], Iterable[Rows]], terms: Terms, faults: Faults, is_complete: bool
 ) -> Summary:
-    """`ledger` is read twice. A block counts once every matchup has played it."""
-    bots = len(names)
-    # With a single bot left there is nobody to be fair to, and what was played may as well show.
-    out = [names.index(name) for name in faults.disqualified if bots - len(faults.disqualified) > 1]
-
-    def counted() -> Iterator[Rows]:
-        for rows in _whole_blocks(ledger(), bots, matchups, is_complete):
-            if len(fair := rows[~np.isin(rows["bots"], out).any(axis=1)] if out else rows):
-                yield fair
-
-    overall, pairs = Rates(bots), Rates(bots * bots)
-    covariance = np.zeros((bots, bots))
-    for rows in counted():
-        overall.count(*_sums(rows, bots, by_opponent=False))
-        pairs.count(*_sums(rows, bots, by_opponent=True))
-    for rows in counted():
-        errors = overall.spread(*_sums(rows, bots, by_opponent=False))
-        covariance += np.einsum("bi,bj->ij", errors, errors)
-        pairs.spread(*_sums(rows, bots, by_opponent=True))
-
-    is_out = pl.col("bot").is_in(list(faults.disqualified))
-    standings = (
-        pl.DataFrame({"bot": names} | _columns(overall, unit_chips))
-        .with_columns(
-            pl.when(~is_out | (pl.col("hands") > 0)).then(pl.col("rate", "ci_low", "ci_high")),
-            unit=pl.lit(unit),
-            faults=pl.Series([faults.of(name).total() for name in names], dtype=pl.Int64),
-            disqualified=is_out,
-        )
-        .sort("disqualified", "rate", descending=[False, True], maintain_order=True)
-        .insert_column(1, pl.Series("rank", range(1, bots + 1), pl.Int64))
+    """`ledger` may be read twice."""
+    totals = Totals(lambda: sheets(ledger(), terms, faults.disqualified, is_complete), terms)
+    summing = _Summing(totals, terms, faults)
+    matchups, found = summing.matchups()
+    everyone = [*summing.order, *range(terms.candidates, len(terms.bots))]
+    return Summary(
+        standings=summing.standings(),
+        matchups=matchups,
+        comparisons=summing.comparisons(),
+        play=totals.habits.play(everyone),
+        positions=totals.habits.positions(everyone),
+        timeline=totals.timeline.table(),
+        too_close=summing.too_close(),
+        cycles=found,
+        faults=faults,
     )
-    rank = {name: index for index, name in enumerate(standings["bot"])}
-    pair_names = {"bot": [name for name in names for _ in names], "opponent": names * bots}
-    table = (
-        pl.DataFrame(pair_names | _columns(pairs, unit_chips))
-        .filter(pl.col("hands") > 0)
-        .sort(pl.col("bot").replace_strict(rank), pl.col("opponent").replace_strict(rank))
-    )
-    too_close = _too_close(names, overall, covariance, 100 / unit_chips)
-    return Summary(standings, table, too_close, faults)

@@ -15,7 +15,7 @@ from tournament.errors import RunError
 @contextmanager
 def whole_file(path: Path) -> Iterator[BinaryIO]:
     """A file that takes its name only once all of it is on disk."""
-    partial = path.with_name(f".{path.name[:50]}.partial")
+    partial = path.with_name(f".{path.name[:50]}.{os.getpid()}.partial")
     try:
         with partial.open("wb") as file:
             yield file
@@ -32,16 +32,23 @@ def write_whole(path: Path, content: bytes) -> None:
 
 
 # Polars takes a path for a glob or a URL, so it is given bytes.
-def write_frame(path: Path, frame: pl.DataFrame) -> None:
+def write_frame(path: Path, frame: pl.DataFrame, notes: dict[str, str] | None = None) -> None:
     buffer = io.BytesIO()
-    frame.write_parquet(buffer)
+    frame.write_parquet(buffer, metadata=notes)
     write_whole(path, buffer.getvalue())
 
 
-def read_frame(path: Path, columns: list[str] | None = None) -> pl.DataFrame:
+@contextmanager
+def reading(path: Path) -> Iterator[bytes]:
+    """A Parquet file's content. Raises RunError if it cannot be read, or Polars then fails."""
     try:
-        return pl.read_parquet(path.read_bytes(), columns=columns)
+        yield path.read_bytes()
     except OSError as error:
         raise RunError(f"cannot read {path}: {error.strerror or error}.") from None
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
         raise RunError(f"{path} is damaged: it is not a whole Parquet file.") from None
+
+
+def read_frame(path: Path, columns: list[str] | None = None) -> pl.DataFrame:
+    with reading(path) as content:
+        return pl.read_parquet(content, columns=columns)

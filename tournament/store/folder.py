@@ -53,7 +53,8 @@ def claim_folder(out: str | None, name: str) -> Path:
     raise AssertionError
 
 
-def save_inputs(run: Path, config: RunConfig, python_bots: dict[str, PythonBot]) -> None:
+def save_inputs(run: Path, config: RunConfig, entries: dict[tuple[str, str], PythonBot]) -> None:
+    """`entries` has a bot for each Python entry, by its key and name in the config."""
     try:
         (run / "blocks").mkdir()  # Of two runs that found the folder empty, only one gets by.
     except FileExistsError:
@@ -62,13 +63,13 @@ def save_inputs(run: Path, config: RunConfig, python_bots: dict[str, PythonBot])
     content = asdict(config)
     homes: dict[str, Sources] = {}
     copies: list[Path] = []
-    for name, bot in python_bots.items():
+    for (key, name), bot in entries.items():
         home = next((home for home, sources in homes.items() if sources == bot.sources), None)
         if home is None:
             home = _free_name(name, homes)
             homes[home] = bot.sources
             copies += _copy_sources(bot.sources, run / "bots" / home)
-        content["bots"][name] = _saved_entry(bot, f"bots/{home}")
+        content[key][name] = _saved_entry(bot, f"bots/{home}", content[key][name].get("grid", {}))
     del content["out"]
     saved = {key: value for key, value in content.items() if value is not None}
     save_checksums(run, saved, copies)
@@ -97,7 +98,7 @@ def log_paths(run: Path, bots: Iterable[str]) -> dict[str, Path]:
     return {bot: run / "logs" / f"{name}.log" for bot, name in names.items()}
 
 
-def _saved_entry(bot: PythonBot, home: str) -> dict[str, Any]:
+def _saved_entry(bot: PythonBot, home: str, grid: dict[str, Any]) -> dict[str, Any]:
     entry: dict[str, Any] = {"file": f"{home}/{bot.sources.main}:{bot.class_name}"}
     others = sorted({*bot.sources.code, *bot.sources.data} - {bot.sources.main})
     if others:
@@ -106,7 +107,8 @@ def _saved_entry(bot: PythonBot, home: str) -> dict[str, Any]:
         entry["sha256"] = bot.sources.large
     if bot.resources != Resources():
         entry["resources"] = asdict(bot.resources)
-    return entry | bot.settings
+    entry |= {key: value for key, value in bot.settings.items() if key not in grid}
+    return entry | ({"grid": grid} if grid else {})
 
 
 def _copy_sources(sources: Sources, home: Path) -> Iterator[Path]:

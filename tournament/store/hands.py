@@ -1,5 +1,6 @@
 """Recorded hands: Parquet files under hands/, with a row for each hand."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -39,11 +40,11 @@ FILE_BYTES = 16 << 20  # Of hands in memory, before they are written.
 
 
 class HandWriter:
-    def __init__(self, run: Path) -> None:
+    def __init__(self, run: Path, written: int = 0) -> None:
         self._folder = run / "hands"
         self._pending: list[pl.DataFrame] = []
         self._bytes = 0.0
-        self._written = 0
+        self._written = written
 
     def start_after(self, block: int, matchup: int) -> None:
         """Drop the hands of later rows, which will be played again."""
@@ -53,7 +54,7 @@ class HandWriter:
             try:
                 hands = read_frame(path)
             except RunError:
-                path.rename(path.with_suffix(".damaged"))
+                set_aside(path)
                 continue
             kept = hands.filter(is_kept)
             if kept.is_empty():
@@ -64,10 +65,9 @@ class HandWriter:
             self._written = int(path.stem) + len(kept)
             return
 
-    def add(self, hands: pl.DataFrame | None) -> None:
-        if hands is not None:
-            self._pending.append(hands)
-            self._bytes += hands.estimated_size()
+    def add(self, hands: pl.DataFrame) -> None:
+        self._pending.append(hands)
+        self._bytes += hands.estimated_size()
         if self._bytes >= FILE_BYTES:
             self.flush()
 
@@ -84,10 +84,16 @@ def hand_files(run: Path) -> list[Path]:
     return sorted((run / "hands").glob("[0-9]*.parquet"))
 
 
+def set_aside(path: Path) -> None:
+    """Until its hands have been recorded again."""
+    path.rename(path.with_suffix(".damaged"))
+
+
 def upgrade_hands(run: Path) -> None:
     """Format 1 had fewer kinds of event, and the files of one run must agree."""
     for path in hand_files(run):
-        write_frame(path, read_frame(path).cast(SCHEMA))
+        with suppress(RunError):  # One that is damaged is recorded again.
+            write_frame(path, read_frame(path).cast(SCHEMA))
 
 
 def scan_hands(run: Path) -> pl.LazyFrame:

@@ -7,6 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from tournament.errors import InputError
+from tournament.stats.terms import Terms
 from tournament.store.files import write_whole
 
 FORMAT_VERSION = 2
@@ -18,21 +19,18 @@ def _versions() -> dict[str, str]:
 
 
 @dataclass(kw_only=True)
-class Manifest:
+class Manifest(Terms):
     format_version: int = FORMAT_VERSION
     status: str = "running"  # Then complete, interrupted or failed.
     digest: str | None = None
     hands_played: int = 0
     decisions: int = 0
     play_seconds: float = 0.0
-    bots: list[str]  # In the order that the ledger numbers them.
-    matchups: int
-    unit: str
-    unit_chips: int
     versions: dict[str, str] = field(default_factory=_versions)
 
     def write(self, run: Path) -> None:
-        write_whole(run / "manifest.json", json.dumps(asdict(self), indent=2).encode() + b"\n")
+        content = {"format_version": self.format_version} | asdict(self)
+        write_whole(run / "manifest.json", json.dumps(content, indent=2).encode() + b"\n")
 
 
 def read_manifest(run: Path) -> Manifest:
@@ -44,7 +42,8 @@ def read_manifest(run: Path) -> Manifest:
                 f"{run} has format version {content['format_version']}, and this release reads up "
                 f"to {FORMAT_VERSION}. Upgrade poker-tournament."
             )
-        return Manifest(**{key.name: content[key.name] for key in fields(Manifest)})
+        known = [key.name for key in fields(Manifest) if key.name in content]
+        return Manifest(**{key: content[key] for key in ["status", *known]})
     except InputError:
         raise
     except (FileNotFoundError, NotADirectoryError):

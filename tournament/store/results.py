@@ -1,6 +1,7 @@
 """A run's folder, opened. This runs no code from it."""
 
 import os
+from collections.abc import Iterator
 from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
@@ -9,30 +10,42 @@ from typing import Any
 import polars as pl
 
 from tournament.config.yaml_file import read_yaml
+from tournament.errors import RunError
 from tournament.stats.faults import Faults
 from tournament.stats.standings import Summary, summarize
 from tournament.store.files import read_frame, write_frame
 from tournament.store.hands import scan_hands
-from tournament.store.ledger import read_segments, segments
+from tournament.store.ledger import read_incidents, read_segments, segments
 from tournament.store.manifest import Manifest, read_manifest
+from tournament.store.rows import Rows
 
-TABLES = ("standings", "matchups", "incidents")
+TABLES = ("standings", "matchups", "comparisons", "play", "positions", "incidents")
+REPORT = "report.html"
 
 
 def derive_summary(run: Path, manifest: Manifest) -> Summary:
     found = segments(run).items()  # Once, since the run may be in progress.
+
+    def rows() -> Iterator[Rows]:
+        hands = 0
+        for batch in read_segments(found):
+            hands += int(batch.rows["hands"].sum())
+            yield batch.rows
+        if manifest.status != "running" and hands < manifest.hands_played:
+            raise RunError(
+                f"the end of {run}'s ledger is lost. `tournament resume` plays it again."
+            )
+
     return summarize(
-        lambda: (batch.rows for batch in read_segments(found)),
-        manifest.bots,
-        manifest.matchups,
-        manifest.unit,
-        manifest.unit_chips,
-        Faults(incident for batch in read_segments(found) for incident in batch.incidents),
+        rows,
+        manifest,
+        Faults(read_incidents(found)),
         is_complete=manifest.status == "complete",
     )
 
 
 def remove_tables(run: Path) -> None:
+    (run / REPORT).unlink(missing_ok=True)
     for name in TABLES:
         (run / f"{name}.parquet").unlink(missing_ok=True)
 
@@ -73,6 +86,21 @@ class Run:
     def matchups(self) -> pl.DataFrame:
         """A row for each bot and each opponent that it met."""
         return self._table("matchups")
+
+    @cached_property
+    def comparisons(self) -> pl.DataFrame:
+        """A row for each candidate: its difference from the baseline, and a verdict."""
+        return self._table("comparisons")
+
+    @cached_property
+    def play(self) -> pl.DataFrame:
+        """How each bot played: VPIP, aggression, showdowns and more."""
+        return self._table("play")
+
+    @cached_property
+    def positions(self) -> pl.DataFrame:
+        """What each bot won in each position. The button is 0."""
+        return self._table("positions")
 
     @cached_property
     def incidents(self) -> pl.DataFrame:

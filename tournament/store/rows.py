@@ -21,6 +21,17 @@ Tickets = NDArray[np.void]  # Rows that are still to be played.
 TICKET_COLUMNS = ["block", "matchup", "hands", "bots"]
 # In the order that the digest takes them.
 DIGEST_COLUMNS = ["block", "matchup", "hands", "actions", "bots", "chips"]
+HABITS = [
+    "vpip",
+    "pfr",
+    "raises",
+    "calls",
+    "showdowns",
+    "showdown_wins",
+    "all_ins",
+    "showdown_chips",
+]
+NOT_COUNTED = -1  # The habits of a row of format 1.
 
 
 @cache
@@ -30,9 +41,15 @@ def ticket_type(seats: int) -> np.dtype[np.void]:
 
 @cache
 def row_type(seats: int) -> np.dtype[np.void]:
-    """After its ticket comes what the engine gives. `chips` are by place in the line-up."""
-    played: list[Any] = [("decisions", "i8"), ("actions", "i8"), ("chips", "i8", seats)]
-    return np.dtype(ticket_type(seats).descr + played)
+    """After its ticket comes what the engine gives. Each list is by place in the line-up."""
+    by_place = ["chips", "luck", *habit_columns(seats)]
+    played: list[Any] = [("decisions", "i8"), ("actions", "i8")]
+    return np.dtype(ticket_type(seats).descr + played + [(name, "i8", seats) for name in by_place])
+
+
+def habit_columns(seats: int) -> list[str]:
+    """The last are the chips won on the button, one seat to its left, and so on."""
+    return [*HABITS, *(f"chips_{position}" for position in range(seats))]
 
 
 def table_of(rows: Rows, columns: list[str]) -> NDArray[np.int64]:

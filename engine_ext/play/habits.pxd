@@ -1,0 +1,35 @@
+# How a bot plays, counted as cheaply as can be: a histogram now, and the sums once for a block.
+from libc.stdint cimport int64_t
+
+from engine_ext.cards.card cimport MAX_SEATS
+from engine_ext.game.state cimport BETTING, RAISE, Move, Public
+
+cdef enum:                      # Marks on a seat's hand. A move's kind is its own mark.
+    CALLED_FIRST_ROUND = 1
+    RAISED_FIRST_ROUND = 2
+    AT_SHOWDOWN = 4
+    CAME_OUT_AHEAD = 8
+    WAS_ALL_IN = 16
+    MARKS = 32
+
+
+cdef struct Habits:             # Of one place in the line-up.
+    int64_t hands[MARKS]
+    int64_t moves[2][RAISE + 1]             # In the first round, and later; by `deed`.
+    int64_t chips[MAX_SEATS][2]             # By seats from the button, and by showdown.
+    int64_t luck
+
+
+cdef inline int deed(const Public* public, Move move) noexcept nogil:
+    """CALL or RAISE for chips put in by choice, and otherwise 0."""
+    cdef bint is_paid = (public.to_call != 0) & (public.decision == BETTING)
+    return move.kind * ((move.kind == RAISE) | is_paid)
+
+
+cdef inline int64_t hands_with(const Habits* habits, int any_of, int all_of) noexcept:
+    cdef int64_t count = 0
+    cdef int marks
+    for marks in range(MARKS):
+        if marks & any_of and marks & all_of == all_of:
+            count += habits.hands[marks]
+    return count

@@ -1,0 +1,2 @@
+REVISION: int
+PER_BET: int

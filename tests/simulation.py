@@ -1,0 +1,41 @@
+"""Runs without their folders, for tests that need thousands."""
+
+from contextlib import closing
+from dataclasses import replace
+
+from tournament.execute.director import Director
+from tournament.execute.plan import make_plan
+from tournament.execute.tasks import Task
+from tournament.execute.worker import Worker
+from tournament.keys import stream_key
+from tournament.stats.faults import Faults
+from tournament.stats.standings import summarize
+from tournament.store.rows import joined
+
+
+def job_for(**keys):
+    return make_plan(None, {"seed": 1, "cluster": "inline", "record": "none"} | keys).job
+
+
+def rows_of(job, seeds):
+    """For each seed, its rows and the director that they went through."""
+    for seed in seeds:
+        keys = tuple(stream_key(seed, name) for name in ("deck", "bots", "order", "luck"))
+        director, pieces = Director(job), []
+        with closing(Worker(replace(job, keys=keys), print)) as worker:
+            while True:
+                look = director.stopper and max(director.stopper.next_look, 100)
+                if (tickets := next(director.tickets(None, look), None)) is None:
+                    break
+                pieces.append(director.accept(worker.play(Task(tickets, 1e9)).batch)[0].rows)
+        yield joined(pieces), director
+
+
+def rows(**keys):
+    return next(rows_of(job_for(**keys), [1]))[0]
+
+
+def summary_of(job, rows, director, **terms):
+    if stopper := director.stopper:
+        terms |= {"winner": stopper.winner, "confirmed_from": stopper.confirmed_from}
+    return summarize(lambda: [rows], replace(job.terms, **terms), Faults(), is_complete=True)

@@ -1,0 +1,149 @@
+"""Two runs side by side. This runs no code from either."""
+
+import json
+import math
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+from scipy.special import ndtri
+
+from tournament.bots.sources import sha256_of
+from tournament.config.entries import split_class
+from tournament.config.schema import RunConfig
+from tournament.execute.news import harmless
+from tournament.report.terminal import columns, interval, signed
+from tournament.stats.between_runs import Course, on_shared_deals
+from tournament.stats.faults import Faults
+from tournament.stats.rates import ALPHA, FEWEST_BLOCKS, verdicts
+from tournament.stats.sheets import sheets
+from tournament.store.ledger import read_incidents, read_ledger, segments
+from tournament.store.manifest import read_manifest
+from tournament.store.results import Run
+
+_IGNORED = ("cluster", "defaulted", "revisions")
+_LONGEST_VALUE = 60
+_DEAL_KEYS = ("seed", "seats", "duplicate")
+
+
+def _flat(prefix: str, value: Any) -> Iterator[tuple[str, str]]:
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from _flat(f"{prefix}.{key}", item)
+    elif value is not None:
+        yield prefix, value if isinstance(value, str) else json.dumps(value, default=str)
+
+
+def _settings(run: Run, other: Run) -> dict[str, str]:
+    """A game or a bot that the other run lacks is only named."""
+    found: dict[str, str] = {}
+    for key, value in run.config.items():
+        theirs = other.config.get(key) or {}
+        if key == "variant" and value["name"] != theirs["name"]:
+            found[key] = value["name"]
+        elif key in ("bots", "field"):
+            for name, entry in value.items():
+                whole = entry | _checksums(run, entry) if name in theirs else "entered"
+                found |= _flat(f"{key}.{name}", whole)
+        elif key not in _IGNORED:
+            found |= _flat(key, value)
+    shared = run.config.get("revisions", {}).keys() & other.config.get("revisions", {}).keys()
+    return found | {f"revisions.{name}": str(run.config["revisions"][name]) for name in shared}
+
+
+def _checksums(run: Run, entry: dict[str, Any]) -> dict[str, str]:
+    if "file" not in entry:
+        return {}
+    main = run.path / split_class(entry["file"])[0]
+    paths = {name: main.parent / name for name in [main.name, *entry.get("files", [])]}
+    return {
+        f"files: {name}": f"sha256 {sha256_of(path)[:12]}"
+        for name, path in paths.items()
+        if path.is_file() and not path.is_symlink()
+    }
+
+
+def _config_lines(first: Run, second: Run) -> list[str]:
+    old, new = _settings(first, second), _settings(second, first)
+    # A key that only a later release writes is no difference, while it has its default.
+    usual = dict(_flat("", asdict(RunConfig())))
+    rows = [["key", "A", "B"]]
+    for key in old | new:
+        values = [side.get(key, usual.get(f".{key}", "-")) for side in (old, new)]
+        if values[0] != values[1]:
+            rows.append([key, *(harmless(value[:_LONGEST_VALUE]) for value in values)])
+    return (
+        ["The configs differ:", *columns(rows, "<<<")]
+        if rows[1:]
+        else ["The configs are the same."]
+    )
+
+
+def _rated(run: Run) -> dict[str, dict[str, Any]]:
+    rows = run.standings.iter_rows(named=True)
+    return {row["bot"]: row for row in rows if row["hands"] and not row.get("disqualified")}
+
+
+def _course(run: Run, bots: list[str]) -> Course:
+    manifest = read_manifest(run.path)
+    out = Faults(read_incidents(segments(run.path).items())).disqualified
+    rows = (batch.rows for batch in read_ledger(run.path))
+    return Course(sheets(rows, manifest, out, manifest.status == "complete"), manifest, bots)
+
+
+def _result_lines(first: Run, second: Run) -> list[str]:
+    old, new = _rated(first), _rated(second)
+    terms, new_terms = read_manifest(first.path), read_manifest(second.path)
+    pairs = [(bot, bot) for bot in new if bot in old]
+    if len(old) == len(new) == len(pairs) + 1:  # One bot has taken another's place.
+        pairs.insert(0, ((old.keys() - new).pop(), (new.keys() - old).pop()))
+    if not pairs:
+        return ["No bot has a rate in both runs."]
+    if terms.unit != new_terms.unit:
+        return [f"The rates cannot be compared: A's are in {terms.unit}, B's in {new_terms.unit}."]
+    gaps = np.array([new[b]["rate"] - old[a]["rate"] for a, b in pairs])
+    halves = np.array(
+        [
+            math.hypot(old[a]["ci_high"] - old[a]["rate"], new[b]["ci_high"] - new[b]["rate"])
+            for a, b in pairs
+        ]
+    )
+    wide = halves * ndtri(1 - ALPHA / 2 / len(pairs)) / ndtri(1 - ALPHA / 2)
+    hands = np.zeros(len(pairs), int)
+    if all(first.config.get(key) == second.config.get(key) for key in _DEAL_KEYS):
+        courses = _course(first, [a for a, _ in pairs]), _course(second, [b for _, b in pairs])
+        if all(course.is_whole for course in courses):
+            leads, hands = on_shared_deals(*courses, terms.match_hands)
+            is_watched = any(
+                each.stops_early or each.format == "race" for each in (terms, new_terms)
+            )
+            hands *= leads.blocks >= FEWEST_BLOCKS
+            gaps = np.where(hands, 100 * leads.mean, gaps)
+            halves = np.where(hands, 100 * leads.half_width(is_watched), halves)
+            wide = np.where(hands, 100 * leads.half_width(is_watched, len(pairs)), wide)
+    rows = [["bot", "A", "B", "B - A", "95% interval", "verdict", "shared hands"]]
+    for (a, b), gap, half, verdict, shared in zip(
+        pairs, gaps, halves, verdicts(gaps, wide, new_terms.margin), hands, strict=True
+    ):
+        rates = map(signed, (old[a]["rate"], new[b]["rate"], gap))
+        bounds = interval({"ci_low": gap - half, "ci_high": gap + half})
+        rows.append([a if a == b else f"{a} -> {b}", *rates, bounds, verdict, f"{shared:,}"])
+    note = "B - A is paired, over the hands of each matchup that the runs share."
+    if not hands.any():
+        rows = [row[:-1] for row in rows]
+        note = (
+            "B - A is not paired. Runs with the same seed, seats and duplicate share their deals."
+        )
+    lines = [f"Rates in {terms.rate_unit}:", *columns(rows, "<>>>><>"[: len(rows[0])]), note]
+    for side, rated, index in ("A", old, 0), ("B", new, 1):
+        if alone := [bot for bot in rated if bot not in [pair[index] for pair in pairs]]:
+            lines.append(f"Only in {side}: {', '.join(alone)}.")
+    return lines
+
+
+def comparison(first: Run, second: Run) -> str:
+    sections = [_config_lines(first, second), _result_lines(first, second)]
+    if first.digest == second.digest:
+        sections.append(["The digests are the same: every hand was played alike."])
+    return "\n\n".join("\n".join(lines) for lines in sections)

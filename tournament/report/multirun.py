@@ -1,0 +1,34 @@
+"""One table over all the runs of a sweep."""
+
+import polars as pl
+
+from tournament.execute.conduct import Outcome
+from tournament.report.terminal import columns, interval, signed
+
+MAX_BOTS_A_RUN = 10  # In the terminal.
+_KEPT = ["bot", "rank", "hands", "rate", "ci_low", "ci_high", "unit", "disqualified"]
+
+
+def run_rows(index: int, swept: dict[str, str], outcome: Outcome) -> pl.DataFrame:
+    # A swept key may have the name of a column of ours, as `hands` does.
+    values = {f"{key}=" if key in _KEPT else key: pl.lit(value) for key, value in swept.items()}
+    table = outcome.summary.standings.select(_KEPT)
+    return table.with_columns(run=pl.lit(index, pl.Int64), **values).select("run", *values, *_KEPT)
+
+
+def overview(table: pl.DataFrame) -> str:
+    swept = table.columns[1 : -len(_KEPT)]
+    rows = [
+        [
+            "run",
+            *(key.rstrip("=") for key in swept),
+            "bot",
+            "rate",
+            "95% interval",
+            "per 100 hands in",
+        ]
+    ]
+    for row in table.filter(pl.col("rank") <= MAX_BOTS_A_RUN).iter_rows(named=True):
+        which = [str(row[key]) if row["rank"] == 1 else "" for key in ("run", *swept)]
+        rows.append([*which, row["bot"], signed(row["rate"]), interval(row), row["unit"]])
+    return "\n".join(columns(rows, ">" + "<" * len(swept) + "<>><"))

@@ -1,0 +1,141 @@
+"""report.html: one file, which needs nothing else."""
+
+import math
+import shlex
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
+
+from tournament.config.table import saved_table
+from tournament.config.yaml_file import read_yaml
+from tournament.execute.conduct import Outcome
+from tournament.report import terminal
+from tournament.report.replayer import replays
+from tournament.stats.standings import Summary
+from tournament.stats.terms import Terms
+from tournament.store.files import write_whole
+from tournament.store.results import REPORT
+
+MAX_INCIDENTS = 50
+_SHARES = {
+    "VPIP": "vpip",
+    "PFR": "pfr",
+    "all in": "all_in",
+    "showdown": "showdown",
+    "won there": "showdown_won",
+}
+
+
+@cache
+def chart_library() -> str:
+    spec = find_spec("plotly")  # Importing it would take longer than all the rest.
+    assert spec is not None
+    return (
+        Path(spec.origin or "")
+        .with_name("package_data")
+        .joinpath("plotly.min.js")
+        .read_text("utf-8")
+    )
+
+
+@cache
+def _template() -> Template:
+    loader = FileSystemLoader(Path(__file__).with_name("templates"))
+    environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
+    return environment.get_template("report.html")
+
+
+def _lists(table: pl.DataFrame) -> dict[str, list[Any]]:
+    """By column. JSON has no infinity, so an interval that is not known is null."""
+    number = pl.col(pl.Float64)
+    return table.with_columns(pl.when(number.is_finite()).then(number.round(2))).to_dict(
+        as_series=False
+    )
+
+
+def _heat_map(summary: Summary, terms: Terms) -> dict[str, Any]:
+    table = summary.matchups
+    bots = table["bot"].unique(maintain_order=True).to_list()
+    others = table["opponent"].unique(maintain_order=True).to_list() if terms.field_size else bots
+    cells = table.select(
+        "rate",
+        row=pl.col("bot").cast(pl.Enum(bots)).to_physical(),
+        column=pl.col("opponent").cast(pl.Enum(others)).to_physical(),
+        half=pl.col("ci_high") - pl.col("rate"),
+        sure=(pl.col("verdict") != "undecided").cast(pl.Int8),
+    )
+    return {"bots": bots, "opponents": others, "cells": _lists(cells)}
+
+
+def _sweeps(summary: Summary, terms: Terms) -> list[dict[str, Any]]:
+    """For each swept setting, every member of its grid."""
+    rated = summary.standings.filter(pl.col("hands") > 0)["bot", "rate", "ci_low", "ci_high"]
+    sweeps = []
+    for family, members in terms.grids.items():
+        rows = _lists(rated.filter(pl.col("bot").is_in(list(members))))
+        for setting in next(iter(members.values())):
+            values = [members[bot][setting] for bot in rows["bot"]]
+            is_numeric = all(type(v) in (int, float) and math.isfinite(v) for v in values)
+            values = values if is_numeric else list(map(str, values))
+            sweeps.append({"family": family, "setting": setting, "values": values} | rows)
+    return sweeps
+
+
+def _play_cells(summary: Summary, terms: Terms) -> list[list[str]]:
+    unit = terms.rate_unit
+    rows = [["bot", *_SHARES, "aggression", f"{unit} at showdown", f"{unit} without"]]
+    for row in summary.play.iter_rows(named=True):
+        shares = ["" if row[key] is None else f"{row[key]:.1%}" for key in _SHARES.values()]
+        aggression = "" if row["aggression"] is None else f"{row['aggression']:.2f}"
+        rates = map(terminal.signed, (row["showdown_rate"], row["no_showdown_rate"]))
+        rows.append([row["bot"], *shares, aggression, *rates])
+    return rows
+
+
+def _position_cells(summary: Summary, seats: int) -> list[list[str]]:
+    rows = [["bot", "button", *(f"button + {n}" for n in range(1, seats))]]
+    rates = summary.positions.group_by("bot", maintain_order=True).agg("rate")
+    return rows + [[bot, *map(terminal.signed, each)] for bot, each in rates.iter_rows()]
+
+
+def write_report(outcome: Outcome) -> None:
+    folder, terms, summary = outcome.place, outcome.manifest, outcome.summary
+    config = read_yaml(folder / "config.yaml")
+    table = saved_table(config)
+    incidents = summary.incidents
+    firsts = incidents.filter(pl.int_range(pl.len()).over("bot", "kind") < 3)
+    page = _template().render(
+        table=terminal.table_words(table.game, table.stacks),
+        seats=len(table.stacks),
+        manifest=terms,
+        seed=config.get("seed"),
+        findings=terminal.findings(summary, terms),
+        standings=terminal.standings_cells(summary, terms),
+        comparisons=terminal.comparison_cells(summary, terms),
+        play=_play_cells(summary, terms),
+        positions=_position_cells(summary, len(table.stacks)),
+        faults=terminal.fault_lines(summary, terms),
+        incidents=firsts.head(MAX_INCIDENTS).rows(named=True),
+        command=f"tournament run {shlex.quote(str(outcome.folder / 'config.yaml'))}",
+        config=(folder / "config.yaml").read_text("utf-8", "replace"),
+        library=chart_library(),
+        data={
+            "unit": terms.unit,
+            "rateUnit": terms.rate_unit,
+            "standings": _lists(summary.standings["bot", "rate", "ci_low", "ci_high"]),
+            "heatMap": _heat_map(summary, terms),
+            "timeline": _lists_by_bot(summary),
+            "sweeps": _sweeps(summary, terms),
+            "hands": replays(table.game, folder),
+        },
+    )
+    write_whole(folder / REPORT, page.encode(errors="backslashreplace"))
+
+
+def _lists_by_bot(summary: Summary) -> list[dict[str, Any]]:
+    lines = summary.timeline.partition_by("bot", as_dict=True, include_key=False)
+    return [{"bot": bot} | _lists(lines[bot,]) for bot in summary.standings["bot"]]

@@ -1,0 +1,71 @@
+"""A run's biggest recorded pots, as frames for the report to step through."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from engine_ext.bindings.game import Game
+from tournament.errors import RunError
+from tournament.report.story import Row, seat_names, steps
+from tournament.store.files import read_frame
+from tournament.store.hands import SCHEMA, hand_files
+
+HANDS = 40
+LONGEST = 300  # Events. A raising war would fill the page.
+_SEARCHED_FILES = 20  # Which holds a few hundred thousand hands of `record=all`.
+
+
+def biggest_pots(run: Path) -> pl.DataFrame:
+    """In a game with no pot, the biggest wins."""
+    best = pl.DataFrame(schema=SCHEMA)
+    for path in hand_files(run)[:_SEARCHED_FILES]:
+        with suppress(RunError):
+            hands = read_frame(path).filter(pl.col("events").list.len() <= LONGEST)
+            keys = [pl.col("pot"), pl.col("payouts").list.max(), -pl.col("hand")]
+            best = pl.concat([best, hands.top_k(HANDS, by=keys).cast(SCHEMA)])
+            best = best.sort(keys, descending=True).head(HANDS)
+    return best
+
+
+def _frames(game: Game, hand: Row) -> Iterator[dict[str, Any]]:
+    seats = range(len(hand["bots"]))
+    held: list[dict[str, bool]] = [{} for _ in seats]  # Each card, and whether all can see it.
+    board: list[str] = []
+    gone: set[int] = set()
+    before: list[object] = [None for _ in seats]
+    for step in steps(game, hand):
+        kind, seat, text = step.event["kind"], step.event["seat"], step.event["cards"]
+        cards = [text[index : index + 2] for index in range(0, len(text), 2)]
+        if kind == "board":
+            board = board + cards
+        elif kind in ("deal_down", "deal_up", "turn_up"):
+            held[seat] |= dict.fromkeys(cards, kind != "deal_down")
+        elif kind == "show":
+            held[seat] = dict.fromkeys(cards, True)
+        elif kind in ("fold", "out", "muck"):
+            gone.add(seat)
+        elif kind in ("discard", "pass"):
+            held[seat] = {card: is_up for card, is_up in held[seat].items() if card not in cards}
+        if kind == "pass":
+            receiver = next(n for n in [*seats[seat + 1 :], *seats] if n not in gone)
+            held[receiver] |= dict.fromkeys(cards, False)
+        now = [[step.stacks[n], step.bets[n], n in gone, list(held[n].items())] for n in seats]
+        yield {
+            "text": step.text,
+            "actor": seat,
+            "pot": sum(hand["stacks"]) - sum(step.stacks) if game.stakes.small_bet else None,
+            "board": board,
+            "changes": {n: now[n] for n in seats if now[n] != before[n]},
+        }
+        before = list(now)
+
+
+def replays(game: Game, run: Path) -> list[dict[str, Any]]:
+    return [
+        {key: hand[key] for key in ("hand", "pot", "button", "payouts")}
+        | {"names": seat_names(hand), "frames": list(_frames(game, hand))}
+        for hand in biggest_pots(run).iter_rows(named=True)
+    ]

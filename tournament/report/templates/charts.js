@@ -1,0 +1,117 @@
+const COLOURS = ["#1f77b4", "#ff7f0e", "#2ca02c", "#d62728", "#9467bd", "#8c564b", "#e377c2", "#17becf"];
+const LABELLED_BOTS = 30;  // Past this, a heat map has no room for names.
+
+// Plotly reads tags in its text.
+const plain = (text) => String(text).replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+const signed = (rate, digits = 1) => (rate > 0 ? "+" : "") + rate.toFixed(digits);
+const range = (length) => [...Array(length).keys()];
+
+// Grid members differ at the end of their names, so it is the middle that goes.
+function short(name, most = innerWidth < 600 ? 16 : 30) {
+  const letters = [...name], tail = Math.ceil(most * 0.7);
+  return plain(letters.length <= most ? name : letters.slice(0, most - tail - 1).join("") + "…" + letters.slice(-tail).join(""));
+}
+
+function draw(id, traces, layout) {
+  const axis = (own) => ({ automargin: true, gridcolor: "#eceff3", zerolinecolor: "#9aa3b0", fixedrange: innerWidth < 600, ...own });
+  Plotly.newPlot(id, traces, {
+    height: 380,
+    margin: { l: 10, r: 10, t: 10, b: 10 },
+    font: { family: "system-ui, sans-serif", size: 12 },
+    showlegend: false,
+    hovermode: "closest",
+    ...layout,
+    xaxis: axis(layout.xaxis),
+    yaxis: axis(layout.yaxis),
+  }, { responsive: true, displayModeBar: false });
+}
+
+const halves = (rows) => rows.rate.map((rate, n) => (rows.ci_high[n] === null ? null : rows.ci_high[n] - rate));
+const reading = (name, rate, half) => `${plain(name)}<br>${signed(rate ?? 0)} ${data.rateUnit}` + (half === null ? ", too few hands" : ` ± ${half.toFixed(1)}`);
+const readings = (rows) => halves(rows).map((half, n) => reading(rows.bot[n], rows.rate[n], half));
+const bars = (rows, color) => ({ array: halves(rows), color, thickness: 1.5, width: 3 });
+
+function drawRates() {
+  const rows = data.standings, places = range(rows.bot.length);
+  draw("rates", [{
+    x: rows.rate, y: places, mode: "markers", marker: { size: 7, color: COLOURS[0] },
+    error_x: bars(rows, COLOURS[0]), hovertext: readings(rows), hoverinfo: "text",
+  }], {
+    height: 50 + Math.max(places.length * (places.length > 14 ? 18 : 31), 80),
+    xaxis: { side: "top", title: { text: data.rateUnit, standoff: 4 } },
+    yaxis: { tickvals: places, ticktext: rows.bot.map((bot) => short(bot, 22)), range: [places.length - 0.5, -0.5], zeroline: false },
+  });
+}
+
+function drawHeatMap() {
+  const { bots, opponents, cells } = data.heatMap;
+  if (!bots.length) return;
+  const grid = (value) => {
+    const rows = bots.map(() => opponents.map(() => null));
+    cells.row.forEach((row, n) => { rows[row][cells.column[n]] = value(n); });
+    return rows;
+  };
+  const axis = (names, more) => ({
+    showgrid: false, zeroline: false, ...more,
+    ...(names.length <= LABELLED_BOTS ? { tickvals: range(names.length).map((n) => n + 1), ticktext: names.map((name) => short(name)) } : { title: { text: "rank" } }),
+  });
+  // A few huge wins must not wash out the rest.
+  const sizes = cells.rate.map(Math.abs).sort((a, b) => a - b);
+  const reach = sizes[Math.floor(sizes.length * 0.85)] || 1;
+  const hasRoom = bots.length <= 14 && document.getElementById("heat-map").clientWidth / (opponents.length + 2) >= 34;
+  draw("heat-map", [{
+    type: "heatmap", x0: 1, y0: 1, z: grid((n) => cells.rate[n]), zmin: -reach, zmax: reach,
+    colorscale: [[0, "#e8796b"], [0.5, "#f7f7f7"], [1, "#5fa2dd"]], showscale: !hasRoom, colorbar: { thickness: 10 },
+    xgap: +hasRoom, ygap: +hasRoom, hoverongaps: false, hoverinfo: "text",
+    hovertext: grid((n) => reading(`${bots[cells.row[n]]} v ${opponents[cells.column[n]]}`, cells.rate[n], cells.half[n])),
+    ...(hasRoom && {
+      text: grid((n) => signed(cells.rate[n], reach < 100 ? 1 : 0) + (cells.sure[n] ? "" : "?")).map((row) => row.map((text) => text ?? "")),
+      texttemplate: "%{text}", textfont: { color: "#1c2330" },
+    }),
+  }], {
+    height: Math.min(560, Math.max(380, 18 * bots.length)),
+    xaxis: axis(opponents, { side: "top" }), yaxis: axis(bots, { autorange: "reversed" }),
+  });
+}
+
+function drawTimeline() {
+  const traces = data.timeline.flatMap((line, n) => {
+    const color = COLOURS[n % COLOURS.length];
+    const shared = { mode: "lines", legendgroup: String(n), visible: n < COLOURS.length || "legendonly" };
+    const edge = (side) => line.won.map((won, at) => won + side * line.band[at]);
+    return [
+      { ...shared, x: [...line.hands, ...line.hands.toReversed()], y: [...edge(1), ...edge(-1).reverse()], fill: "toself", fillcolor: color + "30", line: { width: 0 }, showlegend: false, hoverinfo: "skip" },
+      { ...shared, x: line.hands, y: line.won, name: short(line.bot, 40), line: { color, width: 2 } },
+    ];
+  });
+  draw("timeline", traces, {
+    height: data.timeline.length > 8 ? 480 : 380, showlegend: true,
+    legend: { orientation: "h", y: 1.02, yanchor: "bottom", maxheight: 90 },
+    xaxis: { title: { text: "hands" } }, yaxis: { title: { text: data.unit } },
+  });
+}
+
+function drawSweep(sweep, index) {
+  const isNumeric = typeof sweep.values[0] === "number";
+  const levels = [...new Set(sweep.values)];
+  if (isNumeric) levels.sort((a, b) => a - b);
+  const places = isNumeric ? levels : range(levels.length);
+  const members = levels.map((level) => range(sweep.values.length).filter((n) => sweep.values[n] === level));
+  // Candidates with one value stand side by side, so that their bars do not hide each other.
+  const gap = Math.min(...places.slice(1).map((place, n) => place - places[n]), places.length > 1 ? Infinity : 1);
+  const x = [];
+  members.forEach((group, at) => group.forEach((n, order) => { x[n] = places[at] + gap * 0.5 * ((order + 0.5) / group.length - 0.5); }));
+  draw(`sweep-${index}`, [
+    { x, y: sweep.rate, mode: "markers", marker: { size: 5, color: COLOURS[0] }, error_y: { ...bars(sweep, COLOURS[0] + "50"), width: 0 }, hovertext: readings(sweep), hoverinfo: "text" },
+    { x: places, y: members.map((group) => group.reduce((sum, n) => sum + sweep.rate[n], 0) / group.length), mode: "lines", line: { color: COLOURS[1] }, hoverinfo: "y" },
+  ], {
+    height: 320,
+    xaxis: { title: { text: plain(sweep.setting) }, zeroline: false, ...((!isNumeric || levels.length <= 12) && { tickvals: places, ticktext: levels.map((level) => short(String(level))) }) },
+    yaxis: { title: { text: data.rateUnit } },
+  });
+}
+
+drawRates();
+drawHeatMap();
+drawTimeline();
+data.sweeps.forEach(drawSweep);

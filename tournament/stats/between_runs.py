@@ -1,0 +1,59 @@
+"""The difference between a bot's rates in two runs."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from tournament.stats.rates import Counts, Evidence, Floats, Rates
+from tournament.stats.sheets import Sheet
+from tournament.stats.terms import Terms
+
+
+class Course:
+    """Some bots' results in each block of a run, in its unit."""
+
+    def __init__(self, sheets: Iterable[Sheet], terms: Terms, bots: list[str]) -> None:
+        chosen = [terms.bots.index(bot) for bot in bots]
+        empty = np.zeros((0, len(chosen)))
+        won, hands, sizes = [empty], [empty], [np.zeros(0)]
+        blocks = [np.zeros(0, np.int64)]
+        for sheet in sheets:
+            won.append(sheet.by_bot(sheet.won)[:, chosen] / terms.unit_chips)
+            hands.append(sheet.by_bot(sheet.hands)[:, chosen])
+            sizes.append(np.rint(sheet.matches * terms.match_hands))
+            blocks.append(sheet.blocks)
+        self.won, self.hands = np.concatenate(won), np.concatenate(hands)
+        self.ends: Counts = np.concatenate(sizes).cumsum().astype(np.int64)
+        # Where each block lies among the deals is known only if none is missing.
+        self.is_whole = bool((np.concatenate(blocks) == np.arange(len(self.ends))).all())
+        # A block in which some of a bot's matchups had stopped would give a rate against the rest.
+        seats = self.hands / np.diff(self.ends, prepend=0)[:, None]
+        self._is_full = seats >= seats.max(axis=0, initial=0) * (terms.stops_early - 1e-9)
+
+    def stretches(self, ends: Counts) -> tuple[Floats, Floats, Floats]:
+        """Winnings, hands and the number of unusable blocks, between the given ends of blocks."""
+        lasts = self.ends.searchsorted(ends)
+        parts = self.won, self.hands, ~self._is_full | (self.hands == 0)
+        won, hands, flaws = (
+            np.diff(part.cumsum(axis=0)[lasts], axis=0, prepend=0) for part in parts
+        )
+        return won, hands, flaws
+
+
+def on_shared_deals(first: Course, second: Course, match_hands: int) -> tuple[Evidence, Counts]:
+    """The second's rates less the first's, and the hands of each matchup that they rest on.
+
+    The runs must number their deals alike. Blocks that differ are joined until they agree.
+    """
+    ends = np.intersect1d(first.ends, second.ends)
+    (won, hands, flaws), (new_won, new_hands, new_flaws) = (
+        first.stretches(ends),
+        second.stretches(ends),
+    )
+    sizes = np.diff(ends, prepend=0)[:, None] * (flaws + new_flaws == 0)
+    leads = (new_won / np.maximum(new_hands, 1) - won / np.maximum(hands, 1)) * sizes
+    rates = Rates(won.shape[1])
+    rates.add(
+        np.where(abs(leads) > 1e-6, leads, 0), sizes * 1.0, np.diff(ends, prepend=0) / match_hands
+    )
+    return rates.evidence(), sizes.sum(axis=0)

@@ -1,0 +1,65 @@
+"""A race: dropping candidates until one is left, and then confirming it."""
+
+import numpy as np
+
+from tournament.formats.blocks import Blocks
+from tournament.stats.rates import FIRST_LOOK, Rates, paired
+from tournament.stats.sheets import Sheet
+from tournament.stats.stopping import CandidateStopper, look_after
+from tournament.stats.terms import Terms
+
+FEWEST_RACE_BLOCKS = 20
+SELECTION = 0.75  # Of `hands`, at most. The rest is for the winner.
+# All may play this share of `hands`, half of them twice that, and so on down to the finalists. A
+# hundred candidates then take under a fifth of a gauntlet's hands.
+HEATS = 0.045
+FINALISTS = 10
+
+
+class Race(CandidateStopper):
+    def __init__(self, terms: Terms, first_block: int, blocks: Blocks) -> None:
+        super().__init__(terms, first_block)
+        self._blocks = blocks
+        self._leads = Rates(terms.candidates, terms.candidates)
+        self._own = Rates(terms.candidates)
+        self._is_out = np.zeros(terms.candidates, bool)
+
+    def drop(self, bot: int) -> None:
+        super().drop(bot)
+        self._is_out[bot : bot + 1] = True
+
+    def _judge(self, sheet: Sheet) -> None:
+        start = self._blocks.start
+        if self.confirmed_from is None:
+            self._select(sheet)
+        elif self._terms.stops_early:
+            super()._judge(sheet)
+        elif start(self.next_look) >= 2 * start(self.confirmed_from):
+            self._seat(np.zeros_like(self._seated))
+
+    def _select(self, sheet: Sheet) -> None:
+        won, hands = sheet.by_bot(sheet.won), sheet.by_bot(sheet.hands)
+        self._own.add(won, hands, sheet.matches)
+        lead, shared = paired(won[:, :, None], hands[:, :, None], won[:, None], hands[:, None])
+        self._leads.add(lead, shared, sheet.matches)
+        racing = np.flatnonzero(self._seated)
+        if not len(racing):
+            return
+        racing = racing[np.argsort(-self._own.evidence().mean[racing], kind="stable")]
+        leader, leads = racing[0], self._leads.evidence(racing[0])
+        if leads.blocks[leader] >= FIRST_LOOK:
+            # It stays only while it could be better than the leader by the margin.
+            most = (leads.half_width(True) - leads.mean) * self._terms.scale
+            racing = racing[(most[racing] >= self._terms.margin) | (racing == leader)]
+        share = self._blocks.start(look_after(self.next_look)) / self._blocks.hands
+        places = 1 if share > SELECTION else max(FINALISTS, int(len(self._seated) * HEATS / share))
+        self.cut += len(racing[places:])
+        racing = racing[:places]
+        if len(racing) == 1:
+            self.winner, self.confirmed_from = self._terms.bots[leader], self.next_look
+            if self._baseline is not None and (
+                self._baseline == leader or self._is_out[self._baseline]
+            ):
+                self._baseline = None
+            racing = np.array([leader, leader if self._baseline is None else self._baseline])
+        self._seat(np.isin(np.arange(self._terms.candidates), racing))

@@ -1,0 +1,46 @@
+"""Other ways to order the bots than by what they won."""
+
+import numpy as np
+
+from tournament.stats.rates import Counts, Flags, Floats
+from tournament.stats.sheets import add_up
+
+MAX_CYCLES = 10
+
+
+def instant_runoff(lineups: Counts, rates: Floats, bots: int) -> list[int]:
+    """Best first. The bot that does worst among those left goes, and its tables with it.
+
+    `rates` has a row for each line-up, and a column for each place in it.
+    """
+    left, gone = np.unique(lineups).tolist(), []
+    while len(left) > 1 and len(lineups):
+        seats = add_up(lineups, np.ones(1), bots)
+        means = add_up(lineups, rates, bots) / np.maximum(seats, 1)
+        left = [left[index] for index in np.argsort(-means[left], kind="stable")]
+        gone.append(left.pop())
+        stays = (lineups != gone[-1]).all(axis=1)
+        lineups, rates = lineups[stays], rates[stays]
+    return [*left, *reversed(gone)]
+
+
+def _shortest_cycle(beats: Flags, first: int) -> list[int]:
+    rings, seen = [beats[first]], beats[first].copy()
+    while rings[-1].any() and not rings[-1][first]:
+        rings.append(beats[rings[-1]].any(axis=0) & ~seen)
+        seen |= rings[-1]
+    if not rings[-1].any():
+        return []
+    path = [first]
+    for ring in reversed(rings[:-1]):
+        path.append(int((ring & beats[:, path[-1]]).argmax()))
+    return [first, *reversed(path[1:])]
+
+
+def cycles(beats: Flags) -> list[list[int]]:
+    """The shortest through each bot, in which each beats the next and the last beats the first."""
+    found: dict[frozenset[int], list[int]] = {}
+    for bot in range(len(beats)):
+        if cycle := _shortest_cycle(beats, bot):
+            found.setdefault(frozenset(cycle), cycle)
+    return sorted(found.values(), key=len)[:MAX_CYCLES]

@@ -1,0 +1,94 @@
+"""Ending matchups once their question is answered."""
+
+import numpy as np
+
+from tournament.stats.rates import FIRST_LOOK, Evidence, Flags, Rates, paired, verdicts
+from tournament.stats.sheets import Sheet
+from tournament.stats.terms import Terms
+from tournament.store.rows import Rows, joined
+
+
+def look_after(block: int) -> int:
+    """Every block at first. Later, looks are a 500th of the run apart, to spare the driver."""
+    step = 1 << max(block.bit_length() - 10, 0)
+    return (block // step + 1) * step
+
+
+class Stopper:
+    """Give it every row before block `next_look`, and then call `look`."""
+
+    def __init__(self, terms: Terms, first_block: int) -> None:
+        self._terms = terms
+        self.playing: Flags = np.ones(terms.matchups, bool)
+        self.next_look = look_after(first_block)
+        self.winner: str | None = None
+        self.confirmed_from: int | None = None
+        self.cut = 0
+        self._held: list[Rows] = []
+
+    def add(self, rows: Rows) -> None:
+        self._held.append(rows)
+
+    def look(self) -> None:
+        held, self._held = self._held, []
+        if held:
+            self._judge(Sheet(joined(held), self._terms))
+        self.next_look = look_after(self.next_look)
+
+    def drop(self, bot: int) -> None:
+        """It is disqualified."""
+
+    def _judge(self, sheet: Sheet) -> None:
+        raise NotImplementedError
+
+    def _is_answered(self, evidence: Evidence, tests: int) -> Flags:
+        terms, is_answered = self._terms, np.zeros(evidence.mean.shape, bool)
+        is_due: Flags = evidence.blocks >= FIRST_LOOK
+        if is_due.any() and terms.precision is not None:
+            is_answered |= evidence.half_width(True) * terms.scale <= terms.precision
+        if is_due.any() and terms.decided:
+            half = evidence.half_width(True, tests)
+            is_answered |= verdicts(evidence.mean, half, terms.margin / terms.scale) != "undecided"
+        return is_answered & is_due
+
+
+class MatchupStopper(Stopper):
+    """A round robin's matchup ends once the rate of every bot at its table is known."""
+
+    def __init__(self, terms: Terms, first_block: int, seats: int) -> None:
+        super().__init__(terms, first_block)
+        self._rates = Rates(terms.matchups * seats)
+        rates_at_table = min(len(terms.bots), seats)
+        self._tests = terms.matchups * (1 if rates_at_table == 2 else rates_at_table)
+
+    def _judge(self, sheet: Sheet) -> None:
+        is_same = sheet.bots[:, :, None] == sheet.bots[:, None, :]
+        won = (sheet.won[:, None, :] * is_same).sum(axis=2) / is_same.sum(axis=2)
+        self._rates.add(sheet.by_matchup(won), sheet.by_matchup(sheet.hands), sheet.matches)
+        is_answered = self._is_answered(self._rates.evidence(), self._tests)
+        self.playing &= ~is_answered.reshape(len(self.playing), -1).all(axis=1)
+
+
+class CandidateStopper(Stopper):
+    """A candidate stops once its lead over the baseline is known, or with none its own rate."""
+
+    def __init__(self, terms: Terms, first_block: int) -> None:
+        super().__init__(terms, first_block)
+        self._rates = Rates(terms.candidates)
+        self._baseline = terms.baseline_index
+        self._seated: Flags = np.ones(terms.candidates, bool)
+
+    def drop(self, bot: int) -> None:
+        self._seat(self._seated & (np.arange(len(self._seated)) != bot))
+
+    def _seat(self, candidates: Flags) -> None:
+        self._seated = candidates
+        self.playing = candidates.repeat(len(self.playing) // len(candidates))
+
+    def _judge(self, sheet: Sheet) -> None:
+        won, hands, baseline = sheet.by_bot(sheet.won), sheet.by_bot(sheet.hands), self._baseline
+        if baseline is not None:
+            won, hands = paired(won, hands, won[:, [baseline]], hands[:, [baseline]])
+        self._rates.add(won, hands, sheet.matches)
+        seated = self._seated & ~self._is_answered(self._rates.evidence(), len(self._seated) - 1)
+        self._seat(seated & (baseline is None or np.delete(seated, baseline).any()))

@@ -1,0 +1,46 @@
+"""What the statistics must know of a run besides its rows."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(kw_only=True)
+class Terms:
+    bots: list[str]  # In the order that the ledger numbers them.
+    matchups: int
+    unit: str
+    unit_chips: int
+    # A manifest of format 1 has none of the rest.
+    format: str = "round_robin"
+    field_size: int = 0  # The field is the last of the bots.
+    match_hands: int = 1
+    luck: bool = False
+    baseline: str | None = None
+    precision: float | None = None
+    decided: bool = False
+    margin: float = 0.0
+    grids: dict[str, dict[str, dict[str, Any]]] = field(default_factory=dict)  # By entry, by bot.
+    winner: str | None = None  # Of a race.
+    confirmed_from: int | None = None  # The first of the winner's fresh blocks.
+    cut: int = 0  # Candidates that were dropped for lack of hands.
+
+    @property
+    def candidates(self) -> int:
+        return len(self.bots) - self.field_size
+
+    @property
+    def stops_early(self) -> bool:
+        return self.decided or self.precision is not None
+
+    @property
+    def scale(self) -> float:
+        """From chips a hand to a rate."""
+        return 100 / self.unit_chips
+
+    @property
+    def rate_unit(self) -> str:
+        return {"big blinds": "bb", "small bets": "sb"}.get(self.unit, self.unit) + "/100"
+
+    @property
+    def baseline_index(self) -> int | None:
+        return None if self.baseline is None else self.bots.index(self.baseline)

@@ -1,0 +1,43 @@
+"""Each bot's winnings as the run went, at a bounded number of points."""
+
+import numpy as np
+import polars as pl
+from scipy.special import ndtri
+
+from tournament.stats.rates import ALPHA, Floats
+from tournament.stats.terms import Terms
+
+POINTS = 100  # At least, if there are so many blocks, and at most twice that.
+
+
+class Timeline:
+    def __init__(self, terms: Terms) -> None:
+        self._terms = terms
+        self._sums = np.zeros((5, terms.candidates))
+        self._matches, self._step = 0.0, 0.5
+        self._points: dict[float, Floats] = {}  # The sums, by the matches that had been played.
+
+    def add(self, won: Floats, hands: Floats, matches: Floats) -> None:
+        parts = np.stack([won, hands, won * won, won * hands, hands * hands], axis=1)
+        sums, times = self._sums + parts.cumsum(axis=0), self._matches + matches.cumsum()
+        self._sums, self._matches = sums[-1], float(times[-1])
+        while self._matches > 2 * POINTS * self._step:
+            self._step *= 2
+        lasts = np.flatnonzero(np.diff(np.ceil(times / self._step), append=np.inf))
+        self._points |= {float(times[last]): sums[last].copy() for last in lasts}
+        self._points = dict({-(-t // self._step): (t, s) for t, s in self._points.items()}.values())
+
+    def table(self) -> pl.DataFrame:
+        """`won` is in the run's unit, give or take `band`."""
+        terms = self._terms
+        sums = np.array([np.zeros_like(self._sums), *self._points.values()])
+        won, hands, won_won, won_hands, hands_hands = sums.transpose(1, 2, 0).reshape(5, -1)
+        mean = won / np.maximum(hands, 1)
+        squares = np.maximum(won_won - 2 * mean * won_hands + mean * mean * hands_hands, 0)
+        columns = {
+            "bot": np.repeat(terms.bots[: terms.candidates], len(sums)),
+            "hands": hands.astype(np.int64),
+            "won": won / terms.unit_chips,
+            "band": ndtri(1 - ALPHA / 2) * np.sqrt(squares) / terms.unit_chips,
+        }
+        return pl.DataFrame(columns).unique(["bot", "hands"], maintain_order=True)

@@ -1,0 +1,131 @@
+"""A ledger, added up in memory that does not grow with it."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from tournament.stats.habits import Habits
+from tournament.stats.rates import Counts, Evidence, Floats, Rates, paired
+from tournament.stats.sheets import Sheet
+from tournament.stats.terms import Terms
+from tournament.stats.timeline import Timeline
+
+
+class Tables:
+    """Each matchup's line-up and its own totals."""
+
+    def __init__(self, terms: Terms) -> None:
+        self._matchups = terms.matchups
+        self.hands = np.zeros(terms.matchups)
+        self.are_fixed = True  # No matchup has had two line-ups.
+        self.lineups: Counts = np.zeros((terms.matchups, 0), np.int64)
+        self._won = np.zeros((terms.matchups, 0))
+
+    def add(self, sheet: Sheet) -> None:
+        if not self.lineups.size:
+            self.lineups = np.full((self._matchups, sheet.bots.shape[1]), -1)
+            self._won = np.zeros(self.lineups.shape)
+        matchup = sheet.rows["matchup"]
+        is_new = self.lineups[matchup, 0] < 0
+        self.lineups[matchup[is_new]] = sheet.bots[is_new]
+        self.are_fixed &= bool((self.lineups[matchup] == sheet.bots).all())
+        self.hands += np.bincount(matchup, sheet.rows["hands"], self._matchups)
+        self._won += sheet.by_matchup(sheet.won).sum(axis=0).reshape(self._won.shape)
+
+    @property
+    def means(self) -> Floats:
+        return self._won / np.maximum(self.hands, 1)[:, None]
+
+
+class _Gaps:
+    """For the difference between any two bots' rates, which share deals."""
+
+    def __init__(self, bots: int) -> None:
+        self._products = np.zeros((3, bots, bots))
+        self._differing = np.zeros((bots, bots))
+
+    def add(self, won: Floats, hands: Floats, raw: Floats) -> None:
+        factors = (won, won), (won, hands), (hands, hands)
+        for total, (left, right) in zip(self._products, factors, strict=True):
+            total += np.einsum("bi,bj->ij", left, right)
+        self._differing += (raw[:, :, None] != raw[:, None, :]).sum(axis=0)
+
+    def evidence(self, rates: Rates, means: Floats) -> Evidence:
+        own, hands = rates.evidence(), np.maximum(rates.hands, 1)
+        won_won, won_hands, hands_hands = self._products
+        cross = won_hands * own.mean
+        squares = won_won - cross - cross.T + hands_hands * np.outer(own.mean, own.mean)
+        covariance = squares / np.outer(hands, hands)
+        concentration = np.where(rates.hands > 0, own.concentration, 1)
+        blocks = np.maximum.outer(own.blocks, own.blocks)
+        return Evidence(
+            mean=np.subtract.outer(means, means),
+            variance=np.add.outer(own.variance, own.variance) - 2 * covariance,
+            concentration=np.maximum.outer(concentration, concentration),
+            blocks=blocks,
+            differing=np.minimum(self._differing, blocks),
+            matches=np.maximum.outer(own.matches, own.matches),
+        )
+
+
+class _Side:
+    """The rates of the bots, or of the pairs, with the real counts beside them."""
+
+    def __init__(self, size: int) -> None:
+        self.rates = Rates(size)
+        self.chips: Counts = np.zeros(size, np.int64)
+        self.hands: Counts = np.zeros(size, np.int64)
+        self._won = np.zeros(size)
+
+    def add(
+        self, sheet: Sheet, by: Callable[[Floats], Floats], weights: Floats | None, means: Floats
+    ) -> tuple[Floats, Floats, Floats]:
+        """Gives the blocks' winnings and hands as they count, and the plain winnings."""
+        won = raw = by(sheet.won)
+        hands = by(sheet.hands)
+        self.chips += by(sheet.rows["chips"]).sum(axis=0)
+        self.hands += hands.sum(axis=0).astype(np.int64)
+        if weights is None:
+            self._won += won.sum(axis=0)
+        else:
+            self._won += by(weights * sheet.won).sum(axis=0)
+            won, hands = by(weights * (sheet.won - sheet.hands * means)), by(weights * sheet.hands)
+        self.rates.add(won, hands, sheet.matches, raw)
+        return won, hands, raw
+
+    def evidence(self) -> Evidence:
+        return replace(self.rates.evidence(), mean=self._won / np.maximum(self.rates.hands, 1))
+
+
+class Totals:
+    def __init__(self, sheets: Callable[[], Iterable[Sheet]], terms: Terms) -> None:
+        bots, baseline = terms.candidates, terms.baseline_index
+        self.bots, self.pairs = _Side(bots), _Side(bots * len(terms.bots))
+        self.tables, self.habits, self.timeline = Tables(terms), Habits(terms), Timeline(terms)
+        self._gaps, self.leads = _Gaps(bots), Rates(bots)
+        # A matchup that stopped early must still count in full, which takes a first reading.
+        is_uneven = terms.stops_early and not terms.field_size
+        for sheet in sheets() if is_uneven else ():
+            self.tables.add(sheet)
+        stretch = self.tables.hands.max() / np.maximum(self.tables.hands, 1)[:, None]
+        all_means = self.tables.means
+        for sheet in sheets():
+            matchup = sheet.rows["matchup"]
+            weights = stretch[matchup] if is_uneven and self.tables.are_fixed else None
+            won, hands, raw = self.bots.add(sheet, sheet.by_bot, weights, all_means[matchup])
+            self.pairs.add(sheet, sheet.by_pair, weights, all_means[matchup])
+            self._gaps.add(won, hands, raw)
+            self.habits.add(sheet)
+            self.timeline.add(
+                raw, hands if weights is None else sheet.by_bot(sheet.hands), sheet.matches
+            )
+            if not terms.field_size and not is_uneven and sheet.bots.shape[1] > 2:
+                self.tables.add(sheet)
+            if terms.field_size and baseline is not None:
+                lead, shared = paired(won, hands, won[:, [baseline]], hands[:, [baseline]])
+                self.leads.add(lead, shared, sheet.matches)
+
+    @property
+    def gaps(self) -> Evidence:
+        return self._gaps.evidence(self.bots.rates, self.bots.evidence().mean)
