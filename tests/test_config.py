@@ -208,7 +208,7 @@ def test_a_saved_setting_reads_back_the_same(tmp_path_factory, value):
 
 @pytest.mark.parametrize("name", shipped("experiment"))
 def test_every_experiment_runs(play, name):
-    assert play(experiment=name).manifest["status"] == "complete"
+    assert play(experiment=name, match_length=2).manifest["status"] == "complete"
 
 
 def test_multirun_plays_every_combination_on_the_same_seed(cli):

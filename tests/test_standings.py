@@ -175,7 +175,14 @@ def test_the_tables_have_the_columns_of_the_contract(play):
     rates = ["hands", "chips", "rate", "ci_low", "ci_high"]
     assert standings.columns[:10] == ["bot", "rank", *rates, "unit", "faults", "disqualified"]
     assert matchups.columns == ["bot", "opponent", *rates, "verdict"]
-    assert run.comparisons.columns[:6] == "bot baseline difference ci_low ci_high verdict".split()
+    assert run.comparisons.columns[:6] == [
+        "bot",
+        "baseline",
+        "difference",
+        "ci_low",
+        "ci_high",
+        "verdict",
+    ]
     assert (standings["chips"].sum(), standings["rank"].to_list()) == (0, [1, 2, 3])
     assert standings["rate"].to_list() == pytest.approx((standings["chips"] / 5 / 40).to_list())
     means = matchups.group_by("bot").agg(pl.mean("rate")).sort("rate", descending=True)

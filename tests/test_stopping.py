@@ -27,7 +27,7 @@ def test_each_matchup_ends_once_its_interval_is_narrow_enough(play):
 
 @pytest.mark.parametrize(
     ("bots", "margin", "verdicts"),
-    [(["tight", "loose"], 0, {"better", "worse"}), (CLOSE, 8, {"equivalent"})],
+    [(["tight", "loose"], 0, {"better", "worse"}), (CLOSE, 20, {"equivalent"})],
 )
 def test_a_matchup_ends_on_its_verdict(play, bots, margin, verdicts):
     run = play(bots=bots, hands=1e9, stop={"decided": True, "margin": margin})

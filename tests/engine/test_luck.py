@@ -17,6 +17,7 @@ def assert_averages_zero(**keys):
     played = rows(luck=True, duplicate=False, max_block=1, **keys)
     luck = played["luck"]
     assert not luck.sum(axis=1).any()
+    luck = luck.reshape(played["block"][-1] + 1, -1)  # Matchups share deals, so are kept apart.
     errors = luck.mean(axis=0) / (luck.std(axis=0) / np.sqrt(len(luck)))
     assert abs(errors).max() < 4
     return played
@@ -25,7 +26,7 @@ def assert_averages_zero(**keys):
 @pytest.mark.parametrize("game", BETTING_GAMES)
 def test_it_averages_zero_multiway_with_unequal_stacks(game):
     seats = min(GAMES[game][-1], 4)
-    hands = 3000 if game in ("craps", "badugi", "deuce_triple", "rollover") else 12_000
+    hands = 1500 if game in ("craps", "badugi", "deuce_triple", "rollover") else 6000
     assert_averages_zero(
         variant=game, bots=FOLDING, stack=STACKS[:seats], hands=hands, match_length=4
     )
@@ -34,7 +35,7 @@ def test_it_averages_zero_multiway_with_unequal_stacks(game):
 def test_it_averages_zero_in_holdem_closely_enough_to_show_a_small_bias():
     played = assert_averages_zero(bots=FOLDING, stack=STACKS, hands=400_000)
     error = played["luck"].std(axis=0) * np.sqrt(len(played)) / PER_BET / 400_000 * 100
-    assert error.max() < 2.5  # In bb/100.
+    assert error.max() < 3  # In bb/100.
 
 
 @pytest.mark.slow

@@ -154,19 +154,17 @@ class Director:
                 return
 
     def _disqualify(self, rulings: list[Incident]) -> None:
+        lineups, terms = self._job.format, self._job.terms
+        out = [terms.bots.index(ruling.bot) for ruling in rulings]
         self.disqualified += rulings
         self.recalls += 1
-        out = [list(self._job.bots).index(ruling.bot) for ruling in self.disqualified]
         self._left = np.setdiff1d(self._left, out)
-        is_field = any(bot >= self._job.terms.candidates for bot in out[-len(rulings) :])
-        is_moved = self._job.format.reseats(self._left) and (
-            is_field or not self._job.terms.field_size
-        )
-        if is_moved and self.stopper:  # No row so far counts, so nothing is known.
-            self.stopper = _stopper(self._job, rulings[0].block)
-        if self.stopper:
-            for bot in out:
-                self.stopper.drop(bot)
+        if self.stopper is None or not lineups.can_go_on(self._left):
+            return
+        if lineups.reseats(self._left) and (not terms.field_size or max(out) >= terms.candidates):
+            self.stopper = _stopper(self._job, rulings[0].block)  # No row so far counts.
+        assert self.stopper is not None
+        self.stopper.keep_to(lineups.lineups_among(np.arange(lineups.matchups), self._left)[0])
 
     def _bounded(self, incident: Incident) -> Incident:
         self._told[incident.bot, incident.kind] += incident.count

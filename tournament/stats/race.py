@@ -22,11 +22,6 @@ class Race(CandidateStopper):
         self._blocks = blocks
         self._leads = Rates(terms.candidates, terms.candidates)
         self._own = Rates(terms.candidates)
-        self._is_out = np.zeros(terms.candidates, bool)
-
-    def drop(self, bot: int) -> None:
-        super().drop(bot)
-        self._is_out[bot : bot + 1] = True
 
     def _judge(self, sheet: Sheet) -> None:
         start = self._blocks.start
@@ -57,9 +52,7 @@ class Race(CandidateStopper):
         racing = racing[:places]
         if len(racing) == 1:
             self.winner, self.confirmed_from = self._terms.bots[leader], self.next_look
-            if self._baseline is not None and (
-                self._baseline == leader or self._is_out[self._baseline]
-            ):
+            if self._baseline == leader:
                 self._baseline = None
             racing = np.array([leader, leader if self._baseline is None else self._baseline])
         self._seat(np.isin(np.arange(self._terms.candidates), racing))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tournament.stats.rates import FIRST_LOOK, Evidence, Flags, Rates, paired, verdicts
+from tournament.stats.rates import FIRST_LOOK, Counts, Evidence, Flags, Rates, paired, verdicts
 from tournament.stats.sheets import Sheet
 from tournament.stats.terms import Terms
 from tournament.store.rows import Rows, joined
@@ -35,8 +35,9 @@ class Stopper:
             self._judge(Sheet(joined(held), self._terms))
         self.next_look = look_after(self.next_look)
 
-    def drop(self, bot: int) -> None:
-        """It is disqualified."""
+    def keep_to(self, matchups: Counts) -> None:
+        """The others have lost a bot to disqualification."""
+        self.playing &= np.isin(np.arange(len(self.playing)), matchups)
 
     def _judge(self, sheet: Sheet) -> None:
         raise NotImplementedError
@@ -78,8 +79,12 @@ class CandidateStopper(Stopper):
         self._baseline = terms.baseline_index
         self._seated: Flags = np.ones(terms.candidates, bool)
 
-    def drop(self, bot: int) -> None:
-        self._seat(self._seated & (np.arange(len(self._seated)) != bot))
+    def keep_to(self, matchups: Counts) -> None:
+        tables = len(self.playing) // len(self._seated)
+        is_left = np.isin(np.arange(len(self._seated)), matchups // tables)
+        if self._baseline is not None and not is_left[self._baseline]:
+            self._baseline, self._rates = None, Rates(len(self._seated))
+        self._seat(self._seated & is_left)
 
     def _seat(self, candidates: Flags) -> None:
         self._seated = candidates
