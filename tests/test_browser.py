@@ -83,7 +83,7 @@ def test_a_race_and_a_run_with_nothing_to_show(visit, play):
     run = play(experiment="tune_tight", hands=20_000)
     page = visit(run)
     assert page.locator("[id^=sweep-].js-plotly-plot").count() == 3
-    assert column(page, "comparisons", 5) == run.comparisons["verdict"].to_list()
+    assert column(page, "comparisons", 4) == run.comparisons["verdict"].to_list()
     page = visit(play(bots=["tight"], hands=1, record="none"))
     assert column(page, "standings", 4) == ["too few hands"]
 

@@ -15,6 +15,7 @@ from tournament.config.schema import all_keys
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 RUNNABLE = ("sh", "console", "python", "pycon")
+TIMING = r"in [\d.]+ s"
 
 
 def blocks(page):
@@ -53,7 +54,7 @@ def test_the_examples_run(cli, tmp_path, page):
                 command(cli, line)
         elif language == "console":
             for line, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.M):
-                assert command(cli, line) == shown
+                assert re.sub(TIMING, "", command(cli, line)) == re.sub(TIMING, "", shown)
         elif language == "python":
             exec(text, names)
         elif language == "pycon":
@@ -90,5 +91,5 @@ def test_the_readme_shows_what_make_run_prints(tmp_path):
     shown = blocks(ROOT / "README.md")[1][2]
     words = ["run", "experiment=showcase", "seed=" + re.search(r"seed (\d+)", shown)[1]]
     printed = subprocess.check_output([sys.executable, "-m", "tournament", *words], cwd=tmp_path)
-    unsteady = r"in [\d.]+ s|runs/\S+"
+    unsteady = TIMING + r"|runs/\S+"
     assert re.sub(unsteady, "", printed.decode()) == re.sub(unsteady, "", shown)

@@ -94,7 +94,7 @@ RARE = "return 1 / 0 if obs.hole[0] == 'As' else Action.call()"
 def test_the_standings_are_as_if_a_disqualified_bot_had_never_entered(
     cli, play, tmp_path, seats, act
 ):
-    bots, keys = ["caller", "random", "tight"], {"seats": seats, "hands": 3000}
+    bots, keys = ["caller", "random", "tight"], {"seats": seats, "hands": 3000, "luck": True}
     run = play({"disqualify.faults": 50}, bots=[*bots, write_bot(tmp_path / "m.py", act)], **keys)
     alone = play(bots=bots, max_block=run.config["max_block"], **keys)
     assert run.standings.head(3).equals(alone.standings)

@@ -46,7 +46,7 @@ def test_a_wrong_answer_is_explained(cli, tmp_path, act, cause):
         ({"members": "def __init__(self): 1 / 0"}, [], "line 4: ZeroDivisionError"),
         ({"members": "def __init__(self, k): pass"}, [], "add bots.mine.k=VALUE"),
         ({"members": "def __init__(self, bluff=0): pass"}, ["bots.mine.bluf=1"], "mean 'bluff'"),
-        ({}, ["bots.mine.grid=1"], "reserved"),
+        ({}, ["bots.mine.build=1"], "reserved"),
         ({}, ["bots=[mine.py:Mien]"], "Did you mean 'Mine'"),
         ({}, ["bots=[mien.py]"], "Did you mean 'mine.py'"),
         ({"head": "class Other(Bot):\n    def act(self, obs): pass"}, [], "several bots"),

@@ -45,7 +45,9 @@ def test_they_do_so_under_every_limit(play, game, limit):
 
 
 def test_the_strong_bots_beat_random_at_chinese(play):
-    assert_strong_beat(["random"], play(variant="chinese", bots=[*STRONG, "random"], seats=2))
+    assert_strong_beat(
+        ["random"], play(variant="chinese", bots=[*STRONG, "random"], seats=2, match_length=8)
+    )
 
 
 @pytest.mark.parametrize("limit", ["fixed", "no_limit"])

@@ -95,4 +95,4 @@ def test_a_wrong_choice_is_explained(play, tmp_path, game, method, answer, cause
         tmp_path / "mine.py", members=f"def choose_{method}(self, obs): return {answer}"
     )
     with pytest.raises(RunError, match=f'mine.py", line 4, in choose_{method}\n.*{cause}'):
-        play(variant=game, bots=[bot, "caller"])
+        play(variant=game, bots=[bot, "caller"], on_fault="raise")

@@ -87,7 +87,7 @@ def _sweeps(summary: Summary, terms: Terms) -> list[dict[str, Any]]:
 
 def _play_cells(summary: Summary, terms: Terms) -> list[list[str]]:
     unit = terms.rate_unit
-    rows = [["bot", *_SHARES, "aggression", f"{unit} at showdown", f"{unit} without"]]
+    rows = [["bot", *_SHARES, "aggression", f"{unit} shown down", "not shown"]]
     for row in summary.play.iter_rows(named=True):
         shares = ["" if row[key] is None else f"{row[key]:.1%}" for key in _SHARES.values()]
         aggression = "" if row["aggression"] is None else f"{row['aggression']:.2f}"

@@ -121,10 +121,10 @@ def standings_cells(summary: Summary, terms: Terms) -> list[list[str]]:
 
 
 def comparison_cells(summary: Summary, terms: Terms) -> list[list[str]]:
-    rows = [["bot", terms.rate_unit, "95% interval", "hands", "verdict"]]
+    rows = [["bot", terms.rate_unit, "95% interval", "verdict", "hands"]]
     for row in summary.comparisons.iter_rows(named=True):
-        numbers = signed(row["difference"]), interval(row), f"{row['hands']:,}"
-        rows.append([row["bot"], *numbers, row["verdict"]])
+        numbers = signed(row["difference"]), interval(row)
+        rows.append([row["bot"], *numbers, row["verdict"], f"{row['hands']:,}"])
     return rows
 
 
@@ -141,7 +141,7 @@ def _comparisons(summary: Summary, terms: Terms) -> list[str]:
     head, *rows = comparison_cells(summary, terms)
     rows = [row for row in rows if terms.format != "race" or row[0] == terms.winner]
     title = f"Less the baseline, {terms.baseline}, on the same deals:"
-    return [title, *columns([head, *rows], "<>>><")] if rows else []
+    return [title, *columns([head, *rows], "<>><>")] if rows else []
 
 
 def deeds(faults: Counter[str]) -> str:

@@ -39,7 +39,7 @@ function drawRates() {
   }], {
     height: 50 + Math.max(places.length * (places.length > 14 ? 18 : 31), 80),
     xaxis: { side: "top", title: { text: data.rateUnit, standoff: 4 } },
-    yaxis: { tickvals: places, ticktext: rows.bot.map((bot) => short(bot, 22)), range: [places.length - 0.5, -0.5], zeroline: false },
+    yaxis: { tickvals: places, ticktext: rows.bot.map((bot) => short(bot, innerWidth < 600 ? 20 : 50)), range: [places.length - 0.5, -0.5], zeroline: false },
   });
 }
 
@@ -96,7 +96,8 @@ function drawSweep(sweep, index) {
   const levels = [...new Set(sweep.values)];
   if (isNumeric) levels.sort((a, b) => a - b);
   const places = isNumeric ? levels : range(levels.length);
-  const members = levels.map((level) => range(sweep.values.length).filter((n) => sweep.values[n] === level));
+  const byName = range(sweep.bot.length).sort((a, b) => sweep.bot[a].localeCompare(sweep.bot[b]));
+  const members = levels.map((level) => byName.filter((n) => sweep.values[n] === level));
   // Candidates with one value stand side by side, so that their bars do not hide each other.
   const gap = Math.min(...places.slice(1).map((place, n) => place - places[n]), places.length > 1 ? Infinity : 1);
   const x = [];
