@@ -177,3 +177,63 @@ def test_a_disqualified_leader_does_not_win_the_race(play, tmp_path):
     run = play(format="race", bots=bots, field=["tight"], hands=5000)
     assert run.standings["bot"].to_list() == ["random", "raiser", "bad"]
     assert run.manifest["winner"] == "random"
+
+
+def test_the_runner_up_is_confirmed_if_the_winner_is_disqualified(play, tmp_path):
+    act = "return 1 / 0 if next(CALLS) > 9000 else Action.call()"
+    late = write_bot(tmp_path / "late.py", act, "import itertools; CALLS = itertools.count()")
+    run = play(
+        format="race",
+        bots=[late, "folder"],
+        field=["raiser"],
+        limit="fixed",
+        hands=9000,
+        match_length=8,
+        luck=False,
+    )
+    first = run.standings.row(0, named=True)
+    assert (run.manifest["winner"], first["bot"]) == ("folder", "folder")
+    assert run.manifest["confirmed_from"] > 110
+    assert first["hands"] > 1600
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "field=[bad.py]",
+        "bots=[tight,loose] match_length=1000",
+        "format=round_robin baseline=tight hands=100",
+    ],
+)
+def test_the_exit_status_fails_if_nothing_was_measured(cli, tmp_path, words):
+    write_bot(tmp_path / "bad.py", "1 / 0")
+    run = ["run", "format=gauntlet", "bots=[tight,loose]", "hands=5000", "seed=1", "cluster=inline"]
+    status, _, err = cli(*run, *words.split(), "disqualify.faults=0", "fail_if_worse=true")
+    assert (status, "too few hands to set against tight: loose" in err) == (1, True)
+
+
+def test_a_change_that_plays_alike_passes_and_is_said_to(cli):
+    words = ["format=gauntlet", "bots=[tight,tight]", "hands=5000", "stop.decided=true"]
+    status, out, _ = cli("run", *words, "cluster=inline", "fail_if_worse=true")
+    assert (status, "tight_2 came out as tight did" in out, "hands=MORE" in out) == (0, True, True)
+
+
+def test_candidates_that_stopped_at_different_times_are_ranked_as_their_verdicts_say(play):
+    grid = "bots.tight.grid.bluff=[0.1,0,0.2,0.3]"
+    run = play("format=gauntlet", "bots=[tight]", grid, "stop.decided=true", hands=3e5, seed=13)
+    ranks, rates = by_bot(run, "rank"), by_bot(run, "rate")
+    assert sorted(ranks, key=ranks.get) != sorted(rates, key=rates.get, reverse=True)
+    for bot, baseline, verdict in run.comparisons["bot", "baseline", "verdict"].rows():
+        assert verdict == ("better" if ranks[bot] < ranks[baseline] else "worse")
+
+
+def test_a_baseline_that_wins_the_race_is_still_compared(play):
+    run = play(format="race", bots=["tight", "caller"], baseline="tight", hands=20_000)
+    assert run.comparisons["bot", "verdict", "hands"].rows() == [("caller", "worse", 12_800)]
+
+
+def test_a_value_for_a_swept_setting_takes_it_out_of_the_grid(play):
+    first = play("bots=[tight]", "bots.tight.grid={play:[0.1,0.2],bluff:[0,1]}")
+    run = play(first.path / "config.yaml", "bots.tight.play=0.9")
+    assert set(run.standings["bot"]) == {"tight(bluff=0)", "tight(bluff=1)"}
+    assert run.config["bots"]["tight"]["play"] == 0.9

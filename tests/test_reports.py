@@ -61,6 +61,7 @@ def test_compare_sees_changed_code_and_a_bot_in_anothers_place(cli, tmp_path):
 
 def test_a_multirun_ends_with_one_table(cli, tmp_path):
     out = cli(*RUN, "-m", "limit=pot,fixed", "hands=640,1280", "out=m")[1]
+    assert (cli("export", "m", "m.csv")[0], "m/0" in cli("report", "m")[2]) == (0, True)
     table = pl.read_parquet(tmp_path / "m/runs.parquet")
     assert len(out.split("All runs")[1].splitlines()) == 2 + len(table) == 10
     last = table.filter(pl.col("hands=") == "1280", limit="fixed")

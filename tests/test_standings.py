@@ -200,3 +200,8 @@ def test_the_tables_have_the_columns_of_the_contract(play):
 )
 def test_the_terminal_says_whether_bots_can_be_told_apart(cli, words, verdict):
     assert verdict in cli("run", "cluster=inline", "seed=1", "hands=4000", *words.split())[1]
+
+
+def test_a_few_deals_give_no_interval_however_they_are_cut():
+    summary = summary_of(duel(range(50, 60), [2] * 10), ["a", "b"])
+    assert summary.standings["ci_low"].is_infinite().all()

@@ -4,6 +4,8 @@ import os
 from argparse import Namespace
 from pathlib import Path
 
+import polars as pl
+
 from tournament.config.checks import one_of
 from tournament.config.table import saved_table
 from tournament.errors import InputError
@@ -16,11 +18,15 @@ from tournament.store.results import TABLES, Run, load
 
 
 def main(options: Namespace) -> int:
-    run, out = load(options.folder), Path(options.out).expanduser()
+    out, runs = Path(options.out).expanduser(), Path(options.folder, "runs.parquet").expanduser()
+    if out.suffix.lower() == ".csv" and runs.is_file() and not options.table:
+        return _export_table(read_frame(runs), "runs", out)
+    run = load(options.folder)
     if out.suffix.lower() not in (".phhs", ".csv"):
         raise InputError(f"cannot export to {out}. Give a name that ends in .phhs or .csv.")
     if out.suffix.lower() == ".csv":
-        return _export_table(run, options.table or "standings", out)
+        name = one_of(TABLES)("table", options.table or "standings")
+        return _export_table(getattr(run, name), name, out)
     if options.table:
         raise InputError("--table goes with a name that ends in .csv.")
     return _export_hands(run, options.folder, out)
@@ -32,10 +38,8 @@ def _check_free(out: Path) -> None:
         raise InputError(f"cannot export to {out}: {problem}.")
 
 
-def _export_table(run: Run, name: str, out: Path) -> int:
-    name = one_of(TABLES)("table", name)
+def _export_table(table: pl.DataFrame, name: str, out: Path) -> int:
     _check_free(out)
-    table = getattr(run, name)
     write_whole(out, csv_of(table))
     print(f"Wrote {counted(len(table), 'row')} of {name} to {out}.")
     return 0

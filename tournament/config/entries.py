@@ -93,6 +93,8 @@ class Entries:
         if key == "file" and not parents:
             target.pop("sha256", None)
             value = _python_entry(checks.text(f"{self._key}.{path}", value), folder)[1]["file"]
+        if not parents and isinstance(target.get("grid"), dict):
+            target["grid"].pop(key, None)  # The later word wins.
         target[key] = value
 
     def checked(self) -> dict[str, Entry]:

@@ -87,4 +87,5 @@ class Books:
             self.manifest.winner = stopper.winner
             self.manifest.confirmed_from = stopper.confirmed_from
             self.manifest.cut = stopper.cut
+            self.manifest.unanswered = int(stopper.playing.sum()) * self._job.terms.stops_early
         self.manifest.write(self.folder)

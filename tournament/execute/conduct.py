@@ -37,9 +37,18 @@ class Outcome:
         candidates = self.manifest.bots[: self.manifest.candidates]
         if out := [bot for bot in candidates if bot in self.summary.faults.disqualified]:
             return f"disqualified: {', '.join(out)}."
+        unmeasured = self.summary.unmeasured
         if self.manifest.format == "race":  # Losers are what a race is for.
-            worse = [bot for bot in worse if bot == self.manifest.winner]
-        return f"worse than {self.manifest.baseline}: {', '.join(worse)}." if worse else None
+            worse, unmeasured = (
+                [b for b in bots if b == self.manifest.winner] for bots in (worse, unmeasured)
+            )
+        if worse:
+            return f"worse than {self.manifest.baseline}: {', '.join(worse)}."
+        if unmeasured:
+            return (
+                f"too few hands to set against {self.manifest.baseline}: {', '.join(unmeasured)}."
+            )
+        return None
 
 
 def resume_command(folder: Path) -> str:

@@ -37,7 +37,10 @@ def recall(folder: Path, number: int) -> dict[str, Any]:
     saved = _ledger_row(folder, block, matchup, known)
     if saved is None:
         status = read_manifest(folder).status
-        raise InputError(f"hand {number} is not in the run's ledger (status: {status}).")
+        raise InputError(
+            f"hand {number} is not in the run's ledger (status: {status}). "
+            "A matchup that stops early leaves gaps in the numbers."
+        )
     with closing(Supervisor(job, None)) as supervisor:
         *_, played = supervisor.play(Task(tickets_of(saved), 0, known))
     assert isinstance(played, Played)

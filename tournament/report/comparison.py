@@ -13,14 +13,16 @@ from tournament.bots.sources import sha256_of
 from tournament.config.entries import split_class
 from tournament.config.schema import RunConfig
 from tournament.execute.news import harmless
-from tournament.report.terminal import columns, interval, signed
+from tournament.report.terminal import columns, counted, interval, signed
 from tournament.stats.between_runs import Course, on_shared_deals
 from tournament.stats.faults import Faults
-from tournament.stats.rates import ALPHA, FEWEST_BLOCKS, verdicts
-from tournament.stats.sheets import sheets
+from tournament.stats.rates import ALPHA, verdicts
+from tournament.stats.sheets import rated_part, sheets
 from tournament.store.ledger import read_incidents, read_ledger, segments
 from tournament.store.manifest import read_manifest
 from tournament.store.results import Run
+
+Rated = dict[str, dict[str, Any]]  # Rows of the standings, by bot.
 
 _IGNORED = ("cluster", "defaulted", "revisions")
 _LONGEST_VALUE = 60
@@ -80,7 +82,7 @@ def _config_lines(first: Run, second: Run) -> list[str]:
     )
 
 
-def _rated(run: Run) -> dict[str, dict[str, Any]]:
+def _rated(run: Run) -> Rated:
     rows = run.standings.iter_rows(named=True)
     return {row["bot"]: row for row in rows if row["hands"] and not row.get("disqualified")}
 
@@ -89,57 +91,77 @@ def _course(run: Run, bots: list[str]) -> Course:
     manifest = read_manifest(run.path)
     out = Faults(read_incidents(segments(run.path).items())).disqualified
     rows = (batch.rows for batch in read_ledger(run.path))
-    return Course(sheets(rows, manifest, out, manifest.status == "complete"), manifest, bots)
+    found = sheets(rows, manifest, out, manifest.status == "complete")
+    return Course(filter(None, (rated_part(sheet, manifest) for sheet in found)), manifest, bots)
+
+
+def _pairs(old: Rated, new: Rated) -> list[tuple[str, str]]:
+    pairs = [(bot, bot) for bot in new if bot in old]
+    if len(old) == len(new) == len(pairs) + 1:  # One bot has taken another's place.
+        pairs.insert(0, ((old.keys() - new).pop(), (new.keys() - old).pop()))
+    return pairs
+
+
+def _differences(first: Run, second: Run, pairs: list[tuple[str, str]]) -> Iterator[dict[str, Any]]:
+    """Paired where that can be done. Otherwise the two errors are taken to be independent."""
+    old, new = _rated(first), _rated(second)
+    both = read_manifest(first.path), read_manifest(second.path)
+    gaps = np.array([new[b]["rate"] - old[a]["rate"] for a, b in pairs])
+    halves = np.array(
+        [math.hypot(*(row["ci_high"] - row["rate"] for row in (old[a], new[b]))) for a, b in pairs]
+    )
+    wide = halves * ndtri(1 - ALPHA / 2 / len(pairs)) / ndtri(1 - ALPHA / 2)
+    hands = np.zeros(len(pairs), int)
+    if _share_deals(first, second):
+        courses = _course(first, [a for a, _ in pairs]), _course(second, [b for _, b in pairs])
+        if all(course.is_whole for course in courses):
+            leads = on_shared_deals(*courses, both[0].match_hands)
+            is_watched = any(terms.stops_early or terms.format == "race" for terms in both)
+            hands = leads.hands.astype(int) * leads.has_blocks_enough
+            gaps = np.where(hands, 100 * leads.mean, gaps)
+            halves = np.where(hands, 100 * leads.half_width(is_watched), halves)
+            wide = np.where(hands, 100 * leads.half_width(is_watched, len(pairs)), wide)
+    said = verdicts(gaps, wide, both[1].margin)
+    for gap, half, verdict, shared in zip(gaps, halves, said, hands, strict=True):
+        yield {
+            "gap": gap,
+            "ci_low": gap - half,
+            "ci_high": gap + half,
+            "verdict": verdict,
+            "hands": shared,
+        }
+
+
+def _share_deals(first: Run, second: Run) -> bool:
+    return all(first.config.get(key) == second.config.get(key) for key in _DEAL_KEYS)
 
 
 def _result_lines(first: Run, second: Run) -> list[str]:
     old, new = _rated(first), _rated(second)
-    terms, new_terms = read_manifest(first.path), read_manifest(second.path)
-    pairs = [(bot, bot) for bot in new if bot in old]
-    if len(old) == len(new) == len(pairs) + 1:  # One bot has taken another's place.
-        pairs.insert(0, ((old.keys() - new).pop(), (new.keys() - old).pop()))
+    terms, unit, pairs = read_manifest(first.path), second.manifest["unit"], _pairs(old, new)
     if not pairs:
         return ["No bot has a rate in both runs."]
-    if terms.unit != new_terms.unit:
-        return [f"The rates cannot be compared: A's are in {terms.unit}, B's in {new_terms.unit}."]
-    gaps = np.array([new[b]["rate"] - old[a]["rate"] for a, b in pairs])
-    halves = np.array(
-        [
-            math.hypot(old[a]["ci_high"] - old[a]["rate"], new[b]["ci_high"] - new[b]["rate"])
-            for a, b in pairs
-        ]
-    )
-    wide = halves * ndtri(1 - ALPHA / 2 / len(pairs)) / ndtri(1 - ALPHA / 2)
-    hands = np.zeros(len(pairs), int)
-    if all(first.config.get(key) == second.config.get(key) for key in _DEAL_KEYS):
-        courses = _course(first, [a for a, _ in pairs]), _course(second, [b for _, b in pairs])
-        if all(course.is_whole for course in courses):
-            leads, hands = on_shared_deals(*courses, terms.match_hands)
-            is_watched = any(
-                each.stops_early or each.format == "race" for each in (terms, new_terms)
-            )
-            hands *= leads.blocks >= FEWEST_BLOCKS
-            gaps = np.where(hands, 100 * leads.mean, gaps)
-            halves = np.where(hands, 100 * leads.half_width(is_watched), halves)
-            wide = np.where(hands, 100 * leads.half_width(is_watched, len(pairs)), wide)
-    rows = [["bot", "A", "B", "B - A", "95% interval", "verdict", "shared hands"]]
-    for (a, b), gap, half, verdict, shared in zip(
-        pairs, gaps, halves, verdicts(gaps, wide, new_terms.margin), hands, strict=True
-    ):
-        rates = map(signed, (old[a]["rate"], new[b]["rate"], gap))
-        bounds = interval({"ci_low": gap - half, "ci_high": gap + half})
-        rows.append([a if a == b else f"{a} -> {b}", *rates, bounds, verdict, f"{shared:,}"])
-    note = "B - A is paired, over the hands of each matchup that the runs share."
-    if not hands.any():
-        rows = [row[:-1] for row in rows]
-        note = (
-            "B - A is not paired. Runs with the same seed, seats and duplicate share their deals."
+    if terms.unit != unit:
+        return [f"The rates cannot be compared: A's are in {terms.unit}, B's in {unit}."]
+    rows = [["bot", "A", "B", "B - A", "95% interval", "verdict", "paired over"]]
+    notes = []
+    for (a, b), found in zip(pairs, _differences(first, second, pairs), strict=True):
+        name = a if a == b else f"{a} -> {b}"
+        rates = map(signed, (old[a]["rate"], new[b]["rate"], found["gap"]))
+        shared = counted(found["hands"], "hand") if found["hands"] else "not paired"
+        rows.append([name, *rates, interval(found), found["verdict"], shared])
+        if found["hands"] and math.isinf(found["ci_low"]):
+            notes = [
+                "Too few hands: on the deals that they share, the runs came out alike or nearly."
+            ]
+    if not _share_deals(first, second):
+        notes.append(
+            "Runs with the same seed, seats and duplicate share their deals, and are paired."
         )
-    lines = [f"Rates in {terms.rate_unit}:", *columns(rows, "<>>>><>"[: len(rows[0])]), note]
     for side, rated, index in ("A", old, 0), ("B", new, 1):
         if alone := [bot for bot in rated if bot not in [pair[index] for pair in pairs]]:
-            lines.append(f"Only in {side}: {', '.join(alone)}.")
-    return lines
+            notes.append(f"Only in {side}: {', '.join(alone)}.")
+    return [f"Rates in {terms.rate_unit}:", *columns(rows, "<>>>><>"), *notes]
 
 
 def comparison(first: Run, second: Run) -> str:

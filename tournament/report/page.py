@@ -74,6 +74,8 @@ def _heat_map(summary: Summary, terms: Terms) -> dict[str, Any]:
 def _sweeps(summary: Summary, terms: Terms) -> list[dict[str, Any]]:
     """For each swept setting, every member of its grid."""
     rated = summary.standings.filter(pl.col("hands") > 0)["bot", "rate", "ci_low", "ci_high"]
+    if summary.yardstick is not None:  # One that stopped early has the luck of the early deals.
+        rated = summary.leads
     sweeps = []
     for family, members in terms.grids.items():
         rows = _lists(rated.filter(pl.col("bot").is_in(list(members))))
@@ -112,6 +114,7 @@ def write_report(outcome: Outcome) -> None:
         table=terminal.table_words(table.game, table.stacks),
         seats=len(table.stacks),
         manifest=terms,
+        yardstick=summary.yardstick,
         seed=config.get("seed"),
         findings=terminal.findings(summary, terms),
         standings=terminal.standings_cells(summary, terms),

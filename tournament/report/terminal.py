@@ -12,6 +12,7 @@ from engine_ext.bindings.game import Game
 from tournament.bots.incidents import KINDS
 from tournament.execute.conduct import Outcome
 from tournament.execute.plan import Plan
+from tournament.stats.rates import FEWEST_BLOCKS
 from tournament.stats.standings import Gap, Summary
 from tournament.stats.terms import Terms
 
@@ -21,6 +22,7 @@ MAX_GRID_BOTS = 10
 MAX_CLOSE_PAIRS = 10
 MAX_FAULTY_BOTS = 20
 MAX_RACE_ROWS = 10
+LONG_MATCH = 500  # Hands.
 
 _LIMIT_WORDS = {"fixed": "fixed-limit", "spread": "spread-limit", "pot": "pot-limit"}
 
@@ -232,6 +234,23 @@ def findings(summary: Summary, terms: Terms) -> list[str]:
         if (more := len(summary.too_close) - MAX_CLOSE_PAIRS) > 0:
             lines.append(f"{counted(more, 'other pair')} cannot be told apart either.")
         lines = lines or ["Every gap in the standings is too wide to be luck."]
+    if summary.yardstick is not None and terms.format != "race":
+        lines.append(
+            "They stopped at different times, so they are ranked on the deals that they share."
+        )
+    if summary.alike and terms.format != "race":
+        some = ", ".join(summary.alike[:MAX_CLOSE_PAIRS]) + ", ..." * (
+            len(summary.alike) > MAX_CLOSE_PAIRS
+        )
+        lines.append(
+            f"{some} came out as {terms.baseline} did on all deals or nearly all: "
+            "too few differ for a verdict."
+        )
+    if terms.match_hands > LONG_MATCH and rated and summary.standings["ci_low"].is_infinite().all():
+        lines.append(
+            f"An interval takes {FEWEST_BLOCKS} matches of {terms.match_hands:,} hands. "
+            "Raise hands, or lower match_length."
+        )
     lines += [f"A cycle: {' beats '.join([*cycle, cycle[0]])}." for cycle in summary.cycles]
     if terms.luck and rated:
         lines.append("Rates have the luck of the cards taken out. Chips are the real count.")
@@ -250,6 +269,9 @@ def results(outcome: Outcome, seats: int, go_on: str) -> str:
     state = {"interrupted": "Interrupted after ", "failed": "Failed after ", "running": "So far "}
     ending = [f"{state.get(manifest.status, '')}{played}, digest {(manifest.digest or '')[:16]}"]
     ending.append(f"Saved in {outcome.folder}, with charts in report.html")
+    if manifest.status == "complete" and manifest.unanswered:
+        short = f"{counted(manifest.unanswered, 'matchup')} ran out of hands before stop was met"
+        ending.append(f"{short}. To go on: {go_on} hands=MORE")
     if manifest.status != "complete":
         ending.append(
             f"{'If it has stopped' if manifest.status == 'running' else 'To go on'}: {go_on}"

@@ -40,8 +40,8 @@ class Course:
         return won, hands, flaws
 
 
-def on_shared_deals(first: Course, second: Course, match_hands: int) -> tuple[Evidence, Counts]:
-    """The second's rates less the first's, and the hands of each matchup that they rest on.
+def on_shared_deals(first: Course, second: Course, match_hands: int) -> Evidence:
+    """The second's rates less the first's, with the hands of one matchup.
 
     The runs must number their deals alike. Blocks that differ are joined until they agree.
     """
@@ -56,4 +56,4 @@ def on_shared_deals(first: Course, second: Course, match_hands: int) -> tuple[Ev
     rates.add(
         np.where(abs(leads) > 1e-6, leads, 0), sizes * 1.0, np.diff(ends, prepend=0) / match_hands
     )
-    return rates.evidence(), sizes.sum(axis=0)
+    return rates.evidence()

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tournament.formats.blocks import Blocks
-from tournament.stats.rates import FIRST_LOOK, Rates, paired
+from tournament.stats.rates import FIRST_LOOK, Counts, Rates, all_paired
 from tournament.stats.sheets import Sheet
 from tournament.stats.stopping import CandidateStopper, look_after
 from tournament.stats.terms import Terms
@@ -22,6 +22,17 @@ class Race(CandidateStopper):
         self._blocks = blocks
         self._leads = Rates(terms.candidates, terms.candidates)
         self._own = Rates(terms.candidates)
+        self._reserves: list[int] = []  # Those that were dropped, the last to go first.
+
+    def keep_to(self, matchups: Counts) -> None:
+        super().keep_to(matchups)
+        left = matchups // (len(self.playing) // len(self._seated))
+        self._reserves = [bot for bot in self._reserves if bot in left]
+        is_lost = self.winner is not None and self._terms.bots.index(self.winner) not in left
+        if is_lost or (self.winner is None and not self._seated.any()):
+            self.winner = self.confirmed_from = None
+            self._rates = Rates(len(self._seated))
+            self._seat(np.isin(np.arange(len(self._seated)), self._reserves[:1]))
 
     def _judge(self, sheet: Sheet) -> None:
         start = self._blocks.start
@@ -35,12 +46,13 @@ class Race(CandidateStopper):
     def _select(self, sheet: Sheet) -> None:
         won, hands = sheet.by_bot(sheet.won), sheet.by_bot(sheet.hands)
         self._own.add(won, hands, sheet.matches)
-        lead, shared = paired(won[:, :, None], hands[:, :, None], won[:, None], hands[:, None])
+        lead, shared = all_paired(won, hands)
         self._leads.add(lead, shared, sheet.matches)
         racing = np.flatnonzero(self._seated)
         if not len(racing):
             return
         racing = racing[np.argsort(-self._own.evidence().mean[racing], kind="stable")]
+        before = racing.tolist()
         leader, leads = racing[0], self._leads.evidence(racing[0])
         if leads.blocks[leader] >= FIRST_LOOK:
             # It stays only while it could be better than the leader by the margin.
@@ -50,6 +62,7 @@ class Race(CandidateStopper):
         places = 1 if share > SELECTION else max(FINALISTS, int(len(self._seated) * HEATS / share))
         self.cut += len(racing[places:])
         racing = racing[:places]
+        self._reserves[:0] = [bot for bot in before if bot not in racing]
         if len(racing) == 1:
             self.winner, self.confirmed_from = self._terms.bots[leader], self.next_look
             if self._baseline == leader:

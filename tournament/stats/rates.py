@@ -32,14 +32,22 @@ class Evidence:
     blocks: Floats
     differing: Floats  # Blocks that did not come out at zero.
     matches: Floats
+    hands: Floats
+
+    def __getitem__(self, index: Any) -> "Evidence":
+        return Evidence(*(part[index] for part in vars(self).values()))
+
+    @property
+    def has_blocks_enough(self) -> Flags:
+        is_spread = self.concentration * (FEWEST_BLOCKS - 0.5) <= 1
+        return is_spread & (self.hands >= 2 * FEWEST_DIFFERING_DEALS)
 
     @property
     def is_enough(self) -> Flags:
         # Deals that differ are scattered at random, so the blocks with none tell their number.
         with np.errstate(divide="ignore", invalid="ignore"):
             deals = -self.blocks * np.log1p(-self.differing / self.blocks)
-        is_spread = self.concentration * (FEWEST_BLOCKS - 0.5) <= 1
-        return is_spread & (deals >= FEWEST_DIFFERING_DEALS)
+        return self.has_blocks_enough & (deals >= FEWEST_DIFFERING_DEALS)
 
     def half_width(self, is_watched: Flags | bool, tests: int = 1) -> Floats:
         """Infinite with too few hands. `tests` such intervals all hold, 95 times in 100.
@@ -64,11 +72,6 @@ class Rates:
     def __init__(self, *shape: int) -> None:
         self._sums = np.zeros((8, *shape))
 
-    @property
-    def hands(self) -> Floats:
-        hands: Floats = self._sums[1]
-        return hands
-
     def add(self, won: Floats, hands: Floats, matches: Floats, raw: Floats | None = None) -> None:
         """`matches` is each block's size. `raw` is what was won, if `won` has been centred."""
         played = hands > 0
@@ -79,21 +82,24 @@ class Rates:
             total += part.sum(axis=0)
 
     def evidence(self, index: Any = slice(None)) -> Evidence:
-        won, hands, won_won, won_hands, hands_hands, blocks, differing, matches = self._sums[
-            :, index
-        ]
-        hands = np.maximum(hands, 1)
-        mean = won / hands
+        sums = self._sums[:, index]
+        won, hands, won_won, won_hands, hands_hands, blocks, differing, matches = sums
+        total = np.maximum(hands, 1)
+        mean = won / total
         squares = won_won - 2 * mean * won_hands + mean * mean * hands_hands
-        return Evidence(
-            mean, squares / hands**2, hands_hands / hands**2, blocks, differing, matches
-        )
+        spread = squares / total**2, hands_hands / total**2
+        return Evidence(mean, *spread, blocks, differing, matches, hands)
 
 
 def paired(won: Floats, hands: Floats, their_won: Floats, their_hands: Floats) -> list[Floats]:
     """The lead over another bot, and the hands, in the blocks where both had the same hands."""
     is_shared = hands == their_hands
     return [(won - their_won) * is_shared, hands * is_shared]
+
+
+def all_paired(won: Floats, hands: Floats) -> list[Floats]:
+    """Each bot's over each other."""
+    return paired(won[:, :, None], hands[:, :, None], won[:, None], hands[:, None])
 
 
 def verdicts(mean: Floats, half_width: Floats, margin: float) -> NDArray[np.str_]:

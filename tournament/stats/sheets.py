@@ -95,8 +95,14 @@ def sheets(
     for rows in _whole_blocks(ledger, terms, is_complete):
         if is_fair and out.any():
             rows = rows[~out[rows["bots"]].any(axis=1)]
-        if terms.winner is not None:  # The blocks that it was picked on would flatter it.
-            is_winner = rows["bots"][:, 0] == terms.bots.index(terms.winner)
-            rows = rows[~is_winner | (rows["block"] >= terms.confirmed_from)]
         if len(rows):
             yield Sheet(rows, terms)
+
+
+def rated_part(sheet: Sheet, terms: Terms) -> Sheet | None:
+    """Without the blocks that a race's winner was picked on, which would flatter it."""
+    if terms.winner is None:
+        return sheet
+    is_winner = sheet.bots[:, 0] == terms.bots.index(terms.winner)
+    rows = sheet.rows[~is_winner | (sheet.rows["block"] >= terms.confirmed_from)]
+    return Sheet(rows, terms) if len(rows) else None

@@ -38,6 +38,11 @@ class Summary:
     timeline: pl.DataFrame
     too_close: list[Gap]  # Pairs whose difference may be luck, nearest in rank first.
     cycles: list[list[str]]
+    # If candidates stopped at different times, the one that lasted, and each one's lead over it.
+    yardstick: str | None
+    leads: pl.DataFrame
+    unmeasured: list[str]  # Those with too few blocks to be set against the baseline,
+    alike: list[str]  # and those with too few deals that went otherwise than its.
     faults: Faults
 
     @property
@@ -64,14 +69,17 @@ class _Summing:
         is_winner: Flags = np.array([name == terms.winner for name in self._names])
         # Only the winner of a race plays a number of hands that was fixed beforehand.
         self._is_watched = terms.stops_early | (~is_winner & (terms.format == "race"))
-        lasted = totals.bots.hands * (terms.format == "race")
-        if terms.winner is not None and terms.baseline_index is not None:  # It was called back.
-            lasted[terms.baseline_index] -= totals.bots.hands[is_winner].sum()
-        keys = -self._own.mean, -lasted, ~is_winner, self._is_out
+        lasted = np.diag(self._gaps.hands) * ~self._is_out
+        self.yardstick: int | None = None
+        if terms.field_size and lasted[lasted > 0].min(initial=lasted.max()) < lasted.max():
+            is_baseline = np.array(self._names) == terms.baseline
+            self.yardstick = int(np.lexsort((is_baseline, is_winner, lasted))[-1])
+        merit = self._own.mean if self.yardstick is None else self._gaps.mean[:, self.yardstick]
+        keys = -merit, -lasted * (terms.format == "race"), ~is_winner, self._is_out
         self.order: list[int] = np.lexsort(keys).tolist()
-        self._are_watched = np.logical_or.outer(self._is_watched, self._is_watched)
+        self._was_watched = terms.stops_early or terms.format == "race"
         pairs = math.comb(int(self._is_rated.sum()), 2)
-        self._gap_halves = self._gaps.half_width(self._are_watched, pairs)
+        self._gap_halves = self._gaps.half_width(self._was_watched, pairs)
 
     def _verdicts(self, mean: Floats, half_width: Floats) -> Any:
         return verdicts(mean, half_width, self._terms.margin / self._terms.scale)
@@ -131,23 +139,41 @@ class _Summing:
             found = [[self._names[self.order[bot]] for bot in cycle] for cycle in cycles(beats)]
         return table[cells[side.hands[cells] > 0]], found
 
-    def comparisons(self) -> pl.DataFrame:
-        terms, totals = self._terms, self._totals
-        baseline = terms.baseline_index or 0
-        leads, hands = totals.leads.evidence(), totals.leads.hands.astype(np.int64)
-        if not terms.field_size:
-            leads = Evidence(*(part[:, baseline] for part in vars(self._gaps).values()))
-            hands = totals.bots.hands
-        half = leads.half_width(self._is_watched, len(self._names) - 1)
-        if terms.winner is not None and not terms.stops_early:  # Its one test is on fresh deals.
-            half = np.where(self._is_watched, half, leads.half_width(False))
-        table = pl.DataFrame(
-            {"bot": self._names, "baseline": [terms.baseline or ""] * len(self._names)}
-            | _interval(leads.mean, leads.half_width(self._is_watched), terms.scale, "difference")
-            | {"verdict": self._verdicts(leads.mean, half), "hands": hands}
+    def leads(self) -> pl.DataFrame:
+        leads = self._gaps[:, self.yardstick or 0]
+        half = np.where(
+            np.arange(len(self._names)) == self.yardstick, 0, leads.half_width(self._was_watched)
         )
-        is_shown = self._is_rated & (hands > 0) & self._is_rated[baseline] & bool(terms.baseline)
-        return table[[bot for bot in self.order if is_shown[bot] and bot != baseline]]
+        return pl.DataFrame(
+            {"bot": self._names} | _interval(leads.mean, half, self._terms.scale)
+        ).filter(self._is_rated)
+
+    def comparisons(self) -> tuple[pl.DataFrame, list[str], list[str]]:
+        """With the bots that have too few blocks for one, and those with too few that differ."""
+        terms, names, baseline = self._terms, np.array(self._names), self._terms.baseline_index or 0
+        is_winner = names == terms.winner
+        parts = (
+            vars(e).values()
+            for e in (self._totals.confirmed_lead.evidence(), self._gaps[:, baseline])
+        )
+        leads = Evidence(*(np.where(is_winner, *pair) for pair in zip(*parts, strict=True)))
+        own_half = leads.half_width(self._is_watched)
+        half = leads.half_width(self._is_watched, len(names) - 1)
+        if not terms.stops_early:  # A winner has one test, on fresh deals.
+            half = np.where(is_winner, own_half, half)
+        table = pl.DataFrame(
+            {"bot": self._names, "baseline": [terms.baseline or ""] * len(names)}
+            | _interval(leads.mean, own_half, terms.scale, "difference")
+            | {"verdict": self._verdicts(leads.mean, half), "hands": leads.hands.astype(np.int64)}
+        )
+        is_due = ~self._is_out & (names != terms.baseline) & (terms.baseline is not None)
+        is_shown = is_due & (leads.hands > 0) & ~self._is_out[baseline]
+        is_measured = is_shown & leads.has_blocks_enough
+        return (
+            table[[bot for bot in self.order if is_shown[bot]]],
+            names[is_due & ~is_measured].tolist(),
+            names[is_measured & ~leads.is_enough].tolist(),
+        )
 
     def too_close(self) -> list[Gap]:
         order = [bot for bot in self.order if self._is_rated[bot]]
@@ -168,15 +194,20 @@ def summarize(
     totals = Totals(lambda: sheets(ledger(), terms, faults.disqualified, is_complete), terms)
     summing = _Summing(totals, terms, faults)
     matchups, found = summing.matchups()
+    comparisons, unmeasured, alike = summing.comparisons()
     everyone = [*summing.order, *range(terms.candidates, len(terms.bots))]
     return Summary(
         standings=summing.standings(),
         matchups=matchups,
-        comparisons=summing.comparisons(),
+        comparisons=comparisons,
         play=totals.habits.play(everyone),
         positions=totals.habits.positions(everyone),
         timeline=totals.timeline.table(),
         too_close=summing.too_close(),
         cycles=found,
+        yardstick=None if summing.yardstick is None else terms.bots[summing.yardstick],
+        leads=summing.leads(),
+        unmeasured=unmeasured,
+        alike=alike,
         faults=faults,
     )

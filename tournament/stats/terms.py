@@ -23,6 +23,7 @@ class Terms:
     winner: str | None = None  # Of a race.
     confirmed_from: int | None = None  # The first of the winner's fresh blocks.
     cut: int = 0  # Candidates that were dropped for lack of hands.
+    unanswered: int = 0  # Matchups that have not met the stopping rule.
 
     @property
     def candidates(self) -> int:

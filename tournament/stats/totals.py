@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from tournament.stats.habits import Habits
-from tournament.stats.rates import Counts, Evidence, Floats, Rates, paired
-from tournament.stats.sheets import Sheet
+from tournament.stats.rates import Counts, Evidence, Floats, Rates, all_paired, paired
+from tournament.stats.sheets import Sheet, rated_part
 from tournament.stats.terms import Terms
 from tournament.stats.timeline import Timeline
 
@@ -52,20 +52,21 @@ class _Gaps:
         self._differing += (raw[:, :, None] != raw[:, None, :]).sum(axis=0)
 
     def evidence(self, rates: Rates, means: Floats) -> Evidence:
-        own, hands = rates.evidence(), np.maximum(rates.hands, 1)
+        own = rates.evidence()
+        hands = np.maximum(own.hands, 1)
         won_won, won_hands, hands_hands = self._products
         cross = won_hands * own.mean
         squares = won_won - cross - cross.T + hands_hands * np.outer(own.mean, own.mean)
         covariance = squares / np.outer(hands, hands)
-        concentration = np.where(rates.hands > 0, own.concentration, 1)
         blocks = np.maximum.outer(own.blocks, own.blocks)
         return Evidence(
             mean=np.subtract.outer(means, means),
             variance=np.add.outer(own.variance, own.variance) - 2 * covariance,
-            concentration=np.maximum.outer(concentration, concentration),
+            concentration=np.maximum.outer(own.concentration, own.concentration),
             blocks=blocks,
             differing=np.minimum(self._differing, blocks),
             matches=np.maximum.outer(own.matches, own.matches),
+            hands=np.minimum.outer(own.hands, own.hands),
         )
 
 
@@ -95,37 +96,58 @@ class _Side:
         return won, hands, raw
 
     def evidence(self) -> Evidence:
-        return replace(self.rates.evidence(), mean=self._won / np.maximum(self.rates.hands, 1))
+        evidence = self.rates.evidence()
+        return replace(evidence, mean=self._won / np.maximum(evidence.hands, 1))
 
 
 class Totals:
     def __init__(self, sheets: Callable[[], Iterable[Sheet]], terms: Terms) -> None:
-        bots, baseline = terms.candidates, terms.baseline_index
+        self._terms, bots = terms, terms.candidates
         self.bots, self.pairs = _Side(bots), _Side(bots * len(terms.bots))
         self.tables, self.habits, self.timeline = Tables(terms), Habits(terms), Timeline(terms)
-        self._gaps, self.leads = _Gaps(bots), Rates(bots)
+        self._gaps, self._leads = _Gaps(bots), Rates(bots, bots)
+        self.confirmed_lead = Rates(1)  # Of a race's winner over the baseline.
         # A matchup that stopped early must still count in full, which takes a first reading.
         is_uneven = terms.stops_early and not terms.field_size
         for sheet in sheets() if is_uneven else ():
             self.tables.add(sheet)
         stretch = self.tables.hands.max() / np.maximum(self.tables.hands, 1)[:, None]
-        all_means = self.tables.means
-        for sheet in sheets():
-            matchup = sheet.rows["matchup"]
-            weights = stretch[matchup] if is_uneven and self.tables.are_fixed else None
-            won, hands, raw = self.bots.add(sheet, sheet.by_bot, weights, all_means[matchup])
-            self.pairs.add(sheet, sheet.by_pair, weights, all_means[matchup])
+        means = self.tables.means
+        for whole in sheets():
+            if terms.field_size:
+                self._add_leads(whole)
+            elif not is_uneven and whole.bots.shape[1] > 2:
+                self.tables.add(whole)
+            if part := rated_part(whole, terms):
+                matchup = part.rows["matchup"]
+                is_weighted = is_uneven and self.tables.are_fixed
+                self._add(part, stretch[matchup] if is_weighted else None, means[matchup])
+
+    def _add(self, sheet: Sheet, weights: Floats | None, means: Floats) -> None:
+        won, hands, raw = self.bots.add(sheet, sheet.by_bot, weights, means)
+        self.pairs.add(sheet, sheet.by_pair, weights, means)
+        self.habits.add(sheet)
+        played = hands if weights is None else sheet.by_bot(sheet.hands)
+        self.timeline.add(raw, played, sheet.matches)
+        if not self._terms.field_size:
             self._gaps.add(won, hands, raw)
-            self.habits.add(sheet)
-            self.timeline.add(
-                raw, hands if weights is None else sheet.by_bot(sheet.hands), sheet.matches
+
+    def _add_leads(self, sheet: Sheet) -> None:
+        terms = self._terms
+        is_fresh = (sheet.blocks >= (terms.confirmed_from or np.inf))[:, None]
+        won, hands = sheet.by_bot(sheet.won), sheet.by_bot(sheet.hands)
+        lead, shared = all_paired(won * ~is_fresh, hands * ~is_fresh)
+        self._leads.add(lead, shared, sheet.matches)
+        if terms.winner is not None and terms.baseline_index is not None:
+            winner, baseline = [terms.bots.index(terms.winner)], [terms.baseline_index]
+            lead, shared = paired(
+                won[:, winner], hands[:, winner], won[:, baseline], hands[:, baseline]
             )
-            if not terms.field_size and not is_uneven and sheet.bots.shape[1] > 2:
-                self.tables.add(sheet)
-            if terms.field_size and baseline is not None:
-                lead, shared = paired(won, hands, won[:, [baseline]], hands[:, [baseline]])
-                self.leads.add(lead, shared, sheet.matches)
+            self.confirmed_lead.add(lead * is_fresh, shared * is_fresh, sheet.matches)
 
     @property
     def gaps(self) -> Evidence:
+        """Each bot's rate less each other's. For candidates, over the blocks that both played."""
+        if self._terms.field_size:
+            return self._leads.evidence()
         return self._gaps.evidence(self.bots.rates, self.bots.evidence().mean)

@@ -47,6 +47,8 @@ def read_manifest(run: Path) -> Manifest:
     except InputError:
         raise
     except (FileNotFoundError, NotADirectoryError):
+        if (run / "0" / path.name).exists():
+            raise InputError(f"{run} holds a multirun. Name one of its runs: {run / '0'}") from None
         raise InputError(f"{run} is not a run's folder: it has no manifest.json.") from None
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}.") from None

@@ -12,6 +12,12 @@ function short(name, most = innerWidth < 600 ? 16 : 30) {
   return plain(letters.length <= most ? name : letters.slice(0, most - tail - 1).join("") + "…" + letters.slice(-tail).join(""));
 }
 
+// Ranks, if the names that fit would not tell the bots apart.
+function labels(names, most) {
+  const texts = names.map((name) => short(name, most));
+  return new Set(texts).size === names.length ? texts : names.map((_, n) => `#${n + 1}`);
+}
+
 function draw(id, traces, layout) {
   const axis = (own) => ({ automargin: true, gridcolor: "#eceff3", zerolinecolor: "#9aa3b0", fixedrange: innerWidth < 600, ...own });
   Plotly.newPlot(id, traces, {
@@ -39,7 +45,7 @@ function drawRates() {
   }], {
     height: 50 + Math.max(places.length * (places.length > 14 ? 18 : 31), 80),
     xaxis: { side: "top", title: { text: data.rateUnit, standoff: 4 } },
-    yaxis: { tickvals: places, ticktext: rows.bot.map((bot) => short(bot, innerWidth < 600 ? 20 : 50)), range: [places.length - 0.5, -0.5], zeroline: false },
+    yaxis: { tickvals: places, ticktext: labels(rows.bot, innerWidth < 600 ? 20 : 50), range: [places.length - 0.5, -0.5], zeroline: false },
   });
 }
 
@@ -53,7 +59,7 @@ function drawHeatMap() {
   };
   const axis = (names, more) => ({
     showgrid: false, zeroline: false, ...more,
-    ...(names.length <= LABELLED_BOTS ? { tickvals: range(names.length).map((n) => n + 1), ticktext: names.map((name) => short(name)) } : { title: { text: "rank" } }),
+    ...(names.length <= LABELLED_BOTS ? { tickvals: range(names.length).map((n) => n + 1), ticktext: labels(names) } : { title: { text: "rank" } }),
   });
   // A few huge wins must not wash out the rest.
   const sizes = cells.rate.map(Math.abs).sort((a, b) => a - b);
@@ -75,13 +81,14 @@ function drawHeatMap() {
 }
 
 function drawTimeline() {
+  const legend = labels(data.timeline.map((line) => line.bot), 44);
   const traces = data.timeline.flatMap((line, n) => {
     const color = COLOURS[n % COLOURS.length];
     const shared = { mode: "lines", legendgroup: String(n), visible: n < COLOURS.length || "legendonly" };
     const edge = (side) => line.won.map((won, at) => won + side * line.band[at]);
     return [
       { ...shared, x: [...line.hands, ...line.hands.toReversed()], y: [...edge(1), ...edge(-1).reverse()], fill: "toself", fillcolor: color + "30", line: { width: 0 }, showlegend: false, hoverinfo: "skip" },
-      { ...shared, x: line.hands, y: line.won, name: short(line.bot, 40), line: { color, width: 2 } },
+      { ...shared, x: line.hands, y: line.won, name: legend[n], line: { color, width: 2 } },
     ];
   });
   draw("timeline", traces, {
