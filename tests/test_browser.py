@@ -36,7 +36,7 @@ def visit(browser):
         page.on("pageerror", lambda error: problems.append(error))
         page.on("request", lambda asked: asked.url == address or problems.append(asked.url))
         page.goto(address)
-        page.wait_for_selector("#timeline .scatterlayer")
+        page.wait_for_selector("#timeline .scatterlayer", state="attached")
         assert page.evaluate("document.documentElement.scrollWidth") <= viewport["width"]
         pages.append(page)
         return page

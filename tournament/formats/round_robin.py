@@ -58,6 +58,8 @@ class RoundRobin:
 
     def lineups_among(self, rows: Integers, left: Integers) -> tuple[Integers, Lineups]:
         """The rows that are played once only the bots `left` remain, and their line-ups."""
+        if len(left) == self.bots:
+            return rows, self.lineups(rows)
         if not self.reseats(left):
             lineups = self.lineups(rows)
             is_played = np.isin(lineups, left).all(axis=1)
