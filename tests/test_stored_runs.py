@@ -16,12 +16,15 @@ DIGESTS = json.loads((STORED / "digests.json").read_text())
 def test_a_stored_run_opens_verifies_and_repeats(cli, tmp_path, stored):
     shutil.copytree(stored, tmp_path / "old")
     run = load("old")
-    assert run.standings["hands"].sum() == 3 * run.manifest["hands_played"]
+    assert len(run.standings) == len(run.manifest["bots"]) - run.manifest["field_size"]
+    assert cli("report", "old")[0] == cli("compare", "old", "old")[0] == 0
     assert cli("verify", "old")[0] == cli("show", "old", 5)[0] == 0
     assert cli("run", "old/config.yaml", "out=new")[0] == 0
     again = load("new")
     assert again.digest == run.digest
     assert again.matchups["chips"].equals(run.matchups["chips"])
+    assert again.standings["rate"].to_list() == pytest.approx(run.standings["rate"].to_list())
+    assert again.incidents["bot", "kind", "hand"].equals(run.incidents["bot", "kind", "hand"])
     old_hands = run.hands.collect()
     assert again.hands.select(old_hands.columns).collect().rows() == old_hands.rows()
 

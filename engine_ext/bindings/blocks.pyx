@@ -48,7 +48,7 @@ cdef bytes packed_row(const Tally* tally, const Habits* places, int seats):
         cell[seats] = habits.luck
         cell[2 * seats] = hands_with(habits, CALLED_FIRST_ROUND | RAISED_FIRST_ROUND, 0)
         cell[3 * seats] = hands_with(habits, RAISED_FIRST_ROUND, 0)
-        cell[4 * seats], cell[5 * seats] = habits.moves[1][<int>RAISE], habits.moves[1][<int>CALL]
+        cell[4 * seats], cell[5 * seats] = habits.moves[<int>RAISE], habits.moves[<int>CALL]
         cell[6 * seats] = hands_with(habits, AT_SHOWDOWN, 0)
         cell[7 * seats] = hands_with(habits, AT_SHOWDOWN, CAME_OUT_AHEAD)
         cell[8 * seats] = hands_with(habits, WAS_ALL_IN, 0)

@@ -15,7 +15,7 @@ cdef enum:                      # Marks on a seat's hand. A move's kind is its o
 
 cdef struct Habits:             # Of one place in the line-up.
     int64_t hands[MARKS]
-    int64_t moves[2][RAISE + 1]             # In the first round, and later; by `deed`.
+    int64_t moves[RAISE + 1]                # After the first round, by `deed`.
     int64_t chips[MAX_SEATS][2]             # By seats from the button, and by showdown.
     int64_t luck
 

@@ -33,6 +33,8 @@ cdef struct Luck:
 cdef int luck_method(const Dealer* dealer) noexcept nogil
 # After the posts, and before any card.
 cdef void start_luck(Luck* luck, const Dealer* dealer, int64_t deal) noexcept nogil
+# In place of `apply_move`.
+cdef void move_with_luck(Luck* luck, Dealer* dealer, Move move) noexcept nogil
 # After a move that dealt cards.
 cdef void add_luck(Luck* luck, const Dealer* dealer, Move move) noexcept nogil
 

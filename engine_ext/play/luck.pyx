@@ -7,6 +7,7 @@ from engine_ext.cards.rng cimport subkey
 from engine_ext.game.pots cimport chips_between
 from engine_ext.game.rules cimport ARRANGE, DEAL_DOWN_SINGLY, DEAL_UP, SHOWDOWN, Rules
 from engine_ext.game.state cimport PROTECT, Public
+from engine_ext.game.stepper cimport apply_move
 from engine_ext.play.playout cimport NO_MOVE, play_out
 from engine_ext.ranking.equity cimport WHOLE_POT, Contest, sample_outcomes
 
@@ -173,3 +174,9 @@ cdef void add_luck(Luck* luck, const Dealer* dealer, Move move) noexcept nogil:
         add_share_luck(luck, dealer)
     else:
         add_played_luck(luck, dealer, move)
+
+
+cdef void move_with_luck(Luck* luck, Dealer* dealer, Move move) noexcept nogil:
+    before_move(luck, dealer)
+    apply_move(dealer, move)
+    after_move(luck, dealer, move)

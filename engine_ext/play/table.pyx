@@ -12,7 +12,7 @@ from engine_ext.game.state cimport HAND_OVER, PROTECT, is_betting
 from engine_ext.game.stepper cimport apply_move, deal_hand, is_legal, post_hand, restore_posts
 from engine_ext.game.view cimport point_view, seat_luck
 from engine_ext.play.habits cimport AT_SHOWDOWN, CAME_OUT_AHEAD, WAS_ALL_IN, deed
-from engine_ext.play.luck cimport after_move, before_move, start_luck
+from engine_ext.play.luck cimport after_move, before_move, move_with_luck, start_luck
 from engine_ext.play.playout cimport FIRST_DEAL
 
 
@@ -91,8 +91,8 @@ cdef inline void tally_hand(Table* table) noexcept nogil:
 
 cdef inline void tally_bet(Player* player, const Public* public, Move move) noexcept nogil:
     cdef int kind = deed(public, move)
-    player.marks |= kind * (public.round == 0)
-    player.habits.moves[public.round != 0][kind] += 1
+    player.marks |= 0 if public.round else kind
+    player.habits.moves[kind] += public.round != 0
 
 
 cdef inline bint make_move(Table* table, Move move) noexcept nogil:
@@ -104,10 +104,9 @@ cdef inline bint make_move(Table* table, Move move) noexcept nogil:
     add_to_hash(&table.tally, <uint64_t>move.amount << 8 | move.kind << 4 | public.actor)
     tally_bet(&table.player[public.actor], public, move)
     if table.luck.method:
-        before_move(&table.luck, &table.dealer)
-    apply_move(&table.dealer, move)
-    if table.luck.method:
-        after_move(&table.luck, &table.dealer, move)
+        move_with_luck(&table.luck, &table.dealer, move)
+    else:
+        apply_move(&table.dealer, move)
     return True
 
 

@@ -13,7 +13,7 @@ from tournament.execute.tasks import Known, Played, Task
 from tournament.store.rows import Tickets, joined
 
 TASK_SECONDS = 0.25
-TASKS_A_SECOND = 400  # On a large cluster tasks grow, so that the driver gets no more than this.
+TASKS_A_SECOND = 200  # On a large cluster tasks grow, so that the driver gets no more than this.
 MAX_TASK_ROWS = 16_384
 TASKS_A_WORKER = 4  # In play, queued or waiting for an earlier one. This bounds the memory.
 MAX_RECORDED_HANDS = 131_072  # In all of those together, if every hand is kept.

@@ -34,7 +34,7 @@ def write_whole(path: Path, content: bytes) -> None:
 # Polars takes a path for a glob or a URL, so it is given bytes.
 def write_frame(path: Path, frame: pl.DataFrame, notes: dict[str, str] | None = None) -> None:
     buffer = io.BytesIO()
-    frame.write_parquet(buffer, metadata=notes)
+    frame.write_parquet(buffer, statistics=False, metadata=notes)
     write_whole(path, buffer.getvalue())
 
 

@@ -15,14 +15,15 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from tournament.bots.incidents import Incident
 from tournament.errors import RunError
 from tournament.store.files import reading, write_frame
-from tournament.store.rows import DIGEST_COLUMNS, NOT_COUNTED, Batch, Totals, joined, row_type
+from tournament.store.rows import NOT_COUNTED, Batch, Rows, Totals, habit_columns, joined, row_type
 
 SEGMENT_SECONDS = 2.0
-FORMAT_1_COLUMNS = [*DIGEST_COLUMNS, "decisions"]
+_PLAIN_COLUMNS = ["block", "matchup", "hands", "bots", "decisions", "actions", "chips"]
 _KEY = ["block", "matchup"]
 
 
@@ -32,21 +33,34 @@ def segments(run: Path) -> dict[int, Path]:
     return {int(path.stem): path for path in paths if path.stem.isdecimal()}
 
 
+def _habit_cells(seats: int) -> list[str]:
+    """A column for each place, since Parquet writes those twice as fast as lists."""
+    return [f"{name}.{place}" for name in habit_columns(seats) for place in range(seats)]
+
+
+def _habit_table(rows: Rows) -> NDArray[np.int64]:
+    """A view of the end of each row."""
+    cells = rows.view(np.int64).reshape(len(rows), -1)
+    return cells[:, -len(_habit_cells(rows["bots"].shape[1])) :]
+
+
 def _checksum(frame: pl.DataFrame) -> str:
     """Parquet does not notice a flipped bit."""
     total = 0
+    content: bytes | memoryview
     for column in frame:
         if column.name == "incidents":
             content = json.dumps(column.to_list()).encode()
         else:
-            content = column.to_numpy().astype("<i8", copy=False).tobytes()
-        total = zlib.crc32(column.name.encode() + content, total)
+            content = np.ascontiguousarray(column.to_numpy(), "<i8").data
+        total = zlib.crc32(content, zlib.crc32(column.name.encode(), total))
     return str(total)
 
 
 def write_segment(run: Path, first: int, batch: Batch) -> None:
-    names = batch.rows.dtype.names or ()
-    frame = pl.DataFrame({name: np.ascontiguousarray(batch.rows[name]) for name in names})
+    rows, habits = batch.rows, _habit_cells(batch.rows["bots"].shape[1])
+    columns = {name: np.ascontiguousarray(rows[name]) for name in [*_PLAIN_COLUMNS, "luck"]}
+    frame = pl.DataFrame(columns | dict(zip(habits, _habit_table(rows).T, strict=True)))
     if batch.incidents:
         incidents = pl.DataFrame([asdict(incident) for incident in batch.incidents])
         by_row = incidents.group_by(_KEY).agg(incidents=pl.struct(pl.exclude(_KEY)))
@@ -62,9 +76,13 @@ def read_segment(path: Path) -> Batch:
         if "crc32" in notes and notes["crc32"] != _checksum(frame):
             raise RunError(f"{path} is damaged: it does not match its checksum.")
         rows = np.empty(len(frame), row_type(frame["bots"].to_numpy().shape[1]))
-        for name in rows.dtype.names or ():
-            is_newer = name not in frame and name not in FORMAT_1_COLUMNS
-            rows[name] = NOT_COUNTED * (name != "luck") if is_newer else frame[name].to_numpy()
+        for name in _PLAIN_COLUMNS:
+            rows[name] = frame[name].to_numpy()
+        if "luck" in frame:
+            rows["luck"] = frame["luck"].to_numpy()
+            _habit_table(rows)[:] = frame[_habit_cells(rows["bots"].shape[1])].to_numpy()
+        else:  # Format 1.
+            rows["luck"], _habit_table(rows)[:] = 0, NOT_COUNTED
         incidents = []
         if "incidents" in frame:
             listed = frame.select(*_KEY, "incidents").drop_nulls().explode("incidents")

@@ -67,7 +67,9 @@ def tickets_of(rows: Rows) -> Tickets:
 
 def joined(pieces: list[Rows]) -> Rows:
     # As bytes: NumPy would compare and copy the fields one by one.
-    return np.frombuffer(b"".join(piece.tobytes() for piece in pieces), pieces[0].dtype)
+    return np.frombuffer(
+        b"".join(np.ascontiguousarray(p).view(np.uint8).data for p in pieces), pieces[0].dtype
+    )
 
 
 def last_of(rows: Rows) -> tuple[int, int]:
