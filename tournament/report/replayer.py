@@ -15,7 +15,7 @@ from tournament.store.hands import SCHEMA, hand_files
 
 HANDS = 40
 LONGEST = 300  # Events. A raising war would fill the page.
-_SEARCHED_FILES = 20  # Which holds a few hundred thousand hands of `record=all`.
+_SEARCHED_FILES = 20  # Under `record=all` there may be thousands.
 
 
 def biggest_pots(run: Path) -> pl.DataFrame:

@@ -36,7 +36,7 @@ _COLUMNS: dict[str, Any] = {
     "events": pl.List(EVENT),
 }
 SCHEMA = pl.Schema(_COLUMNS)
-FILE_BYTES = 16 << 20  # Of hands in memory, before they are written.
+FILE_BYTES = 8 << 20  # Of hands in memory, before they are written.
 
 
 class HandWriter:

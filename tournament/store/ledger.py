@@ -23,6 +23,7 @@ from tournament.store.files import reading, write_frame
 from tournament.store.rows import NOT_COUNTED, Batch, Rows, Totals, habit_columns, joined, row_type
 
 SEGMENT_SECONDS = 2.0
+SEGMENT_BYTES = 8 << 20  # Of rows in memory. Writing them takes several times that.
 _PLAIN_COLUMNS = ["block", "matchup", "hands", "bots", "decisions", "actions", "chips"]
 _KEY = ["block", "matchup"]
 
@@ -121,7 +122,7 @@ def read_ledger(run: Path) -> Iterator[Batch]:
 class LedgerWriter:
     def __init__(self, run: Path) -> None:
         self.totals = Totals()  # Of what is on disk.
-        self._pending_hands = 0
+        self._pending_hands = self._pending_bytes = 0
         self._run = run
         self._pending: list[Batch] = []
         self._written_at = time.monotonic()
@@ -136,12 +137,14 @@ class LedgerWriter:
 
     def add(self, batch: Batch) -> None:
         self._pending_hands += int(batch.rows["hands"].sum())
+        self._pending_bytes += batch.rows.nbytes
         self._pending.append(batch)
 
     def is_due(self, within: float) -> bool:
         """Whether a segment should be written now, if the next chance is `within` seconds off."""
         waited = time.monotonic() - self._written_at
-        return bool(self._pending) and waited + within >= SEGMENT_SECONDS
+        is_full = self._pending_bytes >= SEGMENT_BYTES
+        return is_full or (bool(self._pending) and waited + within >= SEGMENT_SECONDS)
 
     def flush(self) -> None:
         if not self._pending:
@@ -150,5 +153,5 @@ class LedgerWriter:
         incidents = [incident for batch in self._pending for incident in batch.incidents]
         write_segment(self._run, self.totals.rows, Batch(rows, incidents))
         self.totals.add(rows)
-        self._pending, self._pending_hands = [], 0
+        self._pending, self._pending_hands, self._pending_bytes = [], 0, 0
         self._written_at = time.monotonic()
