@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, settings
 
 import engine_ext
 import tournament
+from tournament import notebook
 from tournament.cli import main
 from tournament.report import page
 
@@ -22,9 +23,11 @@ def pytest_configure():
 
 @pytest.fixture(autouse=True)
 def _small_reports(request, monkeypatch):
-    """The chart library is megabytes, which only a browser needs."""
-    if "browser" not in request.fixturenames:
+    """The chart library is megabytes, and a report takes longer than most of these runs."""
+    if request.path.stem != "test_browser":
         monkeypatch.setattr(page, "chart_library", str)
+    if request.path.stem not in ("test_browser", "test_reports", "test_docs"):
+        monkeypatch.setattr(notebook, "write_report", lambda _: None)
 
 
 @pytest.fixture

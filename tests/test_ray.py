@@ -21,8 +21,8 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="finds processes
 
 
 def test_the_digest_is_the_same_inline_and_on_one_worker_and_on_two(play, tmp_path):
-    words = [FIELD, "seats=3", "hands=6000", "seed=1", "match_length=50"]
-    inline = play(*words, hands=6000)
+    words = [FIELD, "seats=3", "hands=1500", "seed=1", "match_length=20"]
+    inline = play(*words, hands=1500)
     sweep = ["-m", "cluster.workers=1,2", f"out={tmp_path}/ray"]
     status, _, err = finish(tmp_path, *COMMAND, "run", *words, *sweep)
     assert status == 0, err

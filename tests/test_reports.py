@@ -6,7 +6,7 @@ import re
 
 import polars as pl
 import pytest
-from support import by_bot, write_bot
+from support import GAMES, by_bot, write_bot
 
 from tournament import load
 
@@ -96,3 +96,17 @@ def test_the_report_ends_its_timeline_on_the_winnings_and_escapes_names(cli, pla
     (run.path / "report.html").unlink()
     assert cli("report", run.path)[0] == 0
     assert (run.path / "report.html").read_text() == text
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_the_replayers_frames_end_on_the_payouts(play, game):
+    run = play(variant=game, seats=3, bots=["random", "caller"], hands=30)
+    text = (run.path / "report.html").read_text()
+    hands = json.loads(re.search(r'type="application/json">(.*?)</script>', text)[1])["hands"]
+    assert len(hands) == 40
+    for hand in hands:
+        stacks = {
+            seat: state[0] for frame in hand["frames"] for seat, state in frame["changes"].items()
+        }
+        start = 0 if game == "chinese" else 200
+        assert [stacks[str(seat)] - start for seat in range(3)] == hand["payouts"]

@@ -35,6 +35,7 @@ def test_equal_blocks_give_students_interval():
     assert (row["ci_low"], row["ci_high"]) == pytest.approx(expected)
 
 
+@pytest.mark.slow
 def test_intervals_hold_the_true_rate_with_blocks_of_unequal_size():
     rng, hands = np.random.default_rng(2), np.array([64] * 20 + [128] * 10 + [256] * 5 + [7])
     held = 0
