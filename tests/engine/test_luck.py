@@ -32,10 +32,13 @@ def test_it_averages_zero_multiway_with_unequal_stacks(game):
     )
 
 
-def test_it_averages_zero_in_holdem_closely_enough_to_show_a_small_bias():
-    played = assert_averages_zero(bots=FOLDING, stack=STACKS, hands=400_000)
-    error = played["luck"].std(axis=0) * np.sqrt(len(played)) / PER_BET / 400_000 * 100
-    assert error.max() < 3  # In bb/100.
+@pytest.mark.parametrize(
+    ("hands", "most_error"), [(300_000, 3.5), pytest.param(4_000_000, 1, marks=pytest.mark.slow)]
+)
+def test_it_averages_zero_in_holdem_closely_enough_to_show_a_small_bias(hands, most_error):
+    played = assert_averages_zero(bots=FOLDING, stack=STACKS, hands=hands)
+    error = played["luck"].std(axis=0) * np.sqrt(len(played)) / PER_BET / hands * 100
+    assert error.max() < most_error  # In bb/100.
 
 
 @pytest.mark.slow
