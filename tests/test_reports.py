@@ -91,6 +91,7 @@ def test_the_report_ends_its_timeline_on_the_winnings_and_escapes_names(cli, pla
         row = run.standings.filter(bot=line["bot"]).row(0, named=True)
         assert (line["hands"][-1], line["won"][-1]) == (100_000, row["chips"] / 2)
         assert line["band"][-1] == pytest.approx((row["ci_high"] - row["rate"]) * 1000, rel=0.01)
+        assert line["band"][0] is None
         assert 100 <= len(line["hands"]) <= 202
     assert text.count("</script>") == 3
     (run.path / "report.html").unlink()

@@ -2,9 +2,9 @@
 
 import numpy as np
 import polars as pl
-from scipy.special import ndtri
+from scipy.special import stdtrit
 
-from tournament.stats.rates import ALPHA, Floats
+from tournament.stats.rates import ALPHA, FEWEST_BLOCKS, Floats
 from tournament.stats.terms import Terms
 
 POINTS = 100  # At least, if there are so many blocks, and at most twice that.
@@ -34,10 +34,13 @@ class Timeline:
         won, hands, won_won, won_hands, hands_hands = sums.transpose(1, 2, 0).reshape(5, -1)
         mean = won / np.maximum(hands, 1)
         squares = np.maximum(won_won - 2 * mean * won_hands + mean * mean * hands_hands, 0)
+        blocks = hands * hands / np.maximum(hands_hands, 1)
+        is_known, freedom = blocks >= FEWEST_BLOCKS - 0.5, np.maximum(blocks - 1, 1)
+        band = stdtrit(freedom, 1 - ALPHA / 2) * np.sqrt(squares * blocks / freedom)
         columns = {
             "bot": np.repeat(terms.bots[: terms.candidates], len(sums)),
             "hands": hands.astype(np.int64),
             "won": won / terms.unit_chips,
-            "band": ndtri(1 - ALPHA / 2) * np.sqrt(squares) / terms.unit_chips,
+            "band": np.where(is_known, band, np.inf) / terms.unit_chips,
         }
         return pl.DataFrame(columns).unique(["bot", "hands"], maintain_order=True)

@@ -85,9 +85,11 @@ function drawTimeline() {
   const traces = data.timeline.flatMap((line, n) => {
     const color = COLOURS[n % COLOURS.length];
     const shared = { mode: "lines", legendgroup: String(n), visible: n < COLOURS.length || "legendonly" };
-    const edge = (side) => line.won.map((won, at) => won + side * line.band[at]);
+    const known = range(line.won.length).filter((at) => line.band[at] !== null);
+    const hands = known.map((at) => line.hands[at]);
+    const edge = (side) => known.map((at) => line.won[at] + side * line.band[at]);
     return [
-      { ...shared, x: [...line.hands, ...line.hands.toReversed()], y: [...edge(1), ...edge(-1).reverse()], fill: "toself", fillcolor: color + "30", line: { width: 0 }, showlegend: false, hoverinfo: "skip" },
+      { ...shared, x: [...hands, ...[...hands].reverse()], y: [...edge(1), ...edge(-1).reverse()], fill: "toself", fillcolor: color + "30", line: { width: 0 }, showlegend: false, hoverinfo: "skip" },
       { ...shared, x: line.hands, y: line.won, name: legend[n], line: { color, width: 2 } },
     ];
   });
