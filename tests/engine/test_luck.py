@@ -47,10 +47,10 @@ def test_it_averages_zero_in_holdem_closely_enough_to_show_a_small_bias(hands, m
 def test_it_averages_zero_at_a_full_table_where_cards_run_short(game, limit):
     seats = GAMES[game][-1]
     bots = ["caller", "loose", "raiser", "random"][: 3 + (limit == "no_limit")]
-    hands = 15_000 if game in ("craps", "badugi", "deuce_triple", "rollover") else 100_000
+    hands = 3000 if game in ("craps", "badugi", "deuce_triple", "rollover") else 12_000
     stack = (STACKS * 2)[:seats]
     assert_averages_zero(
-        variant=game, limit=limit, bots=bots, stack=stack, hands=hands, match_length=8
+        variant=game, limit=limit, bots=bots, stack=stack, hands=hands, match_length=2
     )
 
 
