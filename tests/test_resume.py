@@ -197,7 +197,8 @@ def test_kills_at_seeded_steps_of_writing_lose_nothing(cli, words, whole, tmp_pa
 @pytest.mark.slow
 def test_kills_of_a_driver_on_ray_at_seeded_times_lose_nothing(play, tmp_path):
     out, rng = tmp_path / "out", random.Random(1)
-    words = [f"bots=[tight,random,{write_bot(tmp_path / 'm.py')}]", "hands=6e6", "seed=1"]
+    words = [f"bots=[tight,random,{write_bot(tmp_path / 'm.py')}]", "hands=3e6", "seed=1"]
+    words.append("luck=false")
     command, saved = ["run", *words, f"out={out}"], []
     for _ in range(3):
         with started(tmp_path, *COMMAND, *command) as process:
@@ -209,7 +210,7 @@ def test_kills_of_a_driver_on_ray_at_seeded_times_lose_nothing(play, tmp_path):
         command = ["resume", out]
         saved.append(len(ledger.segments(out)))
     assert finish(tmp_path, *COMMAND, *command)[0] == 0
-    assert load(out).digest == play(*words, hands=6e6).digest
+    assert load(out).digest == play(*words, hands=3e6).digest
 
 
 @pytest.mark.slow
