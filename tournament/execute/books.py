@@ -6,7 +6,7 @@ from pathlib import Path
 from tournament.errors import RunError
 from tournament.execute.director import Director
 from tournament.execute.job import Job
-from tournament.execute.recording import recorded_frame
+from tournament.execute.recording import kept_hands
 from tournament.execute.tasks import Played
 from tournament.store.hands import HandWriter
 from tournament.store.ledger import LedgerWriter, read_segment, segments, write_segment
@@ -66,13 +66,7 @@ class Books:
 
     def add(self, played: Played) -> None:
         batch, is_taken = self.director.accept(played.batch)
-        if (
-            played.recorded[is_taken].any()
-            and (hands := recorded_frame(self._job, played)) is not None
-        ):
-            self._hands.add(
-                hands if is_taken.all() else hands.filter(is_taken.repeat(played.recorded))
-            )
+        self._hands.add(kept_hands(self._job, played, is_taken))
         if len(batch):
             self.ledger.add(batch)
         self._has_played = True

@@ -1,6 +1,5 @@
 """Recording again the hands whose files are damaged, or no longer agree with the ledger."""
 
-from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from pathlib import Path
@@ -11,7 +10,7 @@ from tournament.errors import RunError
 from tournament.execute.driver import play
 from tournament.execute.job import Job
 from tournament.execute.pools import Pool
-from tournament.execute.recording import recorded_frame
+from tournament.execute.recording import kept_hands
 from tournament.execute.tasks import Known
 from tournament.execute.verify import add_excused, for_replay
 from tournament.store.files import read_frame
@@ -29,7 +28,7 @@ def _span(job: Job, path: Path) -> tuple[range, int]:
 
 def _saved_rows(job: Job, folder: Path, span: range, known: Known) -> Iterator[Rows]:
     each = -(-job.recorded.stop // job.format.matchups)  # Recorded hands of a matchup, at most.
-    blocks = bisect_left(range(job.blocks.count), each, key=job.blocks.start)
+    blocks = job.blocks.holding(each - 1) + 1
     end = min(span.stop, blocks * job.format.matchups)
     for batch in read_ledger(folder):
         rows = batch.rows
@@ -56,11 +55,7 @@ def _record(job: Job, folder: Path, span: range, writer: HandWriter, pool: Pool)
         for played in filter(None, results):
             is_same = ~differing(played.batch.rows, saved[: len(played.batch)])
             saved, differ = saved[len(is_same) :], differ + int((~is_same).sum())
-            if (
-                played.recorded[is_same].any()
-                and (frame := recorded_frame(job, played)) is not None
-            ):
-                writer.add(frame.filter(is_same.repeat(played.recorded)))
+            writer.add(kept_hands(job, played, is_same))
     writer.flush()
     return differ
 

@@ -92,7 +92,9 @@ def make_plan(file: Path | None, overrides: Mapping[str, Any], seed: int | None 
         max_log=config.max_log,
     )
     _check_size(job)
-    entries = {(e.key, e.family): job.python_bots[e.name] for e in entrants if "file" in e.entry}
+    entries = {
+        (e.key, e.family): bot for e in entrants if isinstance(bot := bots[e.name], PythonBot)
+    }
     return Plan(config, job, entries, _update_revisions(config, entrants))
 
 

@@ -1,6 +1,5 @@
 """Any hand of a run, by its number."""
 
-from bisect import bisect_right
 from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -32,7 +31,7 @@ def recall(folder: Path, number: int) -> dict[str, Any]:
     if number not in range(job.hands):
         raise InputError(f"there is no hand {number}: they run from 0 to {job.hands - 1}.")
     within, matchup = divmod(number, job.format.matchups)
-    block = bisect_right(range(job.blocks.count), within, key=job.blocks.start) - 1
+    block = job.blocks.holding(within)
     known: Known = {}
     saved = _ledger_row(folder, block, matchup, known)
     if saved is None:

@@ -55,3 +55,11 @@ def recorded_frame(job: Job, played: Played) -> pl.DataFrame | None:
         "events": _events(played, event_counts),
     }
     return pl.DataFrame(columns).cast(SCHEMA)
+
+
+def kept_hands(job: Job, played: Played, is_kept: NDArray[np.bool_]) -> pl.DataFrame | None:
+    """Those of the rows that are kept. None if they recorded no hand."""
+    hands = recorded_frame(job, played) if played.recorded[is_kept].any() else None
+    if hands is None or is_kept.all():
+        return hands
+    return hands.filter(is_kept.repeat(played.recorded))

@@ -1,6 +1,6 @@
 """Cutting a matchup's hands into blocks of whole matches."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -26,6 +26,10 @@ class Blocks:
             block -= BLOCKS_PER_SIZE
             size = min(2 * size, self.max_block)
         return min((matches + block * size) * self.match_hands, self.hands)
+
+    def holding(self, hand: int) -> int:
+        """The last block that starts at or before this hand of a matchup."""
+        return bisect_right(range(self.count), hand, key=self.start) - 1
 
     def sizes(self, blocks: NDArray[np.int64]) -> NDArray[np.int64]:
         """How many hands each has."""

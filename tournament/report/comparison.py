@@ -116,7 +116,7 @@ def _differences(first: Run, second: Run, pairs: list[tuple[str, str]]) -> Itera
         courses = _course(first, [a for a, _ in pairs]), _course(second, [b for _, b in pairs])
         if all(course.is_whole for course in courses):
             leads = on_shared_deals(*courses, both[0].match_hands)
-            is_watched = any(terms.stops_early or terms.format == "race" for terms in both)
+            is_watched = any(terms.is_watched for terms in both)
             hands = leads.hands.astype(int) * leads.has_blocks_enough
             gaps = np.where(hands, 100 * leads.mean, gaps)
             halves = np.where(hands, 100 * leads.half_width(is_watched), halves)

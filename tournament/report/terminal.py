@@ -69,7 +69,7 @@ def table_words(game: Game, stacks: Sequence[int]) -> str:
 
 def heading(plan: Plan) -> str:
     job, terms = plan.job, plan.job.terms
-    most = "up to " * (terms.stops_early or terms.format == "race")
+    most = "up to " * terms.is_watched
     size = f"{counted(job.format.matchups, 'matchup')} of {most}{counted(job.blocks.hands, 'hand')}"
     if job.format.is_sampled:
         size += f", sampled from {job.format.possible:,} line-ups"

@@ -66,6 +66,18 @@ class Evidence:
         )
 
 
+def moments(won: Floats, hands: Floats) -> list[Floats]:
+    """What to sum over blocks, for `mean_and_squares`. The first two are the arguments."""
+    return [won, hands, won * won, won * hands, hands * hands]
+
+
+def mean_and_squares(sums: Floats) -> tuple[Floats, Floats]:
+    """The winnings a hand, and the sum of the blocks' squared residuals."""
+    won, hands, won_won, won_hands, hands_hands = sums
+    mean = won / np.maximum(hands, 1)
+    return mean, won_won - 2 * mean * won_hands + mean * mean * hands_hands
+
+
 class Rates:
     """Running sums. What is added has a row for each block, and then the shape of the rates."""
 
@@ -77,16 +89,15 @@ class Rates:
         played = hands > 0
         differs = (won if raw is None else raw) != 0
         sizes = played * matches.reshape(-1, *[1] * (won.ndim - 1))
-        parts = won, hands, won * won, won * hands, hands * hands, played, differs, sizes
+        parts = *moments(won, hands), played, differs, sizes
         for total, part in zip(self._sums, parts, strict=True):
             total += part.sum(axis=0)
 
     def evidence(self, index: Any = slice(None)) -> Evidence:
         sums = self._sums[:, index]
-        won, hands, won_won, won_hands, hands_hands, blocks, differing, matches = sums
+        _, hands, _, _, hands_hands, blocks, differing, matches = sums
+        mean, squares = mean_and_squares(sums[:5])
         total = np.maximum(hands, 1)
-        mean = won / total
-        squares = won_won - 2 * mean * won_hands + mean * mean * hands_hands
         spread = squares / total**2, hands_hands / total**2
         return Evidence(mean, *spread, blocks, differing, matches, hands)
 

@@ -77,9 +77,8 @@ class _Summing:
         merit = self._own.mean if self.yardstick is None else self._gaps.mean[:, self.yardstick]
         keys = -merit, -lasted * (terms.format == "race"), ~is_winner, self._is_out
         self.order: list[int] = np.lexsort(keys).tolist()
-        self._was_watched = terms.stops_early or terms.format == "race"
         pairs = math.comb(int(self._is_rated.sum()), 2)
-        self._gap_halves = self._gaps.half_width(self._was_watched, pairs)
+        self._gap_halves = self._gaps.half_width(terms.is_watched, pairs)
 
     def _verdicts(self, mean: Floats, half_width: Floats) -> Any:
         return verdicts(mean, half_width, self._terms.margin / self._terms.scale)
@@ -142,7 +141,9 @@ class _Summing:
     def leads(self) -> pl.DataFrame:
         leads = self._gaps[:, self.yardstick or 0]
         half = np.where(
-            np.arange(len(self._names)) == self.yardstick, 0, leads.half_width(self._was_watched)
+            np.arange(len(self._names)) == self.yardstick,
+            0,
+            leads.half_width(self._terms.is_watched),
         )
         return pl.DataFrame(
             {"bot": self._names} | _interval(leads.mean, half, self._terms.scale)

@@ -34,6 +34,11 @@ class Terms:
         return self.decided or self.precision is not None
 
     @property
+    def is_watched(self) -> bool:
+        """Whether a matchup may end before its ceiling for what it shows."""
+        return self.stops_early or self.format == "race"
+
+    @property
     def scale(self) -> float:
         """From chips a hand to a rate."""
         return 100 / self.unit_chips

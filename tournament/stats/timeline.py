@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from scipy.special import stdtrit
 
-from tournament.stats.rates import ALPHA, FEWEST_BLOCKS, Floats
+from tournament.stats.rates import ALPHA, FEWEST_BLOCKS, Floats, mean_and_squares, moments
 from tournament.stats.terms import Terms
 
 POINTS = 100  # At least, if there are so many blocks, and at most twice that.
@@ -18,7 +18,7 @@ class Timeline:
         self._points: dict[float, Floats] = {}  # The sums, by the matches that had been played.
 
     def add(self, won: Floats, hands: Floats, matches: Floats) -> None:
-        parts = np.stack([won, hands, won * won, won * hands, hands * hands], axis=1)
+        parts = np.stack(moments(won, hands), axis=1)
         sums, times = self._sums + parts.cumsum(axis=0), self._matches + matches.cumsum()
         self._sums, self._matches = sums[-1], float(times[-1])
         while self._matches > 2 * POINTS * self._step:
@@ -31,9 +31,9 @@ class Timeline:
         """`won` is in the run's unit, give or take `band`."""
         terms = self._terms
         sums = np.array([np.zeros_like(self._sums), *self._points.values()])
-        won, hands, won_won, won_hands, hands_hands = sums.transpose(1, 2, 0).reshape(5, -1)
-        mean = won / np.maximum(hands, 1)
-        squares = np.maximum(won_won - 2 * mean * won_hands + mean * mean * hands_hands, 0)
+        flat = sums.transpose(1, 2, 0).reshape(5, -1)
+        won, hands, _, _, hands_hands = flat
+        squares = np.maximum(mean_and_squares(flat)[1], 0)
         blocks = hands * hands / np.maximum(hands_hands, 1)
         is_known, freedom = blocks >= FEWEST_BLOCKS - 0.5, np.maximum(blocks - 1, 1)
         band = stdtrit(freedom, 1 - ALPHA / 2) * np.sqrt(squares * blocks / freedom)

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import polars as pl
 
@@ -32,9 +32,9 @@ def write_whole(path: Path, content: bytes) -> None:
 
 
 # Polars takes a path for a glob or a URL, so it is given bytes.
-def write_frame(path: Path, frame: pl.DataFrame, notes: dict[str, str] | None = None) -> None:
+def write_frame(path: Path, frame: pl.DataFrame, **options: Any) -> None:
     buffer = io.BytesIO()
-    frame.write_parquet(buffer, statistics=False, metadata=notes)
+    frame.write_parquet(buffer, **options)
     write_whole(path, buffer.getvalue())
 
 

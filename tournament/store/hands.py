@@ -65,9 +65,10 @@ class HandWriter:
             self._written = int(path.stem) + len(kept)
             return
 
-    def add(self, hands: pl.DataFrame) -> None:
-        self._pending.append(hands)
-        self._bytes += hands.estimated_size()
+    def add(self, hands: pl.DataFrame | None) -> None:
+        if hands is not None:
+            self._pending.append(hands)
+            self._bytes += hands.estimated_size()
         if self._bytes >= FILE_BYTES:
             self.flush()
 

@@ -66,7 +66,9 @@ def write_segment(run: Path, first: int, batch: Batch) -> None:
         incidents = pl.DataFrame([asdict(incident) for incident in batch.incidents])
         by_row = incidents.group_by(_KEY).agg(incidents=pl.struct(pl.exclude(_KEY)))
         frame = frame.join(by_row, _KEY, "left", maintain_order="left")
-    write_frame(run / "blocks" / f"{first:015d}.parquet", frame, {"crc32": _checksum(frame)})
+    path = run / "blocks" / f"{first:015d}.parquet"
+    # Segments are read whole, so Parquet's statistics would only cost the driver time.
+    write_frame(path, frame, statistics=False, metadata={"crc32": _checksum(frame)})
 
 
 def read_segment(path: Path) -> Batch:
