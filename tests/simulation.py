@@ -10,7 +10,7 @@ from tournament.execute.worker import Worker
 from tournament.keys import stream_key
 from tournament.stats.faults import Faults
 from tournament.stats.standings import summarize
-from tournament.store.rows import joined
+from tournament.store.rows import Batch, joined
 
 
 def job_for(**keys):
@@ -22,7 +22,9 @@ def rows_of(job, seeds):
     for seed in seeds:
         keys = tuple(stream_key(seed, name) for name in ("deck", "bots", "order", "luck"))
         director, pieces = Director(job), []
-        with closing(Worker(replace(job, keys=keys), print)) as worker:
+        with closing(
+            Worker(replace(job, dealing=replace(job.dealing, keys=keys)), print)
+        ) as worker:
             while True:
                 look = director.stopper and max(director.stopper.next_look, 100)
                 if (tickets := next(director.tickets(None, look), None)) is None:
@@ -38,4 +40,6 @@ def rows(**keys):
 def summary_of(job, rows, director, **terms):
     if stopper := director.stopper:
         terms |= {"winner": stopper.winner, "confirmed_from": stopper.confirmed_from}
-    return summarize(lambda: [rows], replace(job.terms, **terms), Faults(), is_complete=True)
+    return summarize(
+        lambda: [Batch(rows, [])], replace(job.terms, **terms), Faults(), is_complete=True
+    )

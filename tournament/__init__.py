@@ -10,25 +10,30 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from engine_ext.bindings.action import Action
     from engine_ext.bindings.hand import Hand
+    from engine_ext.bindings.lobby import Lobby
     from engine_ext.bindings.observation import HandResult, Observation
-    from engine_ext.bindings.values import IllegalAction
+    from engine_ext.bindings.values import EventState, IllegalAction
     from tournament.bots.base import Bot
     from tournament.errors import InputError, RunError
     from tournament.hands import equity, rank_hand, start_hand
     from tournament.notebook import run
+    from tournament.prizes import icm
     from tournament.store.results import Run, load
 
 __all__ = [
     "Action",
     "Bot",
+    "EventState",
     "Hand",
     "HandResult",
     "IllegalAction",
     "InputError",
+    "Lobby",
     "Observation",
     "Run",
     "RunError",
     "equity",
+    "icm",
     "load",
     "rank_hand",
     "run",
@@ -39,7 +44,9 @@ _HOMES = {
     "engine_ext.bindings.action": ("Action",),
     "engine_ext.bindings.hand": ("Hand",),
     "engine_ext.bindings.observation": ("HandResult", "Observation"),
-    "engine_ext.bindings.values": ("IllegalAction",),
+    "engine_ext.bindings.values": ("EventState", "IllegalAction"),
+    "engine_ext.bindings.lobby": ("Lobby",),
+    "tournament.prizes": ("icm",),
     "tournament.bots.base": ("Bot",),
     "tournament.errors": ("InputError", "RunError"),
     "tournament.hands": ("equity", "rank_hand", "start_hand"),

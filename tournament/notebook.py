@@ -32,7 +32,7 @@ def run(*args: str | os.PathLike[str] | Sequence[str] | Mapping[str, Any], **key
     arguments = parse_arguments(words)
     plan = make_plan(arguments.file, arguments.single() | values | keys)
     with Pools() as pools, Console(is_program=True) as console:
-        folder = folder_for(plan, plan.job.game.variant.name, pools).absolute()
+        folder = folder_for(plan, plan.job.structure.name, pools).absolute()
         outcome = conduct(plan, folder, pools, console)
     write_report(outcome)
     if outcome.manifest.status != "complete":

@@ -88,6 +88,8 @@ cdef int compile_stakes(Rules* rules, stakes, phases) except -1:
     rules.bring_in = stakes.bring_in
     rules.swap_fee = stakes.swap_fee
     rules.pass_penalty = stakes.pass_penalty
+    rules.rake, rules.rake_cap = stakes.rake, stakes.rake_cap
+    rules.no_flop_no_drop = stakes.no_flop_no_drop
     rules.blind_count = len(stakes.blinds)
     rules.button_blind = len(stakes.blinds) == 1
     for index, blind in enumerate(stakes.blinds):

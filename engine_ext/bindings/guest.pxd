@@ -11,19 +11,20 @@ cdef class Host:
     cdef Game game
     cdef Table* table
     cdef Call* call
-    cdef object steward         # Is told of faults. See blocks.pyi.
+    cdef object steward         # Is told of faults. See croupier.pyi.
     cdef dict excused           # Calls that are not made, and whether that is for being late.
     cdef bint protects          # A late bet gets all-in protection.
-    cdef int64_t hands_per_deal, seating
+    cdef int64_t number_step, number_offset
+    cdef tuple company          # For `SeatView`.
 
 
 cdef inline int64_t hand_number(Host host) noexcept:
     """Of the hand in play, within its matchup."""
-    return host.table.deal * host.hands_per_deal + host.seating
+    return host.table.deal * host.number_step + host.number_offset
 
 
 cdef class Guest:
-    # A Python bot in one seat, for one sitting. Whatever it does, the table plays on.
+    # A Python bot as one player, whose seat may change. Whatever it does, the table plays on.
     cdef Host host
     cdef int entrant, seat
     cdef uint64_t key
@@ -31,8 +32,10 @@ cdef class Guest:
     cdef object factory
     cdef object bot, act        # None if it could not be made.
     cdef object hand_ended      # None if the bot has no use for results.
+    cdef object choose_seat, choose_buy_in  # Likewise.
 
     cdef int sit_down(self) except -1
     cdef int decide(self) except -1
     cdef int report_hand(self) except -1
+    cdef object consult(self, object method, object lobby)
     cdef int stand_up(self) except -1

@@ -7,13 +7,15 @@ from engine_ext.bindings.observation cimport HandResult, Observation, SeatView, 
 from engine_ext.bindings.rng cimport follow_key
 from engine_ext.bindings.watch cimport begin_call, end_call
 from engine_ext.bots.choices cimport default_move
+from engine_ext.cards.rng cimport subkey
 from engine_ext.game.state cimport BETTING, is_betting
 from engine_ext.game.view cimport View
 from engine_ext.play.table cimport give_move, give_protection
 
 from copy import copy
 
-from engine_ext.bindings.values import OutOfTime
+from engine_ext.bindings.lobby import checked_answer
+from engine_ext.bindings.values import OPTIONAL_METHODS, OutOfTime
 
 cdef extern from "Python.h":
     Py_ssize_t Py_REFCNT(PyObject* instance)
@@ -33,6 +35,7 @@ cdef inline object lend(Guest guest, SeatView seen, object method):
     cdef const View* view = &table.player[guest.seat].view
     cdef Py_ssize_t holders = Py_REFCNT(<PyObject*>seen)
     point_at(seen, guest.host.game, view, &table.dealer.log)
+    seen.company = guest.host.company
     follow_key(guest.rng, view.luck)
     try:
         return method(seen)
@@ -52,11 +55,14 @@ cdef inline int begin(Guest guest, int64_t step) except -1:
     return ANSWERED
 
 
-cdef int report(Guest guest, object error, bint is_late, bint was_deciding) except -1:
+cdef object kept_view(Guest guest):
+    return lend(guest, Observation.__new__(Observation), copy)
+
+
+cdef int report(Guest guest, object error, bint is_late, object question) except -1:
     if is_late and not isinstance(error, (OutOfTime, KeyboardInterrupt)):
         error = OutOfTime()
-    obs = lend(guest, Observation.__new__(Observation), copy) if was_deciding else None
-    guest.host.steward.fault(error, obs)
+    guest.host.steward.fault(error, question)
     return LATE if isinstance(error, OutOfTime) else FAILED
 
 
@@ -71,15 +77,16 @@ cdef inline int ask_for_move(Guest guest) except -1:
         method = guest.act if is_plain else guest.bot._decide
         answer = lend(guest, Observation.__new__(Observation), method)
     except BaseException as error:
-        return report(guest, error, end_call(guest.host.call), True)
+        is_late = end_call(guest.host.call)
+        return report(guest, error, is_late, kept_view(guest))
     if end_call(guest.host.call):
-        return report(guest, None, True, True)
+        return report(guest, None, True, kept_view(guest))
     if give_move(table, move_of(answer, view)):
         return ANSWERED
     try:
         raise refusal(answer, view)
     except Exception as error:  # Or what the answer's own __repr__ raised.
-        return report(guest, error, False, True)
+        return report(guest, error, False, kept_view(guest))
 
 
 cdef int replace_bot(Guest guest) except -1:
@@ -98,14 +105,15 @@ cdef class Guest:
             error = None
             try:
                 bot = self.factory(self.rng)
-                act, hand_ended = bot.act, getattr(bot, "hand_ended", None)
+                methods = [bot.act, *[getattr(bot, name, None) for name in OPTIONAL_METHODS]]
             except BaseException as raised:
                 error = raised
             is_late = end_call(self.host.call)
             if error is None and not is_late:
-                self.bot, self.act, self.hand_ended = bot, act, hand_ended
+                self.bot = bot
+                self.act, self.hand_ended, self.choose_seat, self.choose_buy_in = methods
                 return 0
-            outcome = report(self, error, is_late, False)
+            outcome = report(self, error, is_late, None)
         if outcome >= LATE:
             self.host.steward.reseed(self.host.table.tally.decisions)
         return 0
@@ -135,14 +143,36 @@ cdef class Guest:
                 error = raised
             is_late = end_call(self.host.call)
             if error is not None or is_late:
-                outcome = report(self, error, is_late, False)
+                outcome = report(self, error, is_late, None)
         return replace_bot(self) if outcome >= LATE else 0
+
+    cdef object consult(self, object method, object lobby):
+        """Between hands. It counts as a decision, so that each call has a step of its own."""
+        cdef Table* table = self.host.table
+        cdef int outcome = begin(self, table.tally.decisions)
+        answer, error = lobby.default, None
+        if outcome == ANSWERED:
+            follow_key(self.rng, subkey(self.key, table.deal))
+            try:
+                given = checked_answer(lobby, method(lobby))
+            except BaseException as raised:
+                error = raised
+            is_late = end_call(self.host.call)
+            if error is None and not is_late:
+                answer = given
+            else:
+                outcome = report(self, error, is_late, lobby)
+        table.tally.decisions += 1
+        if outcome >= LATE:
+            method = error = None
+            replace_bot(self)
+        return answer
 
     cdef int stand_up(self) except -1:
         """On the clock, since a bot's __del__ is its own code too."""
         cdef Host host = self.host
         cdef int64_t step = host.table.tally.decisions
         begin_call(host.call, self.entrant, hand_number(host), self.seat, step)
-        self.bot = self.act = self.hand_ended = None
+        self.bot = self.act = self.hand_ended = self.choose_seat = self.choose_buy_in = None
         end_call(host.call)
         return 0

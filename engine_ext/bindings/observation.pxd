@@ -20,6 +20,7 @@ cdef class SeatView:
     cdef View view
     cdef const Log* log
     cdef Snapshot* snapshot
+    cdef tuple company          # Where stacks carry over: each seat's player, and any EventState.
 
     cdef int keep(self) except -1
 

@@ -73,13 +73,44 @@ cdef class SeatView:
         return self.view.rules.small_bet
 
     @property
+    def blinds(self):
+        """The small blind, the big one and any straddles; or the button's one; or none."""
+        return self.game.stakes.blinds
+
+    @property
+    def ante(self):
+        """Each player's, or the big blind's alone where that player pays it."""
+        return self.view.rules.ante
+
+    @property
+    def players(self):
+        """By seat, a number that stays with a player as others come and go."""
+        return tuple(range(self.seats)) if self.company is None else self.company[0]
+
+    @property
+    def event(self):
+        """In a sit-and-go or a multi-table event, how it stands; else None."""
+        return None if self.company is None else self.company[1]
+
+    def icm(self, stacks=None):
+        """By seat, the prize that it could expect with these stacks, in buy-ins.
+
+        By default they are the stacks that the hand began with. Other tables stay as they are.
+        """
+        from engine_ext.bindings.icm import table_values  # NumPy is slow to import.
+
+        if self.event is None:
+            raise ValueError("icm needs prizes: play format=sit_and_go or format=multi_table")
+        return table_values(self.event, self.players, stacks)
+
+    @property
     def seat(self):
         """One's own seat, counted clockwise from 0."""
         return self.view.seat
 
     @property
     def seats(self):
-        """How many seats the table has."""
+        """How many players were dealt in."""
         return self.view.public.seats
 
     @property

@@ -3,14 +3,20 @@ cimport cython
 from cpython.bytearray cimport PyByteArray_AS_STRING, PyByteArray_GET_SIZE, PyByteArray_Resize
 from libc.string cimport memcpy
 
-from engine_ext.cards.card cimport MAX_HELD, MAX_SEATS, Cards
-from engine_ext.game.events cimport NO_CARD, SCORED, WON, Entry, Log, event_end
-from engine_ext.game.state cimport CHINESE_SEATS, Public
+from engine_ext.cards.card cimport MAX_HELD, Cards
+from engine_ext.game.events cimport NO_CARD, NO_SEAT, SCORED, WON, Entry, Log, event_end
+from engine_ext.game.state cimport Public
 
 from engine_ext.bindings.values import PackedHands
 
-cdef enum:
-    FIXED_FIELDS = 5
+
+cdef struct HandRow:            # As in HAND_LAYOUT.
+    int64_t number, deal, button, pot, events, seats, game, level, table, big_blind
+
+
+cdef struct SeatRow:            # As in SEAT_LAYOUT.
+    int64_t bot, stack, payout, player, chair
+
 
 cdef const char* RANK_LETTERS = b"23456789TJQKA"
 cdef const char* SUIT_LETTERS = b"cdhs"
@@ -59,9 +65,26 @@ cdef int64_t add_events(Recorder recorder, const Log* log) except -1:
     return count
 
 
+cdef int add_scores(Recorder recorder, const Public* public) except -1:
+    cdef int seats = public.seats, index
+    cdef int64_t* scores = <int64_t*>reserve(recorder.scores, seats * seats * sizeof(int64_t))
+    for index in range(seats * seats):
+        scores[index] = public.scores[index // seats][index % seats]
+    return 0
+
+
+cdef tuple buffers(Recorder recorder):
+    """In the order of PackedHands."""
+    return (
+        recorder.hands, recorder.seats, recorder.scores,
+        recorder.held_cards, recorder.events, recorder.event_cards,
+    )
+
+
 cdef int empty(Recorder recorder) except -1:
-    recorder.hands, recorder.events = bytearray(), bytearray()
-    recorder.held_cards, recorder.event_cards = bytearray(), bytearray()
+    recorder.hands, recorder.seats, recorder.scores = bytearray(), bytearray(), bytearray()
+    recorder.held_cards, recorder.events = bytearray(), bytearray()
+    recorder.event_cards = bytearray()
     return 0
 
 
@@ -72,49 +95,49 @@ cdef class Recorder:
         self.longest = longest
         empty(self)
 
-    cdef int add(self, const Table* table, int64_t number, const int* entrants) except -1:
+    cdef int add(self, const Table* table, int64_t number, const Label* label) except -1:
         cdef const Public* public = &table.dealer.hand.public
         cdef const Log* log = &table.dealer.log
         cdef const int64_t* stacks = &table.setup[public.button].stack[0]
-        cdef int64_t row[FIXED_FIELDS + 3 * MAX_SEATS + CHINESE_SEATS * CHINESE_SEATS]
-        cdef int seats = public.seats, size = FIXED_FIELDS + 3 * seats, seat, other
+        cdef int seats = public.seats, seat
+        cdef int64_t pot = 0
         cdef size_t index
         if log.out_of_memory:
             raise MemoryError("the hand's history does not fit in memory")
         if log.count > self.longest:
             return 0
         self.count += 1
-        row[0], row[1], row[2], row[3] = number, table.deal, public.button, 0
         for index in range(log.count):
-            row[3] += log.entry[index].amount * (log.entry[index].kind == WON)
-        row[4] = add_events(self, log)
+            pot += log.entry[index].amount * (log.entry[index].kind == WON)
+        cdef int64_t events = add_events(self, log)
+        (<HandRow*>reserve(self.hands, sizeof(HandRow)))[0] = HandRow(
+            number, table.deal, public.button, pot, events, seats, label.game, label.level,
+            label.table, public.last_blind if table.dealer.rules.blind_count else NO_SEAT,
+        )
+        cdef SeatRow* rows = <SeatRow*>reserve(self.seats, seats * sizeof(SeatRow))
         cdef char* text = reserve(self.held_cards, (seats + 1) * (2 * MAX_HELD + 1))
         for seat in range(seats):
-            row[FIXED_FIELDS + seat] = entrants[seat]
-            row[FIXED_FIELDS + seats + seat] = stacks[seat]
-            row[FIXED_FIELDS + 2 * seats + seat] = public.stack[seat] - stacks[seat]
+            rows[seat] = SeatRow(
+                label.entrant[seat], stacks[seat], public.stack[seat] - stacks[seat],
+                label.player[seat], label.chair[seat],
+            )
             text = spell_cards(text, &table.dealer.hand.hole[seat])
         trim(self.held_cards, spell_cards(text, &public.board))
         if log.entry[log.count - 1].kind == SCORED:
-            for seat in range(seats):
-                for other in range(seats):
-                    row[size] = public.scores[seat][other]
-                    size += 1
-        memcpy(reserve(self.hands, size * sizeof(int64_t)), row, size * sizeof(int64_t))
+            add_scores(self, public)
         return 0
 
     def mark(self):
         """Where the record stands, for `rewind`."""
-        buffers = self.hands, self.held_cards, self.events, self.event_cards
-        return self.count, [len(buffer) for buffer in buffers]
+        return self.count, [len(buffer) for buffer in buffers(self)]
 
     def rewind(self, mark):
         self.count, sizes = mark
-        del self.hands[sizes[0]:], self.held_cards[sizes[1]:]
-        del self.events[sizes[2]:], self.event_cards[sizes[3]:]
+        for buffer, size in zip(buffers(self), sizes):
+            del buffer[size:]
 
     def take(self):
         """What has been recorded since the last call."""
-        packed = PackedHands(self.hands, self.held_cards, self.events, self.event_cards)
+        packed = PackedHands(*buffers(self))
         empty(self)
         return packed

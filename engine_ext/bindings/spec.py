@@ -1,10 +1,15 @@
 """The plain data that a `Game` is compiled from. Whoever builds it has checked it."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from engine_ext.bindings.game import Game
 
 MAX_SEATS = 10
 MAX_PHASES = 32
 MAX_CHIPS = 10**13  # In one stack or bet. It keeps all of the engine's arithmetic within 64 bits.
+BUY_IN = 10**9  # Prizes are counted in this many parts of an event's buy-in.
 
 # In the order of the engine's enums.
 RANKINGS = ("high", "eight_or_better", "ace_to_five", "deuce_to_seven", "badugi")
@@ -88,3 +93,58 @@ class Stakes:
     heads_up_cap: bool = False
     check_raise: bool = True
     show_all: bool = False
+    rake: int = 0  # In millionths of the pot.
+    rake_cap: int = MAX_CHIPS
+    no_flop_no_drop: bool = False
+
+
+@dataclass(frozen=True)
+class Structure:
+    """What is played: one game or a mix, at one level of stakes or at rising ones."""
+
+    name: str
+    names: tuple[str, ...]  # Of the games, in their order.
+    # By level, by game, and by the number dealt in, which may change the deck.
+    games: tuple[tuple[dict[int, "Game"], ...], ...]
+    stacks: tuple[int, ...]  # By seat.
+    game_hands: int = 1  # Before a mix changes game.
+    level_hands: tuple[int, ...] = ()  # In an event. When the last ends, so does the event.
+
+    @property
+    def first(self) -> "Game":
+        return self.games[0][0][len(self.stacks)]
+
+    @property
+    def is_mixed(self) -> bool:
+        return len(self.names) > 1
+
+
+@dataclass(frozen=True)
+class Dealing:
+    """Which deals are played, and what is measured."""
+
+    keys: tuple[int, int, int, int]  # For the deck, the bots, the order round the table, and luck.
+    match_length: int
+    duplicate: bool
+    measures_luck: bool
+    protects: bool  # A late bet gets all-in protection.
+
+
+@dataclass(frozen=True)
+class RingRules:
+    min_buy_in: int
+    max_buy_in: int
+    rebuys: int | None
+    # Chances in each hand, but for the last.
+    sit_out: float
+    leave: float
+    come_back: float
+    post: float
+
+
+@dataclass(frozen=True)
+class EventRules:
+    entrants: int
+    bots: int  # In a line-up.
+    prizes: tuple[int, ...]  # By place. They add up to BUY_IN for each entrant.
+    hand_numbers: int  # Set aside for each event.

@@ -11,10 +11,11 @@ EVENT_KINDS = (
     *("fold", "check", "call", "bet", "raise"),
     *("return", "show", "muck", "win"),
     *("bring_in", "deal_up", "turn_up", "out", "discard", "roll", "pass", "decline"),
-    *("move_wild", "move_fatal", "penalty", "score", "protected"),
+    *("move_wild", "move_fatal", "penalty", "score", "protected", "rake"),
 )
 DECISIONS = (None, "bet", "bring_in", "open", "draw", "discard", "pass", "arrange", "swap", "show")
 ROLES = (None, "wild", "fatal")
+OPTIONAL_METHODS = ("hand_ended", "choose_seat", "choose_buy_in")  # Of a bot.
 
 
 class Event(NamedTuple):
@@ -37,17 +38,34 @@ class LegalActions(NamedTuple):
     big_raise_to: int = 0  # One more legal total, on an open pair in stud.
 
 
+class EventState(NamedTuple):
+    """A sit-and-go or a multi-table event, as it stood before this hand."""
+
+    level: int  # From 1.
+    hands_left: int  # At this level, this hand included.
+    entrants: int
+    players_left: int
+    stacks: tuple[int, ...]  # By player, at all tables. One who is out has 0.
+    payouts: tuple[float, ...]  # For each place that is paid, in buy-ins.
+
+
 class PackedHands(NamedTuple):
     """Recorded hands, as flat buffers. Each group of cards is text that ends in `|`."""
 
-    # A row of 64-bit integers for each hand: its number, deal, button, pot and count of events;
-    # each seat's bot; each seat's stack; each seat's payout; and any table of scores.
-    hands: bytearray
+    hands: bytearray  # Of HAND_LAYOUT.
+    seats: bytearray  # Of SEAT_LAYOUT.
+    scores: bytearray  # In Chinese poker, a table of 64-bit integers for each hand.
     held_cards: bytearray  # Each seat's, then the board.
     events: bytearray  # Of EVENT_LAYOUT.
     event_cards: bytearray
 
 
+HAND_LAYOUT = [
+    *((name, "i8") for name in ("number", "deal", "button", "pot", "events", "seats")),
+    *((name, "i8") for name in ("game", "level", "table", "big_blind")),
+]
+SEAT_LAYOUT = [(name, "i8") for name in ("bot", "stack", "payout", "player", "chair")]
+FINISH_LAYOUT = [*((name, "<u2") for name in ("bot", "chair", "place", "tied")), ("hands", "<u4")]
 EVENT_LAYOUT = [
     ("amount", "i8"),
     ("kind", "u1"),

@@ -1,5 +1,4 @@
 from engine_ext.bots.native cimport Strategy
-from engine_ext.game.rules cimport Rules
 
 
-cdef int make_strategy(Strategy* strategy, str name, dict settings, const Rules* rules) except -1
+cdef int make_strategy(Strategy* strategy, str name, dict settings, bint stacks_carry) except -1

@@ -3,7 +3,6 @@ from engine_ext.bots.choices cimport choose_at_random, choose_by_default, choose
 from engine_ext.bots.native cimport ONE
 from engine_ext.bots.simple cimport at_random, caller, folder, raiser
 from engine_ext.bots.strength cimport by_sampling, by_tables
-from engine_ext.bots.tables cimport tables_for
 
 # Raise a bot's number whenever it would play any hand differently.
 REVISIONS = {
@@ -11,7 +10,7 @@ REVISIONS = {
 }
 
 
-cdef int make_strategy(Strategy* strategy, str name, dict settings, const Rules* rules) except -1:
+cdef int make_strategy(Strategy* strategy, str name, dict settings, bint stacks_carry) except -1:
     strategy.choose = choose_by_default
     if name == "folder":
         strategy.decide = folder
@@ -25,13 +24,15 @@ cdef int make_strategy(Strategy* strategy, str name, dict settings, const Rules*
     elif name == "tight" or name == "loose":
         strategy.decide = by_tables
         strategy.choose = choose_well
-        strategy.tables = tables_for(rules)
+        strategy.needs_tables = True
     elif name == "equity":
         strategy.decide = by_sampling
         strategy.choose = choose_well
+        strategy.needs_tables = stacks_carry
         strategy.style.samples = settings["samples"]
     else:
         raise ValueError(f"no built-in bot is named {name!r}")
+    strategy.style.minds_short_stacks = stacks_carry
     strategy.style.play = round(settings.get("play", 0) * ONE)
     strategy.style.aggression = round(settings.get("aggression", 0) * ONE)
     strategy.style.value = round(settings.get("value", 0) * ONE)

@@ -14,19 +14,21 @@ cdef enum:
 cdef struct Style:              # The settings of a bot that goes by hand strength.
     int64_t play, aggression, value, caution, bluff, bet_size
     int64_t samples
+    bint minds_short_stacks     # Only where stacks carry over.
 
 
 cdef struct Memory:             # What a bot keeps during one hand.
     Stream stream
     uint32_t situation          # Nonzero once `strength` has been worked out, and for what.
     int64_t strength
+    const void* tables          # Of the game in play, if any bot needs them. They outlast the hand.
 
 
 cdef struct Strategy:           # `decide` makes the bets, and `choose` all other decisions.
     Move (*decide)(const Strategy* strategy, const View* view, Memory* memory) noexcept nogil
     Move (*choose)(const Strategy* strategy, const View* view, Memory* memory) noexcept nogil
     Style style
-    const void* tables
+    bint needs_tables
 
 
 cdef inline Move plain_move(int kind) noexcept nogil:

@@ -25,6 +25,7 @@ cdef struct Dealer:
     Hand hand
     Deck deck
     uint64_t just_thrown        # What the seat that is drawing must not get back.
+    int64_t raked[MAX_SEATS]    # From each seat's winnings, where there is a rake.
     Log log
     Script* script              # Or NULL. Its cards must not be in the deck.
     Rules rules

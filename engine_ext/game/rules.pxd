@@ -67,3 +67,6 @@ cdef struct Rules:
     int64_t bring_in, swap_fee, pass_penalty
     int blind_count
     int64_t blind[MAX_SEATS]    # Small blind, big blind, straddles.
+
+    int64_t rake, rake_cap      # In millionths of the pot, and in chips.
+    bint no_flop_no_drop

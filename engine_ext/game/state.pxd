@@ -1,7 +1,7 @@
 # One hand. No pointers: assignment makes a full copy.
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 
-from engine_ext.cards.bits cimport bit, lowest_bit
+from engine_ext.cards.bits cimport bit, highest_bit, lowest_bit
 from engine_ext.cards.card cimport MAX_SEATS, Cards
 
 cdef enum:                      # Kinds of decision.
@@ -105,6 +105,17 @@ cdef struct Hand:
 cdef inline int seat_after(uint32_t seats, int seat) noexcept nogil:
     """The first of `seats` to the left of `seat`, which itself comes last."""
     return lowest_bit(seats * 0x10001u & 0xFFFFFFFFu << (seat + 1)) & 15
+
+
+cdef inline int seat_before(uint32_t seats, int seat) noexcept nogil:
+    """The first of `seats` to the right of `seat`, which itself comes last."""
+    return highest_bit(seats * 0x10001u & (bit(seat + 16) - 1)) & 15
+
+
+cdef inline uint32_t seats_between(int first, int last) noexcept nogil:
+    """Going left, without either. From a seat to itself, that is all the others."""
+    cdef uint32_t after = ~(bit(first + 1) - 1), before = bit(last) - 1
+    return after & before if first < last else after | before
 
 
 cdef inline bint is_betting(const Public* public) noexcept nogil:

@@ -14,6 +14,7 @@ from engine_ext.game.phases.dispatch cimport (
 )
 from engine_ext.game.phases.showdown cimport settle
 from engine_ext.game.posts cimport post_antes, post_blinds
+from engine_ext.game.rake cimport settle_with_rake
 from engine_ext.game.rules cimport BET, BY_BRING_IN, DEAL_BOARD, DEAL_DOWN, SHOWDOWN, Phase
 from engine_ext.game.state cimport (
     BRINGING_IN, RAISE, SHOWING, Move, Public, Setup, ask, is_betting
@@ -49,7 +50,10 @@ cdef inline void run_phases(Dealer* dealer) noexcept nogil:
         else:
             public.step = 0
         public.phase += 1
-    settle(dealer)
+    if dealer.rules.rake:
+        settle_with_rake(dealer)
+    else:
+        settle(dealer)
 
 
 cdef inline void post_hand(Dealer* dealer, const Setup* setup) noexcept nogil:

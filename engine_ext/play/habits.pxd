@@ -13,11 +13,14 @@ cdef enum:                      # Marks on a seat's hand. A move's kind is its o
     MARKS = 32
 
 
-cdef struct Habits:             # Of one place in the line-up.
+cdef struct Habits:             # Of one place in the line-up, in one game.
     int64_t hands[MARKS]
     int64_t moves[RAISE + 1]                # After the first round, by `deed`.
     int64_t chips[MAX_SEATS][2]             # By seats from the button, and by showdown.
     int64_t luck
+    # Kept only where stacks carry over.
+    int64_t dealt[MAX_SEATS]                # Hands, by seats from the button.
+    int64_t bets_won                        # In an event: in the parts of a bet that luck is in.
 
 
 cdef inline int deed(const Public* public, Move move) noexcept nogil:

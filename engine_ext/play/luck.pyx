@@ -19,7 +19,9 @@ cdef enum:
     FEWEST_SAMPLES = 4
     MOST_SAMPLES = 128
     MOST_PLAYOUTS = 16
-    FINE = 1 << 22              # Parts of a share. Times the deepest pot's luck, it fits 64 bits.
+    FINE = 1 << 22              # Parts of a share.
+
+cdef int64_t MOST_STAKE = 1LL << 40  # Times FINE, it fits 64 bits. Only a ring game can pass it.
 
 
 cdef int luck_method(const Dealer* dealer) noexcept nogil:
@@ -116,7 +118,7 @@ cdef void add_pot_luck(
     Luck* luck, const Dealer* dealer, uint32_t players, int64_t chips
 ) noexcept nogil:
     cdef int64_t samples = samples_for(dealer, chips, MOST_SAMPLES)
-    cdef int64_t stake = chips * LUCK_PER_BET // dealer.rules.small_bet
+    cdef int64_t stake = min(chips * LUCK_PER_BET // dealer.rules.small_bet, MOST_STAKE)
     cdef int64_t change[MAX_SEATS]
     cdef int index
     if luck.sharers != players or 2 * luck.shares.count < samples:

@@ -44,4 +44,5 @@ cdef inline Sitting plan_sitting(
     sitting.deal = turn if schedule.duplicate else first
     sitting.deal_step = 1 if schedule.duplicate else schedule.seats
     sitting.button = (turn + schedule.seats - 1) % schedule.seats
+    sitting.button_step = 1
     return sitting

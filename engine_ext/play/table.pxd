@@ -30,7 +30,7 @@ cdef struct Player:
 cdef struct Sitting:
     int64_t hands               # Still to start.
     int64_t deal, deal_step     # The next deal's number, and the step to the one after.
-    int button
+    int button, button_step
 
 
 cdef struct Tally:
@@ -43,6 +43,7 @@ cdef struct Table:
     int seats
     bint in_hand, report_hands
     bint has_protected
+    bint is_posted              # `posted` holds what each `setup` gives.
     int64_t held_back[MAX_SEATS]  # Under all-in protection, until the hand ends.
     uint64_t deck_key, luck_key
     int64_t deal                # The one in play.
@@ -55,8 +56,10 @@ cdef struct Table:
     Luck luck
 
 
-# The dealer's rules, `seats` and the keys must be in place.
-cdef void prepare_table(Table* table, const int64_t* stacks) noexcept nogil
+# For stacks that are reset each hand. The dealer's rules and `seats` must be in place.
+cdef void fill_setups(Table* table, const int64_t* stacks) noexcept nogil
+# Where the setups will not change again.
+cdef void post_in_advance(Table* table) noexcept nogil
 cdef int run_table(Table* table) noexcept nogil
 # False, with nothing changed, if the move is illegal.
 cdef bint give_move(Table* table, Move move) noexcept nogil

@@ -3,25 +3,22 @@ from libc.stdint cimport uint32_t
 from libc.string cimport memset
 
 from engine_ext.cards.bits cimport bit, several
-from engine_ext.cards.deck cimport fill_deck, shuffle_deck
+from engine_ext.cards.deck cimport shuffle_deck
 from engine_ext.cards.rng cimport subkey
 from engine_ext.game.betting cimport as_meant
 from engine_ext.game.posts cimport assign_posts
 from engine_ext.game.protection cimport protect_actor
 from engine_ext.game.state cimport HAND_OVER, PROTECT, is_betting
 from engine_ext.game.stepper cimport apply_move, deal_hand, is_legal, post_hand, restore_posts
-from engine_ext.game.view cimport point_view, seat_luck
+from engine_ext.game.view cimport seat_luck
 from engine_ext.play.habits cimport AT_SHOWDOWN, CAME_OUT_AHEAD, WAS_ALL_IN, deed
 from engine_ext.play.luck cimport after_move, before_move, move_with_luck, start_luck
 from engine_ext.play.playout cimport FIRST_DEAL
 
 
-cdef void prepare_table(Table* table, const int64_t* stacks) noexcept nogil:
+cdef void fill_setups(Table* table, const int64_t* stacks) noexcept nogil:
     cdef Setup* setup
     cdef int seat, button
-    fill_deck(&table.fresh_deck, table.dealer.rules.deck)
-    for seat in range(table.seats):
-        point_view(&table.player[seat].view, &table.dealer, seat)
     for button in range(table.seats):
         setup = &table.setup[button]
         setup.seats = table.seats
@@ -30,7 +27,13 @@ cdef void prepare_table(Table* table, const int64_t* stacks) noexcept nogil:
         for seat in range(table.seats):
             setup.stack[seat] = stacks[seat]
         assign_posts(&table.dealer.rules, setup)
-        post_hand(&table.dealer, setup)
+
+
+cdef void post_in_advance(Table* table) noexcept nogil:
+    cdef int button
+    table.is_posted = True
+    for button in range(table.seats):
+        post_hand(&table.dealer, &table.setup[button])
         table.posted[button] = table.dealer.hand.public
 
 
@@ -49,7 +52,7 @@ cdef inline void start_next_hand(Table* table) noexcept nogil:
         player.memory.situation = player.marks = 0
     table.dealer.deck = table.fresh_deck
     shuffle_deck(&table.dealer.deck, subkey(table.deck_key, sitting.deal))
-    if table.dealer.log.enabled:
+    if table.dealer.log.enabled or not table.is_posted:
         post_hand(&table.dealer, &table.setup[sitting.button])
     else:
         restore_posts(&table.dealer, &table.posted[sitting.button])
@@ -61,7 +64,8 @@ cdef inline void start_next_hand(Table* table) noexcept nogil:
     table.deal = sitting.deal
     sitting.hands -= 1
     sitting.deal += sitting.deal_step
-    sitting.button = sitting.button + 1 if sitting.button + 1 < table.seats else 0
+    sitting.button += sitting.button_step
+    sitting.button *= sitting.button < table.seats
 
 
 cdef inline void tally_hand(Table* table) noexcept nogil:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, cast
 
 from engine_ext.bindings.action import Action
+from engine_ext.bindings.lobby import Lobby
 from engine_ext.bindings.observation import HandResult, Observation
 from engine_ext.bindings.rng import Rng
 from engine_ext.bindings.values import WrongType
@@ -18,6 +19,8 @@ CHOOSERS = {
     "pass": "choose_pass",
     "swap": "choose_swap",
     "arrange": "choose_rows",
+    "seat": "choose_seat",
+    "buy_in": "choose_buy_in",
 }
 
 
@@ -90,3 +93,8 @@ class Bot:
     if TYPE_CHECKING:
         # Absent at run time, since a bot that has it gets longer matches and a call each hand.
         def hand_ended(self, result: HandResult) -> None: ...
+
+        # Likewise. They are for ring games, and None leaves the answer to the config.
+        def choose_seat(self, lobby: Lobby) -> str | None: ...
+
+        def choose_buy_in(self, lobby: Lobby) -> int | None: ...

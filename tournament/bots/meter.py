@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from engine_ext.bindings.rng import Rng
+from engine_ext.bindings.values import OPTIONAL_METHODS
 from tournament.bots.base import Bot
 
 READING = np.dtype(
@@ -49,8 +50,9 @@ class Metered:
         self._reading = reading
         self._bot: list[Bot] = []
         self._bot.append(self._weigh(factory, rng))
-        if getattr(self._bot[0], "hand_ended", None) is None:
-            self.__dict__["hand_ended"] = None
+        for name in OPTIONAL_METHODS:
+            if getattr(self._bot[0], name, None) is None:
+                self.__dict__[name] = None
 
     def _weigh(self, function: Callable[..., Any], *arguments: object) -> Any:
         with weighing(self._reading):
@@ -74,6 +76,12 @@ class Metered:
 
     def hand_ended(self, result: object) -> None:
         self._weigh(self._bot[0].hand_ended, result)
+
+    def choose_seat(self, lobby: object) -> Any:
+        return self._weigh(self._time, self._bot[0].choose_seat, lobby)
+
+    def choose_buy_in(self, lobby: object) -> Any:
+        return self._weigh(self._time, self._bot[0].choose_buy_in, lobby)
 
     def __del__(self) -> None:
         self._weigh(self._bot.clear)

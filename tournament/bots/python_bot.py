@@ -10,6 +10,7 @@ from types import ModuleType
 from typing import Any
 
 from engine_ext.bindings.rng import Rng
+from engine_ext.bindings.values import OPTIONAL_METHODS
 from tournament.bots.base import Bot
 from tournament.bots.faults import one_line
 from tournament.bots.importer import package_of
@@ -76,7 +77,7 @@ def try_out(name: str, bot: PythonBot) -> PythonBot:
 
 
 def _misspelt_methods(name: str, bot_class: type[Bot]) -> Iterator[str]:
-    called = ["hand_ended", *(method for method in dir(Bot) if method.startswith("choose_"))]
+    called = [*OPTIONAL_METHODS, *(method for method in dir(Bot) if method.startswith("choose_"))]
     unwritten = [m for m in called if getattr(bot_class, m, None) is getattr(Bot, m, None)]
     for method in set(dir(bot_class)) - set(called):
         for meant in get_close_matches(method, unwritten, n=1, cutoff=0.88):

@@ -6,8 +6,10 @@ from argparse import Namespace
 from tournament.config.overrides import parse_arguments
 from tournament.execute.checkup import SECONDS, Checkup, check_up, plan_checkup
 from tournament.execute.news import Newsdesk
+from tournament.report.heading import structure_words
 from tournament.report.progress import Console
-from tournament.report.terminal import counted, deeds, table_words
+from tournament.report.terminal import deeds
+from tournament.report.text import counted
 
 _REPEATS = {
     True: "yes",
@@ -35,10 +37,10 @@ def main(options: Namespace) -> int:
     with Console() as console:
         for warning in plan.warnings:
             console.warn(warning)
-        seconds = math.inf if "hands" in overrides else SECONDS
+        seconds = math.inf if plan.job.terms.length_key in overrides else SECONDS
         result = check_up(name, plan, seconds, Newsdesk(plan.job, console))
     faults = result.faults.of(name)
-    table = table_words(plan.job.game, plan.job.stacks)
+    table = structure_words(plan.job.structure)
     print(f"{name} played {counted(result.hands, 'hand')} of {table}")
     print(f"Faults: {f'it {deeds(faults)}' if faults else 'none'}")
     print(f"Time per decision: {_speed(result, name not in plan.job.python_bots)}")

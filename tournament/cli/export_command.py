@@ -7,14 +7,14 @@ from pathlib import Path
 import polars as pl
 
 from tournament.config.checks import one_of
-from tournament.config.table import saved_table
+from tournament.config.structure import game_of, saved_structure
 from tournament.errors import InputError
-from tournament.phh.writer import hand_text, variant_code
+from tournament.phh.writer import fits_phh, hand_text, variant_code
 from tournament.report.spreadsheet import csv_of
-from tournament.report.terminal import counted
+from tournament.report.text import counted
 from tournament.store.files import read_frame, whole_file, write_whole
 from tournament.store.hands import hand_files
-from tournament.store.results import TABLES, Run, load
+from tournament.store.results import FORMAT_TABLES, TABLES, Run, load
 
 
 def main(options: Namespace) -> int:
@@ -25,7 +25,7 @@ def main(options: Namespace) -> int:
     if out.suffix.lower() not in (".phhs", ".csv"):
         raise InputError(f"cannot export to {out}. Give a name that ends in .phhs or .csv.")
     if out.suffix.lower() == ".csv":
-        name = one_of(TABLES)("table", options.table or "standings")
+        name = one_of(TABLES + FORMAT_TABLES)("table", options.table or "standings")
         return _export_table(getattr(run, name), name, out)
     if options.table:
         raise InputError("--table goes with a name that ends in .csv.")
@@ -46,8 +46,9 @@ def _export_table(table: pl.DataFrame, name: str, out: Path) -> int:
 
 
 def _export_hands(run: Run, folder: str, out: Path) -> int:
-    game = saved_table(run.config).game
-    code, files = variant_code(game), hand_files(run.path)
+    structure, files = saved_structure(run.config), hand_files(run.path)
+    firsts = (by_size[len(structure.stacks)] for by_size in structure.games[0])
+    codes = {(game.variant, game.stakes.limit): variant_code(game) for game in firsts}
     played = run.manifest["hands_played"]
     if not files and not played:
         raise InputError(f"{folder} has no hands: none was played.")
@@ -55,17 +56,19 @@ def _export_hands(run: Run, folder: str, out: Path) -> int:
         again = f"tournament run {run.path / 'config.yaml'} record=all"
         raise InputError(f"{folder} has no recorded hands. Play it again: {again}")
     _check_free(out)
-    count = protected = 0
+    count = unfit = 0
     with whole_file(out) as file:
         for path in files:
             for hand in read_frame(path).sort("hand").iter_rows(named=True):
-                if any(event["kind"] == "protected" for event in hand["events"]):
-                    protected += 1
+                game = game_of(structure, hand)
+                if not fits_phh(game, hand):
+                    unfit += 1
                     continue
-                count += 1
+                count, code = count + 1, codes[game.variant, game.stakes.limit]
                 file.write(f"[{count}]\n{hand_text(game, code, hand)}\n".encode())
-    rest = f" To keep all {played:,}, play the run with record=all." * (count + protected < played)
-    if protected:
-        rest += f" PHH has no all-in protection, so {protected:,} with it are left out."
+    rest = f" To keep all {played:,}, play the run with record=all." * (count + unfit < played)
+    if unfit:
+        lacks = "all-in protection" + " or posting out of turn" * (run.manifest["format"] == "ring")
+        rest += f" PHH has no {lacks}, so {unfit:,} with it are left out."
     print(f"Wrote {counted(count, 'hand')} to {out}.{rest}")
     return 0

@@ -4,14 +4,14 @@ import textwrap
 from argparse import Namespace
 
 from tournament.config.schema import all_keys
-from tournament.config.shipped import GROUPS, shipped, summary
+from tournament.config.shipped import FORMAT_GROUPS, GROUPS, shipped, summary
 from tournament.config.yaml_file import read_yaml
 
 
 def main(_options: Namespace) -> int:
     width = 2 + max(len(name) for group in GROUPS for name in shipped(group))
     for group in GROUPS:
-        print(f"{group}=")
+        print(f"{'format.' * (group in FORMAT_GROUPS)}{group}=")
         for name, path in shipped(group).items():
             print(f"  {name:<{width}}{summary(path)}")
             settings = read_yaml(path) if group == "bots" else {}

@@ -13,6 +13,7 @@ from tournament.execute.plan import make_plan
 from tournament.execute.pools import Pools
 from tournament.keys import fresh_seed
 from tournament.report import terminal
+from tournament.report.heading import heading
 from tournament.report.multirun import overview, run_rows
 from tournament.report.page import write_report
 from tournament.report.progress import Console
@@ -26,7 +27,7 @@ def main(options: Namespace) -> int:
     # Every run is checked before the first starts. They share a seed, and so their deals.
     seed = fresh_seed()
     plans = [make_plan(arguments.file, overrides, seed) for overrides in sweep]
-    name = "multirun" if options.multirun else plans[0].job.game.variant.name
+    name = "multirun" if options.multirun else plans[0].job.structure.name
 
     with Pools() as pools:
         root = folder_for(plans[0], name, pools)
@@ -38,10 +39,10 @@ def main(options: Namespace) -> int:
                 folder = claim_folder(str(Path(root, str(index))), name)
                 words = " ".join(f"{key}={value}" for key, value in swept.items())
                 say("\n" * (index > 0) + f"Run {index}: {words}".rstrip(": "))
-            say(terminal.heading(plan))
+            say(heading(plan))
             with Console() as console:
                 outcome = conduct(plan, folder, pools, console)
-            say("\n" + terminal.results(outcome, len(plan.job.stacks), resume_command(folder)))
+            say("\n" + terminal.results(outcome, plan.job.places, resume_command(folder)))
             write_report(outcome)
             if outcome.manifest.status != "complete":
                 raise KeyboardInterrupt

@@ -8,7 +8,7 @@ from tournament.errors import InputError
 from tournament.execute.pools import Pools
 from tournament.execute.verify import prepare, verify
 from tournament.report.progress import Console
-from tournament.report.terminal import counted
+from tournament.report.text import counted
 
 
 def main(options: Namespace) -> int:
@@ -18,8 +18,10 @@ def main(options: Namespace) -> int:
     check = prepare(Path(options.folder).expanduser(), overrides, options.sample)
     with Pools() as pools, Console() as console:
         verify(check, pools, console)
-    extent = "all" if check.hands == check.totals.hands else f"{check.hands:,} of"
-    print(f"Verified: {extent} {counted(check.totals.hands, 'hand')} repeat exactly.")
+    whole = check.totals.length if check.manifest.entrants else check.totals.hands
+    part = check.hands if check.manifest.entrants else check.dealt
+    extent, noun = "all" if part == whole else f"{part:,} of", check.manifest.counts[:-1]
+    print(f"Verified: {extent} {counted(whole, noun)} repeat exactly.")
     if check.manifest.status != "complete":
         print(f"The run is not complete: its status is {check.manifest.status}.")
     print(f"Digest {check.totals.digest}")

@@ -1,8 +1,7 @@
 """Layers of config, merged: the shipped defaults, an experiment, a file, then overrides."""
 
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
@@ -10,16 +9,23 @@ from typing import Any
 from tournament.config import checks
 from tournament.config.entries import Entries
 from tournament.config.hydra_api import compose_groups
+from tournament.config.mixes import Mix, read_variant
+from tournament.config.payouts import read_payouts
 from tournament.config.roster import members
+from tournament.config.schedule import read_schedule
 from tournament.config.schema import (
+    EVENT_FORMATS,
+    FIELD_FORMATS,
+    FORMATS_OF,
     MATCH_DEFAULTS,
     MAX_SECONDS,
     SECTIONS,
     TABLE_DEFAULTS,
+    FormatConfig,
     RunConfig,
     checks_of,
 )
-from tournament.config.shipped import shipped
+from tournament.config.shipped import naming, shipped
 from tournament.config.variants import Definition, define
 from tournament.config.yaml_file import read_yaml
 from tournament.errors import InputError, unknown
@@ -27,10 +33,15 @@ from tournament.errors import InputError, unknown
 _CHECKS = checks_of(RunConfig)
 _KEYS = [*(key.name for key in fields(RunConfig)), "experiment"]
 DEFAULT_FIELD = ["tight", "loose"]
+_READERS: dict[str, Callable[[Any, Path], Any]] = {
+    "schedule": read_schedule,
+    "payouts": read_payouts,
+}
 _MISTAKEN_KEYS = {
     "players": "Did you mean 'seats'?",
     "game": "Did you mean 'variant'?",
     "phases": "A game's own file is played with variant=FILE.yaml.",
+    **{key: f"Did you mean 'format.{key}'?" for key in FORMATS_OF},
     "defaults": "Choose from a group with a plain key, as in `variant: omaha`.",
 }
 
@@ -46,36 +57,12 @@ class Layer:
         return self.file.parent if self.file else Path()
 
 
-@contextmanager
-def _naming(file: Path | None) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        if file is None or str(error).startswith(str(file)):
-            raise
-        raise InputError(f"{file}: {error}") from None
-
-
-def _definition(value: Any, folder: Path) -> Definition:
-    if isinstance(value, Mapping):
-        return define(value)
-    if isinstance(value, os.PathLike) or str(value).lower().endswith((".yaml", ".yml")):
-        path = folder / os.path.expanduser(value)
-        content = read_yaml(path)
-        with _naming(path):
-            return define({"name": path.stem} | content)
-    if str(value).lower() not in shipped("variant") and os.path.isfile(folder / f"{value}.yaml"):
-        raise InputError(f"unknown variant {value!r}. Did you mean '{value}.yaml'?")
-    name = checks.one_of(shipped("variant"))("variant", value)
-    return define(compose_groups(variant=name).variant)
-
-
 class _Merged:
     """What the layers have said so far."""
 
     def __init__(self) -> None:
         defaults = compose_groups(variant="holdem")
-        self.definition = define(defaults.variant)
+        self.definition: Definition | Mix = define(defaults.variant)
         self.entries = Entries(defaults.bots)
         self.field = Entries(defaults.bots, "field")
         self.field.replace(DEFAULT_FIELD, Path())
@@ -102,7 +89,7 @@ class _Merged:
             elif head == "field":
                 self._add_field(rest, value, layer.folder)
             elif head in SECTIONS:
-                self._add_section(head, {rest: value} if rest else value)
+                self._add_section(head, {rest: value} if rest else value, layer.folder)
             elif rest:
                 raise InputError(f"cannot set {key}. Give {head} whole.")
             elif value is None:
@@ -110,7 +97,7 @@ class _Merged:
             elif key == "bots":
                 self.entries.replace(value, layer.folder)
             elif key == "variant":
-                self.definition = _definition(value, layer.folder)
+                self.definition = read_variant(value, layer.folder)
             elif key == "out":
                 path = checks.text(key, str(value) if isinstance(value, os.PathLike) else value)
                 self.values[key] = str(layer.folder / os.path.expanduser(path))
@@ -125,7 +112,7 @@ class _Merged:
             self.field.learn_from(self.entries)
             self.field.replace(DEFAULT_FIELD if value is None else value, folder)
 
-    def _add_section(self, name: str, value: Any) -> None:
+    def _add_section(self, name: str, value: Any, folder: Path) -> None:
         if value is None:
             return
         keys = checks_of(SECTIONS[name])
@@ -140,6 +127,13 @@ class _Merged:
         was, now = before.get("name"), given.get("name")
         if was and now and was != now and "ray" in (was, now):
             before.clear()  # A cluster's workers and memory are not a laptop's.
+        if name == "format":
+            given |= {
+                key: read(given[key], folder) for key, read in _READERS.items() if key in given
+            }
+            for key in FORMATS_OF if was and now and was != now else ():
+                if now not in FORMATS_OF[key] or key == "entrants":  # Another format's setting.
+                    before.pop(key, None)
         self.has_chosen_cluster |= name == "cluster" and now is not None
         before |= given
         for key in value if isinstance(value, Mapping) else ():
@@ -150,10 +144,13 @@ class _Merged:
         """Drop what a saved run took by default, if the overrides change what it followed from."""
         saved = self.values.pop("defaulted", {})
         changed = set(overrides)
-        stale = TABLE_DEFAULTS * bool(changed & {"variant", *TABLE_DEFAULTS})
+        both = {"variant", "seats", "format", "format.name", "format.entrants"}
+        limits = {"format.min_buy_in", "format.max_buy_in", "format.schedule"}
+        stale = TABLE_DEFAULTS * bool(changed & {*both, *limits, *TABLE_DEFAULTS})
         stale += MATCH_DEFAULTS * bool(
-            changed & {"bots", "field", "variant", "seats", *MATCH_DEFAULTS}
+            changed & {*both, "bots", "field", "game_hands", *MATCH_DEFAULTS}
         )
+        stale += ["game_hands"] * ("variant" in changed)
         stale += ["baseline"] * any(key in ("bots", "format") or ".grid" in key for key in changed)
         for key, value in saved.items():
             if key in self.values and self.values[key] == value and key not in changed:
@@ -162,23 +159,34 @@ class _Merged:
                     del self.values[key]
 
     def config(self) -> RunConfig:
-        usual = self.definition.usual
+        # A mix's games and an event's levels each get their own stakes later.
+        has_events = self.sections["format"].get("name") in EVENT_FORMATS
+        is_mix, usual = isinstance(self.definition, Mix), self.definition.usual
+        if has_events and not is_mix:
+            usual = {key: usual[key] for key in ("seats", "stack") if key in usual}
         if isinstance(self.values.get("stack"), list):
             usual = {key: value for key, value in usual.items() if key != "seats"}
         implied = {"limit": "spread"} if "spread" in self.values else {}
         values: dict[str, Any] = usual | implied | self.values
         chosen = set(self.values) - self.carried
         values["defaulted"] = dict.fromkeys(
-            k for k in [*TABLE_DEFAULTS, *MATCH_DEFAULTS, "baseline"] if k not in chosen
+            k
+            for k in [*TABLE_DEFAULTS, *MATCH_DEFAULTS, "baseline", "game_hands"]
+            if k not in chosen
         )
         names = {name: given["name"] for name, given in self.sections.items() if "name" in given}
-        base = compose_groups(limit=values.get("limit", "no_limit"), **names)
+        if "limit" in values or not (is_mix or has_events):
+            names["limit"] = values.get("limit", "no_limit")
+        base = compose_groups(**names)
         for name, given in self.sections.items():
             values[name] = replace(getattr(base, name), **given)
         config = replace(
             base, **values, variant=self.definition.source, bots=self.entries.checked()
         )
-        if config.format.name != "round_robin":
+        _complete_format(config.format)
+        if has_events:
+            config.hands = self.values.get("hands", 0)
+        if config.format.name in FIELD_FORMATS:
             config.field = self.field.checked()
         elif self.has_field:
             raise InputError("field needs format=gauntlet or format=race. Or drop it: field=null.")
@@ -188,7 +196,19 @@ class _Merged:
         return config
 
 
-def merge(file: Path | None, overrides: Mapping[str, Any]) -> tuple[RunConfig, Definition]:
+def _complete_format(format: FormatConfig) -> None:
+    for key, formats in FORMATS_OF.items():
+        if (value := getattr(format, key)) is None:
+            continue
+        if format.name not in formats:
+            raise InputError(
+                f"format.{key} needs format={' or '.join(formats)}, and this is {format.name}."
+            )
+        if key in _READERS and isinstance(value, str):  # The default, which is a name.
+            setattr(format, key, _READERS[key](value, Path()))
+
+
+def merge(file: Path | None, overrides: Mapping[str, Any]) -> tuple[RunConfig, Definition | Mix]:
     """Each key checked alone. Keys whose defaults depend on others may still be None."""
     layers = [Layer(read_yaml(file), file)] if file else []
     given = [*(layer.values for layer in layers), overrides]
@@ -198,7 +218,7 @@ def merge(file: Path | None, overrides: Mapping[str, Any]) -> tuple[RunConfig, D
         layers.insert(0, Layer(read_yaml(path), path))
     merged = _Merged()
     for layer in layers:
-        with _naming(layer.file):
+        with naming(layer.file):
             merged.add(layer)
     merged.release_defaults(overrides)
     merged.add(Layer(overrides))

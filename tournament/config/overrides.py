@@ -81,11 +81,23 @@ def _values(key: str, source: str, multirun: bool) -> list[Any]:
     if key in ("bots", "field") and source != "null":
         lists = _split(source) if multirun else [source.strip()]
         return [[_unquote(item) for item in _split(_unbracket(key, each))] for each in lists]
-    if key == "variant" or (key.startswith(("bots.", "field.")) and key.endswith(".file")):
+    is_list = source.lstrip().startswith(("[", "{")) and not _is_file(source)
+    is_list &= key != "variant" or "{" in source
+    is_choice = key in ("variant", "format.schedule", "format.payouts") and source != "null"
+    if (is_choice and not is_list) or (
+        key.startswith(("bots.", "field.")) and key.endswith(".file")
+    ):
         if not multirun and _is_file(source):
             return [source]
-        return [_unquote(item) for item in _split(source)] or [""]
+        read = _games if key == "variant" else _unquote
+        return [read(item) for item in _split(source)] or [""]
     return parse_values(key, source)
+
+
+def _games(word: str) -> str | list[str]:
+    if not word.startswith("["):
+        return _unquote(word)
+    return [_unquote(item) for item in _split(_unbracket("variant", word))]
 
 
 def _unquote(word: str) -> str:
@@ -94,7 +106,8 @@ def _unquote(word: str) -> str:
 
 def _unbracket(key: str, word: str) -> str:
     if word.startswith("[") and not word.endswith("]"):
-        raise InputError(f"{key}={word} lacks its `]`. Put quotes round it: '{key}=[tight,loose]'.")
+        example = "holdem,razz" if key == "variant" else "tight,loose"
+        raise InputError(f"{key}={word} lacks its `]`. Put quotes round it: '{key}=[{example}]'.")
     return word[1:-1] if word.startswith("[") else word
 
 

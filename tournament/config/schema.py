@@ -11,6 +11,12 @@ MAX_STAKE = 10**12
 MAX_HANDS = 10**12
 MAX_MATCHUPS = 200_000
 MAX_SECONDS = 1e6
+MAX_ENTRANTS = 50_000
+MAX_LEVELS = 200
+
+EVENT_FORMATS = ("sit_and_go", "multi_table")
+CARRYING_FORMATS = ("ring", *EVENT_FORMATS)  # Those whose stacks carry over.
+FIELD_FORMATS = ("gauntlet", "race")
 
 _chips = whole(0, MAX_STAKE)
 _bet = whole(1, MAX_STAKE)
@@ -18,6 +24,10 @@ _bet = whole(1, MAX_STAKE)
 
 def _key(check: Check, default: Any = None) -> Any:
     return field(default=default, metadata={"check": check})
+
+
+def _key_of(formats: tuple[str, ...], check: Check) -> Any:
+    return field(default=None, metadata={"check": check, "formats": formats})
 
 
 def _limit(key: str, value: Any) -> str:
@@ -37,8 +47,35 @@ def _revisions(key: str, value: Any) -> dict[str, int]:
 
 @dataclass
 class FormatConfig:
+    """Each key belongs to some formats, whose shipped files hold its default."""
+
     name: str = _key(checks.text, "round_robin")
-    max_matchups: int | None = _key(whole(1, MAX_MATCHUPS))
+    max_matchups: int | None = _key_of(
+        ("round_robin", *FIELD_FORMATS, "ring"), whole(1, MAX_MATCHUPS)
+    )
+    min_buy_in: int | None = _key_of(("ring",), _bet)
+    max_buy_in: int | None = _key_of(("ring",), _bet)
+    rebuys: int | None = _key_of(("ring",), whole(0, 10**9))
+    rake: float | None = _key_of(("ring",), number(0, 0.5))
+    rake_cap: int | None = _key_of(("ring",), _chips)
+    no_flop_no_drop: bool | None = _key_of(("ring",), flag)
+    sit_out: float | None = _key_of(("ring",), number(0, 0.5))
+    leave: float | None = _key_of(("ring",), number(0, 0.5))
+    away: float | None = _key_of(("ring",), number(1, 1e6))
+    post: float | None = _key_of(("ring",), number(0, 1))
+    events: int | None = _key_of(EVENT_FORMATS, whole(1, 10**9))
+    entrants: int | None = _key_of(EVENT_FORMATS, whole(2, MAX_ENTRANTS))
+    level_hands: Any = _key_of(EVENT_FORMATS, one_or_list(whole(1, 10**6), 1, MAX_LEVELS))
+    # Either may name a file, and so is checked where its folder is known.
+    schedule: Any = _key_of(EVENT_FORMATS, lambda _, value: value)
+    payouts: Any = _key_of(EVENT_FORMATS, lambda _, value: value)
+
+    @property
+    def has_events(self) -> bool:
+        return self.name in EVENT_FORMATS
+
+
+FORMATS_OF = {key.name: key.metadata["formats"] for key in fields(FormatConfig)[1:]}
 
 
 @dataclass
@@ -108,6 +145,7 @@ class RunConfig(TableConfig):
     seed: int | None = _key(whole(0, 2**64 - 1))
     duplicate: bool = _key(flag, True)
     match_length: int | None = _key(whole(1, 10**9))
+    game_hands: int | None = _key(whole(1, 10**6))
     max_block: int | None = _key(whole(1, 2**20))
     luck: bool | None = _key(_luck)
     record: str = _key(one_of(["none", "sample", "all"]), "sample")

@@ -8,7 +8,8 @@ from typing import Any
 from engine_ext.bindings.game import Game
 from engine_ext.bindings.spec import BETTING_PHASES, MAX_CHIPS, Stakes, Variant
 from tournament.config.layers import merge
-from tournament.config.schema import TableConfig, checks_of
+from tournament.config.mixes import Mix
+from tournament.config.schema import TableConfig
 from tournament.config.variants import Definition
 from tournament.errors import InputError
 
@@ -26,19 +27,17 @@ class Table:
 
 def table_for(keys: Mapping[str, Any]) -> Table:
     """From `variant` and table keys alone."""
-    return set_table(*merge(None, keys))
+    config, definition = merge(None, keys)
+    if isinstance(definition, Mix):
+        names = ", ".join(game.variant.name for game in definition.games)
+        raise InputError(f"{definition.name} is a mix of games. Name one of them: {names}.")
+    return set_table(config, definition)
 
 
 @cache
 def shipped_game(name: str) -> Game:
     """With its usual stakes and seats."""
     return table_for({"variant": name}).game
-
-
-def saved_table(config: Mapping[str, Any]) -> Table:
-    """A saved run's game and stacks, without a look at its bots."""
-    keys = {"variant", *checks_of(TableConfig)}
-    return table_for({key: value for key, value in config.items() if key in keys})
 
 
 def set_table(config: TableConfig, definition: Definition) -> Table:
@@ -84,7 +83,7 @@ def _with_options(config: TableConfig, variant: Variant) -> Variant:
 def _stakes(config: TableConfig, definition: Definition) -> Stakes:
     assert config.limit is not None
     variant = definition.variant
-    small_bet = _small_bet(config)
+    small_bet = given_small_bet(config) or DEFAULT_SMALL_BET
     blinds = _fill_posts(config, definition, small_bet)
     if config.limit == "spread":
         config.spread = config.spread or [small_bet, SPREAD_IN_BETS * small_bet]
@@ -131,7 +130,7 @@ def _fill_seats(config: TableConfig, definition: Definition) -> int:
     return config.seats
 
 
-def _small_bet(config: TableConfig) -> int:
+def given_small_bet(config: TableConfig) -> int | None:
     """The least bet, which three keys can give."""
     given = {}
     if config.blinds is not None:
@@ -148,7 +147,7 @@ def _small_bet(config: TableConfig) -> int:
     if len(set(given.values())) > 1:
         clash = " but ".join(f"{name} is {chips}" for name, chips in given.items())
         raise InputError(f"{clash}. Each is the minimum bet: make them equal, or give only one.")
-    return next(iter(given.values()), DEFAULT_SMALL_BET)
+    return next(iter(given.values()), None)
 
 
 def _fill_posts(config: TableConfig, definition: Definition, small_bet: int) -> tuple[int, ...]:

@@ -49,8 +49,11 @@ class Definition:
         """The game's own defaults for table keys."""
         return dict(self.source.get("usual", {}))
 
+    def lowest_rank(self, seats: int) -> int:
+        return _lowest_rank(self.source, seats)
+
     def variant_for(self, seats: int) -> Variant:
-        return replace(self.variant, lowest_rank=_lowest_rank(self.source, seats))
+        return replace(self.variant, lowest_rank=self.lowest_rank(seats))
 
 
 def _rank(key: str, value: Any) -> str:

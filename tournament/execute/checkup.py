@@ -13,6 +13,7 @@ import numpy as np
 
 from tournament.config.layers import merge
 from tournament.config.roster import roster
+from tournament.config.schema import CARRYING_FORMATS
 from tournament.errors import InputError
 from tournament.execute.director import Director
 from tournament.execute.job import Job
@@ -21,13 +22,11 @@ from tournament.execute.supervisor import Supervisor
 from tournament.execute.tasks import Known, Played, Task, Tell
 from tournament.execute.verify import add_excused, for_replay
 from tournament.stats.faults import Faults
-from tournament.store.rows import Batch, Rows, differing, tickets_of
+from tournament.store.rows import Batch, Rows, differing, hands_dealt, tickets_of
 
 SECONDS = 10.0  # Then the test is cut short, unless `hands` is given.
 _OPPONENTS = {f"(against {name})": name for name in ("caller", "random", "tight")}
 _DEFAULTS = {
-    "hands": 400,
-    "match_length": 8,
     "seed": 1,
     "disqualify.crashes": 2,
     "disqualify.timeouts": 2,
@@ -46,10 +45,12 @@ class Checkup:
 
 
 def plan_checkup(bot: str, file: Path | None, overrides: Mapping[str, Any]) -> tuple[str, Plan]:
-    """The bot's name, and a round robin of it and a few built-in bots."""
+    """The bot's name, and a short run of it and a few built-in bots."""
     if "bots" in overrides:
         raise InputError("check-bot picks the opponents itself, so bots cannot be set.")
-    names = [each.name for each in roster(merge(file, {"bots": [bot]})[0]) if each.key == "bots"]
+    chosen = {key: overrides[key] for key in ("format", "experiment") if key in overrides}
+    config = merge(file, {"bots": [bot], **chosen})[0]
+    names = [each.name for each in roster(config) if each.key == "bots"]
     if len(names) != 1:
         raise InputError(f"check-bot takes one bot, and {bot} stands for {len(names)}.")
     fixed: dict[str, Any] = {
@@ -58,9 +59,12 @@ def plan_checkup(bot: str, file: Path | None, overrides: Mapping[str, Any]) -> t
         "record": "none",
         "luck": False,
     }
-    fixed |= {"format": "round_robin", "field": None, "baseline": None, "fail_if_worse": None}
+    fixed |= {"field": None, "baseline": None, "fail_if_worse": None}
     fixed |= {"stop.precision": None, "stop.decided": None}
-    return names[0], make_plan(file, {**_DEFAULTS, **overrides, **fixed})
+    if config.format.name not in CARRYING_FORMATS:
+        fixed["format"] = "round_robin"
+    length = {"format.events": 8} if config.format.has_events else {"hands": 400, "match_length": 8}
+    return names[0], make_plan(file, {**_DEFAULTS, **length, **overrides, **fixed})
 
 
 def _play(supervisor: Supervisor, tickets: Rows, known: Known, tell: Tell) -> Batch:
@@ -105,7 +109,7 @@ def check_up(name: str, plan: Plan, seconds: float, tell: Tell) -> Checkup:
                 same.append(not differing(again.rows, batch.rows).any())
     return Checkup(
         name,
-        sum(int(batch.rows["hands"][0]) for batch in batches),
+        sum(hands_dealt(batch.rows) for batch in batches),
         Faults(incident for batch in batches for incident in batch.incidents),
         int(reading["decisions"]),
         float(reading["seconds"]),

@@ -46,7 +46,8 @@ class Outcome:
             return f"worse than {self.manifest.baseline}: {', '.join(worse)}."
         if unmeasured:
             return (
-                f"too few hands to set against {self.manifest.baseline}: {', '.join(unmeasured)}."
+                f"too few {self.manifest.counts} to set against {self.manifest.baseline}: "
+                f"{', '.join(unmeasured)}."
             )
         return None
 
@@ -146,6 +147,9 @@ def _play(
     def rows_left() -> int | None:
         return None if end is None else end - ledger.rows
 
+    def show_progress() -> None:
+        listener.progress(ledger.length, ledger.length + director.hands_ahead, job.terms.counts)
+
     if next(director.tickets(rows_left()), None) is None:
         return
     pool = pools.get(plan.config.cluster, job.resources)
@@ -160,7 +164,7 @@ def _play(
                 while not pool.workers:
                     pool.collect()
                 timed_to = timed_to or time.perf_counter()
-                listener.progress(ledger.hands, ledger.hands + director.hands_ahead)
+                show_progress()
                 for played in results:
                     waited = time.perf_counter() - timed_to
                     timed_to += waited
@@ -170,7 +174,7 @@ def _play(
                             books.add(played)
                         if ledger.is_due(within=waited):
                             books.save()
-                    listener.progress(ledger.hands, ledger.hands + director.hands_ahead)
+                    show_progress()
                     if director.recalls > recalls:
                         break
             for ruling in director.disqualified[out:]:
@@ -181,7 +185,7 @@ def _finish(books: Books, status: str) -> Summary:
     with uninterrupted():
         books.save()
         summary = derive_summary(books.folder, replace(books.manifest, status=status))
-        save_tables(books.folder, summary)
+        save_tables(books.folder, summary, books.manifest)
         books.manifest.status = status
         books.manifest.write(books.folder)
     return summary

@@ -1,20 +1,24 @@
 """From a config to who meets whom, and on what terms."""
 
-from engine_ext.bindings.spec import Stakes
+from engine_ext.bindings.spec import BUY_IN, EventRules, RingRules, Structure
 from tournament.config.roster import Entrant
 from tournament.config.schema import MAX_MATCHUPS, RunConfig
+from tournament.config.structure import entrants_of
 from tournament.errors import InputError, unknown
 from tournament.formats.blocks import Blocks
+from tournament.formats.events import Events
 from tournament.formats.gauntlet import Gauntlet
 from tournament.formats.round_robin import DEFAULT_MATCHUPS, RoundRobin, default_max_matchups
 from tournament.stats.race import FEWEST_RACE_BLOCKS
 from tournament.stats.terms import Terms
 
 
-def line_up(config: RunConfig, entrants: list[Entrant], key: int) -> RoundRobin | Gauntlet:
+def line_up(config: RunConfig, entrants: list[Entrant], key: int) -> RoundRobin | Gauntlet | Events:
     assert config.seats is not None
     field = sum(entrant.key == "field" for entrant in entrants)
     candidates, most = len(entrants) - field, config.format.max_matchups
+    if config.format.has_events:
+        return Events(candidates, min(candidates, entrants_of(config)), key)
     if not field:
         most = most or default_max_matchups(candidates, config.seats)
         return RoundRobin(candidates, config.seats, most, key)
@@ -27,19 +31,22 @@ def line_up(config: RunConfig, entrants: list[Entrant], key: int) -> RoundRobin 
 def terms_of(
     config: RunConfig,
     entrants: list[Entrant],
-    lineups: RoundRobin | Gauntlet,
+    lineups: RoundRobin | Gauntlet | Events,
     blocks: Blocks,
-    stakes: Stakes,
+    structure: Structure,
+    rules: RingRules | EventRules | None,
 ) -> Terms:
     """Raises InputError if they make no sense."""
     candidates = [entrant for entrant in entrants if entrant.key == "bots"]
     names = [candidate.name for candidate in candidates]
     if config.baseline not in (None, *names):
         raise unknown("baseline", config.baseline, names, ". It must be one of bots")
+    stakes = structure.first.stakes
+    has_blinds = all(game[len(structure.stacks)].stakes.blinds for game in structure.games[0])
     terms = Terms(
         bots=[entrant.name for entrant in entrants],
         matchups=lineups.matchups,
-        unit="big blinds" if stakes.blinds else "small bets" if stakes.small_bet else "points",
+        unit="big blinds" if has_blinds else "small bets" if stakes.small_bet else "points",
         unit_chips=stakes.small_bet or 1,
         format=config.format.name,
         field_size=len(entrants) - len(candidates),
@@ -49,7 +56,17 @@ def terms_of(
         precision=config.stop.precision,
         decided=config.stop.decided,
         margin=config.stop.margin,
+        games=list(structure.names) * structure.is_mixed,
     )
+    if isinstance(rules, EventRules):
+        terms.unit, terms.unit_chips = "percent", BUY_IN
+        terms.entrants, terms.seats = rules.entrants, len(structure.stacks)
+        terms.prizes = [prize / BUY_IN for prize in rules.prizes]
+        if terms.stops_early and lineups.is_sampled:
+            raise InputError(
+                f"stop needs every bot in every event, and {rules.entrants} entrants leave some "
+                "out. Raise format.entrants, or enter fewer bots."
+            )
     for candidate in candidates:
         if candidate.swept:
             terms.grids.setdefault(candidate.family, {})[candidate.name] = candidate.swept

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -23,7 +24,7 @@ def _stopper(job: Job, first_block: int) -> Stopper | None:
         return None
     if job.terms.field_size:
         return CandidateStopper(job.terms, first_block)
-    return MatchupStopper(job.terms, first_block, len(job.stacks))
+    return MatchupStopper(job.terms, first_block, job.places)
 
 
 class Director:
@@ -63,7 +64,7 @@ class Director:
             if len(rows):
                 rows, lineups = job.format.lineups_among(rows, self._left)
             if len(rows):
-                tickets = np.empty(len(rows), ticket_type(len(job.stacks)))
+                tickets = np.empty(len(rows), ticket_type(job.places))
                 tickets["block"], tickets["matchup"] = np.divmod(rows, matchups)
                 tickets["hands"], tickets["bots"] = job.blocks.sizes(tickets["block"]), lineups
                 yield tickets[:most]
@@ -104,7 +105,8 @@ class Director:
             if len(taken):
                 is_taken[taken], self.next_row = True, int(numbers[taken[-1]]) + 1
                 self._move_on(rows[taken] if self.stopper else rows, rulings)
-        return Batch(rows if is_taken.all() else rows[is_taken], incidents), is_taken
+        finishes = list(compress(batch.finishes, is_taken))
+        return Batch(rows if is_taken.all() else rows[is_taken], incidents, finishes), is_taken
 
     def follow(self, batch: Batch) -> int:
         """Accept saved rows for as long as they are the ones to come, and say how many that was."""

@@ -10,6 +10,7 @@ from tournament.errors import RunError
 from tournament.execute.job import Job
 from tournament.execute.pools import Pool
 from tournament.execute.tasks import Known, Played, Task
+from tournament.formats.blocks import HANDS_AN_ENTRANT
 from tournament.store.rows import Tickets, joined
 
 TASK_SECONDS = 0.25
@@ -33,7 +34,8 @@ class _Pace:
         self._costs = np.zeros(job.format.matchups)  # Seconds a hand, or 0 until it is known.
         self._hands_left = hands
         self._hands = self._seconds = 0.0
-        self.records_all = len(job.recorded) > MAX_RECORDED_HANDS
+        self.records_all = len(job.recorded) > MAX_RECORDED_HANDS * job.hand_numbers
+        self.most_recorded = MAX_RECORDED_HANDS / (job.terms.entrants * HANDS_AN_ENTRANT or 1)
 
     def add(self, played: Played) -> None:
         rows = played.batch.rows
@@ -53,7 +55,7 @@ class _Pace:
         costs = self._costs[tickets["matchup"]]
         costs = np.where(costs, costs, guess)
         if self.records_all:
-            most = MAX_RECORDED_HANDS / (TASKS_A_WORKER * max(workers, 2))
+            most = self.most_recorded / (TASKS_A_WORKER * max(workers, 2))
             costs = np.maximum(costs, seconds / most)
         return max(1, int((costs * tickets["hands"]).cumsum().searchsorted(seconds, "right")))
 
@@ -116,7 +118,7 @@ def play(
 
     def has_work() -> bool:
         is_full = len(running) + len(finished) >= TASKS_A_WORKER * pool.workers
-        is_full |= pace.records_all and hands_out >= MAX_RECORDED_HANDS
+        is_full |= pace.records_all and hands_out >= pace.most_recorded
         return bool(line.returned) or (not is_full and line.has_fresh())
 
     try:

@@ -3,34 +3,50 @@
 from dataclasses import dataclass
 from typing import Any
 
-from engine_ext.bindings.game import Game
+import numpy as np
+
+from engine_ext.bindings.spec import Dealing, EventRules, RingRules, Structure
 from tournament.bots.python_bot import PythonBot
 from tournament.config.resources import Resources, for_all
 from tournament.config.schema import ClockConfig, DisqualifyConfig
 from tournament.formats.blocks import Blocks
+from tournament.formats.events import Events
 from tournament.formats.gauntlet import Gauntlet
 from tournament.formats.round_robin import RoundRobin
 from tournament.stats.terms import Terms
+from tournament.store.rows import row_type
 
 
 @dataclass(frozen=True)
 class Job:
-    game: Game
-    stacks: tuple[int, ...]
+    structure: Structure
+    dealing: Dealing
+    rules: RingRules | EventRules | None  # Where stacks carry over.
     bots: dict[str, PythonBot | dict[str, Any]]  # A built-in bot is its entry in the config.
-    format: RoundRobin | Gauntlet
+    format: RoundRobin | Gauntlet | Events
     terms: Terms
     blocks: Blocks
-    match_length: int
-    duplicate: bool
-    keys: tuple[int, int, int, int]  # For the deck, the bots, the order round the table, and luck.
     recorded: range  # The hands to keep. Hand n of matchup m is number n * matchups + m.
     longest_recorded: int  # In cards and actions.
     clock: ClockConfig
     disqualify: DisqualifyConfig
     stops_at_fault: bool
-    protects: bool  # A late bet gets all-in protection.
     max_log: int
+
+    @property
+    def places(self) -> int:
+        """In a line-up."""
+        return self.rules.bots if isinstance(self.rules, EventRules) else len(self.structure.stacks)
+
+    @property
+    def row_type(self) -> np.dtype[np.void]:
+        kind = "events" if isinstance(self.rules, EventRules) else "ring" if self.rules else "reset"
+        return row_type(self.places, kind, len(self.structure.names))
+
+    @property
+    def hand_numbers(self) -> int:
+        """That an event takes up. Blocks count events, where there are any, in place of hands."""
+        return self.rules.hand_numbers if isinstance(self.rules, EventRules) else 1
 
     @property
     def rows(self) -> int:
@@ -38,6 +54,7 @@ class Job:
 
     @property
     def hands(self) -> int:
+        """Or events."""
         return self.blocks.hands * self.format.matchups
 
     @property

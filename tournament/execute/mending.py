@@ -27,7 +27,9 @@ def _span(job: Job, path: Path) -> tuple[range, int]:
 
 
 def _saved_rows(job: Job, folder: Path, span: range, known: Known) -> Iterator[Rows]:
-    each = -(-job.recorded.stop // job.format.matchups)  # Recorded hands of a matchup, at most.
+    each = -(
+        -job.recorded.stop // job.format.matchups // job.hand_numbers
+    )  # Of a matchup, at most.
     blocks = job.blocks.holding(each - 1) + 1
     end = min(span.stop, blocks * job.format.matchups)
     for batch in read_ledger(folder):

@@ -19,7 +19,7 @@ _LONGEST_LINE = 200
 
 
 class Listener(Protocol):
-    def progress(self, hands: int, of: int) -> None: ...
+    def progress(self, done: int, of: int, unit: str) -> None: ...
 
     def warn(self, message: str) -> None:
         """About the input."""

@@ -6,6 +6,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from engine_ext.bindings.spec import MAX_CHIPS, Dealing, EventRules, RingRules, Structure
 from engine_ext.bots.builtin import REVISIONS
 from engine_ext.play.luck import REVISION as LUCK_REVISION
 from engine_ext.ranking import equity
@@ -13,21 +14,24 @@ from tournament.bots.python_bot import PythonBot
 from tournament.bots.sources import MAX_FILES, gather
 from tournament.config import checks
 from tournament.config.entries import FILE_KEYS, Entry, split_class
+from tournament.config.house import event_rules, ring_rules
 from tournament.config.layers import merge
 from tournament.config.resources import read_resources
 from tournament.config.roster import Entrant, roster
 from tournament.config.schema import RunConfig
-from tournament.config.table import set_table
+from tournament.config.structure import set_structure
 from tournament.errors import InputError
 from tournament.execute.contest import line_up, terms_of
 from tournament.execute.job import Job
 from tournament.execute.tryouts import Tryouts
-from tournament.formats.blocks import Blocks, default_max_block
+from tournament.formats.blocks import HANDS_AN_ENTRANT, Blocks, default_max_block
 from tournament.keys import fresh_seed, stream_key
 from tournament.store.manifest import read_manifest
 
 MATCH_LENGTH = 32
+RING_MATCH_LENGTH = 200
 LEARNING_MATCH_LENGTH = 1000
+SAMPLE_EVENTS = 20
 SAMPLE_HANDS = 2000
 SAMPLE_LENGTH = 500  # Cards and actions. A sample of deep raising wars would fill the memory.
 UNLIMITED = 2**62
@@ -40,19 +44,23 @@ class Plan:
     job: Job
     python_entries: dict[tuple[str, str], PythonBot]  # One of each, by its key and name there.
     revised: list[str]  # What has changed since the config was saved.
+    unused: list[str]  # Keys that were given, and that events have no use for.
 
     @property
     def warnings(self) -> list[str]:
         changes = f"results will differ from the saved run's: {'; '.join(self.revised)}."
         bots = self.python_entries.values()
-        return [changes] * bool(self.revised) + [doubt for bot in bots for doubt in bot.doubts]
+        return [
+            *[changes] * bool(self.revised),
+            *(f"{key} is not used: format.events sets this run's length." for key in self.unused),
+            *(doubt for bot in bots for doubt in bot.doubts),
+        ]
 
 
 def make_plan(file: Path | None, overrides: Mapping[str, Any], seed: int | None = None) -> Plan:
     """`seed` is for a config that has none. Raises InputError."""
     config, definition = merge(file, overrides)
-    table = set_table(config, definition)
-    seats = len(table.stacks)
+    structure = set_structure(config, definition)
     entrants = roster(config)
     with Tryouts(config) as tryouts:
         bots = dict(_bots(entrants, tryouts))
@@ -60,42 +68,82 @@ def make_plan(file: Path | None, overrides: Mapping[str, Any], seed: int | None 
 
     if config.seed is None:
         config.seed = fresh_seed() if seed is None else seed
-    if config.match_length is None:
-        learns = any(bot.learns for bot in python_bots)
-        config.match_length = LEARNING_MATCH_LENGTH if learns else MATCH_LENGTH
-    if config.luck is None:
-        config.luck = bool(python_bots)
-    match_hands = config.match_length * seats
-    config.max_block = config.max_block or default_max_block(match_hands, not python_bots)
+    rules: RingRules | EventRules | None
+    unused = [key for key in ("hands", "match_length") if getattr(config, key)]
+    if config.format.has_events:
+        rules = event_rules(config, structure, len(bots))
+        blocks = _event_blocks(config, rules, not python_bots)
+    else:
+        rules = ring_rules(config, structure) if config.format.name == "ring" else None
+        blocks, unused = _hand_blocks(config, structure, python_bots), []
     filled = {key: getattr(config, key) for key in config.defaulted or {}}
     config.defaulted = {key: value for key, value in filled.items() if value is not None}
-    hands = -(-config.hands // seats) * seats if config.duplicate else config.hands
     streams = "deck", "bots", "order", "luck", "lineups"
     deck, chance, order, luck, draw = (stream_key(config.seed, name) for name in streams)
-    lineups, blocks = line_up(config, entrants, draw), Blocks(hands, match_hands, config.max_block)
+    lineups = line_up(config, entrants, draw)
     job = Job(
-        game=table.game,
-        stacks=table.stacks,
+        structure=structure,
+        dealing=Dealing(
+            keys=(deck, chance, order, luck),
+            match_length=config.match_length or 1,
+            duplicate=config.duplicate,
+            measures_luck=bool(config.luck),
+            protects=config.on_timeout == "all_in_protection",
+        ),
+        rules=rules,
         bots=bots,
         format=lineups,
-        terms=terms_of(config, entrants, lineups, blocks, table.game.stakes),
+        terms=terms_of(config, entrants, lineups, blocks, structure, rules),
         blocks=blocks,
-        match_length=config.match_length,
-        duplicate=config.duplicate,
-        keys=(deck, chance, order, luck),
-        recorded=range({"none": 0, "sample": SAMPLE_HANDS, "all": UNLIMITED}[config.record]),
+        recorded=range({"none": 0, "sample": _sample(rules), "all": UNLIMITED}[config.record]),
         longest_recorded=SAMPLE_LENGTH if config.record == "sample" else UNLIMITED,
         clock=config.clock,
         disqualify=config.disqualify,
         stops_at_fault=config.on_fault == "raise",
-        protects=config.on_timeout == "all_in_protection",
         max_log=config.max_log,
     )
     _check_size(job)
     entries = {
         (e.key, e.family): bot for e in entrants if isinstance(bot := bots[e.name], PythonBot)
     }
-    return Plan(config, job, entries, _update_revisions(config, entrants))
+    return Plan(config, job, entries, _update_revisions(config, entrants), unused)
+
+
+def _hand_blocks(config: RunConfig, structure: Structure, python_bots: list[PythonBot]) -> Blocks:
+    """And fill in the keys that they follow from."""
+    seats = len(structure.stacks)
+    if config.match_length is None:
+        length = RING_MATCH_LENGTH if config.format.name == "ring" else MATCH_LENGTH
+        length = LEARNING_MATCH_LENGTH if any(bot.learns for bot in python_bots) else length
+        cycle = structure.game_hands * len(structure.names)  # So that all matches are alike.
+        config.match_length = -(-length // cycle) * cycle
+    if config.luck is None:
+        config.luck = bool(python_bots)
+    match_hands = config.match_length * seats
+    config.max_block = config.max_block or default_max_block(match_hands, not python_bots)
+    hands = -(-config.hands // seats) * seats if config.duplicate else config.hands
+    return Blocks(hands, match_hands, config.max_block)
+
+
+def _event_blocks(config: RunConfig, rules: EventRules, all_native: bool) -> Blocks:
+    if config.luck:
+        raise InputError(
+            f"luck cannot be taken out of format={config.format.name}: it is measured in chips, "
+            "and an event pays for places. Drop it: luck=null."
+        )
+    config.luck, config.match_length = False, None
+    match_events = rules.bots if config.duplicate else 1
+    match_hands = match_events * rules.entrants * HANDS_AN_ENTRANT
+    config.max_block = config.max_block or default_max_block(match_hands, all_native)
+    return Blocks(config.format.events or 0, match_events, config.max_block)
+
+
+def _sample(rules: RingRules | EventRules | None) -> int:
+    """How many hand numbers: of whole events, if they are small."""
+    if not isinstance(rules, EventRules):
+        return SAMPLE_HANDS
+    events = min(SAMPLE_HANDS // (rules.entrants * HANDS_AN_ENTRANT), SAMPLE_EVENTS)
+    return events * rules.hand_numbers or SAMPLE_HANDS
 
 
 def saved_plan(folder: Path, overrides: Mapping[str, Any]) -> Plan:
@@ -141,13 +189,23 @@ def _python_bot(key: str, entry: Entry, words: list[str]) -> PythonBot:
 
 
 def _check_size(job: Job) -> None:
-    deepest = max(job.stacks)
-    if deepest > MAX_STACK_IN_BETS * job.game.stakes.small_bet:
+    stacks, small_bet = job.structure.stacks, job.structure.first.stakes.small_bet
+    key, deepest, chips = "stack", max(stacks), sum(stacks)
+    if isinstance(job.rules, RingRules):
+        if job.rules.max_buy_in > deepest:
+            key, deepest = "format.max_buy_in", job.rules.max_buy_in
+        chips = deepest * len(stacks)
+        if chips * job.dealing.match_length > MAX_CHIPS:
+            raise InputError(
+                f"buy-ins of {deepest:,} could put over {MAX_CHIPS:,} chips on the table. Lower "
+                f"match_length, or divide {key} and the stakes by a common factor."
+            )
+    if deepest > MAX_STACK_IN_BETS * small_bet:
         raise InputError(
-            f"stack may be {MAX_STACK_IN_BETS:,} minimum bets at most, and {deepest:,} is more. "
+            f"{key} may be {MAX_STACK_IN_BETS:,} minimum bets at most, and {deepest:,} is more. "
             "Lower it, or raise the blinds."
         )
-    if sum(job.stacks) * job.hands >= 2**63:
+    if chips * job.hands >= 2**63:
         raise InputError(
             f"{job.hands:,} hands with stacks of {deepest:,} could overflow a 64-bit count of "
             "chips. Lower hands, or divide stack and the stakes by a common factor."

@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from tournament.errors import InputError, RunError
+from tournament.execute.job import Job
 from tournament.execute.plan import UNLIMITED, saved_plan
 from tournament.execute.recording import recorded_frame
 from tournament.execute.supervisor import Supervisor
@@ -28,9 +29,10 @@ def recall(folder: Path, number: int) -> dict[str, Any]:
                 return read_frame(path).row(by_predicate=pl.col("hand") == number, named=True)
     job = for_replay(saved_plan(folder, {"cluster": "local"}).job, range(number, number + 1))
     job = replace(job, longest_recorded=UNLIMITED)
-    if number not in range(job.hands):
-        raise InputError(f"there is no hand {number}: they run from 0 to {job.hands - 1}.")
-    within, matchup = divmod(number, job.format.matchups)
+    if number not in range(job.hands * job.hand_numbers):
+        span = f"they run from 0 to {job.hands - 1}" if not job.terms.entrants else _span(job)
+        raise InputError(f"there is no hand {number}: {span}.")
+    within, matchup = divmod(number // job.hand_numbers, job.format.matchups)
     block = job.blocks.holding(within)
     known: Known = {}
     saved = _ledger_row(folder, block, matchup, known)
@@ -44,12 +46,19 @@ def recall(folder: Path, number: int) -> dict[str, Any]:
         *_, played = supervisor.play(Task(tickets_of(saved), 0, known))
     assert isinstance(played, Played)
     frame = recorded_frame(job, played)
-    if frame is None or differing(played.batch.rows, saved).any():
+    if differing(played.batch.rows, saved).any():
         raise RunError(
             f"hand {number} was not recorded, and its block ({block}) does not play the same "
             "again. To keep the hands of a bot that does not repeat itself, use record=all."
         )
+    if frame is None:
+        cause = f"its event had ended, and {_span(job)}" if job.terms.entrants else "too few sat in"
+        raise InputError(f"hand {number} was not dealt: {cause}.")
     return frame.row(0, named=True)
+
+
+def _span(job: Job) -> str:
+    return f"the hands of events 0 to {job.hands - 1} start at each multiple of {job.hand_numbers}"
 
 
 def _ledger_row(folder: Path, block: int, matchup: int, known: Known) -> Rows | None:

@@ -33,18 +33,31 @@ def _saved_manifest(folder: Path) -> Manifest | None:
     return read_manifest(folder)
 
 
-def _check_shorter(folder: Path, plan: Plan, hands: int) -> None:
+def _check_shorter(folder: Path, plan: Plan, was: int, now: int) -> None:
     """A run may be cut down, but never to less than it has played."""
-    least = hands
+    least = was
     if plan.job.terms.format != "race":
         paths = segments(folder).values()
         blocks = last_of(read_segment(max(paths)).rows)[0] + 1 if paths else 0
-        least = min(replace(plan.job.blocks, hands=2 * MAX_HANDS).start(blocks), hands)
-    if plan.config.hands < least:
+        least = min(replace(plan.job.blocks, hands=2 * MAX_HANDS).start(blocks), was)
+    if now < least:
+        each = " for each matchup" * (not plan.job.terms.entrants)
         raise InputError(
-            f"hands must be at least {least:,}, the run's length so far: it is the new total for "
-            "each matchup."
+            f"{plan.job.terms.length_key} must be at least {least:,}, the run's length so far: it "
+            f"is the new total{each}."
         )
+
+
+def _with_new_length(folder: Path, plan: Plan) -> dict[str, Any] | None:
+    """The saved config, if its length must change."""
+    config = read_yaml(folder / "config.yaml")
+    section, key, now = config, "hands", plan.config.hands
+    if plan.config.format.events:
+        section, key, now = config["format"], "events", plan.config.format.events
+    was, section[key] = section.get(key, 0), now
+    if now < was:
+        _check_shorter(folder, plan, was, now)
+    return None if now == was else config
 
 
 @contextmanager
@@ -53,10 +66,10 @@ def reopened(
 ) -> Iterator[tuple[Plan, Manifest]]:
     """The folder, locked and ready for `carry_on`. Raises InputError, having changed nothing."""
     for key in overrides:
-        if key != "hands" and key.partition(".")[0] != "cluster":
+        if key not in ("hands", "format.events") and key.partition(".")[0] != "cluster":
             raise InputError(
-                f"resume takes only hands and cluster keys. Setting {key} would be a new run: "
-                f"tournament run {folder / 'config.yaml'} {key}=..."
+                f"resume takes only hands and cluster keys, or format.events. Setting {key} would "
+                f"be a new run: tournament run {folder / 'config.yaml'} {key}=..."
             )
     _saved_manifest(folder)  # No lock file is made in a folder that is not a run's.
     with locked(folder):
@@ -68,19 +81,19 @@ def reopened(
             )
         is_checked = check_inputs(folder)
         plan = saved_plan(folder, overrides)
-        config = read_yaml(folder / "config.yaml")
-        if plan.config.hands < config.get("hands", 0):
-            _check_shorter(folder, plan, config["hands"])
+        if plan.unused:
+            raise InputError("this run's length is in events. Give format.events, and not hands.")
+        longer = _with_new_length(folder, plan)
         pools.check(plan.config.cluster, plan.job.resources)
         if not is_checked and plan.job.python_bots:
             listener.warn("this run kept no checksums, so a change to its bots would go unseen.")
         manifest = replace(manifest or new_manifest(plan), match_hands=plan.job.blocks.match_hands)
-        if manifest.format_version == 1:
-            upgrade_hands(folder)
+        if manifest.format_version < FORMAT_VERSION:
+            upgrade_hands(folder, plan.job.structure.name)
         manifest.format_version, manifest.status = FORMAT_VERSION, "running"
         manifest.write(folder)
-        if plan.config.hands != config.get("hands"):
-            save_config(folder, config | {"hands": plan.config.hands})
+        if longer:
+            save_config(folder, longer)
         for partial in [
             file for at in ("", "blocks", "hands") for file in (folder / at).glob(".*.partial")
         ]:

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import replace
 from traceback import walk_tb
 
+from engine_ext.bindings.lobby import Lobby
 from engine_ext.bindings.observation import Observation
 from engine_ext.bindings.values import OutOfTime
 from engine_ext.bindings.watch import Watch
@@ -68,9 +69,9 @@ class Steward:
         return sorted(self._incidents, key=lambda each: (each.hand, each.step)) + counted
 
     def reseed(self, step: int) -> None:
-        seed_globals(stream_key(self._job.keys[1], f"{self._row[0]}:{step}"))
+        seed_globals(stream_key(self._job.dealing.keys[1], f"{self._row[0]}:{step}"))
 
-    def fault(self, error: BaseException, obs: Observation | None) -> None:
+    def fault(self, error: BaseException, obs: Observation | Lobby | None) -> None:
         if isinstance(error, KeyboardInterrupt) and self._is_inline:
             raise error
         bot, kind = key = self._culprit(error), kind_of(error)
@@ -98,7 +99,9 @@ class Steward:
                     return name
         return acting
 
-    def _incident(self, name: str, error: BaseException, obs: Observation | None) -> Incident:
+    def _incident(
+        self, name: str, error: BaseException, obs: Observation | Lobby | None
+    ) -> Incident:
         incident = replace(incident_at(self._job, self._watch, self._row, kind_of(error)), bot=name)
         bot = self._job.python_bots[incident.bot]
         called = "__init__" if incident.step < 0 else "hand_ended"

@@ -22,7 +22,7 @@ from tournament.store.hands import hand_files
 from tournament.store.ledger import read_segments, segments
 from tournament.store.manifest import Manifest, read_manifest
 from tournament.store.results import derive_summary
-from tournament.store.rows import Batch, Rows, Totals, differing, regroup, tickets_of
+from tournament.store.rows import Batch, Rows, Totals, differing, hands_dealt, regroup, tickets_of
 
 _ROWS_AT_A_TIME = 64
 _LENIENCE = 10
@@ -50,8 +50,13 @@ class Verification:
     @property
     def hands(self) -> int:
         if self.blocks is None:
-            return self.totals.hands
+            return self.totals.length
         return sum(int(rows["hands"].sum()) for rows in self.rows())
+
+    @property
+    def dealt(self) -> int:
+        """Where players sit out, it can be fewer than `hands`."""
+        return self.totals.hands if self.blocks is None else sum(map(hands_dealt, self.rows()))
 
 
 def for_replay(job: Job, recorded: range) -> Job:
@@ -100,7 +105,7 @@ def verify(check: Verification, pools: Pools, listener: Listener) -> None:
         done = 0
         for played in results:
             done += int(played.batch.rows["hands"].sum()) if played else 0
-            listener.progress(done, hands)
+            listener.progress(done, hands, job.terms.counts)
             if played:
                 yield played.batch.rows
 
@@ -138,7 +143,8 @@ def _check_files(check: Verification) -> None:
     for path in hand_files(check.folder):
         read_frame(path, ["hand"])
     summary = derive_summary(check.folder, manifest)
-    for name in ("standings", "matchups", "comparisons")[: 2 + (manifest.format_version > 1)]:
+    names = ["standings", "matchups"] + ["comparisons"] * (manifest.format_version > 1)
+    for name in names + ["games"] * bool(manifest.games):
         path = check.folder / f"{name}.parquet"
         stored = read_frame(path)
         # Intervals are left out: like all statistics, they may be improved in a later release.
@@ -147,3 +153,11 @@ def _check_files(check: Verification) -> None:
             assert_frame_equal(stored[columns], getattr(summary, name)[columns])
         except AssertionError:
             raise RunError(f"{path} does not follow from the ledger.") from None
+    if manifest.entrants:
+        stored, done = read_frame(path := check.folder / "places.parquet"), 0
+        is_same = True
+        for places in summary.places():
+            is_same &= stored.slice(done, len(places)).equals(places)
+            done += len(places)
+        if not is_same or done != len(stored):
+            raise RunError(f"{path} does not follow from the ledger.")

@@ -8,9 +8,13 @@ from functools import partial
 
 import numpy as np
 
-from engine_ext.bindings.blocks import BlockPlayer, NativeBot
+from engine_ext.bindings.blocks import BlockPlayer
+from engine_ext.bindings.croupier import Croupier, NativeBot
+from engine_ext.bindings.elimination import EventPlayer
 from engine_ext.bindings.recorder import Recorder
+from engine_ext.bindings.ring_game import RingPlayer
 from engine_ext.bindings.rng import Rng
+from engine_ext.bindings.spec import EventRules, RingRules
 from engine_ext.bindings.values import OutOfTime
 from engine_ext.bindings.watch import Watch
 from tournament.bots.clock import running_clock
@@ -24,7 +28,13 @@ from tournament.errors import RunError
 from tournament.execute.job import Job
 from tournament.execute.steward import GivenUp, Steward
 from tournament.execute.tasks import Played, Task, Tell
-from tournament.store.rows import TICKET_COLUMNS, Batch, Rows, row_type, table_of
+from tournament.store.rows import TICKET_COLUMNS, Batch, Rows, table_of
+
+_PLAYERS: dict[type, type[Croupier]] = {
+    type(None): BlockPlayer,
+    RingRules: RingPlayer,
+    EventRules: EventPlayer,
+}
 
 
 class LoadError(RunError):
@@ -49,21 +59,17 @@ class Worker:
         entrants = [
             partial(self._make, index)
             if isinstance(bot, PythonBot)
-            else NativeBot(job.game, bot["builtin"], bot)
+            else NativeBot(bot["builtin"], bot, job.rules is not None)
             for index, bot in enumerate(job.bots.values())
         ]
-        self._player = BlockPlayer(
-            job.game,
-            job.stacks,
+        self._player = _PLAYERS[type(job.rules)](
+            job.structure,
+            job.dealing,
+            job.rules,
             entrants,
-            job.match_length,
-            job.duplicate,
-            job.keys,
             Recorder(job.longest_recorded),
             self._watch,
             self._steward,
-            job.protects,
-            job.terms.luck,
         )
         self._open = ExitStack()
         if self._has_guests:
@@ -126,6 +132,7 @@ class Worker:
     def _play(self, task: Task) -> Played:
         job, recorder = self._job, self._player.recorder
         results: list[bytes] = []
+        finishes: list[bytes] = []
         incidents: list[Incident] = []
         times, recorded = [time.perf_counter()], [recorder.count]
         recorder.take()  # Whatever a failed task left there.
@@ -140,12 +147,15 @@ class Worker:
             self._watch.row = len(results)
             result = play({}) if not self._has_guests else self._host(play, task, ticket, incidents)
             results.append(array("q", ticket).tobytes() + result)
+            if isinstance(self._player, EventPlayer):
+                finishes.append(self._player.finishes if ticket[2] else b"")
             recorded.append(recorder.count)
             times.append(time.perf_counter())
             if times[-1] - times[0] > task.seconds or not ticket[2]:
                 break
-        rows = np.frombuffer(b"".join(results), row_type(len(job.stacks)))
-        return Played(Batch(rows, incidents), np.diff(times), np.diff(recorded), recorder.take())
+        rows = np.frombuffer(b"".join(results), job.row_type)
+        batch = Batch(rows, incidents, finishes)
+        return Played(batch, np.diff(times), np.diff(recorded), recorder.take())
 
     def _host(
         self,
@@ -164,6 +174,6 @@ class Worker:
         except GivenUp:
             self._player.recorder.rewind(mark)
             ticket[2] = 0
-            result = bytes(row_type(len(self._job.stacks)).itemsize - 8 * len(ticket))
+            result = bytes(self._job.row_type.itemsize - 8 * len(ticket))
         incidents += self._steward.end_row()
         return result

@@ -8,13 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 BLOCKS_PER_SIZE = 128
+HANDS_AN_ENTRANT = 12  # About what an event takes, for sizing its blocks and tasks.
 
 
 @dataclass(frozen=True)
 class Blocks:
     """A block's size depends on its index alone, so a longer run starts as a shorter one does."""
 
-    hands: int  # In a matchup.
+    hands: int  # In a matchup. Where there are events, all here counts those in place of hands.
     match_hands: int  # In a match, all seatings counted.
     max_block: int  # In matches.
 

@@ -13,6 +13,7 @@ from tournament.phh.codes import CODES, MAX_RAISES
 Row = dict[str, Any]
 
 _VERBS = {"fold": "f", "check": "cc", "call": "cc", "bring_in": "pb", "muck": "sm"}
+_IMPLIED = ("ante", "blind", "return", "win", "rake")
 _DEALS = ("deal_down", "deal_up", "board")
 
 
@@ -39,13 +40,30 @@ def _toml(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def _posts(game: Game, seats: int) -> Row:
-    stakes = game.stakes
+def _unusual_posts(game: Game, hand: Row) -> bool:
+    """Whether anyone posted out of turn."""
+    events, stakes = hand["events"], game.stakes
+    blinds = [event for event in events if event["kind"] == "blind"]
+    antes = [event for event in events if event["kind"] == "ante"]
+    is_dead = any(event["amount"] > stakes.ante for event in antes)
+    return is_dead or len(blinds) > len(stakes.blinds) or (stakes.big_blind_ante and len(antes) > 1)
+
+
+def fits_phh(game: Game, hand: Row) -> bool:
+    """It has no all-in protection, and no way to tell a missed blind from a straddle."""
+    is_protected = any(event["kind"] == "protected" for event in hand["events"])
+    return not is_protected and not _unusual_posts(game, hand)
+
+
+def _posts(game: Game, hand: Row) -> Row:
+    stakes, seats = game.stakes, len(hand["bots"])
     blinds = [*stakes.blinds, *[0] * seats][:seats]
     big = 1
     if len(stakes.blinds) == 1:  # The button's, which heads-up is listed first.
         big = 0 if seats == 2 else seats - 1
         blinds = [stakes.blinds[0] * (seat == big) for seat in range(seats)]
+    elif hand.get("big_blind") == (hand["button"] + 1) % seats and seats > 2:  # A dead small blind.
+        big, blinds = 0, [*blinds[1:], 0]
     antes = [stakes.ante * (seat == big or not stakes.big_blind_ante) for seat in range(seats)]
     fields: Row = {"ante_trimming_status": not stakes.big_blind_ante, "antes": antes}
     fields |= {"blinds_or_straddles": blinds} if stakes.blinds else {"bring_in": stakes.bring_in}
@@ -93,7 +111,7 @@ def _show_before_run_out(events: list[Row]) -> list[Row]:
 
 
 def _actions(hand: Row, player: dict[int, str]) -> list[str]:
-    kept = [e for e in hand["events"] if e["kind"] not in ("ante", "blind", "return", "win")]
+    kept = [e for e in hand["events"] if e["kind"] not in _IMPLIED]
     kept = _show_before_run_out(kept)
     lines = []
     dealing = (*_DEALS, "discard")
@@ -110,14 +128,18 @@ def hand_text(game: Game, code: str, hand: Row) -> str:
     """The fields of one hand, whose p1 is left of the button."""
     seats = len(hand["bots"])
     order = [(hand["button"] + 1 + index) % seats for index in range(seats)]
-    fields: Row = {"variant": code} | _posts(game, seats)
+    rake = {event["seat"]: event["amount"] for event in hand["events"] if event["kind"] == "rake"}
+    won = [payout + rake.get(seat, 0) for seat, payout in enumerate(hand["payouts"])]
+    fields: Row = {"variant": code} | _posts(game, hand)
     fields |= {
         "starting_stacks": [hand["stacks"][seat] for seat in order],
         "actions": _actions(hand, {seat: f"p{index + 1}" for index, seat in enumerate(order)}),
         "hand": hand["hand"],
         "players": [hand["bots"][seat] for seat in order],
-        "finishing_stacks": [hand["stacks"][seat] + hand["payouts"][seat] for seat in order],
+        "finishing_stacks": [hand["stacks"][seat] + won[seat] for seat in order],
     }
+    if rake:  # PHH has no rule for it, so the finishing stacks are those before it.
+        fields["_rake"] = [rake.get(seat, 0) for seat in order]
     if (game.stakes.max_raises or 0) > MAX_RAISES:
         fields["_max_raises"] = game.stakes.max_raises
     if game.stakes.bring_in and not game.variant.opener_by_suit:

@@ -13,7 +13,8 @@ from tournament.bots.sources import sha256_of
 from tournament.config.entries import split_class
 from tournament.config.schema import RunConfig
 from tournament.execute.news import harmless
-from tournament.report.terminal import columns, counted, interval, signed
+from tournament.report.terminal import interval, signed
+from tournament.report.text import columns, counted
 from tournament.stats.between_runs import Course, on_shared_deals
 from tournament.stats.faults import Faults
 from tournament.stats.rates import ALPHA, verdicts
@@ -133,7 +134,10 @@ def _differences(first: Run, second: Run, pairs: list[tuple[str, str]]) -> Itera
 
 
 def _share_deals(first: Run, second: Run) -> bool:
-    return all(first.config.get(key) == second.config.get(key) for key in _DEAL_KEYS)
+    """Events also draw their seats by the number of bots."""
+    both = (read_manifest(run.path) for run in (first, second))
+    draws = {terms.entrants and (terms.entrants, terms.match_hands) for terms in both}
+    return len(draws) == 1 and all(first.config.get(k) == second.config.get(k) for k in _DEAL_KEYS)
 
 
 def _result_lines(first: Run, second: Run) -> list[str]:
@@ -148,8 +152,8 @@ def _result_lines(first: Run, second: Run) -> list[str]:
     for (a, b), found in zip(pairs, _differences(first, second, pairs), strict=True):
         name = a if a == b else f"{a} -> {b}"
         rates = map(signed, (old[a]["rate"], new[b]["rate"], found["gap"]))
-        shared = counted(found["hands"], "hand") if found["hands"] else "not paired"
-        rows.append([name, *rates, interval(found), found["verdict"], shared])
+        shared = counted(found["hands"], terms.counts[:-1]) if found["hands"] else "not paired"
+        rows.append([name, *rates, interval(found, terms.counts), found["verdict"], shared])
         if found["hands"] and math.isinf(found["ci_low"]):
             notes = [
                 "Too few hands: on the deals that they share, the runs came out alike or nearly."

@@ -3,7 +3,8 @@
 import polars as pl
 
 from tournament.execute.conduct import Outcome
-from tournament.report.terminal import columns, interval, signed
+from tournament.report.terminal import interval, signed
+from tournament.report.text import columns
 
 MAX_BOTS_A_RUN = 10  # In the terminal.
 _KEPT = ["bot", "rank", "hands", "rate", "ci_low", "ci_high", "unit", "disqualified"]
@@ -16,6 +17,10 @@ def run_rows(index: int, swept: dict[str, str], outcome: Outcome) -> pl.DataFram
     return table.with_columns(run=pl.lit(index, pl.Int64), **values).select("run", *values, *_KEPT)
 
 
+def _unit(unit: str) -> str:
+    return "ROI %" if unit == "percent" else f"{unit}/100"
+
+
 def overview(table: pl.DataFrame) -> str:
     swept = table.columns[1 : -len(_KEPT)]
     rows = [
@@ -25,10 +30,10 @@ def overview(table: pl.DataFrame) -> str:
             "bot",
             "rate",
             "95% interval",
-            "per 100 hands in",
+            "unit",
         ]
     ]
     for row in table.filter(pl.col("rank") <= MAX_BOTS_A_RUN).iter_rows(named=True):
         which = [str(row[key]) if row["rank"] == 1 else "" for key in ("run", *swept)]
-        rows.append([*which, row["bot"], signed(row["rate"]), interval(row), row["unit"]])
+        rows.append([*which, row["bot"], signed(row["rate"]), interval(row), _unit(row["unit"])])
     return "\n".join(columns(rows, ">" + "<" * len(swept) + "<>><"))

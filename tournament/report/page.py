@@ -10,17 +10,21 @@ from typing import Any
 import polars as pl
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
-from tournament.config.table import saved_table
+from tournament.config.structure import saved_structure
 from tournament.config.yaml_file import read_yaml
 from tournament.execute.conduct import Outcome
 from tournament.report import terminal
+from tournament.report.heading import structure_words
 from tournament.report.replayer import replays
+from tournament.stats.places import PLACES_SCHEMA
 from tournament.stats.standings import Summary
 from tournament.stats.terms import Terms
 from tournament.store.files import write_whole
 from tournament.store.results import REPORT
 
 MAX_INCIDENTS = 50
+CHARTED_EVENTS = 60
+CHARTED_PLACES = 10
 _SHARES = {
     "VPIP": "vpip",
     "PFR": "pfr",
@@ -59,6 +63,8 @@ def _lists(table: pl.DataFrame) -> dict[str, list[Any]]:
 
 def _heat_map(summary: Summary, terms: Terms) -> dict[str, Any]:
     table = summary.matchups
+    if terms.entrants >= len(terms.bots):  # All play every event, so it would tell nothing.
+        table = table.clear()
     bots = table["bot"].unique(maintain_order=True).to_list()
     others = table["opponent"].unique(maintain_order=True).to_list() if terms.field_size else bots
     cells = table.select(
@@ -95,7 +101,29 @@ def _play_cells(summary: Summary, terms: Terms) -> list[list[str]]:
         aggression = "" if row["aggression"] is None else f"{row['aggression']:.2f}"
         rates = map(terminal.signed, (row["showdown_rate"], row["no_showdown_rate"]))
         rows.append([row["bot"], *shares, aggression, *rates])
-    return rows
+    return [row[:-2] for row in rows] if terms.entrants else rows
+
+
+def _prize_words(terms: Terms) -> str:
+    firsts = ", ".join(f"{prize:,.2f}" for prize in terms.prizes[:CHARTED_PLACES])
+    return firsts + ", ..." * (len(terms.prizes) > CHARTED_PLACES)
+
+
+def _finishes(summary: Summary) -> dict[str, Any]:
+    by_bot = summary.finishes.group_by("bot", maintain_order=True).agg(pl.col("share").round(4))
+    return {"bands": terminal.finish_cells(summary)[0][1:]} | by_bot.to_dict(as_series=False)
+
+
+def _first_places(summary: Summary) -> dict[str, list[Any]]:
+    """The top of the first events. Those who tie stand in consecutive rows."""
+    pieces = [pl.DataFrame(schema=PLACES_SCHEMA)]
+    for places in summary.places():
+        pieces.append(places.filter(pl.int_range(pl.len()).over("event") < CHARTED_PLACES))
+        if sum(piece["event"].n_unique() for piece in pieces) >= CHARTED_EVENTS:
+            break
+    top = pl.concat(pieces).filter(pl.col("event").rank("dense") <= CHARTED_EVENTS)
+    row = pl.int_range(1, pl.len() + 1).over("event")
+    return _lists(top.select("event", "place", "tied", "bot", "prize", row=row))
 
 
 def _position_cells(summary: Summary, seats: int) -> list[list[str]]:
@@ -107,12 +135,17 @@ def _position_cells(summary: Summary, seats: int) -> list[list[str]]:
 def write_report(outcome: Outcome) -> None:
     folder, terms, summary = outcome.place, outcome.manifest, outcome.summary
     config = read_yaml(folder / "config.yaml")
-    table = saved_table(config)
+    structure = saved_structure(config)
+    seats = len(structure.stacks)
     incidents = summary.incidents
     firsts = incidents.filter(pl.int_range(pl.len()).over("bot", "kind") < 3)
     page = _template().render(
-        table=terminal.table_words(table.game, table.stacks),
-        seats=len(table.stacks),
+        table=structure_words(structure),
+        matchup_title=terminal.matchup_title(terms, seats),
+        game_title=terminal.game_title(terms),
+        games=terminal.game_cells(summary, terms),
+        finishes=terminal.finish_cells(summary),
+        prizes=_prize_words(terms),
         manifest=terms,
         yardstick=summary.yardstick,
         seed=config.get("seed"),
@@ -120,20 +153,24 @@ def write_report(outcome: Outcome) -> None:
         standings=terminal.standings_cells(summary, terms),
         comparisons=terminal.comparison_cells(summary, terms),
         play=_play_cells(summary, terms),
-        positions=_position_cells(summary, len(table.stacks)),
+        positions=_position_cells(summary, seats),
         faults=terminal.fault_lines(summary, terms),
         incidents=firsts.head(MAX_INCIDENTS).rows(named=True),
         command=f"tournament run {shlex.quote(str(outcome.folder / 'config.yaml'))}",
         config=(folder / "config.yaml").read_text("utf-8", "replace"),
         library=chart_library(),
         data={
-            "unit": terms.unit,
+            "unit": "buy-ins" if terms.entrants else terms.unit,
+            "counts": terms.counts,
+            "over": "entries" if terms.entrants else "hands",
+            "finishes": _finishes(summary),
+            "places": _first_places(summary),
             "rateUnit": terms.rate_unit,
             "standings": _lists(summary.standings["bot", "rate", "ci_low", "ci_high"]),
             "heatMap": _heat_map(summary, terms),
             "timeline": _lists_by_bot(summary),
             "sweeps": _sweeps(summary, terms),
-            "hands": replays(table.game, folder),
+            "hands": replays(structure, folder),
         },
     )
     write_whole(folder / REPORT, page.encode(errors="backslashreplace"))

@@ -22,19 +22,19 @@ class Console:
         if self._bar is not None:
             self._bar.close()
 
-    def progress(self, hands: int, of: int) -> None:
+    def progress(self, done: int, of: int, unit: str) -> None:
         if self._bar is None:
             self._bar = tqdm(
                 total=of,
-                initial=hands,
-                unit=" hands",
+                initial=done,
+                unit=f" {unit}",
                 unit_scale=of >= 10_000,
                 file=self._stream,
                 smoothing=0.05,
                 mininterval=0.1 if self._stream.isatty() else 5,  # Spare a log file.
             )
         self._bar.total = of  # It falls as matchups stop.
-        self._bar.update(hands - self._bar.n)
+        self._bar.update(done - self._bar.n)
 
     def warn(self, message: str) -> None:
         if self._is_program:

@@ -8,10 +8,12 @@ from typing import Any
 import polars as pl
 
 from engine_ext.bindings.game import Game
+from engine_ext.bindings.spec import Structure
+from tournament.config.structure import game_of
 from tournament.errors import RunError
 from tournament.report.story import Row, seat_names, steps
 from tournament.store.files import read_frame
-from tournament.store.hands import SCHEMA, hand_files
+from tournament.store.hands import SCHEMA, hand_files, in_schema
 
 HANDS = 40
 LONGEST = 300  # Events. A raising war would fill the page.
@@ -25,7 +27,7 @@ def biggest_pots(run: Path) -> pl.DataFrame:
         with suppress(RunError):
             hands = read_frame(path).filter(pl.col("events").list.len() <= LONGEST)
             keys = [pl.col("pot"), pl.col("payouts").list.max(), -pl.col("hand")]
-            best = pl.concat([best, hands.top_k(HANDS, by=keys).cast(SCHEMA)])
+            best = pl.concat([best, in_schema(hands.top_k(HANDS, by=keys))])
             best = best.sort(keys, descending=True).head(HANDS)
     return best
 
@@ -34,6 +36,7 @@ def _frames(game: Game, hand: Row) -> Iterator[dict[str, Any]]:
     seats = range(len(hand["bots"]))
     held: list[dict[str, bool]] = [{} for _ in seats]  # Each card, and whether all can see it.
     board: list[str] = []
+    raked = 0
     gone: set[int] = set()
     before: list[object] = [None for _ in seats]
     for step in steps(game, hand):
@@ -52,20 +55,24 @@ def _frames(game: Game, hand: Row) -> Iterator[dict[str, Any]]:
         if kind == "pass":
             receiver = next(n for n in [*seats[seat + 1 :], *seats] if n not in gone)
             held[receiver] |= dict.fromkeys(cards, False)
+        raked += step.event["amount"] * (kind == "rake")
         now = [[step.stacks[n], step.bets[n], n in gone, list(held[n].items())] for n in seats]
         yield {
             "text": step.text,
             "actor": seat,
-            "pot": sum(hand["stacks"]) - sum(step.stacks) if game.stakes.small_bet else None,
+            "pot": sum(hand["stacks"]) - sum(step.stacks) - raked
+            if game.stakes.small_bet
+            else None,
             "board": board,
             "changes": {n: now[n] for n in seats if now[n] != before[n]},
         }
         before = list(now)
 
 
-def replays(game: Game, run: Path) -> list[dict[str, Any]]:
+def replays(structure: Structure, run: Path) -> list[dict[str, Any]]:
     return [
         {key: hand[key] for key in ("hand", "pot", "button", "payouts")}
-        | {"names": seat_names(hand), "frames": list(_frames(game, hand))}
+        | {"names": seat_names(hand), "frames": list(_frames(game_of(structure, hand), hand))}
+        | {"game": hand["game"] if structure.is_mixed else None}
         for hand in biggest_pots(run).iter_rows(named=True)
     ]

@@ -7,7 +7,8 @@ from typing import Any
 from engine_ext.bindings.evaluation import rank_cards
 from engine_ext.bindings.game import Game
 from engine_ext.cards.notation import CARDS, RANKS, card_numbers
-from tournament.report.terminal import columns, counted, table_words
+from tournament.report.heading import table_words
+from tournament.report.text import columns, counted
 
 Row = dict[str, Any]
 
@@ -34,6 +35,7 @@ _TELLINGS = {
     "move_fatal": "pays {amount} and turns {cards}: that rank is now wild down and fatal up",
     "penalty": "pays a penalty of {amount}",
     "protected": "runs out of time, and is treated as all in",
+    "rake": "pays {amount} in rake",
     "score": "scores {amount:+}",
 }
 _ROWS = {"front": slice(0, 3), "middle": slice(3, 8), "back": slice(8, 13)}
@@ -115,6 +117,7 @@ def steps(game: Game, hand: Row) -> Iterator[Step]:
             if kind in ("ante", "blind", "bring_in", "call", "move_wild", "move_fatal", "penalty"):
                 paid = amount
             stacks[seat] += amount * (kind in ("return", "win", "score")) - paid
+            stacks[seat] -= amount * (kind == "rake")
             bets[seat] += paid * (kind in ("blind", "bring_in", "call", "bet", "raise"))
             bets[seat] = max(bets[seat] - amount * (kind == "return"), 0)
             all_in = ", all in" * (paid > 0 and stacks[seat] == 0)
@@ -135,8 +138,11 @@ def story(game: Game, hand: Row) -> str:
     """`hand` is a row of a run's recorded hands."""
     bots, names = hand["bots"], seat_names(hand)
     post = "has the button" if game.stakes.blinds else "deals"
+    place = f"deal {hand['deal']}"
+    if hand.get("event") is not None:
+        place = f"event {hand['event']}, level {hand['level']}, table {hand['table']}"
     lines = [
-        f"Hand {hand['hand']}, deal {hand['deal']}: {table_words(game, hand['stacks'])}",
+        f"Hand {hand['hand']}, {place}: {table_words(game, hand['stacks'])}",
         f"In seat order: {', '.join(bots)}. {names[hand['button']]} {post}.",
         "",
         *_play(game, hand),

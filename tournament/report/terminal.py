@@ -1,17 +1,14 @@
 """A run's results as plain text."""
 
 import math
-import unicodedata
 from collections import Counter
-from collections.abc import Sequence
 from typing import Any
 
 import polars as pl
 
-from engine_ext.bindings.game import Game
 from tournament.bots.incidents import KINDS
 from tournament.execute.conduct import Outcome
-from tournament.execute.plan import Plan
+from tournament.report.text import columns, counted
 from tournament.stats.rates import FEWEST_BLOCKS
 from tournament.stats.standings import Gap, Summary
 from tournament.stats.terms import Terms
@@ -24,68 +21,26 @@ MAX_FAULTY_BOTS = 20
 MAX_RACE_ROWS = 10
 LONG_MATCH = 500  # Hands.
 
-_LIMIT_WORDS = {"fixed": "fixed-limit", "spread": "spread-limit", "pot": "pot-limit"}
+# The standings' columns after the interval: by title, the table's column and its form.
+_USUAL_COUNTS = {"hands": ("hands", ","), "chips": ("chips", "+,")}
+_EVENT_COUNTS = {
+    "entries": ("entries", ","),
+    "in the money": ("in_the_money", ".1%"),
+    "wins": ("wins", ","),
+    "mean place": ("mean_place", ",.1f"),
+}
+_COUNTS = {
+    "ring": _USUAL_COUNTS | {"buy-ins": ("buy_ins", ","), "rake": ("rake", ",")},
+    "sit_and_go": _EVENT_COUNTS,
+    "multi_table": _EVENT_COUNTS,
+}
 
 
-def _width(text: str) -> int:
-    marks = sum(map(bool, map(unicodedata.combining, text)))
-    return len(text) - marks + sum(unicodedata.east_asian_width(c) in "WF" for c in text)
-
-
-def columns(rows: Sequence[Sequence[str]], align: str) -> list[str]:
-    """Lines of aligned cells. `align` has `<` or `>` for each column."""
-    widths = [max(_width(row[index]) for row in rows) for index in range(len(align))]
-
-    def padded(cell: str, width: int, side: str) -> str:
-        gap = " " * (width - _width(cell))
-        return cell + gap if side == "<" else gap + cell
-
-    return ["  ".join(map(padded, row, widths, align)).rstrip() for row in rows]
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def table_words(game: Game, stacks: Sequence[int]) -> str:
-    stakes, seats = game.stakes, f"{len(stacks)} seats"
-    if not stakes.small_bet:
-        return f"{game.variant.name}, {seats}"
-    parts = [f"{_LIMIT_WORDS.get(stakes.limit, 'no-limit')} {game.variant.name}", seats]
-    if stakes.blinds:
-        blinds = "/".join(map(str, stakes.blinds))
-        parts.append(f"{'blinds' if len(stakes.blinds) > 1 else 'button blind'} {blinds}")
-    if stakes.ante:
-        parts.append(f"{'big-blind ' * stakes.big_blind_ante}ante {stakes.ante}")
-    if stakes.bring_in:
-        parts.append(f"bring-in {stakes.bring_in}")
-    if stakes.limit == "fixed":
-        parts.append(f"bets {stakes.small_bet}/{stakes.big_bet}")
-    if stakes.limit == "spread":
-        parts.append(f"bets {stakes.small_bet}-{stakes.max_bet}")
-    parts.append("stacks " + "/".join(map(str, stacks if len(set(stacks)) > 1 else stacks[:1])))
-    return ", ".join(parts)
-
-
-def heading(plan: Plan) -> str:
-    job, terms = plan.job, plan.job.terms
-    most = "up to " * terms.is_watched
-    size = f"{counted(job.format.matchups, 'matchup')} of {most}{counted(job.blocks.hands, 'hand')}"
-    if job.format.is_sampled:
-        size += f", sampled from {job.format.possible:,} line-ups"
-    table = f"{table_words(job.game, job.stacks)}, seed {plan.config.seed}"
-    bots = counted(len(job.bots), "bot")
-    if terms.field_size:
-        bots = f"{terms.format} of {counted(terms.candidates, 'candidate')}"
-        bots += f" against a field of {terms.field_size}"
-    return f"{table}\n{bots}, {size}"
-
-
-def interval(row: Row) -> str:
+def interval(row: Row, counts: str = "hands") -> str:
     if row.get("disqualified"):
         return "disqualified"
     is_known = math.isfinite(row["ci_low"])
-    return f"{row['ci_low']:+,.1f} to {row['ci_high']:+,.1f}" if is_known else "too few hands"
+    return f"{row['ci_low']:+,.1f} to {row['ci_high']:+,.1f}" if is_known else f"too few {counts}"
 
 
 def signed(rate: float | None) -> str:
@@ -105,10 +60,13 @@ def standings_cells(summary: Summary, terms: Terms) -> list[list[str]]:
         "rank": [str(row["rank"]) for row in rows],
         "bot": table["bot"].to_list(),
         terms.rate_unit: [signed(row["rate"]) for row in rows],
-        "95% interval": [interval(row) for row in rows],
-        "hands": [f"{row['hands']:,}" for row in rows],
-        "chips": [f"{row['chips']:+,}" for row in rows],
+        "95% interval": [interval(row, terms.counts) for row in rows],
     }
+    for title, (column, form) in _COUNTS.get(terms.format, _USUAL_COUNTS).items():
+        if column != "rake" or table["rake"].sum():
+            cells[title] = [
+                "" if row[column] is None else format(row[column], form) for row in rows
+            ]
     if (
         len(rows) > 2
         and terms.format != "race"
@@ -123,11 +81,45 @@ def standings_cells(summary: Summary, terms: Terms) -> list[list[str]]:
 
 
 def comparison_cells(summary: Summary, terms: Terms) -> list[list[str]]:
-    rows = [["bot", terms.rate_unit, "95% interval", "verdict", "hands"]]
+    rows = [
+        [
+            "bot",
+            terms.rate_unit,
+            "95% interval",
+            "verdict",
+            "entries" if terms.entrants else "hands",
+        ]
+    ]
     for row in summary.comparisons.iter_rows(named=True):
-        numbers = signed(row["difference"]), interval(row)
+        numbers = signed(row["difference"]), interval(row, terms.counts)
         rows.append([row["bot"], *numbers, row["verdict"], f"{row['hands']:,}"])
     return rows
+
+
+def game_cells(summary: Summary, terms: Terms) -> list[list[str]]:
+    rows = {bot: [bot] + [""] * len(terms.games) for bot in summary.games["bot"]}
+    for row in summary.games.iter_rows(named=True):
+        half = row["ci_high"] - row["rate"]
+        cell = signed(row["rate"]) + (f" ±{half:,.1f}" if math.isfinite(half) else " ?")
+        rows[row["bot"]][1 + terms.games.index(row["game"])] = cell
+    return [["bot", *terms.games], *rows.values()]
+
+
+def game_title(terms: Terms) -> str:
+    return f"{'sb/100' if terms.entrants else terms.rate_unit} in each game, with 95% intervals"
+
+
+def finish_cells(summary: Summary) -> list[list[str]]:
+    by_bot = summary.finishes.group_by("bot", maintain_order=True).agg("share")
+    bands = summary.finishes["from_place", "to_place"].unique(maintain_order=True).rows()
+    head = ["bot", *(f"{low}-{high}" if low < high else str(low) for low, high in bands)]
+    return [head, *([bot, *(f"{s:.1%}" for s in shares)] for bot, shares in by_bot.rows())]
+
+
+def _small_table(title: str, rows: list[list[str]]) -> list[str]:
+    if not 1 < len(rows) <= MAX_GRID_BOTS + 1:
+        return []
+    return [f"{title}:", *columns(rows, "<" + ">" * (len(rows[0]) - 1))]
 
 
 def _standings(summary: Summary, terms: Terms) -> list[str]:
@@ -168,12 +160,19 @@ def fault_lines(summary: Summary, terms: Terms) -> list[str]:
     return [*lines, "The faults, with their hands and tracebacks, are in incidents.parquet."]
 
 
+def matchup_title(terms: Terms, seats: int) -> str:
+    meeting = "in events with" if terms.entrants else "at tables with"
+    meeting = "against" if (terms.entrants or seats) == 2 else meeting
+    return f"Each row's {terms.rate_unit} {meeting} each column"
+
+
 def _grid(summary: Summary, terms: Terms, seats: int) -> list[str]:
     names = summary.matchups["bot"].unique(maintain_order=True).to_list()
     others = summary.matchups["opponent"].unique(maintain_order=True).to_list()
     others = sorted(others) if terms.field_size else names
     # With one line-up for each bot, the grid would only repeat the standings.
     is_telling = terms.matchups > (terms.candidates if terms.field_size else 1)
+    is_telling |= 0 < terms.entrants < len(terms.bots)
     if (
         not is_telling
         or len(others) < 3 - bool(terms.field_size)
@@ -187,8 +186,7 @@ def _grid(summary: Summary, terms: Terms, seats: int) -> list[str]:
     }
     rows = [["", *(f"{name} " for name in others)]]
     rows += [[bot, *(cells.get((bot, other), "") for other in others)] for bot in names]
-    meeting = "against" if seats == 2 else "at tables with"
-    title = f"Each row's {terms.rate_unit} {meeting} each column"
+    title = matchup_title(terms, seats)
     if any(cell.endswith("?") for cell in cells.values()):
         title += " (? marks a result that may be luck)"
     return [title + ":", *columns(rows, "<" + ">" * len(others))]
@@ -197,10 +195,10 @@ def _grid(summary: Summary, terms: Terms, seats: int) -> list[str]:
 def _gap_line(gap: Gap, terms: Terms) -> str:
     pair = f"{gap.ahead} and {gap.behind}"
     if not math.isfinite(gap.margin):
-        return f"{pair} cannot be told apart: too few hands, or too few that they play differently."
-    size = (
-        f"the gap is {abs(gap.difference):,.1f} {terms.rate_unit}, give or take {gap.margin:,.1f}"
-    )
+        cause = f"too few {terms.counts}, or too few that they play differently"
+        return f"{pair} cannot be told apart: {cause}."
+    unit = "points of ROI" if terms.entrants else terms.rate_unit
+    size = f"the gap is {abs(gap.difference):,.1f} {unit}, give or take {gap.margin:,.1f}"
     if abs(gap.difference) + gap.margin < terms.margin:
         return f"{pair} are equivalent within stop.margin: {size}."
     return f"{pair} cannot be told apart: {size}."
@@ -246,7 +244,13 @@ def findings(summary: Summary, terms: Terms) -> list[str]:
             f"{some} came out as {terms.baseline} did on all deals or nearly all: "
             "too few differ for a verdict."
         )
-    if terms.match_hands > LONG_MATCH and rated and summary.standings["ci_low"].is_infinite().all():
+    has_no_interval = rated and summary.standings["ci_low"].is_infinite().all()
+    if has_no_interval and terms.entrants and terms.match_hands > 1:
+        lines.append(
+            f"An interval takes {FEWEST_BLOCKS} draws for seats or more, each played as "
+            f"{terms.match_hands} events, in which the bots fare differently."
+        )
+    elif has_no_interval and terms.match_hands > LONG_MATCH:
         lines.append(
             f"An interval takes {FEWEST_BLOCKS} matches of {terms.match_hands:,} hands. "
             "Raise hands, or lower match_length."
@@ -264,6 +268,8 @@ def results(outcome: Outcome, seats: int, go_on: str) -> str:
     sections = [["No block has been played by every matchup yet."]]
     if summary.standings["hands"].sum() or faults:
         sections = [_standings(summary, manifest), _grid(summary, manifest, seats)]
+        sections.append(_small_table("The spread of finishes, by place", finish_cells(summary)))
+        sections.append(_small_table(game_title(manifest), game_cells(summary, manifest)))
     sections += [_comparisons(summary, manifest), findings(summary, manifest), faults]
     played = f"{counted(manifest.hands_played, 'hand')} in {manifest.play_seconds:.1f} s"
     state = {"interrupted": "Interrupted after ", "failed": "Failed after ", "running": "So far "}
@@ -271,7 +277,8 @@ def results(outcome: Outcome, seats: int, go_on: str) -> str:
     ending.append(f"Saved in {outcome.folder}, with charts in report.html")
     if manifest.status == "complete" and manifest.unanswered:
         short = f"{counted(manifest.unanswered, 'matchup')} ran out of hands before stop was met"
-        ending.append(f"{short}. To go on: {go_on} hands=MORE")
+        short = "The events ran out before stop was met" if manifest.entrants else short
+        ending.append(f"{short}. To go on: {go_on} {manifest.length_key}=MORE")
     if manifest.status != "complete":
         ending.append(
             f"{'If it has stopped' if manifest.status == 'running' else 'To go on'}: {go_on}"

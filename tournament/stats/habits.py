@@ -5,13 +5,17 @@ import polars as pl
 
 from tournament.stats.sheets import Sheet, add_up
 from tournament.stats.terms import Terms
-from tournament.store.rows import NOT_COUNTED, habit_columns
+from tournament.store.rows import CASHIER, NOT_COUNTED, dealt_in, habit_columns
+
+_POSITIONS = {"bot": pl.String, "position": pl.Int64, "chips": pl.Int64, "rate": pl.Float64}
 
 
 class Habits:
     def __init__(self, terms: Terms) -> None:
         self._terms, self._seats = terms, 0
-        self._sums = {name: self._zeros() for name in ["hands", "chips", *habit_columns(0)]}
+        self._cashier = CASHIER * (terms.format == "ring")
+        names = ["hands", "chips", *habit_columns(0), *self._cashier]
+        self._sums = {name: self._zeros() for name in names}
 
     def _zeros(self) -> np.ndarray[tuple[int], np.dtype[np.int64]]:
         return np.zeros(len(self._terms.bots), np.int64)
@@ -20,9 +24,10 @@ class Habits:
         rows, bots = sheet.rows, sheet.bots
         if not (is_counted := rows["vpip"][:, 0] != NOT_COUNTED).all():
             rows, bots = rows[is_counted], bots[is_counted]
-        self._seats = bots.shape[1]
-        for name in ["hands", "chips", *habit_columns(self._seats)]:
-            values = rows[name][:, None] if name == "hands" else rows[name]
+        self._seats = 0 if self._terms.entrants else bots.shape[1]
+        by_position = [f"hands_{n}" for n in range(self._seats) if self._cashier]
+        for name in ["hands", "chips", *habit_columns(self._seats), *by_position, *self._cashier]:
+            values = dealt_in(rows) if name == "hands" else rows[name]
             total = self._sums.setdefault(name, self._zeros())
             total += add_up(bots, values, len(total))
 
@@ -31,11 +36,17 @@ class Habits:
             pl.col("hands") > 0
         )
 
+    def cashier(self) -> pl.DataFrame:
+        """By bot. It has no columns but in a ring game."""
+        return pl.DataFrame({name: self._sums[name] for name in self._cashier})
+
     def play(self, order: list[int]) -> pl.DataFrame:
         def ratio(part: pl.Expr | str, whole: str = "hands") -> pl.Expr:
             part = pl.col(part) if isinstance(part, str) else part
             return pl.when(pl.col(whole) > 0).then(part / pl.col(whole))
 
+        # A chip's worth changes as an event goes on.
+        scale = pl.lit(None if self._terms.entrants else self._terms.scale, pl.Float64)
         return self._totals(order).select(
             "bot",
             "hands",
@@ -45,17 +56,26 @@ class Habits:
             all_in=ratio("all_ins"),
             showdown=ratio("showdowns"),
             showdown_won=ratio("showdown_wins", "showdowns"),
-            showdown_rate=ratio("showdown_chips") * self._terms.scale,
-            no_showdown_rate=ratio(pl.col("chips") - pl.col("showdown_chips")) * self._terms.scale,
+            showdown_rate=ratio("showdown_chips") * scale,
+            no_showdown_rate=ratio(pl.col("chips") - pl.col("showdown_chips")) * scale,
         )
 
     def positions(self, order: list[int]) -> pl.DataFrame:
         seats = self._seats
-        chips = pl.concat_list(f"chips_{n}" for n in range(seats)) if seats else pl.lit([0])
+        if not seats:
+            return pl.DataFrame(schema=_POSITIONS)
+        hands = (f"hands_{n}" if self._cashier else pl.col("hands") / seats for n in range(seats))
         return (
             self._totals(order)
-            .select("bot", "hands", position=pl.int_ranges(max(seats, 1)), chips=chips)
-            .explode("position", "chips")
-            .with_columns(rate=pl.col("chips") / pl.col("hands") * seats * self._terms.scale)
+            .select(
+                "bot",
+                position=pl.int_ranges(seats),
+                chips=pl.concat_list(f"chips_{n}" for n in range(seats)),
+                hands=pl.concat_list(hands),
+            )
+            .explode("position", "chips", "hands")
+            .with_columns(
+                rate=(pl.col("chips") / pl.col("hands") * self._terms.scale).fill_nan(None)
+            )
             .drop("hands")
         )

@@ -117,3 +117,10 @@ def verdicts(mean: Floats, half_width: Floats, margin: float) -> NDArray[np.str_
     low, high = mean - half_width, mean + half_width
     cases = [(-margin < low) & (high < margin), low > 0, high < 0]
     return np.select(cases, ["equivalent", "better", "worse"], "undecided")
+
+
+def interval_columns(
+    mean: Floats, half_width: Floats, scale: float, name: str = "rate"
+) -> dict[str, Any]:
+    low, high = mean - half_width, mean + half_width
+    return {name: mean * scale, "ci_low": low * scale, "ci_high": high * scale}

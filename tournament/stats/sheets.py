@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine_ext.play.luck import PER_BET
-from tournament.stats.rates import Counts, Floats
+from tournament.stats.rates import Counts, Flags, Floats
 from tournament.stats.terms import Terms
-from tournament.store.rows import Rows, joined, regroup
+from tournament.store.rows import Rows, dealt_in, joined, regroup
 
 _CELLS = 1 << 16  # Blocks times rates, at a time.
 
@@ -25,13 +25,19 @@ def add_up(cells: Counts, values: NDArray[Any], size: int) -> NDArray[Any]:
 
 
 class Sheet:
-    """`won`, `hands` and `bots` have a column for each place in a line-up."""
+    """`won`, `hands` and `bots` have a column for each place in a line-up.
+
+    A rate is `won` over `hands`. For events those are prizes less buy-ins, and entries.
+    """
 
     def __init__(self, rows: Rows, terms: Terms) -> None:
         self.rows, self._terms = rows, terms
         self.bots: Counts = np.ascontiguousarray(rows["bots"])
         self.won: Floats = rows["chips"] - rows["luck"] * (terms.unit_chips / PER_BET)
-        self.hands: Floats = rows["hands"][:, None] * np.ones(self.won.shape)
+        self.hands: Floats = dealt_in(rows).astype(float)
+        if terms.entrants:
+            self.won = (rows["prizes"] - rows["entries"] * terms.unit_chips).astype(float)
+            self.hands = rows["entries"].astype(float)
         is_first = np.diff(rows["block"], prepend=-1) != 0
         self._block = is_first.cumsum()[:, None] - 1
         self.blocks: Counts = rows["block"][is_first]
@@ -84,17 +90,22 @@ def _whole_blocks(ledger: Iterable[Rows], terms: Terms, is_complete: bool) -> It
         yield from held
 
 
-def sheets(
-    ledger: Iterable[Rows], terms: Terms, disqualified: Collection[str], is_complete: bool
-) -> Iterator[Sheet]:
-    """The rows that count. A block does once every matchup has played it."""
+def counting(rows: Rows, terms: Terms, disqualified: Collection[str]) -> Flags:
+    """For each row, whether it counts: not if it holds a disqualified bot."""
     out = np.isin(terms.bots, list(disqualified))
     # With nobody left to be fair to, what was played may as well show.
     is_anyone_left = not out[: terms.candidates].all() and not out[terms.candidates :].all()
     is_fair = is_anyone_left if terms.field_size else (~out).sum() > 1
+    return np.asarray(~(out & is_fair)[rows["bots"]].any(axis=1))
+
+
+def sheets(
+    ledger: Iterable[Rows], terms: Terms, disqualified: Collection[str], is_complete: bool
+) -> Iterator[Sheet]:
+    """The rows that count. A block does once every matchup has played it."""
     for rows in _whole_blocks(ledger, terms, is_complete):
-        if is_fair and out.any():
-            rows = rows[~out[rows["bots"]].any(axis=1)]
+        if disqualified:
+            rows = rows[counting(rows, terms, disqualified)]
         if len(rows):
             yield Sheet(rows, terms)
 

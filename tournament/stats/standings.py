@@ -1,7 +1,7 @@
 """The tables of results that follow from a ledger."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,12 +10,13 @@ import polars as pl
 
 from tournament.config.roster import IN_FIELD
 from tournament.stats.faults import Faults
+from tournament.stats.places import Finishes, place_tables
 from tournament.stats.rankings import cycles, instant_runoff
-from tournament.stats.rates import Evidence, Flags, Floats, verdicts
+from tournament.stats.rates import Evidence, Flags, Floats, interval_columns, verdicts
 from tournament.stats.sheets import sheets
 from tournament.stats.terms import Terms
 from tournament.stats.totals import Totals
-from tournament.store.rows import Rows
+from tournament.store.rows import Batch, Rows
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,9 @@ class Summary:
     comparisons: pl.DataFrame
     play: pl.DataFrame
     positions: pl.DataFrame
+    games: pl.DataFrame
+    finishes: pl.DataFrame
+    places: Callable[[], Iterator[pl.DataFrame]]  # In pieces, since it grows with the run.
     timeline: pl.DataFrame
     too_close: list[Gap]  # Pairs whose difference may be luck, nearest in rank first.
     cycles: list[list[str]]
@@ -48,11 +52,6 @@ class Summary:
     @property
     def incidents(self) -> pl.DataFrame:
         return self.faults.table
-
-
-def _interval(mean: Floats, half_width: Floats, scale: float, name: str = "rate") -> dict[str, Any]:
-    low, high = mean - half_width, mean + half_width
-    return {name: mean * scale, "ci_low": low * scale, "ci_high": high * scale}
 
 
 class _Summing:
@@ -83,12 +82,15 @@ class _Summing:
     def _verdicts(self, mean: Floats, half_width: Floats) -> Any:
         return verdicts(mean, half_width, self._terms.margin / self._terms.scale)
 
-    def standings(self) -> pl.DataFrame:
+    def standings(self, extra: pl.DataFrame) -> pl.DataFrame:
+        """`extra` has the format's own columns, by bot."""
         terms, side, is_rated = self._terms, self._totals.bots, self._is_rated
         ranks = np.argsort(self.order) + 1
         is_above = (self._gaps.mean > self._gap_halves) & np.outer(is_rated, is_rated)
         runoff = self._runoff()
-        rates = _interval(self._own.mean, self._own.half_width(self._is_watched), terms.scale)
+        rates = interval_columns(
+            self._own.mean, self._own.half_width(self._is_watched), terms.scale
+        )
         columns = {"bot": self._names, "rank": ranks, "hands": side.hands, "chips": side.chips}
         best = np.minimum(1 + is_above.sum(axis=0), ranks)
         worst = np.maximum(is_rated.sum() - is_above.sum(axis=1), ranks)
@@ -102,12 +104,14 @@ class _Summing:
             best_rank=np.where(self._is_out, ranks, best),
             worst_rank=np.where(self._is_out, ranks, worst),
             runoff_rank=pl.Series([runoff.get(bot) for bot in range(len(ranks))], dtype=pl.Int64),
+            **extra.to_dict(),
         )[self.order]
 
     def _runoff(self) -> dict[int, int]:
-        """Empty for a gauntlet, and for line-ups that were drawn afresh in each block."""
+        """Empty for a gauntlet, for events, and for line-ups drawn afresh in each block."""
         tables, bots = self._totals.tables, len(self._names)
-        if self._terms.field_size or not tables.are_fixed or self._is_rated.sum() < 2:
+        has_tables = not self._terms.field_size and not self._terms.entrants
+        if not has_tables or not tables.are_fixed or self._is_rated.sum() < 2:
             return {}
         lineups, rates = tables.lineups[tables.hands > 0], tables.means[tables.hands > 0]
         if not len(lineups):
@@ -128,7 +132,7 @@ class _Summing:
         table = pl.DataFrame(
             {"bot": np.repeat(self._names, size), "opponent": opponents * bots}
             | {"hands": side.hands, "chips": side.chips}
-            | _interval(pairs.mean, pairs.half_width(is_watched), terms.scale)
+            | interval_columns(pairs.mean, pairs.half_width(is_watched), terms.scale)
             | {"verdict": said}
         )
         cells = np.add.outer(np.array(self.order) * size, [*self.order, *range(bots, size)]).ravel()
@@ -146,7 +150,7 @@ class _Summing:
             leads.half_width(self._terms.is_watched),
         )
         return pl.DataFrame(
-            {"bot": self._names} | _interval(leads.mean, half, self._terms.scale)
+            {"bot": self._names} | interval_columns(leads.mean, half, self._terms.scale)
         ).filter(self._is_rated)
 
     def comparisons(self) -> tuple[pl.DataFrame, list[str], list[str]]:
@@ -164,7 +168,7 @@ class _Summing:
             half = np.where(is_winner, own_half, half)
         table = pl.DataFrame(
             {"bot": self._names, "baseline": [terms.baseline or ""] * len(names)}
-            | _interval(leads.mean, own_half, terms.scale, "difference")
+            | interval_columns(leads.mean, own_half, terms.scale, "difference")
             | {"verdict": self._verdicts(leads.mean, half), "hands": leads.hands.astype(np.int64)}
         )
         is_due = ~self._is_out & (names != terms.baseline) & (terms.baseline is not None)
@@ -189,20 +193,30 @@ class _Summing:
 
 
 def summarize(
-    ledger: Callable[[], Iterable[Rows]], terms: Terms, faults: Faults, is_complete: bool
+    ledger: Callable[[], Iterable[Batch]], terms: Terms, faults: Faults, is_complete: bool
 ) -> Summary:
-    """`ledger` may be read twice."""
-    totals = Totals(lambda: sheets(ledger(), terms, faults.disqualified, is_complete), terms)
+    """`ledger` may be read several times."""
+
+    def rows() -> Iterator[Rows]:
+        return (batch.rows for batch in ledger())
+
+    totals = Totals(lambda: sheets(rows(), terms, faults.disqualified, is_complete), terms)
+    finishes = Finishes(ledger(), terms, faults.disqualified)
     summing = _Summing(totals, terms, faults)
     matchups, found = summing.matchups()
     comparisons, unmeasured, alike = summing.comparisons()
     everyone = [*summing.order, *range(terms.candidates, len(terms.bots))]
     return Summary(
-        standings=summing.standings(),
+        standings=summing.standings(
+            finishes.columns() if terms.entrants else totals.habits.cashier()
+        ),
         matchups=matchups,
         comparisons=comparisons,
         play=totals.habits.play(everyone),
         positions=totals.habits.positions(everyone),
+        games=totals.games.table(summing.order),
+        finishes=finishes.spread(summing.order),
+        places=lambda: place_tables(ledger(), terms),
         timeline=totals.timeline.table(),
         too_close=summing.too_close(),
         cycles=found,

@@ -64,8 +64,11 @@ class MatchupStopper(Stopper):
 
     def _judge(self, sheet: Sheet) -> None:
         is_same = sheet.bots[:, :, None] == sheet.bots[:, None, :]
-        won = (sheet.won[:, None, :] * is_same).sum(axis=2) / is_same.sum(axis=2)
-        self._rates.add(sheet.by_matchup(won), sheet.by_matchup(sheet.hands), sheet.matches)
+        won, hands = (
+            sheet.by_matchup((each[:, None, :] * is_same).sum(axis=2) / is_same.sum(axis=2))
+            for each in (sheet.won, sheet.hands)
+        )
+        self._rates.add(won, hands, sheet.matches)
         is_answered = self._is_answered(self._rates.evidence(), self._tests)
         self.playing &= ~is_answered.reshape(len(self.playing), -1).all(axis=1)
 

@@ -24,6 +24,11 @@ class Terms:
     confirmed_from: int | None = None  # The first of the winner's fresh blocks.
     cut: int = 0  # Candidates that were dropped for lack of hands.
     unanswered: int = 0  # Matchups that have not met the stopping rule.
+    # Nor has one of format 2 any of these.
+    games: list[str] = field(default_factory=list)  # Of a mix.
+    entrants: int = 0  # In each event. A rate is then of prizes, for each entry.
+    seats: int = 0  # At an event's tables.
+    prizes: list[float] = field(default_factory=list)  # In buy-ins, by place.
 
     @property
     def candidates(self) -> int:
@@ -45,7 +50,18 @@ class Terms:
 
     @property
     def rate_unit(self) -> str:
+        if self.entrants:
+            return "ROI %"
         return {"big blinds": "bb", "small bets": "sb"}.get(self.unit, self.unit) + "/100"
+
+    @property
+    def counts(self) -> str:
+        """What the run's length is given in."""
+        return "events" if self.entrants else "hands"
+
+    @property
+    def length_key(self) -> str:
+        return "format.events" if self.entrants else "hands"
 
     @property
     def baseline_index(self) -> int | None:

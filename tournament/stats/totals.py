@@ -5,11 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from tournament.stats.games import Games
 from tournament.stats.habits import Habits
 from tournament.stats.rates import Counts, Evidence, Floats, Rates, all_paired, paired
 from tournament.stats.sheets import Sheet, rated_part
 from tournament.stats.terms import Terms
 from tournament.stats.timeline import Timeline
+from tournament.store.rows import has
 
 
 class Tables:
@@ -20,22 +22,23 @@ class Tables:
         self.hands = np.zeros(terms.matchups)
         self.are_fixed = True  # No matchup has had two line-ups.
         self.lineups: Counts = np.zeros((terms.matchups, 0), np.int64)
-        self._won = np.zeros((terms.matchups, 0))
+        self._won, self._dealt_in = np.zeros((2, terms.matchups, 0))
 
     def add(self, sheet: Sheet) -> None:
         if not self.lineups.size:
             self.lineups = np.full((self._matchups, sheet.bots.shape[1]), -1)
-            self._won = np.zeros(self.lineups.shape)
+            self._won, self._dealt_in = np.zeros((2, *self.lineups.shape))
         matchup = sheet.rows["matchup"]
         is_new = self.lineups[matchup, 0] < 0
         self.lineups[matchup[is_new]] = sheet.bots[is_new]
         self.are_fixed &= bool((self.lineups[matchup] == sheet.bots).all())
         self.hands += np.bincount(matchup, sheet.rows["hands"], self._matchups)
         self._won += sheet.by_matchup(sheet.won).sum(axis=0).reshape(self._won.shape)
+        self._dealt_in += sheet.by_matchup(sheet.hands).sum(axis=0).reshape(self._won.shape)
 
     @property
     def means(self) -> Floats:
-        return self._won / np.maximum(self.hands, 1)[:, None]
+        return self._won / np.maximum(self._dealt_in, 1)
 
 
 class _Gaps:
@@ -86,7 +89,8 @@ class _Side:
         won = raw = by(sheet.won)
         hands = by(sheet.hands)
         self.chips += by(sheet.rows["chips"]).sum(axis=0)
-        self.hands += hands.sum(axis=0).astype(np.int64)
+        dealt = by(sheet.rows["dealt_in"]) if has(sheet.rows, "entries") else hands
+        self.hands += dealt.sum(axis=0).astype(np.int64)
         if weights is None:
             self._won += won.sum(axis=0)
         else:
@@ -105,10 +109,11 @@ class Totals:
         self._terms, bots = terms, terms.candidates
         self.bots, self.pairs = _Side(bots), _Side(bots * len(terms.bots))
         self.tables, self.habits, self.timeline = Tables(terms), Habits(terms), Timeline(terms)
+        self.games = Games(terms)
         self._gaps, self._leads = _Gaps(bots), Rates(bots, bots)
         self.confirmed_lead = Rates(1)  # Of a race's winner over the baseline.
         # A matchup that stopped early must still count in full, which takes a first reading.
-        is_uneven = terms.stops_early and not terms.field_size
+        is_uneven = terms.stops_early and not terms.field_size and not terms.entrants
         for sheet in sheets() if is_uneven else ():
             self.tables.add(sheet)
         stretch = self.tables.hands.max() / np.maximum(self.tables.hands, 1)[:, None]
@@ -127,6 +132,7 @@ class Totals:
         won, hands, raw = self.bots.add(sheet, sheet.by_bot, weights, means)
         self.pairs.add(sheet, sheet.by_pair, weights, means)
         self.habits.add(sheet)
+        self.games.add(sheet)
         played = hands if weights is None else sheet.by_bot(sheet.hands)
         self.timeline.add(raw, played, sheet.matches)
         if not self._terms.field_size:

@@ -15,6 +15,8 @@ _FREE_KEYS = ("hands", "cluster")  # Neither changes what a block gives.
 
 
 def _config_sum(config: Mapping[str, Any]) -> str:
+    if isinstance(format := config.get("format"), dict):  # Nor does the number of events.
+        config = {**config, "format": {key: format[key] for key in format if key != "events"}}
     fixed = sorted((key, value) for key, value in config.items() if key not in _FREE_KEYS)
     return hashlib.sha256(json.dumps(fixed).encode()).hexdigest()
 

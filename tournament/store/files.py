@@ -2,12 +2,13 @@
 
 import io
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import polars as pl
+from polars.io.plugins import register_io_source
 
 from tournament.errors import RunError
 
@@ -36,6 +37,14 @@ def write_frame(path: Path, frame: pl.DataFrame, **options: Any) -> None:
     buffer = io.BytesIO()
     frame.write_parquet(buffer, **options)
     write_whole(path, buffer.getvalue())
+
+
+def write_pieces(
+    path: Path, pieces: Callable[[], Iterator[pl.DataFrame]], schema: pl.Schema
+) -> None:
+    """One table, without ever holding all of it."""
+    with whole_file(path) as file:
+        register_io_source(lambda *_: pieces(), schema=schema).sink_parquet(file)
 
 
 @contextmanager

@@ -71,6 +71,9 @@ def save_inputs(run: Path, config: RunConfig, entries: dict[tuple[str, str], Pyt
             copies += _copy_sources(bot.sources, run / "bots" / home)
         content[key][name] = _saved_entry(bot, f"bots/{home}", content[key][name].get("grid", {}))
     del content["out"]
+    content["format"] = {k: value for k, value in content["format"].items() if value is not None}
+    if config.format.has_events:
+        del content["hands"]
     saved = {key: value for key, value in content.items() if value is not None}
     save_checksums(run, saved, copies)
     save_config(run, saved)  # Last, since a run that has it can be resumed.

@@ -34,6 +34,14 @@ _COLUMNS: dict[str, Any] = {
     "payouts": pl.List(pl.Int64),
     "scores": pl.List(pl.List(pl.Int64)),
     "events": pl.List(EVENT),
+    # Formats 1 and 2 end here. All but the first are null where they do not apply.
+    "game": pl.String,
+    "event": pl.Int64,
+    "level": pl.Int64,
+    "table": pl.Int64,
+    "big_blind": pl.Int64,
+    "players": pl.List(pl.Int64),
+    "chairs": pl.List(pl.Int64),
 }
 SCHEMA = pl.Schema(_COLUMNS)
 FILE_BYTES = 8 << 20  # Of hands in memory, before they are written.
@@ -90,11 +98,19 @@ def set_aside(path: Path) -> None:
     path.rename(path.with_suffix(".damaged"))
 
 
-def upgrade_hands(run: Path) -> None:
-    """Format 1 had fewer kinds of event, and the files of one run must agree."""
+def in_schema(hands: pl.DataFrame, game: str | None = None) -> pl.DataFrame:
+    """Earlier formats had fewer columns, and fewer kinds of event."""
+    missing = {
+        name: pl.lit(game if name == "game" else None) for name in SCHEMA if name not in hands
+    }
+    return hands.with_columns(**missing).select(SCHEMA.names()).cast(SCHEMA)
+
+
+def upgrade_hands(run: Path, game: str) -> None:
+    """The files of one run must agree."""
     for path in hand_files(run):
         with suppress(RunError):  # One that is damaged is recorded again.
-            write_frame(path, read_frame(path).cast(SCHEMA))
+            write_frame(path, in_schema(read_frame(path), game))
 
 
 def scan_hands(run: Path) -> pl.LazyFrame:

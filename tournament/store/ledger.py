@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 from tournament.bots.incidents import Incident
 from tournament.errors import RunError
 from tournament.store.files import reading, write_frame
-from tournament.store.rows import NOT_COUNTED, Batch, Rows, Totals, habit_columns, joined, row_type
+from tournament.store.rows import NOT_COUNTED, Batch, Rows, Totals, joined, row_type
 
 SEGMENT_SECONDS = 2.0
 SEGMENT_BYTES = 8 << 20  # Of rows in memory. Writing them takes several times that.
@@ -34,15 +34,25 @@ def segments(run: Path) -> dict[int, Path]:
     return {int(path.stem): path for path in paths if path.stem.isdecimal()}
 
 
-def _habit_cells(seats: int) -> list[str]:
-    """A column for each place, since Parquet writes those twice as fast as lists."""
-    return [f"{name}.{place}" for name in habit_columns(seats) for place in range(seats)]
+def _cells(row: np.dtype[np.void]) -> list[str]:
+    """What follows `luck`: a column for each place, which Parquet writes twice as fast as lists."""
+    names, places = list(row.names or ()), range(row["bots"].shape[0])
+    return [
+        cell
+        for name in names[names.index("luck") + 1 :]
+        for cell in ([f"{name}.{place}" for place in places] if row[name].shape else [name])
+    ]
 
 
-def _habit_table(rows: Rows) -> NDArray[np.int64]:
+def _cell_table(rows: Rows) -> NDArray[np.int64]:
     """A view of the end of each row."""
-    cells = rows.view(np.int64).reshape(len(rows), -1)
-    return cells[:, -len(_habit_cells(rows["bots"].shape[1])) :]
+    return rows.view(np.int64).reshape(len(rows), -1)[:, -len(_cells(rows.dtype)) :]
+
+
+def _row_type_of(frame: pl.DataFrame) -> np.dtype[np.void]:
+    kind = "events" if "entries.0" in frame else "ring" if "rake.0" in frame else "reset"
+    games = sum(name.startswith("game_") and name.endswith("_won.0") for name in frame.columns)
+    return row_type(frame["bots"].to_numpy().shape[1], kind, games or 1)
 
 
 def _checksum(frame: pl.DataFrame) -> str:
@@ -52,6 +62,8 @@ def _checksum(frame: pl.DataFrame) -> str:
     for column in frame:
         if column.name == "incidents":
             content = json.dumps(column.to_list()).encode()
+        elif column.name == "finishes":
+            content = b"".join(column.to_list())
         else:
             content = np.ascontiguousarray(column.to_numpy(), "<i8").data
         total = zlib.crc32(content, zlib.crc32(column.name.encode(), total))
@@ -59,9 +71,11 @@ def _checksum(frame: pl.DataFrame) -> str:
 
 
 def write_segment(run: Path, first: int, batch: Batch) -> None:
-    rows, habits = batch.rows, _habit_cells(batch.rows["bots"].shape[1])
+    rows = batch.rows
     columns = {name: np.ascontiguousarray(rows[name]) for name in [*_PLAIN_COLUMNS, "luck"]}
-    frame = pl.DataFrame(columns | dict(zip(habits, _habit_table(rows).T, strict=True)))
+    frame = pl.DataFrame(columns | dict(zip(_cells(rows.dtype), _cell_table(rows).T, strict=True)))
+    if batch.finishes:
+        frame = frame.with_columns(finishes=pl.Series(batch.finishes, dtype=pl.Binary))
     if batch.incidents:
         incidents = pl.DataFrame([asdict(incident) for incident in batch.incidents])
         by_row = incidents.group_by(_KEY).agg(incidents=pl.struct(pl.exclude(_KEY)))
@@ -78,21 +92,21 @@ def read_segment(path: Path) -> Batch:
     try:
         if "crc32" in notes and notes["crc32"] != _checksum(frame):
             raise RunError(f"{path} is damaged: it does not match its checksum.")
-        rows = np.empty(len(frame), row_type(frame["bots"].to_numpy().shape[1]))
+        rows = np.empty(len(frame), _row_type_of(frame))
         for name in _PLAIN_COLUMNS:
             rows[name] = frame[name].to_numpy()
         if "luck" in frame:
             rows["luck"] = frame["luck"].to_numpy()
-            _habit_table(rows)[:] = frame[_habit_cells(rows["bots"].shape[1])].to_numpy()
+            _cell_table(rows)[:] = frame[_cells(rows.dtype)].to_numpy()
         else:  # Format 1.
-            rows["luck"], _habit_table(rows)[:] = 0, NOT_COUNTED
+            rows["luck"], _cell_table(rows)[:] = 0, NOT_COUNTED
         incidents = []
         if "incidents" in frame:
             listed = frame.select(*_KEY, "incidents").drop_nulls().explode("incidents")
             incidents = [Incident(**row) for row in listed.unnest().iter_rows(named=True)]
     except (pl.exceptions.PolarsError, ValueError, TypeError, IndexError):
         raise RunError(f"{path} is damaged: it lacks the ledger's columns.") from None
-    return Batch(rows, incidents)
+    return Batch(rows, incidents, frame["finishes"].to_list() if "finishes" in frame else [])
 
 
 def read_segments(found: Iterable[tuple[int, Path]]) -> Iterator[Batch]:
@@ -124,7 +138,7 @@ def read_ledger(run: Path) -> Iterator[Batch]:
 class LedgerWriter:
     def __init__(self, run: Path) -> None:
         self.totals = Totals()  # Of what is on disk.
-        self._pending_hands = self._pending_bytes = 0
+        self._pending_length = self._pending_bytes = 0
         self._run = run
         self._pending: list[Batch] = []
         self._written_at = time.monotonic()
@@ -134,12 +148,12 @@ class LedgerWriter:
         return self.totals.rows + sum(map(len, self._pending))
 
     @property
-    def hands(self) -> int:
-        return self.totals.hands + self._pending_hands
+    def length(self) -> int:
+        return self.totals.length + self._pending_length
 
     def add(self, batch: Batch) -> None:
-        self._pending_hands += int(batch.rows["hands"].sum())
-        self._pending_bytes += batch.rows.nbytes
+        self._pending_length += int(batch.rows["hands"].sum())
+        self._pending_bytes += batch.rows.nbytes + sum(map(len, batch.finishes))
         self._pending.append(batch)
 
     def is_due(self, within: float) -> bool:
@@ -153,7 +167,8 @@ class LedgerWriter:
             return
         rows = joined([batch.rows for batch in self._pending])
         incidents = [incident for batch in self._pending for incident in batch.incidents]
-        write_segment(self._run, self.totals.rows, Batch(rows, incidents))
+        finishes = [each for batch in self._pending for each in batch.finishes]
+        write_segment(self._run, self.totals.rows, Batch(rows, incidents, finishes))
         self.totals.add(rows)
-        self._pending, self._pending_hands, self._pending_bytes = [], 0, 0
+        self._pending, self._pending_length, self._pending_bytes = [], 0, 0
         self._written_at = time.monotonic()

@@ -12,32 +12,35 @@ import polars as pl
 from tournament.config.yaml_file import read_yaml
 from tournament.errors import RunError
 from tournament.stats.faults import Faults
+from tournament.stats.places import PLACES_SCHEMA
 from tournament.stats.standings import Summary, summarize
-from tournament.store.files import read_frame, write_frame
+from tournament.stats.terms import Terms
+from tournament.store.files import read_frame, write_frame, write_pieces
 from tournament.store.hands import scan_hands
 from tournament.store.ledger import read_incidents, read_segments, segments
 from tournament.store.manifest import Manifest, read_manifest
-from tournament.store.rows import Rows
+from tournament.store.rows import Batch, hands_dealt
 
 TABLES = ("standings", "matchups", "comparisons", "play", "positions", "incidents")
+FORMAT_TABLES = ("games", "finishes", "places")  # Of a mix, and of events.
 REPORT = "report.html"
 
 
 def derive_summary(run: Path, manifest: Manifest) -> Summary:
     found = segments(run).items()  # Once, since the run may be in progress.
 
-    def rows() -> Iterator[Rows]:
+    def batches() -> Iterator[Batch]:
         hands = 0
         for batch in read_segments(found):
-            hands += int(batch.rows["hands"].sum())
-            yield batch.rows
+            hands += hands_dealt(batch.rows)
+            yield batch
         if manifest.status != "running" and hands < manifest.hands_played:
             raise RunError(
                 f"the end of {run}'s ledger is lost. `tournament resume` plays it again."
             )
 
     return summarize(
-        rows,
+        batches,
         manifest,
         Faults(read_incidents(found)),
         is_complete=manifest.status == "complete",
@@ -46,13 +49,15 @@ def derive_summary(run: Path, manifest: Manifest) -> Summary:
 
 def remove_tables(run: Path) -> None:
     (run / REPORT).unlink(missing_ok=True)
-    for name in TABLES:
+    for name in (*TABLES, *FORMAT_TABLES):
         (run / f"{name}.parquet").unlink(missing_ok=True)
 
 
-def save_tables(run: Path, summary: Summary) -> None:
-    for name in TABLES:
+def save_tables(run: Path, summary: Summary, terms: Terms) -> None:
+    for name in [*TABLES, *["games"] * bool(terms.games), *["finishes"] * bool(terms.entrants)]:
         write_frame(run / f"{name}.parquet", getattr(summary, name))
+    if terms.entrants:
+        write_pieces(run / "places.parquet", summary.places, PLACES_SCHEMA)
 
 
 class Run:
@@ -103,6 +108,21 @@ class Run:
         return self._table("positions")
 
     @cached_property
+    def games(self) -> pl.DataFrame:
+        """In a mix of games, each bot's results in each."""
+        return self._table("games")
+
+    @cached_property
+    def places(self) -> pl.DataFrame:
+        """A row for each entrant of each event."""
+        return self._table("places")
+
+    @cached_property
+    def finishes(self) -> pl.DataFrame:
+        """The share of each bot's entries that ended in each band of places."""
+        return self._table("finishes")
+
+    @cached_property
     def incidents(self) -> pl.DataFrame:
         """The bots' faults: the first hundred of each kind for each bot."""
         return self._table("incidents")
@@ -120,6 +140,8 @@ class Run:
         path = self.path / f"{name}.parquet"
         if self._manifest.status != "running" and path.exists():
             return read_frame(path)
+        if name == "places":
+            return pl.concat([pl.DataFrame(schema=PLACES_SCHEMA), *self._summary.places()])
         frame: pl.DataFrame = getattr(self._summary, name)
         return frame
 

@@ -6,7 +6,7 @@ hands was given up, because a bot in it went past a limit on faults.
 
 import hashlib
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
@@ -31,6 +31,7 @@ HABITS = [
     "all_ins",
     "showdown_chips",
 ]
+CASHIER = ["buy_ins", "bought_in", "cashed_out", "rake"]
 NOT_COUNTED = -1  # The habits of a row of format 1.
 
 
@@ -40,11 +41,37 @@ def ticket_type(seats: int) -> np.dtype[np.void]:
 
 
 @cache
-def row_type(seats: int) -> np.dtype[np.void]:
-    """After its ticket comes what the engine gives. Each list is by place in the line-up."""
-    by_place = ["chips", "luck", *habit_columns(seats)]
-    played: list[Any] = [("decisions", "i8"), ("actions", "i8")]
-    return np.dtype(ticket_type(seats).descr + played + [(name, "i8", seats) for name in by_place])
+def row_type(seats: int, kind: str = "reset", games: int = 1) -> np.dtype[np.void]:
+    """After its ticket comes what the engine gives. Each list is by place in the line-up.
+
+    `kind` is `reset`, `ring` or `events`. A row of events counts those in `hands`, not hands.
+    """
+    positions = 0 if kind == "events" else seats
+    by_place = ["chips", "luck", *habit_columns(positions)]
+    if kind != "reset":
+        by_place += ["dealt_in", *(f"hands_{position}" for position in range(positions))]
+    for game in range(games if games > 1 else 0):
+        by_place += [f"game_{game}_{name}" for name in ("hands", "chips", "won")]
+    by_place += {"reset": [], "ring": CASHIER, "events": ["entries", "prizes"]}[kind]
+    columns: list[Any] = [("decisions", "i8"), ("actions", "i8")]
+    columns += [(name, "i8", seats) for name in by_place]
+    columns += [("dealt", "i8")] * (kind != "reset") + [("first_event", "i8")] * (kind == "events")
+    return np.dtype(ticket_type(seats).descr + columns)
+
+
+def has(rows: Rows, column: str) -> bool:
+    return column in (rows.dtype.names or ())
+
+
+def hands_dealt(rows: Rows) -> int:
+    return int(rows["dealt" if has(rows, "dealt") else "hands"].sum())
+
+
+def dealt_in(rows: Rows) -> NDArray[np.int64]:
+    """The hands that each place in the line-up played."""
+    if has(rows, "dealt_in"):
+        return rows["dealt_in"]
+    return np.broadcast_to(rows["hands"][:, None], rows["bots"].shape)
 
 
 def habit_columns(seats: int) -> list[str]:
@@ -82,15 +109,18 @@ class Batch:
 
     rows: Rows
     incidents: list[Incident]
+    finishes: list[bytes] = field(default_factory=list)  # For each row of events, of FINISH_LAYOUT.
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def split(self, count: int) -> tuple["Batch", "Batch"]:
         last = last_of(self.rows[:count]) if count else (-1, -1)
+        before = [each for each in self.incidents if each.row <= last]
+        after = [each for each in self.incidents if each.row > last]
         return (
-            Batch(self.rows[:count], [each for each in self.incidents if each.row <= last]),
-            Batch(self.rows[count:], [each for each in self.incidents if each.row > last]),
+            Batch(self.rows[:count], before, self.finishes[:count]),
+            Batch(self.rows[count:], after, self.finishes[count:]),
         )
 
 
@@ -116,13 +146,15 @@ class Totals:
     def __init__(self) -> None:
         self._hash = hashlib.sha256()
         self.rows = self.hands = self.decisions = 0
+        self.length = 0  # In the hands or the events that were asked for.
         self.last = (-1, -1)  # The block and the matchup of the last row.
 
     def add(self, rows: Rows) -> None:
         if len(rows):
             self._hash.update(table_of(rows, DIGEST_COLUMNS).astype("<i8").tobytes())
             self.rows += len(rows)
-            self.hands += int(rows["hands"].sum())
+            self.hands += hands_dealt(rows)
+            self.length += int(rows["hands"].sum())
             self.decisions += int(rows["decisions"].sum())
             self.last = last_of(rows)
 

@@ -33,7 +33,7 @@ function draw(id, traces, layout) {
 }
 
 const halves = (rows) => rows.rate.map((rate, n) => (rows.ci_high[n] === null ? null : rows.ci_high[n] - rate));
-const reading = (name, rate, half) => `${plain(name)}<br>${signed(rate ?? 0)} ${data.rateUnit}` + (half === null ? ", too few hands" : ` ± ${half.toFixed(1)}`);
+const reading = (name, rate, half) => `${plain(name)}<br>${signed(rate ?? 0)} ${data.rateUnit}` + (half === null ? `, too few ${data.counts}` : ` ± ${half.toFixed(1)}`);
 const readings = (rows) => halves(rows).map((half, n) => reading(rows.bot[n], rows.rate[n], half));
 const bars = (rows, color) => ({ array: halves(rows), color, thickness: 1.5, width: 3 });
 
@@ -94,9 +94,8 @@ function drawTimeline() {
     ];
   });
   draw("timeline", traces, {
-    height: data.timeline.length > 8 ? 480 : 380, showlegend: true,
-    legend: { orientation: "h", y: 1.02, yanchor: "bottom", maxheight: 90 },
-    xaxis: { title: { text: "hands" } }, yaxis: { title: { text: data.unit } },
+    ...LEGEND, height: data.timeline.length > 8 ? 480 : 380,
+    xaxis: { title: { text: data.over } }, yaxis: { title: { text: data.unit } },
   });
 }
 
@@ -121,7 +120,40 @@ function drawSweep(sweep, index) {
   });
 }
 
+// A bot has one colour in every chart. Past the first few, a line waits to be picked.
+const colourOf = (bot) => COLOURS[data.standings.bot.indexOf(bot) % COLOURS.length];
+const LEGEND = { showlegend: true, legend: { orientation: "h", y: 1.02, yanchor: "bottom", maxheight: 90 } };
+
+function drawFinishes() {
+  const { bands, bot, share } = data.finishes;
+  if (!bot.length) return;
+  const names = labels(bot, 44);
+  draw("finish-chart", bot.map((name, n) => ({
+    type: "bar", x: bands, y: share[n], name: names[n], marker: { color: colourOf(name) }, visible: n < COLOURS.length || "legendonly",
+  })), { ...LEGEND, height: 320, xaxis: { type: "category", title: { text: "place" } }, yaxis: { tickformat: ".0%" } });
+}
+
+function drawPlaces() {
+  const rows = data.places, bots = data.standings.bot, names = labels(bots, 44);
+  if (!data.finishes.bot.length) return;
+  const size = Math.max(4, Math.min(16, document.getElementById("places").clientWidth / new Set(rows.event).size - 4));
+  draw("places", bots.map((bot, n) => {
+    const own = range(rows.bot.length).filter((at) => rows.bot[at] === bot);
+    return {
+      x: own.map((at) => rows.event[at]), y: own.map((at) => rows.row[at]), name: names[n], mode: "markers",
+      marker: { symbol: "square", size, color: colourOf(bot), opacity: own.map((at) => (rows.prize[at] ? 1 : 0.35)) }, hoverinfo: "text",
+      hovertext: own.map((at) => `${plain(bot)}<br>event ${rows.event[at]}, place ${rows.place[at]}${rows.tied[at] > 1 ? " (tied)" : ""}, ${rows.prize[at]} buy-ins`),
+    };
+  }), {
+    ...LEGEND, height: 110 + 22 * Math.max(...rows.row),
+    xaxis: { title: { text: "event" }, showgrid: false, zeroline: false, tickformat: "d" },
+    yaxis: { title: { text: "place" }, autorange: "reversed", dtick: 1, showgrid: false, zeroline: false },
+  });
+}
+
 drawRates();
+drawFinishes();
+drawPlaces();
 drawHeatMap();
 drawTimeline();
 data.sweeps.forEach(drawSweep);

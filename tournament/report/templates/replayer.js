@@ -48,7 +48,7 @@ function startReplayer() {
 
   byId("hand").append(...data.hands.map((each) => {
     const size = each.pot ? `pot ${chips(each.pot)}` : `${chips(Math.max(...each.payouts))} points`;
-    return element("option", "", `Hand ${each.hand}, ${size}: ${each.names.join(", ")}`);
+    return element("option", "", `Hand ${each.hand}, ${each.game ? each.game + ", " : ""}${size}: ${each.names.join(", ")}`);
   }));
   byId("hand").onchange = choose;
   byId("first").onclick = () => show(0);

@@ -1,0 +1,2 @@
+# All to the winner.
+shares: [100]

@@ -1,0 +1,65 @@
+from cpython.mem cimport PyMem_Calloc
+from libc.stdint cimport int64_t, uint64_t
+
+from engine_ext.bindings.guest cimport Guest, Host
+from engine_ext.bindings.recorder cimport Label, Recorder
+from engine_ext.bots.native cimport Strategy
+from engine_ext.game.state cimport Setup
+from engine_ext.play.button cimport Positions
+from engine_ext.play.habits cimport Habits
+from engine_ext.play.match cimport Schedule
+from engine_ext.play.table cimport Table
+
+
+cdef class Croupier:
+    cdef Table table
+    cdef Host host
+    cdef Label label
+    cdef Schedule schedule
+    cdef readonly Recorder recorder
+    cdef object watch, structure
+    cdef list entrants
+    cdef list guests            # By seat, in the hand in play.
+    cdef bint has_guests, has_levels, measures_luck
+    cdef const Strategy** strategies  # By entrant. A Python bot has NULL.
+    cdef tuple games
+    cdef int game_count, dealt_in
+    cdef int64_t game_hands
+    # The rest are for the row in play.
+    cdef int places
+    cdef int* lineup
+    cdef Habits* habits         # By place in the line-up, and then by game.
+    cdef int64_t record_from, record_below, hands_dealt
+    cdef list columns           # The format's own, which end the row.
+
+    cdef int play_hands(self, int64_t first, int64_t end) except -1
+    cdef int set_game(self, int level, int game, int dealt_in) except -1
+    cdef Guest admit(self, int place, int seat, uint64_t key)
+    cdef int seat_player(self, int seat, int place, Guest guest) except -1
+    cdef int serve_table(self) except -1
+    cdef Setup* set_hand(self, const Positions* positions, int level, int game) except NULL
+    cdef int play_hand(self, int button, int64_t deal) except -1
+
+
+cdef inline int game_at(Croupier croupier, int64_t turn) noexcept:
+    if croupier.game_count == 1:
+        return 0
+    return turn // croupier.game_hands % croupier.game_count
+
+
+cdef inline int use_game(Croupier croupier, int level, int game, int dealt_in) except -1:
+    cdef const Label* label = &croupier.label
+    if label.level != level or label.game != game or croupier.dealt_in != dealt_in:
+        return croupier.set_game(level, game, dealt_in)
+    return 0
+
+
+cdef inline tuple players_of(Croupier croupier):
+    return tuple([croupier.label.player[seat] for seat in range(croupier.table.seats)])
+
+
+cdef inline void* allocate(size_t count, size_t size) except NULL:
+    cdef void* memory = PyMem_Calloc(count, size)
+    if memory == NULL:
+        raise MemoryError
+    return memory

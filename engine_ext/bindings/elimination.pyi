@@ -1,0 +1,5 @@
+from engine_ext.bindings.croupier import Croupier
+
+class EventPlayer(Croupier):
+    @property
+    def finishes(self) -> bytes: ...

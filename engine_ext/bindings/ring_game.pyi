@@ -1,0 +1,3 @@
+from engine_ext.bindings.croupier import Croupier
+
+class RingPlayer(Croupier): ...

@@ -1,0 +1,69 @@
+"""What a run plays, in words."""
+
+from collections.abc import Sequence
+
+from engine_ext.bindings.game import Game
+from engine_ext.bindings.spec import MAX_CHIPS, Structure
+from tournament.execute.plan import Plan
+from tournament.report.text import counted
+
+_LIMIT_WORDS = {"fixed": "fixed-limit", "spread": "spread-limit", "pot": "pot-limit"}
+_FORMAT_WORDS = {"sit_and_go": "sit-and-go", "multi_table": "multi-table event"}
+
+
+def _stack_words(stacks: Sequence[int]) -> str:
+    return "stacks " + "/".join(map(str, stacks if len(set(stacks)) > 1 else stacks[:1]))
+
+
+def _rake_words(game: Game) -> list[str]:
+    stakes = game.stakes
+    cap = f" up to {stakes.rake_cap}" * (stakes.rake_cap < MAX_CHIPS)
+    return [f"rake {stakes.rake / 1e4:g}%{cap}"] * bool(stakes.rake)
+
+
+def table_words(game: Game, stacks: Sequence[int]) -> str:
+    stakes, seats = game.stakes, f"{len(stacks)} seats"
+    if not stakes.small_bet:
+        return f"{game.variant.name}, {seats}"
+    parts = [f"{_LIMIT_WORDS.get(stakes.limit, 'no-limit')} {game.variant.name}", seats]
+    if stakes.blinds:
+        blinds = "/".join(map(str, stakes.blinds))
+        parts.append(f"{'blinds' if len(stakes.blinds) > 1 else 'button blind'} {blinds}")
+    if stakes.ante:
+        parts.append(f"{'big-blind ' * stakes.big_blind_ante}ante {stakes.ante}")
+    if stakes.bring_in:
+        parts.append(f"bring-in {stakes.bring_in}")
+    if stakes.limit == "fixed":
+        parts.append(f"bets {stakes.small_bet}/{stakes.big_bet}")
+    if stakes.limit == "spread":
+        parts.append(f"bets {stakes.small_bet}-{stakes.max_bet}")
+    return ", ".join([*parts, _stack_words(stacks), *_rake_words(game)])
+
+
+def structure_words(structure: Structure) -> str:
+    """With an event's first stakes."""
+    first, stacks = structure.first, structure.stacks
+    if not structure.is_mixed:
+        return table_words(first, stacks)
+    limits = {game[len(stacks)].stakes.limit for game in structure.games[0]}
+    limit = _LIMIT_WORDS.get(limits.pop(), "no-limit") + " " if len(limits) == 1 else ""
+    name = f"{limit}{structure.name}, {counted(structure.game_hands, 'hand')} of each game"
+    parts = [name, f"{len(stacks)} seats", f"small bet {first.stakes.small_bet}"]
+    return ", ".join([*parts, _stack_words(stacks), *_rake_words(first)])
+
+
+def heading(plan: Plan) -> str:
+    job, terms = plan.job, plan.job.terms
+    table = f"{structure_words(job.structure)}, seed {plan.config.seed}"
+    bots, most = counted(len(job.bots), "bot"), "up to " * terms.is_watched
+    if terms.entrants:
+        events = counted(job.blocks.hands, _FORMAT_WORDS[terms.format])
+        paid = counted(len(terms.prizes), "place")
+        return f"{table}\n{bots}, {most}{events} of {terms.entrants:,} entrants, {paid} paid"
+    size = f"{counted(job.format.matchups, 'matchup')} of {most}{counted(job.blocks.hands, 'hand')}"
+    if job.format.is_sampled:
+        size += f", sampled from {job.format.possible:,} line-ups"
+    if terms.field_size:
+        bots = f"{terms.format} of {counted(terms.candidates, 'candidate')}"
+        bots += f" against a field of {terms.field_size}"
+    return f"{table}\n{'ring game of ' * (terms.format == 'ring')}{bots}, {size}"

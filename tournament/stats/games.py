@@ -1,0 +1,42 @@
+"""Each bot's results in each game of a mix."""
+
+import numpy as np
+import polars as pl
+
+from engine_ext.play.luck import PER_BET
+from tournament.stats.rates import Rates, interval_columns
+from tournament.stats.sheets import Sheet
+from tournament.stats.terms import Terms
+
+
+class Games:
+    def __init__(self, terms: Terms) -> None:
+        self._terms = terms
+        self._rates = Rates(terms.candidates, len(terms.games))
+        self._chips = np.zeros((terms.candidates, len(terms.games)), np.int64)
+
+    def add(self, sheet: Sheet) -> None:
+        if not (games := range(len(self._terms.games))):
+            return
+        hands, chips, won = (
+            np.stack([sheet.by_bot(sheet.rows[f"game_{game}_{name}"]) for game in games], axis=2)
+            for name in ("hands", "chips", "won")
+        )
+        self._rates.add(won / PER_BET, hands.astype(float), sheet.matches)
+        self._chips += chips.sum(axis=0)
+
+    def table(self, order: list[int]) -> pl.DataFrame:
+        """In an event each hand counts in the small bets of its own level."""
+        terms, evidence = self._terms, self._rates.evidence(order)
+        rates = interval_columns(evidence.mean, evidence.half_width(terms.is_watched), 100)
+        columns = {"hands": evidence.hands.astype(np.int64), "chips": self._chips[order]} | rates
+        names = {
+            "bot": [terms.bots[bot] for bot in order for _ in terms.games],
+            "game": terms.games * len(order),
+        }
+        return (
+            pl.DataFrame(names, dict.fromkeys(names, pl.String))
+            .hstack(pl.DataFrame({name: cells.ravel() for name, cells in columns.items()}))
+            .with_columns(unit=pl.lit("small bets" if terms.entrants else terms.unit))
+            .filter(pl.col("hands") > 0)
+        )
