@@ -37,9 +37,8 @@ def play(tmp_path):
 
     def play(*args, **keys):
         out = tmp_path / f"run{next(numbers)}"
-        return tournament.run(
-            *args, **{"cluster": "inline", "seed": 1, "hands": 200, "out": out} | keys
-        )
+        length = {} if "events" in repr((args, keys)) else {"hands": 200}
+        return tournament.run(*args, **{"cluster": "inline", "seed": 1, "out": out} | length | keys)
 
     return play
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from tournament.execute.director import Director
 from tournament.execute.plan import make_plan
+from tournament.execute.recording import recorded_frame
 from tournament.execute.tasks import Task
 from tournament.execute.worker import Worker
 from tournament.keys import stream_key
@@ -43,3 +44,13 @@ def summary_of(job, rows, director, **terms):
     return summarize(
         lambda: [Batch(rows, [])], replace(job.terms, **terms), Faults(), is_complete=True
     )
+
+
+def hands_of(**keys):
+    """Every hand of a run, as it would be recorded."""
+    job = job_for(record="all", **keys)
+    with closing(Worker(job, print)) as worker:
+        played = worker.play(Task(joined(list(Director(job).tickets())), 1e9))
+    assert not played.batch.incidents
+    frame = recorded_frame(job, played)
+    return [] if frame is None else frame.sort("hand").rows(named=True)

@@ -108,3 +108,16 @@ def test_the_replayer_starts_with_the_biggest_pot_and_ends_on_its_result(visit, 
     for seat, hole in zip(page.locator(".seat").all(), hand["hole"], strict=True):
         shown = "".join(seat.locator(".card").all_text_contents()).translate(LETTERS)
         assert sorted(shown) == sorted(hole)
+
+
+@pytest.mark.parametrize("viewport", [DESK, PHONE])
+def test_places_and_games_are_drawn(visit, play, viewport):
+    events = {"name": "multi_table", "events": 70, "entrants": 14}
+    bots = dict(zip(HOSTILE, ["tight", "loose", "caller"], strict=True))
+    run = play(format=events, variant="horse", stack=200, bots=bots)
+    page = visit(run, viewport)
+    assert page.locator("#places .point").count() == 60 * 10
+    shares = page.evaluate("document.getElementById('finish-chart').data.flatMap((bar) => bar.y)")
+    assert shares == pytest.approx(run.finishes["share"].to_list(), abs=1e-4)
+    assert column(page, "games", 1) == run.standings["bot"].to_list()
+    assert page.evaluate("window.hacked") is None

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from support import by_bot, write, write_bot
 
 from tournament import InputError, load
+from tournament.config.schema import EVENT_FORMATS
 from tournament.config.shipped import shipped
 from tournament.config.yaml_file import read_yaml, yaml_text
 
@@ -208,7 +209,10 @@ def test_a_saved_setting_reads_back_the_same(tmp_path_factory, value):
 
 @pytest.mark.parametrize("name", shipped("experiment"))
 def test_every_experiment_runs(play, name):
-    assert play(experiment=name, match_length=2).manifest["status"] == "complete"
+    run = play(
+        {"format.events": 2} if name in EVENT_FORMATS else {"match_length": 2}, experiment=name
+    )
+    assert run.manifest["status"] == "complete"
 
 
 def test_multirun_plays_every_combination_on_the_same_seed(cli):

@@ -31,8 +31,10 @@ def command(cli, line):
         words.append("cluster=inline")
     if words[0] == "run":
         words.append("cluster=inline")
-        if not any("hands=" in word or "config.yaml" in word for word in words):
-            words.append("hands=600")
+        if not re.search(r" hands=|events=|config.yaml", line):
+            words.append(
+                "format.events=6" if re.search("sit_and_go|multi_t", line) else "hands=600"
+            )
     status, out, err = cli(*words)
     assert status == 0, f"{line}\n{err}"
     return out

@@ -92,7 +92,7 @@ cdef inline bint is_short(const Style* style, const View* view) noexcept nogil:
 
 
 cdef Move push_or_fold(const Style* style, const View* view, const Tables* tables) noexcept nogil:
-    """The ranges are near the equilibrium ones of hold'em: wider with less to lose or to pass."""
+    """The range widens with less to lose for the pot, and with fewer players to get past."""
     cdef const Public* public = view.public
     cdef int kind = hand_class(view), opponents = opponents_of(view)
     cdef int64_t stack = effective_stack(view), bet = bet_of(public, view.seat)

@@ -8,7 +8,7 @@ from tournament.execute.plan import Plan
 from tournament.report.text import counted
 
 _LIMIT_WORDS = {"fixed": "fixed-limit", "spread": "spread-limit", "pot": "pot-limit"}
-_FORMAT_WORDS = {"sit_and_go": "sit-and-go", "multi_table": "multi-table event"}
+FORMAT_WORDS = {"ring": "ring game", "sit_and_go": "sit-and-go", "multi_table": "multi-table event"}
 
 
 def _stack_words(stacks: Sequence[int]) -> str:
@@ -57,7 +57,7 @@ def heading(plan: Plan) -> str:
     table = f"{structure_words(job.structure)}, seed {plan.config.seed}"
     bots, most = counted(len(job.bots), "bot"), "up to " * terms.is_watched
     if terms.entrants:
-        events = counted(job.blocks.hands, _FORMAT_WORDS[terms.format])
+        events = counted(job.blocks.hands, FORMAT_WORDS[terms.format])
         paid = counted(len(terms.prizes), "place")
         return f"{table}\n{bots}, {most}{events} of {terms.entrants:,} entrants, {paid} paid"
     size = f"{counted(job.format.matchups, 'matchup')} of {most}{counted(job.blocks.hands, 'hand')}"

@@ -14,7 +14,7 @@ from tournament.config.structure import saved_structure
 from tournament.config.yaml_file import read_yaml
 from tournament.execute.conduct import Outcome
 from tournament.report import terminal
-from tournament.report.heading import structure_words
+from tournament.report.heading import FORMAT_WORDS, structure_words
 from tournament.report.replayer import replays
 from tournament.stats.places import PLACES_SCHEMA
 from tournament.stats.standings import Summary
@@ -146,6 +146,7 @@ def write_report(outcome: Outcome) -> None:
         games=terminal.game_cells(summary, terms),
         finishes=terminal.finish_cells(summary),
         prizes=_prize_words(terms),
+        format=FORMAT_WORDS.get(terms.format, terms.format.replace("_", " ")),
         manifest=terms,
         yardstick=summary.yardstick,
         seed=config.get("seed"),
