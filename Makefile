@@ -33,6 +33,7 @@ bench: .venv/.tools
 	$(BIN)/pip install -q open_spiel
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/games.py
+	$(BIN)/python benchmarks/guests.py
 	$(BIN)/python benchmarks/formats.py
 	$(BIN)/python benchmarks/luck.py
 	$(BIN)/python benchmarks/scale.py

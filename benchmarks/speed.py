@@ -15,9 +15,9 @@ WORKLOADS = {
 }
 
 
-def long_enough(words: list[str]) -> list[str]:
+def long_enough(words: list[str], trial: int = 300_000) -> list[str]:
     """The same run, with as many hands as last `SECONDS`."""
-    pace = run_tournament(*ONE_CORE, *words, "hands=300_000").hands_per_second
+    pace = run_tournament(*ONE_CORE, *words, f"hands={trial}").hands_per_second
     return [*ONE_CORE, *words, f"hands={round(pace * SECONDS)}"]
 
 

@@ -64,7 +64,11 @@ def test_the_examples_run(cli, tmp_path, page):
             assert doctest.DocTestRunner().run(test).failed == 0
 
 
-@pytest.mark.parametrize("example", sorted(ROOT.glob("examples/*.py")), ids=lambda path: path.name)
+@pytest.mark.parametrize(
+    "example",
+    sorted(set(ROOT.glob("examples/*.py")) - {ROOT / "examples/train.py"}),
+    ids=lambda path: path.name,
+)
 def test_an_examples_own_command_runs(cli, tmp_path, example):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     assert example.stem in command(cli, re.search(r"tournament run .*", example.read_text())[0])

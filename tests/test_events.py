@@ -221,6 +221,8 @@ def test_a_schedule_and_payouts_in_files_are_saved_with_the_run(cli, tmp_path):
     assert load("a").config["format"]["schedule"] == [[5, 10], [50, 100, 10]]
     assert cli("run", "a/config.yaml", "out=b")[::2][0] == 0
     assert (load("b").digest, load("b").manifest["prizes"]) == (load("a").digest, [3, 1])
+    assert cli("run", "a/config.yaml", "format=multi_table", "out=d")[0] == 0
+    assert load("d").manifest["prizes"] == [67.5, 22.5]
     assert cli("run", "a/config.yaml", "format=ring", "hands=12", "out=c")[0] == 0
     assert load("c").config["stack"] == 200
 
@@ -317,7 +319,7 @@ def test_ten_thousand_entrants(play):
     ("keys", "message"),
     [
         ({"variant": "chinese"}, "no betting and no stacks"),
-        ({"format.entrants": 11}, "Use format=multi_table"),
+        ({"format.entrants": 11}, "or use format=multi_table"),
         ({"format.entrants": 7, "seats": 6}, "one table, of 6 seats"),
         ({"format.entrants": 50_001}, "from 2 to 50,000"),
         ({"format.rake": 0.1}, "format.rake needs format=ring"),
@@ -335,3 +337,16 @@ def test_ten_thousand_entrants(play):
 def test_nonsense_is_refused(play, keys, message):
     with pytest.raises(InputError, match=message):
         play({"format.events": 2} | keys, format="sit_and_go")
+
+
+def test_a_default_of_one_format_does_not_carry_over_to_another(play):
+    saved = play(events(1, None, "sit_and_go"), bots=["random"]).path / "config.yaml"
+    assert len(play(saved, {"format": "multi_table", "format.events": 1}).manifest["prizes"]) == 14
+
+
+def test_a_bot_that_never_cashes_has_room_in_its_interval(play):
+    run = play(events(90, 45, payouts=[1]), bots=["tight", "loose", "caller"], record="none")
+    row = run.standings.row(-1, named=True)
+    assert (row["bot"], row["wins"], row["ci_low"]) == ("caller", 0, -100)
+    # With no win seen, the exact Poisson bound is 3.69 of them.
+    assert row["ci_high"] >= 100 * (3.69 * 45 / row["entries"] - 1)

@@ -12,7 +12,7 @@ from referee.audit import check_payouts, posts
 from simulation import hands_of
 from support import BETTING_GAMES, GAMES, by_bot, write_bot
 
-from tournament import InputError
+from tournament import InputError, load
 
 SCRIPTED = """
 def __init__(self, script="{}"):
@@ -364,3 +364,20 @@ def test_a_fault_between_hands_is_an_incident_and_the_schedule_stands(
 def test_nonsense_is_refused(play, keys, message):
     with pytest.raises(InputError, match=message):
         play(keys, format="ring")
+
+
+@pytest.mark.parametrize("seats", [2, 6])
+def test_a_bot_that_never_sits_in_has_no_rate_and_comes_last(cli, tmp_path, seats):
+    write_bot(tmp_path / "never.py", members="def choose_seat(self, lobby): return 'sit_out'")
+    bots = f"bots=[never.py,folder{',raiser' * (seats > 2)}]"
+    status, out, _ = cli(
+        "run", "format=ring", bots, f"seats={seats}", "hands=60", "cluster=inline", "out=a"
+    )
+    assert (status, "never dealt in" in out) == (0, True)
+    assert load("a").standings["bot", "rate"].row(-1) == ("never", None)
+
+
+def test_the_lobby_knows_the_last_big_blind_from_the_start(play, tmp_path):
+    tell = "def choose_seat(self, lobby): lobby.chair or print(lobby.last_big_blind)"
+    run = play(format="ring", bots=[write_bot(tmp_path / "b.py", members=tell)], hands=18)
+    assert (run.path / "logs/b.log").read_text().split()[:3] == ["0", "1", "2"]

@@ -9,19 +9,24 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from engine_ext.bindings.action import Action
+    from engine_ext.bindings.batch import Batch
     from engine_ext.bindings.hand import Hand
     from engine_ext.bindings.lobby import Lobby
     from engine_ext.bindings.observation import HandResult, Observation
     from engine_ext.bindings.values import EventState, IllegalAction
     from tournament.bots.base import Bot
+    from tournament.bots.batch import BatchBot
     from tournament.errors import InputError, RunError
     from tournament.hands import equity, rank_hand, start_hand
     from tournament.notebook import run
     from tournament.prizes import icm
     from tournament.store.results import Run, load
+    from tournament.training import make_env
 
 __all__ = [
     "Action",
+    "Batch",
+    "BatchBot",
     "Bot",
     "EventState",
     "Hand",
@@ -35,6 +40,7 @@ __all__ = [
     "equity",
     "icm",
     "load",
+    "make_env",
     "rank_hand",
     "run",
     "start_hand",
@@ -47,6 +53,9 @@ _HOMES = {
     "engine_ext.bindings.values": ("EventState", "IllegalAction"),
     "engine_ext.bindings.lobby": ("Lobby",),
     "tournament.prizes": ("icm",),
+    "engine_ext.bindings.batch": ("Batch",),
+    "tournament.bots.batch": ("BatchBot",),
+    "tournament.training": ("make_env",),
     "tournament.bots.base": ("Bot",),
     "tournament.errors": ("InputError", "RunError"),
     "tournament.hands": ("equity", "rank_hand", "start_hand"),

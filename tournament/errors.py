@@ -1,5 +1,6 @@
 """The two ways to fail, and help with wording them."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -29,3 +30,8 @@ def unknown(kind: str, name: object, known: Iterable[str], more: str = "") -> In
     choices = sorted(known)
     listing = f" Choose from {', '.join(choices)}{more}." if choices else " There are none."
     return InputError(f"unknown {kind} {quoted(name)}.{did_you_mean(name, choices) or listing}")
+
+
+def harmless(text: str) -> str:
+    """A bot's text must not drive the terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda match: ascii(match[0])[1:-1], text)

@@ -1,6 +1,6 @@
 # A six-handed no-limit cash table with a rake, where players come and go.
 variant: holdem
-blinds: [5, 10]
+small_bet: 10
 seats: 6
 bots: [tight, loose, equity]
 format:

@@ -5,5 +5,5 @@ bots: [tight, loose, equity]
 format:
   name: sit_and_go
   events: 3000
-  entrants: 9
-  payouts: [50, 30, 20]
+  schedule: standard
+  payouts: one_table

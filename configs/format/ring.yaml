@@ -1,6 +1,5 @@
 # A cash table: stacks carry over, and players rebuy, come and go.
 name: ring
-rake: 0
 no_flop_no_drop: false
 sit_out: 0
 leave: 0

@@ -1,23 +1,18 @@
 """Plays matches in which the stacks are reset each hand."""
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
-from libc.stdint cimport int64_t, uint64_t
+from libc.stdint cimport uint64_t
 
 from engine_ext.bindings.croupier cimport Croupier, game_at, use_game
 from engine_ext.bindings.guest cimport Guest
-from engine_ext.cards.card cimport MAX_SEATS
 from engine_ext.cards.rng cimport subkey
 from engine_ext.game.view cimport seat_luck
-from engine_ext.play.match cimport Order, draw_order, plan_sitting
+from engine_ext.play.match cimport draw_order, plan_sitting
 from engine_ext.play.table cimport Sitting, fill_setups, post_in_advance
 
 
-@cython.final
 @cython.auto_pickle(False)
 cdef class BlockPlayer(Croupier):
-    cdef int64_t stacks[MAX_SEATS]
-    cdef list moves_button      # By game.
-
     def __cinit__(self, structure, *_):
         for seat, stack in enumerate(structure.stacks):
             self.stacks[seat] = stack

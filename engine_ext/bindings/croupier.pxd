@@ -1,14 +1,20 @@
 from cpython.mem cimport PyMem_Calloc
 from libc.stdint cimport int64_t, uint64_t
 
+from engine_ext.bindings.game cimport Game
 from engine_ext.bindings.guest cimport Guest, Host
 from engine_ext.bindings.recorder cimport Label, Recorder
 from engine_ext.bots.native cimport Strategy
-from engine_ext.game.state cimport Setup
+from engine_ext.game.state cimport Move, Setup
 from engine_ext.play.button cimport Positions
 from engine_ext.play.habits cimport Habits
 from engine_ext.play.match cimport Schedule
 from engine_ext.play.table cimport Table
+
+
+cdef struct Tape:               # A strategy that makes the moves of a rehearsal again.
+    Strategy strategy
+    const Move* move            # The next, or NULL if there is no tape.
 
 
 cdef class Croupier:
@@ -26,6 +32,7 @@ cdef class Croupier:
     cdef int game_count, dealt_in
     cdef int64_t game_hands
     # The rest are for the row in play.
+    cdef Tape tape
     cdef int places
     cdef int* lineup
     cdef Habits* habits         # By place in the line-up, and then by game.
@@ -39,6 +46,10 @@ cdef class Croupier:
     cdef int serve_table(self) except -1
     cdef Setup* set_hand(self, const Positions* positions, int level, int game) except NULL
     cdef int play_hand(self, int button, int64_t deal) except -1
+
+
+# `last` is the game that the table had, or None.
+cdef void put_game(Table* table, Game game, Game last) noexcept
 
 
 cdef inline int game_at(Croupier croupier, int64_t turn) noexcept:

@@ -39,5 +39,6 @@ class Croupier:
         end: int,
         record_from: int,
         record_below: int,
-        excused: dict[tuple[int, int, int], bool],
+        excused: dict[tuple[int, int, int], str],
+        tape: bytes | None = None,
     ) -> bytes: ...

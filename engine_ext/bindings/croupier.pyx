@@ -4,17 +4,17 @@ from cpython.exc cimport PyErr_CheckSignals
 from cpython.mem cimport PyMem_Free
 from libc.string cimport memset
 
-from engine_ext.bindings.game cimport Game
 from engine_ext.bindings.guest cimport hand_number
 from engine_ext.bindings.packing cimport Shape, packed_row
 from engine_ext.bindings.watch cimport Watch
 from engine_ext.bots.builtin cimport make_strategy
+from engine_ext.bots.native cimport Memory
 from engine_ext.bots.tables cimport tables_for
 from engine_ext.cards.bits cimport bit, count_bits
 from engine_ext.cards.card cimport MAX_SEATS
 from engine_ext.cards.deck cimport fill_deck
 from engine_ext.game.events cimport free_log
-from engine_ext.game.view cimport point_view
+from engine_ext.game.view cimport View, point_view
 from engine_ext.play.button cimport fill_setup
 from engine_ext.play.luck cimport NO_LUCK, luck_method
 from engine_ext.play.table cimport (
@@ -40,9 +40,28 @@ cdef int measure_tables(tuple games) except -1:
     cdef Game game, first
     firsts = {}
     for game in {game for level in games for by_size in level for game in by_size.values()}:
-        first = firsts.setdefault(game.variant, game)
-        first.tables = game.tables = tables_for(&game.rules) if first is game else first.tables
+        if game.tables == NULL:
+            first = firsts.setdefault(game.variant, game)
+            game.tables = tables_for(&game.rules) if first is game else first.tables
     return 0
+
+
+cdef void put_game(Table* table, Game game, Game last) noexcept:
+    cdef int seat
+    table.dealer.rules = game.rules
+    if last is None or game.variant is not last.variant:
+        # A game clears only the parts of a hand that it uses.
+        memset(&table.dealer.hand, 0, sizeof(table.dealer.hand))
+        fill_deck(&table.fresh_deck, game.rules.deck)
+        for seat in range(MAX_SEATS):
+            table.player[seat].memory.tables = game.tables
+            point_view(&table.player[seat].view, &table.dealer, seat)
+
+
+cdef Move from_tape(const Strategy* strategy, const View* _view, Memory* _memory) noexcept nogil:
+    cdef Tape* tape = <Tape*>strategy
+    tape.move += 1
+    return tape.move[-1]
 
 
 cdef inline Shape shape_of(Croupier croupier) noexcept:
@@ -71,6 +90,7 @@ cdef class Croupier:
         self.host = Host.__new__(Host)
         self.host.table, self.host.call = &self.table, watch.call
         self.host.steward, self.host.protects = steward, dealing.protects
+        self.host.bank = dealing.bank or 0
         self.table.deck_key, self.table.luck_key, self.schedule.order_key = dealing.keys[:3]
         self.table.luck.key, self.measures_luck = dealing.keys[3], dealing.measures_luck
         self.table.seats = self.schedule.seats = self.places = len(structure.stacks)
@@ -87,8 +107,7 @@ cdef class Croupier:
                 self.has_guests = True
         if needs_tables:
             measure_tables(self.games)
-        for index in range(MAX_SEATS):
-            point_view(&self.table.player[index].view, &self.table.dealer, index)
+        self.tape.strategy.decide = self.tape.strategy.choose = from_tape
 
     def __dealloc__(self):
         free_log(&self.table.dealer.log)
@@ -98,13 +117,14 @@ cdef class Croupier:
 
     def play(
         self, lineup, int64_t first, int64_t end, int64_t record_from, int64_t record_below,
-        dict excused not None,
+        dict excused not None, bytes tape=None,
     ):
         """Play a matchup's hands or events from `first`, which starts a match, up to `end`.
 
         Returns a row of the ledger, from `decisions` on, as 64-bit integers. Hands from
         `record_from` up to `record_below` go to the recorder.
-        `excused` names calls that are not to be made, and says of each whether it was late.
+        `excused` names calls that are not to be made, each with its kind of incident. With a
+        `tape` from a rehearsal, no Python bot is called.
         """
         cdef int place
         if self.lineup == NULL:
@@ -114,6 +134,7 @@ cdef class Croupier:
             self.lineup[place] = lineup[place]
         self.record_from, self.record_below, self.hands_dealt = record_from, record_below, 0
         self.host.excused = excused
+        self.tape.move = NULL if tape is None else <Move*><char*>tape
         self.table.in_hand = self.table.has_protected = False
         memset(&self.table.tally, 0, sizeof(Tally))
         memset(self.habits, 0, self.places * self.game_count * sizeof(Habits))
@@ -127,25 +148,19 @@ cdef class Croupier:
     cdef int set_game(self, int level, int game, int dealt_in) except -1:
         cdef Game chosen = (<dict>(<tuple>self.games[level])[game])[dealt_in]
         cdef Table* table = &self.table
-        cdef int seat
         self.label.level, self.label.game, self.dealt_in = level, game, dealt_in
+        self.host.game_number = game
         if chosen is self.host.game:
             return 0
-        if self.host.game is None or chosen.variant is not self.host.game.variant:
-            # A game clears only the parts of a hand that it uses.
-            memset(&table.dealer.hand, 0, sizeof(table.dealer.hand))
-            table.dealer.just_thrown = 0
-            fill_deck(&table.fresh_deck, chosen.rules.deck)
-            for seat in range(MAX_SEATS):
-                table.player[seat].memory.tables = chosen.tables
-        self.host.game, table.dealer.rules = chosen, chosen.rules
+        put_game(table, chosen, self.host.game)
+        self.host.game = chosen
         table.luck.method = luck_method(&table.dealer) if self.measures_luck else NO_LUCK
         return 0
 
     cdef Guest admit(self, int place, int seat, uint64_t key):
         """A fresh object of a Python bot, or None for a native one."""
         cdef int entrant = self.lineup[place]
-        if self.strategies[entrant] != NULL:
+        if self.strategies[entrant] != NULL or self.tape.move != NULL:
             return None
         cdef Guest guest = Guest.__new__(Guest)
         guest.host, guest.entrant, guest.seat = self.host, entrant, seat
@@ -159,6 +174,8 @@ cdef class Croupier:
         self.table.player[seat].habits = &self.habits[place * self.game_count + self.label.game]
         if self.has_guests:
             self.guests[seat] = guest
+            if guest is None and self.table.player[seat].strategy == NULL:
+                self.table.player[seat].strategy = &self.tape.strategy
         return 0
 
     cdef int serve_table(self) except -1:

@@ -9,11 +9,13 @@ from engine_ext.play.table cimport Table
 cdef class Host:
     # What the guests of one table share.
     cdef Game game
+    cdef int game_number
     cdef Table* table
     cdef Call* call
     cdef object steward         # Is told of faults. See croupier.pyi.
-    cdef dict excused           # Calls that are not made, and whether that is for being late.
+    cdef dict excused           # Calls that are not made, each with its kind of incident.
     cdef bint protects          # A late bet gets all-in protection.
+    cdef double bank            # Seconds, or 0 for no limit.
     cdef int64_t number_step, number_offset
     cdef tuple company          # For `SeatView`.
 
@@ -29,6 +31,8 @@ cdef class Guest:
     cdef int entrant, seat
     cdef uint64_t key
     cdef Rng rng
+    cdef bint is_banked
+    cdef double spent, began    # Of its bank.
     cdef object factory
     cdef object bot, act        # None if it could not be made.
     cdef object hand_ended      # None if the bot has no use for results.

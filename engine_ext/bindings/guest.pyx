@@ -13,15 +13,18 @@ from engine_ext.game.view cimport View
 from engine_ext.play.table cimport give_move, give_protection
 
 from copy import copy
+from time import monotonic
 
 from engine_ext.bindings.lobby import checked_answer
-from engine_ext.bindings.values import OPTIONAL_METHODS, OutOfTime
+from engine_ext.bindings.values import OPTIONAL_METHODS, BankSpent, OutOfTime, Unfit
 
 cdef extern from "Python.h":
     Py_ssize_t Py_REFCNT(PyObject* instance)
 
-cdef enum:                      # How a call went. After the last two, the object is unfit for use.
-    ANSWERED, FAILED, LATE, CRASHED
+cdef enum:                      # How a call went. From CRASHED on, the object is unfit for use.
+    ANSWERED, FAILED, CRASHED, LATE, SPENT
+
+cdef dict EXCUSES = {"timeout": LATE, "hang": LATE, "bank": SPENT}
 
 
 @cython.auto_pickle(False)
@@ -35,7 +38,7 @@ cdef inline object lend(Guest guest, SeatView seen, object method):
     cdef const View* view = &table.player[guest.seat].view
     cdef Py_ssize_t holders = Py_REFCNT(<PyObject*>seen)
     point_at(seen, guest.host.game, view, &table.dealer.log)
-    seen.company = guest.host.company
+    seen.company, seen.game_number = guest.host.company, guest.host.game_number
     follow_key(guest.rng, view.luck)
     try:
         return method(seen)
@@ -48,11 +51,22 @@ cdef inline int begin(Guest guest, int64_t step) except -1:
     """Start the clock, unless this call went wrong when the block was first played."""
     cdef int64_t hand = hand_number(guest.host)
     if guest.host.excused:
-        was_late = guest.host.excused.get((hand, guest.seat, step))
-        if was_late is not None:
-            return LATE if was_late else CRASHED
+        kind = guest.host.excused.get((hand, guest.seat, step))
+        if kind is not None:
+            return EXCUSES.get(kind, CRASHED)
     begin_call(guest.host.call, guest.entrant, hand, guest.seat, step)
+    if guest.is_banked and step >= 0:
+        guest.host.call.allowance, guest.began = guest.host.bank - guest.spent, monotonic()
     return ANSWERED
+
+
+cdef inline bint end(Guest guest) except -1:
+    """True if the call was late."""
+    cdef bint is_late = end_call(guest.host.call)
+    if guest.is_banked and guest.host.call.step >= 0:
+        guest.spent += monotonic() - <object>guest.began
+        return is_late or guest.spent >= guest.host.bank
+    return is_late
 
 
 cdef object kept_view(Guest guest):
@@ -62,8 +76,12 @@ cdef object kept_view(Guest guest):
 cdef int report(Guest guest, object error, bint is_late, object question) except -1:
     if is_late and not isinstance(error, (OutOfTime, KeyboardInterrupt)):
         error = OutOfTime()
+    if isinstance(error, OutOfTime) and guest.is_banked and guest.spent >= guest.host.bank:
+        error = BankSpent().with_traceback(error.__traceback__)
     guest.host.steward.fault(error, question)
-    return LATE if isinstance(error, OutOfTime) else FAILED
+    if isinstance(error, OutOfTime):
+        return SPENT if isinstance(error, BankSpent) else LATE
+    return CRASHED if isinstance(error, Unfit) else FAILED
 
 
 cdef inline int ask_for_move(Guest guest) except -1:
@@ -77,9 +95,9 @@ cdef inline int ask_for_move(Guest guest) except -1:
         method = guest.act if is_plain else guest.bot._decide
         answer = lend(guest, Observation.__new__(Observation), method)
     except BaseException as error:
-        is_late = end_call(guest.host.call)
+        is_late = end(guest)
         return report(guest, error, is_late, kept_view(guest))
-    if end_call(guest.host.call):
+    if end(guest):
         return report(guest, None, True, kept_view(guest))
     if give_move(table, move_of(answer, view)):
         return ANSWERED
@@ -89,11 +107,11 @@ cdef inline int ask_for_move(Guest guest) except -1:
         return report(guest, error, False, kept_view(guest))
 
 
-cdef int replace_bot(Guest guest) except -1:
+cdef int replace_bot(Guest guest, int outcome) except -1:
     """After a call that was cut short. Play then goes on as it does if the call is never made."""
     guest.stand_up()
     guest.host.steward.reseed(guest.host.table.tally.decisions)
-    return guest.sit_down()
+    return 0 if outcome == SPENT else guest.sit_down()
 
 
 @cython.auto_pickle(False)
@@ -108,13 +126,15 @@ cdef class Guest:
                 methods = [bot.act, *[getattr(bot, name, None) for name in OPTIONAL_METHODS]]
             except BaseException as raised:
                 error = raised
-            is_late = end_call(self.host.call)
+            is_late = end(self)
             if error is None and not is_late:
                 self.bot = bot
+                # A batch's time belongs to many tables.
+                self.is_banked = self.host.bank > 0 and not getattr(bot, "_shares_time", False)
                 self.act, self.hand_ended, self.choose_seat, self.choose_buy_in = methods
                 return 0
             outcome = report(self, error, is_late, None)
-        if outcome >= LATE:
+        if outcome >= CRASHED:
             self.host.steward.reseed(self.host.table.tally.decisions)
         return 0
 
@@ -124,11 +144,11 @@ cdef class Guest:
         cdef int outcome = FAILED if self.bot is None else ask_for_move(self)
         if outcome == ANSWERED:
             return 0
-        if outcome == LATE and self.host.protects and is_betting(view.public):
+        if outcome >= LATE and self.host.protects and is_betting(view.public):
             give_protection(table)
         else:
             give_move(table, default_move(view))
-        return replace_bot(self) if outcome >= LATE else 0
+        return replace_bot(self, outcome) if outcome >= CRASHED else 0
 
     cdef int report_hand(self) except -1:
         cdef Table* table = self.host.table
@@ -141,10 +161,10 @@ cdef class Guest:
                 lend(self, result, self.hand_ended)
             except BaseException as raised:
                 error = raised
-            is_late = end_call(self.host.call)
+            is_late = end(self)
             if error is not None or is_late:
                 outcome = report(self, error, is_late, None)
-        return replace_bot(self) if outcome >= LATE else 0
+        return replace_bot(self, outcome) if outcome >= CRASHED else 0
 
     cdef object consult(self, object method, object lobby):
         """Between hands. It counts as a decision, so that each call has a step of its own."""
@@ -157,15 +177,15 @@ cdef class Guest:
                 given = checked_answer(lobby, method(lobby))
             except BaseException as raised:
                 error = raised
-            is_late = end_call(self.host.call)
+            is_late = end(self)
             if error is None and not is_late:
                 answer = given
             else:
                 outcome = report(self, error, is_late, lobby)
         table.tally.decisions += 1
-        if outcome >= LATE:
+        if outcome >= CRASHED:
             method = error = None
-            replace_bot(self)
+            replace_bot(self, outcome)
         return answer
 
     cdef int stand_up(self) except -1:

@@ -17,6 +17,7 @@ cdef class SeatView:
     # It points into a table, which is fast. Whoever lends it out must call `keep` before the table
     # moves on, unless the borrower has let go of it.
     cdef Game game
+    cdef int game_number        # In a mix.
     cdef View view
     cdef const Log* log
     cdef Snapshot* snapshot
@@ -26,7 +27,7 @@ cdef class SeatView:
 
 
 cdef class Observation(SeatView):
-    pass
+    cdef int64_t samples        # How many hands it has given.
 
 
 cdef class HandResult(SeatView):

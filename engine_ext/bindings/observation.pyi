@@ -2,6 +2,7 @@ from collections.abc import Sequence
 from typing import final
 
 from engine_ext.bindings.action import Action
+from engine_ext.bindings.hand import Hand
 from engine_ext.bindings.values import Event, EventState, HandRank
 from engine_ext.cards.notation import Card
 
@@ -74,6 +75,7 @@ class Observation(SeatView):
     @property
     def to_choose(self) -> int: ...
     def default_action(self) -> Action: ...
+    def sample_hand(self, seed: int | None = None) -> Hand: ...
     def equity(self, samples: int = 200) -> float: ...
 
 @final

@@ -14,6 +14,8 @@ from engine_ext.game.state cimport HAND_OVER, bet_of, is_betting
 from engine_ext.game.view cimport opponents_of
 from engine_ext.ranking.equity cimport WHOLE_POT
 
+from operator import index
+
 from engine_ext.bindings.values import DECISIONS
 
 cdef enum:
@@ -264,6 +266,16 @@ cdef class Observation(SeatView):
         if not self.view.public.live >> self.view.seat & 1:
             return 0.0
         return sampled_share(&self.view, samples) / <double>(samples * WHOLE_POT)
+
+    def sample_hand(self, seed=None):
+        """A playable copy of the hand, with each card that this seat cannot see drawn afresh.
+
+        Without a `seed`, each call gives another, and a run still repeats.
+        """
+        from engine_ext.bindings.sampling import sample_hand  # A Hand gives Observations.
+
+        self.samples += 1
+        return sample_hand(self, -self.samples if seed is None else index(seed) % 2**63)
 
     def __repr__(self):
         return (

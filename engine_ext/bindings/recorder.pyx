@@ -136,6 +136,12 @@ cdef class Recorder:
         for buffer, size in zip(buffers(self), sizes):
             del buffer[size:]
 
+    def absorb(self, Recorder other not None):
+        """Move another's hands to the end of this one's."""
+        for own, theirs in zip(buffers(self), other.take()):
+            own += theirs
+        self.count, other.count = self.count + other.count, 0
+
     def take(self):
         """What has been recorded since the last call."""
         packed = PackedHands(*buffers(self))

@@ -158,9 +158,10 @@ cdef class RingPlayer(Croupier):
         blinds = self.host.game.stakes.blinds
         owes = sum(blinds[-1:]) * (self.ring.owes_big >> chair & 1)
         owes += sum(blinds[:-1]) * (self.ring.owes_small >> chair & 1)
+        last = self.ring.markers.big if len(blinds) > 1 else self.ring.markers.button
         stacks = tuple([self.chair[each].stack for each in range(self.places)])
         return Lobby(
-            decision, default, self.hand, chair, stacks, self.ring.markers.leader, owes,
+            decision, default, self.hand, chair, stacks, last, owes,
             stacks[chair] - self.chair[chair].bought, self.rules.min_buy_in, self.rules.max_buy_in,
         )
 

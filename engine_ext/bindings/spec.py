@@ -8,6 +8,7 @@ if TYPE_CHECKING:
 
 MAX_SEATS = 10
 MAX_PHASES = 32
+MAX_HELD = 20
 MAX_CHIPS = 10**13  # In one stack or bet. It keeps all of the engine's arithmetic within 64 bits.
 BUY_IN = 10**9  # Prizes are counted in this many parts of an event's buy-in.
 
@@ -71,6 +72,20 @@ class Variant:
         return sum(phase.cards for phase in self.phases if phase.kind in DEALING_PHASES)
 
     @property
+    def most_held(self) -> int:
+        """The most cards that a seat can hold at once."""
+        if self.has("dice_pass"):
+            return MAX_HELD
+        held = most = 0
+        for phase in self.phases:
+            held += phase.cards * (phase.kind in DEALING_PHASES)
+            held = {"discard_to": min(held, phase.cards), "deal_to": phase.cards}.get(
+                phase.kind, held
+            )
+            most = max(most, held)
+        return most + 4 * bool(self.bonus)
+
+    @property
     def board_size(self) -> int:
         return sum(phase.cards for phase in self.phases if phase.kind == "board")
 
@@ -93,6 +108,7 @@ class Stakes:
     heads_up_cap: bool = False
     check_raise: bool = True
     show_all: bool = False
+    any_raise_reopens: bool = False
     rake: int = 0  # In millionths of the pot.
     rake_cap: int = MAX_CHIPS
     no_flop_no_drop: bool = False
@@ -128,6 +144,7 @@ class Dealing:
     duplicate: bool
     measures_luck: bool
     protects: bool  # A late bet gets all-in protection.
+    bank: float | None  # The seconds that a bot has for a whole sitting.
 
 
 @dataclass(frozen=True)

@@ -108,3 +108,11 @@ class WrongType(IllegalAction):
 
 class OutOfTime(BaseException):
     """Raised inside a bot whose clock has run out. `except Exception` does not catch it."""
+
+
+class BankSpent(OutOfTime):
+    """A bot has had all its time for the match."""
+
+
+class Unfit(Exception):
+    """After this, a bot must be made afresh."""

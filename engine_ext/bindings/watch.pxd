@@ -8,6 +8,7 @@ cdef struct Call:               # The latest call into a bot's Python code.
     int64_t step                # Negative while a bot is imported or made.
     int64_t late                # The number of the last call that ran out of time.
     int64_t row                 # For the caller's own use.
+    double allowance            # In seconds, if a bank leaves less than the clock does; else 0.
 
 
 cdef class Watch:
@@ -21,7 +22,7 @@ cdef inline void begin_call(
 ) noexcept nogil:
     call.number += 1
     call.entrant, call.hand, call.seat, call.step = entrant, hand, seat, step
-    call.is_running = True
+    call.is_running, call.allowance = True, 0
 
 
 cdef inline bint end_call(Call* call) noexcept nogil:

@@ -52,19 +52,22 @@ cdef class Watch:
     def begin_loading(self, entrant):
         begin_call(self.call, entrant, -1, -1, -1)
 
+    def begin_batch(self, entrant):
+        begin_call(self.call, entrant, -1, -1, 0)
+
     def end(self):
         return end_call(self.call)
 
     def pardon(self):
         self.call.late = 0
 
-    def guard(self, size_t thread, int signal, double seconds, double load_seconds):
+    def guard(self, size_t thread, int signal, double seconds, double load_seconds, double bank):
         """While `is_guarding`, mark each call that lasts too long, and signal the thread.
 
         It holds no GIL, so it keeps time during a bot's C calls. It counts its own ticks, so a
         machine that was suspended makes no bot late.
         """
-        cdef double tick = min(max(seconds / 20, 0.002), 0.02), taken = 0
+        cdef double tick = min(max(min(seconds, bank) / 20, 0.002), 0.02), taken = 0, limit
         cdef timespec pause
         cdef int64_t seen = 0
         pause.tv_sec, pause.tv_nsec = 0, <long>(tick * 1e9)
@@ -72,8 +75,9 @@ cdef class Watch:
             while self.is_guarding:
                 nanosleep(&pause, NULL)
                 taken += tick
+                limit = load_seconds if self.call.step < 0 else seconds
                 if self.call.number != seen or not self.call.is_running:
                     seen, taken = self.call.number, 0
-                elif taken >= (load_seconds if self.call.step < 0 else seconds):
+                elif taken >= limit or 0 < self.call.allowance <= taken:
                     self.call.late = seen
                     pthread_kill(<pthread_t>thread, signal)

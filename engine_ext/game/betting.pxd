@@ -122,10 +122,14 @@ cdef inline void raise_fixed(Public* public, int64_t total) noexcept nogil:
         public.big_size = public.big_raise_to = 0
 
 
-cdef inline void raise_unfixed(Public* public, int64_t total) noexcept nogil:
+cdef inline void raise_unfixed(Public* public, int64_t total, bint reopens) noexcept nogil:
     cdef int64_t increase = total - public.full_bet
     if increase >= public.raise_size:
         public.raise_size = public.reopening = increase
+        public.bets += 1
+        public.acted = 0
+    elif reopens:
+        public.raise_size = public.reopening = max(increase, public.raise_size - increase)
         public.bets += 1
         public.acted = 0
     public.full_bet = total
@@ -139,7 +143,7 @@ cdef inline void raise_bet(Dealer* dealer, int seat, int64_t total) noexcept nog
     if dealer.rules.limit == FIXED_LIMIT:
         raise_fixed(public, total)
     else:
-        raise_unfixed(public, total)
+        raise_unfixed(public, total, dealer.rules.any_raise_reopens)
     public.high = total
     public.waiting = public.active
     public.first_to_show = seat

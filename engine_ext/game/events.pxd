@@ -32,6 +32,8 @@ cdef void append_entry(
     Log* log, int kind, int seat, int64_t amount, int card, int round
 ) noexcept nogil
 cdef int copy_log(Log* copy, const Log* log) except -1
+# As `copy_log`, with UNKNOWN for each card that the seat has not seen.
+cdef int copy_seen(Log* copy, const Log* log, int seat) except -1
 cdef void free_log(Log* log) noexcept nogil
 
 

@@ -2,6 +2,8 @@
 from libc.stdlib cimport free, malloc, realloc
 from libc.string cimport memcpy
 
+from engine_ext.cards.card cimport UNKNOWN
+
 
 cdef void append_entry(
     Log* log, int kind, int seat, int64_t amount, int card, int round
@@ -32,6 +34,17 @@ cdef int copy_log(Log* copy, const Log* log) except -1:
     copy[0] = log[0]
     copy.entry = entries
     copy.capacity = log.count + 1
+    return 0
+
+
+cdef int copy_seen(Log* copy, const Log* log, int seat) except -1:
+    cdef Entry* entry
+    cdef size_t index
+    copy_log(copy, log)
+    for index in range(copy.count):
+        entry = &copy.entry[index]
+        if entry.kind in (DEALT_DOWN, DISCARDED, PASSED) and entry.seat != seat:
+            entry.card = NO_CARD if entry.card == NO_CARD else UNKNOWN
     return 0
 
 

@@ -14,7 +14,7 @@ from tournament.config.shipped import shipped
 from tournament.config.variants import define
 
 FIELDS = [name for name in dir(Observation) if name[0] != "_"]
-FIELDS = [name for name in FIELDS if name not in ("default_action", "icm")]
+FIELDS = [name for name in FIELDS if name not in ("default_action", "icm", "sample_hand")]
 seeds = st.integers(0, 2**32)
 
 

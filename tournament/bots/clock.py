@@ -33,7 +33,8 @@ def running_clock(watch: Watch, clock: ClockConfig) -> Iterator[None]:
 
     is_main = threading.current_thread() is threading.main_thread()
     previous = signal.signal(_SIGNAL, ring) if is_main else None
-    limits = threading.get_ident(), _SIGNAL * is_main, clock.seconds, clock.load_seconds
+    seconds = clock.seconds, clock.load_seconds, clock.bank or clock.seconds
+    limits = threading.get_ident(), _SIGNAL * is_main, *seconds
     watchdog = threading.Thread(target=watch.guard, args=limits, daemon=True)
     watch.is_guarding = True
     watchdog.start()

@@ -3,12 +3,28 @@
 import re
 import traceback
 
-from engine_ext.bindings.values import IllegalAction, OutOfTime, WrongType
+from engine_ext.bindings.values import BankSpent, IllegalAction, OutOfTime, Unfit, WrongType
 from tournament.bots import clock
 from tournament.bots.sources import Sources
 
 
+class Reported(Exception):
+    """A fault in another process."""
+
+    def __init__(self, kind: str, message: str, details: str = "") -> None:
+        super().__init__(message)
+        self.kind, self.details = kind, details or message
+
+
+class ProgramFault(Reported, Unfit):
+    """One after which the program is started again."""
+
+
 def kind_of(error: BaseException) -> str:
+    if isinstance(error, Reported):
+        return error.kind
+    if isinstance(error, BankSpent):
+        return "bank"
     if isinstance(error, IllegalAction):
         return "wrong_type" if isinstance(error, WrongType) else "illegal_action"
     return "timeout" if isinstance(error, OutOfTime) else "exception"
@@ -29,6 +45,8 @@ def _cause(error: BaseException) -> str:
 
 def one_line(error: BaseException, sources: Sources) -> str:
     """The user's file and line, and the error."""
+    if isinstance(error, Reported):
+        return error.details
     place = str(sources.root / sources.main)
     own = _own_frames(error, sources)
     if isinstance(error, SyntaxError):
@@ -44,6 +62,8 @@ def describe(error: BaseException, sources: Sources, method: object) -> tuple[st
 
     A wrong answer has none, so `method` is named in its place.
     """
+    if isinstance(error, Reported):
+        return str(error), error.details
     own = _own_frames(error, sources)
     code = getattr(method, "__code__", None)
     if own:

@@ -13,10 +13,13 @@ KINDS = {
     "illegal_action": ("chose an illegal action", ""),
     "wrong_type": ("returned the wrong type", ""),
     "timeout": ("ran out of time", "timeouts"),
+    "bank": ("used up its time for a match", "timeouts"),
+    "nonsense": ("broke its protocol", "crashes"),
     "hang": ("hung its process", "crashes"),
     "crash": ("crashed its process", "crashes"),
     "memory": ("used too much memory", "crashes"),
 }
+LATE_KINDS = ("timeout", "bank")
 _LONGEST_TEXT = 4000
 
 

@@ -50,6 +50,7 @@ class Metered:
         self._reading = reading
         self._bot: list[Bot] = []
         self._bot.append(self._weigh(factory, rng))
+        self._shares_time = getattr(self._bot[0], "_shares_time", False)
         for name in OPTIONAL_METHODS:
             if getattr(self._bot[0], name, None) is None:
                 self.__dict__[name] = None

@@ -11,6 +11,7 @@ from typing import Any, TextIO
 
 from tournament.bots.clock import is_debugging
 
+MOST_PRINTED = 10_000  # Bytes, as a bot is tried out.
 _PROMPT_LINES = 20
 
 

@@ -1,82 +1,107 @@
 """A Python bot as entered in a run: its files, its class and its settings."""
 
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import nullcontext
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from types import ModuleType
-from typing import Any
+from typing import Any, Self
 
 from engine_ext.bindings.rng import Rng
 from engine_ext.bindings.values import OPTIONAL_METHODS
-from tournament.bots.base import Bot
+from tournament.bots.base import CHOOSERS, Bot
+from tournament.bots.batch import BatchBot
+from tournament.bots.batched import Batched
 from tournament.bots.faults import one_line
+from tournament.bots.guest import Factory, GuestBot, Venue
 from tournament.bots.importer import package_of
-from tournament.bots.output import Output, Printed
+from tournament.bots.output import MOST_PRINTED, Output
 from tournament.bots.randomness import fixed_globals
 from tournament.bots.settings import fit_settings
-from tournament.bots.sources import Sources
 from tournament.config.resources import Resources
 from tournament.errors import InputError, unknown
 
-_MOST_PRINTED = 10_000
+BotClass = type[Bot] | type[BatchBot]
 
 
-@dataclass(frozen=True)
-class PythonBot:
-    sources: Sources
-    class_name: str  # Before `try_out`, empty if the file's one bot is meant.
-    settings: dict[str, Any]
-    resources: Resources
-    learns: bool = False  # It has `hand_ended`.
-    doubts: tuple[str, ...] = ()  # What looks like a mistake, and may not be.
-    printed: tuple[Printed, ...] = ()  # As it was tried out.
+@dataclass(frozen=True, kw_only=True)
+class PythonBot(GuestBot):
+    class_name: str  # Until it is tried out, empty if the file's one bot is meant.
+    takes_batches: bool = False
 
-    def load(self) -> type[Bot]:
-        bot_class: type[Bot] = getattr(package_of(self.sources).load(), self.class_name)
+    @property
+    def has_own_process(self) -> bool:
+        return False
+
+    @property
+    def is_batched(self) -> bool:
+        return self.takes_batches
+
+    def definition(self, home: str) -> dict[str, Any]:
+        return {"file": f"{home}/{self.sources.main}:{self.class_name}"}
+
+    def method(self, name: str) -> object:
+        return getattr(self._load(), name, None)
+
+    def _load(self) -> BotClass:
+        bot_class: BotClass = getattr(package_of(self.sources).load(), self.class_name)
         return bot_class
 
-    def factory(self) -> Callable[[Rng], Bot]:
-        bot_class = self.load()
+    def factory(self, venue: Venue) -> Factory:
+        bot_class: Any = self._load()
         has_siblings = len(self.sources.code) > 1
         importing = package_of(self.sources).visible if has_siblings else nullcontext
         # A list that one object changed must not reach the next.
         mutable = any(isinstance(value, list | dict) for value in self.settings.values())
 
-        def make(rng: Rng) -> Bot:
+        def make(rng: Rng) -> Any:
             bot = bot_class.__new__(bot_class)
             object.__setattr__(bot, "rng", rng)
             with importing():
                 bot_class.__init__(bot, **(deepcopy(self.settings) if mutable else self.settings))
             return bot
 
-        return make
+        if not issubclass(bot_class, BatchBot):
+            return make
+        with importing():
+            return Batched(bot_class(**deepcopy(self.settings)), venue.layout)
+
+    def tried_out(self, name: str, venue: Venue) -> Self:
+        output = Output(lambda: name, MOST_PRINTED)
+        try:
+            with output.caught(), fixed_globals():
+                module = package_of(self.sources).load()
+                bot = replace(self, class_name=_choose_class(module, self.class_name or None))
+                bot_class = bot._load()
+                bot = replace(bot, settings=fit_settings(name, bot_class, bot.settings))
+                # What it asks for may be on the workers alone.
+                made = bot.factory(venue)(Rng()) if bot.resources == Resources() else bot_class
+        except InputError:
+            raise
+        except (Exception, SystemExit) as error:
+            cause = one_line(error, self.sources)
+            raise InputError(f"the bot {name} does not load. {cause}") from None
+        takes_batches = issubclass(bot_class, BatchBot)
+        return replace(
+            bot,
+            learns=getattr(made, "hand_ended", None) is not None,
+            takes_batches=takes_batches,
+            doubts=tuple(
+                (_unused_methods if takes_batches else _misspelt_methods)(name, bot_class)
+            ),
+            printed=tuple(output.take()),
+        )
 
 
-def try_out(name: str, bot: PythonBot) -> PythonBot:
-    """Load a bot and make one, so that a mistake is found before any hand is played."""
-    output = Output(lambda: name, _MOST_PRINTED)
-    try:
-        with output.caught(), fixed_globals():
-            module = package_of(bot.sources).load()
-            bot = replace(bot, class_name=_choose_class(module, bot.class_name or None))
-            bot = replace(bot, settings=fit_settings(name, bot.load(), bot.settings))
-            # What it asks for may be on the workers alone.
-            made = bot.factory()(Rng()) if bot.resources == Resources() else bot.load()
-    except InputError:
-        raise
-    except (Exception, SystemExit) as error:
-        cause = one_line(error, bot.sources)
-        raise InputError(f"the bot {name} does not load. {cause}") from None
-    printed = tuple(output.take())
-    learns = getattr(made, "hand_ended", None) is not None
-    doubts = tuple(_misspelt_methods(name, bot.load()))
-    return replace(bot, learns=learns, doubts=doubts, printed=printed)
+def _unused_methods(name: str, bot_class: BotClass) -> Iterator[str]:
+    for method in dir(bot_class):
+        if method in (*OPTIONAL_METHODS, *CHOOSERS.values()) and method != "act":
+            yield f"the engine never calls {method} of {name}, a BatchBot: only act and choose."
 
 
-def _misspelt_methods(name: str, bot_class: type[Bot]) -> Iterator[str]:
+def _misspelt_methods(name: str, bot_class: BotClass) -> Iterator[str]:
     called = [*OPTIONAL_METHODS, *(method for method in dir(Bot) if method.startswith("choose_"))]
     unwritten = [m for m in called if getattr(bot_class, m, None) is getattr(Bot, m, None)]
     for method in set(dir(bot_class)) - set(called):
@@ -84,7 +109,9 @@ def _misspelt_methods(name: str, bot_class: type[Bot]) -> Iterator[str]:
             yield f"the engine never calls {method} of the bot {name}. Did you mean {meant}?"
 
 
-def _plays(bot_class: type[Bot]) -> bool:
+def _plays(bot_class: BotClass) -> bool:
+    if issubclass(bot_class, BatchBot):
+        return bot_class.act is not BatchBot.act or hasattr(bot_class, "choose")
     return bot_class.act is not Bot.act or bot_class.choose_rows is not Bot.choose_rows
 
 
@@ -92,7 +119,7 @@ def _choose_class(module: ModuleType, wanted: str | None) -> str:
     found = {
         name: value
         for name, value in vars(module).items()
-        if isinstance(value, type) and issubclass(value, Bot) and _plays(value)
+        if isinstance(value, type) and issubclass(value, Bot | BatchBot) and _plays(value)
     }
     if wanted in found:
         return wanted

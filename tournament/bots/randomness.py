@@ -1,5 +1,6 @@
 """The global generators of `random` and NumPy, which bots may use in place of their own."""
 
+import pickle
 import random
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +11,10 @@ import numpy as np
 def seed_globals(key: int) -> None:
     random.seed(key)
     np.random.seed(key % 2**32)
+
+
+def state_of_globals() -> bytes:
+    return pickle.dumps((random.getstate(), np.random.get_state()))
 
 
 @contextmanager

@@ -4,7 +4,6 @@ import inspect
 import math
 from typing import Any
 
-from tournament.bots.base import Bot
 from tournament.config import checks
 from tournament.errors import InputError, unknown
 
@@ -24,7 +23,7 @@ def _fit(key: str, value: Any, parameter: inspect.Parameter) -> Any:
     return int(value) if usual is int and isinstance(value, float) and value.is_integer() else value
 
 
-def fit_settings(name: str, bot_class: type[Bot], settings: dict[str, Any]) -> dict[str, Any]:
+def fit_settings(name: str, bot_class: type[object], settings: dict[str, Any]) -> dict[str, Any]:
     """Raises InputError for a setting that is unknown, missing or of the wrong type."""
     parameters = []
     if bot_class.__init__ is not object.__init__:

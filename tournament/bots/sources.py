@@ -24,10 +24,11 @@ class Sources:
     """Paths are relative to `root`, with forward slashes."""
 
     root: Path
-    main: str
+    main: str  # Empty for a program.
     code: dict[str, bytes]  # As read once, so that an edit during the run changes nothing.
     data: tuple[str, ...]
     large: dict[str, str]  # The SHA-256 of each data file that is too large to copy.
+    executable: tuple[str, ...] = ()
     shipped_to: Path | None = None  # On another machine, where the files lie instead.
 
     @cached_property
@@ -48,17 +49,16 @@ class Sources:
 
 
 def gather(
-    main: Path, listed: Iterable[str], hashes: dict[str, str], settings: Iterable[str]
+    root: Path, main: str, listed: Iterable[str], hashes: dict[str, str], settings: Iterable[str]
 ) -> Sources:
     """A bot's file, the modules that it imports, and the files that it or its entry names."""
-    root = main.parent
     for name in hashes:
         if not (root / name).is_file():
             raise InputError(
                 f"{root / name} is missing. Put the file there (SHA-256 {hashes[name]})."
             )
     files = _bounded(root, (path for name in listed for path in _listed_files(root, name)))
-    queue = [main, *(path for path in files if path.suffix == ".py")]
+    queue = [*[root / main] * bool(main), *(path for path in files if path.suffix == ".py")]
     code: dict[str, bytes] = {}
     words = set(settings)
     while queue:
@@ -87,7 +87,25 @@ def gather(
             raise InputError(
                 f"{root / name} is not the file that the run used (SHA-256 {expected})."
             )
-    return Sources(root, main.name, code, tuple(data), {name: found[name] for name in large})
+    executable = tuple(name for name in [*code, *data] if (root / name).stat().st_mode & 0o100)
+    return Sources(root, main, code, tuple(data), {n: found[n] for n in large}, executable)
+
+
+def lay_out(sources: Sources, home: Path) -> list[Path]:
+    """Gives the copies. A large file gets a link instead, and its checksum is in the config."""
+    copies = []
+    home.mkdir(parents=True, exist_ok=True)
+    for name in (*sources.code, *sources.data):
+        source, target = sources.home / name, home / name
+        target.parent.mkdir(parents=True, exist_ok=True)
+        if name in sources.large:
+            target.symlink_to(source.resolve())
+        else:
+            target.write_bytes(sources.code[name] if name in sources.code else source.read_bytes())
+            copies.append(target)
+        if name in sources.executable and not target.stat().st_mode & 0o100:
+            target.chmod(target.stat().st_mode | 0o111)
+    return copies
 
 
 def may_be_sibling(module: str) -> bool:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
-from tournament.errors import InputError, RunError, unknown
+from tournament.errors import InputError, RunError, harmless, unknown
 from tournament.execute.signals import handling
 
 _RUN_EXAMPLES = """examples:
@@ -30,6 +30,7 @@ _COMMANDS = {
     "verify": "play a saved run again, and check that nothing differs",
     "show": "tell the story of one hand of a run",
     "export": "write a run's recorded hands as PHH hand histories, or a table as CSV",
+    "handout": "write for each entrant their own log, faults, and hands as they saw them",
     "replay": "play PHH hand histories through the engine",
     "list": "show the games, limits, bots and config keys",
 }
@@ -79,6 +80,10 @@ def _command_parser(command: str) -> _Parser:
         parser.add_argument("folder", metavar="DIR")
         parser.add_argument("out", metavar="OUT.phhs | OUT.csv")
         parser.add_argument("--table", metavar="NAME", help="for CSV, if not the standings")
+    elif command == "handout":
+        parser.add_argument("folder", metavar="DIR")
+        parser.add_argument("out", metavar="OUT_FOLDER")
+        parser.add_argument("bots", nargs="*", default=[], metavar="BOT", help="by default, all")
     elif command == "compare":
         parser.add_argument("first", metavar="DIR_A")
         parser.add_argument("second", metavar="DIR_B")
@@ -118,7 +123,7 @@ def main(words: Sequence[str] | None = None) -> int:
         with handling(signal.default_int_handler):
             return _dispatch(sys.argv[1:] if words is None else words)
     except (InputError, RunError) as error:
-        print(f"error: {error}", file=sys.stderr)
+        print(f"error: {harmless(str(error))}", file=sys.stderr)
         return 2 if isinstance(error, InputError) else 1
     except KeyboardInterrupt:
         print("interrupted", file=sys.stderr)

@@ -43,6 +43,6 @@ def main(options: Namespace) -> int:
     table = structure_words(plan.job.structure)
     print(f"{name} played {counted(result.hands, 'hand')} of {table}")
     print(f"Faults: {f'it {deeds(faults)}' if faults else 'none'}")
-    print(f"Time per decision: {_speed(result, name not in plan.job.python_bots)}")
+    print(f"Time per decision: {_speed(result, name not in plan.job.guests)}")
     print(f"Repeats itself: {_REPEATS[result.repeats]}")
     return 0 if result.repeats and not faults else 1

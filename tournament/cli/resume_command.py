@@ -22,7 +22,7 @@ def main(options: Namespace) -> int:
         say = partial(print, file=pools.stdout, flush=True)
         with Console() as console, reopened(folder, overrides, pools, console) as (plan, manifest):
             say(heading(plan))
-            if plan.job.python_bots:
+            if plan.job.guests:
                 console.note(f"The bots play from the run's own copies, in {folder / 'bots'}.")
             outcome = carry_on(plan, folder, manifest, pools, console)
         cluster = [shlex.quote(word) for word in options.words if word.startswith("cluster")]

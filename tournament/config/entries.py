@@ -2,8 +2,6 @@
 
 import glob
 import os
-import re
-import sys
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from copy import deepcopy
@@ -11,16 +9,17 @@ from pathlib import Path
 from typing import Any
 
 from tournament.config import checks
+from tournament.config.bot_files import Entry, described_in, home_of, python_entry, split_class
 from tournament.config.checks import Check, number, whole
 from tournament.config.yaml_file import read_yaml
 from tournament.errors import InputError, did_you_mean, quoted, unknown
-
-Entry = dict[str, Any]  # `builtin` or `file`, and the settings.
 
 MAX_BOTS = 500
 # Keys of an entry that are ours, and so cannot be the name of a bot's setting.
 FILE_KEYS = ("file", "files", "sha256", "resources")
 RESERVED_KEYS = ("builtin", "command", "protocol", "build")
+PROGRAM_KEYS = ("command", "protocol", "build", "folder")
+BROKEN = "\0"  # The one key of an entry that cannot be read, which holds the reason.
 
 _BUILTIN_SETTINGS: dict[str, Check] = {
     "builtin": checks.text,
@@ -32,12 +31,6 @@ _BUILTIN_SETTINGS: dict[str, Check] = {
     "bet_size": number(0, 100),
     "samples": whole(1, 100_000),
 }
-
-
-def split_class(file: str) -> tuple[Path, str | None]:
-    """The path and the class in `file.py:Class`."""
-    match = re.fullmatch(r"(.*\.py):(\w+)", file, re.DOTALL)
-    return (Path(match[1]), match[2]) if match else (Path(file), None)
 
 
 class Entries:
@@ -92,14 +85,22 @@ class Entries:
                 raise InputError(f"cannot set {self._key}.{path}: {parent} is not a mapping.")
         if key == "file" and not parents:
             target.pop("sha256", None)
-            value = _python_entry(checks.text(f"{self._key}.{path}", value), folder)[1]["file"]
+            value = python_entry(checks.text(f"{self._key}.{path}", value), folder)[1]["file"]
         if not parents and isinstance(target.get("grid"), dict):
             target["grid"].pop(key, None)  # The later word wins.
         target[key] = value
 
-    def checked(self) -> dict[str, Entry]:
+    def checked(self, skips: bool) -> dict[str, Entry]:
         """The entries by name, in order of name, so that the order of listing changes nothing."""
-        return {name: self._check(name, self.entered[name]) for name in sorted(self.entered)}
+        entries = {}
+        for name, entry in sorted(self.entered.items()):
+            try:
+                entries[name] = entry if BROKEN in entry else self._check(name, entry)
+            except InputError as error:
+                entries[name] = {BROKEN: str(error)}
+            if BROKEN in entries[name] and not skips:
+                raise InputError(entries[name][BROKEN])
+        return entries
 
     def _check(self, name: str, entry: Entry) -> Entry:
         key = f"{self._key}.{name}"
@@ -113,6 +114,9 @@ class Entries:
                         f"{key}.{reserved} is a reserved key, which cannot go with file."
                     )
             return {setting: checks.plain(f"{key}.{setting}", v) for setting, v in entry.items()}
+        if "command" in entry:
+            settings = {name: checks.plain(f"{key}.{name}", v) for name, v in entry.items()}
+            return settings | _program_keys(key, entry)
         defaults = self._builtin(entry["builtin"])
         allowed = {setting: _BUILTIN_SETTINGS[setting] for setting in defaults}
         return defaults | checks.record(key, entry, allowed) | {"builtin": defaults["builtin"]}
@@ -143,7 +147,7 @@ class Entries:
                     f"each of {self._key}", "a name or a path such as my_bot.py", item
                 )
             elif isinstance(item.get("file"), str | os.PathLike):
-                name = _python_entry(str(item["file"]), folder)[0]
+                name = python_entry(str(item["file"]), folder)[0]
                 yield name, self._define(name, item, folder)
             else:
                 for name, definition in checks.mapping(self._key, item).items():
@@ -151,19 +155,23 @@ class Entries:
 
     def _define(self, name: str, definition: Any, folder: Path) -> Entry:
         if isinstance(definition, type):
-            definition = _home_of(definition)
+            definition = home_of(definition)
         if isinstance(definition, str | os.PathLike):
             return self._look_up_one(str(definition), folder)
         settings = deepcopy(
             checks.mapping(f"{self._key}.{name}", {} if definition is None else definition)
         )
         if "file" in settings:
-            return _python_entry(str(settings.pop("file")), folder)[1] | settings
+            return python_entry(str(settings.pop("file")), folder)[1] | settings
+        if "command" in settings:
+            home = folder / os.path.expanduser(str(settings.get("folder") or ""))
+            return settings | {"folder": os.path.abspath(home)}
         if "builtin" in settings:
             return self._builtin(settings["builtin"]) | settings
         if name not in self._known:
             raise InputError(
-                f"{self._key}.{name} must say what it is, with `file: PATH.py` or `builtin: NAME`."
+                f"{self._key}.{name} must say what it is, with `file: PATH.py`, `builtin: NAME` "
+                "or `command: [PROGRAM]`."
             )
         return deepcopy(self._known[name]) | settings
 
@@ -187,10 +195,21 @@ class Entries:
                 raise InputError(f"unknown bot {quoted(word)}. Did you mean '{word}.py'?")
             if not word.endswith(".yaml") and path.suffix != ".py":
                 raise unknown("bot", word, self._known, ", or give a .py file")
+        try:
+            yield self._at(path, word, folder)
+        except InputError as error:
+            if not os.path.exists(path):
+                raise
+            name = path.stem if path.is_file() else Path(os.path.abspath(path)).name
+            yield name, {BROKEN: str(error)}
+
+    def _at(self, path: Path, word: str, folder: Path) -> tuple[str, Entry]:
         if path.suffix in (".yaml", ".yml"):
-            yield path.stem, self._define(path.stem, read_yaml(path), path.parent)
-        else:
-            yield _python_entry(word, folder)
+            return path.stem, self._define(path.stem, read_yaml(path), path.parent)
+        home = Path(os.path.abspath(path))
+        if home.is_dir() and (definition := described_in(home)) is not None:
+            return home.name, self._define(home.name, definition, home)
+        return python_entry(word, folder)
 
     def _glob(self, pattern: str, folder: Path) -> Iterator[tuple[str, Entry]]:
         matches = sorted(glob.glob(os.path.expanduser(pattern), root_dir=folder))
@@ -200,35 +219,32 @@ class Entries:
         ]
         if not usable:
             raise InputError(f"no bot's file or folder matches {quoted(pattern)}.")
-        stems = Counter(path.stem for path in usable)
+        stems = Counter(path.name if path.is_dir() else path.stem for path in usable)
         for path in usable:
             for name, entry in self._look_up(str(path.absolute()), folder):
                 # Each of entries/*/bot.py goes by its folder.
-                yield path.absolute().parent.name if stems[path.stem] > 1 else name, entry
+                is_shared = stems[path.name if path.is_dir() else path.stem] > 1
+                yield path.absolute().parent.name if is_shared else name, entry
 
 
-def _home_of(bot_class: type) -> str:
-    file = getattr(sys.modules.get(bot_class.__module__), "__file__", None)
-    if bot_class.__module__ == "__main__" or file is None:
-        raise InputError(
-            f"{bot_class.__name__} must be in a file of its own, which the run can keep and its "
-            "workers can load. In a notebook, start its cell with `%%writefile my_bot.py`."
+def _words(key: str, value: Any) -> list[str]:
+    if isinstance(value, str):
+        raise checks.refuse(
+            key, "a list of arguments, since no shell reads it: [./bot, --fast]", value
         )
-    return f"{file}:{bot_class.__name__}"
+    words = checks.list_of(checks.plain, 1, 1000)(key, value)
+    for word in words:
+        if not isinstance(word, str | int | float) or "\0" in str(word):
+            raise checks.refuse(f"each of {key}", "text or a number", word)
+    return [str(word).lower() if isinstance(word, bool) else str(word) for word in words]
 
 
-def _python_entry(word: str, folder: Path) -> tuple[str, Entry]:
-    given, class_name = split_class(word)
-    path = Path(os.path.abspath(folder / os.path.expanduser(given)))
-    if path.is_dir():
-        scripts = sorted(path.glob("*.py"))
-        main = [script for script in scripts if script.stem in ("bot", path.name)] or scripts
-        if len(main) != 1:
-            raise InputError(f"the folder {path} must hold its bot in bot.py, or in its only .py.")
-        return path.name, {"file": str(main[0]), "files": ["."]}
-    if not path.is_file():
-        beside = [file.name for file in path.parent.glob("*.py")]
-        raise InputError(f"the bot file {path} does not exist.{did_you_mean(path.name, beside)}")
-    if path.suffix != ".py":
-        raise InputError(f"{path} is not a bot: give a .py file, a .yaml file or a folder.")
-    return path.stem, {"file": f"{path}:{class_name}" if class_name else str(path)}
+def _program_keys(key: str, entry: Entry) -> Entry:
+    if entry.get("protocol") is None:
+        raise InputError(f"{key} is a program, and must say `protocol: json` or `protocol: acpc`.")
+    return {
+        "command": _words(f"{key}.command", entry["command"]),
+        "protocol": checks.one_of(["json", "acpc"])(f"{key}.protocol", entry["protocol"]),
+        "build": _words(f"{key}.build", entry["build"]) if entry.get("build") else [],
+        "folder": os.path.abspath(checks.text(f"{key}.folder", entry.get("folder", "."))),
+    }

@@ -23,7 +23,7 @@ def ring_rules(config: RunConfig, structure: Structure) -> RingRules:
         raise InputError(f"stack ({min(stacks):,}) is below format.min_buy_in ({least:,}).")
     if max(stacks) > most:
         raise InputError(f"stack ({max(stacks):,}) is above format.max_buy_in ({most:,}).")
-    if format.rake_cap and not format.rake:
+    if format.rake_cap and format.rake is None:
         raise InputError("format.rake_cap needs a share of the pot too, as in format.rake=0.05.")
     sit_out, leave, post = format.sit_out or 0, format.leave or 0, format.post or 0
     return RingRules(least, most, format.rebuys, sit_out, leave, 1 / (format.away or 1), post)

@@ -131,9 +131,8 @@ class _Merged:
             given |= {
                 key: read(given[key], folder) for key, read in _READERS.items() if key in given
             }
-            for key in FORMATS_OF if was and now and was != now else ():
-                if now not in FORMATS_OF[key] or key == "entrants":  # Another format's setting.
-                    before.pop(key, None)
+            if was and now and was != now:
+                _leave_format(before, was, now)
         self.has_chosen_cluster |= name == "cluster" and now is not None
         before |= given
         for key in value if isinstance(value, Mapping) else ():
@@ -150,6 +149,7 @@ class _Merged:
         stale += MATCH_DEFAULTS * bool(
             changed & {*both, "bots", "field", "game_hands", *MATCH_DEFAULTS}
         )
+        stale += ["acpc_rules"] * bool(changed & {"bots", "field"})
         stale += ["game_hands"] * ("variant" in changed)
         stale += ["baseline"] * any(key in ("bots", "format") or ".grid" in key for key in changed)
         for key, value in saved.items():
@@ -180,20 +180,30 @@ class _Merged:
         base = compose_groups(**names)
         for name, given in self.sections.items():
             values[name] = replace(getattr(base, name), **given)
+        skips = values.get("on_bad_entry") == "skip"
         config = replace(
-            base, **values, variant=self.definition.source, bots=self.entries.checked()
+            base, **values, variant=self.definition.source, bots=self.entries.checked(skips)
         )
         _complete_format(config.format)
         if has_events:
             config.hands = self.values.get("hands", 0)
         if config.format.name in FIELD_FORMATS:
-            config.field = self.field.checked()
+            config.field = self.field.checked(skips)
         elif self.has_field:
             raise InputError("field needs format=gauntlet or format=race. Or drop it: field=null.")
         if config.format.name == "gauntlet" and config.baseline is None:
             first = next(iter(self.entries.entered))
             config.baseline = next(members("bots", first, config.bots[first])).name
         return config
+
+
+def _leave_format(given: dict[str, Any], was: str, now: str) -> None:
+    """Drop the keys that only the old format has, and those that are at its defaults."""
+    usual = compose_groups(format=was).format
+    _complete_format(usual)
+    for key, formats in FORMATS_OF.items():
+        if now not in formats or given.get(key) == getattr(usual, key):
+            given.pop(key, None)
 
 
 def _complete_format(format: FormatConfig) -> None:

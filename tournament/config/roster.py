@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
-from tournament.config.entries import MAX_BOTS, Entry
+from tournament.config.bot_files import Entry
+from tournament.config.entries import MAX_BOTS
 from tournament.config.schema import RunConfig
 from tournament.errors import InputError
 

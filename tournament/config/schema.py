@@ -90,6 +90,7 @@ class ClusterConfig:
 class ClockConfig:
     seconds: float = _key(number(0.001, MAX_SECONDS), 10.0)
     load_seconds: float = _key(number(0.001, MAX_SECONDS), 600.0)
+    bank: float | None = _key(number(0.001, MAX_SECONDS))
 
 
 @dataclass
@@ -127,6 +128,7 @@ class TableConfig:
     heads_up_cap: bool = _key(flag, False)
     check_raise: bool = _key(flag, True)
     show_all: bool = _key(flag, False)
+    acpc_rules: bool | None = _key(flag)
     # Each of these belongs to a few games, and the others pay it no heed.
     bring_in: int | None = _key(_bet)
     bring_in_by: str | None = _key(one_of(["low", "high"]))
@@ -151,6 +153,9 @@ class RunConfig(TableConfig):
     record: str = _key(one_of(["none", "sample", "all"]), "sample")
     on_fault: str = _key(one_of(["check_fold", "raise"]), "check_fold")
     on_timeout: str = _key(one_of(["check_fold", "all_in_protection"]), "check_fold")
+    on_bad_entry: str = _key(one_of(["refuse", "skip"]), "refuse")
+    isolate: bool = _key(flag, False)
+    batch_size: int = _key(whole(1, 4096), 256)
     max_log: int = _key(checks.size, 100_000)
     baseline: str | None = _key(checks.label)
     fail_if_worse: bool = _key(flag, False)

@@ -49,7 +49,7 @@ def set_structure(config: RunConfig, played: Definition | Mix) -> Structure:
     if len(games) > 1:
         config.game_hands = config.game_hands or GAME_HANDS
     elif config.game_hands:
-        raise InputError(f"game_hands needs a mix of games, and {name} is one game.")
+        raise InputError(f"game_hands needs a mix of games, not {name}. Drop it: game_hands=null.")
     level_hands: tuple[int, ...] = ()
     if config.format.has_events:
         levels, level_hands = _event_levels(config, games)
@@ -98,7 +98,7 @@ def _fill_seats(config: RunConfig, games: tuple[Definition, ...]) -> None:
         if format.entrants > (most := config.seats or fullest.seats[-1]):
             raise InputError(
                 f"a sit-and-go has one table, of {most} seats here, and format.entrants is "
-                f"{format.entrants:,}. Use format=multi_table."
+                f"{format.entrants:,}. Lower that, or use format=multi_table."
             )
         config.seats = config.seats or format.entrants
     usual = min(USUAL_SEATS.get(format.name, 2), fullest.seats[-1])

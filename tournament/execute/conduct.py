@@ -72,8 +72,8 @@ def folder_for(plan: Plan, name: str, pools: Pools) -> Path:
 def _gaps_in_copy(plan: Plan, folder: Path) -> list[str]:
     """Find out now, while the originals are there, if the folder lacks a file that a bot loads."""
     try:
-        if plan.job.python_bots:
-            make_plan(folder / "config.yaml", {})
+        if plan.job.guests:
+            make_plan(folder / "config.yaml", {"on_bad_entry": "refuse"})
     except InputError as error:
         advice = "List what it needs in bots.NAME.files=[...]."
         return [f"this run's folder will not repeat it, since there {error} {advice}"]
@@ -85,7 +85,7 @@ def conduct(plan: Plan, out: Path, pools: Pools, listener: Listener) -> Outcome:
     manifest = new_manifest(plan)
     with locked(out):
         with uninterrupted():
-            save_inputs(out, plan.config, plan.python_entries)
+            save_inputs(out, plan.config, plan.guest_entries)
             manifest.write(out)
         for warning in [*plan.warnings, *_gaps_in_copy(plan, out)]:
             listener.warn(warning)
@@ -100,7 +100,7 @@ def carry_on(
     manifest.status = "running"
     books = Books(plan.job, folder, manifest)
     news = Newsdesk(plan.job, listener, folder)
-    for bot in plan.job.python_bots.values():
+    for bot in plan.job.guests.values():
         for printed in bot.printed:
             news(printed)
     try:
@@ -113,7 +113,7 @@ def carry_on(
                 first = books.director.next_row
                 _play(plan, books, gap, pools, news, listener)
                 with uninterrupted():
-                    replayed += [range(first, books.director.next_row)] * bool(plan.job.python_bots)
+                    replayed += [range(first, books.director.next_row)] * bool(plan.job.guests)
                     books.save()
                     gap = books.catch_up(listener.warn)
             pool = partial(pools.get, plan.config.cluster, plan.job.resources)

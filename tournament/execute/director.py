@@ -178,4 +178,6 @@ class Director:
         reason = f"it has more {limit} than disqualify.{limit}={most}"
         if last.kind in ("hang", "memory") and limit == "crashes":
             reason += ", which takes in hangs and memory"
+        elif last.kind == "nonsense" and limit == "crashes":
+            reason += ", which takes in breaking its protocol"
         return Incident(last.bot, DISQUALIFIED, *last.row, count=0, message=reason)

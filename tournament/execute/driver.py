@@ -18,6 +18,7 @@ TASKS_A_SECOND = 200  # On a large cluster tasks grow, so that the driver gets n
 MAX_TASK_ROWS = 16_384
 TASKS_A_WORKER = 4  # In play, queued or waiting for an earlier one. This bounds the memory.
 MAX_RECORDED_HANDS = 131_072  # In all of those together, if every hand is kept.
+BATCHED_HANDS = 1024  # In a task, for each row of a batch that is drawn from whole rows.
 MAX_LOSSES = 8  # Of one task.
 
 Sieve = Callable[[Tickets], Tickets]
@@ -34,8 +35,13 @@ class _Pace:
         self._costs = np.zeros(job.format.matchups)  # Seconds a hand, or 0 until it is known.
         self._hands_left = hands
         self._hands = self._seconds = 0.0
+        # A batch is drawn from one task, which must be large enough however slow its bot is.
+        kinds = {bot.is_batched for bot in job.guests.values()}
+        self._by_hand = not job.rules and kinds == {True}
+        self._batch_size = job.batch_size * (True in kinds)
+        self._hands_each = job.terms.entrants * HANDS_AN_ENTRANT or 1
         self.records_all = len(job.recorded) > MAX_RECORDED_HANDS * job.hand_numbers
-        self.most_recorded = MAX_RECORDED_HANDS / (job.terms.entrants * HANDS_AN_ENTRANT or 1)
+        self.most_recorded = MAX_RECORDED_HANDS / self._hands_each
 
     def add(self, played: Played) -> None:
         rows = played.batch.rows
@@ -54,10 +60,16 @@ class _Pace:
         guess = max(mean, seconds / self._hands)
         costs = self._costs[tickets["matchup"]]
         costs = np.where(costs, costs, guess)
+        count = (costs * tickets["hands"]).cumsum().searchsorted(seconds, "right")
+        hands = tickets["hands"].cumsum()
+        if self._batch_size:
+            wanted = self._batch_size * (8 if self._by_hand else BATCHED_HANDS / self._hands_each)
+            wanted = min(wanted, max(self._hands_left - self._hands, 0) / workers, 4 * self._hands)
+            count = max(count, min(hands.searchsorted(wanted, "right"), self._batch_size))
         if self.records_all:
             most = self.most_recorded / (TASKS_A_WORKER * max(workers, 2))
-            costs = np.maximum(costs, seconds / most)
-        return max(1, int((costs * tickets["hands"]).cumsum().searchsorted(seconds, "right")))
+            count = min(count, hands.searchsorted(most, "right"))
+        return max(1, int(count))
 
 
 class _Line:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from engine_ext.bindings.spec import Dealing, EventRules, RingRules, Structure
-from tournament.bots.python_bot import PythonBot
+from tournament.bots.guest import GuestBot, Venue
 from tournament.config.resources import Resources, for_all
 from tournament.config.schema import ClockConfig, DisqualifyConfig
 from tournament.formats.blocks import Blocks
@@ -16,13 +16,15 @@ from tournament.formats.round_robin import RoundRobin
 from tournament.stats.terms import Terms
 from tournament.store.rows import row_type
 
+MAX_PROCESSES = 200  # Of programs, for one worker.
+
 
 @dataclass(frozen=True)
 class Job:
     structure: Structure
     dealing: Dealing
     rules: RingRules | EventRules | None  # Where stacks carry over.
-    bots: dict[str, PythonBot | dict[str, Any]]  # A built-in bot is its entry in the config.
+    bots: dict[str, GuestBot | dict[str, Any]]  # A built-in bot is its entry in the config.
     format: RoundRobin | Gauntlet | Events
     terms: Terms
     blocks: Blocks
@@ -32,6 +34,7 @@ class Job:
     disqualify: DisqualifyConfig
     stops_at_fault: bool
     max_log: int
+    batch_size: int
 
     @property
     def places(self) -> int:
@@ -59,8 +62,18 @@ class Job:
 
     @property
     def resources(self) -> Resources:
-        return for_all(bot.resources for bot in self.python_bots.values())
+        return for_all(bot.resources for bot in self.guests.values())
 
     @property
-    def python_bots(self) -> dict[str, PythonBot]:
-        return {name: bot for name, bot in self.bots.items() if isinstance(bot, PythonBot)}
+    def guests(self) -> dict[str, GuestBot]:
+        return {name: bot for name, bot in self.bots.items() if isinstance(bot, GuestBot)}
+
+    @property
+    def processes(self) -> int:
+        """The most that the programs of one row need at once."""
+        programs = sum(bot.has_own_process for bot in self.guests.values())
+        players = self.terms.entrants or self.places
+        return min(programs * -(-players // min(self.places, len(self.bots))), players)
+
+    def venue(self) -> Venue:
+        return Venue.of(self.structure, self.rules is not None, self.clock)

@@ -1,6 +1,5 @@
 """Tells the user at once what bots do wrong and what they print, without a flood of either."""
 
-import re
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import Protocol
 
 from tournament.bots.incidents import DISQUALIFIED, Incident
 from tournament.bots.output import Printed
+from tournament.errors import harmless
 from tournament.execute.job import Job
 from tournament.execute.tasks import News
 from tournament.store.folder import log_paths
@@ -28,17 +28,12 @@ class Listener(Protocol):
         """About what happens in play."""
 
 
-def harmless(text: str) -> str:
-    """A bot's text must not drive the terminal."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda match: ascii(match[0])[1:-1], text)
-
-
 class Newsdesk:
     """With a run's folder, it keeps what each bot prints there."""
 
     def __init__(self, job: Job, listener: Listener, run: Path | None = None) -> None:
         self._listener, self._most = listener, job.max_log
-        self._logs = log_paths(run, job.python_bots) if run else {}
+        self._logs = log_paths(run, job.bots) if run else {}
         self._told: set[tuple[str, str]] = set()
         self._lines: Counter[str] = Counter()
 

@@ -1,8 +1,7 @@
 """From a config to a job. Whatever can be wrong with the input is found here, before any work."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
-from itertools import groupby
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -10,19 +9,16 @@ from engine_ext.bindings.spec import MAX_CHIPS, Dealing, EventRules, RingRules, 
 from engine_ext.bots.builtin import REVISIONS
 from engine_ext.play.luck import REVISION as LUCK_REVISION
 from engine_ext.ranking import equity
-from tournament.bots.python_bot import PythonBot
-from tournament.bots.sources import MAX_FILES, gather
-from tournament.config import checks
-from tournament.config.entries import FILE_KEYS, Entry, split_class
+from tournament.bots.guest import GuestBot
 from tournament.config.house import event_rules, ring_rules
 from tournament.config.layers import merge
-from tournament.config.resources import read_resources
 from tournament.config.roster import Entrant, roster
 from tournament.config.schema import RunConfig
 from tournament.config.structure import set_structure
 from tournament.errors import InputError
+from tournament.execute.admission import admit
 from tournament.execute.contest import line_up, terms_of
-from tournament.execute.job import Job
+from tournament.execute.job import MAX_PROCESSES, Job
 from tournament.execute.tryouts import Tryouts
 from tournament.formats.blocks import HANDS_AN_ENTRANT, Blocks, default_max_block
 from tournament.keys import fresh_seed, stream_key
@@ -42,17 +38,18 @@ MAX_STACK_IN_BETS = 1_000_000  # Two bots can raise each other this many times i
 class Plan:
     config: RunConfig  # With every default filled in.
     job: Job
-    python_entries: dict[tuple[str, str], PythonBot]  # One of each, by its key and name there.
+    guest_entries: dict[tuple[str, str], GuestBot]  # One of each, by its key and name there.
     revised: list[str]  # What has changed since the config was saved.
     unused: list[str]  # Keys that were given, and that events have no use for.
 
     @property
     def warnings(self) -> list[str]:
         changes = f"results will differ from the saved run's: {'; '.join(self.revised)}."
-        bots = self.python_entries.values()
+        bots = self.guest_entries.values()
         return [
             *[changes] * bool(self.revised),
             *(f"{key} is not used: format.events sets this run's length." for key in self.unused),
+            *(f"{name} is skipped: {why}" for name, why in self.job.terms.skipped.items()),
             *(doubt for bot in bots for doubt in bot.doubts),
         ]
 
@@ -60,11 +57,16 @@ class Plan:
 def make_plan(file: Path | None, overrides: Mapping[str, Any], seed: int | None = None) -> Plan:
     """`seed` is for a config that has none. Raises InputError."""
     config, definition = merge(file, overrides)
+    follows_bots = config.acpc_rules is None
+    config.acpc_rules = _speaks_acpc(config) if follows_bots else config.acpc_rules
     structure = set_structure(config, definition)
+    with Tryouts(config, structure) as tryouts:
+        bots, skipped = admit(config, tryouts, file)
+    if follows_bots and config.acpc_rules != _speaks_acpc(config):  # Those bots were skipped.
+        config.acpc_rules = None
+        structure = set_structure(config, definition)
     entrants = roster(config)
-    with Tryouts(config) as tryouts:
-        bots = dict(_bots(entrants, tryouts))
-    python_bots = [bot for bot in bots.values() if isinstance(bot, PythonBot)]
+    guests = [bot for bot in bots.values() if isinstance(bot, GuestBot)]
 
     if config.seed is None:
         config.seed = fresh_seed() if seed is None else seed
@@ -72,10 +74,10 @@ def make_plan(file: Path | None, overrides: Mapping[str, Any], seed: int | None 
     unused = [key for key in ("hands", "match_length") if getattr(config, key)]
     if config.format.has_events:
         rules = event_rules(config, structure, len(bots))
-        blocks = _event_blocks(config, rules, not python_bots)
+        blocks = _event_blocks(config, rules, not guests)
     else:
         rules = ring_rules(config, structure) if config.format.name == "ring" else None
-        blocks, unused = _hand_blocks(config, structure, python_bots), []
+        blocks, unused = _hand_blocks(config, structure, guests), []
     filled = {key: getattr(config, key) for key in config.defaulted or {}}
     config.defaulted = {key: value for key, value in filled.items() if value is not None}
     streams = "deck", "bots", "order", "luck", "lineups"
@@ -88,6 +90,7 @@ def make_plan(file: Path | None, overrides: Mapping[str, Any], seed: int | None 
             match_length=config.match_length or 1,
             duplicate=config.duplicate,
             measures_luck=bool(config.luck),
+            bank=config.clock.bank,
             protects=config.on_timeout == "all_in_protection",
         ),
         rules=rules,
@@ -101,26 +104,33 @@ def make_plan(file: Path | None, overrides: Mapping[str, Any], seed: int | None 
         disqualify=config.disqualify,
         stops_at_fault=config.on_fault == "raise",
         max_log=config.max_log,
+        batch_size=config.batch_size,
     )
+    job.terms.skipped = skipped
     _check_size(job)
     entries = {
-        (e.key, e.family): bot for e in entrants if isinstance(bot := bots[e.name], PythonBot)
+        (e.key, e.family): bot for e in entrants if isinstance(bot := bots[e.name], GuestBot)
     }
     return Plan(config, job, entries, _update_revisions(config, entrants), unused)
 
 
-def _hand_blocks(config: RunConfig, structure: Structure, python_bots: list[PythonBot]) -> Blocks:
+def _speaks_acpc(config: RunConfig) -> bool | None:
+    entries = (entrant.entry for entrant in roster(config))
+    return any(entry.get("protocol") == "acpc" for entry in entries) or None
+
+
+def _hand_blocks(config: RunConfig, structure: Structure, guests: list[GuestBot]) -> Blocks:
     """And fill in the keys that they follow from."""
     seats = len(structure.stacks)
     if config.match_length is None:
         length = RING_MATCH_LENGTH if config.format.name == "ring" else MATCH_LENGTH
-        length = LEARNING_MATCH_LENGTH if any(bot.learns for bot in python_bots) else length
+        length = LEARNING_MATCH_LENGTH if any(bot.learns for bot in guests) else length
         cycle = structure.game_hands * len(structure.names)  # So that all matches are alike.
         config.match_length = -(-length // cycle) * cycle
     if config.luck is None:
-        config.luck = bool(python_bots)
+        config.luck = bool(guests)
     match_hands = config.match_length * seats
-    config.max_block = config.max_block or default_max_block(match_hands, not python_bots)
+    config.max_block = config.max_block or default_max_block(match_hands, not guests)
     hands = -(-config.hands // seats) * seats if config.duplicate else config.hands
     return Blocks(hands, match_hands, config.max_block)
 
@@ -148,7 +158,7 @@ def _sample(rules: RingRules | EventRules | None) -> int:
 
 def saved_plan(folder: Path, overrides: Mapping[str, Any]) -> Plan:
     """Raises InputError if this release would not play the run as it was played."""
-    plan = make_plan(folder / "config.yaml", overrides)
+    plan = make_plan(folder / "config.yaml", {**overrides, "on_bad_entry": "refuse"})
     if plan.revised:
         version = read_manifest(folder).versions.get("poker-tournament")
         raise InputError(
@@ -156,36 +166,6 @@ def saved_plan(folder: Path, overrides: Mapping[str, Any]) -> Plan:
             f"Use poker-tournament {version}."
         )
     return plan
-
-
-def _bots(entrants: list[Entrant], tryouts: Tryouts) -> Iterator[tuple[str, PythonBot | Entry]]:
-    for (key, family), group in groupby(entrants, lambda entrant: (entrant.key, entrant.family)):
-        members = {member.name: member.entry for member in group}
-        entry = next(iter(members.values()))
-        if "file" not in entry:
-            yield from members.items()
-            continue
-        settings = {
-            name: {setting: value for setting, value in each.items() if setting not in FILE_KEYS}
-            for name, each in members.items()
-        }
-        words = [v for each in settings.values() for v in each.values() if isinstance(v, str)]
-        bot = _python_bot(f"{key}.{family}", entry, list(dict.fromkeys(words)))
-        for name in members:
-            yield name, tryouts.of(name, replace(bot, settings=settings[name]))
-
-
-def _python_bot(key: str, entry: Entry, words: list[str]) -> PythonBot:
-    """With no settings yet. `words` are those that may name a file."""
-    path, class_name = split_class(entry["file"])
-    listed = checks.list_of(checks.text, 0, MAX_FILES)(f"{key}.files", entry.get("files", []))
-    hashes = checks.mapping(f"{key}.sha256", entry.get("sha256", {}))
-    try:
-        sources = gather(path, listed, hashes, words)
-    except OSError as error:
-        raise InputError(f"cannot read {error.filename}: {error.strerror}.") from None
-    resources = read_resources(f"{key}.resources", entry.get("resources"))
-    return PythonBot(sources, class_name or "", {}, resources)
 
 
 def _check_size(job: Job) -> None:
@@ -200,6 +180,11 @@ def _check_size(job: Job) -> None:
                 f"buy-ins of {deepest:,} could put over {MAX_CHIPS:,} chips on the table. Lower "
                 f"match_length, or divide {key} and the stakes by a common factor."
             )
+    if job.processes > MAX_PROCESSES:
+        raise InputError(
+            f"each entrant that is a program takes a process, and an event may have "
+            f"{MAX_PROCESSES}. Lower format.entrants."
+        )
     if deepest > MAX_STACK_IN_BETS * small_bet:
         raise InputError(
             f"{key} may be {MAX_STACK_IN_BETS:,} minimum bets at most, and {deepest:,} is more. "

@@ -85,7 +85,7 @@ def reopened(
             raise InputError("this run's length is in events. Give format.events, and not hands.")
         longer = _with_new_length(folder, plan)
         pools.check(plan.config.cluster, plan.job.resources)
-        if not is_checked and plan.job.python_bots:
+        if not is_checked and plan.job.guests:
             listener.warn("this run kept no checksums, so a change to its bots would go unseen.")
         manifest = replace(manifest or new_manifest(plan), match_hands=plan.job.blocks.match_hands)
         if manifest.format_version < FORMAT_VERSION:

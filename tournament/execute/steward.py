@@ -6,11 +6,11 @@ from traceback import walk_tb
 
 from engine_ext.bindings.lobby import Lobby
 from engine_ext.bindings.observation import Observation
-from engine_ext.bindings.values import OutOfTime
+from engine_ext.bindings.values import BankSpent, OutOfTime
 from engine_ext.bindings.watch import Watch
 from tournament.bots.base import CHOOSERS
 from tournament.bots.faults import describe, kind_of
-from tournament.bots.incidents import KEPT, FaultCount, Incident, clipped
+from tournament.bots.incidents import KEPT, LATE_KINDS, FaultCount, Incident, clipped
 from tournament.bots.randomness import seed_globals
 from tournament.errors import RunError
 from tournament.execute.job import Job
@@ -49,8 +49,8 @@ class Steward:
 
     def start_row(
         self, row: tuple[int, int], known: list[Incident]
-    ) -> dict[tuple[int, int, int], bool]:
-        """Gives the calls that are excused, and whether each was late. Raises GivenUp."""
+    ) -> dict[tuple[int, int, int], str]:
+        """Gives the calls that are excused, each with its kind. Raises GivenUp."""
         self._row, self._incidents = row, list(known)
         self._count.clear()
         self._untold.clear()
@@ -59,7 +59,7 @@ class Steward:
             raise GivenUp
         matchups = self._job.format.matchups
         return {
-            (each.hand // matchups, each.seat, each.step): each.kind in ("timeout", "hang")
+            (each.hand // matchups, each.seat, each.step): each.kind
             for each in known
             if each.is_excused
         }
@@ -76,13 +76,13 @@ class Steward:
             raise error
         bot, kind = key = self._culprit(error), kind_of(error)
         self._seen[key] += 1
-        if self._seen[key] <= KEPT or kind == "timeout":
+        if self._seen[key] <= KEPT or kind in LATE_KINDS:
             incident = self._incident(bot, error, obs)
             if self._job.stops_at_fault:
                 raise RunError(incident.story) from error
             self._incidents.append(incident)
             # A timeout must be known even if this process dies before the row is done.
-            if self._seen[key] == 1 or kind == "timeout":
+            if self._seen[key] == 1 or kind in LATE_KINDS:
                 self._tell(incident)
         else:
             self._untold[key] += 1
@@ -91,7 +91,7 @@ class Steward:
 
     def _culprit(self, error: BaseException) -> str:
         """One bot's signal handler can raise on another's turn."""
-        acting, bots = self._names[self._watch.entrant], self._job.python_bots
+        acting, bots = self._names[self._watch.entrant], self._job.guests
         files = [frame.f_code.co_filename for frame, _ in walk_tb(error.__traceback__)]
         for file in reversed(files) if kind_of(error) == "exception" else ():
             for name in (acting, *bots):
@@ -103,17 +103,19 @@ class Steward:
         self, name: str, error: BaseException, obs: Observation | Lobby | None
     ) -> Incident:
         incident = replace(incident_at(self._job, self._watch, self._row, kind_of(error)), bot=name)
-        bot = self._job.python_bots[incident.bot]
+        bot = self._job.guests[incident.bot]
         called = "__init__" if incident.step < 0 else "hand_ended"
         if obs is not None:
             called = CHOOSERS[obs.decision or "bet"]
-        if isinstance(error, OutOfTime):
+        if isinstance(error, BankSpent):
+            error.args = (f"it has had clock.bank={self._job.clock.bank:g} in this match",)
+        elif isinstance(error, OutOfTime):
             key, seconds = time_limit(self._job, self._watch)
             error.args = (f"it took longer than {key}={seconds:g}",)
-        message, trace = describe(error, bot.sources, getattr(bot.load(), called, None))
+        message, trace = describe(error, bot.sources, bot.method(called))
         return replace(
             incident,
-            is_excused=incident.kind == "timeout",
+            is_excused=incident.kind in LATE_KINDS,
             message=clipped(message),
             traceback=clipped(trace + f"\nIt was given {obs}." * (obs is not None)),
         )

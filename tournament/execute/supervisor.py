@@ -15,6 +15,7 @@ from typing import Any
 from tournament.bots.faults import dumped_frames
 from tournament.bots.incidents import KINDS, Incident, clipped
 from tournament.errors import RunError
+from tournament.execute.batching import IN_BATCHES
 from tournament.execute.child import Child, Death, Link
 from tournament.execute.job import Job
 from tournament.execute.steward import incident_at, time_limit
@@ -100,6 +101,10 @@ class Supervisor:
             except (Death, LoadError) as error:
                 death = error if isinstance(error, Death) else Death("load", str(error), "", 0)
                 watch = self._child.link.watch
+                if watch.row == IN_BATCHES:  # One by one, it will show whose fault that was.
+                    task = replace(task, may_batch=False)
+                    self._replace_child()
+                    continue
                 # The rest can wait, so that what is done here is not played yet again.
                 task = replace(task, tickets=task.tickets[: watch.row + 1])
                 incident = self._blame(death, last_of(task.tickets), may_be_innocent=not places)
@@ -134,7 +139,7 @@ class Supervisor:
         return f"a worker starts afresh, since {death.cause}. No hand is lost."
 
     def _culprit(self, death: Death) -> str | None:
-        watch, bots = self._child.link.watch, self._job.python_bots
+        watch, bots = self._child.link.watch, self._job.guests
         acting = self._latest_bot() if watch.is_running else None
         if death.kind == "memory":
             # The last straw may be the opponent's, so this goes by what each bot has added.
@@ -152,9 +157,9 @@ class Supervisor:
             return None
         is_loading = death.kind == "load" or (watch.is_running and watch.place[0] < 0)
         name = self._latest_bot() if death.kind == "load" else self._culprit(death)
-        if name not in self._job.python_bots:
+        if name not in self._job.guests:
             return None
-        frames = dumped_frames(death.last_words, self._job.python_bots[name].sources)
+        frames = dumped_frames(death.last_words, self._job.guests[name].sources)
         said = re.split(r"^(?:Fatal Python error|Stack \(most)", death.last_words, flags=re.M)[0]
         lines = [
             *frames,

@@ -21,6 +21,7 @@ class Task:
     tickets: Tickets
     seconds: float  # Once these have passed, the rows that are done come back without the rest.
     known: Known = field(default_factory=dict)  # From when the rows were played before.
+    may_batch: bool = True
 
 
 @dataclass(frozen=True)

@@ -1,48 +1,53 @@
-"""Trying out a run's Python bots before it starts, apart from the driver unless it is inline."""
+"""Trying out a run's bots before it starts, apart from the driver unless it is inline."""
 
+from contextlib import closing
 from dataclasses import replace
 from typing import Self
 
-from tournament.bots.python_bot import PythonBot, try_out
-from tournament.config.schema import RunConfig
+from engine_ext.bindings.spec import Structure
+from tournament.bots.guest import GuestBot, Venue
+from tournament.config.schema import CARRYING_FORMATS, RunConfig
 from tournament.errors import InputError
 from tournament.execute.child import Child, Death, Link
 from tournament.execute.supervisor import not_loading
 
-_passed: dict[str, PythonBot] = {}  # A sweep has the same bots in many runs.
+_passed: dict[str, GuestBot] = {}  # A sweep has the same bots in many runs.
 
 
-def _try_out(link: Link, name: str, bot: PythonBot) -> PythonBot:
+def _try_out(link: Link, name: str, bot: GuestBot, venue: Venue) -> GuestBot:
     link.watch.begin_loading(0)
     try:
-        return try_out(name, bot)
+        return bot.tried_out(name, venue)
     finally:
         link.watch.end()
 
 
 class Tryouts:
-    def __init__(self, config: RunConfig) -> None:
+    def __init__(self, config: RunConfig, structure: Structure) -> None:
         self._config = config
+        self._venue = Venue.of(structure, config.format.name in CARRYING_FORMATS, config.clock)
         self._child: Child | None = None
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._child is not None:
-            self._child.close()
+        with closing(self._venue):
+            if self._child is not None:
+                self._child.close()
 
-    def of(self, name: str, bot: PythonBot) -> PythonBot:
+    def of(self, name: str, bot: GuestBot) -> GuestBot:
         """Raises InputError."""
-        if self._config.cluster.name == "inline":
-            return try_out(name, bot)
-        key = repr((name, bot.sources.identity, bot.class_name, bot.settings, bot.resources))
+        if self._config.cluster.name == "inline" or bot.has_own_process:
+            return bot.tried_out(name, self._venue)
+        key = repr((name, bot.sources.identity, bot.definition(""), bot.settings, bot.resources))
         if key not in _passed:
             self._child = self._child or Child()
-            seconds = self._config.clock.load_seconds
+            seconds, venue = self._config.clock.load_seconds, replace(self._venue)
             try:
-                *_, tried = self._child.call(_try_out, name, bot, seconds=lambda: seconds)
+                *_, tried = self._child.call(_try_out, name, bot, venue, seconds=lambda: seconds)
                 _passed[key] = replace(tried, printed=())  # A worker will print it again.
             except Death as death:
+                self._child = None
                 raise InputError(not_loading(name, death)) from None
         return _passed[key]

@@ -63,7 +63,7 @@ def for_replay(job: Job, recorded: range) -> Job:
     """The calls that were late are known, so a slower machine must not make others late."""
     seconds = min(max(_LENIENCE * job.clock.seconds, 10), MAX_SECONDS)
     clock = ClockConfig(seconds, max(seconds, job.clock.load_seconds))
-    return replace(job, recorded=recorded, clock=clock)
+    return replace(job, recorded=recorded, clock=clock, dealing=replace(job.dealing, bank=None))
 
 
 def add_excused(known: Known, batch: Batch) -> None:
@@ -130,7 +130,7 @@ def _place(job: Job, row: np.void) -> str:
 def _difference(job: Job, new: np.void, old: np.void) -> RunError:
     was, now = old["chips"].tolist(), new["chips"].tolist()
     change = "the play was not the same" if was == now else f"the chips were {was}, and now {now}"
-    advice = " `tournament check-bot` tells if a bot repeats itself." * bool(job.python_bots)
+    advice = " `tournament check-bot` tells if a bot repeats itself." * bool(job.guests)
     return RunError(f"{_place(job, old)} differs: {change}.{advice}")
 
 

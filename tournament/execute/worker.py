@@ -3,7 +3,7 @@
 import time
 from array import array
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
 from functools import partial
 
 import numpy as np
@@ -17,15 +17,18 @@ from engine_ext.bindings.rng import Rng
 from engine_ext.bindings.spec import EventRules, RingRules
 from engine_ext.bindings.values import OutOfTime
 from engine_ext.bindings.watch import Watch
+from tournament.bots.batched import Batched
 from tournament.bots.clock import running_clock
 from tournament.bots.faults import one_line
+from tournament.bots.guest import Factory, GuestBot
 from tournament.bots.incidents import Incident
 from tournament.bots.meter import Metered, weighing
 from tournament.bots.output import Output
-from tournament.bots.python_bot import PythonBot
 from tournament.bots.randomness import fixed_globals
 from tournament.errors import RunError
+from tournament.execute.batching import IN_BATCHES, Batcher
 from tournament.execute.job import Job
+from tournament.execute.lanes import Finished, Span
 from tournament.execute.steward import GivenUp, Steward
 from tournament.execute.tasks import Played, Task, Tell
 from tournament.store.rows import TICKET_COLUMNS, Batch, Rows, table_of
@@ -50,28 +53,25 @@ class Worker:
         self._job, self._tell, self._readings = job, tell, readings
         self._watch = watch or Watch()
         self._names = list(job.bots)
-        self._has_guests = bool(job.python_bots)
-        self._factories: dict[int, Callable[[Rng], object]] = {}
+        self._has_guests = bool(job.guests)
+        self._factories: dict[int, Factory] = {}
+        self._batched: dict[int, Batched] = {}
         self._steward = Steward(job, self._watch, tell, is_inline=watch is None)
         self._output = Output(
             lambda: self._names[self._watch.entrant], job.max_log, None if watch is None else tell
         )
         entrants = [
             partial(self._make, index)
-            if isinstance(bot, PythonBot)
+            if isinstance(bot, GuestBot)
             else NativeBot(bot["builtin"], bot, job.rules is not None)
             for index, bot in enumerate(job.bots.values())
         ]
-        self._player = _PLAYERS[type(job.rules)](
-            job.structure,
-            job.dealing,
-            job.rules,
-            entrants,
-            Recorder(job.longest_recorded),
-            self._watch,
-            self._steward,
-        )
+        make = partial(_PLAYERS[type(job.rules)], job.structure, job.dealing, job.rules, entrants)
+        self._player = make(Recorder(job.longest_recorded), self._watch, self._steward)
+        self._batcher = Batcher(job, self._player, make, self._batched, self._watch)
         self._open = ExitStack()
+        self._venue = self._open.enter_context(closing(job.venue()))
+        self._open.callback(self._factories.clear)
         if self._has_guests:
             self._open.enter_context(running_clock(self._watch, job.clock))
 
@@ -98,15 +98,16 @@ class Worker:
     def _load(self, entrants: Iterable[int]) -> None:
         for index in entrants:
             bot = self._job.bots[self._names[index]]
-            if index in self._factories or not isinstance(bot, PythonBot):
+            if index in self._factories or not isinstance(bot, GuestBot):
                 continue
             scales = nullcontext() if self._readings is None else weighing(self._readings[index])
             with scales, fixed_globals():
                 self._watch.begin_loading(index)
                 try:
-                    factory = bot.factory()
-                    with suppress(Exception, SystemExit):  # In play, that is an incident.
-                        factory(Rng())
+                    factory = bot.factory(self._venue)
+                    if not bot.has_own_process:
+                        with suppress(Exception, SystemExit):  # In play, that is an incident.
+                            factory(Rng())
                 except (Exception, SystemExit, OutOfTime) as error:
                     cause = one_line(error, bot.sources)
                     if isinstance(error, OutOfTime):
@@ -116,6 +117,8 @@ class Worker:
                     ) from None
                 finally:
                     self._watch.end()
+            if isinstance(factory, Batched) and self._readings is None:
+                self._batched[index] = factory
             self._factories[index] = (
                 factory
                 if self._readings is None
@@ -129,37 +132,65 @@ class Worker:
         with self._hosting():
             return self._play(task)
 
+    def _spans(self, tickets: list[list[int]]) -> Iterator[Span]:
+        job, latest, first = self._job, -1, -1
+        for block, matchup, hands, *lineup in tickets:
+            if block != latest:
+                latest, first = block, job.blocks.start(block)
+            kept = (job.recorded.start, job.recorded.stop)
+            low, high = (-((matchup - n) // job.format.matchups) for n in kept)
+            yield Span(lineup, first, first + hands, low, high)
+
+    def _in_batches(self, task: Task, tickets: list[list[int]]) -> dict[int, bytes | Finished]:
+        """By index, for the rows that could be."""
+        if not task.may_batch or not any(bot.is_batched for bot in self._job.guests.values()):
+            return {}
+        self._watch.row = IN_BATCHES
+        spans = {
+            index: span
+            for index, span in enumerate(self._spans(tickets))
+            if (tickets[index][0], tickets[index][1]) not in task.known
+        }
+        try:
+            self._load({entrant for span in spans.values() for entrant in span.lineup})
+        except LoadError:  # It will be found again, with its row.
+            return {}
+        return self._batcher.play(spans)
+
     def _play(self, task: Task) -> Played:
         job, recorder = self._job, self._player.recorder
         results: list[bytes] = []
         finishes: list[bytes] = []
         incidents: list[Incident] = []
+        began, tickets = time.perf_counter(), table_of(task.tickets, TICKET_COLUMNS).tolist()
+        batched = self._in_batches(task, tickets)
         times, recorded = [time.perf_counter()], [recorder.count]
         recorder.take()  # Whatever a failed task left there.
-        latest = first = -1
-        for ticket in table_of(task.tickets, TICKET_COLUMNS).tolist():
-            block, matchup, hands, *lineup = ticket
-            if block != latest:
-                latest, first = block, job.blocks.start(block)
-            kept = (job.recorded.start, job.recorded.stop)
-            low, high = (-((matchup - n) // job.format.matchups) for n in kept)
-            play = partial(self._player.play, lineup, first, first + hands, low, high)
-            self._watch.row = len(results)
-            result = play({}) if not self._has_guests else self._host(play, task, ticket, incidents)
+        for index, (ticket, span) in enumerate(zip(tickets, self._spans(tickets), strict=True)):
+            self._watch.row, player, ahead = index, self._player, batched.get(index)
+            if isinstance(ahead, Finished):
+                result, player = ahead
+                recorder.absorb(player.recorder)
+            elif ahead is not None or not self._has_guests:
+                result = player.play(*span, {}, ahead)
+            else:
+                result = self._host(partial(player.play, *span), task, ticket, incidents)
             results.append(array("q", ticket).tobytes() + result)
-            if isinstance(self._player, EventPlayer):
-                finishes.append(self._player.finishes if ticket[2] else b"")
+            if isinstance(player, EventPlayer):
+                finishes.append(player.finishes if ticket[2] else b"")
             recorded.append(recorder.count)
             times.append(time.perf_counter())
-            if times[-1] - times[0] > task.seconds or not ticket[2]:
+            if (times[-1] - times[0] > task.seconds and index + 1 not in batched) or not ticket[2]:
                 break
-        rows = np.frombuffer(b"".join(results), job.row_type)
-        batch = Batch(rows, incidents, finishes)
-        return Played(batch, np.diff(times), np.diff(recorded), recorder.take())
+        for warning in self._batcher.warnings({incident.bot for incident in incidents}):
+            self._tell(warning)
+        batch = Batch(np.frombuffer(b"".join(results), job.row_type), incidents, finishes)
+        seconds = np.diff(times) + (times[0] - began) / len(results)
+        return Played(batch, seconds, np.diff(recorded), recorder.take())
 
     def _host(
         self,
-        play: Callable[[dict[tuple[int, int, int], bool]], bytes],
+        play: Callable[[dict[tuple[int, int, int], str]], bytes],
         task: Task,
         ticket: list[int],
         incidents: list[Incident],

@@ -10,9 +10,9 @@ import numpy as np
 from scipy.special import ndtri
 
 from tournament.bots.sources import sha256_of
-from tournament.config.entries import split_class
+from tournament.config.bot_files import split_class
 from tournament.config.schema import RunConfig
-from tournament.execute.news import harmless
+from tournament.errors import harmless
 from tournament.report.terminal import interval, signed
 from tournament.report.text import columns, counted
 from tournament.stats.between_runs import Course, on_shared_deals
@@ -56,10 +56,11 @@ def _settings(run: Run, other: Run) -> dict[str, str]:
 
 
 def _checksums(run: Run, entry: dict[str, Any]) -> dict[str, str]:
-    if "file" not in entry:
-        return {}
-    main = run.path / split_class(entry["file"])[0]
-    paths = {name: main.parent / name for name in [main.name, *entry.get("files", [])]}
+    home, names = run.path / str(entry.get("folder")), entry.get("files", [])
+    if "file" in entry:
+        main = run.path / split_class(entry["file"])[0]
+        home, names = main.parent, [main.name, *names]
+    paths = {name: home / name for name in names}
     return {
         f"files: {name}": f"sha256 {sha256_of(path)[:12]}"
         for name, path in paths.items()

@@ -67,7 +67,7 @@ def _heat_map(summary: Summary, terms: Terms) -> dict[str, Any]:
         table = table.clear()
     bots = table["bot"].unique(maintain_order=True).to_list()
     others = table["opponent"].unique(maintain_order=True).to_list() if terms.field_size else bots
-    cells = table.select(
+    cells = table.filter(pl.col("opponent").is_in(others)).select(
         "rate",
         row=pl.col("bot").cast(pl.Enum(bots)).to_physical(),
         column=pl.col("opponent").cast(pl.Enum(others)).to_physical(),

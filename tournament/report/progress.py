@@ -6,6 +6,8 @@ from typing import NoReturn, Self
 
 from tqdm import tqdm
 
+from tournament.errors import harmless
+
 
 class Console:
     """The bar starts with the first progress. A program's warnings go through `warnings`."""
@@ -40,7 +42,7 @@ class Console:
         if self._is_program:
             warnings.warn(message, stacklevel=4)
         else:
-            self.note(f"warning: {message}")
+            self.note(f"warning: {harmless(message)}")
 
     def note(self, text: str) -> None:
         tqdm.write(text, self._stream)

@@ -39,6 +39,8 @@ _COUNTS = {
 def interval(row: Row, counts: str = "hands") -> str:
     if row.get("disqualified"):
         return "disqualified"
+    if row["ci_low"] is None:
+        return "never dealt in"
     is_known = math.isfinite(row["ci_low"])
     return f"{row['ci_low']:+,.1f} to {row['ci_high']:+,.1f}" if is_known else f"too few {counts}"
 
@@ -149,15 +151,17 @@ def fault_lines(summary: Summary, terms: Terms) -> list[str]:
     for bot in [*summary.standings["bot"], *terms.bots[terms.candidates :]]:
         ruling = f" It is disqualified: {out[bot]}." if bot in out else ""
         lines += [f"{bot} {deeds(summary.faults.of(bot))}.{ruling}"] * bool(summary.faults.of(bot))
+    skipped = f"Skipped, since they do not load: {', '.join(terms.skipped)}. See manifest.json."
     if not lines:
-        return []
+        return [skipped] * bool(terms.skipped)
     if len(lines) > MAX_FAULTY_BOTS:
         lines[MAX_FAULTY_BOTS:] = [
             f"{counted(len(lines) - MAX_FAULTY_BOTS, 'more bot')} had faults."
         ]
     if out and len(terms.bots) - len(out) > 1:
         lines.append("No table with a disqualified bot counts toward the others' results.")
-    return [*lines, "The faults, with their hands and tracebacks, are in incidents.parquet."]
+    lines.append("The faults, with their hands and tracebacks, are in incidents.parquet.")
+    return lines + [skipped] * bool(terms.skipped)
 
 
 def matchup_title(terms: Terms, seats: int) -> str:
@@ -248,13 +252,21 @@ def findings(summary: Summary, terms: Terms) -> list[str]:
     if has_no_interval and terms.entrants and terms.match_hands > 1:
         lines.append(
             f"An interval takes {FEWEST_BLOCKS} draws for seats or more, each played as "
-            f"{terms.match_hands} events, in which the bots fare differently."
+            f"{terms.match_hands} events. Raise format.events."
         )
     elif has_no_interval and terms.match_hands > LONG_MATCH:
         lines.append(
             f"An interval takes {FEWEST_BLOCKS} matches of {terms.match_hands:,} hands. "
             "Raise hands, or lower match_length."
         )
+    if terms.format == "ring":
+        hands = summary.standings.filter(~pl.col("disqualified"))["bot", "hands"].rows()
+        most = max((count for _, count in hands), default=0)
+        lines += [
+            f"{bot} was dealt under half the hands of another bot, and is rated on those alone."
+            for bot, count in hands
+            if 0 < 2 * count < most
+        ]
     lines += [f"A cycle: {' beats '.join([*cycle, cycle[0]])}." for cycle in summary.cycles]
     if terms.luck and rated:
         lines.append("Rates have the luck of the cards taken out. Chips are the real count.")
@@ -266,7 +278,7 @@ def results(outcome: Outcome, seats: int, go_on: str) -> str:
     manifest, summary = outcome.manifest, outcome.summary
     faults = fault_lines(summary, manifest)
     sections = [["No block has been played by every matchup yet."]]
-    if summary.standings["hands"].sum() or faults:
+    if summary.standings["hands"].sum() or faults or manifest.status == "complete":
         sections = [_standings(summary, manifest), _grid(summary, manifest, seats)]
         sections.append(_small_table("The spread of finishes, by place", finish_cells(summary)))
         sections.append(_small_table(game_title(manifest), game_cells(summary, manifest)))

@@ -18,6 +18,7 @@ Flags = NDArray[np.bool_]
 ALPHA = 0.05
 FEWEST_BLOCKS = 5
 FEWEST_DIFFERING_DEALS = 20
+UNSEEN_WINS = 4
 FIRST_LOOK = 100  # Blocks. Before that, the variance is too uncertain for a confidence sequence.
 _TUNING = 2 / FIRST_LOOK  # The sequence is tightest at 400 matches.
 
@@ -81,8 +82,11 @@ def mean_and_squares(sums: Floats) -> tuple[Floats, Floats]:
 class Rates:
     """Running sums. What is added has a row for each block, and then the shape of the rates."""
 
-    def __init__(self, *shape: int) -> None:
+    def __init__(self, *shape: int, top_prize: float = 0) -> None:
         self._sums = np.zeros((8, *shape))
+        # A bot that has seldom won an event shows too little of its variance. With a few wins
+        # added to that, as in Agresti and Coull's interval, it holds down to no win at all.
+        self._unseen = UNSEEN_WINS * top_prize**2
 
     def add(self, won: Floats, hands: Floats, matches: Floats, raw: Floats | None = None) -> None:
         """`matches` is each block's size. `raw` is what was won, if `won` has been centred."""
@@ -98,7 +102,8 @@ class Rates:
         _, hands, _, _, hands_hands, blocks, differing, matches = sums
         mean, squares = mean_and_squares(sums[:5])
         total = np.maximum(hands, 1)
-        spread = squares / total**2, hands_hands / total**2
+        spread = (squares + self._unseen) / total**2, hands_hands / total**2
+        differing = blocks if self._unseen else differing
         return Evidence(mean, *spread, blocks, differing, matches, hands)
 
 

@@ -65,6 +65,7 @@ class _Summing:
         )
         self._is_out: Flags = np.isin(self._names, list(faults.disqualified))
         self._is_rated = ~self._is_out & (totals.bots.hands > 0)
+        self._never_sat = (totals.bots.hands == 0) & (terms.format == "ring")
         is_winner: Flags = np.array([name == terms.winner for name in self._names])
         # Only the winner of a race plays a number of hands that was fixed beforehand.
         self._is_watched = terms.stops_early | (~is_winner & (terms.format == "race"))
@@ -74,7 +75,7 @@ class _Summing:
             is_baseline = np.array(self._names) == terms.baseline
             self.yardstick = int(np.lexsort((is_baseline, is_winner, lasted))[-1])
         merit = self._own.mean if self.yardstick is None else self._gaps.mean[:, self.yardstick]
-        keys = -merit, -lasted * (terms.format == "race"), ~is_winner, self._is_out
+        keys = -merit, -lasted * (terms.format == "race"), ~is_winner, self._never_sat, self._is_out
         self.order: list[int] = np.lexsort(keys).tolist()
         pairs = math.comb(int(self._is_rated.sum()), 2)
         self._gap_halves = self._gaps.half_width(terms.is_watched, pairs)
@@ -91,11 +92,17 @@ class _Summing:
         rates = interval_columns(
             self._own.mean, self._own.half_width(self._is_watched), terms.scale
         )
+        if terms.entrants:  # No more than the buy-in can be lost.
+            rates["ci_low"] = np.where(
+                np.isinf(rates["ci_low"]), -np.inf, rates["ci_low"].clip(-100)
+            )
         columns = {"bot": self._names, "rank": ranks, "hands": side.hands, "chips": side.chips}
         best = np.minimum(1 + is_above.sum(axis=0), ranks)
         worst = np.maximum(is_rated.sum() - is_above.sum(axis=1), ranks)
         return pl.DataFrame(columns | rates).with_columns(
-            pl.when(pl.Series(~self._is_out | (side.hands > 0))).then(pl.col(*rates)),
+            pl.when(pl.Series(~(self._is_out | self._never_sat) | (side.hands > 0))).then(
+                pl.col(*rates)
+            ),
             unit=pl.lit(terms.unit),
             faults=pl.Series(
                 [self._faults.of(name).total() for name in self._names], dtype=pl.Int64

@@ -58,7 +58,7 @@ class MatchupStopper(Stopper):
 
     def __init__(self, terms: Terms, first_block: int, seats: int) -> None:
         super().__init__(terms, first_block)
-        self._rates = Rates(terms.matchups * seats)
+        self._rates = Rates(terms.matchups * seats, top_prize=terms.top_prize)
         rates_at_table = min(len(terms.bots), seats)
         self._tests = terms.matchups * (1 if rates_at_table == 2 else rates_at_table)
 

@@ -29,6 +29,7 @@ class Terms:
     entrants: int = 0  # In each event. A rate is then of prizes, for each entry.
     seats: int = 0  # At an event's tables.
     prizes: list[float] = field(default_factory=list)  # In buy-ins, by place.
+    skipped: dict[str, str] = field(default_factory=dict)  # Why, by entry.
 
     @property
     def candidates(self) -> int:
@@ -53,6 +54,10 @@ class Terms:
         if self.entrants:
             return "ROI %"
         return {"big blinds": "bb", "small bets": "sb"}.get(self.unit, self.unit) + "/100"
+
+    @property
+    def top_prize(self) -> float:
+        return self.prizes[0] * self.unit_chips if self.prizes else 0
 
     @property
     def counts(self) -> str:

@@ -76,8 +76,8 @@ class _Gaps:
 class _Side:
     """The rates of the bots, or of the pairs, with the real counts beside them."""
 
-    def __init__(self, size: int) -> None:
-        self.rates = Rates(size)
+    def __init__(self, size: int, terms: Terms) -> None:
+        self.rates = Rates(size, top_prize=terms.top_prize)
         self.chips: Counts = np.zeros(size, np.int64)
         self.hands: Counts = np.zeros(size, np.int64)
         self._won = np.zeros(size)
@@ -107,7 +107,7 @@ class _Side:
 class Totals:
     def __init__(self, sheets: Callable[[], Iterable[Sheet]], terms: Terms) -> None:
         self._terms, bots = terms, terms.candidates
-        self.bots, self.pairs = _Side(bots), _Side(bots * len(terms.bots))
+        self.bots, self.pairs = _Side(bots, terms), _Side(bots * len(terms.bots), terms)
         self.tables, self.habits, self.timeline = Tables(terms), Habits(terms), Timeline(terms)
         self.games = Games(terms)
         self._gaps, self._leads = _Gaps(bots), Rates(bots, bots)
@@ -156,4 +156,5 @@ class Totals:
         """Each bot's rate less each other's. For candidates, over the blocks that both played."""
         if self._terms.field_size:
             return self._leads.evidence()
-        return self._gaps.evidence(self.bots.rates, self.bots.evidence().mean)
+        gaps = self._gaps.evidence(self.bots.rates, self.bots.evidence().mean)
+        return replace(gaps, differing=gaps.blocks) if self._terms.entrants else gaps

@@ -3,14 +3,14 @@
 import os
 import re
 import time
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import asdict
 from itertools import count
 from pathlib import Path
 from typing import Any
 
-from tournament.bots.python_bot import PythonBot
-from tournament.bots.sources import Sources
+from tournament.bots.guest import GuestBot
+from tournament.bots.sources import Sources, lay_out
 from tournament.config.resources import Resources
 from tournament.config.schema import RunConfig
 from tournament.config.yaml_file import yaml_text
@@ -53,8 +53,8 @@ def claim_folder(out: str | None, name: str) -> Path:
     raise AssertionError
 
 
-def save_inputs(run: Path, config: RunConfig, entries: dict[tuple[str, str], PythonBot]) -> None:
-    """`entries` has a bot for each Python entry, by its key and name in the config."""
+def save_inputs(run: Path, config: RunConfig, entries: dict[tuple[str, str], GuestBot]) -> None:
+    """`entries` has a bot for each entry that is not built in, by its key and its name."""
     try:
         (run / "blocks").mkdir()  # Of two runs that found the folder empty, only one gets by.
     except FileExistsError:
@@ -93,16 +93,21 @@ def _free_name(name: str, taken: Collection[str]) -> str:
     return next(free for free in names if free.casefold() not in used)
 
 
-def log_paths(run: Path, bots: Iterable[str]) -> dict[str, Path]:
-    """Where what each bot prints is kept."""
+def file_names(bots: Iterable[str]) -> dict[str, str]:
+    """For each bot, one that is safe and its own."""
     names: dict[str, str] = {}
     for bot in bots:
         names[bot] = _free_name(bot, names.values())
-    return {bot: run / "logs" / f"{name}.log" for bot, name in names.items()}
+    return names
 
 
-def _saved_entry(bot: PythonBot, home: str, grid: dict[str, Any]) -> dict[str, Any]:
-    entry: dict[str, Any] = {"file": f"{home}/{bot.sources.main}:{bot.class_name}"}
+def log_paths(run: Path, bots: Iterable[str]) -> dict[str, Path]:
+    """Where what each bot prints is kept."""
+    return {bot: run / "logs" / f"{name}.log" for bot, name in file_names(bots).items()}
+
+
+def _saved_entry(bot: GuestBot, home: str, grid: dict[str, Any]) -> dict[str, Any]:
+    entry = bot.definition(home)
     others = sorted({*bot.sources.code, *bot.sources.data} - {bot.sources.main})
     if others:
         entry["files"] = others
@@ -114,14 +119,9 @@ def _saved_entry(bot: PythonBot, home: str, grid: dict[str, Any]) -> dict[str, A
     return entry | ({"grid": grid} if grid else {})
 
 
-def _copy_sources(sources: Sources, home: Path) -> Iterator[Path]:
-    """Gives the copies. A large file gets a link instead, and its checksum is in the config."""
-    for name in (*sources.code, *sources.data):
-        target = home / name
-        target.parent.mkdir(parents=True, exist_ok=True)
-        if name in sources.large:
-            target.symlink_to((sources.root / name).resolve())
-            continue
-        is_code = name in sources.code
-        write_whole(target, sources.code[name] if is_code else (sources.root / name).read_bytes())
-        yield target
+def _copy_sources(sources: Sources, home: Path) -> list[Path]:
+    copies = lay_out(sources, home)
+    for copy in copies:
+        with copy.open("rb") as file:
+            os.fsync(file.fileno())
+    return copies

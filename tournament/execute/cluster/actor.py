@@ -23,7 +23,7 @@ class Actor:
         """The news from loading the job's bots, or why this node cannot play them."""
         if self._player is not None:
             self._player.close()
-        if not job.python_bots:
+        if not job.guests:
             self._player = Worker(job, lambda _: None)
             return []
         try:

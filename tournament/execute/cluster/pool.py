@@ -82,7 +82,7 @@ class RayPool:
     def working_on(self, job: Job, tell: Tell) -> Iterator[None]:
         import ray
 
-        is_shipped = self._cluster.name == "ray" and job.python_bots
+        is_shipped = self._cluster.name == "ray" and job.guests
         self._shipment = shipping.send(job) if is_shipped else None
         self._job, self._tell = ray.put(job), tell
         self._reviewed, self._idle_since = 0.0, time.monotonic()

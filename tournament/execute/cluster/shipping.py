@@ -47,8 +47,8 @@ def _parcels(folders: dict[str, Sources]) -> Iterator[Parcel]:
 def send(job: Job) -> Shipment:
     import ray
 
-    homes = {name: bot.sources.identity for name, bot in job.python_bots.items()}
-    folders = {homes[name]: bot.sources for name, bot in job.python_bots.items()}
+    homes = {name: bot.sources.identity for name, bot in job.guests.items()}
+    folders = {homes[name]: bot.sources for name, bot in job.guests.items()}
     return Shipment(secrets.token_hex(8), homes, [ray.put(each) for each in _parcels(folders)])
 
 
@@ -79,7 +79,7 @@ def receive(job: Job, shipment: Shipment) -> Job:
             partial.rename(whole)
     moved = {
         name: replace(bot, sources=replace(bot.sources, shipped_to=whole / shipment.homes[name]))
-        for name, bot in job.python_bots.items()
+        for name, bot in job.guests.items()
     }
     return replace(job, bots=job.bots | moved)
 

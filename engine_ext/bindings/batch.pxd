@@ -1,0 +1,26 @@
+from libc.stdint cimport uint64_t
+
+from engine_ext.game.events cimport Log
+from engine_ext.game.state cimport Move
+from engine_ext.game.view cimport View
+
+
+cdef struct Row:
+    View view
+    const Log* log
+    uint64_t stream             # The seat's randomness, as it stood before this decision.
+    int game
+
+
+cdef class Batch:
+    # It points into tables, and fills each array when it is first read.
+    cdef Row* rows
+    cdef int size, randoms
+    cdef object layout, owners
+    cdef dict arrays
+
+    cdef int reserve(self, object layout, int most) except -1
+    cdef void add(self, const View* view, const Log* log, uint64_t* stream, int game) noexcept
+    cdef object build(self, str name)
+    # Put the rows to a bot's method. A move may be illegal.
+    cdef int ask(self, object method, Move* moves) except -1

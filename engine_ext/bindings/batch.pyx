@@ -1,0 +1,270 @@
+"""The pending decisions of many tables, as arrays."""
+cimport cython
+from cpython.mem cimport PyMem_Free
+from cpython.ref cimport PyObject
+from libc.stdint cimport int64_t, uint8_t
+
+from engine_ext.bindings.action cimport Action
+from engine_ext.bindings.croupier cimport allocate
+from engine_ext.bindings.moves cimport action_of
+from engine_ext.bindings.observation cimport Observation
+from engine_ext.bindings.rng cimport Rng
+from engine_ext.bots.native cimport legal_total
+from engine_ext.cards.card cimport Cards
+from engine_ext.cards.rng cimport Stream, next_word
+from engine_ext.game.events cimport (
+    BROUGHT_IN, CALLED, CHECKED, DISCARDED, FOLDED, OPENED, PASSED, POSTED_BLIND, RAISED, Entry,
+    event_end,
+)
+from engine_ext.game.state cimport (
+    ARRANGING, CALL, CHOOSE, FATAL_ROLE, FOLD, HAND_OVER, RAISE, SWAPPING, Public, bet_of,
+    is_betting,
+)
+from engine_ext.ranking.rows cimport ROW_CARDS
+
+import numpy as np
+
+from engine_ext.bindings.layout import ACTIONS, FIELDS, HISTORY
+from engine_ext.bindings.values import IllegalAction, WrongType
+
+cdef extern from "Python.h":
+    Py_ssize_t Py_REFCNT(PyObject* instance)
+
+cdef enum:                      # As in FIELDS.
+    SEAT, SEATS, BUTTON, GAME, DECISION, ROUND, SMALL_BET, POT, TO_CALL, TO_CHOOSE
+    MIN_RAISE_TO, MAX_RAISE_TO, BIG_RAISE_TO, STACKS, BETS, CARD_COUNTS
+    HOLE, BOARD, UP_CARDS, HISTORY_ROWS, LIVE, LEGAL, RANDOM
+
+cdef enum:                      # As in ACTIONS, after FOLD, CALL and RAISE.
+    HALF_POT = 3
+    FULL_POT, ALL_IN
+
+cdef dict FIELD_NUMBERS = {name: number for number, name in enumerate(FIELDS)}
+cdef int HISTORY_SIZE = HISTORY
+
+
+cdef inline bint is_to_act(const View* view) noexcept:
+    return view.public.decision != HAND_OVER and view.public.actor == view.seat
+
+
+cdef inline int64_t number_of(const Row* row, int field) noexcept:
+    cdef const Public* public = row.view.public
+    cdef bint acts = is_to_act(&row.view)
+    cdef int64_t numbers[13]
+    numbers = [
+        row.view.seat, public.seats, public.button, row.game, public.decision * acts, public.round,
+        row.view.rules.small_bet, public.pot, public.to_call * acts,
+        public.to_choose * (acts and not is_betting(public)),
+        public.min_raise_to * acts, public.max_raise_to * acts, public.big_raise_to * acts,
+    ]
+    return numbers[field]
+
+
+cdef inline void put_cards(int64_t* cells, const Cards* cards, int most) noexcept:
+    cdef int place
+    for place in range(min(cards.count, most)):
+        cells[place] = cards.card[place]
+
+
+cdef inline int history_kind(int kind) noexcept:
+    if kind == FOLDED:
+        return 0
+    if kind in (CHECKED, CALLED):
+        return 1
+    if kind in (OPENED, RAISED):
+        return 2
+    if kind in (POSTED_BLIND, BROUGHT_IN):
+        return 3
+    return 4 if kind in (DISCARDED, PASSED) else -1
+
+
+cdef void put_history(int64_t* cells, const Log* log) noexcept:
+    cdef const Entry* entry
+    cdef size_t index = 0
+    cdef int64_t slot = HISTORY_SIZE
+    while index < log.count:
+        slot -= history_kind(log.entry[index].kind) >= 0
+        index = event_end(log, index)
+    index, slot = 0, min(slot, 0)
+    while index < log.count:
+        entry = &log.entry[index]
+        index = event_end(log, index)
+        if history_kind(entry.kind) >= 0:
+            if slot >= 0:
+                cells[4 * slot], cells[4 * slot + 1] = history_kind(entry.kind), entry.seat
+                cells[4 * slot + 2], cells[4 * slot + 3] = entry.amount, entry.round
+            slot += 1
+
+
+cdef void fill_row(void* out, const Row* row, int field, int width, int seats) noexcept:
+    """`width` is the row's number of cells, which start as 0, or as -1 for cards and history."""
+    cdef const Public* public = row.view.public
+    cdef int64_t* cells = <int64_t*>out
+    cdef uint8_t* flags = <uint8_t*>out
+    cdef Stream stream = Stream(row.stream)
+    cdef int index
+    if field < STACKS:
+        cells[0] = number_of(row, field)
+    elif field == HOLE:
+        put_cards(cells, row.view.hole, width)
+    elif field == BOARD:
+        put_cards(cells, &public.board, width)
+    elif field == HISTORY_ROWS:
+        put_history(cells, row.log)
+    elif field == LEGAL:
+        if is_to_act(&row.view) and is_betting(public):
+            flags[<int>FOLD], flags[<int>CALL] = public.to_call != 0, True
+            for index in range(RAISE, width):
+                flags[index] = public.max_raise_to != 0
+    elif field == RANDOM:
+        for index in range(width):
+            (<double*>out)[index] = (next_word(&stream) >> 11) / 9007199254740992.0
+    else:
+        for index in range(public.seats):
+            if field == STACKS:
+                cells[index] = public.stack[index]
+            elif field == BETS:
+                cells[index] = bet_of(public, index)
+            elif field == CARD_COUNTS:
+                cells[index] = public.held[index]
+            elif field == LIVE:
+                flags[index] = public.live >> index & 1
+            else:
+                put_cards(cells + index * (width // seats), &public.up[index], width // seats)
+
+
+cdef object whole_numbers(object given, str name, int size):
+    array = np.asarray(given)
+    if array.shape != (size,) or array.dtype.kind not in "iub":
+        raise WrongType(
+            f"{name} must be whole numbers of shape ({size},), not {array.dtype} of shape "
+            f"{array.shape}."
+        )
+    return np.ascontiguousarray(array, np.int64)
+
+
+cdef inline Move move_for(const Public* public, int64_t action, int64_t total) noexcept:
+    cdef int64_t pot = public.pot + public.to_call
+    if action == FOLD or action == CALL:
+        return Move(action, 0)
+    if action == RAISE:
+        return Move(RAISE, total)
+    if action == HALF_POT or action == FULL_POT:
+        return Move(RAISE, legal_total(public, public.high + (pot >> (action == HALF_POT))))
+    if action == ALL_IN:
+        return Move(RAISE, max(public.max_raise_to, public.big_raise_to))
+    return Move(-1, action)
+
+
+cdef Action action_for(Move move, const View* view):
+    cdef int decision = view.public.decision
+    if move.kind == RAISE:
+        return Action.raise_to(move.amount)
+    if move.kind < 0:
+        raise IllegalAction(f"an action is from 0 to {len(ACTIONS) - 1}, not {move.amount}.")
+    cdef int bits = 2 * ROW_CARDS if decision == ARRANGING else view.hole.count
+    cdef int64_t most = FATAL_ROLE if decision == SWAPPING else (1LL << bits) - 1
+    if move.kind == CHOOSE and not 0 <= move.amount <= most:
+        raise IllegalAction(f"this choice is from 0 to {most}, not {move.amount}.")
+    return action_of(move, view)
+
+
+@cython.auto_pickle(False)
+cdef class Batch:
+    """A row for each pending decision. Each field of the layout is an attribute: a NumPy array."""
+
+    def __init__(self):
+        raise TypeError("a batch comes from a run, or from an environment's batch()")
+
+    def __dealloc__(self):
+        PyMem_Free(self.rows)
+
+    def __len__(self):
+        return self.size
+
+    def __getattr__(self, name):
+        if name not in FIELD_NUMBERS:
+            raise AttributeError(f"a batch has no {name!r}. It has {', '.join(FIELDS)}")
+        array = self.arrays.get(name)
+        return self.build(name) if array is None else array
+
+    def __dir__(self):
+        return [*FIELDS, "games"]
+
+    def __repr__(self):
+        return f"Batch({self.size} rows of {', '.join(self.games)})"
+
+    @property
+    def games(self):
+        """The names that `game` counts through."""
+        return self.layout.games
+
+    cdef int reserve(self, object layout, int most) except -1:
+        self.rows = <Row*>allocate(most, sizeof(Row))
+        self.layout, self.randoms, self.arrays = layout, layout.randoms, {}
+        return 0
+
+    cdef void add(self, const View* view, const Log* log, uint64_t* stream, int game) noexcept:
+        self.rows[self.size] = Row(view[0], log, stream[0], game)
+        self.size += 1
+        stream[0] += self.randoms * 0x9E3779B97F4A7C15ULL  # As that many calls of `next_word`.
+
+    cdef object build(self, str name):
+        cdef int field = FIELD_NUMBERS[name], seats = self.layout.seats, index
+        shape = self.size, *self.layout.shape(name)
+        array = np.zeros(shape, FIELDS[name][0])
+        if HOLE <= field <= HISTORY_ROWS:
+            array.fill(-1)
+        cdef int width = array.size // self.size, stride = array.strides[0]
+        cdef uint8_t[::1] cells = array.reshape(-1).view(np.uint8)
+        for index in range(self.size * (width > 0)):
+            fill_row(&cells[index * stride], &self.rows[index], field, width, seats)
+        self.arrays[name] = array
+        return array
+
+    cdef int ask(self, object method, Move* moves) except -1:
+        cdef Py_ssize_t holders = Py_REFCNT(<PyObject*>self)
+        cdef const int64_t[::1] actions, totals = None
+        cdef const Public* public
+        cdef int64_t total
+        cdef int index
+        try:
+            answer = method(self)
+        finally:
+            if Py_REFCNT(<PyObject*>self) > holders:  # It is kept, and the tables will move on.
+                for name in FIELDS.keys() - self.arrays.keys():
+                    self.build(name)
+        if isinstance(answer, tuple) and len(answer) == 2:
+            answer, totals = answer[0], whole_numbers(answer[1], "the totals", self.size)
+        actions = whole_numbers(answer, "the answers", self.size)
+        for index in range(self.size):
+            public = self.rows[index].view.public
+            if not is_betting(public):
+                moves[index] = Move(CHOOSE, actions[index])
+            else:
+                total = public.min_raise_to if totals is None else totals[index]
+                moves[index] = move_for(public, actions[index], total)
+        return 0
+
+
+def batch_of(questions, layout):
+    """Each question is an Observation, and the Rng that its random numbers are taken from."""
+    cdef Batch batch = Batch.__new__(Batch)
+    cdef Observation obs
+    cdef Rng rng
+    batch.reserve(layout, len(questions))
+    for obs, rng in questions:
+        batch.add(&obs.view, obs.log, &rng.stream.state, obs.game_number)
+    batch.owners = questions
+    return batch
+
+
+def answers_of(Batch batch not None, method):
+    """An Action for each row, from a bot's method. Raises IllegalAction for one out of range."""
+    cdef Move* moves = <Move*>allocate(batch.size, sizeof(Move))
+    cdef int index
+    try:
+        batch.ask(method, moves)
+        return [action_for(moves[index], &batch.rows[index].view) for index in range(batch.size)]
+    finally:
+        PyMem_Free(moves)

@@ -1,0 +1,39 @@
+"""The arrays of a batch: the one layout of `BatchBot` and of the training environment."""
+
+from typing import NamedTuple
+
+from engine_ext.bindings.spec import Structure
+
+ACTIONS = ("fold", "call", "raise", "half_pot", "pot", "all_in")
+HISTORY = 32  # The latest actions of a hand.
+MAX_RANDOMS = 64
+
+# Each array's type, and the shape of a row. In the order of the engine's enum.
+FIELDS: dict[str, tuple[str, tuple[int | str, ...]]] = {
+    **dict.fromkeys(["seat", "seats", "button", "game", "decision", "round"], ("int64", ())),
+    **dict.fromkeys(["small_bet", "pot", "to_call", "to_choose"], ("int64", ())),
+    **dict.fromkeys(["min_raise_to", "max_raise_to", "big_raise_to"], ("int64", ())),
+    **dict.fromkeys(["stacks", "bets", "card_counts"], ("int64", ("seats",))),
+    "hole": ("int64", ("cards",)),
+    "board": ("int64", (5,)),
+    "up_cards": ("int64", ("seats", "cards")),
+    "history": ("int64", (HISTORY, 4)),
+    "live": ("bool", ("seats",)),
+    "legal": ("bool", (len(ACTIONS),)),
+    "random": ("float64", ("randoms",)),
+}
+
+
+class Layout(NamedTuple):
+    seats: int
+    cards: int
+    games: tuple[str, ...]
+    randoms: int = 1
+
+    def shape(self, field: str) -> tuple[int, ...]:
+        return tuple(getattr(self, n) if isinstance(n, str) else n for n in FIELDS[field][1])
+
+
+def layout_of(structure: Structure) -> Layout:
+    games = [by_size[len(structure.stacks)].variant for by_size in structure.games[0]]
+    return Layout(len(structure.stacks), max(game.most_held for game in games), structure.names)

@@ -1,0 +1,53 @@
+"""A BatchBot at an ordinary table, which asks for one decision at a time."""
+
+from greenlet import getcurrent, greenlet
+
+from engine_ext.bindings.action import Action
+from engine_ext.bindings.batch import answers_of, batch_of
+from engine_ext.bindings.layout import MAX_RANDOMS, Layout
+from engine_ext.bindings.observation import Observation
+from engine_ext.bindings.rng import Rng
+from tournament.bots.batch import BatchBot
+
+Questions = list[tuple[Observation, Rng]]
+
+
+class Lane(greenlet):
+    """One of many rows in play at once. It hands its questions to its parent, to be batched."""
+
+
+class Batched:
+    """The factory of a BatchBot, whose one object serves every seat."""
+
+    def __init__(self, bot: BatchBot, layout: Layout) -> None:
+        if bot.randoms not in range(MAX_RANDOMS + 1):
+            raise ValueError(f"randoms must be from 0 to {MAX_RANDOMS}, not {bot.randoms!r}")
+        self.layout = layout._replace(randoms=int(bot.randoms))
+        self.methods = bot.act, getattr(bot, "choose", None)
+
+    def __call__(self, rng: Rng) -> "_Seat":
+        return _Seat(self, rng)
+
+    def answer(self, questions: Questions, is_choice: bool) -> list[Action]:
+        method = self.methods[is_choice]
+        assert method is not None
+        return answers_of(batch_of(questions, self.layout), method)
+
+
+class _Seat:
+    def __init__(self, batched: Batched, rng: Rng) -> None:
+        self._batched, self._rng = batched, rng
+        self._shares_time = isinstance(getcurrent(), Lane)
+
+    def act(self, obs: Observation, is_choice: bool = False) -> Action:
+        if self._shares_time and (parent := getcurrent().parent) is not None:
+            action: Action = parent.switch(self._batched, is_choice, obs, self._rng)
+            return action
+        return self._batched.answer([(obs, self._rng)], is_choice)[0]
+
+    def _decide(self, obs: Observation) -> Action:
+        if obs.decision in ("bet", "open"):
+            return self.act(obs)
+        if obs.decision == "bring_in" or self._batched.methods[True] is None:
+            return obs.default_action()
+        return self.act(obs, is_choice=True)

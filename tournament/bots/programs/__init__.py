@@ -1,0 +1,1 @@
+"""Bots that run in processes of their own."""

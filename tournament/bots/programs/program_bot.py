@@ -1,0 +1,74 @@
+"""A program as entered in a run."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Self
+
+from engine_ext.bindings.rng import Rng
+from engine_ext.bindings.values import OutOfTime
+from tournament.bots.faults import Reported
+from tournament.bots.guest import Factory, GuestBot, Venue
+from tournament.bots.output import Output
+from tournament.bots.programs import acpc
+from tournament.bots.programs.json_lines import JsonProgram
+from tournament.bots.programs.process import Process
+from tournament.bots.sources import lay_out
+from tournament.config.resources import Resources
+from tournament.errors import InputError
+
+
+@contextmanager
+def trying_out(name: str) -> Iterator[None]:
+    """Raises InputError. What is printed is dropped, since a worker will print it again."""
+    try:
+        with Output(lambda: name, 0).caught():
+            yield
+    except Reported as fault:
+        raise InputError(f"the bot {name} does not load: {fault.details}") from None
+    except OutOfTime:
+        cause = "it was not ready within clock.load_seconds"
+        raise InputError(f"the bot {name} does not load: {cause}.") from None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProgramBot(GuestBot):
+    command: list[str]
+    protocol: str
+    build: list[str]
+    learns: bool = True  # Each match starts it afresh.
+
+    def definition(self, home: str) -> dict[str, Any]:
+        build = {"build": self.build} if self.build else {}
+        return {"command": self.command, "protocol": self.protocol, "folder": home} | build
+
+    def factory(self, venue: Venue) -> Factory:
+        """It works in a copy of its files, far from the run's folder and the seed in it."""
+        folder = venue.warden.new_folder()
+        lay_out(self.sources, folder)
+        if self.protocol == "acpc" and not (folder / acpc.GAME_FILE).exists():
+            (folder / acpc.GAME_FILE).write_text(acpc.game_definition(venue))
+        if self.build:
+            process = Process.start(self.build, folder, venue.warden)
+            try:
+                with process.turn(venue.clock.load_seconds):
+                    process.finish()
+            except Reported as fault:
+                raise Reported("crash", f"its build failed, and {fault.details}") from None
+        if self.protocol == "acpc":
+            return lambda _: acpc.AcpcProgram(self.command, folder, venue)
+        start = partial(Process.start, self.command, folder, venue.warden, talks=True)
+        return lambda rng: JsonProgram(start(), venue.clock, rng, self.settings)
+
+    def tried_out(self, name: str, venue: Venue) -> Self:
+        if self.protocol == "acpc" and (need := acpc.misfit(venue)):
+            raise InputError(f"the bot {name} speaks the ACPC protocol, which needs {need}.")
+        if self.protocol == "acpc" and self.settings:
+            key = f"bots.{name}.{next(iter(self.settings))}"
+            raise InputError(f"{key}: the ACPC protocol has no settings. Put it in command.")
+        if self.resources != Resources():  # What it asks for may be on the workers alone.
+            return self
+        with trying_out(name):
+            self.factory(venue)(Rng())
+        return self

@@ -1,0 +1,115 @@
+"""From a config's entries to bots that are known to load."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from tournament.bots.guest import GuestBot
+from tournament.bots.programs.isolated import IsolatedBot
+from tournament.bots.programs.program_bot import ProgramBot
+from tournament.bots.python_bot import PythonBot
+from tournament.bots.sources import MAX_FILES, Sources, gather
+from tournament.config import checks
+from tournament.config.bot_files import Entry, split_class
+from tournament.config.entries import BROKEN, FILE_KEYS, PROGRAM_KEYS
+from tournament.config.resources import read_resources
+from tournament.config.roster import Entrant, members, roster
+from tournament.config.schema import RunConfig
+from tournament.errors import InputError
+from tournament.execute.tryouts import Tryouts
+
+Bots = dict[str, GuestBot | Entry]
+
+
+def admit(config: RunConfig, tryouts: Tryouts, file: Path | None) -> tuple[Bots, dict[str, str]]:
+    """The bots by name, and why each entry that is skipped is. Those leave the config.
+
+    `file` is the config's own, which may hold the seed and so is no bot's file.
+    """
+    families: dict[tuple[str, str], list[Entrant]] = {}
+    for entrant in roster(config):
+        families.setdefault((entrant.key, entrant.family), []).append(entrant)
+    admitted, skipped = {}, {}
+    for (key, family), group in families.items():
+        try:
+            admitted[key, family] = _family(config, group, tryouts, file)
+        except InputError as error:
+            if config.on_bad_entry != "skip":
+                raise
+            skipped[family] = str(error)
+            del getattr(config, key)[family]
+    if not config.bots or config.field == {}:
+        raise InputError(f"every entry was skipped. The last: {[*skipped.values()][-1]}")
+    if "baseline" in (config.defaulted or ()) and config.baseline not in [
+        None,
+        *(entrant.name for entrant in roster(config)),
+    ]:
+        config.baseline = next(members("bots", *next(iter(config.bots.items())))).name
+    bots = [bot for family in admitted.values() for bot in family]
+    return dict(zip((entrant.name for entrant in roster(config)), bots, strict=True)), skipped
+
+
+def _family(
+    config: RunConfig, group: list[Entrant], tryouts: Tryouts, file: Path | None
+) -> list[GuestBot | Entry]:
+    """One entry's bots: several, if it has a grid."""
+    entry = group[0].entry
+    if BROKEN in entry:
+        raise InputError(entry[BROKEN])
+    if "file" not in entry and "command" not in entry:
+        return [member.entry for member in group]
+    ours = FILE_KEYS + PROGRAM_KEYS * ("file" not in entry)
+    settings = [{k: v for k, v in member.entry.items() if k not in ours} for member in group]
+    words = [value for each in settings for value in each.values() if isinstance(value, str)]
+    bot = _guest(f"{group[0].key}.{group[0].family}", entry, words, config.isolate)
+    if bot.has_own_process and file is not None:
+        bot = replace(bot, sources=_without(bot.sources, file))
+    return [
+        tryouts.of(member.name, replace(bot, settings=own))
+        for member, own in zip(group, settings, strict=True)
+    ]
+
+
+def _without(sources: Sources, file: Path) -> Sources:
+    data = [name for name in sources.data if not (sources.root / name).samefile(file)]
+    return replace(sources, data=tuple(data))
+
+
+def _arguments(words: list[str], root: Path) -> tuple[list[str], list[str]]:
+    """As they must read in a copy of the folder, and those that name a part of it."""
+    read: list[str] = []
+    named = []
+    for word in words:
+        is_path = bool(word) and not os.path.isabs(word) and os.path.exists(root / word)
+        if is_path and ".." in Path(word).parts:
+            word = os.path.abspath(root / word)
+        elif is_path:
+            named.append(word)
+            word = f"./{word}" if not read and "/" not in word and (root / word).is_file() else word
+        read.append(word)
+    return read, named
+
+
+def _guest(key: str, entry: Entry, words: list[str], isolate: bool) -> GuestBot:
+    """With no settings yet. `words` are those that may name a file."""
+    listed = checks.list_of(checks.text, 0, MAX_FILES)(f"{key}.files", entry.get("files", []))
+    hashes = checks.mapping(f"{key}.sha256", entry.get("sha256", {}))
+    resources = read_resources(f"{key}.resources", entry.get("resources"))
+    try:
+        if "file" in entry:
+            path, name = split_class(entry["file"])
+            sources = gather(path.parent, path.name, listed, hashes, words)
+            kind = IsolatedBot if isolate else PythonBot
+            return kind(sources=sources, class_name=name or "", settings={}, resources=resources)
+        root = Path(entry["folder"])
+        (command, named), (build, more) = (_arguments(entry[k], root) for k in ("command", "build"))
+        return ProgramBot(
+            sources=gather(root, "", [*listed, *named, *more], hashes, words),
+            command=command,
+            protocol=entry["protocol"],
+            build=build,
+            settings={},
+            resources=resources,
+        )
+    except OSError as error:
+        raise InputError(f"cannot read {error.filename}: {error.strerror}.") from None

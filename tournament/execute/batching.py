@@ -1,0 +1,146 @@
+"""Playing many tables at once, so that a BatchBot gets its decisions in batches.
+
+This is only ever a short cut. A row in which anything goes wrong is left to be played in the usual
+way, one decision at a time, and so results and incidents never depend on the batches.
+"""
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property, partial
+from typing import Any
+
+from engine_ext.bindings.action import Action
+from engine_ext.bindings.blocks import BlockPlayer
+from engine_ext.bindings.croupier import Croupier
+from engine_ext.bindings.recorder import Recorder
+from engine_ext.bindings.rehearsal import Rehearsal
+from engine_ext.bindings.values import OutOfTime
+from engine_ext.bindings.watch import Watch
+from tournament.bots.batched import Batched, Questions
+from tournament.bots.faults import one_line
+from tournament.bots.randomness import state_of_globals
+from tournament.execute.job import MAX_PROCESSES, Job
+from tournament.execute.lanes import Abandoned, Finished, Span, interleave
+
+IN_BATCHES = -1  # In place of the watch's row.
+_MOST_ERRORS = 20  # In one task. After that the short cut saves nothing.
+
+
+class Batcher:
+    """`batched` has the BatchBots that have been loaded, by entrant."""
+
+    def __init__(
+        self,
+        job: Job,
+        player: Croupier,
+        make_player: Callable[..., Croupier],
+        batched: dict[int, Batched],
+        watch: Watch,
+    ) -> None:
+        self._job, self._player, self._make_player = job, player, make_player
+        self._batched, self._watch = batched, watch
+        self._names = list(job.bots)
+        self._guests = {index for index, name in enumerate(job.bots) if name in job.guests}
+        self._uses_globals = False  # Whose numbers would then depend on the order of play.
+        self._warned: set[str] = set()
+        # The rest are for the task in play.
+        self._errors: list[tuple[int, BaseException]] = []
+        self._seconds: defaultdict[int, float] = defaultdict(float)
+
+    def play(self, spans: dict[int, Span]) -> dict[int, bytes | Finished]:
+        """A tape of the moves, or the row itself, for those that went without a hitch."""
+        self._errors.clear()
+        self._seconds.clear()
+        spans = {i: span for i, span in spans.items() if self._batched.keys() & span.lineup}
+        is_reset, with_memory = self._job.rules is None, self._guests - self._batched.keys()
+        plain = {i: s for i, s in spans.items() if is_reset and with_memory.isdisjoint(s.lineup)}
+        done: dict[int, bytes | Finished] = {}
+        with suppress(Abandoned):
+            done |= self._rehearse(plain)
+            done |= self._interleave({i: span for i, span in spans.items() if i not in plain})
+        return {} if self._is_over_bank(spans) else done
+
+    def warnings(self, at_fault: set[str]) -> Iterator[str]:
+        """Of the bots that failed in a batch of this task, and not without it."""
+        self._warned |= at_fault
+        while self._errors:
+            entrant, error = self._errors.pop()
+            if (name := self._names[entrant]) not in self._warned:
+                self._warned.add(name)
+                cause = one_line(error, self._job.guests[name].sources)
+                yield f"{name} failed on a batch, and is asked one row at a time there. {cause}"
+
+    def _is_over_bank(self, spans: dict[int, Span]) -> bool:
+        """A batch's time is shared out evenly among the matches that a bot plays."""
+        job, sittings = self._job, Counter[int]()
+        each = job.terms.entrants / job.places or 1 / job.dealing.match_length
+        for span in spans.values() if job.dealing.bank else ():
+            for entrant in span.lineup:
+                sittings[entrant] += round((span.end - span.first) * each) or 1
+        bank = job.dealing.bank or 0
+        return any(self._seconds[entrant] > bank * count for entrant, count in sittings.items())
+
+    @contextmanager
+    def _on_the_clock(self, entrant: int) -> Iterator[None]:
+        began = time.perf_counter()
+        self._watch.begin_batch(entrant)
+        try:
+            yield
+        finally:
+            is_late = self._watch.end()
+            self._seconds[entrant] += time.perf_counter() - began
+        if is_late:
+            raise OutOfTime
+
+    def _report(self, entrant: int, error: BaseException) -> None:
+        if isinstance(error, KeyboardInterrupt):
+            raise error
+        self._errors.append((entrant, error))
+        if isinstance(error, OutOfTime) or len(self._errors) > _MOST_ERRORS:
+            raise Abandoned
+
+    @cached_property
+    def _rehearsal(self) -> Rehearsal:
+        assert isinstance(self._player, BlockPlayer)
+        return Rehearsal(self._player, self._job.batch_size)
+
+    def _rehearse(self, spans: dict[int, Span]) -> dict[int, bytes]:
+        """Where every hand stands alone, they are all played side by side in the engine."""
+
+        def timed(entrant: int, method: Callable[[Any], Any], batch: Any) -> Any:
+            with self._on_the_clock(entrant):
+                return method(batch)
+
+        if not spans:
+            return {}
+        methods = {
+            entrant: (bot.layout, *(each and partial(timed, entrant, each) for each in bot.methods))
+            for entrant, bot in self._batched.items()
+        }
+        tapes = self._rehearsal.play([span[:3] for span in spans.values()], methods, self._report)
+        return {index: tape for index, tape in zip(spans, tapes, strict=True) if tape is not None}
+
+    def _interleave(self, spans: dict[int, Span]) -> dict[int, Finished]:
+        """Otherwise each row is played in order, and waits for the others at a batched decision."""
+        if not spans or self._uses_globals:
+            return {}
+        before = state_of_globals()
+        width, processes = self._job.batch_size, self._job.processes
+        width = min(width, MAX_PROCESSES // processes) if processes else width
+        done = interleave(spans, width, self._new_player, self._answer)
+        self._uses_globals = state_of_globals() != before
+        return {} if self._uses_globals else done
+
+    def _new_player(self, steward: object) -> Croupier:
+        return self._make_player(Recorder(self._job.longest_recorded), self._watch, steward)
+
+    def _answer(self, bot: Batched, is_choice: bool, questions: Questions) -> list[Action] | None:
+        entrant = next(entrant for entrant, each in self._batched.items() if each is bot)
+        try:
+            with self._on_the_clock(entrant):
+                return bot.answer(questions, is_choice)
+        except BaseException as error:
+            self._report(entrant, error)
+            return None

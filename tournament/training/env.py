@@ -1,0 +1,121 @@
+"""The stepper as a PettingZoo environment, with the layout and the actions of `BatchBot`."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import AECEnv  # type: ignore[import-untyped]
+
+from engine_ext.bindings.batch import Batch, answers_of, batch_of
+from engine_ext.bindings.hand import Hand
+from engine_ext.bindings.layout import ACTIONS, FIELDS, MAX_RANDOMS, Layout
+from engine_ext.bindings.rng import Rng
+from engine_ext.bindings.values import IllegalAction
+from tournament.config import checks
+from tournament.config.schema import TableConfig, checks_of
+from tournament.config.table import table_for
+from tournament.errors import InputError
+from tournament.hands import VariantName
+from tournament.keys import fresh_seed, stream_key
+
+_MOST_DEALS = 1000  # To find a hand in which anyone has a bet to make.
+_CARDS = ("hole", "board", "up_cards")
+
+
+class PokerEnv(AECEnv[str, dict[str, Any], Any]):  # type: ignore[misc]
+    """Agent `player_N` sits in seat N. The button is drawn for each hand."""
+
+    metadata = {"name": "poker_tournament_v0", "render_modes": [], "is_parallelizable": False}  # noqa: RUF012
+    render_mode = None
+
+    def __init__(self, variant: VariantName, randoms: int, options: dict[str, Any]) -> None:
+        super().__init__()
+        options = checks.record("", options, checks_of(TableConfig))
+        self._table = table = table_for({"variant": variant, **options})
+        cards, seats = table.game.variant, len(table.stacks)
+        if not table.game.stakes.small_bet:
+            raise InputError(f"{cards.name} has no betting, and so no environment.")
+        randoms = checks.whole(0, MAX_RANDOMS)("randoms", randoms)
+        self._layout = Layout(seats, cards.most_held, (cards.name,), randoms)
+        self.possible_agents = [f"player_{seat}" for seat in range(seats)]
+        self.observation_spaces = {agent: self._space() for agent in self.possible_agents}
+        self.action_spaces = {a: spaces.Discrete(len(ACTIONS)) for a in self.possible_agents}
+        self._chance = Rng(fresh_seed())
+
+    def _space(self) -> spaces.Dict:
+        most = max(sum(self._table.stacks), self._table.game.stakes.small_bet, 255)
+        fields: dict[str, Any] = {"action_mask": spaces.Box(0, 1, (len(ACTIONS),), np.int8)}
+        for name, (kind, _) in FIELDS.items():
+            low = -(name in (*_CARDS, "history"))
+            high = 51 if name in _CARDS else most if kind == "int64" else 1
+            fields[name] = spaces.Box(low, high, self._layout.shape(name), np.dtype(kind).type)
+        return spaces.Dict(fields)
+
+    def observation_space(self, agent: str) -> spaces.Dict:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> "spaces.Discrete[Any]":
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        if seed is not None:
+            self._chance = Rng(stream_key(seed, "training"))
+        self.agents = list(self.possible_agents)
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self.infos: dict[str, Any] = {agent: {} for agent in self.agents}
+        self._skip_agent_selection = None
+        for _ in range(_MOST_DEALS):
+            button = self._chance.randrange(len(self.agents))
+            keys = self._chance.getrandbits(64), self._chance.getrandbits(64)
+            self.hand = Hand(self._table.game, self._table.stacks, button, keys, {})
+            if self._go_to_a_bet():
+                return
+        raise InputError("the stacks are too short for anyone to have a bet to make.")
+
+    def _go_to_a_bet(self) -> bool:
+        """The other choices get their defaults, as they do for a BatchBot. False if it is over."""
+        while self.hand.decision not in (None, "bet", "open"):
+            self.hand.apply(self.hand.view().default_action())
+        self._key = self._chance.getrandbits(63)
+        if self.hand.actor is not None:
+            self.agent_selection = self.possible_agents[self.hand.actor]
+        return not self.hand.is_over
+
+    def batch(self, agent: str | None = None) -> Batch:
+        """What a BatchBot would be given, with one row: by default, for the agent to act."""
+        seat = self.possible_agents.index(agent or self.agent_selection)
+        return batch_of([(self.hand.view(seat), Rng(self._key + seat))], self._layout)
+
+    def observe(self, agent: str) -> dict[str, Any]:
+        batch = self.batch(agent)
+        fields = {name: getattr(batch, name)[0, ...] for name in FIELDS}
+        return fields | {"action_mask": fields["legal"].astype(np.int8)}
+
+    def step(self, action: Any) -> None:
+        """An action, or a pair of it and a total. An illegal one checks or folds, as in a run."""
+        agent = self.agent_selection
+        if self.terminations[agent] or self.truncations[agent]:
+            self._was_dead_step(action)
+            return
+        parts = action if isinstance(action, tuple) else (action,)
+        answer = tuple(np.reshape(part, -1) for part in parts)
+        (chosen,) = answers_of(self.batch(), lambda _: answer if len(answer) > 1 else answer[0])
+        try:
+            self.hand.apply(chosen)
+        except IllegalAction:
+            self.hand.apply(self.hand.view().default_action())
+        self._cumulative_rewards[agent] = 0
+        if not self._go_to_a_bet():
+            bet, payouts = self._table.game.stakes.small_bet, self.hand.payouts or ()
+            self.rewards = {a: won / bet for a, won in zip(self.agents, payouts, strict=True)}
+            self.terminations = dict.fromkeys(self.agents, True)
+            self._accumulate_rewards()
+
+    def render(self) -> None:
+        """`hand` has every card and the history."""
+
+    def close(self) -> None:
+        """It holds nothing that needs closing."""
