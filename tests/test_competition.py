@@ -2,13 +2,15 @@
 
 import json
 import os
+import shutil
 import signal
+import subprocess
 import sys
 
 import pytest
 from processes import COMMAND, started, wait_until
 from programs import is_running, json_text, log_of
-from support import write, write_bot
+from support import ROOT, write, write_bot
 
 from tournament import InputError, load
 
@@ -209,3 +211,18 @@ def test_a_programs_process_group_ends_with_the_run(tmp_path, cluster, ending):
         process.send_signal(ending)
         process.communicate(timeout=60)
     wait_until(lambda: not any(map(is_running, ids)) and not os.path.exists(folder), seconds=20)
+
+
+def test_the_manuals_container_plays(cli, tmp_path):
+    probe = ["bwrap", "--unshare-all", "--ro-bind", "/", "/", "true"]
+    if (
+        not shutil.which("bwrap")
+        or subprocess.call(probe)
+        or not os.path.exists("/usr/bin/python3")
+    ):
+        pytest.skip("needs bubblewrap, leave to make namespaces, and /usr/bin/python3")
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    page = (ROOT / "docs/programs.md").read_text()
+    write(tmp_path / "boxed.yaml", page.partition("file=boxed.yaml")[2].partition("```")[0])
+    assert cli("run", "boxed.yaml", "hands=20", "cluster=inline", "out=a")[0] == 0
+    assert load("a").incidents.is_empty()
