@@ -2,25 +2,31 @@ PYTHON ?= python3
 BIN := .venv/bin
 ENGINE := $(shell find engine_ext -name '*.pyx' -o -name '*.pxd')
 ARGS ?= experiment=showcase
+# These tests run on the checked build. `make test-slow` runs them on the ordinary one too.
+CHECKED := tests/engine tests/test_ring.py tests/test_events.py tests/test_mixed_games.py tests/test_batches.py
+CHECKED_PYTEST = ENGINE_CHECKED=1 PYTHONPATH=build/checked $(BIN)/pytest -q -n 2 $(CHECKED)
 
-.PHONY: run test test-slow test-checked lint bench clean
+.PHONY: run test test-slow test-checked build-checked lint bench clean
 
 run: .venv/.installed
 	@$(BIN)/tournament run $(ARGS)
 
-test: lint test-checked
-	$(BIN)/pytest -n 2
+# The checked build compiles while the linters run.
+test: .venv/.tools
+	$(MAKE) -j 2 --no-print-directory lint build-checked
+	$(CHECKED_PYTEST)
+	$(BIN)/pytest -n 2 $(addprefix --ignore=,$(CHECKED))
 
 test-slow: .venv/.tools
+	$(BIN)/pytest -q -n 2 $(CHECKED)
 	$(BIN)/pytest -n 2 -m slow
 
-# The engine's tests, on a build that stops at any index out of bounds or overflow. Those left out
-# count frequencies, in code that the others reach.
-test-checked: .venv/.tools
+# On a build that stops at any index out of bounds or overflow.
+test-checked: build-checked
+	$(CHECKED_PYTEST)
+
+build-checked: .venv/.tools
 	ENGINE_CHECKED=1 $(BIN)/python setup.py -q build --build-lib build/checked --build-temp build/checked-temp
-	ENGINE_CHECKED=1 PYTHONPATH=build/checked $(BIN)/pytest -q -n 2 tests/engine \
-		--ignore tests/engine/test_figures.py \
-		-k 'not beat and not small_bias'
 
 lint: .venv/.tools
 	$(BIN)/ruff check

@@ -17,14 +17,26 @@ if os.environ.get("ENGINE_CHECKED"):
         "-fsanitize-undefined-trap-on-error",
     ]
     FLAGS += ["-fno-sanitize=shift-base"]
+    HOT_FLAGS = FLAGS
 else:
     # No -march=native: one build must run on every machine of a cluster. Our loops are too short
-    # to gain from vectors.
-    FLAGS = ["-O3", "-g0", "-fno-tree-vectorize"]
+    # to gain from vectors, and the checked build shows that no signed number wraps round.
+    FLAGS = ["-O3", "-g0", "-fno-tree-vectorize", "-fno-wrapv"]
+    # The loop over decisions is worth having in one piece, however large.
+    INLINING = (
+        "max-inline-insns-single=1500",
+        "large-function-growth=1000",
+        "inline-unit-growth=500",
+    )
+    HOT_FLAGS = [*FLAGS, *(f"--param={limit}" for limit in INLINING)]
 
 JOBS = os.cpu_count() or 1
 EXTENSIONS = [
-    Extension(".".join(path.with_suffix("").parts), [path.as_posix()], extra_compile_args=FLAGS)
+    Extension(
+        ".".join(path.with_suffix("").parts),
+        [path.as_posix()],
+        extra_compile_args=HOT_FLAGS if path.stem == "table" else FLAGS,
+    )
     for path in sorted(Path("engine_ext").rglob("*.pyx"))
 ]
 

@@ -6,12 +6,14 @@ import numpy as np
 
 from tournament import Batch, BatchBot
 
+MOVES = np.array([BatchBot.FOLD, BatchBot.CALL, BatchBot.ALL_IN, BatchBot.POT])
+
 
 class Vectorised(BatchBot):
     def act(self, batch: Batch) -> Any:
-        """Uniform over the distinct ones of fold, call, a pot-size raise and all in."""
-        most, to_call = batch.max_raise_to, batch.to_call
-        pot_size = batch.bets.max(axis=1) + batch.pot + to_call
-        first, last = (to_call == 0).astype(int), 1 + (most > 0) + (pot_size < most)
-        pick = first + (batch.random[:, 0] * (last - first + 1)).astype(int)
-        return np.where(pick < 2, pick, pick + 2)
+        """Uniform over the distinct ones of fold, call, all in and a pot-size raise."""
+        to_call, most, bets = batch.to_call, batch.max_raise_to, batch.bets
+        pot_size = np.maximum(bets[:, 0], bets[:, 1]) + batch.pot + to_call
+        first = to_call == 0
+        count = 2 + (most > 0) + (pot_size < most) - first
+        return MOVES[first + (batch.random[:, 0] * count).astype(int)]

@@ -1,11 +1,10 @@
-# What `tournament run` plays when nothing else is asked for. The keys are in config/schema.py.
+# What `tournament run` does when nothing else is asked for: all the built-in bots play hold'em.
+# The keys are in config/schema.py.
 defaults:
   - poker_tournament_schema
-  - variant: holdem
   - limit: null
   - format: round_robin
   - cluster: local
-  - bots: [folder, caller, raiser, random, tight, loose, equity]
   - _self_
 
 hands: 100_000

@@ -1,3 +1,2 @@
-# @package bots.caller
 # Always checks or calls.
 builtin: caller

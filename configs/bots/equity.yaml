@@ -1,4 +1,3 @@
-# @package bots.equity
 # Samples its equity on every street, and sets it against the pot odds.
 builtin: equity
 samples: 100

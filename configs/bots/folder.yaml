@@ -1,3 +1,2 @@
-# @package bots.folder
 # Checks when that is free, and otherwise folds.
 builtin: folder

@@ -1,4 +1,3 @@
-# @package bots.loose
 # Plays many hands, bets thinly, bluffs more and calls lighter.
 builtin: loose
 play: 0.45

@@ -1,3 +1,2 @@
-# @package bots.raiser
 # Always makes the smallest raise.
 builtin: raiser

@@ -1,3 +1,2 @@
-# @package bots.random
 # Picks evenly among fold, call, a pot-size raise and all in.
 builtin: random

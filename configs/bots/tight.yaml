@@ -1,4 +1,3 @@
-# @package bots.tight
 # Plays few hands, and gives up on them under pressure.
 builtin: tight
 play: 0.2

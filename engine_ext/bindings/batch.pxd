@@ -15,7 +15,7 @@ cdef struct Row:
 cdef class Batch:
     # It points into tables, and fills each array when it is first read.
     cdef Row* rows
-    cdef int size, randoms
+    cdef int size, seats, randoms
     cdef object layout, owners
     cdef dict arrays
 

@@ -1,8 +1,10 @@
 """The pending decisions of many tables, as arrays."""
 cimport cython
+from cpython.buffer cimport PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
 from cpython.mem cimport PyMem_Free
 from cpython.ref cimport PyObject
 from libc.stdint cimport int64_t, uint8_t
+from libc.string cimport memset
 
 from engine_ext.bindings.action cimport Action
 from engine_ext.bindings.croupier cimport allocate
@@ -24,7 +26,7 @@ from engine_ext.ranking.rows cimport ROW_CARDS
 
 import numpy as np
 
-from engine_ext.bindings.layout import ACTIONS, FIELDS, HISTORY
+from engine_ext.bindings.layout import ACTIONS, FIELDS, HISTORY, row_format
 from engine_ext.bindings.values import IllegalAction, WrongType
 
 cdef extern from "Python.h":
@@ -49,15 +51,31 @@ cdef inline bint is_to_act(const View* view) noexcept:
 
 cdef inline int64_t number_of(const Row* row, int field) noexcept:
     cdef const Public* public = row.view.public
-    cdef bint acts = is_to_act(&row.view)
-    cdef int64_t numbers[13]
-    numbers = [
-        row.view.seat, public.seats, public.button, row.game, public.decision * acts, public.round,
-        row.view.rules.small_bet, public.pot, public.to_call * acts,
-        public.to_choose * (acts and not is_betting(public)),
-        public.min_raise_to * acts, public.max_raise_to * acts, public.big_raise_to * acts,
-    ]
-    return numbers[field]
+    if field == SEAT:
+        return row.view.seat
+    if field == SEATS:
+        return public.seats
+    if field == BUTTON:
+        return public.button
+    if field == GAME:
+        return row.game
+    if field == ROUND:
+        return public.round
+    if field == SMALL_BET:
+        return row.view.rules.small_bet
+    if field == POT:
+        return public.pot
+    if not is_to_act(&row.view):
+        return 0
+    if field == DECISION:
+        return public.decision
+    if field == TO_CALL:
+        return public.to_call
+    if field == TO_CHOOSE:
+        return public.to_choose * (not is_betting(public))
+    if field == BIG_RAISE_TO:
+        return public.big_raise_to
+    return public.min_raise_to if field == MIN_RAISE_TO else public.max_raise_to
 
 
 cdef inline void put_cards(int64_t* cells, const Cards* cards, int most) noexcept:
@@ -96,7 +114,7 @@ cdef void put_history(int64_t* cells, const Log* log) noexcept:
             slot += 1
 
 
-cdef void fill_row(void* out, const Row* row, int field, int width, int seats) noexcept:
+cdef inline void fill_row(void* out, const Row* row, int field, int width, int seats) noexcept:
     """`width` is the row's number of cells, which start as 0, or as -1 for cards and history."""
     cdef const Public* public = row.view.public
     cdef int64_t* cells = <int64_t*>out
@@ -201,7 +219,8 @@ cdef class Batch:
 
     cdef int reserve(self, object layout, int most) except -1:
         self.rows = <Row*>allocate(most, sizeof(Row))
-        self.layout, self.randoms, self.arrays = layout, layout.randoms, {}
+        self.layout, self.arrays = layout, {}
+        self.seats, self.randoms = layout.seats, layout.randoms
         return 0
 
     cdef void add(self, const View* view, const Log* log, uint64_t* stream, int game) noexcept:
@@ -210,15 +229,18 @@ cdef class Batch:
         stream[0] += self.randoms * 0x9E3779B97F4A7C15ULL  # As that many calls of `next_word`.
 
     cdef object build(self, str name):
-        cdef int field = FIELD_NUMBERS[name], seats = self.layout.seats, index
-        shape = self.size, *self.layout.shape(name)
-        array = np.zeros(shape, FIELDS[name][0])
+        cdef int field = FIELD_NUMBERS[name], index
+        cdef Py_buffer memory
+        shape, kind = row_format(self.layout, name)
+        array = np.zeros((self.size, *shape), kind)
+        PyObject_GetBuffer(array, &memory, PyBUF_WRITABLE)
+        cdef int stride = memory.len // self.size, width = stride // memory.itemsize
         if HOLE <= field <= HISTORY_ROWS:
-            array.fill(-1)
-        cdef int width = array.size // self.size, stride = array.strides[0]
-        cdef uint8_t[::1] cells = array.reshape(-1).view(np.uint8)
-        for index in range(self.size * (width > 0)):
-            fill_row(&cells[index * stride], &self.rows[index], field, width, seats)
+            memset(memory.buf, -1, memory.len)
+        cdef char* cells = <char*>memory.buf
+        for index in range(self.size):
+            fill_row(cells + index * stride, &self.rows[index], field, width, self.seats)
+        PyBuffer_Release(&memory)
         self.arrays[name] = array
         return array
 

@@ -1,4 +1,7 @@
 """Turns the engine's structs into Python's values."""
+from cpython.ref cimport Py_INCREF
+from cpython.tuple cimport PyTuple_New, PyTuple_SET_ITEM
+
 from engine_ext.game.events cimport (
     DEALT_DOWN, DISCARDED, NO_CARD, NO_SEAT, PASSED, Entry, event_end
 )
@@ -13,8 +16,17 @@ cdef tuple CARDS = notation.CARDS, EVENT_KINDS = values.EVENT_KINDS
 cdef object Event = values.Event, new_tuple = tuple.__new__
 
 
+cdef inline void put_item(tuple new, int index, object item) noexcept:
+    Py_INCREF(item)
+    PyTuple_SET_ITEM(new, index, item)
+
+
 cdef tuple card_tuple(const Cards* cards):
-    return tuple([CARDS[cards.card[index]] for index in range(cards.count)])
+    cdef tuple made = PyTuple_New(cards.count)
+    cdef int index
+    for index in range(cards.count):
+        put_item(made, index, CARDS[cards.card[index]])
+    return made
 
 
 cdef tuple seat_tuple(uint32_t seats):
@@ -23,7 +35,11 @@ cdef tuple seat_tuple(uint32_t seats):
 
 
 cdef tuple chip_tuple(const int64_t* chips, int seats):
-    return tuple([chips[seat] for seat in range(seats)])
+    cdef tuple made = PyTuple_New(seats)
+    cdef int seat
+    for seat in range(seats):
+        put_item(made, seat, chips[seat])
+    return made
 
 
 cdef tuple event_tuple(const Log* log, int viewer):

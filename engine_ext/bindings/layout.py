@@ -1,5 +1,6 @@
 """The arrays of a batch: the one layout of `BatchBot` and of the training environment."""
 
+from functools import cache
 from typing import NamedTuple
 
 from engine_ext.bindings.spec import Structure
@@ -30,8 +31,12 @@ class Layout(NamedTuple):
     games: tuple[str, ...]
     randoms: int = 1
 
-    def shape(self, field: str) -> tuple[int, ...]:
-        return tuple(getattr(self, n) if isinstance(n, str) else n for n in FIELDS[field][1])
+
+@cache
+def row_format(layout: Layout, field: str) -> tuple[tuple[int, ...], str]:
+    """Its shape and its type."""
+    kind, shape = FIELDS[field]
+    return tuple(getattr(layout, n) if isinstance(n, str) else n for n in shape), kind
 
 
 def layout_of(structure: Structure) -> Layout:

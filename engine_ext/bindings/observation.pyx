@@ -27,6 +27,7 @@ cdef tuple rank_tuple(int ranks):
 
 
 @cython.no_gc
+@cython.freelist(8)
 @cython.auto_pickle(False)
 cdef class SeatView:
     """A hand as one seat sees it. It stays true however long it is kept."""
@@ -216,7 +217,11 @@ cdef class Observation(SeatView):
     @property
     def bets(self):
         """What each seat has put in during this round."""
-        return tuple([bet_of(self.view.public, seat) for seat in range(self.view.public.seats)])
+        cdef int64_t bets[MAX_SEATS]
+        cdef int seat
+        for seat in range(self.view.public.seats):
+            bets[seat] = bet_of(self.view.public, seat)
+        return chip_tuple(bets, self.view.public.seats)
 
     @property
     def opponents(self):

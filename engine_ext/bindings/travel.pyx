@@ -23,6 +23,7 @@ def game_of(SeatView seen not None):
 def pack_view(SeatView seen not None):
     cdef Snapshot kept
     cdef int seat
+    cdef size_t index
     memset(&kept, 0, sizeof(kept))
     kept.public, kept.hole = seen.view.public[0], seen.view.hole[0]
     wipe_stale(&kept.hole)
@@ -32,6 +33,8 @@ def pack_view(SeatView seen not None):
     state = (<char*>&kept)[:sizeof(kept)]
     copy_seen(&kept.log, seen.log, seen.view.seat)
     try:
+        for index in range(kept.log.count):  # Padding is stale memory too.
+            memset(&kept.log.entry[index].round + 1, 0, sizeof(Entry) - 12)
         entries = (<char*>kept.log.entry)[:kept.log.count * sizeof(Entry)]
     finally:
         free_log(&kept.log)

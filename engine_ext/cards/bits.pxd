@@ -6,6 +6,13 @@ cdef extern from * nogil:
     int lowest_bit "__builtin_ctzll"(uint64_t mask) noexcept
     int leading_zeros "__builtin_clzll"(uint64_t mask) noexcept
 
+cdef extern from * nogil:
+    """
+    #define rarely(condition) __builtin_expect(!!(condition), 0)
+    """
+    # Keeps what native play seldom does out of its way.
+    bint rarely(bint condition) noexcept
+
 
 cdef inline int highest_bit(uint64_t mask) noexcept nogil:
     return 63 - leading_zeros(mask)

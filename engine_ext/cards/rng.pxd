@@ -2,6 +2,8 @@
 # Saved runs depend on every constant here.
 from libc.stdint cimport uint32_t, uint64_t
 
+from engine_ext.cards.bits cimport rarely
+
 
 cdef struct Stream:
     uint64_t state
@@ -27,5 +29,5 @@ cdef inline uint32_t below(Stream* stream, uint32_t bound) noexcept nogil:
     cdef uint64_t product
     while True:
         product = (next_word(stream) >> 32) * bound
-        if <uint32_t>product >= bound or <uint32_t>product >= <uint32_t>(0 - bound) % bound:
+        if not rarely(<uint32_t>product < bound) or <uint32_t>product >= (0u - bound) % bound:
             return product >> 32

@@ -1,12 +1,12 @@
 # A round of betting, under any limit structure.
 from libc.stdint cimport int64_t, uint32_t
 
-from engine_ext.cards.bits cimport bit, lowest_bit, several
+from engine_ext.cards.bits cimport bit, lowest_bit, rarely, several
 from engine_ext.game.dealer cimport Dealer, note
 from engine_ext.game.events cimport BROUGHT_IN, CALLED, CHECKED, FOLDED, OPENED, RAISED, RETURNED
 from engine_ext.game.opener cimport choose_opener
 from engine_ext.game.rules cimport (
-    BY_POSITION, FIXED_LIMIT, POT_LIMIT, SPREAD_LIMIT, Phase, Rules
+    BY_POSITION, FIXED_LIMIT, NO_LIMIT, POT_LIMIT, Phase, Rules
 )
 from engine_ext.game.state cimport (
     BETTING, BRINGING_IN, CALL, FOLD, RAISE, Move, Public, leave_hand, seat_after, take_chips
@@ -54,6 +54,20 @@ cdef inline bint covers_everyone(const Public* public, int seat) noexcept nogil:
     return public.paid[seat] == most
 
 
+cdef inline int64_t limited_raise(
+    Public* public, const Rules* rules, int64_t owed, int64_t reach
+) noexcept nogil:
+    """The most that the limit allows. An open pair's other size is offered too."""
+    cdef int64_t least = public.full_bet + public.raise_size
+    if rules.limit == FIXED_LIMIT:
+        if rarely(public.big_size != 0):
+            public.big_raise_to = min(public.full_bet + public.big_size, reach) * (reach > least)
+        return least
+    if rules.limit == POT_LIMIT:
+        return max(least, public.high + public.pot + owed)
+    return public.full_bet + rules.max_bet
+
+
 cdef inline bint offer_bet(Dealer* dealer) noexcept nogil:
     """Give the turn to the next seat, with its legal actions. False if the round is over."""
     cdef Public* public = &dealer.hand.public
@@ -70,25 +84,19 @@ cdef inline bint offer_bet(Dealer* dealer) noexcept nogil:
 
     cdef int64_t bet = public.paid[seat] - public.base, all_in = bet + public.stack[seat]
     cdef int64_t owed = public.high - bet
-    cdef uint32_t closed = public.barred | (public.acted if owed < public.reopening else 0)
     # The most that the seat can raise to: 0 if it may not. Arithmetic beats a branch on that.
-    cdef int64_t reach = all_in * (
-        (all_in > public.high) & (not alone) & (public.bets < public.max_bets) & ~(closed >> seat)
-    )
+    cdef int64_t reach = all_in * ((all_in > public.high) & (public.bets < public.max_bets))
+    cdef uint32_t closed = public.barred | public.acted * (owed < public.reopening)
+    if alone or rarely(closed >> seat & 1):
+        reach = 0
     cdef int64_t least = public.full_bet + public.raise_size, most = reach
-    if rules.limit == FIXED_LIMIT:
-        most = least
-        if public.big_size:
-            public.big_raise_to = min(public.full_bet + public.big_size, reach) * (reach > least)
-    elif rules.limit == POT_LIMIT:
-        most = max(least, public.high + public.pot + owed)
-    elif rules.limit == SPREAD_LIMIT:
-        most = public.full_bet + rules.max_bet
+    if rules.limit != NO_LIMIT:
+        most = min(limited_raise(public, rules, owed, reach), reach)
     public.decision = BETTING
     public.actor = seat
     public.to_call = min(owed, all_in - bet)
     public.min_raise_to = min(least, reach)
-    public.max_raise_to = min(most, reach)
+    public.max_raise_to = most
     return True
 
 
@@ -149,10 +157,13 @@ cdef inline void raise_bet(Dealer* dealer, int seat, int64_t total) noexcept nog
     public.first_to_show = seat
 
 
+cdef inline bint faces_bet(const Public* public) noexcept nogil:
+    return (public.to_call != 0) & (public.decision == BETTING)
+
+
 cdef inline Move as_meant(const Public* public, Move move) noexcept nogil:
     """A bot's fold is a check where that is free, and posts a bring-in that is due."""
-    cdef bint cannot_fold = (public.to_call == 0) | (public.decision == BRINGING_IN)
-    return Move(move.kind | (cannot_fold & (move.kind == FOLD)), move.amount)
+    return Move(max(move.kind, <int64_t>(not faces_bet(public))), move.amount)
 
 
 cdef inline int kind_of_call(const Public* public) noexcept nogil:
@@ -168,9 +179,9 @@ cdef inline void apply_bet(Dealer* dealer, Move move) noexcept nogil:
     if move.kind == RAISE:
         raise_bet(dealer, seat, move.amount)
     elif move.kind == CALL:
-        if dealer.log.enabled:
+        if rarely(dealer.log.enabled):
             note(dealer, kind_of_call(public), seat, public.to_call)
-        if not dealer.rules.check_raise and not public.to_call:
+        if rarely(not dealer.rules.check_raise) and not public.to_call:
             public.barred |= bit(seat)
         public.paid[seat] += take_chips(public, seat, public.to_call)
     else:

@@ -1,6 +1,7 @@
 # Everything that running a hand takes. Bots never see it.
 from libc.stdint cimport int64_t, uint8_t, uint64_t
 
+from engine_ext.cards.bits cimport rarely
 from engine_ext.cards.card cimport CARDS, MAX_SEATS
 from engine_ext.cards.deck cimport Deck
 from engine_ext.game.events cimport NO_CARD, Log, append_entry
@@ -34,7 +35,7 @@ cdef struct Dealer:
 cdef inline void note_both(
     Dealer* dealer, int kind, int seat, int64_t amount, int card
 ) noexcept nogil:
-    if dealer.log.enabled:
+    if rarely(dealer.log.enabled):
         append_entry(&dealer.log, kind, seat, amount, card, dealer.hand.public.round)
 
 

@@ -28,13 +28,19 @@ cdef struct Log:
     Entry* entry
 
 
-cdef void append_entry(
-    Log* log, int kind, int seat, int64_t amount, int card, int round
-) noexcept nogil
+cdef bint grow_log(Log* log) noexcept nogil
 cdef int copy_log(Log* copy, const Log* log) except -1
 # As `copy_log`, with UNKNOWN for each card that the seat has not seen.
 cdef int copy_seen(Log* copy, const Log* log, int seat) except -1
 cdef void free_log(Log* log) noexcept nogil
+
+
+cdef inline void append_entry(
+    Log* log, int kind, int seat, int64_t amount, int card, int round
+) noexcept nogil:
+    if log.count < log.capacity or grow_log(log):
+        log.entry[log.count] = Entry(amount, kind, seat, card, round)
+        log.count += 1
 
 
 cdef inline size_t event_end(const Log* log, size_t index) noexcept nogil:

@@ -5,24 +5,13 @@ from libc.string cimport memcpy
 from engine_ext.cards.card cimport UNKNOWN
 
 
-cdef void append_entry(
-    Log* log, int kind, int seat, int64_t amount, int card, int round
-) noexcept nogil:
-    cdef Entry* entry
-    if log.count == log.capacity:
-        entry = <Entry*>realloc(log.entry, (2 * log.capacity + 256) * sizeof(Entry))
-        if entry == NULL:
-            log.out_of_memory = True
-            return
-        log.entry = entry
-        log.capacity = 2 * log.capacity + 256
-    entry = &log.entry[log.count]
-    log.count += 1
-    entry.amount = amount
-    entry.kind = kind
-    entry.seat = seat
-    entry.card = card
-    entry.round = round
+cdef bint grow_log(Log* log) noexcept nogil:
+    cdef Entry* entries = <Entry*>realloc(log.entry, (2 * log.capacity + 64) * sizeof(Entry))
+    if entries == NULL:
+        log.out_of_memory = True
+        return False
+    log.entry, log.capacity = entries, 2 * log.capacity + 64
+    return True
 
 
 cdef int copy_log(Log* copy, const Log* log) except -1:

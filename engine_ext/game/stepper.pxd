@@ -2,7 +2,7 @@
 # What every decision needs is inline, since a call between Cython modules goes through a pointer.
 from libc.string cimport memcpy, memset
 
-from engine_ext.cards.bits cimport several
+from engine_ext.cards.bits cimport rarely, several
 from engine_ext.cards.card cimport clear_cards
 from engine_ext.game.betting cimport (
     apply_bet, close_round, is_legal_bet, offer_bet, offer_bring_in, open_round, return_uncalled
@@ -50,7 +50,7 @@ cdef inline void run_phases(Dealer* dealer) noexcept nogil:
         else:
             public.step = 0
         public.phase += 1
-    if dealer.rules.rake:
+    if rarely(dealer.rules.rake != 0):
         settle_with_rake(dealer)
     else:
         settle(dealer)

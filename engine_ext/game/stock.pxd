@@ -1,4 +1,5 @@
 # Where the next card comes from.
+from engine_ext.cards.bits cimport rarely
 from engine_ext.cards.card cimport UNKNOWN, Cards
 from engine_ext.cards.deck cimport draw_card, draw_cards
 from engine_ext.game.dealer cimport Dealer, Script
@@ -38,7 +39,7 @@ cdef inline int next_card(Dealer* dealer, int place) noexcept nogil:
 
 cdef inline void deal_cards(Dealer* dealer, int place, Cards* cards, int count) noexcept nogil:
     """Deal face down to a seat, or to the board."""
-    if dealer.script != NULL or dealer.log.enabled or dealer.deck.left < count:
+    if rarely((dealer.script != NULL) | dealer.log.enabled | (dealer.deck.left < count)):
         deal_carefully(dealer, place, cards, count)
     else:
         draw_cards(&dealer.deck, cards, count)

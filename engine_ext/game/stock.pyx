@@ -2,7 +2,7 @@
 from libc.stdint cimport uint64_t
 
 from engine_ext.cards.card cimport CARD_MASK, add_card
-from engine_ext.cards.deck cimport fill_deck
+from engine_ext.cards.deck cimport draw_cards, fill_deck
 from engine_ext.cards.rng cimport subkey
 from engine_ext.game.dealer cimport TO_BOARD, TO_DICE, note_card
 from engine_ext.game.events cimport DEALT_BOARD, DEALT_DOWN, NO_SEAT
@@ -10,14 +10,15 @@ from engine_ext.game.state cimport Public
 
 
 cdef void deal_carefully(Dealer* dealer, int place, Cards* cards, int count) noexcept nogil:
-    cdef int card, _
-    for _ in range(count):
-        card = next_card(dealer, place)
-        add_card(cards, card)
-        if place == TO_BOARD:
-            note_card(dealer, DEALT_BOARD, NO_SEAT, card)
-        else:
-            note_card(dealer, DEALT_DOWN, place, card)
+    cdef int first = cards.count, index, _
+    cdef int kind = DEALT_BOARD if place == TO_BOARD else DEALT_DOWN
+    if dealer.script == NULL and dealer.deck.left >= count:
+        draw_cards(&dealer.deck, cards, count)
+    else:
+        for _ in range(count):
+            add_card(cards, next_card(dealer, place))
+    for index in range(first, cards.count):
+        note_card(dealer, kind, NO_SEAT if place == TO_BOARD else place, cards.card[index])
 
 
 cdef uint64_t held_for_script(const Script* script) noexcept nogil:

@@ -2,7 +2,8 @@
 from libc.stdint cimport int64_t
 
 from engine_ext.cards.card cimport MAX_SEATS
-from engine_ext.game.state cimport BETTING, RAISE, Move, Public
+from engine_ext.game.betting cimport faces_bet
+from engine_ext.game.state cimport RAISE, Move, Public
 
 cdef enum:                      # Marks on a seat's hand. A move's kind is its own mark.
     CALLED_FIRST_ROUND = 1
@@ -24,9 +25,8 @@ cdef struct Habits:             # Of one place in the line-up, in one game.
 
 
 cdef inline int deed(const Public* public, Move move) noexcept nogil:
-    """CALL or RAISE for chips put in by choice, and otherwise 0."""
-    cdef bint is_paid = (public.to_call != 0) & (public.decision == BETTING)
-    return move.kind * ((move.kind == RAISE) | is_paid)
+    """Of a bet: CALL or RAISE for chips put in by choice, and otherwise 0."""
+    return move.kind & (RAISE | faces_bet(public))
 
 
 cdef inline int64_t hands_with(const Habits* habits, int any_of, int all_of) noexcept:

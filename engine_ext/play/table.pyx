@@ -2,10 +2,10 @@
 from libc.stdint cimport uint32_t
 from libc.string cimport memset
 
-from engine_ext.cards.bits cimport bit, several
+from engine_ext.cards.bits cimport bit, rarely, several
 from engine_ext.cards.deck cimport shuffle_deck
 from engine_ext.cards.rng cimport subkey
-from engine_ext.game.betting cimport as_meant
+from engine_ext.game.betting cimport as_meant, is_legal_bet
 from engine_ext.game.posts cimport assign_posts
 from engine_ext.game.protection cimport protect_actor
 from engine_ext.game.state cimport HAND_OVER, PROTECT, is_betting
@@ -95,27 +95,44 @@ cdef inline void tally_hand(Table* table) noexcept nogil:
 
 cdef inline void tally_bet(Player* player, const Public* public, Move move) noexcept nogil:
     cdef int kind = deed(public, move)
-    player.marks |= 0 if public.round else kind
-    player.habits.moves[kind] += public.round != 0
+    if public.round:
+        player.habits.moves[kind] += 1
+    else:
+        player.marks |= kind
 
 
-cdef inline bint make_move(Table* table, Move move) noexcept nogil:
-    cdef const Public* public = &table.dealer.hand.public
-    if not is_legal(&table.dealer, move):
-        return False
-    move = as_meant(public, move)
+cdef inline void carry_out(Table* table, Move move) noexcept nogil:
+    cdef int seat = table.dealer.hand.public.actor
     table.tally.decisions += 1
-    add_to_hash(&table.tally, <uint64_t>move.amount << 8 | move.kind << 4 | public.actor)
-    tally_bet(&table.player[public.actor], public, move)
-    if table.luck.method:
+    add_to_hash(&table.tally, <uint64_t>move.amount << 8 | move.kind << 4 | seat)
+    if rarely(table.luck.method):
         move_with_luck(&table.luck, &table.dealer, move)
     else:
         apply_move(&table.dealer, move)
+
+
+cdef inline bint make_bet(Table* table, Player* player, Move move) noexcept nogil:
+    cdef const Public* public = &table.dealer.hand.public
+    if rarely(not is_legal_bet(public, move)):
+        return False
+    move = as_meant(public, move)
+    tally_bet(player, public, move)
+    carry_out(table, move)
+    return True
+
+
+cdef bint make_choice(Table* table, Move move) noexcept nogil:
+    if not is_legal(&table.dealer, move):
+        return False
+    carry_out(table, move)
     return True
 
 
 cdef bint give_move(Table* table, Move move) noexcept nogil:
-    return make_move(table, move)
+    cdef const Public* public = &table.dealer.hand.public
+    if is_betting(public):
+        return make_bet(table, &table.player[public.actor], move)
+    return make_choice(table, move)
 
 
 cdef void give_protection(Table* table) noexcept nogil:
@@ -141,6 +158,7 @@ cdef void end_protection(Table* table) noexcept nogil:
 cdef int run_table(Table* table) noexcept nogil:
     cdef const Public* public = &table.dealer.hand.public
     cdef Player* player
+    cdef const Strategy* strategy
     cdef Move move
     while True:
         if not table.in_hand:
@@ -150,13 +168,15 @@ cdef int run_table(Table* table) noexcept nogil:
             table.in_hand = True
         while public.decision != HAND_OVER:
             player = &table.player[public.actor]
-            if player.strategy == NULL:
+            strategy = player.strategy
+            if strategy == NULL:
                 return NEEDS_MOVE
-            if is_betting(public):
-                move = player.strategy.decide(player.strategy, &player.view, &player.memory)
-            else:
-                move = player.strategy.choose(player.strategy, &player.view, &player.memory)
-            if not make_move(table, move):
+            if rarely(not is_betting(public)):
+                if not make_choice(table, strategy.choose(strategy, &player.view, &player.memory)):
+                    return ILLEGAL_MOVE
+                continue
+            move = strategy.decide(strategy, &player.view, &player.memory)
+            if not make_bet(table, player, move):
                 return ILLEGAL_MOVE
         if table.has_protected:
             end_protection(table)

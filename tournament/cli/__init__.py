@@ -1,6 +1,7 @@
 """The `tournament` command. Each subcommand is a module, imported only when it is chosen."""
 
 import argparse
+import gc
 import io
 import os
 import signal
@@ -99,7 +100,7 @@ def _usage() -> str:
     return "\n".join([head, *lines, "", "`tournament COMMAND --help` says more."])
 
 
-def _dispatch(words: Sequence[str]) -> int:
+def _dispatch(words: Sequence[str], is_whole_process: bool) -> int:
     if not words or words[0] in ("-h", "--help"):
         print(_usage())
         return 0
@@ -109,7 +110,13 @@ def _dispatch(words: Sequence[str]) -> int:
     if words[0] not in _COMMANDS:
         raise unknown("command", words[0], _COMMANDS)
     arguments = _command_parser(words[0]).parse_intermixed_args(words[1:])
-    module = import_module(f"tournament.cli.{words[0].replace('-', '_')}_command")
+    gc.disable()  # Looking for garbage among the imports would take a tenth of a short run.
+    try:
+        module = import_module(f"tournament.cli.{words[0].replace('-', '_')}_command")
+    finally:
+        if is_whole_process:
+            gc.freeze()
+        gc.enable()
     status: int = module.main(arguments)
     sys.stdout.flush()
     return status
@@ -121,7 +128,7 @@ def main(words: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")  # For names that the terminal lacks.
     try:
         with handling(signal.default_int_handler):
-            return _dispatch(sys.argv[1:] if words is None else words)
+            return _dispatch(sys.argv[1:] if words is None else words, words is None)
     except (InputError, RunError) as error:
         print(f"error: {harmless(str(error))}", file=sys.stderr)
         return 2 if isinstance(error, InputError) else 1

@@ -25,13 +25,15 @@ from tournament.config.schema import (
     RunConfig,
     checks_of,
 )
-from tournament.config.shipped import naming, shipped
-from tournament.config.variants import Definition, define
+from tournament.config.shipped import naming, read_shipped, shipped
+from tournament.config.variants import Definition
 from tournament.config.yaml_file import read_yaml
 from tournament.errors import InputError, unknown
 
 _CHECKS = checks_of(RunConfig)
 _KEYS = [*(key.name for key in fields(RunConfig)), "experiment"]
+DEFAULT_VARIANT = "holdem"
+USUAL_CHOICES = {"format": "round_robin", "cluster": "local"}  # Spelt out, to share one cache.
 DEFAULT_FIELD = ["tight", "loose"]
 _READERS: dict[str, Callable[[Any, Path], Any]] = {
     "schedule": read_schedule,
@@ -61,10 +63,10 @@ class _Merged:
     """What the layers have said so far."""
 
     def __init__(self) -> None:
-        defaults = compose_groups(variant="holdem")
-        self.definition: Definition | Mix = define(defaults.variant)
-        self.entries = Entries(defaults.bots)
-        self.field = Entries(defaults.bots, "field")
+        builtins = {name: read_shipped(path) for name, path in shipped("bots").items()}
+        self.definition = read_variant(DEFAULT_VARIANT, Path())
+        self.entries = Entries(builtins)
+        self.field = Entries(builtins, "field")
         self.field.replace(DEFAULT_FIELD, Path())
         self.has_field = False
         self.values: dict[str, Any] = {}
@@ -177,7 +179,7 @@ class _Merged:
         names = {name: given["name"] for name, given in self.sections.items() if "name" in given}
         if "limit" in values or not (is_mix or has_events):
             names["limit"] = values.get("limit", "no_limit")
-        base = compose_groups(**names)
+        base = compose_groups(**USUAL_CHOICES | names)
         for name, given in self.sections.items():
             values[name] = replace(getattr(base, name), **given)
         skips = values.get("on_bad_entry") == "skip"

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import deepcopy
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -21,6 +22,13 @@ def shipped(group: str) -> dict[str, Path]:
     """A group's files, by name."""
     folder = Path(str(files("tournament.configs"))) / group
     return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
+
+
+_read_once = cache(read_yaml)
+
+
+def read_shipped(path: Path) -> dict[str, Any]:
+    return deepcopy(_read_once(path))
 
 
 def summary(path: Path) -> str:
@@ -52,6 +60,6 @@ def reading_choice(key: str, value: Any, folder: Path) -> Iterator[Any]:
         group = shipped(key.rpartition(".")[2])
         if value.lower() not in group and os.path.isfile(folder / f"{value}.yaml"):
             raise InputError(f"unknown {key} {value!r}. Did you mean '{value}.yaml'?")
-        yield read_yaml(group[one_of(group)(key, value)])
+        yield read_shipped(group[one_of(group)(key, value)])
     else:
         yield value

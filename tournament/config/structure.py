@@ -30,7 +30,7 @@ GAME_HANDS = 8
 
 def saved_structure(config: Mapping[str, Any]) -> Structure:
     """Without a look at the run's bots."""
-    keys = {"variant", "format", "game_hands", *checks_of(TableConfig)}
+    keys = {"variant", "format", "cluster", "game_hands", *checks_of(TableConfig)}
     return set_structure(*merge(None, {key: config[key] for key in config if key in keys}))
 
 

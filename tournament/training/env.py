@@ -8,7 +8,7 @@ from pettingzoo import AECEnv  # type: ignore[import-untyped]
 
 from engine_ext.bindings.batch import Batch, answers_of, batch_of
 from engine_ext.bindings.hand import Hand
-from engine_ext.bindings.layout import ACTIONS, FIELDS, MAX_RANDOMS, Layout
+from engine_ext.bindings.layout import ACTIONS, FIELDS, MAX_RANDOMS, Layout, row_format
 from engine_ext.bindings.rng import Rng
 from engine_ext.bindings.values import IllegalAction
 from tournament.config import checks
@@ -45,10 +45,11 @@ class PokerEnv(AECEnv[str, dict[str, Any], Any]):  # type: ignore[misc]
     def _space(self) -> spaces.Dict:
         most = max(sum(self._table.stacks), self._table.game.stakes.small_bet, 255)
         fields: dict[str, Any] = {"action_mask": spaces.Box(0, 1, (len(ACTIONS),), np.int8)}
-        for name, (kind, _) in FIELDS.items():
+        for name in FIELDS:
+            shape, kind = row_format(self._layout, name)
             low = -(name in (*_CARDS, "history"))
             high = 51 if name in _CARDS else most if kind == "int64" else 1
-            fields[name] = spaces.Box(low, high, self._layout.shape(name), np.dtype(kind).type)
+            fields[name] = spaces.Box(low, high, shape, np.dtype(kind).type)
         return spaces.Dict(fields)
 
     def observation_space(self, agent: str) -> spaces.Dict:
