@@ -189,3 +189,12 @@ def test_the_example_network_beats_what_it_was_trained_on_at_any_batch_size(play
     runs = [play(bots=bots, hands=3000, batch_size=size) for size in (3, 256)]
     assert runs[0].digest == runs[1].digest
     assert by_bot(runs[0], "ci_low")["network"] > 0
+
+
+def test_a_spent_bank_ends_the_batches(play, tmp_path):
+    bot = write_batch_bot(
+        tmp_path / "b.py", "print(1)\ntime.sleep(0.05)\nreturn batch.seat * 0 + 1"
+    )
+    run = play({"clock.bank": 0.1}, bots={"mine": bot, "r": "caller"}, batch_size=1, hands=64)
+    assert run.incidents["kind"].to_list() == ["bank"] * 2
+    assert len(sizes(run)) < 10

@@ -226,3 +226,13 @@ def test_the_manuals_container_plays(cli, tmp_path):
     write(tmp_path / "boxed.yaml", page.partition("file=boxed.yaml")[2].partition("```")[0])
     assert cli("run", "boxed.yaml", "hands=20", "cluster=inline", "out=a")[0] == 0
     assert load("a").incidents.is_empty()
+
+
+@pytest.mark.parametrize(
+    ("text", "message"), [("command: [a", "bot.yaml"), ("command: [a]", "protocol")]
+)
+def test_a_mistake_in_a_programs_file_is_named(play, tmp_path, text, message):
+    write(tmp_path / "ann/main.py", json_text())
+    write(tmp_path / "ann/bot.yaml", text)
+    with pytest.raises(InputError, match=message):
+        play(bots=[tmp_path / "ann"])

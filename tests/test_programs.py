@@ -194,6 +194,9 @@ def test_under_our_rules_a_bad_action_is_a_fault(play, tmp_path, reply, kind):
         ({"command": ["false"]}, {}, "exited with status 1"),
         ({"command": ["sh", "-c", "sleep 9"]}, {"clock.load_seconds": 0.2}, "not ready within"),
         ({"build": ["sh", "-c", "echo no compiler; exit 3"]}, {}, "build failed.*\nno compiler"),
+        ({"command": ["sh", "-c", "sleep 9 & exit 3"]}, {}, "exited with status 3"),
+        ({"command": ["./main.py"]}, {}, "chmod"),
+        ({"command": ["python3 main.py"]}, {}, "commas"),
         ({"depth": 3}, {}, "has no settings"),
         ({}, {"variant": "omaha"}, "needs variant=holdem"),
         ({}, {"limit": "pot"}, "needs limit=fixed or no_limit"),
@@ -212,3 +215,21 @@ def test_the_example_entries_play_without_a_fault_and_repeat_from_the_folder(pla
     assert set(run.standings["bot"]) == {"pairs", "odds", "high_cards", "random"}
     assert run.incidents.is_empty()
     assert cli("verify", run.path)[0] == 0
+
+
+def test_a_build_cannot_change_the_originals_and_sees_their_ages(play, cli, tmp_path):
+    check = "test old -ot new && echo spoilt > large"
+    bot = json_bot(tmp_path, build=["sh", "-c", check], files=["."])
+    write(tmp_path / "program/new", "")
+    os.utime(write(tmp_path / "program/old", ""), (1, 1))
+    (tmp_path / "program/large").write_bytes(bytes(17 << 20))
+    assert cli("verify", play(bots={"p": bot}, hands=2).path)[0] == 0
+    assert (tmp_path / "program/large").stat().st_size == 17 << 20
+
+
+@pytest.mark.parametrize(("seats", "raises"), [(2, 63), (6, 59), (10, 55)])
+def test_the_protocol_stops_the_raising_only_near_64_actions(seats, raises):
+    hand = start_hand(seats=seats, stack=10_000, acpc_rules=True)
+    while raise_range(hand):
+        act(hand, str(raise_range(hand)[0]))
+    assert sum(event.kind == "raise" for event in hand.history) == raises

@@ -83,7 +83,7 @@ cdef int compile_stakes(Rules* rules, stakes, phases) except -1:
     rules.max_bets_heads_up = rules.max_bets if stakes.heads_up_cap else INT_MAX
     rules.check_raise = stakes.check_raise
     rules.show_all = stakes.show_all
-    rules.any_raise_reopens = stakes.any_raise_reopens
+    rules.is_acpc = stakes.is_acpc
     rules.ante = stakes.ante
     rules.big_blind_ante = stakes.big_blind_ante
     rules.bring_in = stakes.bring_in

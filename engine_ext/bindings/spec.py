@@ -108,7 +108,7 @@ class Stakes:
     heads_up_cap: bool = False
     check_raise: bool = True
     show_all: bool = False
-    any_raise_reopens: bool = False
+    is_acpc: bool = False
     rake: int = 0  # In millionths of the pot.
     rake_cap: int = MAX_CHIPS
     no_flop_no_drop: bool = False

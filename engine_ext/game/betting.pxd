@@ -12,6 +12,9 @@ from engine_ext.game.state cimport (
     BETTING, BRINGING_IN, CALL, FOLD, RAISE, Move, Public, leave_hand, seat_after, take_chips
 )
 
+cdef enum:
+    ACPC_ROUND_ACTIONS = 64
+
 
 cdef inline void open_round(Dealer* dealer, const Phase* phase) noexcept nogil:
     """Start a round. Blinds already posted are its bet, and settle who opens."""
@@ -34,7 +37,7 @@ cdef inline void open_round(Dealer* dealer, const Phase* phase) noexcept nogil:
         public.raise_size = max(phase.min_bet, min(public.high, rules.max_bet))
         public.reopening = public.raise_size
     public.waiting = public.active
-    public.acted = public.barred = 0
+    public.acted = public.barred = public.actions = 0
     if several(public.active):
         public.first_to_show = seat_after(public.active, public.actor)
 
@@ -151,7 +154,7 @@ cdef inline void raise_bet(Dealer* dealer, int seat, int64_t total) noexcept nog
     if dealer.rules.limit == FIXED_LIMIT:
         raise_fixed(public, total)
     else:
-        raise_unfixed(public, total, dealer.rules.any_raise_reopens)
+        raise_unfixed(public, total, dealer.rules.is_acpc)
     public.high = total
     public.waiting = public.active
     public.first_to_show = seat
@@ -191,6 +194,9 @@ cdef inline void apply_bet(Dealer* dealer, Move move) noexcept nogil:
             public.waiting = 0
     public.waiting &= ~bit(seat)
     public.acted |= bit(seat)
+    if rarely(dealer.rules.is_acpc):
+        public.actions += 1
+        public.max_bets *= public.actions + public.seats <= ACPC_ROUND_ACTIONS
 
 
 cdef inline void return_uncalled(Dealer* dealer) noexcept nogil:

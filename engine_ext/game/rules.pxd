@@ -60,7 +60,7 @@ cdef struct Rules:
     int max_bets_heads_up
     bint check_raise
     bint show_all
-    bint any_raise_reopens      # As in the ACPC, even a short all-in.
+    bint is_acpc                # A short all-in reopens the betting, and a round has 64 actions.
 
     int64_t ante
     bint big_blind_ante         # The big blind alone pays `ante`.

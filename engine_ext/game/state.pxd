@@ -64,6 +64,7 @@ cdef struct Public:             # What every seat may know.
     int64_t raise_size          # The last full bet or raise.
     int64_t reopening           # A seat that has acted must face this much to raise.
     int bets, max_bets
+    int actions                 # Counted only under the ACPC's rules.
     uint32_t waiting            # Still to act.
     uint32_t acted              # Since the last full bet or raise.
     uint32_t barred             # Checked, where check-raising is forbidden.

@@ -5,9 +5,10 @@ import glob
 import hashlib
 import os
 import re
+import shutil
 import sys
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
@@ -29,6 +30,7 @@ class Sources:
     data: tuple[str, ...]
     large: dict[str, str]  # The SHA-256 of each data file that is too large to copy.
     executable: tuple[str, ...] = ()
+    changed: dict[str, int] = field(default_factory=dict)  # When each was, which make goes by.
     shipped_to: Path | None = None  # On another machine, where the files lie instead.
 
     @cached_property
@@ -87,24 +89,36 @@ def gather(
             raise InputError(
                 f"{root / name} is not the file that the run used (SHA-256 {expected})."
             )
-    executable = tuple(name for name in [*code, *data] if (root / name).stat().st_mode & 0o100)
-    return Sources(root, main, code, tuple(data), {n: found[n] for n in large}, executable)
+    stats = {name: (root / name).stat() for name in [*code, *data]}
+    return Sources(
+        root,
+        main,
+        code,
+        tuple(data),
+        large={name: found[name] for name in large},
+        executable=tuple(name for name, stat in stats.items() if stat.st_mode & 0o100),
+        changed={name: stat.st_mtime_ns for name, stat in stats.items()},
+    )
 
 
-def lay_out(sources: Sources, home: Path) -> list[Path]:
-    """Gives the copies. A large file gets a link instead, and its checksum is in the config."""
+def lay_out(sources: Sources, home: Path, links_large: bool = False) -> list[Path]:
+    """Gives the copies. A folder that a bot may write in must have no links to its originals."""
     copies = []
     home.mkdir(parents=True, exist_ok=True)
     for name in (*sources.code, *sources.data):
         source, target = sources.home / name, home / name
         target.parent.mkdir(parents=True, exist_ok=True)
-        if name in sources.large:
+        if links_large and name in sources.large:
             target.symlink_to(source.resolve())
+            continue
+        if name in sources.code:
+            target.write_bytes(sources.code[name])
         else:
-            target.write_bytes(sources.code[name] if name in sources.code else source.read_bytes())
-            copies.append(target)
-        if name in sources.executable and not target.stat().st_mode & 0o100:
+            shutil.copyfile(source, target)
+        if name in sources.executable:
             target.chmod(target.stat().st_mode | 0o111)
+        os.utime(target, ns=(sources.changed[name],) * 2)
+        copies.append(target)
     return copies
 
 

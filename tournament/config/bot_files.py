@@ -53,7 +53,10 @@ def described_in(folder: Path) -> dict[str, Any] | None:
     """What a folder's own YAML file says its bot is. Another YAML file is just the bot's data."""
     files = sorted(path for suffix in ("yaml", "yml") for path in folder.glob(f"*.{suffix}"))
     for path in sorted(files, key=lambda path: path.stem not in ("bot", folder.name))[:10]:
-        is_own = path.stem == "bot" and not any(folder.glob("*.py"))
+        is_own = path.stem == "bot" and not (folder / "bot.py").exists()
+        if is_own and any(folder.glob("*.py")):
+            with suppress(OSError), path.open("rb") as file:
+                is_own = bool(re.search(rb"(?m)^\W*(command|protocol)\W*:", file.read(1 << 16)))
         with suppress(*[InputError] * (not is_own)):
             content = read_yaml(path)
             names_code = path.stem == "bot" and ".py" in str(content.get("file"))

@@ -17,7 +17,6 @@ from tournament.errors import InputError
 DEFAULT_SMALL_BET = 2
 STACK_IN_BETS = 100
 SPREAD_IN_BETS = 5
-ACPC_ROUND_ACTIONS = 64
 
 
 @dataclass(frozen=True)
@@ -83,7 +82,7 @@ def _with_options(config: TableConfig, variant: Variant) -> Variant:
 
 def _stakes(config: TableConfig, definition: Definition) -> Stakes:
     assert config.limit is not None
-    variant = definition.variant
+    variant, is_acpc = definition.variant, bool(config.acpc_rules)
     small_bet = given_small_bet(config) or DEFAULT_SMALL_BET
     blinds = _fill_posts(config, definition, small_bet)
     if config.limit == "spread":
@@ -98,7 +97,7 @@ def _stakes(config: TableConfig, definition: Definition) -> Stakes:
         raise InputError(f"bring_in ({bring_in}) cannot be more than the small bet ({small_bet}).")
     if variant.has("roll_over") and config.pass_penalty is None:
         config.pass_penalty = 1
-    stakes = Stakes(
+    return Stakes(
         limit=config.limit,
         small_bet=small_bet,
         big_bet=big_bet if config.limit == "fixed" else small_bet,
@@ -110,19 +109,12 @@ def _stakes(config: TableConfig, definition: Definition) -> Stakes:
         swap_fee=small_bet if config.swap_fee is None else config.swap_fee,
         pass_penalty=config.pass_penalty or 0,
         max_raises=config.max_raises if config.limit in ("fixed", "spread") else None,
-        heads_up_cap=config.heads_up_cap or definition.source.get("always_capped", False),
+        heads_up_cap=config.heads_up_cap
+        or is_acpc
+        or definition.source.get("always_capped", False),
         check_raise=config.check_raise,
-        show_all=config.show_all,
-    )
-    return _as_in_acpc(stakes, config.seats or 2) if config.acpc_rules else stakes
-
-
-def _as_in_acpc(stakes: Stakes, seats: int) -> Stakes:
-    """A round may have no more actions than its programs have room for."""
-    most = (ACPC_ROUND_ACTIONS - seats) // (seats - 1) - 1
-    raises = most if stakes.max_raises is None else min(stakes.max_raises, most)
-    return replace(
-        stakes, max_raises=raises, heads_up_cap=True, show_all=True, any_raise_reopens=True
+        show_all=config.show_all or is_acpc,
+        is_acpc=is_acpc,
     )
 
 

@@ -81,7 +81,9 @@ def _arguments(words: list[str], root: Path) -> tuple[list[str], list[str]]:
     named = []
     for word in words:
         is_path = bool(word) and not os.path.isabs(word) and os.path.exists(root / word)
-        if is_path and ".." in Path(word).parts:
+        # What lies outside, or is hidden like a .venv, would not work in a copy.
+        is_apart = any(part.startswith(".") for part in Path(word).parts)
+        if is_path and (is_apart):
             word = os.path.abspath(root / word)
         elif is_path:
             named.append(word)

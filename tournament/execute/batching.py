@@ -5,7 +5,7 @@ way, one decision at a time, and so results and incidents never depend on the ba
 """
 
 import time
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property, partial
@@ -47,20 +47,20 @@ class Batcher:
         self._warned: set[str] = set()
         # The rest are for the task in play.
         self._errors: list[tuple[int, BaseException]] = []
-        self._seconds: defaultdict[int, float] = defaultdict(float)
+        self._banks: dict[int, float] = {}
 
     def play(self, spans: dict[int, Span]) -> dict[int, bytes | Finished]:
         """A tape of the moves, or the row itself, for those that went without a hitch."""
         self._errors.clear()
-        self._seconds.clear()
         spans = {i: span for i, span in spans.items() if self._batched.keys() & span.lineup}
+        self._banks = self._pooled_banks(spans)
         is_reset, with_memory = self._job.rules is None, self._guests - self._batched.keys()
         plain = {i: s for i, s in spans.items() if is_reset and with_memory.isdisjoint(s.lineup)}
         done: dict[int, bytes | Finished] = {}
         with suppress(Abandoned):
             done |= self._rehearse(plain)
             done |= self._interleave({i: span for i, span in spans.items() if i not in plain})
-        return {} if self._is_over_bank(spans) else done
+        return done
 
     def warnings(self, at_fault: set[str]) -> Iterator[str]:
         """Of the bots that failed in a batch of this task, and not without it."""
@@ -72,15 +72,16 @@ class Batcher:
                 cause = one_line(error, self._job.guests[name].sources)
                 yield f"{name} failed on a batch, and is asked one row at a time there. {cause}"
 
-    def _is_over_bank(self, spans: dict[int, Span]) -> bool:
-        """A batch's time is shared out evenly among the matches that a bot plays."""
-        job, sittings = self._job, Counter[int]()
+    def _pooled_banks(self, spans: dict[int, Span]) -> dict[int, float]:
+        """A batch's time belongs to many matches, so each bot has all their banks together."""
+        job, banks = self._job, defaultdict[int, float](float)
         each = job.terms.entrants / job.places or 1 / job.dealing.match_length
         for span in spans.values() if job.dealing.bank else ():
             for entrant in span.lineup:
-                sittings[entrant] += round((span.end - span.first) * each) or 1
-        bank = job.dealing.bank or 0
-        return any(self._seconds[entrant] > bank * count for entrant, count in sittings.items())
+                banks[entrant] += (round((span.end - span.first) * each) or 1) * (
+                    job.dealing.bank or 0
+                )
+        return banks
 
     @contextmanager
     def _on_the_clock(self, entrant: int) -> Iterator[None]:
@@ -90,7 +91,9 @@ class Batcher:
             yield
         finally:
             is_late = self._watch.end()
-            self._seconds[entrant] += time.perf_counter() - began
+        if entrant in self._banks:
+            self._banks[entrant] -= time.perf_counter() - began
+            is_late |= self._banks[entrant] < 0
         if is_late:
             raise OutOfTime
 

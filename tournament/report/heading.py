@@ -35,6 +35,8 @@ def table_words(game: Game, stacks: Sequence[int]) -> str:
         parts.append(f"bring-in {stakes.bring_in}")
     if stakes.limit == "fixed":
         parts.append(f"bets {stakes.small_bet}/{stakes.big_bet}")
+    if stakes.is_acpc:
+        parts.append("ACPC rules")
     if stakes.limit == "spread":
         parts.append(f"bets {stakes.small_bet}-{stakes.max_bet}")
     return ", ".join([*parts, _stack_words(stacks), *_rake_words(game)])

@@ -10,7 +10,7 @@ from engine_ext.bindings.batch import Batch, answers_of, batch_of
 from engine_ext.bindings.hand import Hand
 from engine_ext.bindings.layout import ACTIONS, FIELDS, MAX_RANDOMS, Layout, row_format
 from engine_ext.bindings.rng import Rng
-from engine_ext.bindings.values import IllegalAction
+from engine_ext.bindings.values import IllegalAction, WrongType
 from tournament.config import checks
 from tournament.config.schema import TableConfig, checks_of
 from tournament.config.table import table_for
@@ -30,6 +30,7 @@ class PokerEnv(AECEnv[str, dict[str, Any], Any]):  # type: ignore[misc]
 
     def __init__(self, variant: VariantName, randoms: int, options: dict[str, Any]) -> None:
         super().__init__()
+        options = {key: value for key, value in options.items() if value is not None}
         options = checks.record("", options, checks_of(TableConfig))
         self._table = table = table_for({"variant": variant, **options})
         cards, seats = table.game.variant, len(table.stacks)
@@ -41,6 +42,7 @@ class PokerEnv(AECEnv[str, dict[str, Any], Any]):  # type: ignore[misc]
         self.observation_spaces = {agent: self._space() for agent in self.possible_agents}
         self.action_spaces = {a: spaces.Discrete(len(ACTIONS)) for a in self.possible_agents}
         self._chance = Rng(fresh_seed())
+        self.reset()
 
     def _space(self) -> spaces.Dict:
         most = max(sum(self._table.stacks), self._table.game.stakes.small_bet, 255)
@@ -103,9 +105,11 @@ class PokerEnv(AECEnv[str, dict[str, Any], Any]):  # type: ignore[misc]
             return
         parts = action if isinstance(action, tuple) else (action,)
         answer = tuple(np.reshape(part, -1) for part in parts)
-        (chosen,) = answers_of(self.batch(), lambda _: answer if len(answer) > 1 else answer[0])
         try:
-            self.hand.apply(chosen)
+            chosen = answers_of(self.batch(), lambda _: answer if len(answer) > 1 else answer[0])
+            self.hand.apply(chosen[0])
+        except WrongType:
+            raise
         except IllegalAction:
             self.hand.apply(self.hand.view().default_action())
         self._cumulative_rewards[agent] = 0

@@ -38,6 +38,10 @@ int main(int count, char **arguments) {
         state[strcspn(state, "\r\n")] = 0;
         if (sscanf(state, "MATCHSTATE:%d:%*d:%n", &position, &start) < 1 || !start) continue;
         const char *cards = strrchr(state, ':') + 1, *hole = cards + position;
+        if (strchr(cards, '|') != strrchr(cards, '|')) {
+            fputs("pairs plays heads-up only\n", stderr);
+            return 1;
+        }
         /* A raise that is too small is lifted to the least that is legal. */
         if (is_my_turn(position, state + start, cards))
             dprintf(link, "%s:%s\r\n", state, hole[0] == hole[2] ? "r1" : "c");

@@ -95,7 +95,7 @@ class AcpcProgram(Remote):
                     process.connect(link.fileno(), link.fileno())
                 if not (line := process.read_line()).startswith(b"VERSION:"):
                     raise nonsense("it must start with VERSION:2.0.0, not", line)
-        self._is_lenient = venue.game.stakes.any_raise_reopens
+        self._is_lenient = venue.game.stakes.is_acpc
         self._hand = self._told = 0
 
     def _catch_up(self, seen: Observation | HandResult) -> tuple[str, int]:

@@ -70,7 +70,7 @@ def _try_out(name: str, bot: PythonBot, venue: Venue) -> Message:
     try:
         bot = bot.tried_out(name, venue)
     except InputError as error:
-        return {"error": clipped(str(error))}
+        return {"error": clipped(str(error).replace(str(bot.sources.home), str(bot.sources.root)))}
     return {key: getattr(bot, key) for key in ("class_name", "settings", "learns", "doubts")}
 
 

@@ -32,6 +32,17 @@ def nonsense(problem: str, line: bytes) -> ProgramFault:
     return ProgramFault("nonsense", f"{problem}: {quoted(line[:200].decode(errors='replace'))}")
 
 
+def _why_not(program: str, folder: Path, error: OSError) -> str:
+    advice = ""
+    if "/" in program and os.path.isfile(folder / program):
+        advice = ". Check its #! line, and that its lines do not end in CRLF"
+        if isinstance(error, PermissionError):
+            advice = f". Make it executable: chmod +x {program}"
+    elif " " in program:
+        advice = ". Put commas between the arguments"
+    return f"cannot run {program}: {error.strerror}{advice}"
+
+
 class Process:
     """`log` is the pipe of what it prints. `reap` waits for it once it has been killed."""
 
@@ -64,7 +75,7 @@ class Process:
             )
         except OSError as error:
             os.close(log)
-            raise ProgramFault("crash", f"cannot run {command[0]}: {error.strerror}") from None
+            raise ProgramFault("crash", _why_not(command[0], folder, error)) from None
         finally:
             os.close(theirs)
         process = cls(child.pid, log, child.wait, warden)
@@ -127,7 +138,8 @@ class Process:
                 self._listen()
             if file in ready:
                 return
-            if self._log < 0 and self._has_exited():
+            # A script may exit well, having started the real program, which still has the log.
+            if self._has_exited(unless_well=self._log >= 0):
                 raise self.death()
             if time.monotonic() > self._deadline:
                 raise OutOfTime
@@ -141,9 +153,10 @@ class Process:
         if self.end(0):
             raise self.death()
 
-    def _has_exited(self) -> bool:
+    def _has_exited(self, unless_well: bool = False) -> bool:
         with suppress(ChildProcessError):
-            return bool(os.waitid(os.P_PID, self._group, os.WEXITED | os.WNOHANG | os.WNOWAIT))
+            end = os.waitid(os.P_PID, self._group, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+            return end is not None and not (unless_well and end.si_status == 0)
         return self._log < 0  # It is not our own child.
 
     def _listen(self) -> bool:

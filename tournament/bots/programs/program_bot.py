@@ -1,5 +1,8 @@
 """A program as entered in a run."""
 
+import re
+import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -18,18 +21,28 @@ from tournament.bots.sources import lay_out
 from tournament.config.resources import Resources
 from tournament.errors import InputError
 
+PATIENCE_SECONDS = 10
+
 
 @contextmanager
 def trying_out(name: str) -> Iterator[None]:
     """Raises InputError. What is printed is dropped, since a worker will print it again."""
+    note = f"still waiting for the bot {name} to be ready. A program must flush what it writes."
+    timer = threading.Timer(PATIENCE_SECONDS, print, [note], {"file": sys.stderr})
+    timer.start()
     try:
         with Output(lambda: name, 0).caught():
             yield
     except Reported as fault:
-        raise InputError(f"the bot {name} does not load: {fault.details}") from None
+        is_missing = re.search("No such file|[Nn]ot found|NOT_FOUND", fault.details)
+        advice = "\nIt runs in a copy without hidden files, empty folders or links to folders."
+        cause = fault.details + advice * bool(is_missing)
+        raise InputError(f"the bot {name} does not load: {cause}") from None
     except OutOfTime:
         cause = "it was not ready within clock.load_seconds"
         raise InputError(f"the bot {name} does not load: {cause}.") from None
+    finally:
+        timer.cancel()
 
 
 @dataclass(frozen=True, kw_only=True)
