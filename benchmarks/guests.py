@@ -30,7 +30,7 @@ def main() -> None:
     speeds = {}
     for name, words in WORK.items():
         sized = long_enough(
-            words, 100_000 if name in ("plain Bot", "BatchBot", "network") else 4000
+            words, 100_000 if name in ("plain Bot", "BatchBot", "network") else 12_000
         )
         ours, spiel = [], []
         for _ in range(ROUNDS):

@@ -2,6 +2,7 @@
 cimport cython
 from cpython.buffer cimport PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
 from cpython.mem cimport PyMem_Free
+from cpython.object cimport PyObject_GenericGetAttr
 from cpython.ref cimport PyObject
 from libc.stdint cimport int64_t, uint8_t
 from libc.string cimport memset
@@ -200,11 +201,14 @@ cdef class Batch:
     def __len__(self):
         return self.size
 
-    def __getattr__(self, name):
+    def __getattribute__(self, name):
         if name not in FIELD_NUMBERS:
-            raise AttributeError(f"a batch has no {name!r}. It has {', '.join(FIELDS)}")
+            return PyObject_GenericGetAttr(self, name)
         array = self.arrays.get(name)
         return self.build(name) if array is None else array
+
+    def __getattr__(self, name):
+        raise AttributeError(f"a batch has no {name!r}. It has {', '.join(FIELDS)}")
 
     def __dir__(self):
         return [*FIELDS, "games"]

@@ -26,16 +26,18 @@ from engine_ext.play.table cimport (
 
 from engine_ext.bindings.values import IllegalAction
 
+cdef extern from * nogil:
+    void prefetch "__builtin_prefetch"(const void* address) noexcept
+
 cdef enum:
     IDLE = -1
 
 
 cdef struct Lane:
-    Table table
     int entrant[MAX_SEATS]
     int game, row
     int64_t hand                # Counted through all the rows, in the order that they are played.
-    int question                # Twice the entrant, and one more for a choice; or IDLE.
+    Table table
 
 
 cdef struct Note:
@@ -43,11 +45,30 @@ cdef struct Note:
     Move move
 
 
+cdef inline void fetch_early(const Table* table) noexcept:
+    """The lanes together outgrow the cache."""
+    cdef const char* start = <const char*>&table.dealer.hand
+    cdef int offset
+    for offset in range(0, <const char*>&table.dealer.hand.public.step - start, 64):
+        prefetch(start + offset)
+    prefetch(&table.dealer.hand.hole)
+    prefetch(&table.dealer.deck)
+    prefetch(&table.dealer.log)
+    prefetch(&table.dealer.rules)
+    prefetch(&table.dealer.rules.phase[3])
+    prefetch(&table.dealer.rules.limit)
+    prefetch(&table.sitting)
+    prefetch(&table.fresh_deck)
+    prefetch(&table.player)
+    prefetch(&table.setup)
+
+
 @cython.final
 @cython.auto_pickle(False)
 cdef class Rehearsal:
     cdef BlockPlayer player
     cdef Lane* lanes
+    cdef int* questions         # By lane: twice the entrant, and one more for a choice; or IDLE.
     cdef Lane** asked
     cdef Move* moves
     cdef int batch_size, lane_count
@@ -74,11 +95,13 @@ cdef class Rehearsal:
         self.games = [by_size[player.places] for by_size in player.games[0]]
         self.lanes = <Lane*>allocate(2 * batch_size, sizeof(Lane))
         self.lane_count = 2 * batch_size  # So that each of two bots gets full batches.
+        self.questions = <int*>allocate(self.lane_count, sizeof(int))
         self.asked = <Lane**>allocate(batch_size, sizeof(Lane*))
         self.moves = <Move*>allocate(batch_size, sizeof(Move))
         for index in range(self.lane_count):
             self.lanes[index].game, table = -1, &self.lanes[index].table
-            table.seats, table.dealer.log.enabled = player.places, True
+            table.seats = player.places
+            table.dealer.log.enabled = table.dealer.log.skips_cards = True
             table.deck_key, table.luck_key = player.table.deck_key, player.table.luck_key
             for seat in range(player.places):
                 table.player[seat].habits = &self.unused
@@ -88,6 +111,7 @@ cdef class Rehearsal:
         for index in range(self.lane_count):
             free_log(&self.lanes[index].table.dealer.log)
         PyMem_Free(self.lanes)
+        PyMem_Free(self.questions)
         PyMem_Free(self.asked)
         PyMem_Free(self.moves)
         PyMem_Free(self.notes)
@@ -111,7 +135,7 @@ cdef class Rehearsal:
         index = 0
         while idle < self.lane_count:
             idle += 1
-            if self.lanes[index].question != IDLE:
+            if self.questions[index] != IDLE:
                 idle, index = 0, self.ask(index, report)
                 PyErr_CheckSignals()
             index = (index + 1) % self.lane_count
@@ -174,13 +198,13 @@ cdef class Rehearsal:
         while True:
             if run_table(&lane.table) != NEEDS_MOVE:
                 if not self.start_hand(lane):
-                    lane.question = IDLE
+                    self.questions[lane - self.lanes] = IDLE
                     return 0
                 continue
             player = &lane.table.player[lane.table.dealer.hand.public.actor]
             entrant, is_bet = lane.entrant[player.view.seat], is_betting(player.view.public)
             if player.view.public.decision != BRINGING_IN and (is_bet or self.chooses[entrant]):
-                lane.question = 2 * entrant + (not is_bet)
+                self.questions[lane - self.lanes] = 2 * entrant + (not is_bet)
                 return 0
             self.make(lane, default_move(&player.view))
 
@@ -197,7 +221,7 @@ cdef class Rehearsal:
 
     cdef int ask(self, int first, object report) except -1:
         """The lanes with the same question as the `first`. Returns the last that was looked at."""
-        cdef int question = self.lanes[first].question, index = first, step
+        cdef int question = self.questions[first], index = first, step
         cdef Batch batch = Batch.__new__(Batch)
         cdef Player* player
         cdef Dealer* dealer
@@ -206,8 +230,8 @@ cdef class Rehearsal:
         batch.reserve(layout, self.batch_size)
         for step in range(self.lane_count):
             index = first + step - self.lane_count * (first + step >= self.lane_count)
-            lane = &self.lanes[index]
-            if lane.question == question:
+            if self.questions[index] == question:
+                lane = &self.lanes[index]
                 self.asked[batch.size], dealer = lane, &lane.table.dealer
                 player = &lane.table.player[dealer.hand.public.actor]
                 batch.add(&player.view, &dealer.log, &player.memory.stream.state, lane.game)
@@ -221,6 +245,7 @@ cdef class Rehearsal:
             report(question >> 1, error)
         for step in range(batch.size):
             lane = self.asked[step]
+            fetch_early(&self.asked[min(step + 1, batch.size - 1)].table)
             if not has_failed and self.make(lane, self.moves[step]):
                 self.advance(lane)
                 continue

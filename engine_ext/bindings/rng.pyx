@@ -64,9 +64,12 @@ cdef class Rng:
         return self.randrange(a, b + 1)
 
     def choice(self, seq):
-        if not len(seq):
+        cdef Py_ssize_t count = len(seq)
+        if not count:
             raise IndexError("cannot choose from an empty sequence")
-        return seq[number_below(self, len(seq))]
+        if count > 0xFFFFFFFFLL:
+            return seq[number_below(self, count)]
+        return seq[<Py_ssize_t>below(&self.stream, count)]
 
     def uniform(self, a, b):
         return a + (b - a) * self.random()

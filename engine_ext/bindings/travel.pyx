@@ -55,7 +55,7 @@ def unpack_view(tuple packed not None, Game game not None):
     if kept == NULL:
         raise MemoryError
     seen.snapshot = <Snapshot*>memcpy(kept, <char*>state, sizeof(Snapshot))
-    log = Log(True, False, len(entries) // sizeof(Entry), 0, <Entry*><char*>entries)
+    log = Log(True, False, False, len(entries) // sizeof(Entry), 0, <Entry*><char*>entries)
     copy_log(&kept.log, &log)
     view.public, view.hole = &kept.public, &kept.hole
     point_at(seen, game, &view, &kept.log)

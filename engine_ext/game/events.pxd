@@ -23,6 +23,7 @@ cdef struct Entry:              # An event with several cards has an entry for e
 
 cdef struct Log:
     bint enabled
+    bint skips_cards            # Those that are dealt down or shown, for a reader of bets alone.
     bint out_of_memory
     size_t count, capacity
     Entry* entry
@@ -41,6 +42,10 @@ cdef inline void append_entry(
     if log.count < log.capacity or grow_log(log):
         log.entry[log.count] = Entry(amount, kind, seat, card, round)
         log.count += 1
+
+
+cdef inline bint wants_cards(const Log* log) noexcept nogil:
+    return log.enabled > log.skips_cards
 
 
 cdef inline size_t event_end(const Log* log, size_t index) noexcept nogil:

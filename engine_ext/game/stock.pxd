@@ -3,6 +3,7 @@ from engine_ext.cards.bits cimport rarely
 from engine_ext.cards.card cimport UNKNOWN, Cards
 from engine_ext.cards.deck cimport draw_card, draw_cards
 from engine_ext.game.dealer cimport Dealer, Script
+from engine_ext.game.events cimport wants_cards
 
 cdef enum:
     UNSCRIPTED = -1
@@ -39,7 +40,7 @@ cdef inline int next_card(Dealer* dealer, int place) noexcept nogil:
 
 cdef inline void deal_cards(Dealer* dealer, int place, Cards* cards, int count) noexcept nogil:
     """Deal face down to a seat, or to the board."""
-    if rarely((dealer.script != NULL) | dealer.log.enabled | (dealer.deck.left < count)):
+    if rarely((dealer.script != NULL) | wants_cards(&dealer.log) | (dealer.deck.left < count)):
         deal_carefully(dealer, place, cards, count)
     else:
         draw_cards(&dealer.deck, cards, count)

@@ -81,8 +81,10 @@ def write_segment(run: Path, first: int, batch: Batch) -> None:
         by_row = incidents.group_by(_KEY).agg(incidents=pl.struct(pl.exclude(_KEY)))
         frame = frame.join(by_row, _KEY, "left", maintain_order="left")
     path = run / "blocks" / f"{first:015d}.parquet"
-    # Segments are read whole, so Parquet's statistics would only cost the driver time.
-    write_frame(path, frame, statistics=False, metadata={"crc32": _checksum(frame)})
+    # Segments are read whole, so Parquet's statistics would only cost the driver time. So
+    # would squeezing the places of events, which are many and hardly shrink.
+    notes, packing = {"crc32": _checksum(frame)}, "lz4" if batch.finishes else "zstd"
+    write_frame(path, frame, statistics=False, metadata=notes, compression=packing)
 
 
 def read_segment(path: Path) -> Batch:

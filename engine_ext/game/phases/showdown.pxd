@@ -3,6 +3,7 @@ from libc.stdint cimport int64_t, uint32_t
 
 from engine_ext.cards.bits cimport lowest_bit, several
 from engine_ext.game.dealer cimport Dealer
+from engine_ext.game.events cimport wants_cards
 from engine_ext.game.pots cimport (
     chips_between, least_paid, paid_above, pay, pay_deserted_pots, split
 )
@@ -48,7 +49,7 @@ cdef inline void settle(Dealer* dealer) noexcept nogil:
     public.decision = HAND_OVER
     if several(eligible):
         rank_hands(dealer, &values)
-        if dealer.log.enabled:
+        if wants_cards(&dealer.log):
             show_hands(dealer, &values)
     while eligible:
         level = least_paid(public, eligible)

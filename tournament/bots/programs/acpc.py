@@ -59,12 +59,11 @@ def match_states(seen: Observation | HandResult, number: int) -> tuple[list[str]
     """One for the start of the hand and for each action, and the total of the earlier rounds."""
     by_position = [(seen.button + 1 + place) % seen.seats for place in range(seen.seats)]
     head = f"MATCHSTATE:{by_position.index(seen.seat)}:{number}:"
-    shown = {seen.seat: seen.hole}
+    holes = ["".join(seen.hole) * (seat == seen.seat) for seat in by_position]
     states, betting, board, base, high = [], "", "", 0, seen.small_bet
 
     def state() -> str:
-        holes = "|".join("".join(shown.get(seat, ())) for seat in by_position)
-        return f"{head}{betting}:{holes}{board}"
+        return f"{head}{betting}:{'|'.join(holes)}{board}"
 
     for event in seen.history:
         if event.kind in ("fold", "check", "call"):
@@ -78,7 +77,7 @@ def match_states(seen: Observation | HandResult, number: int) -> tuple[list[str]
             betting, board = betting + "/", f"{board}/{''.join(event.cards)}"
             base, high = base + high, 0
         elif event.kind == "show" and event.seat is not None:
-            shown[event.seat] = event.cards
+            holes[by_position.index(event.seat)] = "".join(event.cards)
     return [*states, state()], base
 
 
