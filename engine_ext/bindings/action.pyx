@@ -8,6 +8,9 @@ from engine_ext.game.state cimport CALL, CHOOSE, FOLD, RAISE
 from engine_ext.bindings.values import ROLES
 from engine_ext.cards.notation import CARDS, card_numbers
 
+cdef enum:
+    RAISES_KEPT = 1024
+
 
 @cython.final
 @cython.no_gc
@@ -31,10 +34,10 @@ cdef class Action:
     @staticmethod
     def raise_to(total):
         """Bet or raise, so that one's chips in this round come to `total`."""
-        if not PyIndex_Check(total):
+        if type(total) is not int and not PyIndex_Check(total):
             raise TypeError(f"chips are whole numbers, and {total!r} is not one: use int()")
         try:
-            return new_action("raise_to", RAISE, total)
+            return raising(total)
         except OverflowError:
             raise ValueError(f"no stack can raise to {total}") from None
 
@@ -95,6 +98,14 @@ cdef Action new_action(str name, int kind, int64_t amount):
     return action
 
 
+cdef inline Action raising(int64_t total):
+    """An Action never changes, so a recent one serves again."""
+    cdef Py_ssize_t place = total & (RAISES_KEPT - 1)
+    if (<Action>RAISES[place]).move.amount != total:
+        RAISES[place] = new_action("raise_to", RAISE, total)
+    return <Action>RAISES[place]
+
+
 cdef Action new_choice(str name, tuple groups, role):
     cdef Action action = new_action(name, CHOOSE, 0)
     action.groups = tuple([tuple(sorted(card_numbers(group))) for group in groups])
@@ -103,3 +114,4 @@ cdef Action new_choice(str name, tuple groups, role):
 
 
 cdef Action FOLDING = new_action("fold", FOLD, 0), CALLING = new_action("call", CALL, 0)
+cdef list RAISES = [new_action("raise_to", RAISE, total) for total in range(RAISES_KEPT)]

@@ -23,7 +23,7 @@ cdef class Croupier:
     cdef Label label
     cdef Schedule schedule
     cdef readonly Recorder recorder
-    cdef object watch, structure
+    cdef object watch           # Held, since the host points into it.
     cdef list entrants
     cdef list guests            # By seat, in the hand in play.
     cdef bint has_guests, has_levels, measures_luck

@@ -10,12 +10,12 @@ from engine_ext.bindings.watch cimport Watch
 from engine_ext.bots.builtin cimport make_strategy
 from engine_ext.bots.native cimport Memory
 from engine_ext.bots.tables cimport tables_for
-from engine_ext.cards.bits cimport bit, count_bits
+from engine_ext.cards.bits cimport count_bits
 from engine_ext.cards.card cimport MAX_SEATS
 from engine_ext.cards.deck cimport fill_deck
 from engine_ext.game.events cimport free_log
 from engine_ext.game.view cimport View, point_view
-from engine_ext.play.button cimport fill_setup
+from engine_ext.play.button cimport fill_setup, seat_of
 from engine_ext.play.luck cimport NO_LUCK, luck_method
 from engine_ext.play.table cimport (
     HAND_ENDED, NEEDS_MOVE, PAUSED, SITTING_OVER, Sitting, Tally, run_table
@@ -83,7 +83,7 @@ cdef class Croupier:
         cdef int index
         if not 2 <= len(structure.stacks) <= MAX_SEATS:
             raise ValueError("the number of seats is out of range")
-        self.structure, self.games = structure, structure.games
+        self.games = structure.games
         self.game_count, self.game_hands = len(structure.names), structure.game_hands
         self.has_levels = len(structure.level_hands) > 0
         self.recorder, self.watch = recorder, watch
@@ -208,8 +208,7 @@ cdef class Croupier:
 
     cdef Setup* set_hand(self, const Positions* positions, int level, int game) except NULL:
         """For a table whose players change. The caller adds them and their stacks."""
-        cdef int button = count_bits(positions.dealt & (bit(positions.button) - 1))
-        cdef Setup* setup = &self.table.setup[button]
+        cdef Setup* setup = &self.table.setup[seat_of(positions, positions.button)]
         self.table.seats = count_bits(positions.dealt)
         use_game(self, level, game, self.table.seats)
         fill_setup(setup, self.label.chair, positions, &self.table.dealer.rules)

@@ -1,6 +1,7 @@
 from libc.stdint cimport int64_t, uint64_t
 
 from engine_ext.bindings.game cimport Game
+from engine_ext.bindings.observation cimport Observation
 from engine_ext.bindings.rng cimport Rng
 from engine_ext.bindings.watch cimport Call
 from engine_ext.play.table cimport Table
@@ -18,6 +19,7 @@ cdef class Host:
     cdef double bank            # Seconds, or 0 for no limit.
     cdef int64_t number_step, number_offset
     cdef tuple company          # For `SeatView`.
+    cdef Observation observation
 
 
 cdef inline int64_t hand_number(Host host) noexcept:

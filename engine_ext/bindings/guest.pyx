@@ -3,7 +3,7 @@ cimport cython
 from cpython.ref cimport PyObject
 
 from engine_ext.bindings.moves cimport move_of, refusal
-from engine_ext.bindings.observation cimport HandResult, Observation, SeatView, point_at
+from engine_ext.bindings.observation cimport HandResult, SeatView, point_at
 from engine_ext.bindings.rng cimport follow_key
 from engine_ext.bindings.watch cimport begin_call, end_call
 from engine_ext.bots.choices cimport default_move
@@ -45,6 +45,16 @@ cdef inline object lend(Guest guest, SeatView seen, object method):
     finally:
         if Py_REFCNT(<PyObject*>seen) > holders:
             seen.keep()
+
+
+cdef inline Observation free_observation(Host host):
+    """The last one again, unless a bot has kept it."""
+    if host.observation is None or Py_REFCNT(<PyObject*>host.observation) > 1 or (
+        host.observation.snapshot != NULL
+    ):
+        host.observation = Observation.__new__(Observation)
+    host.observation.samples = 0
+    return host.observation
 
 
 cdef inline int begin(Guest guest, int64_t step) except -1:
@@ -93,7 +103,7 @@ cdef inline int ask_for_move(Guest guest) except -1:
     is_plain = view.public.decision == BETTING and not view.public.big_raise_to
     try:
         method = guest.act if is_plain else guest.bot._decide
-        answer = lend(guest, Observation.__new__(Observation), method)
+        answer = lend(guest, free_observation(guest.host), method)
     except BaseException as error:
         is_late = end(guest)
         return report(guest, error, is_late, kept_view(guest))

@@ -3,7 +3,7 @@ from libc.stdint cimport uint32_t, uint64_t
 
 from engine_ext.cards.bits cimport bit, count_bits, highest_bit, several
 from engine_ext.cards.card cimport (
-    ACE, RANKS, Cards, Repeats, ace_low, keep_cards, ranks_in, repeats_in, suit_ranks
+    ACE, RANKS, Cards, Repeats, ace_low, keep_cards, ranks_in, repeats_in, suit_count, suit_ranks
 )
 from engine_ext.game.opener cimport value_showing
 from engine_ext.game.rules cimport ROLL_OVER
@@ -78,8 +78,8 @@ cdef inline int board_class(const View* view) noexcept nogil:
     cdef int held, needed = 1 + view.rules.ranking.two_and_three
     if board.count < view.rules.board_size:
         for suit in range(4):
-            held = min(count_bits(suit_ranks(hole.mask, suit)), 2)
-            flush_draw |= held >= needed and held + count_bits(suit_ranks(board.mask, suit)) == 4
+            held = min(suit_count(hole.key, suit), 2)
+            flush_draw |= (held >= needed) & (held + suit_count(board.key, suit) == 4)
         if category < STRAIGHT:
             straight = four_to_a_straight(ranks_in(hole.mask | board.mask))
     index = index * 4 + 2 * flush_draw + straight
@@ -126,7 +126,7 @@ cdef inline int high_class(const View* view, uint32_t value, Rivals rivals) noex
     cdef uint64_t mask = view.hole.mask
     cdef int longest = 0, suit, threat = 2 - rivals.fewest_drawn, low = 0
     for suit in range(4):
-        longest = max(longest, count_bits(suit_ranks(mask, suit)))
+        longest = max(longest, suit_count(view.hole.key, suit))
     if rivals.showing:
         threat = min(rivals.showing >> CATEGORY_SHIFT, 3)
         threat = min((threat + 1) // 2 + (rivals.showing >> 16 > value >> 16), 3)

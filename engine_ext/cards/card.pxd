@@ -66,6 +66,10 @@ cdef inline uint32_t suit_ranks(uint64_t mask, int suit) noexcept nogil:
     return (mask >> (16 * suit)) & ALL_RANKS
 
 
+cdef inline int suit_count(uint64_t key, int suit) noexcept nogil:
+    return key >> (SUIT_SHIFT + 4 * suit) & 15
+
+
 cdef inline uint32_t ranks_in(uint64_t mask) noexcept nogil:
     mask |= mask >> 32
     return (mask | mask >> 16) & ALL_RANKS

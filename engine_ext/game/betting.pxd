@@ -184,9 +184,10 @@ cdef inline void apply_bet(Dealer* dealer, Move move) noexcept nogil:
     elif move.kind == CALL:
         if rarely(dealer.log.enabled):
             note(dealer, kind_of_call(public), seat, public.to_call)
-        if rarely(not dealer.rules.check_raise) and not public.to_call:
+        if public.to_call:
+            public.paid[seat] += take_chips(public, seat, public.to_call)
+        elif rarely(not dealer.rules.check_raise):
             public.barred |= bit(seat)
-        public.paid[seat] += take_chips(public, seat, public.to_call)
     else:
         note(dealer, FOLDED, seat, 0)
         leave_hand(public, seat)

@@ -35,8 +35,14 @@ cdef inline void assign_posts(const Rules* rules, Setup* setup) noexcept nogil:
 cdef inline void post_antes(Dealer* dealer, const Setup* setup) noexcept nogil:
     cdef Public* public = &dealer.hand.public
     cdef uint32_t rest = setup.seated
-    cdef int seat = setup.button
-    cdef int64_t dead
+    cdef int seat
+    cdef int64_t dead = setup.ante
+    public.base = setup.ante
+    for seat in range(setup.seats):
+        dead |= setup.dead[seat]
+    if not dead:
+        return
+    seat = setup.button
     while rest:
         seat = seat_after(rest, seat)
         rest ^= bit(seat)
@@ -45,21 +51,22 @@ cdef inline void post_antes(Dealer* dealer, const Setup* setup) noexcept nogil:
             dead = take_chips(public, seat, setup.dead[seat])
             public.dead += dead
             note(dealer, POSTED_ANTE, seat, public.paid[seat] + dead)
-    public.base = setup.ante
 
 
 cdef inline void post_blinds(Dealer* dealer, const Setup* setup) noexcept nogil:
     cdef Public* public = &dealer.hand.public
-    cdef uint32_t rest = setup.seated
-    cdef int seat = setup.last_blind
+    cdef uint32_t rest = 0
+    cdef int seat
     cdef int64_t posted
+    for seat in range(setup.seats):
+        rest |= <uint32_t>(setup.live[seat] != 0) << seat
+    seat = setup.last_blind
     while rest:
         seat = seat_after(rest, seat)
         rest ^= bit(seat)
-        if setup.live[seat]:
-            posted = take_chips(public, seat, setup.live[seat])
-            public.paid[seat] += posted
-            public.high = max(public.high, setup.live[seat])
-            if posted:
-                note(dealer, POSTED_BLIND, seat, posted)
+        posted = take_chips(public, seat, setup.live[seat])
+        public.paid[seat] += posted
+        public.high = max(public.high, setup.live[seat])
+        if posted:
+            note(dealer, POSTED_BLIND, seat, posted)
     public.last_blind = setup.last_blind

@@ -19,7 +19,7 @@ cdef inline int scripted(Dealer* dealer, int place) noexcept nogil:
     """The script's next card for a place, or UNSCRIPTED."""
     cdef Script* script = dealer.script
     cdef int card = UNKNOWN
-    if script == NULL:
+    if not rarely(script != NULL):
         return UNSCRIPTED
     if script.used[place] < script.count[place]:
         card = script.card[place][script.used[place]]
@@ -28,7 +28,7 @@ cdef inline int scripted(Dealer* dealer, int place) noexcept nogil:
 
 
 cdef inline int card_from_stock(Dealer* dealer) noexcept nogil:
-    if not dealer.deck.left:
+    if rarely(not dealer.deck.left):
         restock(dealer)
     return draw_card(&dealer.deck)
 

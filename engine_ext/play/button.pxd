@@ -5,7 +5,7 @@
 # would act last anyway.
 from libc.stdint cimport int64_t, uint32_t
 
-from engine_ext.cards.bits cimport bit, lowest_bit, several
+from engine_ext.cards.bits cimport bit, count_bits, lowest_bit, several
 from engine_ext.game.rules cimport Rules
 from engine_ext.game.state cimport Setup, seat_after, seat_before
 
@@ -54,6 +54,11 @@ cdef inline Positions move_dead_button(Markers* markers, uint32_t dealt, int big
     return Positions(dealt, button, small, big, 0, 0)
 
 
+cdef inline int seat_of(const Positions* positions, int chair) noexcept nogil:
+    """Of a chair that is dealt in."""
+    return count_bits(positions.dealt & (bit(chair) - 1))
+
+
 cdef inline void fill_setup(
     Setup* setup, int* chairs, const Positions* positions, const Rules* rules
 ) noexcept nogil:
@@ -67,15 +72,15 @@ cdef inline void fill_setup(
         rest &= rest - 1
         setup.live[seat] = big * (positions.post_big >> chair & 1)
         setup.dead[seat] = small * (positions.post_small >> chair & 1)
-        if chair == positions.button:
-            setup.button = seat
-        if chair == positions.small:
-            setup.live[seat] = small
-        if chair == positions.big:
-            setup.live[seat], setup.dead[seat] = big, rules.ante * rules.big_blind_ante
-            setup.last_blind = seat
         seat += 1
+    setup.button = seat_of(positions, positions.button)
+    if positions.small != NO_CHAIR:
+        setup.live[seat_of(positions, positions.small)] = small
     if positions.big == NO_CHAIR:
         setup.last_blind = setup.button
+    else:
+        setup.last_blind = seat_of(positions, positions.big)
+        setup.live[setup.last_blind] = big
+        setup.dead[setup.last_blind] = rules.ante * rules.big_blind_ante
     setup.seats, setup.seated = seat, bit(seat) - 1
     setup.ante = 0 if rules.big_blind_ante else rules.ante

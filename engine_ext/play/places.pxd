@@ -30,6 +30,20 @@ cdef inline int by_rank(const void* first, const void* second) noexcept nogil:
     return 1 if one.rank > other.rank else -1
 
 
+cdef inline void sort_exits(Exit* exits, int count) noexcept nogil:
+    cdef Exit moving
+    cdef int index, place
+    if count > 32:
+        qsort(exits, count, sizeof(Exit), by_rank)
+        return
+    for index in range(1, count):  # Few go out in most rounds, and qsort is slow to start.
+        moving, place = exits[index], index
+        while place and by_rank(&exits[place - 1], &moving) > 0:
+            exits[place] = exits[place - 1]
+            place -= 1
+        exits[place] = moving
+
+
 cdef inline void rank_at_table(Exit* exits, const int64_t* stacks, int count) noexcept nogil:
     """Each table's largest starting stack ties with the other tables', then its next, and so on."""
     cdef int index, other, earlier
@@ -51,8 +65,7 @@ cdef inline void award_places(
     cdef int first = 0, end, index, tied
     cdef int64_t prizes
     cdef Entrant* entrant
-    if count > 1:
-        qsort(exits, count, sizeof(Exit), by_rank)
+    sort_exits(exits, count)
     while first < count:
         end = first + 1
         while end < count and exits[end].rank == exits[first].rank:

@@ -45,6 +45,8 @@ _COLUMNS: dict[str, Any] = {
 }
 SCHEMA = pl.Schema(_COLUMNS)
 FILE_BYTES = 8 << 20  # Of hands in memory, before they are written.
+# Parquet's statistics would double the time, and pages that fit in the cache save a fifth.
+_QUICKLY = {"compression_level": 1, "statistics": False, "data_page_size": 64 << 10}
 
 
 class HandWriter:
@@ -84,7 +86,8 @@ class HandWriter:
         if self._pending:
             hands = pl.concat(self._pending)
             self._folder.mkdir(exist_ok=True)
-            write_frame(self._folder / f"{self._written:015d}.parquet", hands)
+            path = self._folder / f"{self._written:015d}.parquet"
+            write_frame(path, hands, **_QUICKLY)
             self._written += len(hands)
             self._pending, self._bytes = [], 0
 

@@ -1,7 +1,7 @@
 """Up cards, and the wild, fatal, bonus and swap cards of the baseball games."""
 from libc.stdint cimport uint32_t
 
-from engine_ext.cards.bits cimport bit, count_bits, several
+from engine_ext.cards.bits cimport bit, count_bits, rarely, several
 from engine_ext.cards.card cimport CARD_MASK, UNKNOWN, add_card, cards_of_ranks
 from engine_ext.cards.deck cimport draw_card, set_aside
 from engine_ext.game.dealer cimport TO_TURN, note, note_both, note_card
@@ -51,7 +51,7 @@ cdef int extra_card(Dealer* dealer, int place, int purpose, int earned_by) noexc
     return card
 
 
-cdef void show_card(Dealer* dealer, int seat, int card) noexcept nogil:
+cdef inline void show_card(Dealer* dealer, int seat, int card) noexcept nogil:
     add_card(&dealer.hand.public.up[seat], card)
     dealer.hand.public.exposed |= CARD_MASK[card]
 
@@ -61,7 +61,7 @@ cdef void put_out(Dealer* dealer, int seat) noexcept nogil:
     leave_hand(&dealer.hand.public, seat)
 
 
-cdef bint give_card(Dealer* dealer, int seat, bint face_up) noexcept nogil:
+cdef inline bint give_card(Dealer* dealer, int seat, bint face_up) noexcept nogil:
     """Deal a card, and all that it earns. True if the seat must now decide on a swap."""
     cdef Public* public = &dealer.hand.public
     cdef int card = next_card(dealer, seat)
@@ -74,13 +74,13 @@ cdef bint give_card(Dealer* dealer, int seat, bint face_up) noexcept nogil:
         if face_up:
             show_card(dealer, seat, card)
             public.dealt_up |= CARD_MASK[card]
-            update_wilds(public)
-            if rank & public.fatal_ranks:
+            if rarely(rank & public.fatal_ranks):
+                update_wilds(public)
                 put_out(dealer, seat)
                 return False
-            if rank & dealer.rules.swap_ranks:
+            if rarely(rank & dealer.rules.swap_ranks):
                 return public.stack[seat] >= dealer.rules.swap_fee
-        if not rank & dealer.rules.bonus_ranks:
+        if not rarely(rank & dealer.rules.bonus_ranks):
             return False
         if not face_up:
             show_card(dealer, seat, card)
