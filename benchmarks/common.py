@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 PEERS = Path(__file__).resolve().parents[2] / "shared/bench/peers.py"
+ROUNDS = 3
 
 
 @dataclass(frozen=True)
@@ -50,3 +51,9 @@ def run_peer(peer: str, workload: str, seconds: float) -> Reading | None:
     if "skipped" in row:
         return None
     return Reading(row["hands_per_cpu_second"], row["decisions_per_hand"])
+
+
+def keep_to_one_core() -> None:
+    """With all that this process starts, so that no library's threads help out."""
+    if hasattr(os, "sched_setaffinity"):
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})

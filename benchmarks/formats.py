@@ -2,9 +2,8 @@
 
 from statistics import median
 
-from common import run_tournament
+from common import ROUNDS, run_tournament
 
-ROUNDS = 3
 SECONDS = 1.5
 QUIET = ["cluster=inline", "record=none"]
 TABLES = [("random,random", 2), ("random,random", 6), ("tight,loose", 2), ("tight,loose", 9)]

@@ -1,6 +1,6 @@
 """Every game on one core, with `random` bots, beside the floor's W1 in the same minute."""
 
-from common import run_peer, run_tournament
+from common import keep_to_one_core, run_peer, run_tournament
 from speed import ONE_CORE
 
 from tournament.config.shipped import shipped
@@ -10,6 +10,7 @@ HANDS = 2_000_000
 
 
 def main() -> None:
+    keep_to_one_core()
     print(f"{'game':<15}{'seats':>6}{'hands/s':>12}{'of floor W1':>13}")
     for game in shipped("variant"):
         seats = SEATS.get(game, 6)

@@ -3,8 +3,8 @@
 from pathlib import Path
 from statistics import median
 
-from common import run_peer, run_tournament
-from speed import ROUNDS, long_enough, ratio
+from common import ROUNDS, run_peer, run_tournament
+from speed import long_enough, ratio
 
 HERE = Path(__file__).resolve().parent
 EXAMPLES = HERE.parent / "examples"

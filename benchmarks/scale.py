@@ -1,10 +1,13 @@
-"""Two workers against one, and the time and memory of runs and of ones ten times as long."""
+"""The time to start, two workers against one, and the time and memory of long runs."""
 
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from statistics import median
 
-from common import run_tournament
+from common import ROUNDS, run_tournament
 
-ROUNDS = 3
 W1 = "bots=[random,random]"
 RUNS = {  # With the shorter run's hands in each matchup.
     "2 bots": ([W1], 10**8),
@@ -13,16 +16,37 @@ RUNS = {  # With the shorter run's hands in each matchup.
 }
 
 
+def help_seconds() -> float:
+    began = time.perf_counter()
+    subprocess.run([sys.executable, "-m", "tournament", "--help"], capture_output=True, check=True)
+    return time.perf_counter() - began
+
+
+def start_up() -> None:
+    short = ["bots=[tight,loose]", "hands=1000", "cluster=inline"]
+    print(f"1,000 hands: {median(run_tournament(*short).seconds for _ in range(9)):.2f} s")
+    print(f"--help: {median(help_seconds() for _ in range(9)):.3f} s", flush=True)
+
+
+def pace(*words: str) -> float:
+    return run_tournament(W1, *words).hands_per_second
+
+
+def two_apart() -> float:
+    """Two inline runs at once share nothing, and so show what the machine allows."""
+    with ThreadPoolExecutor(2) as threads:
+        return sum(threads.map(pace, ["hands=5e7"] * 2, ["cluster=inline"] * 2))
+
+
 def two_workers() -> None:
-    clusters = ["cluster=inline", "cluster.workers=1", "cluster.workers=2"]
     rounds = [
-        [run_tournament(W1, "hands=1e8", cluster).hands_per_second for cluster in clusters]
+        (pace("hands=1e8", "cluster=inline"), pace("hands=1e8", "cluster.workers=2"), two_apart())
         for _ in range(ROUNDS)
     ]
-    for index, name in enumerate(["inline", "one worker"]):
-        ratios = [speeds[2] / speeds[index] for speeds in rounds]
+    for index, name in enumerate(["two workers", "two inline runs at once"], 1):
+        ratios = [speeds[index] / speeds[0] for speeds in rounds]
         spread = f"{min(ratios):.2f} to {max(ratios):.2f}"
-        print(f"two workers / {name}: {median(ratios):.2f} ({spread})", flush=True)
+        print(f"{name} / one inline: {median(ratios):.2f} ({spread})", flush=True)
 
 
 def growth() -> None:
@@ -35,5 +59,6 @@ def growth() -> None:
 
 
 if __name__ == "__main__":
+    start_up()
     two_workers()
     growth()

@@ -1,1 +1,1 @@
-"""One poker table, in Cython. Internal: programs use the `tournament` package."""
+"""The games and their tables, in Cython. Internal: programs use the `tournament` package."""

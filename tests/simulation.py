@@ -8,10 +8,10 @@ from tournament.execute.plan import make_plan
 from tournament.execute.recording import recorded_frame
 from tournament.execute.tasks import Task
 from tournament.execute.worker import Worker
+from tournament.formats.rows import Results, joined
 from tournament.keys import stream_key
 from tournament.stats.faults import Faults
 from tournament.stats.standings import summarize
-from tournament.store.rows import Batch, joined
 
 
 def job_for(**keys):
@@ -42,7 +42,7 @@ def summary_of(job, rows, director, **terms):
     if stopper := director.stopper:
         terms |= {"winner": stopper.winner, "confirmed_from": stopper.confirmed_from}
     return summarize(
-        lambda: [Batch(rows, [])], replace(job.terms, **terms), Faults(), is_complete=True
+        lambda: [Results(rows, [])], replace(job.terms, **terms), Faults(), is_complete=True
     )
 
 

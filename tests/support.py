@@ -62,3 +62,8 @@ def write_bot(path, act="return Action.call()", head="", members=""):
 
 def by_bot(run, column):
     return dict(run.standings.select("bot", column).iter_rows())
+
+
+def edit(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))

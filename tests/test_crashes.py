@@ -15,7 +15,7 @@ from tournament.execute.director import Director
 from tournament.execute.plan import make_plan
 from tournament.execute.supervisor import Supervisor
 from tournament.execute.tasks import Task
-from tournament.store.rows import differing
+from tournament.formats.rows import differing
 
 HEAD = "import ctypes, os, signal, threading, time; HOARD = []"
 FATAL = ("9h", "8h")  # Dealt once to the button.

@@ -15,7 +15,7 @@ from tournament.execute.director import Director
 from tournament.execute.plan import make_plan
 from tournament.execute.tasks import Task
 from tournament.execute.worker import Worker
-from tournament.store.rows import differing, joined
+from tournament.formats.rows import differing, joined
 
 
 class Unreliable:

@@ -9,7 +9,7 @@ from itertools import count
 import polars as pl
 import pytest
 from processes import COMMAND, finish, started, wait_until
-from support import ROOT, write, write_bot
+from support import ROOT, edit, write, write_bot
 
 from tournament import RunError, load
 from tournament.execute import driver
@@ -90,10 +90,6 @@ def test_resuming_a_finished_run_plays_nothing_and_starts_no_ray(cli, whole):
     before = whole.manifest
     assert cli("resume", "whole", "cluster=local")[0] == 0
     assert load("whole").manifest == before
-
-
-def edit(path, old, new):
-    write(path, path.read_text().replace(old, new))
 
 
 @pytest.mark.parametrize(

@@ -5,18 +5,13 @@ import sys
 
 import polars as pl
 import pytest
-from support import ROOT, write, write_bot
+from support import ROOT, edit, write, write_bot
 
 import tournament
 from tournament import InputError, load
 from tournament.store import ledger
 
 QUICK = ["run", "cluster=inline", "hands=640", "bots=[tight,random,caller]"]
-
-
-def edit(path, old, new):
-    assert old in path.read_text()
-    path.write_text(path.read_text().replace(old, new))
 
 
 @pytest.fixture

@@ -6,10 +6,10 @@ import polars as pl
 import pytest
 from scipy import stats
 
+from tournament.formats.rows import Results, row_type
 from tournament.stats.faults import Faults
 from tournament.stats.standings import summarize
 from tournament.stats.terms import Terms
-from tournament.store.rows import Batch, row_type
 
 
 def summary_of(lines, names, matchups=1, pieces=1, **terms):
@@ -18,7 +18,7 @@ def summary_of(lines, names, matchups=1, pieces=1, **terms):
     rows["block"], rows["hands"], rows["bots"], rows["chips"] = zip(*lines, strict=True)
     lineups = list(dict.fromkeys(line[2] for line in lines))
     rows["matchup"] = [lineups.index(line[2]) for line in lines]
-    cut = [Batch(piece, []) for piece in np.array_split(rows, pieces)]
+    cut = [Results(piece, []) for piece in np.array_split(rows, pieces)]
     terms = Terms(bots=names, matchups=matchups, unit="big blinds", unit_chips=2, **terms)
     return summarize(lambda: cut, terms, Faults(), is_complete=True)
 

@@ -6,11 +6,12 @@ from typing import Any
 
 from tournament.config import checks
 from tournament.config.overrides import parse_arguments
-from tournament.execute.conduct import conduct, folder_for, resume_command
+from tournament.execute.conduct import conduct, folder_for
 from tournament.execute.plan import make_plan
 from tournament.execute.pools import Pools
 from tournament.report.page import write_report
 from tournament.report.progress import Console
+from tournament.store.outcome import resume_command
 from tournament.store.results import Run
 
 

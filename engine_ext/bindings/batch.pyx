@@ -20,9 +20,10 @@ from engine_ext.game.events cimport (
     event_end,
 )
 from engine_ext.game.state cimport (
-    ARRANGING, CALL, CHOOSE, FATAL_ROLE, FOLD, HAND_OVER, RAISE, SWAPPING, Public, bet_of,
+    ARRANGING, CALL, CHOOSE, FATAL_ROLE, FOLD, RAISE, SWAPPING, Public, bet_of,
     is_betting,
 )
+from engine_ext.game.view cimport is_to_act
 from engine_ext.ranking.rows cimport ROW_CARDS
 
 import numpy as np
@@ -44,10 +45,6 @@ cdef enum:                      # As in ACTIONS, after FOLD, CALL and RAISE.
 
 cdef dict FIELD_NUMBERS = {name: number for number, name in enumerate(FIELDS)}
 cdef int HISTORY_SIZE = HISTORY
-
-
-cdef inline bint is_to_act(const View* view) noexcept:
-    return view.public.decision != HAND_OVER and view.public.actor == view.seat
 
 
 cdef inline int64_t number_of(const Row* row, int field) noexcept:

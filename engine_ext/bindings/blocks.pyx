@@ -16,7 +16,7 @@ cdef class BlockPlayer(Croupier):
     def __cinit__(self, structure, *_):
         for seat, stack in enumerate(structure.stacks):
             self.stacks[seat] = stack
-        self.moves_button = [not game[self.places].stakes.bring_in for game in structure.games[0]]
+        self.moves_button = [not game.stakes.bring_in for game in structure.firsts]
         use_game(self, 0, 0, self.places)
         if self.game_count == 1:
             fill_setups(&self.table, self.stacks)

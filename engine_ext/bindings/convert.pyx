@@ -3,7 +3,7 @@ from cpython.ref cimport Py_INCREF
 from cpython.tuple cimport PyTuple_New, PyTuple_SET_ITEM
 
 from engine_ext.game.events cimport (
-    DEALT_DOWN, DISCARDED, NO_CARD, NO_SEAT, PASSED, Entry, event_end
+    DEALT_DOWN, NO_CARD, NO_SEAT, Entry, event_end, is_hidden_from
 )
 from engine_ext.game.state cimport HAND_OVER
 from engine_ext.ranking.value cimport hand_value
@@ -55,7 +55,7 @@ cdef tuple event_tuple(const Log* log, int viewer):
         entry = &log.entry[start]
         if entry.kind == DEALT_DOWN and viewer != NO_SEAT:
             continue
-        is_hidden = entry.kind in (DISCARDED, PASSED) and viewer not in (NO_SEAT, entry.seat)
+        is_hidden = viewer != NO_SEAT and is_hidden_from(entry, viewer)
         cards = ()
         if entry.card != NO_CARD and not is_hidden:
             cards = tuple([CARDS[log.entry[index].card] for index in range(start, end)])

@@ -40,5 +40,5 @@ def row_format(layout: Layout, field: str) -> tuple[tuple[int, ...], str]:
 
 
 def layout_of(structure: Structure) -> Layout:
-    games = [by_size[len(structure.stacks)].variant for by_size in structure.games[0]]
+    games = [game.variant for game in structure.firsts]
     return Layout(len(structure.stacks), max(game.most_held for game in games), structure.names)

@@ -10,8 +10,8 @@ from engine_ext.bots.choices cimport default_move
 from engine_ext.cards.card cimport CARD_MASK, RANKS
 from engine_ext.game.events cimport copy_log, free_log
 from engine_ext.game.outlook cimport sampled_share
-from engine_ext.game.state cimport HAND_OVER, bet_of, is_betting
-from engine_ext.game.view cimport opponents_of
+from engine_ext.game.state cimport bet_of, is_betting
+from engine_ext.game.view cimport is_to_act, opponents_of
 from engine_ext.ranking.equity cimport WHOLE_POT
 
 from operator import index
@@ -178,10 +178,6 @@ cdef class SeatView:
         """The best hand that one holds now. In a split game, for the high half."""
         cdef const View* view = &self.view
         return rank_of(&view.rules.ranking, 0, view.hole, &view.public.board, view.public.wild)
-
-
-cdef inline bint is_to_act(const View* view) noexcept:
-    return view.public.decision != HAND_OVER and view.public.actor == view.seat
 
 
 @cython.final

@@ -127,8 +127,13 @@ class Structure:
     level_hands: tuple[int, ...] = ()  # In an event. When the last ends, so does the event.
 
     @property
+    def firsts(self) -> list["Game"]:
+        """Each game at the first level, with a full table."""
+        return [by_size[len(self.stacks)] for by_size in self.games[0]]
+
+    @property
     def first(self) -> "Game":
-        return self.games[0][0][len(self.stacks)]
+        return self.firsts[0]
 
     @property
     def is_mixed(self) -> bool:

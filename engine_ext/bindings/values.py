@@ -13,6 +13,7 @@ EVENT_KINDS = (
     *("bring_in", "deal_up", "turn_up", "out", "discard", "roll", "pass", "decline"),
     *("move_wild", "move_fatal", "penalty", "score", "protected", "rake"),
 )
+PRIVATE_KINDS = ("deal_down", "discard", "pass")  # Only their owner sees the cards.
 DECISIONS = (None, "bet", "bring_in", "open", "draw", "discard", "pass", "arrange", "swap", "show")
 ROLES = (None, "wild", "fatal")
 OPTIONAL_METHODS = ("hand_ended", "choose_seat", "choose_buy_in")  # Of a bot.

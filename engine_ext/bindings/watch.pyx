@@ -1,6 +1,6 @@
 """Which bot is running, in memory that a watchdog thread and another process can read.
 
-A call costs a few stores and reads no clock.
+Noting a call costs a few stores, and reads no clock.
 """
 cimport cython
 from posix.time cimport nanosleep, timespec

@@ -44,6 +44,11 @@ cdef inline void append_entry(
         log.count += 1
 
 
+cdef inline bint is_hidden_from(const Entry* entry, int seat) noexcept nogil:
+    """Whether the entry's card is. As PRIVATE_KINDS in values.py."""
+    return entry.kind in (DEALT_DOWN, DISCARDED, PASSED) and entry.seat != seat
+
+
 cdef inline bint wants_cards(const Log* log) noexcept nogil:
     return log.enabled > log.skips_cards
 

@@ -32,7 +32,7 @@ cdef int copy_seen(Log* copy, const Log* log, int seat) except -1:
     copy_log(copy, log)
     for index in range(copy.count):
         entry = &copy.entry[index]
-        if entry.kind in (DEALT_DOWN, DISCARDED, PASSED) and entry.seat != seat:
+        if is_hidden_from(entry, seat):
             entry.card = NO_CARD if entry.card == NO_CARD else UNKNOWN
     return 0
 

@@ -31,8 +31,8 @@ cdef struct Move:
 
 cdef struct Setup:              # How a hand starts.
     int seats
-    uint32_t seated             # Those dealt in.
-    int button                  # It may be on an empty seat.
+    uint32_t seated             # A mask of them all: a hand has no empty seat.
+    int button
     int last_blind              # The seat on its left opens the first round.
     int64_t stack[MAX_SEATS]
     int64_t ante                # From everyone. It counts toward side pots.

@@ -5,7 +5,7 @@ from engine_ext.cards.bits cimport count_bits
 from engine_ext.cards.card cimport Cards
 from engine_ext.game.dealer cimport Dealer
 from engine_ext.game.rules cimport Rules
-from engine_ext.game.state cimport Public
+from engine_ext.game.state cimport HAND_OVER, Public
 
 
 cdef struct View:
@@ -25,6 +25,10 @@ cdef inline void point_view(View* view, const Dealer* dealer, int seat) noexcept
 
 cdef inline uint64_t seat_luck(uint64_t deal_luck, int seat) noexcept nogil:
     return deal_luck + seat * 0xA0761D6478BD642FULL
+
+
+cdef inline bint is_to_act(const View* view) noexcept nogil:
+    return view.public.decision != HAND_OVER and view.public.actor == view.seat
 
 
 cdef inline int opponents_of(const View* view) noexcept nogil:

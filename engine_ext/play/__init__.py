@@ -1,1 +1,1 @@
-"""Many hands: a table, and the blocks that it plays."""
+"""Many hands: a table, its matches, a ring, and an event's floor."""

@@ -1,1 +1,1 @@
-"""Bots written in Python: their base class, and loading them."""
+"""Bots that are not built in: the base classes, and loading and running them."""

@@ -1,6 +1,7 @@
 """Saying where in the user's own code a bot failed."""
 
 import re
+import signal
 import traceback
 
 from engine_ext.bindings.values import BankSpent, IllegalAction, OutOfTime, Unfit, WrongType
@@ -91,3 +92,9 @@ def dumped_frames(dump: str, sources: Sources) -> list[str]:
         for file, line, name in reversed(frames)
         if file in paths
     ]
+
+
+def exit_words(status: int) -> str:
+    if status < 0:
+        return f"its process died of signal {-status} ({signal.strsignal(-status)})"
+    return f"its process exited with status {status}"

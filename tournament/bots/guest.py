@@ -48,16 +48,13 @@ class GuestBot:
     settings: dict[str, Any]
     resources: Resources
     learns: bool = False  # It gets long matches.
+    is_batched: bool = False
     doubts: tuple[str, ...] = ()  # What looks like a mistake, and may not be.
     printed: tuple[Printed, ...] = ()  # As it was tried out.
 
     @property
     def has_own_process(self) -> bool:
         return True
-
-    @property
-    def is_batched(self) -> bool:
-        return False
 
     def factory(self, venue: Venue) -> Factory:
         """Load the bot. The function makes an object for one seat in one sitting."""

@@ -29,15 +29,10 @@ BotClass = type[Bot] | type[BatchBot]
 @dataclass(frozen=True, kw_only=True)
 class PythonBot(GuestBot):
     class_name: str  # Until it is tried out, empty if the file's one bot is meant.
-    takes_batches: bool = False
 
     @property
     def has_own_process(self) -> bool:
         return False
-
-    @property
-    def is_batched(self) -> bool:
-        return self.takes_batches
 
     def definition(self, home: str) -> dict[str, Any]:
         return {"file": f"{home}/{self.sources.main}:{self.class_name}"}
@@ -83,14 +78,12 @@ class PythonBot(GuestBot):
         except (Exception, SystemExit) as error:
             cause = one_line(error, self.sources)
             raise InputError(f"the bot {name} does not load. {cause}") from None
-        takes_batches = issubclass(bot_class, BatchBot)
+        is_batched = issubclass(bot_class, BatchBot)
         return replace(
             bot,
             learns=getattr(made, "hand_ended", None) is not None,
-            takes_batches=takes_batches,
-            doubts=tuple(
-                (_unused_methods if takes_batches else _misspelt_methods)(name, bot_class)
-            ),
+            is_batched=is_batched,
+            doubts=tuple((_unused_methods if is_batched else _misspelt_methods)(name, bot_class)),
             printed=tuple(output.take()),
         )
 

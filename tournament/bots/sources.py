@@ -1,4 +1,4 @@
-"""Finding the files that a Python bot is made of, so that its run can keep them."""
+"""Finding the files that a bot is made of, so that its run can keep them."""
 
 import ast
 import glob

@@ -20,7 +20,7 @@ _RUN_EXAMPLES = """examples:
   tournament run runs/plo/config.yaml
   tournament run -m variant=holdem,omaha limit=pot,fixed
 
-`tournament list` shows the games and bots, and every key."""
+`tournament list` shows the games and bots, and names every key."""
 
 _COMMANDS = {
     "run": "play a tournament and print the standings",
@@ -39,6 +39,8 @@ _COMMANDS = {
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
+        if self.prog.endswith(" run") and message.startswith("unrecognized arguments: --"):
+            message += ". Keys are written as in hands=1000"
         raise InputError(f"{message}. See `{self.prog} --help`.")
 
 
@@ -64,7 +66,12 @@ def _command_parser(command: str) -> _Parser:
         )
     elif command == "resume":
         parser.add_argument("folder", metavar="DIR")
-        parser.add_argument("words", nargs="*", default=[], metavar="hands=TOTAL | cluster=...")
+        parser.add_argument(
+            "words",
+            nargs="*",
+            default=[],
+            metavar="hands=TOTAL | format.events=TOTAL | cluster=...",
+        )
     elif command == "report":
         parser.add_argument("folder", metavar="DIR")
     elif command == "check-bot":
@@ -101,7 +108,9 @@ def _usage() -> str:
 
 
 def _dispatch(words: Sequence[str], is_whole_process: bool) -> int:
-    if not words or words[0] in ("-h", "--help"):
+    if len(words) > 1 and words[0] == "help":
+        words = [words[1], "--help"]
+    if not words or words[0] in ("-h", "--help", "help"):
         print(_usage())
         return 0
     if words[0] == "--version":

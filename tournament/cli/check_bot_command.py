@@ -6,9 +6,9 @@ from argparse import Namespace
 from tournament.config.overrides import parse_arguments
 from tournament.execute.checkup import SECONDS, Checkup, check_up, plan_checkup
 from tournament.execute.news import Newsdesk
+from tournament.report.findings import deeds
 from tournament.report.heading import structure_words
 from tournament.report.progress import Console
-from tournament.report.terminal import deeds
 from tournament.report.text import counted
 
 _REPEATS = {

@@ -47,8 +47,7 @@ def _export_table(table: pl.DataFrame, name: str, out: Path) -> int:
 
 def _export_hands(run: Run, folder: str, out: Path) -> int:
     structure, files = saved_structure(run.config), hand_files(run.path)
-    firsts = (by_size[len(structure.stacks)] for by_size in structure.games[0])
-    codes = {(game.variant, game.stakes.limit): variant_code(game) for game in firsts}
+    codes = {(game.variant, game.stakes.limit): variant_code(game) for game in structure.firsts}
     played = run.manifest["hands_played"]
     if not files and not played:
         raise InputError(f"{folder} has no hands: none was played.")

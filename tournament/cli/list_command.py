@@ -20,6 +20,6 @@ def main(_options: Namespace) -> int:
                 print(" " * (2 + width) + " ".join(f"{k}={v}" for k, v in settings.items()))
         print()
     keys = [*all_keys(), "bots.NAME.SETTING"]
-    print("other keys")
+    print("other keys, which docs/configs.md in the source explains")
     print(textwrap.fill(", ".join(keys), 100, initial_indent="  ", subsequent_indent="  "))
     return 0

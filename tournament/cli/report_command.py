@@ -5,10 +5,10 @@ from pathlib import Path
 
 from tournament.config.yaml_file import read_yaml
 from tournament.errors import RunError
-from tournament.execute.conduct import Outcome, resume_command
 from tournament.report import terminal
 from tournament.report.page import write_report
 from tournament.store.manifest import read_manifest
+from tournament.store.outcome import Outcome, resume_command
 from tournament.store.results import REPORT, derive_summary
 
 

@@ -6,19 +6,18 @@ from pathlib import Path
 
 import polars as pl
 
+from tournament.cli.playing import announce, conclude
 from tournament.config.overrides import parse_arguments
 from tournament.errors import RunError
-from tournament.execute.conduct import conduct, folder_for, resume_command
+from tournament.execute.conduct import conduct, folder_for
 from tournament.execute.plan import make_plan
 from tournament.execute.pools import Pools
 from tournament.keys import fresh_seed
-from tournament.report import terminal
-from tournament.report.heading import heading
 from tournament.report.multirun import overview, run_rows
-from tournament.report.page import write_report
 from tournament.report.progress import Console
 from tournament.store.files import write_frame
 from tournament.store.folder import claim_folder
+from tournament.store.outcome import resume_command
 
 
 def main(options: Namespace) -> int:
@@ -39,13 +38,10 @@ def main(options: Namespace) -> int:
                 folder = claim_folder(str(Path(root, str(index))), name)
                 words = " ".join(f"{key}={value}" for key, value in swept.items())
                 say("\n" * (index > 0) + f"Run {index}: {words}".rstrip(": "))
-            say(heading(plan))
             with Console() as console:
+                announce(plan, arguments.file and arguments.file.parent, say, console)
                 outcome = conduct(plan, folder, pools, console)
-            say("\n" + terminal.results(outcome, plan.job.places, resume_command(folder)))
-            write_report(outcome)
-            if outcome.manifest.status != "complete":
-                raise KeyboardInterrupt
+            conclude(plan, outcome, resume_command(folder), say)
             tables.append(run_rows(index, swept, outcome))
             if plan.config.fail_if_worse and outcome.shortfall:
                 shortfalls.append(f"run {index}: " * options.multirun + outcome.shortfall)

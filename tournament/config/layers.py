@@ -28,7 +28,7 @@ from tournament.config.schema import (
 from tournament.config.shipped import naming, read_shipped, shipped
 from tournament.config.variants import Definition
 from tournament.config.yaml_file import read_yaml
-from tournament.errors import InputError, unknown
+from tournament.errors import InputError, quoted, unknown
 
 _CHECKS = checks_of(RunConfig)
 _KEYS = [*(key.name for key in fields(RunConfig)), "experiment"]
@@ -85,7 +85,7 @@ class _Merged:
             if head in _MISTAKEN_KEYS:
                 raise InputError(f"unknown key {head!r}. {_MISTAKEN_KEYS[head]}")
             if head not in _KEYS:
-                raise unknown("key", head, _KEYS)
+                raise self._unknown_key(key)
             if head == "bots" and rest:
                 self.entries.set(rest, value, layer.folder)
             elif head == "field":
@@ -105,6 +105,12 @@ class _Merged:
                 self.values[key] = str(layer.folder / os.path.expanduser(path))
             elif key != "experiment":
                 self.values[key] = _CHECKS[key](key, value)
+
+    def _unknown_key(self, key: str) -> InputError:
+        head, _, rest = key.partition(".")
+        if rest and head in self.entries.entered:
+            return InputError(f"unknown key {quoted(key)}. Did you mean {quoted('bots.' + key)}?")
+        return unknown("key", head, _KEYS, ". A bot's setting is bots.NAME.KEY")
 
     def _add_field(self, setting: str, value: Any, folder: Path) -> None:
         self.has_field = bool(setting) or value is not None

@@ -44,6 +44,8 @@ def parse_arguments(words: Sequence[str], multirun: bool = False) -> Arguments:
         if not equals or "/" in key or _is_file(word):
             if _is_file(os.path.join(word, "config.yaml")):
                 raise InputError(f"{word} is a folder. Did you mean {Path(word, 'config.yaml')}?")
+            if word.lower().endswith(".py"):
+                raise InputError(f"{word} is a bot. Enter it as in 'bots=[tight,{word}]'.")
             if word in ("-m", "--multirun"):
                 raise InputError("-m belongs to the command. From Python, call run in a loop.")
             if file is not None or not (_is_file(word) or word.lower().endswith((".yaml", ".yml"))):

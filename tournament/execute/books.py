@@ -8,10 +8,10 @@ from tournament.execute.director import Director
 from tournament.execute.job import Job
 from tournament.execute.recording import kept_hands
 from tournament.execute.tasks import Played
+from tournament.formats.rows import Results
 from tournament.store.hands import HandWriter
 from tournament.store.ledger import LedgerWriter, read_segment, segments, write_segment
 from tournament.store.manifest import Manifest
-from tournament.store.rows import Batch
 
 
 class Books:
@@ -56,7 +56,7 @@ class Books:
         """Make the recorded hands end where the ledger does."""
         self._hands.start_after(*self.ledger.totals.last)
 
-    def _check_void(self, rest: Batch) -> None:
+    def _check_void(self, rest: Results) -> None:
         """Saved rows may go only if a longer run has outgrown them, or a gap played otherwise."""
         row, due = rest.rows[0], next(self.director.tickets(1), None)
         is_short = due is not None and due["block"] == row["block"] and due["hands"] > row["hands"]

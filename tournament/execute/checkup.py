@@ -18,11 +18,11 @@ from tournament.errors import InputError
 from tournament.execute.director import Director
 from tournament.execute.job import Job
 from tournament.execute.plan import Plan, make_plan
+from tournament.execute.replaying import add_excused, for_replay
 from tournament.execute.supervisor import Supervisor
 from tournament.execute.tasks import Known, Played, Task, Tell
-from tournament.execute.verify import add_excused, for_replay
+from tournament.formats.rows import Results, Rows, differing, hands_dealt, tickets_of
 from tournament.stats.faults import Faults
-from tournament.store.rows import Batch, Rows, differing, hands_dealt, tickets_of
 
 SECONDS = 10.0  # Then the test is cut short, unless `hands` is given.
 _OPPONENTS = {f"(against {name})": name for name in ("caller", "random", "tight")}
@@ -35,7 +35,6 @@ _DEFAULTS = {
 
 @dataclass(frozen=True)
 class Checkup:
-    bot: str
     hands: int
     faults: Faults
     decisions: int  # Those that were timed. A built-in bot has none.
@@ -67,7 +66,7 @@ def plan_checkup(bot: str, file: Path | None, overrides: Mapping[str, Any]) -> t
     return names[0], make_plan(file, {**_DEFAULTS, **length, **overrides, **fixed})
 
 
-def _play(supervisor: Supervisor, tickets: Rows, known: Known, tell: Tell) -> Batch:
+def _play(supervisor: Supervisor, tickets: Rows, known: Known, tell: Tell) -> Results:
     for message in supervisor.play(Task(tickets, 0, known)):
         if isinstance(message, Played):
             return message.batch
@@ -77,7 +76,7 @@ def _play(supervisor: Supervisor, tickets: Rows, known: Known, tell: Tell) -> Ba
 
 def _first_time(
     job: Job, entrant: int, supervisor: Supervisor, seconds: float, tell: Tell
-) -> list[Batch]:
+) -> list[Results]:
     director, batches = Director(job), []
     for news in supervisor.load():
         tell(news)
@@ -108,7 +107,6 @@ def check_up(name: str, plan: Plan, seconds: float, tell: Tell) -> Checkup:
                 again = _play(supervisor, tickets_of(batch.rows), known, lambda _: None)
                 same.append(not differing(again.rows, batch.rows).any())
     return Checkup(
-        name,
         sum(hands_dealt(batch.rows) for batch in batches),
         Faults(incident for batch in batches for incident in batch.incidents),
         int(reading["decisions"]),

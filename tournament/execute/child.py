@@ -22,6 +22,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from engine_ext.bindings.watch import WATCH_BYTES, Watch
+from tournament.bots.faults import exit_words
 from tournament.bots.meter import READING, private_memory
 from tournament.config.entries import MAX_BOTS
 from tournament.errors import InputError, RunError
@@ -151,9 +152,7 @@ class Child:
         status = self._process.returncode
         if not kind:
             kind = "killed" if -status in (signal.SIGKILL, signal.SIGTERM) else "crash"
-            cause = f"its process exited with status {status}"
-            if status < 0:
-                cause = f"its process died of signal {-status} ({signal.strsignal(-status)})"
+            cause = exit_words(status)
         raise Death(kind, cause, self._last_words.decode(errors="replace"), memory)
 
 

@@ -1,9 +1,9 @@
 """One run, from its plan to a finished folder."""
 
-import shlex
+import sys
 import time
 from contextlib import closing, suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 
@@ -20,40 +20,8 @@ from tournament.stats.standings import Summary
 from tournament.store.folder import claim_folder, save_inputs
 from tournament.store.lock import locked
 from tournament.store.manifest import Manifest
+from tournament.store.outcome import Outcome, resume_command
 from tournament.store.results import derive_summary, remove_tables, save_tables
-
-
-@dataclass(frozen=True)
-class Outcome:
-    folder: Path  # As the user gave it.
-    place: Path  # Absolute, since a bot may change the working folder.
-    manifest: Manifest
-    summary: Summary
-
-    @property
-    def shortfall(self) -> str | None:
-        """Why `fail_if_worse` should fail."""
-        worse = self.summary.comparisons.filter(verdict="worse")["bot"].to_list()
-        candidates = self.manifest.bots[: self.manifest.candidates]
-        if out := [bot for bot in candidates if bot in self.summary.faults.disqualified]:
-            return f"disqualified: {', '.join(out)}."
-        unmeasured = self.summary.unmeasured
-        if self.manifest.format == "race":  # Losers are what a race is for.
-            worse, unmeasured = (
-                [b for b in bots if b == self.manifest.winner] for bots in (worse, unmeasured)
-            )
-        if worse:
-            return f"worse than {self.manifest.baseline}: {', '.join(worse)}."
-        if unmeasured:
-            return (
-                f"too few {self.manifest.counts} to set against {self.manifest.baseline}: "
-                f"{', '.join(unmeasured)}."
-            )
-        return None
-
-
-def resume_command(folder: Path) -> str:
-    return f"tournament resume {shlex.quote(str(folder))}"
 
 
 def new_manifest(plan: Plan) -> Manifest:
@@ -152,6 +120,8 @@ def _play(
 
     if next(director.tickets(rows_left()), None) is None:
         return
+    if pools.must_start(plan.config.cluster) and sys.stderr.isatty():
+        listener.note("Starting the workers. With cluster=inline, play starts at once.")
     pool = pools.get(plan.config.cluster, job.resources)
     timed_to = 0.0
     with pool.working_on(job, news):

@@ -42,7 +42,7 @@ def terms_of(
     if config.baseline not in (None, *names):
         raise unknown("baseline", config.baseline, names, ". It must be one of bots")
     stakes = structure.first.stakes
-    has_blinds = all(game[len(structure.stacks)].stakes.blinds for game in structure.games[0])
+    has_blinds = all(game.stakes.blinds for game in structure.firsts)
     terms = Terms(
         bots=[entrant.name for entrant in entrants],
         matchups=lineups.matchups,
@@ -62,14 +62,21 @@ def terms_of(
         terms.unit, terms.unit_chips = "percent", BUY_IN
         terms.entrants, terms.seats = rules.entrants, len(structure.stacks)
         terms.prizes = [prize / BUY_IN for prize in rules.prizes]
-        if terms.stops_early and lineups.is_sampled:
-            raise InputError(
-                f"stop needs every bot in every event, and {rules.entrants} entrants leave some "
-                "out. Raise format.entrants, or enter fewer bots."
-            )
     for candidate in candidates:
         if candidate.swept:
             terms.grids.setdefault(candidate.family, {})[candidate.name] = candidate.swept
+    _check_terms(config, terms, lineups, blocks)
+    return terms
+
+
+def _check_terms(
+    config: RunConfig, terms: Terms, lineups: RoundRobin | Gauntlet | Events, blocks: Blocks
+) -> None:
+    if terms.entrants and terms.stops_early and lineups.is_sampled:
+        raise InputError(
+            f"stop needs every bot in every event, and {terms.entrants} entrants leave some "
+            "out. Raise format.entrants, or enter fewer bots."
+        )
     if config.fail_if_worse and terms.baseline is None:
         raise InputError("fail_if_worse needs a baseline, and another bot to set against it.")
     if terms.stops_early and isinstance(lineups, RoundRobin) and lineups.is_sampled:
@@ -77,11 +84,10 @@ def terms_of(
             f"stop needs matchups that keep their line-ups, and these are sampled from "
             f"{lineups.possible:,}. Raise format.max_matchups to that, or use format=gauntlet."
         )
-    if terms.format == "race" and len(candidates) < 2:
+    if terms.format == "race" and terms.candidates < 2:
         raise InputError("a race needs two or more bots. Add some, or give the bot a grid.")
     if terms.format == "race" and blocks.count < FEWEST_RACE_BLOCKS:
         raise InputError(
             f"a race needs {FEWEST_RACE_BLOCKS} blocks. Raise hands to "
             f"{FEWEST_RACE_BLOCKS * blocks.match_hands:,} or more, or lower match_length."
         )
-    return terms

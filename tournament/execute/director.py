@@ -9,10 +9,10 @@ import numpy as np
 
 from tournament.bots.incidents import DISQUALIFIED, KEPT, FaultCount, Incident
 from tournament.execute.job import Job
+from tournament.formats.rows import Results, Rows, Tickets, joined, last_of, ticket_type, tickets_of
 from tournament.stats.race import Race
 from tournament.stats.rates import Flags
 from tournament.stats.stopping import CandidateStopper, MatchupStopper, Stopper
-from tournament.store.rows import Batch, Rows, Tickets, joined, last_of, ticket_type, tickets_of
 
 _ROWS_AT_A_TIME = 4096
 
@@ -74,7 +74,7 @@ class Director:
         """Those whose matchups have not stopped since they were given out."""
         return tickets[self.stopper.playing[tickets["matchup"]]] if self.stopper else tickets
 
-    def accept(self, batch: Batch) -> tuple[Batch, Flags]:
+    def accept(self, batch: Results) -> tuple[Results, Flags]:
         """Take the next rows, but none of a stopped matchup and none past a recall.
 
         Gives them with their rulings, and says of each row whether it was taken.
@@ -106,9 +106,9 @@ class Director:
                 is_taken[taken], self.next_row = True, int(numbers[taken[-1]]) + 1
                 self._move_on(rows[taken] if self.stopper else rows, rulings)
         finishes = list(compress(batch.finishes, is_taken))
-        return Batch(rows if is_taken.all() else rows[is_taken], incidents, finishes), is_taken
+        return Results(rows if is_taken.all() else rows[is_taken], incidents, finishes), is_taken
 
-    def follow(self, batch: Batch) -> int:
+    def follow(self, batch: Results) -> int:
         """Accept saved rows for as long as they are the ones to come, and say how many that was."""
         count = 0
         while len(batch):

@@ -11,7 +11,7 @@ from tournament.execute.job import Job
 from tournament.execute.pools import Pool
 from tournament.execute.tasks import Known, Played, Task
 from tournament.formats.blocks import HANDS_AN_ENTRANT
-from tournament.store.rows import Tickets, joined
+from tournament.formats.rows import Tickets, joined
 
 TASK_SECONDS = 0.25
 TASKS_A_SECOND = 200  # On a large cluster tasks grow, so that the driver gets no more than this.

@@ -13,8 +13,8 @@ from tournament.formats.blocks import Blocks
 from tournament.formats.events import Events
 from tournament.formats.gauntlet import Gauntlet
 from tournament.formats.round_robin import RoundRobin
+from tournament.formats.rows import row_type
 from tournament.stats.terms import Terms
-from tournament.store.rows import row_type
 
 MAX_PROCESSES = 200  # Of programs, for one worker.
 

@@ -11,12 +11,12 @@ from tournament.execute.driver import play
 from tournament.execute.job import Job
 from tournament.execute.pools import Pool
 from tournament.execute.recording import kept_hands
+from tournament.execute.replaying import add_excused, for_replay
 from tournament.execute.tasks import Known
-from tournament.execute.verify import add_excused, for_replay
+from tournament.formats.rows import Rows, differing, joined, tickets_of
 from tournament.store.files import read_frame
 from tournament.store.hands import HandWriter, hand_files, set_aside
 from tournament.store.ledger import read_ledger
-from tournament.store.rows import Rows, differing, joined, tickets_of
 
 
 def _span(job: Job, path: Path) -> tuple[range, int]:

@@ -93,6 +93,9 @@ class Pools:
         if cluster.name == "ray" or resources != Resources():
             self.get(cluster, resources)
 
+    def must_start(self, cluster: ClusterConfig) -> bool:
+        return cluster.name == "local" and self._open is None
+
     def get(self, cluster: ClusterConfig, resources: Resources) -> Pool:
         if cluster.name == "inline":
             return InlinePool()

@@ -9,16 +9,17 @@ import polars as pl
 
 from tournament.errors import InputError, RunError
 from tournament.execute.job import Job
-from tournament.execute.plan import UNLIMITED, saved_plan
+from tournament.execute.plan import saved_plan
 from tournament.execute.recording import recorded_frame
+from tournament.execute.replaying import add_excused, for_replay
+from tournament.execute.sizing import UNLIMITED
 from tournament.execute.supervisor import Supervisor
 from tournament.execute.tasks import Known, Played, Task
-from tournament.execute.verify import add_excused, for_replay
+from tournament.formats.rows import Rows, differing, tickets_of
 from tournament.store.files import read_frame
 from tournament.store.hands import hand_files
 from tournament.store.ledger import read_ledger
 from tournament.store.manifest import read_manifest
-from tournament.store.rows import Rows, differing, tickets_of
 
 
 def recall(folder: Path, number: int) -> dict[str, Any]:

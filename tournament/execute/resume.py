@@ -14,13 +14,13 @@ from tournament.execute.conduct import new_manifest
 from tournament.execute.news import Listener
 from tournament.execute.plan import Plan, saved_plan
 from tournament.execute.pools import Pools
+from tournament.formats.rows import last_of
 from tournament.store.checksums import check_inputs
 from tournament.store.folder import save_config
 from tournament.store.hands import upgrade_hands
 from tournament.store.ledger import read_segment, segments
 from tournament.store.lock import locked
 from tournament.store.manifest import FORMAT_VERSION, Manifest, read_manifest
-from tournament.store.rows import last_of
 
 
 def _saved_manifest(folder: Path) -> Manifest | None:

@@ -21,7 +21,7 @@ from tournament.execute.job import Job
 from tournament.execute.steward import incident_at, time_limit
 from tournament.execute.tasks import Known, News, Played, Task
 from tournament.execute.worker import LoadError, Worker
-from tournament.store.rows import Rows, last_of
+from tournament.formats.rows import Rows, last_of
 
 _MOST_UNBLAMED = 3  # Deaths in one task.
 _workers: list[Worker] = []  # In a child, its one.

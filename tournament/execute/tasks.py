@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from engine_ext.bindings.values import PackedHands
 from tournament.bots.incidents import Incident
 from tournament.bots.output import Printed
-from tournament.store.rows import Batch, Tickets
+from tournament.formats.rows import Results, Tickets
 
 Known = dict[tuple[int, int], list[Incident]]  # By block and matchup.
 News = Incident | Printed | str  # For the user to see at once, whatever becomes of the task.
@@ -28,7 +28,7 @@ class Task:
 class Played:
     """The results of a task's first rows: at least one, and usually all."""
 
-    batch: Batch
+    batch: Results
     seconds: NDArray[np.float64]  # For each row.
     recorded: NDArray[np.int64]  # For each row, how many of `hands` are its own.
     hands: PackedHands

@@ -1,14 +1,13 @@
 """Checking a run's folder by playing it again."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from polars.testing import assert_frame_equal
 
-from tournament.config.schema import MAX_SECONDS, ClockConfig
 from tournament.errors import InputError, RunError
 from tournament.execute.director import Director
 from tournament.execute.driver import play
@@ -16,16 +15,23 @@ from tournament.execute.job import Job
 from tournament.execute.news import Listener
 from tournament.execute.plan import Plan, saved_plan
 from tournament.execute.pools import Pools
+from tournament.execute.replaying import add_excused, for_replay
 from tournament.execute.tasks import Known, Played
+from tournament.formats.rows import (
+    LedgerTotals,
+    Rows,
+    differing,
+    hands_dealt,
+    regroup,
+    tickets_of,
+)
 from tournament.store.files import read_frame
 from tournament.store.hands import hand_files
 from tournament.store.ledger import read_segments, segments
 from tournament.store.manifest import Manifest, read_manifest
 from tournament.store.results import derive_summary
-from tournament.store.rows import Batch, Rows, Totals, differing, hands_dealt, regroup, tickets_of
 
 _ROWS_AT_A_TIME = 64
-_LENIENCE = 10
 _CHECKED_COLUMNS = ("bot", "opponent", "hands", "chips", "rate", "difference")
 
 
@@ -35,7 +41,7 @@ class Verification:
     manifest: Manifest
     plan: Plan
     segments: dict[int, Path]  # As they were at first, since the run may be in progress.
-    totals: Totals
+    totals: LedgerTotals
     known: Known
     blocks: list[int] | None  # Those to play again, if not all.
 
@@ -59,26 +65,13 @@ class Verification:
         return self.totals.hands if self.blocks is None else sum(map(hands_dealt, self.rows()))
 
 
-def for_replay(job: Job, recorded: range) -> Job:
-    """The calls that were late are known, so a slower machine must not make others late."""
-    seconds = min(max(_LENIENCE * job.clock.seconds, 10), MAX_SECONDS)
-    clock = ClockConfig(seconds, max(seconds, job.clock.load_seconds))
-    return replace(job, recorded=recorded, clock=clock, dealing=replace(job.dealing, bank=None))
-
-
-def add_excused(known: Known, batch: Batch) -> None:
-    for incident in batch.incidents:
-        if incident.is_excused:
-            known.setdefault(incident.row, []).append(incident)
-
-
 def prepare(folder: Path, overrides: Mapping[str, Any], sample: int | None) -> Verification:
     """`sample` is a number of blocks, spread evenly from the first to the last."""
     for key in overrides:
         if key.partition(".")[0] != "cluster":
             raise InputError(f"verify takes only cluster keys. Setting {key} would be a new run.")
     manifest, plan = read_manifest(folder), saved_plan(folder, overrides)
-    found, totals, director = segments(folder), Totals(), Director(plan.job)
+    found, totals, director = segments(folder), LedgerTotals(), Director(plan.job)
     known: Known = {}
     for batch in read_segments(found.items()):
         if (count := director.follow(batch)) < len(batch):

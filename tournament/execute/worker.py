@@ -31,7 +31,7 @@ from tournament.execute.job import Job
 from tournament.execute.lanes import Finished, Span
 from tournament.execute.steward import GivenUp, Steward
 from tournament.execute.tasks import Played, Task, Tell
-from tournament.store.rows import TICKET_COLUMNS, Batch, Rows, table_of
+from tournament.formats.rows import TICKET_COLUMNS, Results, Rows, table_of
 
 _PLAYERS: dict[type, type[Croupier]] = {
     type(None): BlockPlayer,
@@ -184,7 +184,7 @@ class Worker:
                 break
         for warning in self._batcher.warnings({incident.bot for incident in incidents}):
             self._tell(warning)
-        batch = Batch(np.frombuffer(b"".join(results), job.row_type), incidents, finishes)
+        batch = Results(np.frombuffer(b"".join(results), job.row_type), incidents, finishes)
         seconds = np.diff(times) + (times[0] - began) / len(results)
         return Played(batch, seconds, np.diff(recorded), recorder.take())
 

@@ -1,1 +1,1 @@
-"""Who plays whom, over which deals."""
+"""Blocks, line-ups, and the rows that hold their results."""

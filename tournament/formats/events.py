@@ -18,10 +18,6 @@ class Events:
     matchups = 1
 
     @property
-    def possible(self) -> int:
-        return self._tables(self.bots).possible
-
-    @property
     def is_sampled(self) -> bool:
         return self.bots > self.width
 

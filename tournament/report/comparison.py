@@ -13,7 +13,7 @@ from tournament.bots.sources import sha256_of
 from tournament.config.bot_files import split_class
 from tournament.config.schema import RunConfig
 from tournament.errors import harmless
-from tournament.report.terminal import interval, signed
+from tournament.report.cells import interval, signed
 from tournament.report.text import columns, counted
 from tournament.stats.between_runs import Course, on_shared_deals
 from tournament.stats.faults import Faults
@@ -170,7 +170,8 @@ def _result_lines(first: Run, second: Run) -> list[str]:
 
 
 def comparison(first: Run, second: Run) -> str:
-    sections = [_config_lines(first, second), _result_lines(first, second)]
+    is_repeat = first.digest == second.digest and _rated(first) == _rated(second)
+    sections = [_config_lines(first, second), [] if is_repeat else _result_lines(first, second)]
     if first.digest == second.digest:
         sections.append(["The digests are the same: every hand was played alike."])
-    return "\n\n".join("\n".join(lines) for lines in sections)
+    return "\n\n".join("\n".join(lines) for lines in sections if lines)

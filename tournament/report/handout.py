@@ -8,6 +8,7 @@ from typing import Any
 
 import polars as pl
 
+from engine_ext.bindings.values import PRIVATE_KINDS
 from tournament.bots.programs.messages import line_of
 from tournament.report.spreadsheet import csv_of
 from tournament.store.files import read_frame
@@ -15,7 +16,6 @@ from tournament.store.folder import file_names
 from tournament.store.hands import hand_files
 from tournament.store.results import Run
 
-_PRIVATE = ("deal_down", "discard", "pass")
 _PUBLIC_COLUMNS = ("hand", "game", "event", "level", "button", "bots", "stacks", "payouts", "pot")
 
 
@@ -26,7 +26,7 @@ def _cards(text: str) -> list[str]:
 def as_seen(hand: Mapping[str, Any], seat: int) -> dict[str, Any]:
     history = []
     for event in hand["events"]:
-        is_hidden = event["kind"] in _PRIVATE and event["seat"] != seat
+        is_hidden = event["kind"] in PRIVATE_KINDS and event["seat"] != seat
         if not (is_hidden and event["kind"] == "deal_down"):
             history.append(event | {"cards": _cards("" if is_hidden else event["cards"])})
     own = {"seat": seat, "hole": _cards(hand["hole"][seat]), "board": _cards(hand["board"])}

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from engine_ext.bindings.game import Game
 from engine_ext.bindings.spec import MAX_CHIPS, Structure
 from tournament.execute.plan import Plan
+from tournament.formats.events import Events
 from tournament.report.text import counted
 
 _LIMIT_WORDS = {"fixed": "fixed-limit", "spread": "spread-limit", "pot": "pot-limit"}
@@ -47,7 +48,7 @@ def structure_words(structure: Structure) -> str:
     first, stacks = structure.first, structure.stacks
     if not structure.is_mixed:
         return table_words(first, stacks)
-    limits = {game[len(stacks)].stakes.limit for game in structure.games[0]}
+    limits = {game.stakes.limit for game in structure.firsts}
     limit = _LIMIT_WORDS.get(limits.pop(), "no-limit") + " " if len(limits) == 1 else ""
     name = f"{limit}{structure.name}, {counted(structure.game_hands, 'hand')} of each game"
     parts = [name, f"{len(stacks)} seats", f"small bet {first.stakes.small_bet}"]
@@ -58,7 +59,7 @@ def heading(plan: Plan) -> str:
     job, terms = plan.job, plan.job.terms
     table = f"{structure_words(job.structure)}, seed {plan.config.seed}"
     bots, most = counted(len(job.bots), "bot"), "up to " * terms.is_watched
-    if terms.entrants:
+    if isinstance(job.format, Events):
         events = counted(job.blocks.hands, FORMAT_WORDS[terms.format])
         paid = counted(len(terms.prizes), "place")
         return f"{table}\n{bots}, {most}{events} of {terms.entrants:,} entrants, {paid} paid"

@@ -2,9 +2,9 @@
 
 import polars as pl
 
-from tournament.execute.conduct import Outcome
-from tournament.report.terminal import interval, signed
+from tournament.report.cells import interval, signed
 from tournament.report.text import columns
+from tournament.store.outcome import Outcome
 
 MAX_BOTS_A_RUN = 10  # In the terminal.
 _KEPT = ["bot", "rank", "hands", "rate", "ci_low", "ci_high", "unit", "disqualified"]

@@ -12,14 +12,15 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
 from tournament.config.structure import saved_structure
 from tournament.config.yaml_file import read_yaml
-from tournament.execute.conduct import Outcome
-from tournament.report import terminal
+from tournament.report import cells
+from tournament.report.findings import fault_lines, findings
 from tournament.report.heading import FORMAT_WORDS, structure_words
 from tournament.report.replayer import replays
 from tournament.stats.places import PLACES_SCHEMA
 from tournament.stats.standings import Summary
 from tournament.stats.terms import Terms
 from tournament.store.files import write_whole
+from tournament.store.outcome import Outcome
 from tournament.store.results import REPORT
 
 MAX_INCIDENTS = 50
@@ -99,7 +100,7 @@ def _play_cells(summary: Summary, terms: Terms) -> list[list[str]]:
     for row in summary.play.iter_rows(named=True):
         shares = ["" if row[key] is None else f"{row[key]:.1%}" for key in _SHARES.values()]
         aggression = "" if row["aggression"] is None else f"{row['aggression']:.2f}"
-        rates = map(terminal.signed, (row["showdown_rate"], row["no_showdown_rate"]))
+        rates = map(cells.signed, (row["showdown_rate"], row["no_showdown_rate"]))
         rows.append([row["bot"], *shares, aggression, *rates])
     return [row[:-2] for row in rows] if terms.entrants else rows
 
@@ -111,7 +112,7 @@ def _prize_words(terms: Terms) -> str:
 
 def _finishes(summary: Summary) -> dict[str, Any]:
     by_bot = summary.finishes.group_by("bot", maintain_order=True).agg(pl.col("share").round(4))
-    return {"bands": terminal.finish_cells(summary)[0][1:]} | by_bot.to_dict(as_series=False)
+    return {"bands": cells.finish_cells(summary)[0][1:]} | by_bot.to_dict(as_series=False)
 
 
 def _first_places(summary: Summary) -> dict[str, list[Any]]:
@@ -129,7 +130,7 @@ def _first_places(summary: Summary) -> dict[str, list[Any]]:
 def _position_cells(summary: Summary, seats: int) -> list[list[str]]:
     rows = [["bot", "button", *(f"button + {n}" for n in range(1, seats))]]
     rates = summary.positions.group_by("bot", maintain_order=True).agg("rate")
-    return rows + [[bot, *map(terminal.signed, each)] for bot, each in rates.iter_rows()]
+    return rows + [[bot, *map(cells.signed, each)] for bot, each in rates.iter_rows()]
 
 
 def write_report(outcome: Outcome) -> None:
@@ -141,21 +142,22 @@ def write_report(outcome: Outcome) -> None:
     firsts = incidents.filter(pl.int_range(pl.len()).over("bot", "kind") < 3)
     page = _template().render(
         table=structure_words(structure),
-        matchup_title=terminal.matchup_title(terms, seats),
-        game_title=terminal.game_title(terms),
-        games=terminal.game_cells(summary, terms),
-        finishes=terminal.finish_cells(summary),
+        matchup_title=cells.matchup_title(terms, seats),
+        game_title=cells.game_title(terms),
+        games=cells.game_cells(summary, terms),
+        finishes=cells.finish_cells(summary),
         prizes=_prize_words(terms),
         format=FORMAT_WORDS.get(terms.format, terms.format.replace("_", " ")),
         manifest=terms,
         yardstick=summary.yardstick,
         seed=config.get("seed"),
-        findings=terminal.findings(summary, terms),
-        standings=terminal.standings_cells(summary, terms),
-        comparisons=terminal.comparison_cells(summary, terms),
+        findings=findings(summary, terms),
+        standings=cells.standings_cells(summary, terms),
+        legend=cells.legend,
+        comparisons=cells.comparison_cells(summary, terms),
         play=_play_cells(summary, terms),
         positions=_position_cells(summary, seats),
-        faults=terminal.fault_lines(summary, terms),
+        faults=fault_lines(summary, terms),
         incidents=firsts.head(MAX_INCIDENTS).rows(named=True),
         command=f"tournament run {shlex.quote(str(outcome.folder / 'config.yaml'))}",
         config=(folder / "config.yaml").read_text("utf-8", "replace"),

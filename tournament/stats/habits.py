@@ -3,9 +3,9 @@
 import numpy as np
 import polars as pl
 
+from tournament.formats.rows import CASHIER, NOT_COUNTED, dealt_in, habit_columns
 from tournament.stats.sheets import Sheet, add_up
 from tournament.stats.terms import Terms
-from tournament.store.rows import CASHIER, NOT_COUNTED, dealt_in, habit_columns
 
 _POSITIONS = {"bot": pl.String, "position": pl.Int64, "chips": pl.Int64, "rate": pl.Float64}
 

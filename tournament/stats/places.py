@@ -7,10 +7,10 @@ import numpy as np
 import polars as pl
 
 from engine_ext.bindings.values import FINISH_LAYOUT
+from tournament.formats.rows import Results, Rows
 from tournament.stats.rates import Floats
 from tournament.stats.sheets import counting
 from tournament.stats.terms import Terms
-from tournament.store.rows import Batch, Rows
 
 BANDS = 10  # Of places, in the spread of finishes.
 PLACES_SCHEMA = pl.Schema(
@@ -33,7 +33,7 @@ def _prizes(finishes: Rows, terms: Terms) -> Floats:
     return np.where(tied == 1, by_place[first], shared)
 
 
-def place_tables(ledger: Iterable[Batch], terms: Terms) -> Iterator[pl.DataFrame]:
+def place_tables(ledger: Iterable[Results], terms: Terms) -> Iterator[pl.DataFrame]:
     """A row for each entrant of each event, a segment at a time."""
     for batch in ledger if terms.entrants else ():
         finishes, sizes = (
@@ -59,7 +59,7 @@ def place_tables(ledger: Iterable[Batch], terms: Terms) -> Iterator[pl.DataFrame
 class Finishes:
     """A tie counts evenly toward each of its places."""
 
-    def __init__(self, ledger: Iterable[Batch], terms: Terms, out: Collection[str]) -> None:
+    def __init__(self, ledger: Iterable[Results], terms: Terms, out: Collection[str]) -> None:
         self._terms = terms
         bands = min(BANDS, terms.entrants)
         self._edges = np.arange(bands + 1) * terms.entrants // max(bands, 1)

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine_ext.play.luck import PER_BET
+from tournament.formats.rows import Rows, dealt_in, joined, regroup
 from tournament.stats.rates import Counts, Flags, Floats
 from tournament.stats.terms import Terms
-from tournament.store.rows import Rows, dealt_in, joined, regroup
 
 _CELLS = 1 << 16  # Blocks times rates, at a time.
 

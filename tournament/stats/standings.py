@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from tournament.config.roster import IN_FIELD
+from tournament.formats.rows import Results, Rows
 from tournament.stats.faults import Faults
 from tournament.stats.places import Finishes, place_tables
 from tournament.stats.rankings import cycles, instant_runoff
@@ -16,7 +17,6 @@ from tournament.stats.rates import Evidence, Flags, Floats, interval_columns, ve
 from tournament.stats.sheets import sheets
 from tournament.stats.terms import Terms
 from tournament.stats.totals import Totals
-from tournament.store.rows import Batch, Rows
 
 
 @dataclass(frozen=True)
@@ -200,7 +200,7 @@ class _Summing:
 
 
 def summarize(
-    ledger: Callable[[], Iterable[Batch]], terms: Terms, faults: Faults, is_complete: bool
+    ledger: Callable[[], Iterable[Results]], terms: Terms, faults: Faults, is_complete: bool
 ) -> Summary:
     """`ledger` may be read several times."""
 

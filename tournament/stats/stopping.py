@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from tournament.formats.rows import Rows, joined
 from tournament.stats.rates import FIRST_LOOK, Counts, Evidence, Flags, Rates, paired, verdicts
 from tournament.stats.sheets import Sheet
 from tournament.stats.terms import Terms
-from tournament.store.rows import Rows, joined
 
 
 def look_after(block: int) -> int:

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from tournament.formats.rows import has
 from tournament.stats.games import Games
 from tournament.stats.habits import Habits
 from tournament.stats.rates import Counts, Evidence, Floats, Rates, all_paired, paired
 from tournament.stats.sheets import Sheet, rated_part
 from tournament.stats.terms import Terms
 from tournament.stats.timeline import Timeline
-from tournament.store.rows import has
 
 
 class Tables:

@@ -17,8 +17,17 @@ from tournament.config.yaml_file import yaml_text
 from tournament.errors import InputError
 from tournament.store.checksums import save_checksums
 from tournament.store.files import write_whole
+from tournament.store.manifest import read_manifest
+from tournament.store.outcome import resume_command
 
 _HEADER = "# To repeat this run: tournament run THIS_FILE\n"
+
+
+def _is_unfinished(folder: Path) -> bool:
+    try:
+        return read_manifest(folder).status != "complete"
+    except InputError:
+        return False
 
 
 def check_unused(out: Path) -> None:
@@ -26,6 +35,7 @@ def check_unused(out: Path) -> None:
         if os.path.lexists(out) and (not out.is_dir() or any(out.iterdir())):
             raise InputError(
                 f"out: {out} already exists. A run never overwrites: pick a new folder."
+                + f" Or finish the run that is there: {resume_command(out)}" * _is_unfinished(out)
             )
     except OSError as error:
         raise InputError(f"out: cannot use {out}: {error.strerror}.") from None

@@ -19,8 +19,8 @@ from numpy.typing import NDArray
 
 from tournament.bots.incidents import Incident
 from tournament.errors import RunError
+from tournament.formats.rows import NOT_COUNTED, LedgerTotals, Results, Rows, joined, row_type
 from tournament.store.files import reading, write_frame
-from tournament.store.rows import NOT_COUNTED, Batch, Rows, Totals, joined, row_type
 
 SEGMENT_SECONDS = 2.0
 SEGMENT_BYTES = 8 << 20  # Of rows in memory. Writing them takes several times that.
@@ -70,7 +70,7 @@ def _checksum(frame: pl.DataFrame) -> str:
     return str(total)
 
 
-def write_segment(run: Path, first: int, batch: Batch) -> None:
+def write_segment(run: Path, first: int, batch: Results) -> None:
     rows = batch.rows
     columns = {name: np.ascontiguousarray(rows[name]) for name in [*_PLAIN_COLUMNS, "luck"]}
     frame = pl.DataFrame(columns | dict(zip(_cells(rows.dtype), _cell_table(rows).T, strict=True)))
@@ -87,7 +87,7 @@ def write_segment(run: Path, first: int, batch: Batch) -> None:
     write_frame(path, frame, statistics=False, metadata=notes, compression=packing)
 
 
-def read_segment(path: Path) -> Batch:
+def read_segment(path: Path) -> Results:
     """Raises RunError if it is damaged."""
     with reading(path) as content:
         frame, notes = pl.read_parquet(content), pl.read_parquet_metadata(io.BytesIO(content))
@@ -108,10 +108,10 @@ def read_segment(path: Path) -> Batch:
             incidents = [Incident(**row) for row in listed.unnest().iter_rows(named=True)]
     except (pl.exceptions.PolarsError, ValueError, TypeError, IndexError):
         raise RunError(f"{path} is damaged: it lacks the ledger's columns.") from None
-    return Batch(rows, incidents, frame["finishes"].to_list() if "finishes" in frame else [])
+    return Results(rows, incidents, frame["finishes"].to_list() if "finishes" in frame else [])
 
 
-def read_segments(found: Iterable[tuple[int, Path]]) -> Iterator[Batch]:
+def read_segments(found: Iterable[tuple[int, Path]]) -> Iterator[Results]:
     """Raises RunError for a damaged or missing segment."""
     expected = 0
     for first, path in found:
@@ -133,16 +133,16 @@ def read_incidents(found: Iterable[tuple[int, Path]]) -> Iterator[Incident]:
                 yield from read_segment(path).incidents
 
 
-def read_ledger(run: Path) -> Iterator[Batch]:
+def read_ledger(run: Path) -> Iterator[Results]:
     return read_segments(segments(run).items())
 
 
 class LedgerWriter:
     def __init__(self, run: Path) -> None:
-        self.totals = Totals()  # Of what is on disk.
+        self.totals = LedgerTotals()  # Of what is on disk.
         self._pending_length = self._pending_bytes = 0
         self._run = run
-        self._pending: list[Batch] = []
+        self._pending: list[Results] = []
         self._written_at = time.monotonic()
 
     @property
@@ -153,7 +153,7 @@ class LedgerWriter:
     def length(self) -> int:
         return self.totals.length + self._pending_length
 
-    def add(self, batch: Batch) -> None:
+    def add(self, batch: Results) -> None:
         self._pending_length += int(batch.rows["hands"].sum())
         self._pending_bytes += batch.rows.nbytes + sum(map(len, batch.finishes))
         self._pending.append(batch)
@@ -170,7 +170,7 @@ class LedgerWriter:
         rows = joined([batch.rows for batch in self._pending])
         incidents = [incident for batch in self._pending for incident in batch.incidents]
         finishes = [each for batch in self._pending for each in batch.finishes]
-        write_segment(self._run, self.totals.rows, Batch(rows, incidents, finishes))
+        write_segment(self._run, self.totals.rows, Results(rows, incidents, finishes))
         self.totals.add(rows)
         self._pending, self._pending_length, self._pending_bytes = [], 0, 0
         self._written_at = time.monotonic()

@@ -24,6 +24,7 @@ def locked(run: Path) -> Iterator[None]:
                 f"another process is writing {run}. Stop it, or wait for it to end."
             ) from None
         except OSError as error:
+            # These mean a file system without locks, which must still hold runs.
             if error.errno not in (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP):
-                raise  # The others mean a file system without locks, which must still hold runs.
+                raise
         yield

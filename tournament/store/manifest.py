@@ -49,7 +49,10 @@ def read_manifest(run: Path) -> Manifest:
     except (FileNotFoundError, NotADirectoryError):
         if (run / "0" / path.name).exists():
             raise InputError(f"{run} holds a multirun. Name one of its runs: {run / '0'}") from None
-        raise InputError(f"{run} is not a run's folder: it has no manifest.json.") from None
+        if run.name == "config.yaml" and run.with_name(path.name).exists():
+            raise InputError(f"give the run's folder, and not its config: {run.parent}") from None
+        cause = "it has no manifest.json" if run.exists() else "it does not exist"
+        raise InputError(f"{run} is not a run's folder: {cause}.") from None
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}.") from None
     except (ValueError, KeyError, TypeError, RecursionError):

@@ -11,6 +11,7 @@ import polars as pl
 
 from tournament.config.yaml_file import read_yaml
 from tournament.errors import RunError
+from tournament.formats.rows import Results, hands_dealt
 from tournament.stats.faults import Faults
 from tournament.stats.places import PLACES_SCHEMA
 from tournament.stats.standings import Summary, summarize
@@ -19,7 +20,6 @@ from tournament.store.files import read_frame, write_frame, write_pieces
 from tournament.store.hands import scan_hands
 from tournament.store.ledger import read_incidents, read_segments, segments
 from tournament.store.manifest import Manifest, read_manifest
-from tournament.store.rows import Batch, hands_dealt
 
 TABLES = ("standings", "matchups", "comparisons", "play", "positions", "incidents")
 FORMAT_TABLES = ("games", "finishes", "places")  # Of a mix, and of events.
@@ -29,7 +29,7 @@ REPORT = "report.html"
 def derive_summary(run: Path, manifest: Manifest) -> Summary:
     found = segments(run).items()  # Once, since the run may be in progress.
 
-    def batches() -> Iterator[Batch]:
+    def batches() -> Iterator[Results]:
         hands = 0
         for batch in read_segments(found):
             hands += hands_dealt(batch.rows)

@@ -16,7 +16,7 @@ def make_env(variant: "VariantName" = "holdem", *, randoms: int = 1, **options: 
     `options` are the config's table keys, and `randoms` is as in `BatchBot`. Raises InputError.
     """
     if find_spec("pettingzoo") is None:
-        raise InputError("make_env needs PettingZoo: pip install 'poker-tournament[train]'")
+        raise InputError("make_env needs PettingZoo: pip install pettingzoo")
     from tournament.training.env import PokerEnv
 
     return PokerEnv(variant, randoms, options)

@@ -51,7 +51,7 @@ cdef int extra_card(Dealer* dealer, int place, int purpose, int earned_by) noexc
     return card
 
 
-cdef inline void show_card(Dealer* dealer, int seat, int card) noexcept nogil:
+cdef void show_card(Dealer* dealer, int seat, int card) noexcept nogil:
     add_card(&dealer.hand.public.up[seat], card)
     dealer.hand.public.exposed |= CARD_MASK[card]
 

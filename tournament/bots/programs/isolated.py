@@ -144,10 +144,6 @@ class IsolatedBot(PythonBot):
     def has_own_process(self) -> bool:
         return True
 
-    @property
-    def is_batched(self) -> bool:
-        return False
-
     def method(self, name: str) -> object:
         return None
 

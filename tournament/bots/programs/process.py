@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from engine_ext.bindings.values import OutOfTime
-from tournament.bots.faults import ProgramFault
+from tournament.bots.faults import ProgramFault, exit_words
 from tournament.bots.programs.warden import Warden
 from tournament.errors import quoted
 
@@ -182,9 +182,7 @@ class Process:
 
     def death(self) -> ProgramFault:
         status = self.end(GRACE_SECONDS)
-        cause = f"its process exited with status {status}"
-        if status < 0:
-            cause = f"its process died of signal {-status} ({signal.strsignal(-status)})"
+        cause = exit_words(status)
         if status == -signal.SIGKILL:
             cause = "it closed its end of the conversation, or was killed"
         said = self._last_words.decode(errors="replace").strip().splitlines()[-8:]

@@ -104,7 +104,7 @@ def last_of(rows: Rows) -> tuple[int, int]:
 
 
 @dataclass(frozen=True)
-class Batch:
+class Results:
     """Rows in order, with their incidents."""
 
     rows: Rows
@@ -114,13 +114,13 @@ class Batch:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def split(self, count: int) -> tuple["Batch", "Batch"]:
+    def split(self, count: int) -> tuple["Results", "Results"]:
         last = last_of(self.rows[:count]) if count else (-1, -1)
         before = [each for each in self.incidents if each.row <= last]
         after = [each for each in self.incidents if each.row > last]
         return (
-            Batch(self.rows[:count], before, self.finishes[:count]),
-            Batch(self.rows[count:], after, self.finishes[count:]),
+            Results(self.rows[:count], before, self.finishes[:count]),
+            Results(self.rows[count:], after, self.finishes[count:]),
         )
 
 
@@ -140,7 +140,7 @@ def regroup(batches: Iterable[Rows], size: int) -> Iterator[Rows]:
         yield joined(held)
 
 
-class Totals:
+class LedgerTotals:
     """The digest and the counts of the rows so far, which must come in order."""
 
     def __init__(self) -> None:

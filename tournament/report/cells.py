@@ -1,0 +1,119 @@
+"""The tables of results as cells of text, for the terminal and the page alike."""
+
+import math
+from typing import Any
+
+from tournament.stats.standings import Summary
+from tournament.stats.terms import Terms
+
+Row = dict[str, Any]
+
+# The standings' columns after the interval: by title, the table's column and its form.
+_USUAL_COUNTS = {"hands": ("hands", ","), "chips": ("chips", "+,")}
+_EVENT_COUNTS = {
+    "entries": ("entries", ","),
+    "in the money": ("in_the_money", ".1%"),
+    "wins": ("wins", ","),
+    "mean place": ("mean_place", ",.1f"),
+}
+_COUNTS = {
+    "ring": _USUAL_COUNTS | {"buy-ins": ("buy_ins", ","), "rake": ("rake", ",")},
+    "sit_and_go": _EVENT_COUNTS,
+    "multi_table": _EVENT_COUNTS,
+}
+_MEANINGS = {
+    "could be": "the ranks that the hands do not rule out.",
+    "run-off": "the rank if the worst bot and its results are dropped, again and again.",
+}
+
+
+def interval(row: Row, counts: str = "hands") -> str:
+    if row.get("disqualified"):
+        return "disqualified"
+    if row["ci_low"] is None:
+        return "never dealt in"
+    is_known = math.isfinite(row["ci_low"])
+    return f"{row['ci_low']:+,.1f} to {row['ci_high']:+,.1f}" if is_known else f"too few {counts}"
+
+
+def signed(rate: float | None) -> str:
+    return "" if rate is None else f"{rate:+,.1f}"
+
+
+def rank_range(row: Row) -> str:
+    best, worst = row["best_rank"], row["worst_rank"]
+    return f"{best}-{worst}" if best < worst else str(best)
+
+
+def standings_cells(summary: Summary, terms: Terms) -> list[list[str]]:
+    """With their headings, and without a column that would say nothing."""
+    table = summary.standings
+    rows = table.rows(named=True)
+    cells = {
+        "rank": [str(row["rank"]) for row in rows],
+        "bot": table["bot"].to_list(),
+        terms.rate_unit: [signed(row["rate"]) for row in rows],
+        "95% interval": [interval(row, terms.counts) for row in rows],
+    }
+    for title, (column, form) in _COUNTS.get(terms.format, _USUAL_COUNTS).items():
+        if column != "rake" or table["rake"].sum():
+            cells[title] = [
+                "" if row[column] is None else format(row[column], form) for row in rows
+            ]
+    if (
+        len(rows) > 2
+        and terms.format != "race"
+        and (table["best_rank"] < table["worst_rank"]).any()
+    ):
+        cells["could be"] = [rank_range(row) for row in rows]
+    if len(rows) > 2 and table["runoff_rank"].is_not_null().any():
+        cells["run-off"] = [str(row["runoff_rank"] or "") for row in rows]
+    if table["faults"].sum():
+        cells["faults"] = [f"{row['faults']:,}" for row in rows]
+    return [list(cells), *map(list, zip(*cells.values(), strict=True))]
+
+
+def legend(headings: list[str]) -> list[str]:
+    return [f"{title}: {meaning}" for title, meaning in _MEANINGS.items() if title in headings]
+
+
+def comparison_cells(summary: Summary, terms: Terms) -> list[list[str]]:
+    rows = [
+        [
+            "bot",
+            terms.rate_unit,
+            "95% interval",
+            "verdict",
+            "entries" if terms.entrants else "hands",
+        ]
+    ]
+    for row in summary.comparisons.iter_rows(named=True):
+        numbers = signed(row["difference"]), interval(row, terms.counts)
+        rows.append([row["bot"], *numbers, row["verdict"], f"{row['hands']:,}"])
+    return rows
+
+
+def game_cells(summary: Summary, terms: Terms) -> list[list[str]]:
+    rows = {bot: [bot] + [""] * len(terms.games) for bot in summary.games["bot"]}
+    for row in summary.games.iter_rows(named=True):
+        half = row["ci_high"] - row["rate"]
+        cell = signed(row["rate"]) + (f" ±{half:,.1f}" if math.isfinite(half) else " ?")
+        rows[row["bot"]][1 + terms.games.index(row["game"])] = cell
+    return [["bot", *terms.games], *rows.values()]
+
+
+def game_title(terms: Terms) -> str:
+    return f"{'sb/100' if terms.entrants else terms.rate_unit} in each game, with 95% intervals"
+
+
+def finish_cells(summary: Summary) -> list[list[str]]:
+    by_bot = summary.finishes.group_by("bot", maintain_order=True).agg("share")
+    bands = summary.finishes["from_place", "to_place"].unique(maintain_order=True).rows()
+    head = ["bot", *(f"{low}-{high}" if low < high else str(low) for low, high in bands)]
+    return [head, *([bot, *(f"{s:.1%}" for s in shares)] for bot, shares in by_bot.rows())]
+
+
+def matchup_title(terms: Terms, seats: int) -> str:
+    meeting = "in events with" if terms.entrants else "at tables with"
+    meeting = "against" if (terms.entrants or seats) == 2 else meeting
+    return f"Each row's {terms.rate_unit} {meeting} each column"

@@ -1,0 +1,124 @@
+"""What can be said of the results and the faults, in sentences."""
+
+import math
+from collections import Counter
+
+import polars as pl
+
+from tournament.bots.incidents import KINDS
+from tournament.report.text import counted
+from tournament.stats.rates import FEWEST_BLOCKS
+from tournament.stats.standings import Gap, Summary
+from tournament.stats.terms import Terms
+
+MAX_CLOSE_PAIRS = 10
+MAX_FAULTY_BOTS = 20
+LONG_MATCH = 500  # Hands.
+
+
+def deeds(faults: Counter[str]) -> str:
+    times = {1: "once", 2: "twice"}
+    kinds = faults.most_common()
+    return ", and ".join(f"{KINDS[kind][0]} {times.get(n) or f'{n:,} times'}" for kind, n in kinds)
+
+
+def fault_lines(summary: Summary, terms: Terms) -> list[str]:
+    lines, out = [], summary.faults.disqualified
+    for bot in [*summary.standings["bot"], *terms.bots[terms.candidates :]]:
+        ruling = f" It is disqualified: {out[bot]}." if bot in out else ""
+        lines += [f"{bot} {deeds(summary.faults.of(bot))}.{ruling}"] * bool(summary.faults.of(bot))
+    skipped = f"Skipped, since they do not load: {', '.join(terms.skipped)}. See manifest.json."
+    if not lines:
+        return [skipped] * bool(terms.skipped)
+    if len(lines) > MAX_FAULTY_BOTS:
+        lines[MAX_FAULTY_BOTS:] = [
+            f"{counted(len(lines) - MAX_FAULTY_BOTS, 'more bot')} had faults."
+        ]
+    if out and len(terms.bots) - len(out) > 1:
+        lines.append("No table with a disqualified bot counts toward the others' results.")
+    lines.append("The faults, with their hands and tracebacks, are in incidents.parquet.")
+    return lines + [skipped] * bool(terms.skipped)
+
+
+def _too_few(terms: Terms) -> str:
+    return f"too few {terms.counts}, or too few that they play differently"
+
+
+def _gap_line(gap: Gap, terms: Terms) -> str:
+    pair = f"{gap.ahead} and {gap.behind}"
+    if not math.isfinite(gap.margin):
+        return f"{pair} cannot be told apart: {_too_few(terms)}."
+    unit = "points of ROI" if terms.entrants else terms.rate_unit
+    size = f"the gap is {abs(gap.difference):,.1f} {unit}, give or take {gap.margin:,.1f}"
+    if abs(gap.difference) + gap.margin < terms.margin:
+        return f"{pair} are equivalent within stop.margin: {size}."
+    return f"{pair} cannot be told apart: {size}."
+
+
+def _race_lines(summary: Summary, terms: Terms) -> list[str]:
+    best = summary.standings.row(0, named=True)
+    if terms.winner != best["bot"] or best["disqualified"]:
+        return ["The race has not picked a winner."]
+    lines = [
+        f"{terms.winner} wins{', and is the baseline' * (terms.winner == terms.baseline)}.",
+        f"Its rate is from {counted(best['hands'], 'fresh hand')}, played after it was picked.",
+        "The others are in the order that they lasted, with their rates until they were dropped.",
+    ]
+    if terms.cut:
+        lines.append(
+            f"{terms.cut} of them went for lack of hands, and were not shown to be worse. "
+            "For a surer pick, raise hands or stop.margin."
+        )
+    return lines
+
+
+def findings(summary: Summary, terms: Terms) -> list[str]:
+    """What can be said of the standings, in sentences."""
+    rated = len(summary.standings.filter(pl.col("hands") > 0, ~pl.col("disqualified")))
+    has_no_interval = rated and summary.standings["ci_low"].is_infinite().all()
+    lines = []
+    if terms.format == "race":
+        lines = _race_lines(summary, terms)
+    elif len(terms.bots) == 1:
+        lines = ["It played only itself. To rate it, add an opponent to bots, such as tight."]
+    elif rated > 2 and has_no_interval:
+        lines = [f"No bots can be told apart: {_too_few(terms)}."]
+    elif rated > 1 and summary.comparisons.is_empty():
+        lines = [_gap_line(gap, terms) for gap in summary.too_close[:MAX_CLOSE_PAIRS]]
+        if (more := len(summary.too_close) - MAX_CLOSE_PAIRS) > 0:
+            lines.append(f"{counted(more, 'other pair')} cannot be told apart either.")
+        lines = lines or ["Every gap in the standings is too wide to be luck."]
+    if summary.yardstick is not None and terms.format != "race":
+        lines.append(
+            "They stopped at different times, so they are ranked on the deals that they share."
+        )
+    if summary.alike and terms.format != "race":
+        some = ", ".join(summary.alike[:MAX_CLOSE_PAIRS]) + ", ..." * (
+            len(summary.alike) > MAX_CLOSE_PAIRS
+        )
+        lines.append(
+            f"{some} came out as {terms.baseline} did on all deals or nearly all: "
+            "too few differ for a verdict."
+        )
+    if has_no_interval and terms.entrants and terms.match_hands > 1:
+        lines.append(
+            f"An interval takes {FEWEST_BLOCKS} draws for seats or more, each played as "
+            f"{terms.match_hands} events. Raise format.events."
+        )
+    elif has_no_interval and terms.match_hands > LONG_MATCH:
+        lines.append(
+            f"An interval takes {FEWEST_BLOCKS} matches of {terms.match_hands:,} hands. "
+            f"Raise hands to {FEWEST_BLOCKS * terms.match_hands:,} or more, or lower match_length."
+        )
+    if terms.format == "ring":
+        hands = summary.standings.filter(~pl.col("disqualified"))["bot", "hands"].rows()
+        most = max((count for _, count in hands), default=0)
+        lines += [
+            f"{bot} was dealt under half the hands of another bot, and is rated on those alone."
+            for bot, count in hands
+            if 0 < 2 * count < most
+        ]
+    lines += [f"A cycle: {' beats '.join([*cycle, cycle[0]])}." for cycle in summary.cycles]
+    if terms.luck and rated:
+        lines.append("Rates have the luck of the cards taken out. Chips are the real count.")
+    return lines

@@ -1,0 +1,41 @@
+"""How a run ended, or how it stands."""
+
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+
+from tournament.stats.standings import Summary
+from tournament.store.manifest import Manifest
+
+
+@dataclass(frozen=True)
+class Outcome:
+    folder: Path  # As the user gave it.
+    place: Path  # Absolute, since a bot may change the working folder.
+    manifest: Manifest
+    summary: Summary
+
+    @property
+    def shortfall(self) -> str | None:
+        """Why `fail_if_worse` should fail."""
+        worse = self.summary.comparisons.filter(verdict="worse")["bot"].to_list()
+        candidates = self.manifest.bots[: self.manifest.candidates]
+        if out := [bot for bot in candidates if bot in self.summary.faults.disqualified]:
+            return f"disqualified: {', '.join(out)}."
+        unmeasured = self.summary.unmeasured
+        if self.manifest.format == "race":  # Losers are what a race is for.
+            worse, unmeasured = (
+                [b for b in bots if b == self.manifest.winner] for bots in (worse, unmeasured)
+            )
+        if worse:
+            return f"worse than {self.manifest.baseline}: {', '.join(worse)}."
+        if unmeasured:
+            return (
+                f"too few {self.manifest.counts} to set against {self.manifest.baseline}: "
+                f"{', '.join(unmeasured)}."
+            )
+        return None
+
+
+def resume_command(folder: Path) -> str:
+    return f"tournament resume {shlex.quote(str(folder))}"
