@@ -22,20 +22,20 @@ else:
     # No -march=native: one build must run on every machine of a cluster. Our loops are too short
     # to gain from vectors, and the checked build shows that no signed number wraps round.
     FLAGS = ["-O3", "-g0", "-fno-tree-vectorize", "-fno-wrapv"]
-    # The loop over decisions is worth having in one piece, however large.
+    # The loops over decisions and samples are each worth having in one piece, however large.
     INLINING = (
         "max-inline-insns-single=1500",
         "large-function-growth=1000",
         "inline-unit-growth=500",
     )
-    HOT_FLAGS = [*FLAGS, *(f"--param={limit}" for limit in INLINING)]
+    HOT_FLAGS = [*FLAGS, "-ftracer", *(f"--param={limit}" for limit in INLINING)]
 
 JOBS = os.cpu_count() or 1
 EXTENSIONS = [
     Extension(
         ".".join(path.with_suffix("").parts),
         [path.as_posix()],
-        extra_compile_args=HOT_FLAGS if path.stem == "table" else FLAGS,
+        extra_compile_args=HOT_FLAGS if path.stem in ("table", "equity") else FLAGS,
     )
     for path in sorted(Path("engine_ext").rglob("*.pyx"))
 ]

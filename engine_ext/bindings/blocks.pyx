@@ -3,12 +3,12 @@ cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport uint64_t
 
-from engine_ext.bindings.croupier cimport Croupier, game_at, use_game
+from engine_ext.bindings.croupier cimport Croupier, game_at, seat_player, use_game
 from engine_ext.bindings.guest cimport Guest
 from engine_ext.cards.rng cimport subkey
 from engine_ext.game.view cimport seat_luck
 from engine_ext.play.match cimport draw_order, plan_sitting
-from engine_ext.play.table cimport Sitting, fill_setups, post_in_advance
+from engine_ext.play.table cimport Sitting, fill_setups, prepare_starts
 
 
 @cython.auto_pickle(False)
@@ -20,7 +20,7 @@ cdef class BlockPlayer(Croupier):
         use_game(self, 0, 0, self.places)
         if self.game_count == 1:
             fill_setups(&self.table, self.stacks)
-            post_in_advance(&self.table)
+            prepare_starts(&self.table)
 
     cdef int play_hands(self, int64_t first, int64_t end) except -1:
         cdef int seats = self.places, seating, seat
@@ -45,7 +45,7 @@ cdef class BlockPlayer(Croupier):
         self.table.deal = self.table.sitting.deal
         for seat in range(self.places):
             guest = self.admit(seated.place[seat], seat, seat_luck(luck, seat))
-            self.seat_player(seat, seated.place[seat], guest)
+            seat_player(self, seat, seated.place[seat], guest)
         if self.game_count == 1:
             self.serve_table()
         else:
@@ -63,7 +63,7 @@ cdef class BlockPlayer(Croupier):
             use_game(self, 0, game_at(self, turn), self.places)
             fill_setups(&self.table, self.stacks)
             for seat in range(self.places):
-                self.seat_player(seat, seated.place[seat], self.guests[seat])
+                seat_player(self, seat, seated.place[seat], self.guests[seat])
             sitting.hands = stretch = min(end - turn, self.game_hands - turn % self.game_hands)
             sitting.button = self.button_at(turn)
             sitting.button_step = self.moves_button[self.label.game]

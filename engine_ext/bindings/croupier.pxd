@@ -9,7 +9,7 @@ from engine_ext.game.state cimport Move, Setup
 from engine_ext.play.button cimport Positions
 from engine_ext.play.habits cimport Habits
 from engine_ext.play.match cimport Schedule
-from engine_ext.play.table cimport Table
+from engine_ext.play.table cimport Player, Table
 
 
 cdef struct Tape:               # A strategy that makes the moves of a rehearsal again.
@@ -42,7 +42,6 @@ cdef class Croupier:
     cdef int play_hands(self, int64_t first, int64_t end) except -1
     cdef int set_game(self, int level, int game, int dealt_in) except -1
     cdef Guest admit(self, int place, int seat, uint64_t key)
-    cdef int seat_player(self, int seat, int place, Guest guest) except -1
     cdef int serve_table(self) except -1
     cdef Setup* set_hand(self, const Positions* positions, int level, int game) except NULL
     cdef int play_hand(self, int button, int64_t deal) except -1
@@ -62,6 +61,18 @@ cdef inline int use_game(Croupier croupier, int level, int game, int dealt_in) e
     cdef const Label* label = &croupier.label
     if label.level != level or label.game != game or croupier.dealt_in != dealt_in:
         return croupier.set_game(level, game, dealt_in)
+    return 0
+
+
+cdef inline int seat_player(Croupier croupier, int seat, int place, Guest guest) except -1:
+    cdef Player* player = &croupier.table.player[seat]
+    croupier.label.entrant[seat] = croupier.lineup[place]
+    player.strategy = croupier.strategies[croupier.lineup[place]]
+    player.habits = &croupier.habits[place * croupier.game_count + croupier.label.game]
+    if croupier.has_guests:
+        croupier.guests[seat] = guest
+        if guest is None and player.strategy == NULL:
+            player.strategy = &croupier.tape.strategy
     return 0
 
 

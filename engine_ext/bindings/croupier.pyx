@@ -168,16 +168,6 @@ cdef class Croupier:
         guest.sit_down()
         return guest
 
-    cdef int seat_player(self, int seat, int place, Guest guest) except -1:
-        self.label.entrant[seat] = self.lineup[place]
-        self.table.player[seat].strategy = self.strategies[self.lineup[place]]
-        self.table.player[seat].habits = &self.habits[place * self.game_count + self.label.game]
-        if self.has_guests:
-            self.guests[seat] = guest
-            if guest is None and self.table.player[seat].strategy == NULL:
-                self.table.player[seat].strategy = &self.tape.strategy
-        return 0
-
     cdef int serve_table(self) except -1:
         """Play the table's sitting."""
         cdef Table* table = &self.table

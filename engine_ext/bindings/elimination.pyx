@@ -9,7 +9,9 @@ from cpython.mem cimport PyMem_Free
 from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memset
 
-from engine_ext.bindings.croupier cimport Croupier, allocate, game_at, players_of, use_game
+from engine_ext.bindings.croupier cimport (
+    Croupier, allocate, game_at, players_of, seat_player, use_game
+)
 from engine_ext.bindings.guest cimport Guest
 from engine_ext.cards.bits cimport bit
 from engine_ext.cards.card cimport MAX_SEATS
@@ -175,6 +177,7 @@ cdef class EventPlayer(Croupier):
     cdef inline int deal(self, int number, int level, int game, int64_t deal) except -1:
         cdef Felt* table = &self.floor.table[number]
         cdef Entrant* entrant
+        cdef Guest guest
         cdef int seat, player
         use_game(self, level, game, table.size)
         cdef Positions positions = self.move_blinds(table)
@@ -185,7 +188,8 @@ cdef class EventPlayer(Croupier):
             entrant.had_big_blind = self.label.chair[seat] == positions.big
             entrant.finish.hands += 1
             setup.stack[seat] = entrant.stack
-            self.seat_player(seat, entrant.place, <Guest>self.sitters[player])
+            guest = <Guest>self.sitters[player] if self.has_guests else None
+            seat_player(self, seat, entrant.place, guest)
         if self.has_guests:
             self.host.company = players_of(self), self.state
         self.label.table = number

@@ -1,4 +1,4 @@
-"""From a block's counts to its row, in the order of `tournament.store.rows.row_type`."""
+"""From a block's counts to its row, in the order of `tournament.formats.rows.row_type`."""
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from libc.string cimport memset
 

@@ -4,7 +4,7 @@ from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 from libc.string cimport memset
 
-from engine_ext.bindings.croupier cimport Croupier, game_at, players_of, use_game
+from engine_ext.bindings.croupier cimport Croupier, game_at, players_of, seat_player, use_game
 from engine_ext.bindings.guest cimport Guest
 from engine_ext.cards.bits cimport bit, lowest_bit
 from engine_ext.cards.card cimport MAX_SEATS
@@ -103,7 +103,7 @@ cdef class RingPlayer(Croupier):
         for seat in range(setup.seats):
             chair = &self.chair[self.label.chair[seat]]
             setup.stack[seat], self.label.player[seat] = chair.stack, chair.player
-            self.seat_player(seat, chair.place, <Guest>self.sitters[self.label.chair[seat]])
+            seat_player(self, seat, chair.place, <Guest>self.sitters[self.label.chair[seat]])
         if self.has_guests:
             self.host.company = players_of(self), None
         self.play_hand(setup.button, self.table.deal)

@@ -72,18 +72,25 @@ class Variant:
         return sum(phase.cards for phase in self.phases if phase.kind in DEALING_PHASES)
 
     @property
+    def held_by_phase(self) -> list[int]:
+        """A seat's cards after each. Passing them round leaves the average as it was."""
+        held, counts = 0, []
+        for phase in self.phases:
+            if phase.kind in DEALING_PHASES:
+                held += phase.cards
+            elif phase.kind == "discard_to":
+                held = min(held, phase.cards)
+            elif phase.kind == "deal_to":
+                held = phase.cards
+            counts.append(held)
+        return counts
+
+    @property
     def most_held(self) -> int:
         """The most cards that a seat can hold at once."""
         if self.has("dice_pass"):
             return MAX_HELD
-        held = most = 0
-        for phase in self.phases:
-            held += phase.cards * (phase.kind in DEALING_PHASES)
-            held = {"discard_to": min(held, phase.cards), "deal_to": phase.cards}.get(
-                phase.kind, held
-            )
-            most = max(most, held)
-        return most + 4 * bool(self.bonus)
+        return max(self.held_by_phase, default=0) + 4 * bool(self.bonus)
 
     @property
     def board_size(self) -> int:

@@ -2,7 +2,7 @@
 # so that every machine plays alike.
 from libc.stdint cimport int64_t, uint32_t
 
-from engine_ext.cards.bits cimport clamp
+from engine_ext.cards.bits cimport clamp, rarely
 from engine_ext.cards.rng cimport Stream
 from engine_ext.game.state cimport CALL, RAISE, Move, Public
 from engine_ext.game.view cimport View
@@ -37,7 +37,7 @@ cdef inline Move plain_move(int kind) noexcept nogil:
 
 cdef inline int64_t legal_total(const Public* public, int64_t total) noexcept nogil:
     """`total`, clamped to what may be raised to."""
-    if public.big_raise_to and total >= public.big_raise_to:
+    if rarely(public.big_raise_to != 0) and total >= public.big_raise_to:
         return public.big_raise_to
     return clamp(total, public.min_raise_to, public.max_raise_to)
 

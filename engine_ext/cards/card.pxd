@@ -2,6 +2,8 @@
 # A mask of cards has 16 bits for each suit, and in them a bit for each rank.
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
+from engine_ext.cards.bits cimport bit, lowest_bit
+
 cdef enum:
     RANKS = 13
     ACE = 12
@@ -45,11 +47,11 @@ cdef inline void add_card(Cards* cards, int card) noexcept nogil:
 
 cdef inline void keep_cards(Cards* cards, uint32_t places) noexcept nogil:
     """Keep the cards whose places in the list are in the mask, in their order."""
-    cdef int place, count = cards.count
+    places &= bit(cards.count) - 1
     clear_cards(cards)
-    for place in range(count):
-        if places >> place & 1:
-            add_card(cards, cards.card[place])
+    while places:
+        add_card(cards, cards.card[lowest_bit(places)])
+        places &= places - 1
 
 
 cdef inline uint32_t ace_low(uint32_t ranks) noexcept nogil:

@@ -41,20 +41,25 @@ cdef inline int draw_card(Deck* deck) noexcept nogil:
     return pull_card(deck.card, deck.left + 1, &deck.stream)
 
 
-cdef inline void draw_cards(Deck* deck, Cards* cards, int count) noexcept nogil:
+cdef inline void pull_cards(
+    uint8_t* stock, int left, Stream* stream, Cards* cards, int count
+) noexcept nogil:
     """Add `count` cards, keeping the sums in registers meanwhile."""
-    cdef Stream stream = deck.stream
     cdef uint64_t key = cards.key, mask = cards.mask
-    cdef int left = deck.left, place, card
-    for place in range(cards.count, cards.count + count):
-        card = pull_card(deck.card, left, &stream)
-        left -= 1
+    cdef int held = cards.count, index, card
+    for index in range(count):
+        card = pull_card(stock, left - index, stream)
         key += CARD_KEY[card]
         mask |= CARD_MASK[card]
-        cards.card[place] = card
-    deck.stream, deck.left = stream, left
-    cards.key, cards.mask = key, mask
-    cards.count += count
+        cards.card[held + index] = card
+    cards.key, cards.mask, cards.count = key, mask, held + count
+
+
+cdef inline void draw_cards(Deck* deck, Cards* cards, int count) noexcept nogil:
+    cdef Stream stream = deck.stream
+    cdef int left = deck.left
+    pull_cards(deck.card, left, &stream, cards, count)
+    deck.stream, deck.left = stream, left - count
 
 
 cdef inline void set_aside(Deck* deck, int count) noexcept nogil:

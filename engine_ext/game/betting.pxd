@@ -149,7 +149,8 @@ cdef inline void raise_unfixed(Public* public, int64_t total, bint reopens) noex
 
 cdef inline void raise_bet(Dealer* dealer, int seat, int64_t total) noexcept nogil:
     cdef Public* public = &dealer.hand.public
-    note(dealer, RAISED if public.high and not public.completing else OPENED, seat, total)
+    if rarely(dealer.log.enabled):
+        note(dealer, RAISED if public.high and not public.completing else OPENED, seat, total)
     public.paid[seat] += take_chips(public, seat, public.base + total - public.paid[seat])
     if dealer.rules.limit == FIXED_LIMIT:
         raise_fixed(public, total)

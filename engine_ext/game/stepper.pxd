@@ -8,7 +8,7 @@ from engine_ext.game.betting cimport (
     apply_bet, close_round, is_legal_bet, offer_bet, offer_bring_in, open_round, return_uncalled
 )
 from engine_ext.game.dealer cimport Dealer
-from engine_ext.game.phases.dealing cimport deal_board, deal_down
+from engine_ext.game.phases.dealing cimport deal_board, deal_down, deal_to_all
 from engine_ext.game.phases.dispatch cimport (
     apply_choice, is_legal_choice, prepare_other_phases, resume_phase
 )
@@ -17,7 +17,7 @@ from engine_ext.game.posts cimport post_antes, post_blinds
 from engine_ext.game.rake cimport settle_with_rake
 from engine_ext.game.rules cimport BET, BY_BRING_IN, DEAL_BOARD, DEAL_DOWN, SHOWDOWN, Phase
 from engine_ext.game.state cimport (
-    BRINGING_IN, RAISE, SHOWING, Move, Public, Setup, ask, is_betting
+    BETTING, BRINGING_IN, RAISE, SHOWING, Move, Public, Setup, ask, is_betting
 )
 
 
@@ -78,19 +78,23 @@ cdef inline void post_hand(Dealer* dealer, const Setup* setup) noexcept nogil:
         return_uncalled(dealer)
 
 
-cdef inline void restore_posts(Dealer* dealer, const Public* posted) noexcept nogil:
-    """Copy what `post_hand` gave before, which is less work. Nothing is logged."""
+cdef inline void restore_start(Dealer* dealer, const Public* start) noexcept nogil:
+    """Copy how an earlier hand began, which is less work. Nothing is logged."""
     cdef Public* public = &dealer.hand.public
     # In two parts, since gcc makes a slow string move of more than 256 bytes.
-    memcpy(public, posted, 256)
-    memcpy(<char*>public + 256, <char*>posted + 256, <char*>&public.step - <char*>public - 256)
+    memcpy(public, start, 256)
+    memcpy(<char*>public + 256, <char*>start + 256, <char*>&public.step - <char*>public - 256)
+
+
+cdef inline void clear_holes(Dealer* dealer) noexcept nogil:
+    cdef int seat
+    for seat in range(dealer.hand.public.seats):
+        clear_cards(&dealer.hand.hole[seat])
 
 
 cdef inline void deal_hand(Dealer* dealer) noexcept nogil:
     """After the posts, play to the first decision with the deck as it stands."""
-    cdef int seat
-    for seat in range(dealer.hand.public.seats):
-        clear_cards(&dealer.hand.hole[seat])
+    clear_holes(dealer)
     if not dealer.rules.is_flop_game:
         prepare_other_phases(dealer)
     run_phases(dealer)
@@ -99,6 +103,19 @@ cdef inline void deal_hand(Dealer* dealer) noexcept nogil:
 cdef inline void begin_hand(Dealer* dealer, const Setup* setup) noexcept nogil:
     post_hand(dealer, setup)
     deal_hand(dealer)
+
+
+cdef inline bint can_redeal(const Dealer* dealer) noexcept nogil:
+    """Whether a hand that has just begun would look the same with any other cards."""
+    return (
+        dealer.rules.is_flop_game and dealer.rules.phase[0].kind == DEAL_DOWN
+        and dealer.hand.public.phase == 2 and dealer.hand.public.decision == BETTING
+    )
+
+
+cdef inline void redeal(Dealer* dealer) noexcept nogil:
+    clear_holes(dealer)
+    deal_to_all(dealer, dealer.rules.phase[0].cards)
 
 
 cdef inline bint is_legal(const Dealer* dealer, Move move) noexcept nogil:

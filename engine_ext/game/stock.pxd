@@ -38,9 +38,17 @@ cdef inline int next_card(Dealer* dealer, int place) noexcept nogil:
     return card_from_stock(dealer) if card == UNSCRIPTED else card
 
 
+cdef inline bint needs_care(const Dealer* dealer, int count) noexcept nogil:
+    return rarely((dealer.script != NULL) | wants_cards(&dealer.log) | (dealer.deck.left < count))
+
+
 cdef inline void deal_cards(Dealer* dealer, int place, Cards* cards, int count) noexcept nogil:
     """Deal face down to a seat, or to the board."""
-    if rarely((dealer.script != NULL) | wants_cards(&dealer.log) | (dealer.deck.left < count)):
+    if needs_care(dealer, count):
         deal_carefully(dealer, place, cards, count)
+    elif count == 1:            # With a constant, the compiler drops the loop.
+        draw_cards(&dealer.deck, cards, 1)
+    elif count == 3:
+        draw_cards(&dealer.deck, cards, 3)
     else:
         draw_cards(&dealer.deck, cards, count)

@@ -18,6 +18,9 @@ cdef enum:                      # Why `run_table` returned.
     PAUSED                      # Now and then, so that a long sitting can be interrupted.
     ILLEGAL_MOVE                # By a native bot, which is a fault of ours.
 
+cdef enum:
+    UNPREPARED, POSTED, AT_FIRST_BET
+
 
 cdef struct Player:
     const Strategy* strategy    # NULL for a bot that is not native.
@@ -43,7 +46,7 @@ cdef struct Table:
     int seats
     bint in_hand, report_hands
     bint has_protected
-    bint is_posted              # `posted` holds what each `setup` gives.
+    int prepared                # How far each `start` has got from its `setup`.
     int64_t held_back[MAX_SEATS]  # Under all-in protection, until the hand ends.
     uint64_t deck_key, luck_key
     int64_t deal                # The one in play.
@@ -52,14 +55,14 @@ cdef struct Table:
     Deck fresh_deck
     Player player[MAX_SEATS]
     Setup setup[MAX_SEATS]      # For each place of the button.
-    Public posted[MAX_SEATS]
+    Public start[MAX_SEATS]
     Luck luck
 
 
 # For stacks that are reset each hand. The dealer's rules and `seats` must be in place.
 cdef void fill_setups(Table* table, const int64_t* stacks) noexcept nogil
-# Where the setups will not change again.
-cdef void post_in_advance(Table* table) noexcept nogil
+# Where the setups and the way to measure luck will not change again.
+cdef void prepare_starts(Table* table) noexcept nogil
 cdef int run_table(Table* table) noexcept nogil
 # False, with nothing changed, if the move is illegal.
 cdef bint give_move(Table* table, Move move) noexcept nogil

@@ -1,6 +1,5 @@
 """The hot loop."""
-from libc.stdint cimport uint32_t
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
 from engine_ext.cards.bits cimport bit, rarely, several
 from engine_ext.cards.deck cimport shuffle_deck
@@ -9,7 +8,9 @@ from engine_ext.game.betting cimport as_meant, is_legal_bet
 from engine_ext.game.posts cimport assign_posts
 from engine_ext.game.protection cimport protect_actor
 from engine_ext.game.state cimport HAND_OVER, PROTECT, is_betting
-from engine_ext.game.stepper cimport apply_move, deal_hand, is_legal, post_hand, restore_posts
+from engine_ext.game.stepper cimport (
+    apply_move, begin_hand, can_redeal, deal_hand, is_legal, post_hand, redeal, restore_start
+)
 from engine_ext.game.view cimport seat_luck
 from engine_ext.play.habits cimport AT_SHOWDOWN, CAME_OUT_AHEAD, WAS_ALL_IN, deed
 from engine_ext.play.luck cimport after_move, before_move, move_with_luck, start_luck
@@ -29,38 +30,52 @@ cdef void fill_setups(Table* table, const int64_t* stacks) noexcept nogil:
         assign_posts(&table.dealer.rules, setup)
 
 
-cdef void post_in_advance(Table* table) noexcept nogil:
+cdef void prepare_starts(Table* table) noexcept nogil:
+    cdef Dealer* dealer = &table.dealer
+    cdef bint is_alike = not table.luck.method  # Which must see the first cards come.
     cdef int button
-    table.is_posted = True
     for button in range(table.seats):
-        post_hand(&table.dealer, &table.setup[button])
-        table.posted[button] = table.dealer.hand.public
+        dealer.deck = table.fresh_deck
+        begin_hand(dealer, &table.setup[button])
+        is_alike &= can_redeal(dealer)
+        table.start[button] = dealer.hand.public
+    table.prepared = AT_FIRST_BET if is_alike else POSTED
+    for button in range(table.seats * (not is_alike)):
+        post_hand(dealer, &table.setup[button])
+        table.start[button] = dealer.hand.public
 
 
 cdef inline void add_to_hash(Tally* tally, uint64_t word) noexcept nogil:
     tally.actions = ((tally.actions << 23 | tally.actions >> 41) + word + 1) * 0x9FB21C651E98DF25ULL
 
 
+cdef inline void deal_first_cards(Table* table) noexcept nogil:
+    if table.luck.method:
+        start_luck(&table.luck, &table.dealer, table.sitting.deal)
+    deal_hand(&table.dealer)
+    if table.luck.method:
+        after_move(&table.luck, &table.dealer, Move(FIRST_DEAL, 0))
+
+
 cdef inline void start_next_hand(Table* table) noexcept nogil:
     cdef Sitting* sitting = &table.sitting
     cdef uint64_t luck = subkey(table.luck_key, sitting.deal)
     cdef Player* player
-    cdef int seat
+    cdef int seat, prepared = UNPREPARED if table.dealer.log.enabled else table.prepared
     for seat in range(table.seats):
         player = &table.player[seat]
         player.view.luck = player.memory.stream.state = seat_luck(luck, seat)
         player.memory.situation = player.marks = 0
-    table.dealer.deck = table.fresh_deck
+    memcpy(&table.dealer.deck, &table.fresh_deck, sizeof(Deck))
     shuffle_deck(&table.dealer.deck, subkey(table.deck_key, sitting.deal))
-    if table.dealer.log.enabled or not table.is_posted:
+    if prepared == UNPREPARED:
         post_hand(&table.dealer, &table.setup[sitting.button])
     else:
-        restore_posts(&table.dealer, &table.posted[sitting.button])
-    if table.luck.method:
-        start_luck(&table.luck, &table.dealer, sitting.deal)
-    deal_hand(&table.dealer)
-    if table.luck.method:
-        after_move(&table.luck, &table.dealer, Move(FIRST_DEAL, 0))
+        restore_start(&table.dealer, &table.start[sitting.button])
+    if prepared == AT_FIRST_BET:
+        redeal(&table.dealer)
+    else:
+        deal_first_cards(table)
     table.deal = sitting.deal
     sitting.hands -= 1
     sitting.deal += sitting.deal_step
@@ -70,26 +85,26 @@ cdef inline void start_next_hand(Table* table) noexcept nogil:
 
 cdef inline void tally_hand(Table* table) noexcept nogil:
     cdef const Public* public = &table.dealer.hand.public
-    cdef uint32_t shown = public.live * several(public.live), all_in = public.live & ~public.active
-    cdef int seat, showed, position = table.seats - public.button
-    cdef Player* player
+    cdef const int64_t* started_with = &table.setup[public.button].stack[0]
+    cdef uint64_t shown = public.live * several(public.live), all_in = public.live & ~public.active
+    cdef size_t seats = table.seats, seat, position = seats - public.button
+    cdef Tally tally = table.tally
+    cdef Habits* habits
     cdef int64_t won
-    for seat in range(table.seats):
-        player = &table.player[seat]
-        won = public.stack[seat] - table.setup[public.button].stack[seat]
-        add_to_hash(&table.tally, won)
-        showed = shown >> seat & 1
-        position *= position != table.seats
-        player.habits.chips[position][showed] += won
-        position += 1
-        player.habits.hands[
-            player.marks
-            | showed * AT_SHOWDOWN
-            | (won > 0) * CAME_OUT_AHEAD
-            | (all_in >> seat & 1) * WAS_ALL_IN
+    for seat in range(seats):
+        habits = table.player[seat].habits
+        won = public.stack[seat] - started_with[seat]
+        add_to_hash(&tally, won)
+        position = 0 if position == seats else position
+        habits.chips[position][shown & 1] += won
+        habits.hands[
+            table.player[seat].marks + (shown & 1) * AT_SHOWDOWN
+            + (won > 0) * CAME_OUT_AHEAD + (all_in & 1) * WAS_ALL_IN
         ] += 1
+        position, shown, all_in = position + 1, shown >> 1, all_in >> 1
+    table.tally.actions = tally.actions
     if table.luck.method:
-        for seat in range(table.seats):
+        for seat in range(seats):
             table.player[seat].habits.luck += table.luck.gained[seat]
 
 

@@ -1,7 +1,7 @@
 # How a game ranks hands: the one entry that showdowns, equity and bots share.
 from libc.stdint cimport uint32_t, uint64_t
 
-from engine_ext.cards.bits cimport bit, lowest_bit
+from engine_ext.cards.bits cimport lowest_bit
 from engine_ext.cards.card cimport Cards
 from engine_ext.ranking.high cimport TABLE_CARDS, table_value
 
@@ -37,15 +37,21 @@ cdef inline bint aces_are_low(const Ranking* ranking, int half) noexcept nogil:
     return ranking.order[half] != HIGH and ranking.order[half] != DEUCE_TO_SEVEN
 
 
+cdef inline uint32_t with_challenger(
+    uint32_t winners, uint32_t* best, int seat, uint32_t value
+) noexcept nogil:
+    """Arithmetic, because a branch on who wins cannot be predicted. `best` starts at 1."""
+    winners = (winners & -<uint32_t>(value <= best[0])) | <uint32_t>(value >= best[0]) << seat
+    best[0] = max(best[0], value)
+    return winners
+
+
 cdef inline uint32_t best_seats(const uint32_t* values, uint32_t seats) noexcept nogil:
     """Those of `seats` that hold the best value; none if no hand qualifies."""
-    cdef uint32_t best = 1, winners = 0, value
+    cdef uint32_t best = 1, winners = 0
     cdef int seat
     while seats:
         seat = lowest_bit(seats)
         seats &= seats - 1
-        value = values[seat]
-        # Arithmetic, because a branch on who wins cannot be predicted.
-        winners = winners * (value <= best) | bit(seat) * (value >= best)
-        best = max(best, value)
+        winners = with_challenger(winners, &best, seat, values[seat])
     return winners

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from engine_ext.bindings.spec import BETTING_PHASES, DEALING_PHASES, PHASES, Phase, Variant
+from engine_ext.bindings.spec import BETTING_PHASES, PHASES, Phase, Variant
 
 MAX_HOLE = 10
 MAX_BOARD = 5
@@ -68,22 +68,9 @@ def _order_flaws(variant: Variant, has_blinds: bool) -> Iterator[str]:
         yield "bonus and swap must be different ranks"
 
 
-def _held_after_each_phase(variant: Variant) -> Iterator[int]:
-    """A seat's cards. Passing them round leaves the average as it was."""
-    held = 0
-    for phase in variant.phases:
-        if phase.kind in DEALING_PHASES:
-            held += phase.cards
-        elif phase.kind == "discard_to":
-            held = min(held, phase.cards)
-        elif phase.kind == "deal_to":
-            held = phase.cards
-        yield held
-
-
 def _holding_flaws(variant: Variant) -> Iterator[str]:
     kinds = [phase.kind for phase in variant.phases]
-    for index, held in enumerate(_held_after_each_phase(variant)):
+    for index, held in enumerate(variant.held_by_phase):
         if held > MAX_HOLE or variant.hole_size > MAX_HOLE or variant.board_size > MAX_BOARD:
             yield f"a player may be dealt {MAX_HOLE} cards at most, and the board {MAX_BOARD}"
         if kinds[index] == "dice_pass" and held not in DICE_HOLE:
@@ -105,7 +92,7 @@ def _ranking_flaws(variant: Variant) -> Iterator[str]:
     if (has_wilds or variant.two_and_three) and not rankings <= {"high", "eight_or_better"}:
         yield "wild cards and two_and_three work only with high and eight_or_better"
     if variant.two_and_three:
-        fewest = min(_held_after_each_phase(variant))
+        fewest = min(variant.held_by_phase)
         if fewest < 2 or variant.board_size < 3 or variant.has("dice_pass", "deal_up"):
             yield "two_and_three needs two or more hole cards, all down, and three on the board"
         if has_wilds or variant.lowest_rank:
@@ -118,7 +105,7 @@ def _ranking_flaws(variant: Variant) -> Iterator[str]:
 
 def _supply_flaws(variant: Variant, seats: int) -> Iterator[str]:
     reshuffles = variant.has("draw", "deal_to")
-    each = max(_held_after_each_phase(variant)) if reshuffles else variant.hole_size
+    each = max(variant.held_by_phase) if reshuffles else variant.hole_size
     needed = seats * each + variant.board_size + 4 * (bool(variant.bonus) + bool(variant.swap))
     if variant.has("draw"):
         needed += each  # Nobody draws a card that they have just thrown.

@@ -35,5 +35,8 @@ def overview(table: pl.DataFrame) -> str:
     ]
     for row in table.filter(pl.col("rank") <= MAX_BOTS_A_RUN).iter_rows(named=True):
         which = [str(row[key]) if row["rank"] == 1 else "" for key in ("run", *swept)]
-        rows.append([*which, row["bot"], signed(row["rate"]), interval(row), _unit(row["unit"])])
+        counts = "events" if row["unit"] == "percent" else "hands"
+        rows.append(
+            [*which, row["bot"], signed(row["rate"]), interval(row, counts), _unit(row["unit"])]
+        )
     return "\n".join(columns(rows, ">" + "<" * len(swept) + "<>><"))

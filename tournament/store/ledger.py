@@ -55,18 +55,19 @@ def _row_type_of(frame: pl.DataFrame) -> np.dtype[np.void]:
     return row_type(frame["bots"].to_numpy().shape[1], kind, games or 1)
 
 
-def _checksum(frame: pl.DataFrame) -> str:
-    """Parquet does not notice a flipped bit."""
+def _checksum(frame: pl.DataFrame, finishes: list[bytes]) -> str:
+    """Parquet does not notice a flipped bit. `finishes` is that column, which is large."""
     total = 0
-    content: bytes | memoryview
+    pieces: Iterable[bytes | memoryview]
     for column in frame:
         if column.name == "incidents":
-            content = json.dumps(column.to_list()).encode()
+            pieces = [json.dumps(column.to_list()).encode()]
         elif column.name == "finishes":
-            content = b"".join(column.to_list())
+            pieces = finishes
         else:
-            content = np.ascontiguousarray(column.to_numpy(), "<i8").data
-        total = zlib.crc32(content, zlib.crc32(column.name.encode(), total))
+            pieces = [np.ascontiguousarray(column.to_numpy(), "<i8").data]
+        for piece in [column.name.encode(), *pieces]:
+            total = zlib.crc32(piece, total)
     return str(total)
 
 
@@ -83,7 +84,8 @@ def write_segment(run: Path, first: int, batch: Results) -> None:
     path = run / "blocks" / f"{first:015d}.parquet"
     # Segments are read whole, so Parquet's statistics would only cost the driver time. So
     # would squeezing the places of events, which are many and hardly shrink.
-    notes, packing = {"crc32": _checksum(frame)}, "lz4" if batch.finishes else "zstd"
+    notes = {"crc32": _checksum(frame, batch.finishes)}
+    packing = "lz4" if batch.finishes else "zstd"
     write_frame(path, frame, statistics=False, metadata=notes, compression=packing)
 
 
@@ -92,7 +94,8 @@ def read_segment(path: Path) -> Results:
     with reading(path) as content:
         frame, notes = pl.read_parquet(content), pl.read_parquet_metadata(io.BytesIO(content))
     try:
-        if "crc32" in notes and notes["crc32"] != _checksum(frame):
+        finishes = frame["finishes"].to_list() if "finishes" in frame else []
+        if "crc32" in notes and notes["crc32"] != _checksum(frame, finishes):
             raise RunError(f"{path} is damaged: it does not match its checksum.")
         rows = np.empty(len(frame), _row_type_of(frame))
         for name in _PLAIN_COLUMNS:
@@ -108,7 +111,7 @@ def read_segment(path: Path) -> Results:
             incidents = [Incident(**row) for row in listed.unnest().iter_rows(named=True)]
     except (pl.exceptions.PolarsError, ValueError, TypeError, IndexError):
         raise RunError(f"{path} is damaged: it lacks the ledger's columns.") from None
-    return Results(rows, incidents, frame["finishes"].to_list() if "finishes" in frame else [])
+    return Results(rows, incidents, finishes)
 
 
 def read_segments(found: Iterable[tuple[int, Path]]) -> Iterator[Results]:

@@ -1,5 +1,5 @@
 """Setting three rows unseen, and scoring every pair of players."""
-from engine_ext.cards.bits cimport bit
+from engine_ext.cards.bits cimport lowest_bit
 from engine_ext.cards.card cimport Cards, add_card, clear_cards
 from engine_ext.game.dealer cimport note, note_card
 from engine_ext.game.events cimport SCORED, SHOWED
@@ -16,12 +16,14 @@ cdef void apply_rows(Dealer* dealer, uint32_t setting) noexcept nogil:
     """The seat's own list keeps the setting: front, middle, then back."""
     cdef Cards* cards = &dealer.hand.hole[dealer.hand.public.actor]
     cdef Cards dealt = cards[0]
-    cdef int row, place
+    cdef uint32_t places
+    cdef int row
     clear_cards(cards)
     for row in range(3):
-        for place in range(ROW_CARDS):
-            if row_places(setting, row) & bit(place):
-                add_card(cards, dealt.card[place])
+        places = row_places(setting, row)
+        while places:
+            add_card(cards, dealt.card[lowest_bit(places)])
+            places &= places - 1
 
 
 cdef void score(Dealer* dealer) noexcept nogil:

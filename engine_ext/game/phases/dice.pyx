@@ -1,5 +1,5 @@
 """Each player in turn may open a betting round, then rolls a die and passes that many cards."""
-from engine_ext.cards.bits cimport bit, several
+from engine_ext.cards.bits cimport bit, lowest_bit, several
 from engine_ext.cards.card cimport add_card
 from engine_ext.cards.rng cimport Stream, below, subkey
 from engine_ext.game.betting cimport offer_bet, open_round_at
@@ -47,9 +47,10 @@ cdef bint play_dice(Dealer* dealer, const Phase* phase) noexcept nogil:
 
 cdef void apply_pass(Dealer* dealer, uint32_t places) noexcept nogil:
     cdef Public* public = &dealer.hand.public
-    cdef int receiver = seat_after(public.live, public.actor), place
-    for place in range(public.held[public.actor]):
-        if places & bit(place):
-            add_card(&dealer.hand.hole[receiver], dealer.hand.hole[public.actor].card[place])
-            public.held[receiver] += 1
+    cdef int receiver = seat_after(public.live, public.actor)
+    cdef uint32_t rest = places
+    while rest:
+        add_card(&dealer.hand.hole[receiver], dealer.hand.hole[public.actor].card[lowest_bit(rest)])
+        public.held[receiver] += 1
+        rest &= rest - 1
     give_up(dealer, PASSED, places)
