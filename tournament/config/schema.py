@@ -155,7 +155,7 @@ class RunConfig(TableConfig):
     on_timeout: str = _key(one_of(["check_fold", "all_in_protection"]), "check_fold")
     on_bad_entry: str = _key(one_of(["refuse", "skip"]), "refuse")
     isolate: bool = _key(flag, False)
-    batch_size: int = _key(whole(1, 4096), 256)
+    batch_size: int = _key(whole(1, 4096), 512)
     max_log: int = _key(checks.size, 100_000)
     baseline: str | None = _key(checks.label)
     fail_if_worse: bool = _key(flag, False)

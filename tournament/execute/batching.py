@@ -7,9 +7,9 @@ way, one decision at a time, and so results and incidents never depend on the ba
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import cached_property, partial
-from typing import Any
+from typing import TypeVar
 
 from engine_ext.bindings.action import Action
 from engine_ext.bindings.blocks import BlockPlayer
@@ -26,6 +26,7 @@ from tournament.execute.lanes import Abandoned, Finished, Span, interleave
 
 IN_BATCHES = -1  # In place of the watch's row.
 _MOST_ERRORS = 20  # In one task. After that the short cut saves nothing.
+_Answer = TypeVar("_Answer")
 
 
 class Batcher:
@@ -83,12 +84,11 @@ class Batcher:
                 )
         return banks
 
-    @contextmanager
-    def _on_the_clock(self, entrant: int) -> Iterator[None]:
+    def _timed(self, entrant: int, method: Callable[..., _Answer], *args: object) -> _Answer:
         began = time.perf_counter()
         self._watch.begin_batch(entrant)
         try:
-            yield
+            answer = method(*args)
         finally:
             is_late = self._watch.end()
         if entrant in self._banks:
@@ -96,6 +96,7 @@ class Batcher:
             is_late |= self._banks[entrant] < 0
         if is_late:
             raise OutOfTime
+        return answer
 
     def _report(self, entrant: int, error: BaseException) -> None:
         if isinstance(error, KeyboardInterrupt):
@@ -111,16 +112,11 @@ class Batcher:
 
     def _rehearse(self, spans: dict[int, Span]) -> dict[int, bytes]:
         """Where every hand stands alone, they are all played side by side in the engine."""
-
-        def timed(entrant: int, method: Callable[[Any], Any], batch: Any) -> Any:
-            with self._on_the_clock(entrant):
-                return method(batch)
-
         if not spans:
             return {}
         methods = {
-            entrant: (bot.layout, *(each and partial(timed, entrant, each) for each in bot.methods))
-            for entrant, bot in self._batched.items()
+            n: (bot.layout, *(each and partial(self._timed, n, each) for each in bot.methods))
+            for n, bot in self._batched.items()
         }
         tapes = self._rehearsal.play([span[:3] for span in spans.values()], methods, self._report)
         return {index: tape for index, tape in zip(spans, tapes, strict=True) if tape is not None}
@@ -142,8 +138,7 @@ class Batcher:
     def _answer(self, bot: Batched, is_choice: bool, questions: Questions) -> list[Action] | None:
         entrant = next(entrant for entrant, each in self._batched.items() if each is bot)
         try:
-            with self._on_the_clock(entrant):
-                return bot.answer(questions, is_choice)
+            return self._timed(entrant, bot.answer, questions, is_choice)
         except BaseException as error:
             self._report(entrant, error)
             return None
