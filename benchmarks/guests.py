@@ -3,7 +3,7 @@
 from pathlib import Path
 from statistics import median
 
-from common import ROUNDS, run_peer, run_tournament
+from common import ROUNDS, keep_to_one_core, run_peer, run_tournament
 from speed import long_enough, ratio
 
 HERE = Path(__file__).resolve().parent
@@ -26,6 +26,7 @@ WORK = {
 
 
 def main() -> None:
+    keep_to_one_core()
     print(f"{'bots':<22}{'hands/s':>12}{'x OpenSpiel':>13}{'decisions':>11}")
     speeds = {}
     for name, words in WORK.items():
