@@ -37,7 +37,7 @@ def test_a_run_never_overwrites(cli, saved):
 
 def test_the_manifest_counts_what_was_played(saved):
     manifest = json.loads((saved / "manifest.json").read_text())
-    assert (manifest["format_version"], manifest["status"]) == (3, "complete")
+    assert (manifest["format_version"], manifest["status"]) == (4, "complete")
     assert manifest["hands_played"] == 3 * 640 == pl.read_parquet(saved / "blocks")["hands"].sum()
     assert manifest["play_seconds"] > 0
     assert "poker-tournament" in manifest["versions"]
@@ -123,7 +123,7 @@ def test_verify_takes_only_cluster_keys(cli, saved):
 def test_load_refuses_what_is_not_a_run_or_is_too_new(saved, tmp_path):
     with pytest.raises(InputError, match="not a run's folder"):
         load(tmp_path)
-    edit(saved / "manifest.json", '"format_version": 3', '"format_version": 99')
+    edit(saved / "manifest.json", '"format_version": 4', '"format_version": 99')
     with pytest.raises(InputError, match="Upgrade"):
         load(saved)
     write(saved / "manifest.json", "{")

@@ -6,7 +6,8 @@ from typing import Any
 
 from tournament.config import checks
 from tournament.config.overrides import parse_arguments
-from tournament.execute.conduct import conduct, folder_for
+from tournament.execute.begin import folder_for
+from tournament.execute.conduct import conduct
 from tournament.execute.plan import make_plan
 from tournament.execute.pools import Pools
 from tournament.report.page import write_report

@@ -9,7 +9,8 @@ import polars as pl
 from tournament.cli.playing import announce, conclude
 from tournament.config.overrides import parse_arguments
 from tournament.errors import RunError
-from tournament.execute.conduct import conduct, folder_for
+from tournament.execute.begin import folder_for
+from tournament.execute.conduct import conduct
 from tournament.execute.plan import make_plan
 from tournament.execute.pools import Pools
 from tournament.keys import fresh_seed

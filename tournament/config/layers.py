@@ -160,6 +160,8 @@ class _Merged:
         stale += ["acpc_rules"] * bool(changed & {"bots", "field"})
         stale += ["game_hands"] * ("variant" in changed)
         stale += ["baseline"] * any(key in ("bots", "format") or ".grid" in key for key in changed)
+        if any(key in ("bots", "field") or key.endswith(".file") for key in changed):
+            self.values.pop("isolated", None)  # Other code may now have the same name.
         for key, value in saved.items():
             if key in self.values and self.values[key] == value and key not in changed:
                 self.carried.add(key)

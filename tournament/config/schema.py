@@ -45,6 +45,11 @@ def _revisions(key: str, value: Any) -> dict[str, int]:
     return {name: whole(1, 10**6)(f"{key}.{name}", number) for name, number in given.items()}
 
 
+def _reasons(key: str, value: Any) -> dict[str, str]:
+    given = checks.mapping(key, value)
+    return {name: checks.text(f"{key}.{name}", why) for name, why in given.items()}
+
+
 @dataclass
 class FormatConfig:
     """Each key belongs to some formats, whose shipped files hold its default."""
@@ -161,6 +166,7 @@ class RunConfig(TableConfig):
     fail_if_worse: bool = _key(flag, False)
     out: str | None = _key(checks.text)
     revisions: dict[str, int] | None = _key(_revisions)
+    isolated: dict[str, str] | None = _key(_reasons)
     defaulted: dict[str, Any] | None = _key(checks.mapping)
     format: FormatConfig = field(default_factory=FormatConfig)
     cluster: ClusterConfig = field(default_factory=ClusterConfig)

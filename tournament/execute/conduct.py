@@ -3,13 +3,13 @@
 import sys
 import time
 from contextlib import closing, suppress
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from tournament.errors import InputError, RunError
+from tournament.execute.begin import begin
 from tournament.execute.books import Books
-from tournament.execute.cluster.start import is_ray_job
 from tournament.execute.driver import play
 from tournament.execute.mending import mend_hands
 from tournament.execute.news import Listener, Newsdesk
@@ -17,24 +17,10 @@ from tournament.execute.plan import Plan, make_plan
 from tournament.execute.pools import Pools
 from tournament.execute.signals import uninterrupted
 from tournament.stats.standings import Summary
-from tournament.store.folder import claim_folder, save_inputs
 from tournament.store.lock import locked
 from tournament.store.manifest import Manifest
 from tournament.store.outcome import Outcome, resume_command
 from tournament.store.results import derive_summary, remove_tables, save_tables
-
-
-def new_manifest(plan: Plan) -> Manifest:
-    return Manifest(**asdict(plan.job.terms))
-
-
-def folder_for(plan: Plan, name: str, pools: Pools) -> Path:
-    """Make the run's folder, after the last checks that could refuse the run."""
-    out = plan.config.out
-    if is_ray_job() and not (out and Path(out).is_absolute()):
-        raise InputError("out must be an absolute path in a Ray job, whose own folder is not kept.")
-    pools.check(plan.config.cluster, plan.job.resources)
-    return claim_folder(out, name)
 
 
 def _gaps_in_copy(plan: Plan, folder: Path) -> list[str]:
@@ -50,11 +36,8 @@ def _gaps_in_copy(plan: Plan, folder: Path) -> list[str]:
 
 def conduct(plan: Plan, out: Path, pools: Pools, listener: Listener) -> Outcome:
     """Play into an empty folder. An interruption ends the run early, and the manifest says so."""
-    manifest = new_manifest(plan)
     with locked(out):
-        with uninterrupted():
-            save_inputs(out, plan.config, plan.guest_entries)
-            manifest.write(out)
+        manifest = begin(plan, out)
         for warning in [*plan.warnings, *_gaps_in_copy(plan, out)]:
             listener.warn(warning)
         return carry_on(plan, out, manifest, pools, listener)

@@ -10,7 +10,7 @@ from typing import Any
 from tournament.config.schema import MAX_HANDS
 from tournament.config.yaml_file import read_yaml
 from tournament.errors import InputError
-from tournament.execute.conduct import new_manifest
+from tournament.execute.begin import new_manifest
 from tournament.execute.news import Listener
 from tournament.execute.plan import Plan, saved_plan
 from tournament.execute.pools import Pools

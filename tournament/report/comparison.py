@@ -16,16 +16,16 @@ from tournament.errors import harmless
 from tournament.report.cells import interval, signed
 from tournament.report.text import columns, counted
 from tournament.stats.between_runs import Course, on_shared_deals
-from tournament.stats.faults import Faults
 from tournament.stats.rates import ALPHA, verdicts
 from tournament.stats.sheets import rated_part, sheets
-from tournament.store.ledger import read_incidents, read_ledger, segments
+from tournament.store.faults import read_faults
+from tournament.store.ledger import read_ledger
 from tournament.store.manifest import read_manifest
 from tournament.store.results import Run
 
 Rated = dict[str, dict[str, Any]]  # Rows of the standings, by bot.
 
-_IGNORED = ("cluster", "defaulted", "revisions")
+_IGNORED = ("cluster", "defaulted", "isolated", "revisions")
 _LONGEST_VALUE = 60
 _DEAL_KEYS = ("seed", "seats", "duplicate")
 
@@ -91,7 +91,7 @@ def _rated(run: Run) -> Rated:
 
 def _course(run: Run, bots: list[str]) -> Course:
     manifest = read_manifest(run.path)
-    out = Faults(read_incidents(segments(run.path).items())).disqualified
+    out = read_faults(run.path, manifest).disqualified
     rows = (batch.rows for batch in read_ledger(run.path))
     found = sheets(rows, manifest, out, manifest.status == "complete")
     return Course(filter(None, (rated_part(sheet, manifest) for sheet in found)), manifest, bots)

@@ -30,6 +30,7 @@ class Terms:
     seats: int = 0  # At an event's tables.
     prizes: list[float] = field(default_factory=list)  # In buy-ins, by place.
     skipped: dict[str, str] = field(default_factory=dict)  # Why, by entry.
+    isolated: dict[str, str] = field(default_factory=dict)  # Why, by bot that the run isolated.
 
     @property
     def candidates(self) -> int:

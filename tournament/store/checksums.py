@@ -11,7 +11,7 @@ from tournament.config.yaml_file import read_yaml
 from tournament.errors import InputError
 from tournament.store.files import write_whole
 
-_FREE_KEYS = ("hands", "cluster")  # Neither changes what a block gives.
+_FREE_KEYS = ("hands", "cluster", "isolated")  # These may change while the run goes on.
 
 
 def _config_sum(config: Mapping[str, Any]) -> str:

@@ -10,7 +10,7 @@ from tournament.errors import InputError
 from tournament.stats.terms import Terms
 from tournament.store.files import write_whole
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 
 def _versions() -> dict[str, str]:

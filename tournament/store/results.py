@@ -12,13 +12,13 @@ import polars as pl
 from tournament.config.yaml_file import read_yaml
 from tournament.errors import RunError
 from tournament.formats.rows import Results, hands_dealt
-from tournament.stats.faults import Faults
 from tournament.stats.places import PLACES_SCHEMA
 from tournament.stats.standings import Summary, summarize
 from tournament.stats.terms import Terms
+from tournament.store.faults import read_faults
 from tournament.store.files import read_frame, write_frame, write_pieces
 from tournament.store.hands import scan_hands
-from tournament.store.ledger import read_incidents, read_segments, segments
+from tournament.store.ledger import read_segments, segments
 from tournament.store.manifest import Manifest, read_manifest
 
 TABLES = ("standings", "matchups", "comparisons", "play", "positions", "incidents")
@@ -42,7 +42,7 @@ def derive_summary(run: Path, manifest: Manifest) -> Summary:
     return summarize(
         batches,
         manifest,
-        Faults(read_incidents(found)),
+        read_faults(run, manifest),
         is_complete=manifest.status == "complete",
     )
 

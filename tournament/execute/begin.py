@@ -1,0 +1,34 @@
+"""Making a new run's folder."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+from tournament.errors import InputError
+from tournament.execute.cluster.start import is_ray_job
+from tournament.execute.plan import Plan
+from tournament.execute.pools import Pools
+from tournament.execute.signals import uninterrupted
+from tournament.store.folder import claim_folder, save_inputs
+from tournament.store.manifest import Manifest
+
+
+def new_manifest(plan: Plan) -> Manifest:
+    return Manifest(**asdict(plan.job.terms))
+
+
+def folder_for(plan: Plan, name: str, pools: Pools) -> Path:
+    """Make the run's folder, after the last checks that could refuse the run."""
+    out = plan.config.out
+    if is_ray_job() and not (out and Path(out).is_absolute()):
+        raise InputError("out must be an absolute path in a Ray job, whose own folder is not kept.")
+    pools.check(plan.config.cluster, plan.job.resources)
+    return claim_folder(out, name)
+
+
+def begin(plan: Plan, out: Path) -> Manifest:
+    """Save in an empty folder all that it takes to resume the run. The folder must be locked."""
+    manifest = new_manifest(plan)
+    with uninterrupted():
+        save_inputs(out, plan.config, plan.guest_entries)
+        manifest.write(out)
+    return manifest
