@@ -9,6 +9,7 @@ from typing import Any
 from tournament.config import checks
 from tournament.config.entries import Entries
 from tournament.config.hydra_api import compose_groups
+from tournament.config.migrate import upgraded
 from tournament.config.mixes import Mix, read_variant
 from tournament.config.payouts import read_payouts
 from tournament.config.roster import members
@@ -228,9 +229,15 @@ def _complete_format(format: FormatConfig) -> None:
             setattr(format, key, _READERS[key](value, Path()))
 
 
+def _file_layer(file: Path) -> Layer:
+    values = read_yaml(file)
+    with naming(file):
+        return Layer(upgraded(values), file)
+
+
 def merge(file: Path | None, overrides: Mapping[str, Any]) -> tuple[RunConfig, Definition | Mix]:
     """Each key checked alone. Keys whose defaults depend on others may still be None."""
-    layers = [Layer(read_yaml(file), file)] if file else []
+    layers = [_file_layer(file)] if file else []
     given = [*(layer.values for layer in layers), overrides]
     chosen = [values["experiment"] for values in given if values.get("experiment")]
     if chosen:

@@ -7,6 +7,8 @@ from engine_ext.bindings.spec import LIMITS, MAX_SEATS
 from tournament.config import checks
 from tournament.config.checks import Check, flag, list_of, number, one_of, one_or_list, whole
 
+CONFIG_VERSION = 4  # The format of the runs that save such a config.
+
 MAX_STAKE = 10**12
 MAX_HANDS = 10**12
 MAX_MATCHUPS = 200_000
@@ -165,6 +167,8 @@ class RunConfig(TableConfig):
     baseline: str | None = _key(checks.label)
     fail_if_worse: bool = _key(flag, False)
     out: str | None = _key(checks.text)
+    settings_as_typed: bool = _key(flag, True)
+    config_version: int = _key(whole(CONFIG_VERSION, CONFIG_VERSION), CONFIG_VERSION)
     revisions: dict[str, int] | None = _key(_revisions)
     isolated: dict[str, str] | None = _key(_reasons)
     defaulted: dict[str, Any] | None = _key(checks.mapping)
