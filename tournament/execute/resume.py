@@ -16,6 +16,7 @@ from tournament.execute.plan import Plan, saved_plan
 from tournament.execute.pools import Pools
 from tournament.formats.rows import last_of
 from tournament.store.checksums import check_inputs
+from tournament.store.clearing import tidy
 from tournament.store.folder import save_config
 from tournament.store.hands import upgrade_hands
 from tournament.store.ledger import read_segment, segments
@@ -94,8 +95,5 @@ def reopened(
         manifest.write(folder)
         if longer:
             save_config(folder, longer)
-        for partial in [
-            file for at in ("", "blocks", "hands") for file in (folder / at).glob(".*.partial")
-        ]:
-            partial.unlink()
+        tidy(folder)
         yield plan, manifest

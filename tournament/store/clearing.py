@@ -1,0 +1,32 @@
+"""Removing a run's results, so that it can be played again from the start."""
+
+import shutil
+from pathlib import Path
+
+from tournament.store.results import remove_tables
+
+_DISCARDED = ".discarded"
+
+
+def clear_results(folder: Path) -> None:
+    """Remove the ledger, the hands, the tables and the report. The folder must be locked.
+
+    A kill leaves all of the ledger or none of it, and `resume` drops the hands that it lacks. So
+    save any change to the config after this, or old rows could be kept under the new config.
+    """
+    remove_tables(folder)
+    tidy(folder)
+    (folder / "blocks").rename(folder / _DISCARDED)
+    if (folder / "hands").exists():
+        shutil.rmtree(folder / "hands")
+    tidy(folder)
+
+
+def tidy(folder: Path) -> None:
+    """Remove what a kill left half done, and make sure of a folder for the ledger."""
+    (folder / "blocks").mkdir(exist_ok=True)
+    if (folder / _DISCARDED).exists():
+        shutil.rmtree(folder / _DISCARDED)
+    for place in (folder, folder / "blocks", folder / "hands"):
+        for partial in place.glob(".*.partial"):
+            partial.unlink()
