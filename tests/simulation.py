@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from tournament.execute.director import Director
 from tournament.execute.plan import make_plan
-from tournament.execute.recording import recorded_frame
+from tournament.execute.recording import recorded_frames
 from tournament.execute.tasks import Task
 from tournament.execute.worker import Worker
 from tournament.formats.rows import Results, joined
@@ -52,5 +52,5 @@ def hands_of(**keys):
     with closing(Worker(job, print)) as worker:
         played = worker.play(Task(joined(list(Director(job).tickets())), 1e9))
     assert not played.batch.incidents
-    frame = recorded_frame(job, played)
-    return [] if frame is None else frame.sort("hand").rows(named=True)
+    hands = [hand for frame in recorded_frames(job, played) for hand in frame.rows(named=True)]
+    return sorted(hands, key=lambda hand: hand["hand"])

@@ -88,11 +88,23 @@ cdef int empty(Recorder recorder) except -1:
     return 0
 
 
+cdef inline int make_room(Recorder recorder) except -1:
+    if len(recorder.events) + len(recorder.seats) + len(recorder.hands) >= recorder.piece_bytes:
+        recorder.spill(recorder.take())
+    return 0
+
+
 @cython.final
 @cython.auto_pickle(False)
 cdef class Recorder:
-    def __cinit__(self, longest):
-        self.longest = longest
+    """Holds about `piece_bytes` of hands at most, and gives each full piece to `spill`.
+
+    Of the `hand_numbers` that are set aside for an event, it keeps the first `per_event`.
+    """
+
+    def __cinit__(self, longest, hand_numbers, per_event, piece_bytes, spill):
+        self.longest, self.hand_numbers, self.per_event = longest, hand_numbers, per_event
+        self.piece_bytes, self.spill = piece_bytes, spill
         empty(self)
 
     cdef int add(self, const Table* table, int64_t number, const Label* label) except -1:
@@ -104,8 +116,9 @@ cdef class Recorder:
         cdef size_t index
         if log.out_of_memory:
             raise MemoryError("the hand's history does not fit in memory")
-        if log.count > self.longest:
+        if log.count > self.longest or number % self.hand_numbers >= self.per_event:
             return 0
+        make_room(self)
         self.count += 1
         for index in range(log.count):
             pot += log.entry[index].amount * (log.entry[index].kind == WON)
@@ -127,17 +140,10 @@ cdef class Recorder:
             add_scores(self, public)
         return 0
 
-    def mark(self):
-        """Where the record stands, for `rewind`."""
-        return self.count, [len(buffer) for buffer in buffers(self)]
-
-    def rewind(self, mark):
-        self.count, sizes = mark
-        for buffer, size in zip(buffers(self), sizes):
-            del buffer[size:]
-
     def absorb(self, Recorder other not None):
         """Move another's hands to the end of this one's."""
+        if other.count:
+            make_room(self)
         for own, theirs in zip(buffers(self), other.take()):
             own += theirs
         self.count, other.count = self.count + other.count, 0

@@ -14,7 +14,6 @@ from typing import TypeVar
 from engine_ext.bindings.action import Action
 from engine_ext.bindings.blocks import BlockPlayer
 from engine_ext.bindings.croupier import Croupier
-from engine_ext.bindings.recorder import Recorder
 from engine_ext.bindings.rehearsal import Rehearsal
 from engine_ext.bindings.values import OutOfTime
 from engine_ext.bindings.watch import Watch
@@ -26,7 +25,12 @@ from tournament.execute.lanes import Abandoned, Finished, Span, interleave
 
 IN_BATCHES = -1  # In place of the watch's row.
 _MOST_ERRORS = 20  # In one task. After that the short cut saves nothing.
+_LANE_BYTES = 16 << 20  # Of recorded hands. A row with more is played alone, and spools them.
 _Answer = TypeVar("_Answer")
+
+
+def _abandon(_: object) -> None:
+    raise Abandoned
 
 
 class Batcher:
@@ -133,7 +137,8 @@ class Batcher:
         return {} if self._uses_globals else done
 
     def _new_player(self, steward: object) -> Croupier:
-        return self._make_player(Recorder(self._job.longest_recorded), self._watch, steward)
+        recorder = self._job.recorder(_LANE_BYTES, _abandon)
+        return self._make_player(recorder, self._watch, steward)
 
     def _answer(self, bot: Batched, is_choice: bool, questions: Questions) -> list[Action] | None:
         entrant = next(entrant for entrant, each in self._batched.items() if each is bot)

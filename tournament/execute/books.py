@@ -6,7 +6,7 @@ from pathlib import Path
 from tournament.errors import RunError
 from tournament.execute.director import Director
 from tournament.execute.job import Job
-from tournament.execute.recording import kept_hands
+from tournament.execute.recording import recorded_frames
 from tournament.execute.tasks import Played
 from tournament.formats.rows import Results
 from tournament.store.hands import HandWriter
@@ -66,7 +66,8 @@ class Books:
 
     def add(self, played: Played) -> None:
         batch, is_taken = self.director.accept(played.batch)
-        self._hands.add(kept_hands(self._job, played, is_taken))
+        for hands in recorded_frames(self._job, played, is_taken):
+            self._hands.add(hands)
         if len(batch):
             self.ledger.add(batch)
         self._has_played = True

@@ -26,6 +26,7 @@ from tournament.bots.faults import exit_words
 from tournament.bots.meter import READING, private_memory
 from tournament.config.entries import MAX_BOTS
 from tournament.errors import InputError, RunError
+from tournament.execute.spool import Piece
 from tournament.execute.tasks import News
 
 GRACE_SECONDS = 2.0  # For a late call to end by itself, before its process is ended.
@@ -44,7 +45,7 @@ class Link:
         self.watch = Watch(memory)
         self.readings = np.frombuffer(memory, READING, offset=WATCH_BYTES)
 
-    def tell(self, news: News) -> None:
+    def tell(self, news: News | Piece) -> None:
         self.channel.send(("news", news))
 
 

@@ -1,11 +1,14 @@
 """All that a worker needs. A row's result is a pure function of this."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from engine_ext.bindings.recorder import Recorder
 from engine_ext.bindings.spec import Dealing, EventRules, RingRules, Structure
+from engine_ext.bindings.values import PackedHands
 from tournament.bots.guest import GuestBot, Venue
 from tournament.config.resources import Resources, for_all
 from tournament.config.schema import ClockConfig, DisqualifyConfig
@@ -30,6 +33,7 @@ class Job:
     blocks: Blocks
     recorded: range  # The hands to keep. Hand n of matchup m is number n * matchups + m.
     longest_recorded: int  # In cards and actions.
+    recorded_per_event: int  # How many of its first hands.
     clock: ClockConfig
     disqualify: DisqualifyConfig
     stops_at_fault: bool
@@ -74,6 +78,10 @@ class Job:
         programs = sum(bot.has_own_process for bot in self.guests.values())
         players = self.terms.entrants or self.places
         return min(programs * -(-players // min(self.places, len(self.bots))), players)
+
+    def recorder(self, piece_bytes: int, spill: Callable[[PackedHands], None]) -> Recorder:
+        limits = self.longest_recorded, self.hand_numbers, self.recorded_per_event
+        return Recorder(*limits, piece_bytes, spill)
 
     def venue(self) -> Venue:
         return Venue.of(self.structure, self.rules is not None, self.clock)

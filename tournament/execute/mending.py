@@ -10,7 +10,7 @@ from tournament.errors import RunError
 from tournament.execute.driver import play
 from tournament.execute.job import Job
 from tournament.execute.pools import Pool
-from tournament.execute.recording import kept_hands
+from tournament.execute.recording import recorded_frames
 from tournament.execute.replaying import add_excused, for_replay
 from tournament.execute.tasks import Known
 from tournament.formats.rows import Rows, differing, joined, tickets_of
@@ -57,7 +57,8 @@ def _record(job: Job, folder: Path, span: range, writer: HandWriter, pool: Pool)
         for played in filter(None, results):
             is_same = ~differing(played.batch.rows, saved[: len(played.batch)])
             saved, differ = saved[len(is_same) :], differ + int((~is_same).sum())
-            writer.add(kept_hands(job, played, is_same))
+            for frame in recorded_frames(job, played, is_same):
+                writer.add(frame)
     writer.flush()
     return differ
 

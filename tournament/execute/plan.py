@@ -20,6 +20,7 @@ from tournament.execute.admission import admit
 from tournament.execute.contest import line_up, terms_of
 from tournament.execute.job import Job
 from tournament.execute.sizing import (
+    SAMPLE_HANDS_AN_EVENT,
     SAMPLE_LENGTH,
     UNLIMITED,
     check_size,
@@ -98,6 +99,7 @@ def make_plan(file: Path | None, overrides: Mapping[str, Any], seed: int | None 
         blocks=blocks,
         recorded=range({"none": 0, "sample": sample_size(rules), "all": UNLIMITED}[config.record]),
         longest_recorded=SAMPLE_LENGTH if config.record == "sample" else UNLIMITED,
+        recorded_per_event=SAMPLE_HANDS_AN_EVENT if config.record == "sample" else UNLIMITED,
         clock=config.clock,
         disqualify=config.disqualify,
         stops_at_fault=config.on_fault == "raise",

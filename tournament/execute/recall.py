@@ -10,7 +10,7 @@ import polars as pl
 from tournament.errors import InputError, RunError
 from tournament.execute.job import Job
 from tournament.execute.plan import saved_plan
-from tournament.execute.recording import recorded_frame
+from tournament.execute.recording import recorded_frames
 from tournament.execute.replaying import add_excused, for_replay
 from tournament.execute.sizing import UNLIMITED
 from tournament.execute.supervisor import Supervisor
@@ -29,7 +29,7 @@ def recall(folder: Path, number: int) -> dict[str, Any]:
             if number in read_frame(path, ["hand"])["hand"]:
                 return read_frame(path).row(by_predicate=pl.col("hand") == number, named=True)
     job = for_replay(saved_plan(folder, {"cluster": "local"}).job, range(number, number + 1))
-    job = replace(job, longest_recorded=UNLIMITED)
+    job = replace(job, longest_recorded=UNLIMITED, recorded_per_event=UNLIMITED)
     if number not in range(job.hands * job.hand_numbers):
         span = f"they run from 0 to {job.hands - 1}" if not job.terms.entrants else _span(job)
         raise InputError(f"there is no hand {number}: {span}.")
@@ -46,7 +46,7 @@ def recall(folder: Path, number: int) -> dict[str, Any]:
     with closing(Supervisor(job, None)) as supervisor:
         *_, played = supervisor.play(Task(tickets_of(saved), 0, known))
     assert isinstance(played, Played)
-    frame = recorded_frame(job, played)
+    frame = next(recorded_frames(job, played), None)
     if differing(played.batch.rows, saved).any():
         raise RunError(
             f"hand {number} was not recorded, and its block ({block}) does not play the same "

@@ -1,10 +1,18 @@
 """From a worker's packed hands to a frame, a column at a time."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from engine_ext.bindings.values import EVENT_KINDS, EVENT_LAYOUT, HAND_LAYOUT, SEAT_LAYOUT
+from engine_ext.bindings.values import (
+    EVENT_KINDS,
+    EVENT_LAYOUT,
+    HAND_LAYOUT,
+    SEAT_LAYOUT,
+    PackedHands,
+)
 from tournament.execute.job import Job
 from tournament.execute.tasks import Played
 from tournament.store.hands import EVENT, in_schema
@@ -30,28 +38,27 @@ def _columns(buffer: bytearray, layout: list[tuple[str, str]]) -> dict[str, pl.S
     return {name: pl.Series(np.ascontiguousarray(packed[name])) for name, _ in layout}
 
 
-def _events(played: Played) -> pl.Series:
-    packed = _columns(played.hands.events, EVENT_LAYOUT)
+def _events(piece: PackedHands) -> pl.Series:
+    packed = _columns(piece.events, EVENT_LAYOUT)
     events = pl.DataFrame(packed).with_columns(
         kind=_KINDS.gather(packed["kind"].cast(pl.UInt32)),
         seat=pl.when(pl.col("seat") >= 0).then("seat"),
-        cards=_groups(played.hands.event_cards),
+        cards=_groups(piece.event_cards),
     )
     return events.select(field.name for field in EVENT.fields).to_struct()
 
 
-def recorded_frame(job: Job, played: Played) -> pl.DataFrame | None:
-    """None if no hand was recorded."""
-    if not played.recorded.any():
-        return None
-    hands = _columns(played.hands.hands, HAND_LAYOUT)
-    seats, sizes = _columns(played.hands.seats, SEAT_LAYOUT), hands["seats"].to_numpy()
-    matchup = pl.Series(np.repeat(played.batch.rows["matchup"], played.recorded))
-    held, is_board = _groups(played.hands.held_cards), np.zeros(sizes.sum() + len(sizes), bool)
+def _frame(
+    job: Job, piece: PackedHands, blocks: NDArray[np.int64], matchups: NDArray[np.int64]
+) -> pl.DataFrame:
+    hands = _columns(piece.hands, HAND_LAYOUT)
+    seats, sizes = _columns(piece.seats, SEAT_LAYOUT), hands["seats"].to_numpy()
+    matchup = pl.Series(matchups)
+    held, is_board = _groups(piece.held_cards), np.zeros(sizes.sum() + len(sizes), bool)
     is_board[(sizes + 1).cumsum() - 1] = True
     columns = {
         "hand": hands["number"] * job.format.matchups + matchup,
-        "block": np.repeat(played.batch.rows["block"], played.recorded),
+        "block": blocks,
         "matchup": matchup,
         **{name: hands[name] for name in ("deal", "button", "pot")},
         "bots": _lists(pl.Series(list(job.bots)).gather(seats["bot"]), sizes),
@@ -59,11 +66,11 @@ def recorded_frame(job: Job, played: Played) -> pl.DataFrame | None:
         "hole": _lists(held.filter(pl.Series(~is_board)), sizes),
         "board": held.filter(pl.Series(is_board)),
         "payouts": _lists(seats["payout"], sizes),
-        "events": _lists(_events(played), hands["events"].to_numpy()),
+        "events": _lists(_events(piece), hands["events"].to_numpy()),
         "game": pl.Series(job.structure.names).gather(hands["game"]),
     }
-    if played.hands.scores:
-        scores = np.frombuffer(played.hands.scores, np.int64)
+    if piece.scores:
+        scores = np.frombuffer(piece.scores, np.int64)
         columns["scores"] = pl.Series(scores.reshape(-1, sizes[0], sizes[0]))
     if job.rules:
         columns |= {f"{name}s": _lists(seats[name], sizes) for name in ("player", "chair")}
@@ -74,9 +81,19 @@ def recorded_frame(job: Job, played: Played) -> pl.DataFrame | None:
     return in_schema(pl.DataFrame(columns))
 
 
-def kept_hands(job: Job, played: Played, is_kept: NDArray[np.bool_]) -> pl.DataFrame | None:
-    """Those of the rows that are kept. None if they recorded no hand."""
-    hands = recorded_frame(job, played) if played.recorded[is_kept].any() else None
-    if hands is None or is_kept.all():
-        return hands
-    return hands.filter(is_kept.repeat(played.recorded))
+def recorded_frames(
+    job: Job, played: Played, is_kept: NDArray[np.bool_] | None = None
+) -> Iterator[pl.DataFrame]:
+    """The hands of the rows that are kept, a piece at a time. A row that was given up has none."""
+    rows, ends = played.batch.rows, played.recorded.cumsum()
+    is_kept = rows["hands"] > 0 if is_kept is None else is_kept & (rows["hands"] > 0)
+    if not played.recorded[is_kept].any():
+        return
+    done = 0
+    for piece in played.all_hands():
+        count = len(piece.hands) // np.dtype(HAND_LAYOUT).itemsize
+        owners = ends.searchsorted(np.arange(done, done + count), "right")
+        done += count
+        if (is_wanted := is_kept[owners]).any():
+            hands = _frame(job, piece, rows["block"][owners], rows["matchup"][owners])
+            yield hands if is_wanted.all() else hands.filter(is_wanted)

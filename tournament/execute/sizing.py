@@ -12,6 +12,7 @@ RING_MATCH_LENGTH = 200
 LEARNING_MATCH_LENGTH = 1000
 SAMPLE_EVENTS = 20
 SAMPLE_HANDS = 2000
+SAMPLE_HANDS_AN_EVENT = 5000  # With slow levels and timid bots, one event can take millions.
 SAMPLE_LENGTH = 500  # Cards and actions. A sample of deep raising wars would fill the memory.
 UNLIMITED = 2**62
 MAX_STACK_IN_BETS = 1_000_000  # Two bots can raise each other this many times in a hand.

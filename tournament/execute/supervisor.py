@@ -18,6 +18,7 @@ from tournament.errors import RunError
 from tournament.execute.batching import IN_BATCHES
 from tournament.execute.child import Child, Death, Link
 from tournament.execute.job import Job
+from tournament.execute.spool import Piece, Spool
 from tournament.execute.steward import incident_at, time_limit
 from tournament.execute.tasks import Known, News, Played, Task
 from tournament.execute.worker import LoadError, Worker
@@ -35,8 +36,12 @@ def _load(_: Link) -> None:
     _workers[0].load()
 
 
-def _play(_: Link, task: Task) -> Played:
-    return _workers[0].play(task)
+def _play(link: Link, task: Task) -> Played:
+    for message in _workers[0].play(task).messages():
+        if isinstance(message, Played):
+            return message
+        link.tell(message)
+    raise AssertionError
 
 
 def not_loading(name: str, death: Death) -> str:
@@ -91,8 +96,15 @@ class Supervisor:
         places: set[tuple[int, ...]] = set()  # Where children have died.
         unblamed = 0
         while True:
+            spool = None
             try:
                 for message in self._call(_play, replace(task, known=dict(known))):
+                    if isinstance(message, Piece):
+                        spool = spool or Spool()
+                        spool.add(message)
+                        continue
+                    if isinstance(message, Played):
+                        message = replace(message, earlier=spool)
                     if isinstance(message, Incident) and message.is_excused:
                         known[message.row].append(message)
                     if not isinstance(message, Incident) or self._is_first(message):

@@ -1,7 +1,7 @@
 """What the driver and its workers say to each other."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from engine_ext.bindings.values import PackedHands
 from tournament.bots.incidents import Incident
 from tournament.bots.output import Printed
+from tournament.execute.spool import Piece, Spool
 from tournament.formats.rows import Results, Tickets
 
 Known = dict[tuple[int, int], list[Incident]]  # By block and matchup.
@@ -30,5 +31,17 @@ class Played:
 
     batch: Results
     seconds: NDArray[np.float64]  # For each row.
-    recorded: NDArray[np.int64]  # For each row, how many of `hands` are its own.
-    hands: PackedHands
+    recorded: NDArray[np.int64]  # For each row, how many of the hands are its own.
+    hands: PackedHands  # The last of them, and usually all.
+    earlier: Spool | None = None
+
+    def all_hands(self) -> Iterator[PackedHands]:
+        if self.earlier is not None:
+            yield from self.earlier.hands()
+        yield self.hands
+
+    def messages(self) -> "Iterator[Piece | Played]":
+        """For another process, which a spool cannot reach whole. The result is the last."""
+        if self.earlier is not None:
+            yield from self.earlier.pieces()
+        yield replace(self, earlier=None)

@@ -11,11 +11,10 @@ import numpy as np
 from engine_ext.bindings.blocks import BlockPlayer
 from engine_ext.bindings.croupier import Croupier, NativeBot
 from engine_ext.bindings.elimination import EventPlayer
-from engine_ext.bindings.recorder import Recorder
 from engine_ext.bindings.ring_game import RingPlayer
 from engine_ext.bindings.rng import Rng
 from engine_ext.bindings.spec import EventRules, RingRules
-from engine_ext.bindings.values import OutOfTime
+from engine_ext.bindings.values import OutOfTime, PackedHands
 from engine_ext.bindings.watch import Watch
 from tournament.bots.batched import Batched
 from tournament.bots.clock import running_clock
@@ -29,6 +28,7 @@ from tournament.errors import RunError
 from tournament.execute.batching import IN_BATCHES, Batcher
 from tournament.execute.job import Job
 from tournament.execute.lanes import Finished, Span
+from tournament.execute.spool import PIECE_BYTES, Spool
 from tournament.execute.steward import GivenUp, Steward
 from tournament.execute.tasks import Played, Task, Tell
 from tournament.formats.rows import TICKET_COLUMNS, Results, Rows, table_of
@@ -67,7 +67,8 @@ class Worker:
             for index, bot in enumerate(job.bots.values())
         ]
         make = partial(_PLAYERS[type(job.rules)], job.structure, job.dealing, job.rules, entrants)
-        self._player = make(Recorder(job.longest_recorded), self._watch, self._steward)
+        self._spool: Spool | None = None
+        self._player = make(job.recorder(PIECE_BYTES, self._spill), self._watch, self._steward)
         self._batcher = Batcher(job, self._player, make, self._batched, self._watch)
         self._open = ExitStack()
         self._venue = self._open.enter_context(closing(job.venue()))
@@ -77,6 +78,10 @@ class Worker:
 
     def close(self) -> None:
         self._open.close()
+
+    def _spill(self, hands: PackedHands) -> None:
+        self._spool = self._spool or Spool()
+        self._spool.add_hands(hands)
 
     def _make(self, index: int, rng: Rng) -> object:
         return self._factories[index](rng)
@@ -166,6 +171,7 @@ class Worker:
         batched = self._in_batches(task, tickets)
         times, recorded = [time.perf_counter()], [recorder.count]
         recorder.take()  # Whatever a failed task left there.
+        self._spool = None
         for index, (ticket, span) in enumerate(zip(tickets, self._spans(tickets), strict=True)):
             self._watch.row, player, ahead = index, self._player, batched.get(index)
             if isinstance(ahead, Finished):
@@ -186,7 +192,8 @@ class Worker:
             self._tell(warning)
         batch = Results(np.frombuffer(b"".join(results), job.row_type), incidents, finishes)
         seconds = np.diff(times) + (times[0] - began) / len(results)
-        return Played(batch, seconds, np.diff(recorded), recorder.take())
+        earlier, self._spool = self._spool, None
+        return Played(batch, seconds, np.diff(recorded), recorder.take(), earlier)
 
     def _host(
         self,
@@ -197,13 +204,11 @@ class Worker:
     ) -> bytes:
         """Play a row in which faults may happen. If it is given up, its ticket gets no hands."""
         row = ticket[0], ticket[1]
-        mark = self._player.recorder.mark()
         try:
             excused = self._steward.start_row(row, task.known.get(row, []))
             self._load(ticket[3:])
             result = play(excused)
         except GivenUp:
-            self._player.recorder.rewind(mark)
             ticket[2] = 0
             result = bytes(self._job.row_type.itemsize - 8 * len(ticket))
         incidents += self._steward.end_row()

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from tournament.errors import RunError
 from tournament.execute.cluster.shipping import Shipment, receive
 from tournament.execute.job import Job
+from tournament.execute.spool import Piece
 from tournament.execute.supervisor import Supervisor
 from tournament.execute.tasks import News, Played, Task
 from tournament.execute.worker import Worker
@@ -17,7 +18,7 @@ Key = tuple[int, int]  # Names a task.
 class Actor:
     def __init__(self) -> None:
         self._player: Worker | Supervisor | None = None
-        self._tasks: deque[tuple[Key, Iterator[News | Played]]] = deque()
+        self._tasks: deque[tuple[Key, Iterator[News | Piece | Played]]] = deque()
 
     def prepare(self, job: Job, shipment: Shipment | None, most_memory: int) -> list[News] | str:
         """The news from loading the job's bots, or why this node cannot play them."""
@@ -34,22 +35,23 @@ class Actor:
         except OSError as error:
             return f"the bots' files cannot be stored: {error.strerror}."
 
-    def _messages(self, task: Task) -> Iterator[News | Played]:
+    def _messages(self, task: Task) -> Iterator[News | Piece | Played]:
         if isinstance(self._player, Supervisor):
-            yield from self._player.play(task)
+            for message in self._player.play(task):
+                yield from message.messages() if isinstance(message, Played) else [message]
         elif self._player is not None:
-            yield self._player.play(task)
+            yield from self._player.play(task).messages()
 
     def step(self, packed: bytes) -> bytes:
         """Queue a task, if one is given, and give the next message about the oldest.
 
-        So each task takes one call, and one more for each piece of news before its result.
+        So each task takes one call, and one more for each message before its result.
         """
         if packed:
             key, task = pickle.loads(packed)
             self._tasks.append((key, self._messages(task)))
         key, messages = self._tasks[0]
-        message: News | Played | RunError
+        message: News | Piece | Played | RunError
         try:
             message = next(messages)
         except RunError as error:

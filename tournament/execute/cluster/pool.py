@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from queue import Empty, SimpleQueue
 from typing import Any
 
@@ -17,6 +17,7 @@ from tournament.execute.cluster.actor import Key, remote_class
 from tournament.execute.cluster.nodes import live_nodes, not_on, only_on
 from tournament.execute.cluster.release import release
 from tournament.execute.job import Job
+from tournament.execute.spool import Piece, Spool
 from tournament.execute.tasks import News, Played, Task, Tell
 
 _DEPTH = 2  # A worker's second task is at hand when it finishes the first.
@@ -33,6 +34,7 @@ class _Worker:
     node: str = ""  # Until it has started.
     is_ready: bool = False
     tasks: set[Key] = field(default_factory=set)
+    spool: Spool | None = None  # The hands that have come ahead of its next result.
 
 
 Handler = Callable[[_Worker, Any], None]
@@ -148,13 +150,18 @@ class RayPool:
         is_wanted = key[0] == self._round
         if not isinstance(message, Played | RunError):
             self._ask(worker, self._on_step, worker.actor.step.remote(b""))
-            self._tell(message)
+            if not isinstance(message, Piece):
+                self._tell(message)
+            elif is_wanted:
+                worker.spool = worker.spool or Spool()
+                worker.spool.add(message)
             return
+        earlier, worker.spool = worker.spool, None
         self._set_tasks(worker, worker.tasks - {key})
         if is_wanted and isinstance(message, RunError):
             raise message
         if is_wanted and isinstance(message, Played):
-            self._results.append((key[1], message))
+            self._results.append((key[1], replace(message, earlier=earlier)))
 
     def _on_start(self, worker: _Worker, identity: tuple[str, str]) -> None:
         worker.node, theirs = identity
