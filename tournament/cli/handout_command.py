@@ -12,13 +12,20 @@ from tournament.store.results import load
 
 def main(options: Namespace) -> int:
     run, out = load(options.folder), Path(options.out).expanduser()
-    bots = list(dict.fromkeys(options.bots)) or run.manifest["bots"]
+    entered = [*run.manifest["bots"], *run.manifest["skipped"]]
+    bots = list(dict.fromkeys(options.bots or entered))
     for bot in bots:
-        if bot not in run.manifest["bots"]:
-            raise unknown("bot", bot, run.manifest["bots"])
+        if bot not in entered:
+            raise unknown("bot", bot, entered)
     check_unused(out)
     hands = write_handouts(run, out, bots).total()
     print(f"Wrote {counted(len(bots), 'folder')} in {out}, with {counted(hands, 'hand')} in all.")
+    if hands:
+        print(
+            "Each bot has each deal from one seat, so that it cannot find a rival's hidden cards."
+        )
+    if any(log.stat().st_size for log in out.glob("*/log.txt")):
+        print("A log.txt is from every seat. If a bot prints its cards, leave that file out.")
     if run.config.get("record") != "all":
         print("Those are the recorded hands. To keep every one, play the run with record=all.")
     return 0

@@ -1,8 +1,12 @@
-"""What one entrant may be given of a run: nothing that they could not see at the table."""
+"""What one entrant may be given of a run: nothing that they could not see at the table.
+
+Every seating and every matchup plays the same deals, so two hands of one deal would show an
+entrant cards that a rival kept hidden. Each bot therefore gets a deal once, from one seat.
+"""
 
 import shutil
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +21,8 @@ from tournament.store.hands import hand_files
 from tournament.store.results import Run
 
 _PUBLIC_COLUMNS = ("hand", "game", "event", "level", "button", "bots", "stacks", "payouts", "pot")
+_SEAT_COLUMNS = ["hand", "matchup", "deal", "event", "bots", "players", "chairs"]
+_INCIDENT_PLACE = ("hand", "block", "matchup", "seat")
 
 
 def _cards(text: str) -> list[str]:
@@ -34,21 +40,83 @@ def as_seen(hand: Mapping[str, Any], seat: int) -> dict[str, Any]:
     return public | own | {"history": history}
 
 
+def _seats_in(run: Run, path: Path, bots: list[str]) -> pl.DataFrame:
+    """A row for each seat that one of the bots had. Of a deal's seats, the lowest `rank` is given.
+
+    The rank is the same for all of a player's hands in one seating of a match, so that those stay
+    together. It is a hash, so that all rivals and seats take turns, whatever the cards.
+    """
+    manifest, seat = run.manifest, pl.col("seat")
+    if manifest["entrants"]:
+        sitting = [pl.col("event"), pl.col("players").list.get(seat)]
+    else:
+        number = pl.col("hand") // manifest["matchups"]
+        sitting = [
+            pl.col("matchup"),
+            number // manifest["match_hands"],
+            number % run.config["seats"],
+            pl.coalesce(pl.col("chairs").list.get(seat), seat),
+        ]
+    rank = pl.struct(part.alias(str(index)) for index, part in enumerate(sitting)).hash()
+    return (
+        read_frame(path, _SEAT_COLUMNS)
+        .with_columns(seat=pl.int_ranges(pl.col("bots").list.len()))
+        .explode("bots", "seat")
+        .filter(pl.col("bots").is_in(bots))
+        .select("deal", "hand", "seat", bot="bots", rank=rank)
+    )
+
+
+def _chosen_seats(run: Run, files: list[Path], bots: list[str]) -> Iterator[pl.DataFrame]:
+    """One seat for each bot and deal. Only deals that a later file may hold are kept waiting."""
+    lowest = pl.Series([read_frame(path, ["deal"])["deal"].min() for path in files], dtype=pl.Int64)
+    lowest_later = lowest.cum_min(reverse=True).shift(-1, fill_value=2**63 - 1)
+    waiting: list[pl.DataFrame] = []
+    for index, path in enumerate(files):
+        found = _seats_in(run, path, bots).with_columns(file=index)
+        best = (
+            pl.concat([*waiting, found]).sort("rank", "hand").unique(["bot", "deal"], keep="first")
+        )
+        is_settled = pl.col("deal") < lowest_later[index]
+        yield best.filter(is_settled)
+        waiting = [best.filter(~is_settled)]
+
+
+def _given_hands(run: Run, bots: list[str]) -> Iterator[tuple[str, pl.DataFrame]]:
+    """A bot and some of the hands that it gets, each with its `seat`."""
+    files = hand_files(run.path)
+    for chosen in _chosen_seats(run, files, bots):
+        for in_file in chosen.sort("file").partition_by("file"):
+            hands = read_frame(files[in_file["file"][0]])
+            for own in in_file.partition_by("bot"):
+                yield own["bot"][0], hands.join(own["hand", "seat"], on="hand").sort("hand")
+
+
 def write_handouts(run: Run, out: Path, bots: list[str]) -> Counter[str]:
-    """A folder for each. Gives how many hands each got."""
-    names, counts = file_names(run.manifest["bots"]), Counter[str]()
+    """A folder for each bot or skipped entry. Gives how many hands each got."""
+    played, skipped = run.manifest["bots"], run.manifest["skipped"]
+    names = file_names(dict.fromkeys([*played, *skipped]))
     for bot in bots:
         (folder := out / names[bot]).mkdir(parents=True)
-        (folder / "hands.jsonl").touch()
-        (folder / "incidents.csv").write_bytes(csv_of(run.incidents.filter(pl.col("bot") == bot)))
-        if (log := run.path / "logs" / f"{names[bot]}.log").exists():
-            shutil.copyfile(log, folder / "log.txt")
-    for path in hand_files(run.path):
-        hands = read_frame(path).sort("hand")
-        for bot in bots:
-            with (out / names[bot] / "hands.jsonl").open("ab") as file:
-                for hand in hands.filter(pl.col("bots").list.contains(bot)).iter_rows(named=True):
-                    seats = [seat for seat, name in enumerate(hand["bots"]) if name == bot]
-                    file.writelines(line_of(as_seen(hand, seat)) for seat in seats)
-                    counts[bot] += len(seats)
+        if bot in skipped:
+            reason = f"{bot} did not load, and played no hand: {skipped[bot]}\n"
+            (folder / "skipped.txt").write_text(reason, "utf-8", "backslashreplace")
+        if bot in played:
+            (folder / "hands.jsonl").touch()
+            if (log := run.path / "logs" / f"{names[bot]}.log").exists():
+                shutil.copyfile(log, folder / "log.txt")
+    bots = [bot for bot in bots if bot in played]
+    counts = Counter[str]()
+    faulted = run.incidents["hand"].drop_nulls().implode()
+    given_faulted: dict[str, list[int]] = {bot: [] for bot in bots}
+    for bot, hands in _given_hands(run, bots):
+        with (out / names[bot] / "hands.jsonl").open("ab") as file:
+            file.writelines(line_of(as_seen(h, h["seat"])) for h in hands.iter_rows(named=True))
+        counts[bot] += len(hands)
+        given_faulted[bot] += hands["hand"].filter(hands["hand"].is_in(faulted)).to_list()
+    for bot in bots:
+        # A fault's message may name cards, which its place would tie to a deal.
+        place = pl.when(pl.col("hand").is_in(given_faulted[bot])).then(pl.col(*_INCIDENT_PLACE))
+        incidents = run.incidents.filter(pl.col("bot") == bot).with_columns(place)
+        (out / names[bot] / "incidents.csv").write_bytes(csv_of(incidents))
     return counts
