@@ -9,7 +9,8 @@ import polars as pl
 from tournament.config.checks import one_of
 from tournament.config.structure import game_of, saved_structure
 from tournament.errors import InputError
-from tournament.phh.writer import fits_phh, hand_text, variant_code
+from tournament.phh.record import MAX_ACTIONS
+from tournament.phh.writer import fits_phh, hand_text, is_too_long, variant_code
 from tournament.report.spreadsheet import csv_of
 from tournament.report.text import counted
 from tournament.store.files import read_frame, whole_file, write_whole
@@ -55,7 +56,7 @@ def _export_hands(run: Run, folder: str, out: Path) -> int:
         again = f"tournament run {run.path / 'config.yaml'} record=all"
         raise InputError(f"{folder} has no recorded hands. Play it again: {again}")
     _check_free(out)
-    count = unfit = 0
+    count = unfit = too_long = 0
     with whole_file(out) as file:
         for path in files:
             for hand in read_frame(path).sort("hand").iter_rows(named=True):
@@ -63,9 +64,16 @@ def _export_hands(run: Run, folder: str, out: Path) -> int:
                 if not fits_phh(game, hand):
                     unfit += 1
                     continue
+                if is_too_long(hand):
+                    too_long += 1
+                    continue
                 count, code = count + 1, codes[game.variant, game.stakes.limit]
                 file.write(f"[{count}]\n{hand_text(game, code, hand)}\n".encode())
-    rest = f" To keep all {played:,}, play the run with record=all." * (count + unfit < played)
+    rest = ""
+    if count + unfit + too_long < played:
+        rest += f" To keep all {played:,}, play the run with record=all."
+    if too_long:
+        rest += f" Left out, for having over {MAX_ACTIONS:,} actions: {too_long:,}."
     if unfit:
         lacks = "all-in protection" + " or posting out of turn" * (run.manifest["format"] == "ring")
         rest += f" PHH has no {lacks}, so {unfit:,} with it are left out."

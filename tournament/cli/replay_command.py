@@ -11,7 +11,7 @@ from typing import Any
 
 from tournament.errors import InputError
 from tournament.phh.actions import Illegal
-from tournament.phh.files import find_files, read_hands
+from tournament.phh.files import Fields, find_files, read_hands
 from tournament.phh.record import read_record
 from tournament.phh.replay import replay
 
@@ -24,7 +24,15 @@ def _number(amount: Decimal | None) -> float | None:
     return int(amount) if amount == int(amount) else float(amount)
 
 
-def _replay_hand(fields: Any) -> Report:
+def _differs(written: list[Decimal | None], replayed: list[Decimal | None]) -> bool:
+    if len(written) != len(replayed):
+        return True
+    return any(ours not in (None, theirs) for theirs, ours in zip(written, replayed, strict=True))
+
+
+def _replay_hand(fields: Fields | InputError) -> Report:
+    if isinstance(fields, InputError):
+        return {"ok": False, "error": str(fields)}
     try:
         record = read_record(fields)
     except InputError as error:
@@ -35,10 +43,11 @@ def _replay_hand(fields: Any) -> Report:
         line = record.lines[illegal.index].strip()
         return {"ok": False, "error": f"{line!r:.80}: {illegal}", "action_index": illegal.index}
     report: Report = {"ok": True, "finishing_stacks": [_number(stack) for stack in ending.stacks]}
-    written = fields.get("finishing_stacks")
+    if None in ending.stacks:
+        report["winnings"] = [_number(amount) for amount in ending.winnings]
     if not ending.finished:
         report["unfinished"] = True
-    elif written and None not in ending.stacks and written != ending.stacks:
+    elif record.finishing_stacks is not None and _differs(record.finishing_stacks, ending.stacks):
         report["differs_from_record"] = True
     return report
 
@@ -51,12 +60,10 @@ def _reports(given: Path) -> Iterator[Report]:
         yield {"file": str(given), "ok": False, "error": str(error)}
     for path in paths:
         try:
-            hands = read_hands(path)
+            for name, fields in read_hands(path):
+                yield {"file": str(path)} | ({"hand": name} if name else {}) | _replay_hand(fields)
         except InputError as error:
-            hands = {}
             yield {"file": str(path), "ok": False, "error": str(error)}
-        for name, fields in hands.items():
-            yield {"file": str(path)} | ({"hand": name} if name else {}) | _replay_hand(fields)
 
 
 def _in_words(report: Report) -> str:
@@ -66,9 +73,11 @@ def _in_words(report: Report) -> str:
     if not report["ok"]:
         return f"error: {place}: {report['error']}"
     stacks = " ".join("?" if stack is None else str(stack) for stack in report["finishing_stacks"])
+    if "winnings" in report:
+        stacks += ", winnings " + " ".join(f"{won:+}" if won else "0" for won in report["winnings"])
     if "unfinished" in report:
         return f"{place}: stops before the end, with stacks {stacks}"
-    differs = " (not those that the file gives)" * ("differs_from_record" in report)
+    differs = " (not those that the file gives)" if "differs_from_record" in report else ""
     return f"{place}: finishing stacks {stacks}{differs}"
 
 

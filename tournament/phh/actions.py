@@ -1,10 +1,12 @@
 """The lines of a hand's `actions`."""
 
 import re
+import sys
 from dataclasses import dataclass
 from decimal import Decimal
 
 from engine_ext.cards.notation import card_numbers
+from tournament.phh.amounts import without_float_error
 
 _PLAYER = r"p(?P<player>[0-9]{1,2})"
 _CARDS = r"(?P<cards>\S+)"
@@ -29,7 +31,7 @@ class Illegal(Exception):
         self.index = index
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Step:
     index: int  # In `actions`.
     verb: str
@@ -55,5 +57,5 @@ def read_step(index: int, line: str, seats: int) -> Step | None:
         cards = tuple(card_numbers(parts.get("cards") or ""))
     except ValueError as error:
         raise Illegal(index, str(error).rstrip(".")) from None
-    amount = Decimal(parts["amount"]) if "amount" in parts else None
-    return Step(index, parts["verb"], seat, cards, amount, "as_dealt" in parts)
+    amount = without_float_error(Decimal(parts["amount"])) if "amount" in parts else None
+    return Step(index, sys.intern(parts["verb"]), seat, cards, amount, "as_dealt" in parts)

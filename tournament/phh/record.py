@@ -12,11 +12,12 @@ from tournament.config import checks
 from tournament.config.table import shipped_game
 from tournament.errors import InputError, quoted, unknown
 from tournament.phh.actions import Illegal, Step, read_step
+from tournament.phh.amounts import decimals_needed, without_float_error
 from tournament.phh.codes import CODES, MAX_RAISES, OPENER_TIES
 
-MAX_ACTIONS = 100_000
-MAX_DECIMALS = 6
+MAX_ACTIONS = 1_100_000  # A stack may be a million bets, and each may be a raise.
 UNKNOWN_STACK = MAX_CHIPS * 100  # More than every other stack together.
+_INFINITY = Decimal("inf")
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Record:
     lines: list[str]
     steps: list[Step]
     unreadable: Illegal | None  # The first line that is no action. `steps` end before it.
+    finishing_stacks: list[Decimal | None] | None  # Those that the record itself gives.
 
     def chips(self, amount: Decimal) -> int:
         return int(amount.scaleb(self.decimals))
@@ -39,14 +41,23 @@ class Record:
         return Decimal(chips).scaleb(-self.decimals)
 
 
-def _amount(key: str, value: Any, may_be_unknown: bool = False) -> Decimal:
-    is_number = isinstance(value, int | Decimal) and not isinstance(value, bool)
-    if is_number and may_be_unknown and Decimal(value) == Decimal("inf"):
-        return Decimal(value)
-    if not is_number or not Decimal(value).is_finite() or not 0 <= value <= MAX_CHIPS:
-        shown = value if is_number else quoted(value)
-        raise InputError(f"{key} must hold amounts from 0 to {MAX_CHIPS:,}, not {shown}")
-    return Decimal(value)
+def _number(value: Any) -> Decimal | None:
+    if isinstance(value, bool) or not isinstance(value, int | Decimal):
+        return None
+    number = without_float_error(Decimal(value))
+    return None if number.is_nan() else number
+
+
+def _amount(key: str, value: Any, least: int = 0) -> Decimal:
+    number = _number(value)
+    if number is None or not least <= number <= MAX_CHIPS:
+        shown = quoted(value) if number is None else f"{number!s:.40}"
+        raise InputError(f"{key} must hold amounts from {least:,} to {MAX_CHIPS:,}, not {shown}")
+    return number
+
+
+def _stack(value: Any) -> Decimal:
+    return _INFINITY if _number(value) == _INFINITY else _amount("starting_stacks", value)
 
 
 def _field(fields: dict[str, Any], key: str, kind: type = object) -> Any:
@@ -57,12 +68,12 @@ def _field(fields: dict[str, Any], key: str, kind: type = object) -> Any:
     return fields[key]
 
 
-def _per_seat(fields: dict[str, Any], key: str, seats: int) -> list[Decimal]:
+def _per_seat(fields: dict[str, Any], key: str, seats: int, least: int = 0) -> list[Decimal]:
     values = _field(fields, key, list)
     if len(values) != seats:
         raise InputError(f"{key} has {len(values)} amounts for {seats} players")
     # Heads-up, the format lists the button's posts first.
-    return [_amount(key, value) for value in (values[::-1] if seats == 2 else values)]
+    return [_amount(key, value, least) for value in (values[::-1] if seats == 2 else values)]
 
 
 def _read_steps(lines: list[Any], seats: int) -> tuple[list[Step], Illegal | None]:
@@ -75,17 +86,6 @@ def _read_steps(lines: list[Any], seats: int) -> tuple[list[Step], Illegal | Non
     except Illegal as illegal:
         return steps, illegal
     return steps, None
-
-
-def _decimals(amounts: list[Decimal]) -> int:
-    """Whole chips, unless an amount has a decimal point; then cents, or finer if need be."""
-    finite = [amount for amount in amounts if amount.is_finite()]
-    if all(int(amount.as_tuple().exponent) >= 0 for amount in finite):
-        return 0
-    for decimals in range(2, MAX_DECIMALS + 1):
-        if all(amount == round(amount, decimals) for amount in finite if amount <= MAX_CHIPS):
-            return decimals
-    raise InputError(f"an amount has more than {MAX_DECIMALS} decimal places")
 
 
 @lru_cache(maxsize=256)
@@ -110,25 +110,34 @@ def _compile(fields: dict[str, Any], sizes: dict[str, Decimal], chips: Callable[
     return _game(name, ties, stakes)
 
 
-def read_record(fields: Any) -> Record:
+def _finishing_stacks(fields: dict[str, Any]) -> list[Decimal | None] | None:
+    written = fields.get("finishing_stacks")
+    if not written:
+        return None
+    return [_number(value) for value in written] if isinstance(written, list) else []
+
+
+def read_record(fields: dict[str, Any]) -> Record:
     """Raises InputError for fields that are missing or make no sense."""
-    if not isinstance(fields, dict):
-        raise InputError("a file of many hands must hold only tables: [1], [2] and so on")
     if _field(fields, "variant", str) not in CODES:
         raise unknown("variant code", fields["variant"], CODES)
     name, limit = CODES[fields["variant"]]
-    stacks = [_amount("starting_stacks", s, True) for s in _field(fields, "starting_stacks", list)]
+    stacks = [_stack(value) for value in _field(fields, "starting_stacks", list)]
     seats, is_stud = len(stacks), shipped_game(name).variant.has("deal_up")
     if not 2 <= seats <= MAX_SEATS or not all(stacks):
         raise InputError(f"starting_stacks must have 2 to {MAX_SEATS} stacks, each above 0")
     keys = ["small_bet", "big_bet"] if limit == "fixed" else ["min_bet"]
     sizes = {key: _amount(key, _field(fields, key)) for key in keys + ["bring_in"] * is_stud}
     antes = _per_seat(fields, "antes", seats)
-    blinds = [Decimal(0)] * seats if is_stud else _per_seat(fields, "blinds_or_straddles", seats)
+    blinds = [Decimal(0)] * seats
+    if not is_stud:
+        blinds = _per_seat(fields, "blinds_or_straddles", seats, -MAX_CHIPS)
+    # A negative blind was posted out of turn: it is live, but does not move the opener.
+    live, in_turn = [abs(blind) for blind in blinds], [max(blind, 0) for blind in blinds]
     lines = _field(fields, "actions", list)
     steps, unreadable = _read_steps(lines, seats)
     bets = [step.amount for step in steps if step.amount is not None]
-    decimals = _decimals([*stacks, *antes, *blinds, *sizes.values(), *bets])
+    decimals = decimals_needed([*stacks, *antes, *live, *sizes.values(), *bets])
 
     def chips(amount: Decimal) -> int:
         if amount.is_finite() and amount.scaleb(decimals) > MAX_CHIPS:
@@ -151,9 +160,10 @@ def read_record(fields: Any) -> Record:
         stacks=[chips(stack) for stack in stacks],
         ante=ante,
         dead=dead,
-        live=[chips(blind) for blind in blinds],
-        last_blind=max(posting_order, key=lambda seat: blinds[seat]),
+        live=[chips(blind) for blind in live],
+        last_blind=max(posting_order, key=lambda seat: in_turn[seat]),
         lines=lines,
         steps=steps,
         unreadable=unreadable,
+        finishing_stacks=_finishing_stacks(fields),
     )

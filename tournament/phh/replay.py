@@ -18,6 +18,7 @@ _DUTIES = {"bet": "act", "bring_in": "bring it in", "draw": "draw"}
 @dataclass(frozen=True)
 class Ending:
     stacks: list[Decimal | None]  # None for a stack that was unknown.
+    winnings: list[Decimal]  # What each seat took, less what it put in.
     finished: bool  # If not, the record stops early, and the pot is in nobody's stack.
 
 
@@ -175,5 +176,9 @@ def replay(record: Record) -> Ending:
     if fault:
         raise fault
     finished = state.finish()
-    stacks = zip(record.stacks, state.hand.stacks, strict=True)
-    return Ending([None if a == UNKNOWN_STACK else record.amount(b) for a, b in stacks], finished)
+    chips = list(zip(record.stacks, state.hand.stacks, strict=True))
+    return Ending(
+        stacks=[None if start == UNKNOWN_STACK else record.amount(end) for start, end in chips],
+        winnings=[record.amount(end - start) for start, end in chips],
+        finished=finished,
+    )

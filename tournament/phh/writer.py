@@ -9,6 +9,7 @@ from engine_ext.bindings.game import Game
 from tournament.config.table import shipped_game
 from tournament.errors import InputError
 from tournament.phh.codes import CODES, MAX_RAISES
+from tournament.phh.record import MAX_ACTIONS
 
 Row = dict[str, Any]
 
@@ -53,6 +54,11 @@ def fits_phh(game: Game, hand: Row) -> bool:
     """It has no all-in protection, and no way to tell a missed blind from a straddle."""
     is_protected = any(event["kind"] == "protected" for event in hand["events"])
     return not is_protected and not _unusual_posts(game, hand)
+
+
+def is_too_long(hand: Row) -> bool:
+    """Whether `replay` might refuse it. Only stacks that have grown in play allow so many bets."""
+    return len(hand["events"]) > MAX_ACTIONS
 
 
 def _posts(game: Game, hand: Row) -> Row:
