@@ -15,6 +15,8 @@ from tournament.config.table import shipped_game
 GAME_FILE = "tournament.game"
 MAX_IDLE_LINES = 1000  # Comments and stale replies, before one that counts.
 _ACTIONS = ("fold", "check", "call", "bet", "raise")
+_DEFAULT_STACKS = 4  # The competition's reader refuses more players than this with no `stack`.
+_MOST_CHIPS = 2**31 - 1  # What that reader can hold, and takes for no limit on a stack.
 _HOST = "127.0.0.1"
 
 
@@ -46,6 +48,8 @@ def game_definition(venue: Venue) -> str:
         raises = stakes.max_raises or 0
         keys["raiseSize"] = [stakes.small_bet] * 2 + [stakes.big_bet] * 2
         keys["maxRaises"] = [raises] + [raises + 1] * 3
+        if seats > _DEFAULT_STACKS:
+            keys["stack"] = [min(stack, _MOST_CHIPS) for stack in venue.stacks]
     else:
         keys["stack"] = venue.stacks
     keys |= {"firstPlayer": [min(seats, 3), 1, 1, 1], "numSuits": [4], "numRanks": [13]}
