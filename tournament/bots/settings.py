@@ -1,9 +1,12 @@
 """A Python bot's settings, checked against its constructor."""
 
 import inspect
+import json
 import math
+from collections.abc import Callable
 from typing import Any
 
+from tournament.bots.annotations import annotated_types, read_as
 from tournament.config import checks
 from tournament.errors import InputError, unknown
 
@@ -30,13 +33,30 @@ def fit_settings(name: str, bot_class: type[object], settings: dict[str, Any]) -
         parameters = [*inspect.signature(bot_class.__init__).parameters.values()][1:]
     named = {p.name: p for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)}
     takes_any = any(parameter.kind == parameter.VAR_KEYWORD for parameter in parameters)
-    fitted = dict(settings)
-    for key, value in settings.items():
+    fitted = {}
+    for key, given in settings.items():
+        path = f"bots.{name}.{key}"
+        fitted[key] = checks.plain(path, read_as(annotated_types(bot_class, key), given))
         if key in named:
-            fitted[key] = _fit(f"bots.{name}.{key}", value, named[key])
+            fitted[key] = _fit(path, fitted[key], named[key])
         elif not takes_any:
             raise unknown(f"bots.{name} setting", key, named)
     for key, parameter in named.items():
         if parameter.default is parameter.empty and key not in settings:
             raise InputError(f"the bot {name} needs a setting: add bots.{name}.{key}=VALUE.")
     return fitted
+
+
+def _with_keys(value: Any, change: Callable[[Any], Any]) -> Any:
+    if isinstance(value, dict):
+        return {change(key): _with_keys(item, change) for key, item in value.items()}
+    return [_with_keys(item, change) for item in value] if isinstance(value, list) else value
+
+
+def settings_to_json(settings: dict[str, Any]) -> Any:
+    """JSON would turn a key that is a number into text, so each key is written as JSON itself."""
+    return _with_keys(settings, json.dumps)
+
+
+def settings_from_json(sent: Any) -> dict[str, Any]:
+    return dict(_with_keys(sent, json.loads))

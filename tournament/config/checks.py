@@ -47,7 +47,9 @@ def size(key: str, value: Any) -> int:
     if not match:
         raise refuse(key, "a size such as 100kB or 4GB", value)
     unit: int = (1024 if match[3] else 1000) ** " kmgt".index(match[2] or " ")
-    return round(float(match[1]) * unit)
+    if (count := round(float(match[1]) * unit)) >= 10**20:
+        raise refuse(key, "a size such as 100kB or 4GB", value)
+    return count
 
 
 def flag(key: str, value: Any) -> bool:
@@ -60,14 +62,14 @@ def flag(key: str, value: Any) -> bool:
 def text(key: str, value: Any) -> str:
     if not isinstance(value, str) or not value or "\0" in value:
         raise refuse(key, "text", value)
-    return value
+    return str.__str__(value)
 
 
 def label(key: str, value: Any) -> str:
     """A name that will be printed."""
     if not isinstance(value, str) or not 0 < len(value) <= 100 or not value.isprintable():
         raise refuse(key, "a line of 1 to 100 printable characters", value)
-    return value
+    return str.__str__(value)
 
 
 def one_of(choices: Iterable[str]) -> Callable[[str, Any], str]:
@@ -127,13 +129,17 @@ def plain(key: str, value: Any, depth: int = 0) -> Any:
     if value is None or isinstance(value, bool):
         return value
     if isinstance(value, str):
-        return str(value)
+        return str.__str__(value)  # YAML cannot write a subclass, such as an enum.
     if isinstance(value, Integral):
+        if abs(int(value)) >= 10**99:
+            raise InputError(f"{key} has a number of 100 digits or more. Give it as text.")
         return int(value)
     if isinstance(value, Real) and not math.isnan(value):
         return float(value)
     if isinstance(value, list | tuple):
         return [plain(key, item, depth + 1) for item in value]
     if isinstance(value, Mapping) and all(isinstance(name, str | int) for name in value):
-        return {name: plain(key, item, depth + 1) for name, item in value.items()}
+        if any(isinstance(name, bool) for name in value):
+            raise refuse(f"each key in {key}", "text or a whole number", value)
+        return {plain(key, name): plain(key, item, depth + 1) for name, item in value.items()}
     raise refuse(key, "a number, text, true, false, or a list or mapping of those", value)

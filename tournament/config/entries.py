@@ -9,9 +9,20 @@ from pathlib import Path
 from typing import Any
 
 from tournament.config import checks
-from tournament.config.bot_files import Entry, described_in, home_of, python_entry, split_class
+from tournament.config.as_typed import Unquoted, text_of, value_of, without_spelling
+from tournament.config.bot_files import (
+    Entry,
+    described_in,
+    home_of,
+    is_python,
+    is_yaml,
+    matching,
+    python_entry,
+    split_class,
+)
 from tournament.config.checks import Check, number, whole
-from tournament.config.yaml_file import read_yaml
+from tournament.config.sizes import MAX_ENTRIES, Size, size_of
+from tournament.config.yaml_file import read_entry
 from tournament.errors import InputError, did_you_mean, quoted, unknown
 
 MAX_BOTS = 500
@@ -20,6 +31,7 @@ FILE_KEYS = ("file", "files", "sha256", "resources")
 RESERVED_KEYS = ("builtin", "command", "protocol", "build")
 PROGRAM_KEYS = ("command", "protocol", "build", "folder")
 BROKEN = "\0"  # The one key of an entry that cannot be read, which holds the reason.
+_NO_ENTRY = "which is no .py file, .yaml file or folder. If it is an archive, unpack it."
 
 _BUILTIN_SETTINGS: dict[str, Check] = {
     "builtin": checks.text,
@@ -41,6 +53,7 @@ class Entries:
         self._builtins = builtins
         self._known = deepcopy(builtins)
         self.entered = deepcopy(builtins)
+        self.others: dict[str, str] = {}  # Files that fit a glob and are no bots, each with why.
 
     def learn_from(self, other: "Entries") -> None:
         """Its bots can be entered by name here too. A built-in name keeps its meaning."""
@@ -50,8 +63,14 @@ class Entries:
     def replace(self, value: Any, folder: Path) -> None:
         # What an earlier layer defined can be entered by name.
         self._known |= self.entered
-        self.entered = {}
+        self.entered, self.others, size = {}, {}, Size()
         for name, entry in self._read(value, folder):
+            size += size_of(entry)
+            if size.exceeds(MAX_ENTRIES):
+                raise InputError(
+                    f"the entries of {self._key} hold over {MAX_ENTRIES} in all. Move large "
+                    "settings into files."
+                )
             if len(self.entered) == MAX_BOTS:
                 raise InputError(
                     f"{self._key} has over {MAX_BOTS} bots, the most that a run takes."
@@ -59,7 +78,7 @@ class Entries:
             unique, copy = checks.label("a bot's name", name), 1
             while unique in self.entered:
                 copy += 1
-                unique = f"{name}_{copy}"
+                unique = f"{name[: 99 - len(str(copy))]}_{copy}"
             self.entered[unique] = entry
         if not self.entered:
             raise InputError(f"{self._key} is empty. Name some: '{self._key}=[tight,loose]'.")
@@ -67,7 +86,7 @@ class Entries:
     def set(self, path: str, value: Any, folder: Path) -> None:
         """Apply `bots.NAME.KEY=VALUE`. A name may have dots in it."""
         if path in self.entered:
-            for key, item in checks.mapping(f"{self._key}.{path}", value).items():
+            for key, item in _mapping(f"{self._key}.{path}", value).items():
                 self.set(f"{path}.{key}", item, folder)
             return
         names = [name for name in self.entered if path.startswith(name + ".")]
@@ -80,12 +99,16 @@ class Entries:
         *parents, key = path[len(name) + 1 :].split(".")
         target = self.entered[name]
         for parent in parents:
-            target = target.setdefault(parent, {})
+            target[parent] = value_of(target.get(parent, {}))
+            target = target[parent]
             if not isinstance(target, dict):
                 raise InputError(f"cannot set {self._key}.{path}: {parent} is not a mapping.")
         if key == "file" and not parents:
             target.pop("sha256", None)
-            value = python_entry(checks.text(f"{self._key}.{path}", value), folder)[1]["file"]
+            file = checks.text(f"{self._key}.{path}", text_of(value))
+            value = python_entry(file, folder)[1]["file"]
+        if key == "grid" and not parents:
+            value = value_of(value)
         if not parents and isinstance(target.get("grid"), dict):
             target["grid"].pop(key, None)  # The later word wins.
         target[key] = value
@@ -105,7 +128,7 @@ class Entries:
     def _check(self, name: str, entry: Entry) -> Entry:
         key = f"{self._key}.{name}"
         entry = dict(entry)
-        if (grid := entry.pop("grid", None)) is not None:
+        if (grid := value_of(entry.pop("grid", None))) is not None:
             return self._check(name, entry) | self._check_grid(name, entry, grid)
         if "file" in entry:
             for reserved in RESERVED_KEYS:
@@ -113,34 +136,41 @@ class Entries:
                     raise InputError(
                         f"{key}.{reserved} is a reserved key, which cannot go with file."
                     )
-            return {setting: checks.plain(f"{key}.{setting}", v) for setting, v in entry.items()}
+            return {setting: _of_python_bot(key, setting, v) for setting, v in entry.items()}
         if "command" in entry:
-            settings = {name: checks.plain(f"{key}.{name}", v) for name, v in entry.items()}
-            return settings | _program_keys(key, entry)
+            settings = {setting: _of_program(key, setting, v) for setting, v in entry.items()}
+            return settings | _program_keys(key, settings)
+        entry = without_spelling(entry)
         defaults = self._builtin(entry["builtin"])
         allowed = {setting: _BUILTIN_SETTINGS[setting] for setting in defaults}
         return defaults | checks.record(key, entry, allowed) | {"builtin": defaults["builtin"]}
 
     def _check_grid(self, name: str, entry: Entry, given: Any) -> Entry:
         key, grid = f"{self._key}.{name}.grid", {}
-        for setting, values in checks.mapping(key, given).items():
+        kind = {own: entry[own] for own in ("file", "builtin") if own in entry}
+        for setting, values in _mapping(key, given).items():
             if setting in (*FILE_KEYS, *RESERVED_KEYS, "grid"):
                 raise InputError(f"{key} can sweep only the bot's settings, not {setting}.")
-            if values is not None:
-                listed = checks.list_of(checks.plain, 1, MAX_BOTS)(f"{key}.{setting}", values)
-                grid[setting] = [self._check(name, entry | {setting: v})[setting] for v in listed]
-                if len(set(map(repr, grid[setting]))) < len(listed):
-                    raise InputError(f"{key}.{setting} lists a value twice.")
+            if not isinstance(listed := value_of(values), list):
+                listed = without_spelling(listed)
+            if listed is None:
+                continue
+            listed = checks.list_of(lambda _, v: v, 1, MAX_BOTS)(f"{key}.{setting}", listed)
+            if "command" in entry:
+                grid[setting] = [_of_program(key, setting, v) for v in listed]
+            else:
+                grid[setting] = [self._check(name, kind | {setting: v})[setting] for v in listed]
+            check_distinct(f"{key}.{setting}", grid[setting])
         return {"grid": grid} if grid else {}
 
     def _builtin(self, name: Any) -> Entry:
-        return dict(self._builtins[checks.one_of(self._builtins)("built-in bot", name)])
+        return dict(self._builtins[checks.one_of(self._builtins)("built-in bot", text_of(name))])
 
     def _read(self, value: Any, folder: Path) -> Iterator[tuple[str, Entry]]:
         for item in value if isinstance(value, list | tuple) else [value]:
             if isinstance(item, type):
                 yield item.__name__, self._define(item.__name__, item, folder)
-            elif isinstance(item, str | os.PathLike):
+            elif isinstance(item, str | os.PathLike | Unquoted):
                 yield from self._look_up(str(item), folder)
             elif not isinstance(item, Mapping):
                 raise checks.refuse(
@@ -156,15 +186,15 @@ class Entries:
     def _define(self, name: str, definition: Any, folder: Path) -> Entry:
         if isinstance(definition, type):
             definition = home_of(definition)
-        if isinstance(definition, str | os.PathLike):
+        if value_of(definition) is None:
+            definition = {}
+        if isinstance(definition, str | os.PathLike | Unquoted):
             return self._look_up_one(str(definition), folder)
-        settings = deepcopy(
-            checks.mapping(f"{self._key}.{name}", {} if definition is None else definition)
-        )
+        settings = deepcopy(checks.mapping(f"{self._key}.{name}", definition))
         if "file" in settings:
             return python_entry(str(settings.pop("file")), folder)[1] | settings
         if "command" in settings:
-            home = folder / os.path.expanduser(str(settings.get("folder") or ""))
+            home = folder / os.path.expanduser(str(_paths(settings.get("folder")) or ""))
             return settings | {"folder": os.path.abspath(home)}
         if "builtin" in settings:
             return self._builtin(settings["builtin"]) | settings
@@ -193,7 +223,7 @@ class Entries:
                 return
             if os.path.isfile(f"{path}.py"):
                 raise InputError(f"unknown bot {quoted(word)}. Did you mean '{word}.py'?")
-            if not word.endswith(".yaml") and path.suffix != ".py":
+            if not is_yaml(path) and not is_python(path):
                 raise unknown("bot", word, self._known, ", or give a .py file")
         try:
             yield self._at(path, word, folder)
@@ -204,27 +234,80 @@ class Entries:
             yield name, {BROKEN: str(error)}
 
     def _at(self, path: Path, word: str, folder: Path) -> tuple[str, Entry]:
-        if path.suffix in (".yaml", ".yml"):
-            return path.stem, self._define(path.stem, read_yaml(path), path.parent)
+        if is_yaml(path) and not path.is_dir():
+            return path.stem, self._define(path.stem, read_entry(path), path.parent)
         home = Path(os.path.abspath(path))
         if home.is_dir() and (definition := described_in(home)) is not None:
             return home.name, self._define(home.name, definition, home)
         return python_entry(word, folder)
 
     def _glob(self, pattern: str, folder: Path) -> Iterator[tuple[str, Entry]]:
-        matches = sorted(glob.glob(os.path.expanduser(pattern), root_dir=folder))
-        paths = [folder / match for match in matches if not Path(match).name.startswith("__")]
-        usable = [
-            path for path in paths if path.is_dir() or path.suffix in (".py", ".yaml", ".yml")
-        ]
+        usable, others = [], []
+        for match in matching(folder, pattern):
+            path = folder / match
+            if match.name.startswith("__"):  # As __pycache__ and __init__.py do.
+                continue
+            if path.is_dir() or (path.is_file() and (is_python(path) or is_yaml(path))):
+                usable.append(path)
+            else:
+                others.append(match)
         if not usable:
-            raise InputError(f"no bot's file or folder matches {quoted(pattern)}.")
+            found = f" It fits {quoted(str(others[0]))}, {_NO_ENTRY}" if others else ""
+            raise InputError(f"no bot's file or folder matches {quoted(pattern)}.{found}")
+        self._list_others(folder, others)
         stems = Counter(path.name if path.is_dir() else path.stem for path in usable)
         for path in usable:
             for name, entry in self._look_up(str(path.absolute()), folder):
                 # Each of entries/*/bot.py goes by its folder.
                 is_shared = stems[path.name if path.is_dir() else path.stem] > 1
                 yield path.absolute().parent.name if is_shared else name, entry
+
+    def _list_others(self, folder: Path, others: list[Path]) -> None:
+        for match in others[:MAX_BOTS]:
+            why = _NO_ENTRY if (folder / match).exists() else "which is a link to nothing."
+            name = str(match) if str(match).isprintable() else ascii(str(match))
+            self.others[name] = f"the pattern in {self._key} fits this file, {why}"
+        if more := others[MAX_BOTS:]:
+            self.others[f"{len(more):,} more"] = "they are no bots either."
+
+
+def check_distinct(key: str, values: list[Any]) -> None:
+    if len(set(map(repr, values))) < len(values):
+        raise InputError(f"{key} lists a value twice.")
+
+
+def _mapping(key: str, given: Any) -> dict[str, Any]:
+    return checks.mapping(key, value_of(given))
+
+
+def _paths(given: Any) -> Any:
+    """A path or an argument, or a list of them. Each is text, whatever it looks like."""
+    value = value_of(given)
+    if isinstance(value, list):
+        return [without_spelling(text_of(item)) for item in value]
+    return without_spelling(value) if value is None or isinstance(value, dict) else text_of(given)
+
+
+def _of_program(key: str, setting: str, given: Any) -> Any:
+    is_text = setting in ("files", "folder", "command", "build") and value_of(given) is not False
+    return checks.plain(f"{key}.{setting}", _paths(given) if is_text else without_spelling(given))
+
+
+def _of_python_bot(key: str, setting: str, given: Any) -> Any:
+    """A setting keeps its spelling, and is checked in full once the bot's class is loaded."""
+    if setting in FILE_KEYS:
+        return _of_program(key, setting, given)
+    checks.plain(f"{key}.{setting}", _as_text(given))
+    return given
+
+
+def _as_text(given: Any, depth: int = 0) -> Any:
+    value = value_of(given)
+    if isinstance(value, list) and depth < checks.MAX_DEPTH:
+        return [_as_text(item, depth + 1) for item in value]
+    if isinstance(value, dict) and depth < checks.MAX_DEPTH:
+        return {value_of(name): _as_text(item, depth + 1) for name, item in value.items()}
+    return text_of(given)
 
 
 def _words(key: str, value: Any) -> list[str]:

@@ -55,7 +55,10 @@ def parse_values(key: str, source: str) -> list[Any]:
         words = list(islice(override.sweep_iterator(Transformer.str), MAX_SWEEP + 1))
     except (HydraException, ValueError):
         if source.lstrip().startswith(("[", "{", "'", '"', "range(", "choice(", "interval(")):
-            raise InputError(f"cannot read the value of {key}: {quoted(source)}.") from None
+            raise InputError(
+                f"cannot read the value of {key}: {quoted(source)}. If it is text, it needs quotes "
+                f"of its own: \"{key}='...'\"."
+            ) from None
         return [source]  # Text that the grammar has no room for, such as ~/café.
     if not 0 < len(words) <= MAX_SWEEP:
         raise InputError(f"a sweep must have 1 to {MAX_SWEEP:,} values, and {key} does not.")

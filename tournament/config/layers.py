@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tournament.config import checks
+from tournament.config.as_typed import is_about_bots, with_spelling, without_spelling
 from tournament.config.entries import Entries
 from tournament.config.hydra_api import compose_groups
 from tournament.config.migrate import upgraded
@@ -28,7 +29,7 @@ from tournament.config.schema import (
 )
 from tournament.config.shipped import naming, read_shipped, shipped
 from tournament.config.variants import Definition
-from tournament.config.yaml_file import read_yaml
+from tournament.config.yaml_file import read_config
 from tournament.errors import InputError, quoted, unknown
 
 _CHECKS = checks_of(RunConfig)
@@ -163,6 +164,8 @@ class _Merged:
         stale += ["baseline"] * any(key in ("bots", "format") or ".grid" in key for key in changed)
         if any(key in ("bots", "field") or key.endswith(".file") for key in changed):
             self.values.pop("isolated", None)  # Other code may now have the same name.
+        if changed & {"bots", "field"}:
+            self.values.pop("not_entered", None)
         for key, value in saved.items():
             if key in self.values and self.values[key] == value and key not in changed:
                 self.carried.add(key)
@@ -195,6 +198,7 @@ class _Merged:
         config = replace(
             base, **values, variant=self.definition.source, bots=self.entries.checked(skips)
         )
+        config.not_entered = self.entries.others | self.field.others or config.not_entered
         _complete_format(config.format)
         if has_events:
             config.hands = self.values.get("hands", 0)
@@ -229,24 +233,29 @@ def _complete_format(format: FormatConfig) -> None:
             setattr(format, key, _READERS[key](value, Path()))
 
 
-def _file_layer(file: Path) -> Layer:
-    values = read_yaml(file)
+def _file_layer(file: Path, overrides: Mapping[str, Any]) -> Layer:
+    values = read_config(file)
     with naming(file):
-        return Layer(upgraded(values), file)
+        values = upgraded(values)
+    as_typed = {**values, **overrides}.get("settings_as_typed")
+    if as_typed is not None and not checks.flag("settings_as_typed", as_typed):
+        values = without_spelling(values)
+    return Layer(values, file)
 
 
 def merge(file: Path | None, overrides: Mapping[str, Any]) -> tuple[RunConfig, Definition | Mix]:
     """Each key checked alone. Keys whose defaults depend on others may still be None."""
-    layers = [_file_layer(file)] if file else []
+    layers = [_file_layer(file, overrides)] if file else []
     given = [*(layer.values for layer in layers), overrides]
     chosen = [values["experiment"] for values in given if values.get("experiment")]
     if chosen:
         path = shipped("experiment")[checks.one_of(shipped("experiment"))("experiment", chosen[-1])]
-        layers.insert(0, Layer(read_yaml(path), path))
+        layers.insert(0, Layer(read_config(path), path))
     merged = _Merged()
     for layer in layers:
         with naming(layer.file):
             merged.add(layer)
     merged.release_defaults(overrides)
-    merged.add(Layer(overrides))
+    spelt = {key: with_spelling(value) for key, value in overrides.items() if is_about_bots(key)}
+    merged.add(Layer({**overrides, **spelt}))
     return merged.config(), merged.definition

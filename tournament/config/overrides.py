@@ -2,12 +2,14 @@
 
 import math
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 from typing import Any
 
+from tournament.config.as_typed import Unquoted, is_about_bots
 from tournament.config.hydra_api import MAX_SWEEP, parse_values
 from tournament.errors import InputError, quoted
 
@@ -31,7 +33,8 @@ class Arguments:
         for key in self.swept():
             raise InputError(
                 f"{key} has several values. Write numbers as 1000 or 0.5 and a list as [a,b], "
-                "or use `tournament run -m` for a run with each."
+                "or use `tournament run -m` for a run with each. Text with commas needs quotes of "
+                f"its own: \"{key}='a,b'\"."
             )
         return self.combinations()[0]
 
@@ -93,7 +96,53 @@ def _values(key: str, source: str, multirun: bool) -> list[Any]:
             return [source]
         read = _games if key == "variant" else _unquote
         return [read(item) for item in _split(source)] or [""]
-    return parse_values(key, source)
+    values = parse_values(key, source)
+    return _spelt_choices(values, source) if is_about_bots(key) else values
+
+
+def _spelt_choices(values: list[Any], source: str) -> list[Any]:
+    """Hydra gives the values alone, so each is paired with its part of the source here."""
+    choice = re.fullmatch(r"\s*choice\((.*)\)\s*", source, re.DOTALL)
+    parts = _parts(choice[1] if choice else source)
+    if len(parts) != len(values) or re.match(r"\s*(range|sort|shuffle)\(", source):
+        return values
+    spelt = []
+    for value, part in zip(values, parts, strict=True):
+        inner = _spelt(value, part)
+        # To a setting that is text, [abc] is no list.
+        spelt.append(Unquoted(part, inner) if isinstance(inner, list | dict) else inner)
+    return spelt
+
+
+def _spelt(value: Any, source: str) -> Any:
+    if isinstance(value, str) or source == "null":
+        return value
+    if not isinstance(value, list | dict):
+        return Unquoted(source, value)
+    parts = _parts(source[1:-1])
+    if len(parts) != len(value) or not source.startswith(("[", "{")):
+        return value
+    if isinstance(value, list):
+        return [_spelt(item, part) for item, part in zip(value, parts, strict=True)]
+    pairs = [re.split(r"(?<!\\):", part, maxsplit=1) for part in parts]
+    return {
+        _spelt(key, pair[0].strip()): _spelt(item, pair[-1].strip())
+        for (key, item), pair in zip(value.items(), pairs, strict=True)
+    }
+
+
+def _parts(source: str) -> list[str]:
+    """Cut at the commas that part values in Hydra's grammar."""
+    parts, depth, start = [], 0, 0
+    for token in re.finditer(r"""\\.|'(?:\\.|[^\\'])*'|"(?:\\.|[^\\"])*"|[][{}(),]""", source):
+        if token[0] in ("[", "{", "("):
+            depth += 1
+        elif token[0] in ("]", "}", ")"):
+            depth -= 1
+        elif token[0] == "," and depth == 0:
+            parts.append(source[start : token.start()].strip())
+            start = token.end()
+    return [*parts, source[start:].strip()]
 
 
 def _games(word: str) -> str | list[str]:
@@ -107,6 +156,8 @@ def _unquote(word: str) -> str:
 
 
 def _unbracket(key: str, word: str) -> str:
+    if re.match(r"\[[^][,]*\][^][,]*/", word):  # A path, such as [v2]/*.py.
+        return word
     if word.startswith("[") and not word.endswith("]"):
         example = "holdem,razz" if key == "variant" else "tight,loose"
         raise InputError(f"{key}={word} lacks its `]`. Put quotes round it: '{key}=[{example}]'.")

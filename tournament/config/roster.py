@@ -7,9 +7,11 @@ from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
+from tournament.config.as_typed import Unquoted, without_spelling
 from tournament.config.bot_files import Entry
-from tournament.config.entries import MAX_BOTS
+from tournament.config.entries import MAX_BOTS, check_distinct
 from tournament.config.schema import RunConfig
+from tournament.config.sizes import MAX_ROSTER, Size, size_of
 from tournament.errors import InputError
 
 IN_FIELD = " (field)"  # Ends the name of one that shares it with a candidate.
@@ -26,6 +28,9 @@ class Entrant:
 
 
 def _written(value: Any) -> str:
+    if isinstance(value, Unquoted):
+        return value.text
+    value = without_spelling(value)
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
@@ -46,9 +51,17 @@ def members(key: str, family: str, entry: Entry) -> Iterator[Entrant]:
 
 def roster(config: RunConfig) -> list[Entrant]:
     entrants: dict[str, Entrant] = {}
+    size = Size()
     for key, entries in {"bots": config.bots, "field": config.field or {}}.items():
         for family, entry in entries.items():
+            shared = size_of({setting: v for setting, v in entry.items() if setting != "grid"})
             for member in members(key, family, entry):
+                size += shared + size_of(member.swept)
+                if size.exceeds(MAX_ROSTER):
+                    raise InputError(
+                        f"with {key}.{family}, the bots' settings are over {MAX_ROSTER}, since "
+                        "each bot of a grid has its own. Move large settings into files."
+                    )
                 if key == "field" and member.name in entrants:
                     member = replace(member, name=member.name + IN_FIELD)
                 if member.name in entrants:
@@ -57,3 +70,27 @@ def roster(config: RunConfig) -> list[Entrant]:
                     raise InputError(f"a run takes {MAX_BOTS} bots, with its grids and its field.")
                 entrants[member.name] = member
     return list(entrants.values())
+
+
+def settle_entry(config: RunConfig, group: list[Entrant], fitted: list[dict[str, Any]]) -> None:
+    """Leave text in an entry where its bots took text, and elsewhere what the text reads as.
+
+    `group` is the entry's bots, and `fitted` the settings that each was given.
+    """
+    key, family = group[0].key, group[0].family
+    entry = getattr(config, key)[family]
+    grid = entry.get("grid", {})
+    for setting in entry.keys() & fitted[0].keys():
+        entry[setting] = _settled(entry[setting], fitted[0][setting])
+    for setting, values in grid.items():
+        taken = {
+            id(member.swept[setting]): own[setting]
+            for member, own in zip(group, fitted, strict=True)
+        }
+        grid[setting] = [_settled(value, taken[id(value)]) for value in values]
+        check_distinct(f"{key}.{family}.grid.{setting}", grid[setting])
+
+
+def _settled(given: Any, fitted: Any) -> Any:
+    # A bot's name shows the number as given, and not as its annotation converts it.
+    return fitted if isinstance(fitted, str | list | dict) else without_spelling(given)

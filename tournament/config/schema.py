@@ -171,6 +171,7 @@ class RunConfig(TableConfig):
     config_version: int = _key(whole(CONFIG_VERSION, CONFIG_VERSION), CONFIG_VERSION)
     revisions: dict[str, int] | None = _key(_revisions)
     isolated: dict[str, str] | None = _key(_reasons)
+    not_entered: dict[str, str] | None = _key(_reasons)
     defaulted: dict[str, Any] | None = _key(checks.mapping)
     format: FormatConfig = field(default_factory=FormatConfig)
     cluster: ClusterConfig = field(default_factory=ClusterConfig)

@@ -65,10 +65,21 @@ def set_structure(config: RunConfig, played: Definition | Mix) -> Structure:
         for level in levels
     )
     stacks = set_table(levels[0][0], games[0]).stacks
+    _check_defaults(config)
     firsts = [by_size[len(stacks)] for by_size in compiled[0]]
     if len({game.stakes.small_bet for game in firsts}) > 1:
         raise InputError(f"the games of {name} must have one small bet. Set small_bet or spread.")
     return Structure(name, _names(firsts), compiled, stacks, config.game_hands or 1, level_hands)
+
+
+def _check_defaults(config: RunConfig) -> None:
+    """They are saved, and so must be values that a config may give."""
+    for key in ("stack", "spread"):
+        value = getattr(config, key) or 0
+        if max(value if isinstance(value, list) else [value]) > MAX_STAKE:
+            raise InputError(
+                f"at these stakes {key} would be over {MAX_STAKE:,}. Lower them, or give {key}."
+            )
 
 
 def _check_games(config: RunConfig, games: tuple[Definition, ...]) -> None:

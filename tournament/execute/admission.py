@@ -5,15 +5,17 @@ from dataclasses import replace
 from pathlib import Path
 
 from tournament.bots.guest import GuestBot
+from tournament.bots.output import Printed
 from tournament.bots.programs.isolated import IsolatedBot
 from tournament.bots.programs.program_bot import ProgramBot
 from tournament.bots.python_bot import PythonBot
 from tournament.bots.sources import MAX_FILES, Sources, gather
 from tournament.config import checks
+from tournament.config.as_typed import text_of
 from tournament.config.bot_files import Entry, split_class
 from tournament.config.entries import BROKEN, FILE_KEYS, PROGRAM_KEYS
 from tournament.config.resources import read_resources
-from tournament.config.roster import Entrant, members, roster
+from tournament.config.roster import Entrant, members, roster, settle_entry
 from tournament.config.schema import RunConfig
 from tournament.errors import InputError
 from tournament.execute.tryouts import Tryouts
@@ -29,7 +31,7 @@ def admit(config: RunConfig, tryouts: Tryouts, file: Path | None) -> tuple[Bots,
     families: dict[tuple[str, str], list[Entrant]] = {}
     for entrant in roster(config):
         families.setdefault((entrant.key, entrant.family), []).append(entrant)
-    admitted, skipped = {}, {}
+    admitted, skipped = {}, dict(config.not_entered or {})
     for (key, family), group in families.items():
         try:
             admitted[key, family] = _family(config, group, tryouts, file)
@@ -46,7 +48,15 @@ def admit(config: RunConfig, tryouts: Tryouts, file: Path | None) -> tuple[Bots,
     ]:
         config.baseline = next(members("bots", *next(iter(config.bots.items())))).name
     bots = [bot for family in admitted.values() for bot in family]
-    return dict(zip((entrant.name for entrant in roster(config)), bots, strict=True)), skipped
+    named = zip(roster(config), bots, strict=True)
+    return {entrant.name: _renamed(bot, entrant.name) for entrant, bot in named}, skipped
+
+
+def _renamed(bot: GuestBot | Entry, name: str) -> GuestBot | Entry:
+    """The names in a grid are final only once its bots have said which settings are text."""
+    if not isinstance(bot, GuestBot):
+        return bot
+    return replace(bot, printed=tuple(Printed(name, each.text) for each in bot.printed))
 
 
 def _family(
@@ -60,14 +70,16 @@ def _family(
         return [member.entry for member in group]
     ours = FILE_KEYS + PROGRAM_KEYS * ("file" not in entry)
     settings = [{k: v for k, v in member.entry.items() if k not in ours} for member in group]
-    words = [value for each in settings for value in each.values() if isinstance(value, str)]
+    words = [w for each in settings for w in map(text_of, each.values()) if isinstance(w, str)]
     bot = _guest(f"{group[0].key}.{group[0].family}", entry, words, config.isolate)
     if bot.has_own_process and file is not None:
         bot = replace(bot, sources=_without(bot.sources, file))
-    return [
+    tried = [
         tryouts.of(member.name, replace(bot, settings=own))
         for member, own in zip(group, settings, strict=True)
     ]
+    settle_entry(config, group, [each.settings for each in tried])
+    return [*tried]
 
 
 def _without(sources: Sources, file: Path) -> Sources:

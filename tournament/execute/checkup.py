@@ -63,7 +63,8 @@ def plan_checkup(bot: str, file: Path | None, overrides: Mapping[str, Any]) -> t
     if config.format.name not in CARRYING_FORMATS:
         fixed["format"] = "round_robin"
     length = {"format.events": 8} if config.format.has_events else {"hands": 400, "match_length": 8}
-    return names[0], make_plan(file, {**_DEFAULTS, **length, **overrides, **fixed})
+    plan = make_plan(file, {**_DEFAULTS, **length, **overrides, **fixed})
+    return next((name for name in plan.job.bots if name not in _OPPONENTS), names[0]), plan
 
 
 def _play(supervisor: Supervisor, tickets: Rows, known: Known, tell: Tell) -> Results:

@@ -13,14 +13,12 @@ from tournament.bots.guest import GuestBot
 from tournament.bots.sources import Sources, lay_out
 from tournament.config.resources import Resources
 from tournament.config.schema import RunConfig
-from tournament.config.yaml_file import yaml_text
+from tournament.config.yaml_file import saved_config
 from tournament.errors import InputError
 from tournament.store.checksums import save_checksums
 from tournament.store.files import write_whole
 from tournament.store.manifest import read_manifest
 from tournament.store.outcome import resume_command
-
-_HEADER = "# To repeat this run: tournament run THIS_FILE\n"
 
 
 def _is_unfinished(folder: Path) -> bool:
@@ -90,7 +88,7 @@ def save_inputs(run: Path, config: RunConfig, entries: dict[tuple[str, str], Gue
 
 
 def save_config(run: Path, config: dict[str, Any]) -> None:
-    write_whole(run / "config.yaml", (_HEADER + yaml_text(config)).encode())
+    write_whole(run / "config.yaml", saved_config(config))
 
 
 def _file_name(name: str) -> str:

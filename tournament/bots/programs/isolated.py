@@ -25,6 +25,7 @@ from tournament.bots.programs.process import Process
 from tournament.bots.programs.program_bot import trying_out
 from tournament.bots.programs.remote import Remote
 from tournament.bots.python_bot import PythonBot
+from tournament.bots.settings import settings_from_json
 from tournament.bots.sources import lay_out
 from tournament.errors import InputError
 
@@ -157,12 +158,10 @@ class IsolatedBot(PythonBot):
             found = _Nursery(self, venue).start(name)
         if "error" in found:
             raise InputError(str(found["error"]))
-        # JSON would turn the keys of a mapping into text, and only plain values are ever fitted.
-        plain = {k: v for k, v in found["settings"].items() if not isinstance(v, list | dict)}
         return replace(
             self,
             class_name=str(found["class_name"]),
-            settings=self.settings | plain,
+            settings=settings_from_json(found["settings"]),
             learns=bool(found["learns"]),
             doubts=tuple(map(str, found["doubts"])),
         )

@@ -19,6 +19,7 @@ from tournament.bots.incidents import clipped
 from tournament.bots.programs.messages import Message, line_of, message_of
 from tournament.bots.python_bot import PythonBot
 from tournament.bots.randomness import seed_globals
+from tournament.bots.settings import settings_to_json
 from tournament.errors import InputError
 
 
@@ -71,7 +72,8 @@ def _try_out(name: str, bot: PythonBot, venue: Venue) -> Message:
         bot = bot.tried_out(name, venue)
     except InputError as error:
         return {"error": clipped(str(error).replace(str(bot.sources.home), str(bot.sources.root)))}
-    return {key: getattr(bot, key) for key in ("class_name", "settings", "learns", "doubts")}
+    found = {key: getattr(bot, key) for key in ("class_name", "learns", "doubts")}
+    return found | {"settings": settings_to_json(bot.settings)}
 
 
 def _fork(control: socket.socket, files: list[int], *play: Any) -> int:

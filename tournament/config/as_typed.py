@@ -1,0 +1,63 @@
+"""Bots' settings keep their spelling until the bot says whether it wants `1.10` as a number."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any
+
+from tournament.config.checks import MAX_DEPTH
+
+
+@dataclass(frozen=True)
+class Unquoted:
+    """Text that was typed without quotes, and that reads as something else: `010` as 10."""
+
+    text: str
+    value: Any
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def is_about_bots(key: str) -> bool:
+    return key.partition(".")[0] in ("bots", "field")
+
+
+def value_of(given: Any) -> Any:
+    """What it reads as. The items of a list or a mapping keep their spelling."""
+    return given.value if isinstance(given, Unquoted) else given
+
+
+def text_of(given: Any) -> Any:
+    """Its spelling, if it has one."""
+    return given.text if isinstance(given, Unquoted) else given
+
+
+def without_spelling(given: Any, depth: int = 0) -> Any:
+    """What it reads as, and so for all that it holds."""
+    value = value_of(given)
+    if isinstance(value, list) and depth < MAX_DEPTH:
+        return [without_spelling(item, depth + 1) for item in value]
+    if isinstance(value, dict) and depth < MAX_DEPTH:
+        return {value_of(key): without_spelling(item, depth + 1) for key, item in value.items()}
+    return value
+
+
+def with_spelling(value: Any, depth: int = 0) -> Any:
+    """A value from Python, as if it had been typed the way that Python prints it."""
+    if depth > MAX_DEPTH:
+        return value  # A check will refuse it.
+    if isinstance(value, bool):
+        return Unquoted(str(value), value)
+    if isinstance(value, Integral):
+        return Unquoted(str(value), int(value)) if abs(int(value)) < 10**100 else value
+    if isinstance(value, Real):
+        return Unquoted(str(value), float(value))
+    if isinstance(value, list | tuple):
+        return [with_spelling(item, depth + 1) for item in value]
+    if isinstance(value, Mapping):
+        return {
+            with_spelling(key) if isinstance(key, int) else key: with_spelling(item, depth + 1)
+            for key, item in value.items()
+        }
+    return value
