@@ -17,7 +17,7 @@ from tournament.store.manifest import Manifest
 class Books:
     def __init__(self, job: Job, folder: Path, manifest: Manifest) -> None:
         self._job, self.folder, self.manifest = job, folder, manifest
-        self.director = Director(job)
+        self.director = Director(job, manifest.earlier_rulings)
         self.ledger = LedgerWriter(folder)
         self._hands = HandWriter(folder)
         self._has_played = False
@@ -47,10 +47,22 @@ class Books:
                 else:
                     path.unlink()
             totals.add(kept.rows)
+        self._take_over()
+        if next(self.director.tickets(1), None) is None:
+            # The run ends here, so nothing that lies past a gap can be reached.
+            while saved and next(reversed(saved)) > totals.rows:
+                saved.popitem()[1].unlink()
         if gap := next((first - totals.rows for first in saved if first > totals.rows), None):
             return gap
         self.align_hands()
         return None
+
+    def _take_over(self) -> None:
+        """Save how far any earlier rulings reach, before the ledger gets a row past them."""
+        self.director.take_over()
+        if self.manifest.earlier_rulings != self.director.earlier:
+            self.manifest.earlier_rulings = self.director.earlier
+            self.manifest.write(self.folder)
 
     def align_hands(self) -> None:
         """Make the recorded hands end where the ledger does."""

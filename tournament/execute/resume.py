@@ -91,6 +91,8 @@ def reopened(
         manifest = replace(manifest or new_manifest(plan), match_hands=plan.job.blocks.match_hands)
         if manifest.format_version < FORMAT_VERSION:
             upgrade_hands(folder, plan.job.structure.name)
+        if longer and manifest.format == "race":  # Its rulings follow from its length.
+            manifest.earlier_rulings = None
         manifest.format_version, manifest.status = FORMAT_VERSION, "running"
         manifest.write(folder)
         if longer:

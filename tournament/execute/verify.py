@@ -71,7 +71,8 @@ def prepare(folder: Path, overrides: Mapping[str, Any], sample: int | None) -> V
         if key.partition(".")[0] != "cluster":
             raise InputError(f"verify takes only cluster keys. Setting {key} would be a new run.")
     manifest, plan = read_manifest(folder), saved_plan(folder, overrides)
-    found, totals, director = segments(folder), LedgerTotals(), Director(plan.job)
+    found, totals = segments(folder), LedgerTotals()
+    director = Director(plan.job, manifest.earlier_rulings)
     known: Known = {}
     for batch in read_segments(found.items()):
         if (count := director.follow(batch)) < len(batch):
@@ -79,6 +80,7 @@ def prepare(folder: Path, overrides: Mapping[str, Any], sample: int | None) -> V
             raise RunError(f"block {block} of the ledger does not follow from config.yaml.")
         totals.add(batch.rows)
         add_excused(known, batch)
+    director.take_over()
     if manifest.status == "complete" and (due := next(director.tickets(1), None)) is not None:
         raise RunError(f"{_place(plan.job, due[0])} is missing from the ledger.")
     if not totals.rows:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tournament.formats.blocks import Blocks
-from tournament.stats.rates import FIRST_LOOK, Counts, Rates, all_paired
+from tournament.stats.rates import FIRST_LOOK, Counts, Flags, Rates, all_paired
 from tournament.stats.sheets import Sheet
 from tournament.stats.stopping import CandidateStopper, look_after
 from tournament.stats.terms import Terms
@@ -69,3 +69,22 @@ class Race(CandidateStopper):
                 self._baseline = None
             racing = np.array([leader, leader if self._baseline is None else self._baseline])
         self._seat(np.isin(np.arange(self._terms.candidates), racing))
+
+    def overrule(self, playing: Flags, last_blocks: Counts, winner: str | None) -> None:
+        super().overrule(playing, last_blocks, winner)
+        terms = self._terms
+        if self.winner == terms.baseline:
+            self._baseline = terms.baseline_index
+        self.winner = winner
+        if winner is not None:
+            if winner == terms.baseline:
+                self._baseline = None
+            finalists = [
+                bot for bot in (terms.bots.index(winner), self._baseline) if bot is not None
+            ]
+            self._seat(np.isin(np.arange(terms.candidates), finalists))
+        lasted = last_blocks.reshape(terms.candidates, -1).max(axis=1)
+        order = np.lexsort((-self._own.evidence().mean, -lasted)).tolist()
+        self._reserves = [bot for bot in order if terms.bots[bot] != winner]
+        if winner is None:
+            self._reserves = [bot for bot in order if not self._seated[bot]]

@@ -7,6 +7,8 @@ from tournament.stats.rates import FIRST_LOOK, Counts, Evidence, Flags, Rates, p
 from tournament.stats.sheets import Sheet
 from tournament.stats.terms import Terms
 
+REVISION = 2  # Raise it with any change to when a matchup stops or a race drops a candidate.
+
 
 def look_after(block: int) -> int:
     """Looks are spaced to spare the driver, at the price of 2% more hands or less."""
@@ -38,6 +40,10 @@ class Stopper:
     def keep_to(self, matchups: Counts) -> None:
         """The others have lost a bot to disqualification."""
         self.playing &= np.isin(np.arange(len(self.playing)), matchups)
+
+    def overrule(self, playing: Flags, last_blocks: Counts, winner: str | None) -> None:
+        """Take a saved run's rulings. `last_blocks` says how long each matchup lasted."""
+        self.playing, self.winner = playing, winner
 
     def _judge(self, sheet: Sheet) -> None:
         raise NotImplementedError
@@ -88,6 +94,9 @@ class CandidateStopper(Stopper):
         if self._baseline is not None and not is_left[self._baseline]:
             self._baseline, self._rates = None, Rates(len(self._seated))
         self._seat(self._seated & is_left)
+
+    def overrule(self, playing: Flags, last_blocks: Counts, winner: str | None) -> None:
+        self._seat(np.asarray(playing.reshape(len(self._seated), -1).any(axis=1)))
 
     def _seat(self, candidates: Flags) -> None:
         self._seated = candidates

@@ -2,11 +2,13 @@
 
 import json
 import platform
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from tournament.errors import InputError
+from tournament.stats import stopping
 from tournament.stats.terms import Terms
 from tournament.store.files import write_whole
 
@@ -18,6 +20,19 @@ def _versions() -> dict[str, str]:
     return {"python": platform.python_version()} | {name: version(name) for name in packages}
 
 
+@dataclass(frozen=True, kw_only=True)
+class EarlierRulings:
+    """Where another revision of the stopping rules left a run. The ledger shows the rest."""
+
+    hands: int  # That had been played.
+    is_complete: bool
+    is_over: bool  # Every matchup had stopped, so a longer run would play no more.
+    winner: str | None
+    confirmed_from: int | None
+    cut: int
+    rows: int | None = None  # Of the ledger, that were ruled so. None for all that it has.
+
+
 @dataclass(kw_only=True)
 class Manifest(Terms):
     format_version: int = FORMAT_VERSION
@@ -26,11 +41,30 @@ class Manifest(Terms):
     hands_played: int = 0
     decisions: int = 0
     play_seconds: float = 0.0
+    stopping_revision: int = stopping.REVISION  # Of the rows past any `earlier_rulings`.
+    earlier_rulings: EarlierRulings | None = None
     versions: dict[str, str] = field(default_factory=_versions)
 
     def write(self, run: Path) -> None:
         content = {"format_version": self.format_version} | asdict(self)
         write_whole(run / "manifest.json", json.dumps(content, indent=2).encode() + b"\n")
+
+
+def _with_earlier_rulings(saved: Manifest, content: dict[str, Any]) -> Manifest:
+    earlier = None
+    if content.get("stopping_revision") == stopping.REVISION:
+        if content.get("earlier_rulings") is not None:
+            earlier = EarlierRulings(**content["earlier_rulings"])
+    elif saved.is_watched:
+        earlier = EarlierRulings(
+            hands=saved.hands_played,
+            is_complete=saved.status == "complete",
+            is_over=saved.status == "complete" and not saved.unanswered,
+            winner=saved.winner,
+            confirmed_from=saved.confirmed_from,
+            cut=saved.cut,
+        )
+    return replace(saved, stopping_revision=stopping.REVISION, earlier_rulings=earlier)
 
 
 def read_manifest(run: Path) -> Manifest:
@@ -43,7 +77,8 @@ def read_manifest(run: Path) -> Manifest:
                 f"to {FORMAT_VERSION}. Upgrade poker-tournament."
             )
         known = [key.name for key in fields(Manifest) if key.name in content]
-        return Manifest(**{key: content[key] for key in ["status", *known]})
+        saved = Manifest(**{key: content[key] for key in ["status", *known]})
+        return _with_earlier_rulings(saved, content)
     except InputError:
         raise
     except (FileNotFoundError, NotADirectoryError):
