@@ -14,6 +14,7 @@ EVENT_KINDS = (
     *("move_wild", "move_fatal", "penalty", "score", "protected", "rake"),
 )
 PRIVATE_KINDS = ("deal_down", "discard", "pass")  # Only their owner sees the cards.
+CLOSING_KINDS = ("show", "muck", "win", "rake")  # They carry the round in which the hand ended.
 DECISIONS = (None, "bet", "bring_in", "open", "draw", "discard", "pass", "arrange", "swap", "show")
 ROLES = (None, "wild", "fatal")
 OPTIONAL_METHODS = ("hand_ended", "choose_seat", "choose_buy_in")  # Of a bot.

@@ -18,6 +18,7 @@ from tournament.report.spreadsheet import csv_of
 from tournament.store.files import read_frame
 from tournament.store.folder import file_names
 from tournament.store.hands import hand_files
+from tournament.store.migrate import upgraded_hands
 from tournament.store.results import Run
 
 _PUBLIC_COLUMNS = ("hand", "game", "event", "level", "button", "bots", "stacks", "payouts", "pot")
@@ -84,10 +85,10 @@ def _chosen_seats(run: Run, files: list[Path], bots: list[str]) -> Iterator[pl.D
 
 def _given_hands(run: Run, bots: list[str]) -> Iterator[tuple[str, pl.DataFrame]]:
     """A bot and some of the hands that it gets, each with its `seat`."""
-    files = hand_files(run.path)
+    files, version = hand_files(run.path), run.manifest["format_version"]
     for chosen in _chosen_seats(run, files, bots):
         for in_file in chosen.sort("file").partition_by("file"):
-            hands = read_frame(files[in_file["file"][0]])
+            hands = upgraded_hands(read_frame(files[in_file["file"][0]]), version)
             for own in in_file.partition_by("bot"):
                 yield own["bot"][0], hands.join(own["hand", "seat"], on="hand").sort("hand")
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from engine_ext.bindings.evaluation import rank_cards
 from engine_ext.bindings.game import Game
+from engine_ext.bindings.values import CLOSING_KINDS
 from engine_ext.cards.notation import CARDS, RANKS, card_numbers
 from tournament.report.heading import table_words
 from tournament.report.text import columns, counted
@@ -89,6 +90,7 @@ class Step:
     text: str
     stacks: list[int]
     bets: list[int]
+    starts_part: bool  # It is the first of a later round, or of the showdown and payouts.
 
 
 def seat_names(hand: Row) -> list[str]:
@@ -98,16 +100,25 @@ def seat_names(hand: Row) -> list[str]:
     ]
 
 
+def _starts_part(game: Game, last: Row, event: Row) -> bool:
+    if event["round"] != last["round"]:
+        return True
+    if game.variant.has("arrange") or last["kind"] in (*CLOSING_KINDS, "out"):
+        return False
+    return event["kind"] in CLOSING_KINDS
+
+
 def steps(game: Game, hand: Row) -> Iterator[Step]:
     """Each event in words, with the chips as they stand after it."""
     names = seat_names(hand)
     stacks, bets = list(hand["stacks"]), [0] * len(names)
     board: list[int] = []
-    round_ = 0
+    last = hand["events"][0]
     for event in hand["events"]:
         kind, seat, amount = event["kind"], event["seat"], event["amount"]
-        if event["round"] != round_:
-            round_, bets = event["round"], [0] * len(names)
+        starts_part, last = _starts_part(game, last, event), event
+        if starts_part:
+            bets = [0] * len(names)
         if seat is None:
             new = card_numbers(event["cards"])
             text = f"Board: {_spaced(board)}{' ' * bool(board)}[{_spaced(new)}]"
@@ -122,14 +133,12 @@ def steps(game: Game, hand: Row) -> Iterator[Step]:
             bets[seat] = max(bets[seat] - amount * (kind == "return"), 0)
             all_in = ", all in" * (paid > 0 and stacks[seat] == 0)
             text = f"{names[seat]} {_telling(game, hand, event)}{all_in}"
-        yield Step(event, text, list(stacks), list(bets))
+        yield Step(event, text, list(stacks), list(bets), starts_part)
 
 
 def _play(game: Game, hand: Row) -> Iterator[str]:
-    round_ = 0
     for step in steps(game, hand):
-        if step.event["round"] != round_:
-            round_ = step.event["round"]
+        if step.starts_part:
             yield ""
         yield step.text
 

@@ -9,6 +9,7 @@ import polars as pl
 from engine_ext.bindings.values import EVENT_KINDS
 from tournament.errors import RunError
 from tournament.store.files import read_frame, write_frame
+from tournament.store.migrate import upgraded_hands
 
 EVENT = pl.Struct(
     {
@@ -113,7 +114,7 @@ def upgrade_hands(run: Path, game: str) -> None:
     """The files of one run must agree."""
     for path in hand_files(run):
         with suppress(RunError):  # One that is damaged is recorded again.
-            write_frame(path, in_schema(read_frame(path), game))
+            write_frame(path, upgraded_hands(in_schema(read_frame(path), game), 3))
 
 
 def scan_hands(run: Path) -> pl.LazyFrame:

@@ -20,6 +20,7 @@ from tournament.store.files import read_frame, write_frame, write_pieces
 from tournament.store.hands import scan_hands
 from tournament.store.ledger import read_segments, segments
 from tournament.store.manifest import Manifest, read_manifest
+from tournament.store.migrate import upgraded_hands
 
 TABLES = ("standings", "matchups", "comparisons", "play", "positions", "incidents")
 FORMAT_TABLES = ("games", "finishes", "places")  # Of a mix, and of events.
@@ -130,7 +131,7 @@ class Run:
     @property
     def hands(self) -> pl.LazyFrame:
         """The recorded hands, a row for each."""
-        return scan_hands(self.path)
+        return upgraded_hands(scan_hands(self.path), self._manifest.format_version)
 
     @cached_property
     def _summary(self) -> Summary:

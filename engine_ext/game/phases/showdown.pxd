@@ -1,7 +1,7 @@
 # The end of a hand.
 from libc.stdint cimport int64_t, uint32_t
 
-from engine_ext.cards.bits cimport lowest_bit, several
+from engine_ext.cards.bits cimport lowest_bit, rarely, several
 from engine_ext.game.dealer cimport Dealer
 from engine_ext.game.events cimport wants_cards
 from engine_ext.game.pots cimport (
@@ -47,6 +47,9 @@ cdef inline void settle(Dealer* dealer) noexcept nogil:
     cdef int64_t below = 0, level, dead = public.dead
     cdef Values values
     public.decision = HAND_OVER
+    if rarely(dealer.log.enabled) and dealer.log.count:
+        # Closing the last round has counted on to one that is never played.
+        public.round = dealer.log.entry[dealer.log.count - 1].round
     if several(eligible):
         rank_hands(dealer, &values)
         if wants_cards(&dealer.log):
