@@ -12,11 +12,16 @@ from engine_ext.cards.rng cimport subkey
 from engine_ext.game.state cimport Setup
 from engine_ext.game.view cimport seat_luck
 from engine_ext.play.button cimport Positions
+from engine_ext.play.first_blinds cimport (
+    Account, FirstBlinds, count_posts, pay_first_blinds, unpaid
+)
 from engine_ext.play.match cimport Order, draw_order, plan_sitting
 from engine_ext.play.ring cimport Ring, Traffic, Wishes, arrange_hand, follow_schedule, open_ring
 from engine_ext.play.table cimport Sitting
 
 from engine_ext.bindings.lobby import Lobby
+
+cdef tuple AWAY = ("sit_out", "leave")
 
 cdef enum:                      # The cashier's counts, in the order of the row.
     BUY_INS, BOUGHT_IN, CASHED_OUT, RAKE, COUNTS
@@ -34,6 +39,8 @@ cdef class RingPlayer(Croupier):
     cdef Ring ring
     cdef Traffic traffic
     cdef Chair chair[MAX_SEATS]
+    cdef FirstBlinds first_blinds[MAX_SEATS]  # By chair.
+    cdef bint charges_first_blinds
     cdef uint32_t broke, closed  # A chair is closed once its player has used up the rebuys.
     cdef int64_t buy_in[MAX_SEATS]
     cdef int64_t cashier[COUNTS][MAX_SEATS]
@@ -43,6 +50,7 @@ cdef class RingPlayer(Croupier):
 
     def __cinit__(self, structure, _dealing, rules, *_):
         self.rules, self.sitters = rules, [None] * self.places
+        self.charges_first_blinds = self.has_guests and not rules.free_first_hands
         self.most_rebuys = -1 if rules.rebuys is None else rules.rebuys
         chances = rules.sit_out, rules.leave, rules.come_back, rules.post
         sit_out, leave, come_back, post = [round(chance * 2.0**32) for chance in chances]
@@ -106,6 +114,8 @@ cdef class RingPlayer(Croupier):
             seat_player(self, seat, chair.place, <Guest>self.sitters[self.label.chair[seat]])
         if self.has_guests:
             self.host.company = players_of(self), None
+        if self.charges_first_blinds and self.table.dealer.rules.blind_count:
+            self.count_first_blinds(positions, setup)
         self.play_hand(setup.button, self.table.deal)
         for seat in range(setup.seats):
             chair = &self.chair[self.label.chair[seat]]
@@ -113,6 +123,25 @@ cdef class RingPlayer(Croupier):
             self.cashier[<int>RAKE][chair.place] += self.table.dealer.raked[seat]
             self.broke |= <uint32_t>(chair.stack == 0) << self.label.chair[seat]
         return 0
+
+    cdef void count_first_blinds(self, const Positions* positions, const Setup* setup) noexcept:
+        cdef FirstBlinds* blinds
+        cdef int seat, step
+        for seat in range(setup.seats):
+            blinds = &self.first_blinds[self.label.chair[seat]]
+            count_posts(blinds, positions, self.label.chair[seat], &self.table.dealer.rules)
+            if unpaid(blinds):
+                blinds.seats = setup.seats
+                for step in range(setup.seats):
+                    blinds.account[step] = self.account_of((seat + step) % setup.seats, setup)
+
+    cdef Account account_of(self, int seat, const Setup* setup) noexcept:
+        cdef int position = (seat + setup.seats - setup.button) % setup.seats
+        cdef int place = self.chair[self.label.chair[seat]].place
+        return Account(
+            &self.table.player[seat].habits.chips[position][0],
+            &self.cashier[<int>CASHED_OUT][place],
+        )
 
     cdef inline Wishes come_and_go(self) except *:
         cdef Ring* ring = &self.ring
@@ -144,11 +173,15 @@ cdef class RingPlayer(Croupier):
             guest, own = self.sitters[chair], bit(chair)
             if guest is None or guest.choose_seat is None:
                 continue
-            choice = "post" if wishes.posting & own else "wait"
+            default = "post" if wishes.posting & own else "wait"
             if (wishes.resting | wishes.leaving) & own:
-                choice = "leave" if wishes.leaving & own else "sit_out"
+                default = "leave" if wishes.leaving & own else "sit_out"
             guest.seat = chair
-            choice = guest.consult(guest.choose_seat, self.lobby(chair, "seat", choice))
+            choice = guest.consult(guest.choose_seat, self.lobby(chair, "seat", default))
+            if choice != default and (choice in AWAY or default in AWAY):
+                self.first_blinds[chair].has_chosen = True
+            if choice in AWAY:
+                self.first_blinds[chair].was_away = True
             wishes.posting = wishes.posting & ~own | (own if choice == "post" else 0)
             wishes.resting = wishes.resting & ~own | (own if choice == "sit_out" else 0)
             wishes.leaving = wishes.leaving & ~own | (own if choice == "leave" else 0)
@@ -175,6 +208,7 @@ cdef class RingPlayer(Croupier):
     cdef int sit_down(self, int chair) except -1:
         cdef uint64_t key = seat_luck(subkey(~self.table.luck_key, self.table.deal), chair)
         self.chair[chair].bought = 0
+        memset(&self.first_blinds[chair], 0, sizeof(FirstBlinds))
         self.sitters[chair] = self.admit(self.chair[chair].place, chair, key)
         return self.buy(chair)
 
@@ -204,6 +238,7 @@ cdef class RingPlayer(Croupier):
         """For good. The schedule brings a newcomer later."""
         cdef Guest guest = self.sitters[chair]
         self.cashier[<int>CASHED_OUT][self.chair[chair].place] += self.chair[chair].stack
+        pay_first_blinds(&self.first_blinds[chair], self.chair[chair].stack)
         self.chair[chair].stack = 0
         self.ring.seated &= ~bit(chair)
         self.ring.schedule.leaving |= bit(chair)

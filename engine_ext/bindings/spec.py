@@ -164,6 +164,7 @@ class RingRules:
     min_buy_in: int
     max_buy_in: int
     rebuys: int | None
+    free_first_hands: bool  # Whether one who leaves before their first blinds owes nothing.
     # Chances in each hand, but for the last.
     sit_out: float
     leave: float

@@ -26,7 +26,8 @@ def ring_rules(config: RunConfig, structure: Structure) -> RingRules:
     if format.rake_cap and format.rake is None:
         raise InputError("format.rake_cap needs a share of the pot too, as in format.rake=0.05.")
     sit_out, leave, post = format.sit_out or 0, format.leave or 0, format.post or 0
-    return RingRules(least, most, format.rebuys, sit_out, leave, 1 / (format.away or 1), post)
+    come_back, is_free = 1 / (format.away or 1), config.free_first_hands
+    return RingRules(least, most, format.rebuys, is_free, sit_out, leave, come_back, post)
 
 
 def event_rules(config: RunConfig, structure: Structure, bots: int) -> EventRules:

@@ -17,4 +17,4 @@ def upgraded(values: dict[str, Any]) -> dict[str, Any]:
     is_format_3 = "defaulted" in values and version is None
     if not is_format_3:
         return values
-    return {"settings_as_typed": False} | values
+    return {"settings_as_typed": False, "free_first_hands": True} | values

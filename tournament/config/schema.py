@@ -168,6 +168,7 @@ class RunConfig(TableConfig):
     fail_if_worse: bool = _key(flag, False)
     out: str | None = _key(checks.text)
     settings_as_typed: bool = _key(flag, True)
+    free_first_hands: bool = _key(flag, False)
     config_version: int = _key(whole(CONFIG_VERSION, CONFIG_VERSION), CONFIG_VERSION)
     revisions: dict[str, int] | None = _key(_revisions)
     isolated: dict[str, str] | None = _key(_reasons)
