@@ -12,7 +12,7 @@ from processes import COMMAND, finish, started, wait_until
 from support import ROOT, edit, write, write_bot
 
 from tournament import RunError, load
-from tournament.execute import driver
+from tournament.execute import driver, resume
 from tournament.store import ledger
 from tournament.store.lock import locked
 
@@ -255,7 +255,10 @@ def test_torn_files_of_hands_are_recorded_again(cli, whole, which):
     assert_same("out", whole)
 
 
-def test_recorded_hands_follow_a_lost_segment_that_plays_otherwise(cli, words, tmp_path):
+def test_recorded_hands_follow_a_lost_segment_that_plays_otherwise(
+    cli, words, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(resume, "prove_same_bots", lambda *_: None)  # As if it read a clock.
     act = f"return Action.fold() if os.path.exists({str(tmp_path / 'mark')!r}) else Action.call()"
     moody = write_bot(tmp_path / "moody.py", act, "import os")
     cli("run", *words, f"bots=[raiser,{moody}]", "limit=fixed", "out=out")

@@ -24,5 +24,7 @@ def main(options: Namespace) -> int:
     print(f"Verified: {extent} {counted(whole, noun)} repeat exactly.")
     if check.manifest.status != "complete":
         print(f"The run is not complete: its status is {check.manifest.status}.")
+    for omission in check.omissions():
+        print(omission)
     print(f"Digest {check.totals.digest}")
     return 0

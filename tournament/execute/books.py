@@ -8,9 +8,9 @@ from tournament.execute.director import Director
 from tournament.execute.job import Job
 from tournament.execute.recording import recorded_frames
 from tournament.execute.tasks import Played
-from tournament.formats.rows import Results
-from tournament.store.hands import HandWriter
-from tournament.store.ledger import LedgerWriter, read_segment, segments, write_segment
+from tournament.formats.rows import LedgerTotals, Results
+from tournament.store.hand_writer import RecordedHands
+from tournament.store.ledger import LedgerWriter, read_sealed_segment, segments, write_segment
 from tournament.store.manifest import Manifest
 
 
@@ -19,7 +19,8 @@ class Books:
         self._job, self.folder, self.manifest = job, folder, manifest
         self.director = Director(job, manifest.earlier_rulings)
         self.ledger = LedgerWriter(folder)
-        self._hands = HandWriter(folder)
+        self.hands = RecordedHands(folder, job.format.matchups)
+        self._is_in_gap = False
         self._has_played = False
 
     def catch_up(self, warn: Callable[[str], object]) -> int | None:
@@ -31,7 +32,7 @@ class Books:
         saved = segments(self.folder)
         while path := saved.pop(totals.rows, None):
             try:
-                batch = read_segment(path)
+                batch = read_sealed_segment(path)
             except RunError:
                 warn(f"{path} is damaged, so its blocks are played again.")
                 path.unlink()
@@ -53,7 +54,9 @@ class Books:
             while saved and next(reversed(saved)) > totals.rows:
                 saved.popitem()[1].unlink()
         if gap := next((first - totals.rows for first in saved if first > totals.rows), None):
+            self._is_in_gap = True
             return gap
+        self._is_in_gap = False
         self.align_hands()
         return None
 
@@ -66,7 +69,8 @@ class Books:
 
     def align_hands(self) -> None:
         """Make the recorded hands end where the ledger does."""
-        self._hands.start_after(*self.ledger.totals.last)
+        block, matchup = self.ledger.totals.last
+        self.hands.end_at(block * self._job.format.matchups + matchup + 1)
 
     def _check_void(self, rest: Results) -> None:
         """Saved rows may go only if a longer run has outgrown them, or a gap played otherwise."""
@@ -77,22 +81,28 @@ class Books:
             raise RunError(f"block {row['block']} of the ledger does not follow from config.yaml.")
 
     def add(self, played: Played) -> None:
+        first = self.director.next_row
         batch, is_taken = self.director.accept(played.batch)
+        if self._is_in_gap and self._job.guests and len(batch):
+            self.hands.distrust(range(first, self.director.next_row))
         for hands in recorded_frames(self._job, played, is_taken):
-            self._hands.add(hands)
+            self.hands.add(hands)
         if len(batch):
             self.ledger.add(batch)
         self._has_played = True
 
     def save(self) -> None:
-        self._hands.flush()  # First, so that the ledger never counts a hand that is not there.
+        self.hands.save()  # First, so that the ledger never counts a hand that is not there.
         self.ledger.flush()
-        totals = self.ledger.totals
-        self.manifest.digest = totals.digest
-        self.manifest.hands_played, self.manifest.decisions = totals.hands, totals.decisions
-        if stopper := self.director.stopper:
-            self.manifest.winner = stopper.winner
-            self.manifest.confirmed_from = stopper.confirmed_from
-            self.manifest.cut = stopper.cut
-            self.manifest.unanswered = int(stopper.playing.sum()) * self._job.terms.stops_early
+        record_progress(self.manifest, self.ledger.totals, self.director)
         self.manifest.write(self.folder)
+
+
+def record_progress(manifest: Manifest, totals: LedgerTotals, director: Director) -> None:
+    manifest.digest = totals.digest
+    manifest.hands_played, manifest.decisions = totals.hands, totals.decisions
+    if stopper := director.stopper:
+        manifest.winner = stopper.winner
+        manifest.confirmed_from = stopper.confirmed_from
+        manifest.cut = stopper.cut
+        manifest.unanswered = int(stopper.playing.sum()) if manifest.stops_early else 0

@@ -59,17 +59,13 @@ def carry_on(
         remove_tables(folder)
         gap = books.catch_up(listener.warn)
         try:
-            replayed = []
             while gap is not None:
-                first = books.director.next_row
                 _play(plan, books, gap, pools, news, listener)
                 with uninterrupted():
-                    replayed += [range(first, books.director.next_row)] * bool(plan.job.guests)
                     books.save()
                     gap = books.catch_up(listener.warn)
             pool = partial(pools.get, plan.config.cluster, plan.job.resources)
-            mend_hands(plan.job, folder, replayed, pool, listener.warn)
-            books.align_hands()
+            mend_hands(plan.job, books.hands, pool, listener.warn)
             _play(plan, books, None, pools, news, listener)
         except KeyboardInterrupt:
             if gap is not None:

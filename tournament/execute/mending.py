@@ -1,98 +1,140 @@
-"""Recording again the hands whose files are damaged, or no longer agree with the ledger."""
+"""Recording again the hands whose files are lost, damaged, or older than their ledger's rows."""
 
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from pathlib import Path
+from dataclasses import dataclass, replace
+from itertools import groupby
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
-from tournament.errors import RunError
-from tournament.execute.driver import play
 from tournament.execute.job import Job
 from tournament.execute.pools import Pool
 from tournament.execute.recording import recorded_frames
-from tournament.execute.replaying import add_excused, for_replay
-from tournament.execute.tasks import Known
-from tournament.formats.rows import Rows, differing, joined, tickets_of
-from tournament.store.files import read_frame
-from tournament.store.hands import HandWriter, hand_files, set_aside
+from tournament.execute.replaying import chosen, for_replay, numbers_of, replay
+from tournament.execute.sizing import UNLIMITED
+from tournament.execute.tasks import Played
+from tournament.formats.rows import Results, differing, hands_dealt
+from tournament.store.hand_index import HandFile, Position
+from tournament.store.hand_writer import HandWriter, RecordedHands, position_after
+from tournament.store.hands import in_schema, row_numbers
 from tournament.store.ledger import read_ledger
+from tournament.store.migrate import upgraded_unindexed_hands
 
 
-def _span(job: Job, path: Path) -> tuple[range, int]:
-    """The rows that a file of hands covers, and how many hands it has."""
-    hands = read_frame(path, ["block", "matchup"])
-    rows = hands.select(pl.col("block") * job.format.matchups + pl.col("matchup")).to_series()
-    return range(rows[0], rows[-1] + 1), len(rows)
+@dataclass
+class _Gap:
+    """The hands that lie between two sound files."""
+
+    start: Position
+    stop: Position
+    writer: HandWriter
+    is_short: bool = False
+
+    @property
+    def rows(self) -> range:
+        return range(self.start.row, self.stop.row + (1 if self.stop.hand else 0))
+
+    def files(self) -> list[HandFile]:
+        self.writer.flush()
+        files = self.writer.files or [HandFile(self.start, 0, 0)]
+        return [replace(file, is_short=self.is_short) for file in files]
 
 
-def _saved_rows(job: Job, folder: Path, span: range, known: Known) -> Iterator[Rows]:
-    each = -(
-        -job.recorded.stop // job.format.matchups // job.hand_numbers
-    )  # Of a matchup, at most.
-    blocks = job.blocks.holding(each - 1) + 1
-    end = min(span.stop, blocks * job.format.matchups)
-    for batch in read_ledger(folder):
-        rows = batch.rows
-        numbers = rows["block"] * job.format.matchups + rows["matchup"]
-        if numbers[0] >= end:
+def _count_before(position: Position, rows: NDArray[np.int64], first: Position) -> int:
+    """Of the hands of these rows, which come from `first` on."""
+    low, high = rows.searchsorted([position.row, position.row + 1])
+    skipped = first.hand if first.row == position.row else 0
+    return int(min(high, low + max(position.hand - skipped, 0)))
+
+
+class _Mender:
+    """Plays the rows of the gaps again, and gives each gap its hands."""
+
+    def __init__(self, job: Job, hands: RecordedHands, gaps: list[_Gap]) -> None:
+        self._job, self._hands, self._gaps = job, hands, gaps
+        self._position = Position(0, 0)
+        self._done = 0  # Of the gaps.
+        self.lost = self.unchecked = 0  # Rows that did not play the same again.
+
+    def saved_rows(self) -> Iterator[Results]:
+        job = self._job
+        each = -(-job.recorded.stop // job.format.matchups // job.hand_numbers)  # Of a matchup.
+        end = min(
+            self._gaps[-1].rows.stop, (job.blocks.holding(each - 1) + 1) * job.format.matchups
+        )
+        starts, stops = np.array([(gap.rows.start, gap.rows.stop) for gap in self._gaps]).T
+        for batch in read_ledger(self._hands.run):
+            numbers = numbers_of(job, batch)
+            if numbers[0] >= end:
+                return
+            gap = starts.searchsorted(numbers, "right") - 1
+            yield chosen(batch, (gap >= 0) & (numbers < np.minimum(stops[gap], end)))
+
+    def add(self, saved: Results, played: Played) -> None:
+        differs, indexes = differing(played.batch.rows, saved.rows), np.arange(len(saved))
+        for is_different, group in groupby(indexes, differs.__getitem__):
+            if is_different:
+                for index in group:
+                    self._keep_unchecked(chosen(saved, indexes == index))
+            else:
+                for hands in recorded_frames(self._job, played, np.isin(indexes, list(group))):
+                    self._write(hands)
+
+    def _keep_unchecked(self, saved: Results) -> None:
+        """For one row, whose old hands are all that there is."""
+        row, count = int(numbers_of(self._job, saved)[0]), 0
+        for hands in self._hands.unchecked(range(row, row + 1)):
+            self._write(upgraded_unindexed_hands(in_schema(hands, self._job.structure.name)))
+            count += len(hands)
+        if count >= (hands_dealt(saved.rows) if self._job.recorded.stop == UNLIMITED else 1):
+            self.unchecked += 1
             return
-        add_excused(known, batch)
-        is_wanted = (numbers >= span.start) & (numbers < end) & (rows["hands"] > 0)
-        if is_wanted.any():
-            yield rows[is_wanted]
+        self.lost += 1
+        for gap in self._gaps:
+            gap.is_short |= row in gap.rows
 
-
-def _record(job: Job, folder: Path, span: range, writer: HandWriter, pool: Pool) -> int:
-    """Returns how many rows did not play the same again."""
-    known: Known = {}
-    if not (pieces := list(_saved_rows(job, folder, span, known))):
-        return 0
-    saved, differ = joined(pieces), 0
-    job, hands = for_replay(job, job.recorded), int(saved["hands"].sum())
-    with (
-        pool.working_on(job, lambda _: None),
-        closing(play(job, pool, iter([tickets_of(saved)]), hands, known)) as results,
-    ):
-        for played in filter(None, results):
-            is_same = ~differing(played.batch.rows, saved[: len(played.batch)])
-            saved, differ = saved[len(is_same) :], differ + int((~is_same).sum())
-            for frame in recorded_frames(job, played, is_same):
-                writer.add(frame)
-    writer.flush()
-    return differ
+    def _write(self, hands: pl.DataFrame) -> None:
+        rows = row_numbers(hands, self._job.format.matchups)
+        for gap in self._gaps[self._done :]:
+            low, high = (_count_before(at, rows, self._position) for at in (gap.start, gap.stop))
+            if low < high:
+                gap.writer.add(hands[low:high])
+            if high == len(hands):
+                break
+            gap.writer.flush()
+            self._done += 1
+        self._position = position_after(self._position, rows)
 
 
 def mend_hands(
-    job: Job,
-    folder: Path,
-    replayed: list[range],
-    pool: Callable[[], Pool],
-    warn: Callable[[str], None],
+    job: Job, hands: RecordedHands, pool: Callable[[], Pool], warn: Callable[[str], None]
 ) -> None:
-    """`replayed` are rows that the ledger lost, and that may have gone otherwise this time."""
-    spans = {}
-    for path in hand_files(folder):
-        try:
-            spans[int(path.stem)] = span, _ = _span(job, path)
-        except RunError:
-            set_aside(path)
-            continue
-        if any(span.start < rows.stop and rows.start < span.stop for rows in replayed):
-            del spans[int(path.stem)]
-            set_aside(path)
-    for path in sorted((folder / "hands").glob("[0-9]*.damaged")):
-        warn(f"the hands of {path.with_suffix('.parquet')} are recorded again.")
-        earlier = [first for first in spans if first <= int(path.stem)]
-        later = [first for first in spans if first > int(path.stem)]
-        before, count = spans[max(earlier)] if earlier else (range(0), 0)
-        span = range(before.stop, spans[min(later)][0].start if later else job.rows)
-        writer = HandWriter(folder, max(earlier, default=0) + count)
-        if differ := _record(job, folder, span, writer, pool()):
-            warn(f"{differ:,} blocks did not play the same again, so their hands are not recorded.")
-        path.unlink()
-        spans |= {
-            int(new.stem): _span(job, new)
-            for new in hand_files(folder)
-            if int(new.stem) not in spans
-        }
+    """The ledger must have no gap."""
+    stops = [*(file.start for file in hands.files[1:]), Position(job.rows, 0)]
+    sound: list[HandFile] = []
+    gaps: list[_Gap] = []
+    for file, stop in zip(hands.files, stops, strict=False):
+        if not file.damage(hands.run):
+            sound.append(file)
+        elif gaps and gaps[-1].stop == file.start:
+            gaps[-1].stop = stop
+        else:
+            writer = HandWriter(hands.run, job.format.matchups, file.start)
+            gaps.append(_Gap(file.start, stop, writer))
+    if not gaps:
+        return
+    mender = _Mender(job, hands, gaps)
+    if length := sum(int(batch.rows["hands"].sum()) for batch in mender.saved_rows()):
+        warn(f"hands in {hands.run / 'hands'} that no checksum vouches for are recorded again.")
+        again = for_replay(job, job.recorded)
+        with closing(replay(again, pool(), mender.saved_rows(), length)) as results:
+            for saved, played in results:
+                mender.add(saved, played)
+    mended = [file for gap in gaps for file in gap.files()]
+    hands.replace(sorted(sound + mended, key=lambda file: file.start))
+    if mender.unchecked:
+        warn(f"{mender.unchecked:,} blocks did not play the same again, and keep their old hands.")
+    if mender.lost:
+        warn(f"{mender.lost:,} blocks did not play the same again, so their hands are lost.")

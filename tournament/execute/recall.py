@@ -1,6 +1,6 @@
 """Any hand of a run, by its number."""
 
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,20 +11,18 @@ from tournament.errors import InputError, RunError
 from tournament.execute.job import Job
 from tournament.execute.plan import saved_plan
 from tournament.execute.recording import recorded_frames
-from tournament.execute.replaying import add_excused, for_replay
+from tournament.execute.replaying import chosen, for_replay, replay_apart
 from tournament.execute.sizing import UNLIMITED
-from tournament.execute.supervisor import Supervisor
-from tournament.execute.tasks import Known, Played, Task
-from tournament.formats.rows import Rows, differing, tickets_of
+from tournament.formats.rows import Results, differing
 from tournament.store.files import read_frame
-from tournament.store.hands import hand_files
+from tournament.store.hands import sound_hand_files
 from tournament.store.ledger import read_ledger
 from tournament.store.manifest import read_manifest
 
 
 def recall(folder: Path, number: int) -> dict[str, Any]:
     """A hand as recorded, or else as its block plays again, which runs the run's own bots."""
-    for path in hand_files(folder):
+    for path in sound_hand_files(folder):
         with suppress(RunError):  # A damaged file is as good as none.
             if number in read_frame(path, ["hand"])["hand"]:
                 return read_frame(path).row(by_predicate=pl.col("hand") == number, named=True)
@@ -35,19 +33,16 @@ def recall(folder: Path, number: int) -> dict[str, Any]:
         raise InputError(f"there is no hand {number}: {span}.")
     within, matchup = divmod(number // job.hand_numbers, job.format.matchups)
     block = job.blocks.holding(within)
-    known: Known = {}
-    saved = _ledger_row(folder, block, matchup, known)
+    saved = _ledger_row(folder, block, matchup)
     if saved is None:
         status = read_manifest(folder).status
         raise InputError(
             f"hand {number} is not in the run's ledger (status: {status}). "
             "A matchup that stops early leaves gaps in the numbers."
         )
-    with closing(Supervisor(job, None)) as supervisor:
-        *_, played = supervisor.play(Task(tickets_of(saved), 0, known))
-    assert isinstance(played, Played)
+    played = replay_apart(job, saved)
     frame = next(recorded_frames(job, played), None)
-    if differing(played.batch.rows, saved).any():
+    if differing(played.batch.rows, saved.rows).any():
         raise RunError(
             f"hand {number} was not recorded, and its block ({block}) does not play the same "
             "again. To keep the hands of a bot that does not repeat itself, use record=all."
@@ -62,11 +57,10 @@ def _span(job: Job) -> str:
     return f"the hands of events 0 to {job.hands - 1} start at each multiple of {job.hand_numbers}"
 
 
-def _ledger_row(folder: Path, block: int, matchup: int, known: Known) -> Rows | None:
+def _ledger_row(folder: Path, block: int, matchup: int) -> Results | None:
     for batch in read_ledger(folder):
-        rows = batch.rows[batch.rows["hands"] > 0]
-        found: Rows = rows[(rows["block"] == block) & (rows["matchup"] == matchup)]
-        if len(found):
-            add_excused(known, batch)
+        if found := chosen(
+            batch, (batch.rows["block"] == block) & (batch.rows["matchup"] == matchup)
+        ):
             return found
     return None

@@ -1,11 +1,20 @@
 """Playing saved rows again, as they went the first time."""
 
+from collections import deque
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
 from dataclasses import replace
 
+import numpy as np
+from numpy.typing import NDArray
+
 from tournament.config.schema import MAX_SECONDS, ClockConfig
+from tournament.execute.driver import play
 from tournament.execute.job import Job
-from tournament.execute.tasks import Known
-from tournament.formats.rows import Results
+from tournament.execute.pools import Pool
+from tournament.execute.supervisor import Supervisor
+from tournament.execute.tasks import Known, Played, Task, Tell
+from tournament.formats.rows import Results, Tickets, joined, tickets_of
 
 _LENIENCE = 10
 
@@ -21,3 +30,65 @@ def add_excused(known: Known, batch: Results) -> None:
     for incident in batch.incidents:
         if incident.is_excused:
             known.setdefault(incident.row, []).append(incident)
+
+
+def numbers_of(job: Job, batch: Results) -> NDArray[np.int64]:
+    """Of its rows."""
+    numbers: NDArray[np.int64] = batch.rows["block"] * job.format.matchups + batch.rows["matchup"]
+    return numbers
+
+
+def chosen(batch: Results, is_chosen: NDArray[np.bool_]) -> Results:
+    """Those rows, with what belongs to them. A row that was given up cannot be played again."""
+    indexes = np.flatnonzero(is_chosen & (batch.rows["hands"] > 0))
+    rows = batch.rows[indexes]
+    keys = set(rows[["block", "matchup"]].tolist()) if batch.incidents else set()
+    finishes = [batch.finishes[index] for index in indexes] if batch.finishes else []
+    return Results(rows, [each for each in batch.incidents if each.row in keys], finishes)
+
+
+def replay(
+    job: Job, pool: Pool, saved: Iterable[Results], hands: int, tell: Tell = lambda _: None
+) -> Generator[tuple[Results, Played], None, None]:
+    """Each stretch of the saved rows, which hold about `hands` hands, with how it plays now.
+
+    `job` comes from `for_replay`, and the rows from `chosen`.
+    """
+    known: Known = {}
+    waiting: deque[Results] = deque()
+
+    def tickets() -> Iterator[Tickets]:
+        for batch in filter(len, saved):
+            add_excused(known, batch)
+            waiting.append(batch)
+            yield tickets_of(batch.rows)
+
+    with pool.working_on(job, tell), closing(play(job, pool, tickets(), hands, known)) as results:
+        for played in filter(None, results):
+            yield _take(waiting, len(played.batch)), played
+
+
+def _take(waiting: deque[Results], count: int) -> Results:
+    taken = []
+    while count:
+        batch = waiting.popleft()
+        if len(batch) > count:
+            batch, rest = batch.split(count)
+            waiting.appendleft(rest)
+        taken.append(batch)
+        count -= len(batch)
+    return Results(
+        joined([batch.rows for batch in taken]),
+        [incident for batch in taken for incident in batch.incidents],
+        [finishes for batch in taken for finishes in batch.finishes],
+    )
+
+
+def replay_apart(job: Job, saved: Results) -> Played:
+    """One row, in a fresh process on this machine."""
+    known: Known = {}
+    add_excused(known, saved)
+    with closing(Supervisor(job, None)) as supervisor:
+        *_, played = supervisor.play(Task(tickets_of(saved.rows), 0, known))
+    assert isinstance(played, Played)
+    return played

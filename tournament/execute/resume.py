@@ -3,35 +3,87 @@
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from tournament.config.schema import MAX_HANDS
 from tournament.config.yaml_file import read_yaml
-from tournament.errors import InputError
+from tournament.errors import InputError, RunError
 from tournament.execute.begin import new_manifest
+from tournament.execute.director import Director
 from tournament.execute.news import Listener
 from tournament.execute.plan import Plan, saved_plan
 from tournament.execute.pools import Pools
+from tournament.execute.same_bots import prove_same_bots
 from tournament.formats.rows import last_of
-from tournament.store.checksums import check_inputs
+from tournament.store.checksums import changed_input, has_checksums, restore_checksums
 from tournament.store.clearing import tidy
 from tournament.store.folder import save_config
-from tournament.store.hands import upgrade_hands
-from tournament.store.ledger import read_segment, segments
+from tournament.store.hand_index import read_index
+from tournament.store.ledger import read_sealed_segment, read_segment, segments
 from tournament.store.lock import locked
-from tournament.store.manifest import FORMAT_VERSION, Manifest, read_manifest
+from tournament.store.manifest import FORMAT_VERSION, Manifest, is_intact, read_manifest
 
 
 def _saved_manifest(folder: Path) -> Manifest | None:
     """None for a run that has lost it, or was stopped just before it wrote one."""
-    if (folder / ".lock").exists():
-        try:
-            json.loads((folder / "manifest.json").read_bytes())
-        except (FileNotFoundError, ValueError):
+    try:
+        return read_manifest(folder)
+    except InputError:
+        is_run = (folder / ".lock").exists() or (folder / "checksums.json").exists()
+        if is_run and not _is_of_later_format(folder):
             return None
-    return read_manifest(folder)
+        raise
+
+
+def _is_of_later_format(folder: Path) -> bool:
+    try:
+        return bool(
+            json.loads((folder / "manifest.json").read_bytes())["format_version"] > FORMAT_VERSION
+        )
+    except (FileNotFoundError, ValueError, KeyError, TypeError, RecursionError):
+        return False
+
+
+def with_terms(manifest: Manifest, plan: Plan) -> Manifest:
+    """With all that follows from the config taken from there. It lacks the skipped entries."""
+    return replace(replace(manifest, **asdict(plan.job.terms)), skipped=manifest.skipped)
+
+
+def _mended_manifest(folder: Path, saved: Manifest | None, plan: Plan) -> Manifest:
+    fresh = new_manifest(plan)
+    if saved is None:
+        return fresh
+    if not is_intact(folder, saved):
+        saved = replace(saved, play_seconds=0.0, versions=fresh.versions)
+    return replace(with_terms(saved, plan), format_version=FORMAT_VERSION, status="running")
+
+
+def _has_work(folder: Path, plan: Plan, manifest: Manifest) -> bool:
+    """Whether any block is to be played, for the ledger or for its hands."""
+    director, rows = Director(plan.job, manifest.earlier_rulings), 0
+    for first, path in segments(folder).items():
+        try:
+            batch = read_sealed_segment(path)
+        except RunError:
+            return True
+        if first != rows or director.follow(batch) < len(batch):
+            return True
+        rows += len(batch)
+    director.take_over()
+    if next(director.tickets(1), None) is not None:
+        return True
+    files = read_index(folder)
+    return bool(plan.job.recorded) if files is None else any(file.damage(folder) for file in files)
+
+
+def _check_inputs(folder: Path) -> None:
+    if changed := changed_input(folder):
+        raise InputError(
+            f"{changed} has changed since the run began, so the run cannot go on. Undo the "
+            f"change, or start afresh: tournament run {folder / 'config.yaml'}"
+        )
 
 
 def _check_shorter(folder: Path, plan: Plan, was: int, now: int) -> None:
@@ -80,20 +132,21 @@ def reopened(
                 f"{folder} was stopped before it had a config or any hand. Remove it, and start "
                 "the run again."
             )
-        is_checked = check_inputs(folder)
+        _check_inputs(folder)
         plan = saved_plan(folder, overrides)
         if plan.unused:
             raise InputError("this run's length is in events. Give format.events, and not hands.")
         longer = _with_new_length(folder, plan)
         pools.check(plan.config.cluster, plan.job.resources)
-        if not is_checked and plan.job.guests:
-            listener.warn("this run kept no checksums, so a change to its bots would go unseen.")
-        manifest = replace(manifest or new_manifest(plan), match_hands=plan.job.blocks.match_hands)
-        if manifest.format_version < FORMAT_VERSION:
-            upgrade_hands(folder, plan.job.structure.name)
+        manifest = _mended_manifest(folder, manifest, plan)
+        if not has_checksums(folder):
+            prove_same_bots(plan, folder, list(plan.job.bots), pools, listener.note)
+            listener.warn("checksums.json was lost, so the config and bots are taken as they are.")
+            restore_checksums(folder)
+        elif plan.job.guests and (longer or _has_work(folder, plan, manifest)):
+            prove_same_bots(plan, folder, list(plan.job.guests), pools, listener.note)
         if longer and manifest.format == "race":  # Its rulings follow from its length.
             manifest.earlier_rulings = None
-        manifest.format_version, manifest.status = FORMAT_VERSION, "running"
         manifest.write(folder)
         if longer:
             save_config(folder, longer)

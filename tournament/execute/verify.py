@@ -1,68 +1,82 @@
 """Checking a run's folder by playing it again."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from contextlib import closing
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from polars.testing import assert_frame_equal
+import polars as pl
 
 from tournament.errors import InputError, RunError
+from tournament.execute.books import record_progress
+from tournament.execute.differences import HandComparer, compare_rows, place_of
 from tournament.execute.director import Director
-from tournament.execute.driver import play
-from tournament.execute.job import Job
 from tournament.execute.news import Listener
 from tournament.execute.plan import Plan, saved_plan
 from tournament.execute.pools import Pools
-from tournament.execute.replaying import add_excused, for_replay
-from tournament.execute.tasks import Known, Played
-from tournament.formats.rows import (
-    LedgerTotals,
-    Rows,
-    differing,
-    hands_dealt,
-    regroup,
-    tickets_of,
-)
+from tournament.execute.recording import recorded_frames
+from tournament.execute.replaying import chosen, for_replay, replay
+from tournament.execute.resume import with_terms
+from tournament.execute.sizing import UNLIMITED
+from tournament.formats.rows import LedgerTotals, Results, hands_dealt
+from tournament.store import migrate
+from tournament.store.checksums import added_files, changed_input, has_checksums
 from tournament.store.files import read_frame
-from tournament.store.hands import hand_files
-from tournament.store.ledger import read_segments, segments
+from tournament.store.hands import files_on_disk, hand_files, row_numbers
+from tournament.store.inspection import check_manifest, check_tables
+from tournament.store.ledger import read_sealed_segment, read_segments, segments
 from tournament.store.manifest import Manifest, read_manifest
-from tournament.store.results import derive_summary
-
-_ROWS_AT_A_TIME = 64
-_CHECKED_COLUMNS = ("bot", "opponent", "hands", "chips", "rate", "difference")
+from tournament.store.report_file import check_report
+from tournament.store.results import REPORT
 
 
 @dataclass(frozen=True)
 class Verification:
+    """A run whose ledger follows from its config, and what of it is to be played again."""
+
     folder: Path
     manifest: Manifest
+    expected: Manifest  # As the config and the ledger would have it.
     plan: Plan
     segments: dict[int, Path]  # As they were at first, since the run may be in progress.
     totals: LedgerTotals
-    known: Known
     blocks: list[int] | None  # Those to play again, if not all.
 
-    def rows(self) -> Iterator[Rows]:
+    def batches(self) -> Iterator[Results]:
         for batch in read_segments(self.segments.items()):
-            is_chosen = batch.rows["hands"] > 0
-            if self.blocks is not None:
-                is_chosen &= np.isin(batch.rows["block"], self.blocks)
-            if is_chosen.any():
-                yield batch.rows[is_chosen]
+            blocks = batch.rows["block"]
+            yield chosen(
+                batch, blocks >= 0 if self.blocks is None else np.isin(blocks, self.blocks)
+            )
 
     @property
     def hands(self) -> int:
         if self.blocks is None:
             return self.totals.length
-        return sum(int(rows["hands"].sum()) for rows in self.rows())
+        return sum(int(batch.rows["hands"].sum()) for batch in self.batches())
 
     @property
     def dealt(self) -> int:
         """Where players sit out, it can be fewer than `hands`."""
-        return self.totals.hands if self.blocks is None else sum(map(hands_dealt, self.rows()))
+        if self.blocks is None:
+            return self.totals.hands
+        return sum(hands_dealt(batch.rows) for batch in self.batches())
+
+    @property
+    def is_running(self) -> bool:
+        """Or was killed. Either way it has no tables, and its other files are not in step."""
+        return self.manifest.status == "running"
+
+    def omissions(self) -> Iterator[str]:
+        """A sentence for each thing that `verify` leaves unchecked."""
+        if older := migrate.unchecked(self.manifest.format_version):
+            yield older
+        elif not self.is_running and not (self.folder / REPORT).exists():
+            yield f"There is no {REPORT}. `tournament report` writes it."
+        if any((self.folder / "logs").glob("*")):
+            yield "What the bots printed, in logs/, was not checked."
 
 
 def prepare(folder: Path, overrides: Mapping[str, Any], sample: int | None) -> Verification:
@@ -73,86 +87,98 @@ def prepare(folder: Path, overrides: Mapping[str, Any], sample: int | None) -> V
     manifest, plan = read_manifest(folder), saved_plan(folder, overrides)
     found, totals = segments(folder), LedgerTotals()
     director = Director(plan.job, manifest.earlier_rulings)
-    known: Known = {}
     for batch in read_segments(found.items()):
         if (count := director.follow(batch)) < len(batch):
             block = batch.rows["block"][count]
             raise RunError(f"block {block} of the ledger does not follow from config.yaml.")
         totals.add(batch.rows)
-        add_excused(known, batch)
     director.take_over()
     if manifest.status == "complete" and (due := next(director.tickets(1), None)) is not None:
-        raise RunError(f"{_place(plan.job, due[0])} is missing from the ledger.")
+        place = place_of(plan.job, due[0])
+        raise RunError(f"{place} is missing from the ledger. `tournament resume` plays it again.")
     if not totals.rows:
         raise RunError(f"there is nothing to verify: no hand was played ({manifest.status}).")
     last = totals.last[0]
     blocks = None
     if sample is not None and sample <= last:
         blocks = [index * last // max(sample - 1, 1) for index in range(sample)]
-    return Verification(folder, manifest, plan, found, totals, known, blocks)
+    expected = with_terms(manifest, plan)
+    record_progress(expected, totals, director)
+    return Verification(folder, manifest, expected, plan, found, totals, blocks)
 
 
 def verify(check: Verification, pools: Pools, listener: Listener) -> None:
     """Raises RunError, naming the first block that differs or the file that is wrong."""
-    job, hands = for_replay(check.plan.job, range(0)), check.hands
+    paths = hand_files(check.folder)
+    _play_again(check, paths, pools, listener)
+    _check_inputs(check.folder, check.manifest.format_version)
+    try:
+        _check_outputs(check, paths)
+    except RunError as error:
+        raise RunError(f"{error} `tournament resume` mends it.") from None
 
-    def counted(results: Iterator[Played | None]) -> Iterator[Rows]:
-        done = 0
-        for played in results:
-            done += int(played.batch.rows["hands"].sum()) if played else 0
-            listener.progress(done, hands, job.terms.counts)
-            if played:
-                yield played.batch.rows
+
+def _saved_hands(check: Verification, paths: list[Path]) -> Iterator[tuple[Path, pl.DataFrame]]:
+    """Those of the rows that are played again."""
+    matchups, (block, matchup) = check.plan.job.format.matchups, check.totals.last
+    for path in paths:
+        keys = read_frame(path, ["block", "matchup"])
+        is_wanted = np.ones(len(keys), bool)
+        if check.is_running:
+            is_wanted &= row_numbers(keys, matchups) <= block * matchups + matchup
+        if check.blocks is not None:
+            is_wanted &= np.isin(keys["block"], check.blocks)
+        if is_wanted.any():
+            hands = read_frame(path).filter(is_wanted)
+            yield path, migrate.upgraded_hands(hands, check.manifest.format_version)
+
+
+def _play_again(check: Verification, paths: list[Path], pools: Pools, listener: Listener) -> None:
+    job, version = (
+        for_replay(check.plan.job, check.plan.job.recorded),
+        check.manifest.format_version,
+    )
+    if not migrate.caps_samples(version):
+        job = replace(job, recorded_per_event=UNLIMITED)
+    comparer = HandComparer(_saved_hands(check, paths))
 
     def tell(news: object) -> None:
         if isinstance(news, str):  # The bots' faults were told when the run was played.
             listener.note(f"warning: {news}")
 
-    pool = pools.get(check.plan.config.cluster, job.resources)
-    with pool.working_on(job, tell):
-        results = play(job, pool, map(tickets_of, check.rows()), hands, check.known)
-        replayed = regroup(counted(results), _ROWS_AT_A_TIME)
-        for new, old in zip(replayed, regroup(check.rows(), _ROWS_AT_A_TIME), strict=True):
-            if (differs := differing(new, old)).any():
-                raise _difference(job, new[differs][0], old[differs][0])
-    _check_files(check)
+    pool, hands, done = pools.get(check.plan.config.cluster, job.resources), check.hands, 0
+    listener.progress(done, hands, job.terms.counts)
+    with closing(replay(job, pool, check.batches(), hands, tell)) as results:
+        for saved, played in results:
+            compare_rows(job, played.batch, saved)
+            for frame in recorded_frames(job, played):
+                comparer.add(frame)
+            done += int(saved.rows["hands"].sum())
+            listener.progress(done, hands, job.terms.counts)
+    comparer.finish()
 
 
-def _place(job: Job, row: np.void) -> str:
-    return f"block {row['block']} ({', '.join(list(job.bots)[bot] for bot in row['bots'])})"
+def _check_inputs(folder: Path, version: int) -> None:
+    if changed := changed_input(folder):
+        raise RunError(f"{changed} has changed since the run began: see checksums.json.")
+    if not has_checksums(folder) and version > 1:
+        raise RunError(
+            f"{folder / 'checksums.json'} is missing or damaged. `tournament resume` mends it."
+        )
+    if migrate.seals_outputs(version) and (added := added_files(folder)):
+        raise RunError(f"{added[0]} was not there when the run began. Remove it.")
 
 
-def _difference(job: Job, new: np.void, old: np.void) -> RunError:
-    was, now = old["chips"].tolist(), new["chips"].tolist()
-    change = "the play was not the same" if was == now else f"the chips were {was}, and now {now}"
-    advice = " `tournament check-bot` tells if a bot repeats itself." * bool(job.guests)
-    return RunError(f"{_place(job, old)} differs: {change}.{advice}")
-
-
-def _check_files(check: Verification) -> None:
-    manifest, totals = check.manifest, check.totals
-    if manifest.status == "running":  # It was killed, or is still playing: there is only a ledger.
+def _check_outputs(check: Verification, hand_paths: list[Path]) -> None:
+    folder, manifest = check.folder, check.manifest
+    if migrate.seals_outputs(manifest.format_version):
+        for path in check.segments.values():
+            read_sealed_segment(path)
+    if check.is_running:
+        check_manifest(folder, manifest, None)
         return
-    if (totals.digest, totals.hands) != (manifest.digest, manifest.hands_played):
-        raise RunError("the digest or the hands in manifest.json are not those of the ledger.")
-    for path in hand_files(check.folder):
-        read_frame(path, ["hand"])
-    summary = derive_summary(check.folder, manifest)
-    names = ["standings", "matchups"] + ["comparisons"] * (manifest.format_version > 1)
-    for name in names + ["games"] * bool(manifest.games):
-        path = check.folder / f"{name}.parquet"
-        stored = read_frame(path)
-        # Intervals are left out: like all statistics, they may be improved in a later release.
-        columns = [key for key in _CHECKED_COLUMNS if key in stored]
-        try:
-            assert_frame_equal(stored[columns], getattr(summary, name)[columns])
-        except AssertionError:
-            raise RunError(f"{path} does not follow from the ledger.") from None
-    if manifest.entrants:
-        stored, done = read_frame(path := check.folder / "places.parquet"), 0
-        is_same = True
-        for places in summary.places():
-            is_same &= stored.slice(done, len(places)).equals(places)
-            done += len(places)
-        if not is_same or done != len(stored):
-            raise RunError(f"{path} does not follow from the ledger.")
+    check_manifest(folder, manifest, check.expected)
+    if strays := sorted(set(files_on_disk(folder)).difference(hand_paths)):
+        raise RunError(f"{strays[0]} is not one of the run's files.")
+    check_tables(folder, manifest)
+    check_report(folder, manifest)

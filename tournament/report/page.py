@@ -19,9 +19,8 @@ from tournament.report.replayer import replays
 from tournament.stats.places import PLACES_SCHEMA
 from tournament.stats.standings import Summary
 from tournament.stats.terms import Terms
-from tournament.store.files import write_whole
 from tournament.store.outcome import Outcome
-from tournament.store.results import REPORT
+from tournament.store.report_file import save_report
 
 MAX_INCIDENTS = 50
 CHARTED_EVENTS = 60
@@ -176,7 +175,7 @@ def write_report(outcome: Outcome) -> None:
             "hands": replays(structure, folder),
         },
     )
-    write_whole(folder / REPORT, page.encode(errors="backslashreplace"))
+    save_report(folder, page.encode(errors="backslashreplace"), terms)
 
 
 def _lists_by_bot(summary: Summary) -> list[dict[str, Any]]:

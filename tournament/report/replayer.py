@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from tournament.config.structure import game_of
 from tournament.errors import RunError
 from tournament.report.story import Row, seat_names, steps
 from tournament.store.files import read_frame
-from tournament.store.hands import SCHEMA, hand_files, in_schema
+from tournament.store.hands import SCHEMA, in_schema, sound_hand_files
 
 HANDS = 40
 LONGEST = 300  # Events. A raising war would fill the page.
@@ -23,7 +24,7 @@ _SEARCHED_FILES = 20  # Under `record=all` there may be thousands.
 def biggest_pots(run: Path) -> pl.DataFrame:
     """In a game with no pot, the biggest wins."""
     best = pl.DataFrame(schema=SCHEMA)
-    for path in hand_files(run)[:_SEARCHED_FILES]:
+    for path in islice(sound_hand_files(run), _SEARCHED_FILES):
         with suppress(RunError):
             hands = read_frame(path).filter(pl.col("events").list.len() <= LONGEST)
             keys = [pl.col("pot"), pl.col("payouts").list.max(), -pl.col("hand")]

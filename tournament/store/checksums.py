@@ -8,8 +8,7 @@ from typing import Any
 
 from tournament.bots.sources import sha256_of
 from tournament.config.yaml_file import read_yaml
-from tournament.errors import InputError
-from tournament.store.files import write_whole
+from tournament.store.sealed_json import SEAL, read_sealed, write_sealed
 
 _FREE_KEYS = ("hands", "cluster", "isolated")  # These may change while the run goes on.
 
@@ -23,29 +22,48 @@ def _config_sum(config: Mapping[str, Any]) -> str:
 
 def save_checksums(run: Path, config: Mapping[str, Any], files: Iterable[Path]) -> None:
     sums = {path.relative_to(run).as_posix(): sha256_of(path) for path in files}
-    content = {"config": _config_sum(config), "files": sums}
-    write_whole(run / "checksums.json", json.dumps(content, indent=2).encode() + b"\n")
+    write_sealed(run / "checksums.json", {"config": _config_sum(config), "files": sums})
 
 
-def check_inputs(run: Path) -> bool:
-    """Raises InputError if any has changed. False for a run that kept no checksums."""
-    path = run / "checksums.json"
+def _saved_sums(run: Path) -> tuple[str, dict[str, str]] | None:
+    """Of the config and of the bots' files. None if checksums.json is missing or damaged."""
     try:
-        content = json.loads(path.read_bytes())
-        config, files = content["config"], dict(content["files"])
-    except FileNotFoundError:
-        return False
-    except (ValueError, KeyError, TypeError, RecursionError):
-        raise InputError(f"{path} is damaged: it is not a run's checksums.") from None
-    changed = [
-        name
-        for name, checksum in files.items()
-        if not (run / name).is_file() or sha256_of(run / name) != checksum
-    ]
-    changed += ["config.yaml"] * (_config_sum(read_yaml(run / "config.yaml")) != config)
-    if changed:
-        raise InputError(
-            f"{run / changed[0]} has changed since the run began, so the run cannot go on. Undo "
-            f"the change, or start afresh: tournament run {run / 'config.yaml'}"
-        )
-    return True
+        content = json.loads((path := run / "checksums.json").read_bytes())
+        if SEAL in content and read_sealed(path) is None:
+            return None
+        return content["config"], dict(content["files"])
+    except (FileNotFoundError, ValueError, KeyError, TypeError, RecursionError):
+        return None
+
+
+def has_checksums(run: Path) -> bool:
+    return _saved_sums(run) is not None
+
+
+def changed_input(run: Path) -> Path | None:
+    """The first that is not as it was when the run began, if checksums.json can tell."""
+    if (sums := _saved_sums(run)) is None:
+        return None
+    config, files = sums
+    for name, checksum in files.items():
+        if not (run / name).is_file() or sha256_of(run / name) != checksum:
+            return run / name
+    return None if _config_sum(read_yaml(run / "config.yaml")) == config else run / "config.yaml"
+
+
+def _bot_files(run: Path) -> list[Path]:
+    paths = sorted((run / "bots").rglob("*"))
+    return [path for path in paths if path.is_file() and path.parent.name != "__pycache__"]
+
+
+def restore_checksums(run: Path) -> None:
+    """Of the inputs as they are now."""
+    save_checksums(run, read_yaml(run / "config.yaml"), _bot_files(run))
+
+
+def added_files(run: Path) -> list[Path]:
+    """Those in bots/ that the run did not put there. A link to a large file has its own sum."""
+    if (sums := _saved_sums(run)) is None:
+        return []
+    listed = {run / name for name in sums[1]}
+    return [path for path in _bot_files(run) if path not in listed and not path.is_symlink()]

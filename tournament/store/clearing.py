@@ -3,6 +3,7 @@
 import shutil
 from pathlib import Path
 
+from tournament.store.hand_index import INDEX
 from tournament.store.results import remove_tables
 
 _DISCARDED = ".discarded"
@@ -17,6 +18,7 @@ def clear_results(folder: Path) -> None:
     remove_tables(folder)
     tidy(folder)
     (folder / "blocks").rename(folder / _DISCARDED)
+    (folder / INDEX).unlink(missing_ok=True)
     if (folder / "hands").exists():
         shutil.rmtree(folder / "hands")
     tidy(folder)

@@ -1,15 +1,20 @@
 """Recorded hands: Parquet files under hands/, with a row for each hand."""
 
-from contextlib import suppress
+import warnings
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from engine_ext.bindings.values import EVENT_KINDS
+from tournament.config.yaml_file import read_yaml
 from tournament.errors import RunError
-from tournament.store.files import read_frame, write_frame
-from tournament.store.migrate import upgraded_hands
+from tournament.store import migrate
+from tournament.store.hand_index import INDEX, read_index
+from tournament.store.manifest import read_manifest
 
 EVENT = pl.Struct(
     {
@@ -45,61 +50,53 @@ _COLUMNS: dict[str, Any] = {
     "chairs": pl.List(pl.Int64),
 }
 SCHEMA = pl.Schema(_COLUMNS)
-FILE_BYTES = 8 << 20  # Of hands in memory, before they are written.
-# Parquet's statistics would double the time, and pages that fit in the cache save a fifth.
-_QUICKLY = {"compression_level": 1, "statistics": False, "data_page_size": 64 << 10}
 
 
-class HandWriter:
-    def __init__(self, run: Path, written: int = 0) -> None:
-        self._folder = run / "hands"
-        self._pending: list[pl.DataFrame] = []
-        self._bytes = 0.0
-        self._written = written
+def row_numbers(hands: pl.DataFrame, matchups: int) -> NDArray[np.int64]:
+    """For each hand, the row of the ledger that it was played in."""
+    return (hands["block"] * matchups + hands["matchup"]).to_numpy()
 
-    def start_after(self, block: int, matchup: int) -> None:
-        """Drop the hands of later rows, which will be played again."""
-        is_earlier = pl.col("block") < block
-        is_kept = is_earlier | ((pl.col("block") == block) & (pl.col("matchup") <= matchup))
-        for path in reversed(hand_files(self._folder.parent)):
-            try:
-                hands = read_frame(path)
-            except RunError:
-                set_aside(path)
-                continue
-            kept = hands.filter(is_kept)
-            if kept.is_empty():
-                path.unlink()
-                continue
-            if len(kept) < len(hands):
-                write_frame(path, kept)
-            self._written = int(path.stem) + len(kept)
-            return
 
-    def add(self, hands: pl.DataFrame | None) -> None:
-        if hands is not None:
-            self._pending.append(hands)
-            self._bytes += hands.estimated_size()
-        if self._bytes >= FILE_BYTES:
-            self.flush()
+def files_on_disk(run: Path) -> list[Path]:
+    return sorted((run / "hands").glob("*.parquet"))
 
-    def flush(self) -> None:
-        if self._pending:
-            hands = pl.concat(self._pending)
-            self._folder.mkdir(exist_ok=True)
-            path = self._folder / f"{self._written:015d}.parquet"
-            write_frame(path, hands, **_QUICKLY)
-            self._written += len(hands)
-            self._pending, self._bytes = [], 0
+
+def _checked_files(run: Path) -> list[Path]:
+    manifest, files = read_manifest(run), read_index(run)
+    if files is None and not migrate.seals_outputs(manifest.format_version):
+        has_all = read_yaml(run / "config.yaml").get("record") == "all"
+        paths = files_on_disk(run)
+        migrate.check_unindexed_hands(run, paths, manifest.hands_played if has_all else 0)
+        return paths
+    if files is None:
+        if manifest.hands_played:
+            raise RunError(f"{run / INDEX} is missing or damaged.")
+        return []
+    for file in files:
+        if damage := file.damage(run):
+            raise RunError(damage)
+    if any(file.is_short for file in files):
+        warnings.warn(
+            f"{run} lacks some recorded hands: they were lost, and did not play the same again.",
+            stacklevel=2,
+        )
+    return [file.path(run) for file in files if file.hands]
 
 
 def hand_files(run: Path) -> list[Path]:
-    return sorted((run / "hands").glob("[0-9]*.parquet"))
+    """All of them, in order. Raises RunError if any is missing or damaged."""
+    try:
+        return _checked_files(run)
+    except RunError as error:
+        raise RunError(f"{error} `tournament resume` records the hands again.") from None
 
 
-def set_aside(path: Path) -> None:
-    """Until its hands have been recorded again."""
-    path.rename(path.with_suffix(".damaged"))
+def sound_hand_files(run: Path) -> Iterator[Path]:
+    """For a reader that can do without the rest. Each is checked only when it is reached."""
+    if (files := read_index(run)) is not None:
+        yield from (file.path(run) for file in files if file.hands and not file.damage(run))
+    elif not migrate.seals_outputs(read_manifest(run).format_version):
+        yield from files_on_disk(run)
 
 
 def in_schema(hands: pl.DataFrame, game: str | None = None) -> pl.DataFrame:
@@ -108,13 +105,6 @@ def in_schema(hands: pl.DataFrame, game: str | None = None) -> pl.DataFrame:
         name: pl.lit(game if name == "game" else None) for name in SCHEMA if name not in hands
     }
     return hands.with_columns(**missing).select(SCHEMA.names()).cast(SCHEMA)
-
-
-def upgrade_hands(run: Path, game: str) -> None:
-    """The files of one run must agree."""
-    for path in hand_files(run):
-        with suppress(RunError):  # One that is damaged is recorded again.
-            write_frame(path, upgraded_hands(in_schema(read_frame(path), game), 3))
 
 
 def scan_hands(run: Path) -> pl.LazyFrame:

@@ -114,6 +114,14 @@ def read_segment(path: Path) -> Results:
     return Results(rows, incidents, finishes)
 
 
+def read_sealed_segment(path: Path) -> Results:
+    """As `read_segment`, but it must have its checksum, which is lost if a program rewrites it."""
+    with reading(path) as content:
+        if "crc32" not in pl.read_parquet_metadata(io.BytesIO(content)):
+            raise RunError(f"{path} has been changed: it has no checksum.")
+    return read_segment(path)
+
+
 def read_segments(found: Iterable[tuple[int, Path]]) -> Iterator[Results]:
     """Raises RunError for a damaged or missing segment."""
     expected = 0

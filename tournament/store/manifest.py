@@ -10,7 +10,8 @@ from typing import Any
 from tournament.errors import InputError
 from tournament.stats import stopping
 from tournament.stats.terms import Terms
-from tournament.store.files import write_whole
+from tournament.store import migrate
+from tournament.store.sealed_json import SEAL, read_sealed, write_sealed
 
 FORMAT_VERSION = 4
 
@@ -47,7 +48,7 @@ class Manifest(Terms):
 
     def write(self, run: Path) -> None:
         content = {"format_version": self.format_version} | asdict(self)
-        write_whole(run / "manifest.json", json.dumps(content, indent=2).encode() + b"\n")
+        write_sealed(run / "manifest.json", content)
 
 
 def _with_earlier_rulings(saved: Manifest, content: dict[str, Any]) -> Manifest:
@@ -92,3 +93,13 @@ def read_manifest(run: Path) -> Manifest:
         raise InputError(f"cannot read {path}: {error.strerror}.") from None
     except (ValueError, KeyError, TypeError, RecursionError):
         raise InputError(f"{path} is damaged: it is not a run's manifest.") from None
+
+
+def is_intact(run: Path, manifest: Manifest) -> bool:
+    """Whether the saved manifest is as it was written, as far as its format can tell."""
+    path = run / "manifest.json"
+    if read_sealed(path) is not None:
+        return True
+    return not migrate.seals_outputs(manifest.format_version) and SEAL not in json.loads(
+        path.read_bytes()
+    )

@@ -1,12 +1,59 @@
 """What a run of format 3 stored, read as today's."""
 
+from collections.abc import Iterable
+from pathlib import Path
 from typing import TypeVar
 
 import polars as pl
 
 from engine_ext.bindings.values import CLOSING_KINDS
+from tournament.errors import RunError
+from tournament.store.files import reading
 
 Frame = TypeVar("Frame", pl.DataFrame, pl.LazyFrame)
+# What follows from the intervals, which format 3 worked out by an earlier rule.
+_BY_INTERVALS = ("ci_low", "ci_high", "verdict", "best_rank", "worst_rank", "runoff_rank")
+
+
+def seals_outputs(version: int) -> bool:
+    """Whether the manifest, the report and the hands have checksums."""
+    return version > 3
+
+
+def caps_samples(version: int) -> bool:
+    """Format 3 sampled whole events, however long."""
+    return version > 3
+
+
+def unchecked(version: int) -> str | None:
+    """What `verify` cannot check."""
+    if version > 3:
+        return None
+    return (
+        "This folder has format 3, so these were not checked: its intervals and the verdicts and "
+        "best, worst and runoff ranks that follow from them, its report, and the manifest's times "
+        "and versions. `tournament resume` brings the folder up to date."
+    )
+
+
+def comparable_keys(version: int, keys: Iterable[str]) -> list[str]:
+    """Of a saved manifest. Format 3 counted seats only in events."""
+    return [key for key in keys if version > 3 or key != "seats"]
+
+
+def saved_tables(version: int, names: list[str]) -> list[str]:
+    """Those of a run's tables that its folder must have."""
+    return names if version > 1 else ["standings", "matchups"]
+
+
+def comparable_tables(
+    version: int, stored: pl.DataFrame, derived: pl.DataFrame
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Both, with only what must be the same in them."""
+    if version > 3:
+        return stored, derived
+    names = [name for name in stored.columns if name not in _BY_INTERVALS]
+    return stored.select(names), derived.select(name for name in names if name in derived)
 
 
 def upgraded_hands(hands: Frame, format_version: int) -> Frame:
@@ -19,3 +66,21 @@ def upgraded_hands(hands: Frame, format_version: int) -> Frame:
     )
     ended_in = played.forward_fill().alias("round")
     return hands.with_columns(pl.col("events").list.eval(event.with_fields(ended_in)))
+
+
+def upgraded_unindexed_hands(hands: pl.DataFrame) -> pl.DataFrame:
+    """With no index, they may be of format 3. Later ones come out as they were."""
+    return upgraded_hands(hands, 3)
+
+
+def check_unindexed_hands(run: Path, paths: list[Path], least: int) -> None:
+    """Format 3 had no index, but named each file for the number of hands before it."""
+    count = 0
+    for path in paths:
+        if path.stem != f"{count:015d}":
+            raise RunError(f"the hands before those of {path} are missing.")
+        with reading(path) as content:
+            count += len(pl.read_parquet(content))
+    has_lost_all = not paths and (run / "hands").exists()
+    if count < least or has_lost_all or any((run / "hands").glob("*.damaged")):
+        raise RunError(f"some of the files in {run / 'hands'} are missing.")

@@ -54,11 +54,21 @@ def remove_tables(run: Path) -> None:
         (run / f"{name}.parquet").unlink(missing_ok=True)
 
 
-def save_tables(run: Path, summary: Summary, terms: Terms) -> None:
-    for name in [*TABLES, *["games"] * bool(terms.games), *["finishes"] * bool(terms.entrants)]:
-        write_frame(run / f"{name}.parquet", getattr(summary, name))
+def table_names(terms: Terms) -> list[str]:
+    names = list(TABLES)
+    if terms.games:
+        names.append("games")
     if terms.entrants:
-        write_pieces(run / "places.parquet", summary.places, PLACES_SCHEMA)
+        names += ["finishes", "places"]
+    return names
+
+
+def save_tables(run: Path, summary: Summary, terms: Terms) -> None:
+    for name in table_names(terms):
+        if name == "places":
+            write_pieces(run / "places.parquet", summary.places, PLACES_SCHEMA)
+        else:
+            write_frame(run / f"{name}.parquet", getattr(summary, name))
 
 
 class Run:
@@ -130,7 +140,7 @@ class Run:
 
     @property
     def hands(self) -> pl.LazyFrame:
-        """The recorded hands, a row for each."""
+        """The recorded hands, a row for each. Raises RunError if any are missing or damaged."""
         return upgraded_hands(scan_hands(self.path), self._manifest.format_version)
 
     @cached_property

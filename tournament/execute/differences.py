@@ -1,0 +1,92 @@
+"""Where saved rows and hands differ from the same rows played again."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from tournament.errors import RunError
+from tournament.execute.job import Job
+from tournament.formats.rows import NOT_COUNTED, Results, differing
+from tournament.store.hand_index import INDEX
+
+# Others depend on the machine and the moment.
+_REPEATED_KINDS = ("exception", "illegal_action", "wrong_type")
+_REMEDY = f"Without any {INDEX}, `tournament resume` records all hands again."
+
+
+def place_of(job: Job, row: np.void) -> str:
+    return f"block {row['block']} ({', '.join(list(job.bots)[bot] for bot in row['bots'])})"
+
+
+def _fault_counts(batch: Results) -> Counter[tuple[tuple[int, int], str, str]]:
+    counts: Counter[tuple[tuple[int, int], str, str]] = Counter()
+    for incident in batch.incidents:
+        if incident.kind in _REPEATED_KINDS:
+            counts[incident.row, incident.bot, incident.kind] += incident.count
+    return counts
+
+
+def _changes(new: Results, old: Results) -> Iterator[tuple[int, str]]:
+    """Rows by their index, each with what differs. Of each sort, only the first."""
+    for index in np.flatnonzero(differing(new.rows, old.rows))[:1]:
+        was, now = old.rows["chips"][index].tolist(), new.rows["chips"][index].tolist()
+        yield (
+            index,
+            ("the play was not the same" if was == now else f"the chips were {was}, and now {now}"),
+        )
+    for column in old.rows.dtype.names or ():
+        saved, played = (batch.rows[column].reshape(len(old), -1) for batch in (old, new))
+        differs = (saved != played).any(axis=1) & (saved != NOT_COUNTED).any(axis=1)
+        for index in np.flatnonzero(differs)[:1]:
+            was, now = old.rows[column][index].tolist(), new.rows[column][index].tolist()
+            yield index, f"its {column} was {was}, and now {now}"
+    if new.finishes != old.finishes:
+        is_same = map(bytes.__eq__, new.finishes, old.finishes)
+        yield [*is_same, False].index(False), "the places were not the same"
+    before, after = _fault_counts(old), _fault_counts(new)
+    for key in sorted((before - after) | (after - before))[:1]:
+        row, bot, kind = key
+        index = old.rows[["block", "matchup"]].tolist().index(row)
+        yield index, f"{bot} had {before[key]} faults of kind {kind}, and now {after[key]}"
+
+
+def compare_rows(job: Job, new: Results, old: Results) -> None:
+    """Raises RunError, naming the first row that differs in anything."""
+    if first := min(_changes(new, old), key=lambda change: change[0], default=None):
+        advice = " `tournament check-bot` tells if a bot repeats itself." if job.guests else ""
+        raise RunError(f"{place_of(job, old.rows[first[0]])} differs: {first[1]}.{advice}")
+
+
+class HandComparer:
+    """Holds the saved hands, file by file, against those that are played again."""
+
+    def __init__(self, saved: Iterator[tuple[Path, pl.DataFrame]]) -> None:
+        self._saved = saved
+        self._path, self._left = Path(), pl.DataFrame()
+
+    def _has_more(self) -> bool:
+        while self._left.is_empty():
+            if (more := next(self._saved, None)) is None:
+                return False
+            self._path, self._left = more
+        return True
+
+    def add(self, hands: pl.DataFrame) -> None:
+        """Raises RunError unless these are the next saved ones."""
+        while len(hands):
+            if not self._has_more():
+                raise RunError(f"hand {hands['hand'][0]} is missing from hands/. {_REMEDY}")
+            count = min(len(hands), len(self._left))
+            old, self._left = self._left[:count], self._left[count:]
+            new, hands = hands[:count], hands[count:]
+            if not old.equals(new.select(name for name in new.columns if name in old)):
+                raise RunError(
+                    f"{self._path} does not hold the hands that the run plays. {_REMEDY}"
+                )
+
+    def finish(self) -> None:
+        if self._has_more():
+            raise RunError(f"{self._path} holds hands that the run does not play. {_REMEDY}")

@@ -1,0 +1,154 @@
+"""Writing hands/, and keeping its index true however the run was stopped."""
+
+import io
+import zlib
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from tournament.errors import RunError
+from tournament.store.files import read_frame, write_whole
+from tournament.store.hand_index import HandFile, Position, read_index, write_index
+from tournament.store.hands import files_on_disk, row_numbers
+from tournament.store.ledger import segments
+
+FILE_BYTES = 8 << 20  # Of hands in memory, before they are written.
+_FIRST = Position(0, 0)
+_UNCHECKED = ".unchecked"
+
+
+def _write(run: Path, start: Position, hands: pl.DataFrame) -> HandFile:
+    buffer = io.BytesIO()
+    # Parquet's statistics would double the time, and pages that fit in the cache save a fifth.
+    hands.write_parquet(buffer, compression_level=1, statistics=False, data_page_size=64 << 10)
+    content = buffer.getvalue()
+    file = HandFile(start, len(hands), zlib.crc32(content))
+    (run / "hands").mkdir(exist_ok=True)
+    write_whole(file.path(run), content)
+    return file
+
+
+def position_after(position: Position, rows: NDArray[np.int64]) -> Position:
+    """Once hands of these rows have followed."""
+    last = int(rows[-1])
+    before = position.hand if last == position.row else 0
+    return Position(last, before + len(rows) - int(rows.searchsorted(last)))
+
+
+class HandWriter:
+    """Cuts hands into files as they come, from `start` on, and lists those in `files`."""
+
+    def __init__(self, run: Path, matchups: int, start: Position | None) -> None:
+        """With no `start`, the first file starts with the row of its first hand."""
+        self._run, self._matchups = run, matchups
+        self.files: list[HandFile] = []
+        self._start, self._next = start, start or _FIRST
+        self._pending: list[pl.DataFrame] = []
+        self._bytes = 0.0
+
+    def add(self, hands: pl.DataFrame) -> None:
+        rows = row_numbers(hands, self._matchups)
+        if self._start is None:
+            self._start = max(self._next, Position(int(rows[0]), 0))
+        self._next = position_after(self._next, rows)
+        self._pending.append(hands)
+        self._bytes += hands.estimated_size()
+        if self._bytes >= FILE_BYTES:
+            self.flush()
+
+    def flush(self) -> None:
+        if self._pending and self._start is not None:
+            self.files.append(_write(self._run, self._start, pl.concat(self._pending)))
+            self._pending, self._bytes, self._start = [], 0, None
+
+
+class RecordedHands:
+    """The recorded hands of a run whose folder is locked.
+
+    A file is written before the index that lists it, and the index before the ledger's rows. So a
+    file that is not listed is never needed.
+    """
+
+    def __init__(self, run: Path, matchups: int) -> None:
+        self.run, self._matchups = run, matchups
+        self._writer = HandWriter(run, matchups, _FIRST)
+        files = read_index(run)
+        if files is None:
+            # Nothing vouches for these files, so they are only a last resort for mending.
+            for path in files_on_disk(run):
+                path.rename(path.with_suffix(_UNCHECKED))
+            files = [HandFile(_FIRST, 0, None)] if segments(run) else []
+        self.files = files
+        self._is_saved = False
+
+    def add(self, hands: pl.DataFrame) -> None:
+        self._writer.add(hands)
+
+    def save(self) -> None:
+        self._writer.flush()
+        if self._writer.files or not self._is_saved:
+            self.files += self._writer.files
+            self._writer.files.clear()
+            write_index(self.run, self.files)
+            self._is_saved = True
+
+    def replace(self, files: list[HandFile]) -> None:
+        """List these and no others, and remove the rest."""
+        self.files, self._is_saved = files, False
+        self._writer = HandWriter(self.run, self._matchups, None if files else _FIRST)
+        self.save()
+        listed = {file.path(self.run) for file in files if file.hands}
+        unwanted = [path for path in files_on_disk(self.run) if path not in listed]
+        if all(file.checksum is not None for file in files):
+            unwanted += (self.run / "hands").glob(f"*{_UNCHECKED}")
+        for path in unwanted:
+            path.unlink()
+
+    def end_at(self, row: int) -> None:
+        """Drop the hands of this row and of later ones, which will be played again."""
+        files = [file for file in self.files if file.start.row < row]
+        if files and (last := files[-1]).hands and not last.damage(self.run):
+            hands = read_frame(last.path(self.run))
+            kept = hands[: int(row_numbers(hands, self._matchups).searchsorted(row))]
+            if len(kept) < len(hands):
+                files[-1] = replace(_write(self.run, last.start, kept), is_short=last.is_short)
+        self.replace(files)
+
+    def distrust(self, rows: range) -> None:
+        """These rows were lost from the ledger, and may have gone otherwise this time."""
+        starts = [file.start for file in self.files]
+        first = max(bisect_right(starts, (rows.start, 0)) - 1, 0)
+        for index in range(first, bisect_left(starts, (rows.stop, 0))):
+            self.files[index], self._is_saved = replace(self.files[index], checksum=None), False
+        for path, span in list(self._unchecked.items()):
+            if span.start < rows.stop and rows.start < span.stop:
+                del self._unchecked[path]
+                path.unlink()
+
+    def unchecked(self, rows: range) -> Iterator[pl.DataFrame]:
+        """What the files that had no index hold of these rows."""
+        for path, span in self._unchecked.items():
+            if span.start < rows.stop and rows.start < span.stop:
+                hands = read_frame(path)
+                numbers = row_numbers(hands, self._matchups)
+                if (is_wanted := (numbers >= rows.start) & (numbers < rows.stop)).any():
+                    yield hands.filter(is_wanted)
+
+    @cached_property
+    def _unchecked(self) -> dict[Path, range]:
+        """The rows of each that can be read."""
+        spans = {}
+        for path in sorted((self.run / "hands").glob(f"*{_UNCHECKED}")):
+            try:
+                rows = row_numbers(read_frame(path), self._matchups)
+            except (RunError, pl.exceptions.PolarsError):
+                continue
+            if len(rows):
+                spans[path] = range(rows[0], rows[-1] + 1)
+        return spans
