@@ -82,7 +82,7 @@ class HandComparer:
             count = min(len(hands), len(self._left))
             old, self._left = self._left[:count], self._left[count:]
             new, hands = hands[:count], hands[count:]
-            if not old.equals(new.select(name for name in new.columns if name in old)):
+            if not old.equals(new):
                 raise RunError(
                     f"{self._path} does not hold the hands that the run plays. {_REMEDY}"
                 )

@@ -23,8 +23,8 @@ from tournament.execute.sizing import UNLIMITED
 from tournament.formats.rows import LedgerTotals, Results, hands_dealt
 from tournament.store import migrate
 from tournament.store.checksums import added_files, changed_input, has_checksums
-from tournament.store.files import read_frame
-from tournament.store.hands import files_on_disk, hand_files, row_numbers
+from tournament.store.files import read_frame, reading
+from tournament.store.hands import files_on_disk, hand_files, in_schema, row_numbers
 from tournament.store.inspection import check_manifest, check_tables
 from tournament.store.ledger import read_sealed_segment, read_segments, segments
 from tournament.store.manifest import Manifest, read_manifest
@@ -129,8 +129,10 @@ def _saved_hands(check: Verification, paths: list[Path]) -> Iterator[tuple[Path,
         if check.blocks is not None:
             is_wanted &= np.isin(keys["block"], check.blocks)
         if is_wanted.any():
-            hands = read_frame(path).filter(is_wanted)
-            yield path, migrate.upgraded_hands(hands, check.manifest.format_version)
+            with reading(path) as content:
+                hands = in_schema(pl.read_parquet(content), check.plan.job.structure.name)
+                hands = migrate.upgraded_hands(hands, check.manifest.format_version)
+            yield path, hands.filter(is_wanted)
 
 
 def _play_again(check: Verification, paths: list[Path], pools: Pools, listener: Listener) -> None:
