@@ -24,7 +24,7 @@ _RUN_EXAMPLES = """examples:
 
 _COMMANDS = {
     "run": "play a tournament and print the standings",
-    "resume": "go on with a run that stopped, or make one longer",
+    "resume": "go on with a run or a sweep that stopped, or make one longer",
     "report": "print a run's results and write its report.html, even while it plays",
     "compare": "show how two runs' configs and results differ",
     "check-bot": "test a bot briefly, for faults, speed and repeating itself",
@@ -148,5 +148,6 @@ def main(words: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except OSError as error:
-        print(f"error: {error}", file=sys.stderr)
+        words = import_module("tournament.store.files").failure_words
+        print(f"error: {harmless(words(error, 'the output or a scratch file'))}.", file=sys.stderr)
         return 1

@@ -6,6 +6,7 @@ from pathlib import Path
 from tournament.errors import unknown
 from tournament.report.handout import write_handouts
 from tournament.report.text import counted
+from tournament.store.files import all_or_nothing
 from tournament.store.folder import check_unused
 from tournament.store.results import load
 
@@ -18,7 +19,8 @@ def main(options: Namespace) -> int:
         if bot not in entered:
             raise unknown("bot", bot, entered)
     check_unused(out)
-    hands = write_handouts(run, out, bots).total()
+    with all_or_nothing(out):
+        hands = write_handouts(run, out, bots).total()
     print(f"Wrote {counted(len(bots), 'folder')} in {out}, with {counted(hands, 'hand')} in all.")
     if hands:
         print(

@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from tournament.errors import RunError
 from tournament.execute.plan import Plan
 from tournament.report import terminal
 from tournament.report.heading import heading
 from tournament.report.page import write_report
 from tournament.report.progress import Console
+from tournament.store.files import failure_words
 from tournament.store.outcome import Outcome
 
 Say = Callable[[str], None]
@@ -26,6 +28,10 @@ def announce(plan: Plan, saved_run: Path | None, say: Say, console: Console) -> 
 def conclude(plan: Plan, outcome: Outcome, go_on: str, say: Say) -> None:
     """Raises KeyboardInterrupt if the run was cut short. `go_on` would finish it."""
     say("\n" + terminal.results(outcome, plan.job.places, go_on))
-    write_report(outcome)
+    try:
+        write_report(outcome)
+    except OSError as error:
+        cause = failure_words(error, outcome.folder)
+        raise RunError(f"{cause}. The results are saved. To finish: {go_on}") from None
     if outcome.manifest.status != "complete":
         raise KeyboardInterrupt

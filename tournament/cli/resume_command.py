@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from tournament.cli.playing import announce, conclude
+from tournament.cli.sweep import resume_sweep
 from tournament.config.overrides import parse_keys
 from tournament.errors import RunError
 from tournament.execute.conduct import carry_on
@@ -13,10 +14,14 @@ from tournament.execute.pools import Pools
 from tournament.execute.resume import reopened
 from tournament.report.progress import Console
 from tournament.store.outcome import resume_command
+from tournament.store.sweep import is_sweep
 
 
 def main(options: Namespace) -> int:
     folder, overrides = Path(options.folder).expanduser(), parse_keys(options.words, "resume")
+    if is_sweep(folder):
+        resume_sweep(folder, overrides, options.words)
+        return 0
     with Pools() as pools:
         say = partial(print, file=pools.stdout, flush=True)
         with Console() as console, reopened(folder, overrides, pools, console) as (plan, manifest):

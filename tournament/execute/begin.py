@@ -8,6 +8,7 @@ from tournament.execute.cluster.start import is_ray_job
 from tournament.execute.plan import Plan
 from tournament.execute.pools import Pools
 from tournament.execute.signals import uninterrupted
+from tournament.store.files import all_or_nothing
 from tournament.store.folder import claim_folder, save_inputs
 from tournament.store.manifest import Manifest
 
@@ -28,7 +29,7 @@ def folder_for(plan: Plan, name: str, pools: Pools) -> Path:
 def begin(plan: Plan, out: Path) -> Manifest:
     """Save in an empty folder all that it takes to resume the run. The folder must be locked."""
     manifest = new_manifest(plan)
-    with uninterrupted():
+    with uninterrupted(), all_or_nothing(out):
         save_inputs(out, plan.config, plan.guest_entries)
         manifest.write(out)
     return manifest

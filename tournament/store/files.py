@@ -1,16 +1,49 @@
 """Whole files, written so that a crash never leaves half of one."""
 
+import errno
 import io
 import os
+import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import polars as pl
 from polars.io.plugins import register_io_source
 
-from tournament.errors import RunError
+from tournament.errors import InputError, RunError
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+def failure_words(error: OSError, place: object) -> str:
+    """What went wrong, and where. `place` is for an error that names no file, as writes do not."""
+    if error.errno in _NO_ROOM:
+        return f"cannot write {error.filename2 or error.filename or place}: {error.strerror}"
+    return f"{error.filename or place}: {error.strerror or error}"
+
+
+@contextmanager
+def all_or_nothing(folder: Path) -> Iterator[None]:
+    """For filling a folder that is new or empty. A failure empties it, so that a retry can use it.
+
+    Raises InputError if another process has filled it meanwhile, and RunError if a write fails.
+    """
+    if folder.is_dir() and any(path.name != ".lock" for path in folder.iterdir()):
+        raise InputError(f"out: another run has just taken {folder}. Pick a new folder.")
+    try:
+        yield
+    except BaseException as error:
+        with suppress(OSError):
+            for path in list(folder.iterdir()):
+                if path.is_dir() and not path.is_symlink():
+                    shutil.rmtree(path)
+                else:
+                    path.unlink()
+        if isinstance(error, OSError):
+            raise RunError(f"{failure_words(error, folder)}. Nothing was kept.") from None
+        raise
 
 
 @contextmanager
@@ -23,8 +56,13 @@ def whole_file(path: Path) -> Iterator[BinaryIO]:
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)
+    except OSError as error:
+        if error.errno and error.filename in (None, str(partial)):
+            raise OSError(error.errno, error.strerror, str(path)) from None
+        raise
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):
+            partial.unlink()
 
 
 def write_whole(path: Path, content: bytes) -> None:
@@ -39,12 +77,35 @@ def write_frame(path: Path, frame: pl.DataFrame, **options: Any) -> None:
     write_whole(path, buffer.getvalue())
 
 
+class _Sink(io.RawIOBase):
+    """Passes writes on to a file, and keeps the error that Polars would reword as its own."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+        self.failure: OSError | None = None
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, content: Any) -> int:
+        try:
+            return self._file.write(content)
+        except OSError as error:
+            self.failure = error
+            raise
+
+
 def write_pieces(
     path: Path, pieces: Callable[[], Iterator[pl.DataFrame]], schema: pl.Schema
 ) -> None:
     """One table, without ever holding all of it."""
     with whole_file(path) as file:
-        register_io_source(lambda *_: pieces(), schema=schema).sink_parquet(file)
+        sink: Any = _Sink(file)
+        try:
+            register_io_source(lambda *_: pieces(), schema=schema).sink_parquet(sink)
+        finally:
+            if sink.failure:
+                raise sink.failure
 
 
 @contextmanager

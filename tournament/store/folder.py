@@ -19,9 +19,12 @@ from tournament.store.checksums import save_checksums
 from tournament.store.files import write_whole
 from tournament.store.manifest import read_manifest
 from tournament.store.outcome import resume_command
+from tournament.store.sweep import SWEEP_TABLE, is_sweep
 
 
 def _is_unfinished(folder: Path) -> bool:
+    if is_sweep(folder):
+        return not (folder / SWEEP_TABLE).exists()
     try:
         return read_manifest(folder).status != "complete"
     except InputError:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tournament.stats.standings import Summary
 from tournament.store.manifest import Manifest
+from tournament.store.sweep import is_sweep
 
 
 @dataclass(frozen=True)
@@ -38,4 +39,6 @@ class Outcome:
 
 
 def resume_command(folder: Path) -> str:
+    if folder.name.isdigit() and is_sweep(folder.parent):
+        folder = folder.parent  # That finishes this run, and those after it.
     return f"tournament resume {shlex.quote(str(folder))}"

@@ -1,0 +1,133 @@
+"""The runs of `tournament run -m`, played one after another or resumed as a whole."""
+
+import shlex
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from tournament.cli.playing import Say, announce, conclude
+from tournament.config.overrides import Arguments
+from tournament.config.yaml_file import read_yaml
+from tournament.errors import InputError, RunError
+from tournament.execute.begin import begin, folder_for
+from tournament.execute.conduct import carry_on
+from tournament.execute.plan import make_plan
+from tournament.execute.pools import Pools
+from tournament.execute.resume import reopened
+from tournament.execute.signals import uninterrupted
+from tournament.keys import fresh_seed
+from tournament.report.multirun import overview, run_rows
+from tournament.report.progress import Console
+from tournament.store.files import all_or_nothing, write_frame
+from tournament.store.folder import claim_folder
+from tournament.store.lock import locked
+from tournament.store.manifest import read_manifest
+from tournament.store.outcome import Outcome, resume_command
+from tournament.store.results import REPORT, derive_summary
+from tournament.store.sweep import SWEEP_TABLE, Swept, read_sweep, write_sweep
+
+
+class _Overview:
+    """Gathers the runs' standings into the sweep's one table."""
+
+    def __init__(self, root: Path, runs: list[Swept], say: Say) -> None:
+        self._root, self._runs, self._say = root, runs, say
+        self._file = root.absolute() / SWEEP_TABLE  # A bot may change the working folder.
+        self._tables: list[pl.DataFrame] = []
+        self._shortfalls: list[str] = []
+        self._gap = ""
+
+    def introduce(self, index: int) -> None:
+        words = " ".join(f"{key}={value}" for key, value in self._runs[index].items())
+        self._say(f"{self._gap}Run {index}: {words}".rstrip(": "))
+        self._gap = "\n"
+
+    def add(self, index: int, outcome: Outcome, fails_if_worse: bool) -> None:
+        self._tables.append(run_rows(index, self._runs[index], outcome))
+        if fails_if_worse and outcome.shortfall:
+            self._shortfalls.append(f"run {index}: {outcome.shortfall}")
+
+    def finish(self) -> None:
+        """Raises RunError if any run failed `fail_if_worse`."""
+        table = pl.concat(self._tables)
+        write_frame(self._file, table)
+        self._say(f"\nAll runs, also in {self._root / SWEEP_TABLE}:\n{overview(table)}")
+        if self._shortfalls:
+            raise RunError(" ".join(self._shortfalls))
+
+
+def _written(value: object) -> str:
+    return f"[{','.join(map(_written, value))}]" if isinstance(value, list) else str(value)
+
+
+def run_sweep(arguments: Arguments) -> None:
+    combinations, seed = arguments.combinations(), fresh_seed()
+    # Every run is checked before the first starts. They share a seed, and so their deals.
+    plans = [make_plan(arguments.file, overrides, seed) for overrides in combinations]
+    runs = [{key: _written(each[key]) for key in arguments.swept()} for each in combinations]
+    with Pools() as pools:
+        root = folder_for(plans[0], "multirun", pools)
+        say = partial(print, file=pools.stdout, flush=True)
+        table = _Overview(root, runs, say)
+        with locked(root):
+            # Each run's config and bots are saved first, so a resume needs nothing from outside.
+            with uninterrupted(), all_or_nothing(root):
+                write_sweep(root, runs)
+                folders = [claim_folder(str(root / str(n)), "") for n in range(len(runs))]
+                manifests = [begin(*pair) for pair in zip(plans, folders, strict=True)]
+            for index, (plan, folder) in enumerate(zip(plans, folders, strict=True)):
+                table.introduce(index)
+                with Console() as console, locked(folder):
+                    announce(plan, arguments.file and arguments.file.parent, say, console)
+                    for warning in plan.warnings:
+                        console.warn(warning)
+                    outcome = carry_on(plan, folder, manifests[index], pools, console)
+                conclude(plan, outcome, resume_command(root), say)
+                table.add(index, outcome, plan.config.fail_if_worse)
+            table.finish()
+
+
+def _is_finished(folder: Path) -> bool:
+    try:
+        return read_manifest(folder).status == "complete" and (folder / REPORT).exists()
+    except InputError:
+        return False
+
+
+def resume_sweep(root: Path, overrides: Mapping[str, Any], words: list[str]) -> None:
+    """`words` are the overrides as they were typed."""
+    runs = read_sweep(root)
+    folders = [root / str(index) for index in range(len(runs))]
+    for key in overrides.keys() & runs[0].keys():
+        raise InputError(f"the runs of {root} differ in {key}. Resume one of them: {folders[0]}")
+    with locked(root), Pools() as pools:
+        for folder in folders:
+            if not (folder / "config.yaml").exists():
+                raise InputError(
+                    f"{folder} has no config: it was removed, or the sweep was killed before its "
+                    "first hand. Resume the other runs one by one, or start the sweep again."
+                )
+        say = partial(print, file=pools.stdout, flush=True)
+        table = _Overview(root, runs, say)
+        finished = set(filter(_is_finished, folders))
+        # With a new length every run has work to do. With none left, each is checked and mended.
+        if len(finished) == len(folders) or any(not key.startswith("cluster") for key in overrides):
+            finished.clear()
+        for index, folder in enumerate(folders):
+            if folder in finished:
+                manifest = read_manifest(folder)
+                outcome = Outcome(folder, folder, manifest, derive_summary(folder, manifest))
+                table.add(index, outcome, read_yaml(folder / "config.yaml")["fail_if_worse"])
+                continue
+            table.introduce(index)
+            with Console() as console, reopened(folder, overrides, pools, console) as opened:
+                plan, manifest = opened
+                (root / SWEEP_TABLE).unlink(missing_ok=True)
+                announce(plan, folder, say, console)
+                outcome = carry_on(plan, folder, manifest, pools, console)
+            conclude(plan, outcome, " ".join([resume_command(root), *map(shlex.quote, words)]), say)
+            table.add(index, outcome, plan.config.fail_if_worse)
+        table.finish()
