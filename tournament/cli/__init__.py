@@ -20,9 +20,10 @@ _RUN_EXAMPLES = """examples:
   tournament run runs/plo/config.yaml
   tournament run -m variant=holdem,omaha limit=pot,fixed
 
-`tournament list` shows the games and bots, and names every key."""
+`tournament list` shows the games and bots, and says what each key means."""
 
 _COMMANDS = {
+    "init": "write a first bot and a config that measures it",
     "run": "play a tournament and print the standings",
     "resume": "go on with a run or a sweep that stopped, or make one longer",
     "report": "print a run's results and write its report.html, even while it plays",
@@ -33,7 +34,7 @@ _COMMANDS = {
     "export": "write a run's recorded hands as PHH hand histories, or a table as CSV",
     "handout": "write for each entrant their own log, faults, and hands as they saw them",
     "replay": "play PHH hand histories through the engine",
-    "list": "show the games, limits, bots and config keys",
+    "list": "show the games, limits and bots, and what each config key means",
 }
 
 
@@ -72,7 +73,7 @@ def _command_parser(command: str) -> _Parser:
             default=[],
             metavar="hands=TOTAL | format.events=TOTAL | cluster=...",
         )
-    elif command == "report":
+    elif command in ("init", "report"):
         parser.add_argument("folder", metavar="DIR")
     elif command == "check-bot":
         parser.add_argument("bot", metavar="BOT", help="as it would stand in bots=[...]")
