@@ -152,7 +152,9 @@ chips = st.sampled_from([1, 2, 7, 10**10, 10**11, 10**12])
 tables = st.fixed_dictionaries(
     {},
     optional={
-        "variant": st.sampled_from(["holdem", "razz", "chameleon", "horse", "short_deck"]),
+        "variant": st.sampled_from(
+            ["holdem", "razz", "chameleon", "horse", ["short_deck", "baseball"]]
+        ),
         "limit": st.sampled_from(["fixed", "spread", "pot"]),
         "format": st.sampled_from(["round_robin", "gauntlet", "ring", "sit_and_go"]),
         "small_bet": chips,
@@ -160,6 +162,11 @@ tables = st.fixed_dictionaries(
         "max_log": st.sampled_from(["1kB", "9" * 20 + "TB"]),
     },
 )
+
+
+def rules_of(structure):
+    games = [game for level in structure.games for sizes in level for game in sizes.values()]
+    return [(game.variant, game.stakes) for game in games], structure.stacks
 
 
 def check_reads_back(folder, overrides):
@@ -176,7 +183,7 @@ def check_reads_back(folder, overrides):
         assert repr(getattr(first[1], "settings", first[1])) == repr(
             getattr(second[1], "settings", second[1])
         )
-    assert again.job.structure.first.stakes == plan.job.structure.first.stakes
+    assert rules_of(again.job.structure) == rules_of(plan.job.structure)
     assert (again.job.rules, again.job.blocks) == (plan.job.rules, plan.job.blocks)
 
 

@@ -9,7 +9,7 @@ from tournament.config.structure import entrants_of
 from tournament.config.table import STACK_IN_BETS
 from tournament.errors import InputError
 
-MIN_BUY_IN_BETS = 20  # Saved configs leave it out, so it cannot change.
+MIN_BUY_IN_BETS = 20  # Configs of format 3 leave it out.
 MAX_ENTRIES = 10**9
 
 

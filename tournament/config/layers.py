@@ -37,6 +37,7 @@ _KEYS = [*(key.name for key in fields(RunConfig)), "experiment"]
 DEFAULT_VARIANT = "holdem"
 USUAL_CHOICES = {"format": "round_robin", "cluster": "local"}  # Spelt out, to share one cache.
 DEFAULT_FIELD = ["tight", "loose"]
+_FORMAT_DEFAULTS = ["format.min_buy_in", "format.max_buy_in", "format.max_matchups"]
 _READERS: dict[str, Callable[[Any, Path], Any]] = {
     "schedule": read_schedule,
     "payouts": read_payouts,
@@ -155,22 +156,29 @@ class _Merged:
         changed = set(overrides)
         both = {"variant", "seats", "format", "format.name", "format.entrants"}
         limits = {"format.min_buy_in", "format.max_buy_in", "format.schedule"}
-        stale = TABLE_DEFAULTS * bool(changed & {*both, *limits, *TABLE_DEFAULTS})
-        stale += MATCH_DEFAULTS * bool(
-            changed & {*both, "bots", "field", "game_hands", *MATCH_DEFAULTS}
-        )
-        stale += ["acpc_rules"] * bool(changed & {"bots", "field"})
-        stale += ["game_hands"] * ("variant" in changed)
-        stale += ["baseline"] * any(key in ("bots", "format") or ".grid" in key for key in changed)
+        stale: list[str] = []
+        if changed & {*both, *limits, *TABLE_DEFAULTS}:
+            stale += [*TABLE_DEFAULTS, *_FORMAT_DEFAULTS]
+        if changed & {*both, "bots", "field", "game_hands", *MATCH_DEFAULTS}:
+            stale += MATCH_DEFAULTS
+        if any(map(is_about_bots, changed)):
+            stale += ["acpc_rules", "format.max_matchups"]
+        if "variant" in changed:
+            stale.append("game_hands")
+        if any(key in ("bots", "format") or ".grid" in key for key in changed):
+            stale.append("baseline")
         if any(key in ("bots", "field") or key.endswith(".file") for key in changed):
             self.values.pop("isolated", None)  # Other code may now have the same name.
         if changed & {"bots", "field"}:
             self.values.pop("not_entered", None)
         for key, value in saved.items():
-            if key in self.values and self.values[key] == value and key not in changed:
-                self.carried.add(key)
+            given = self.sections["format"] if key in _FORMAT_DEFAULTS else self.values
+            name = key.removeprefix("format.")
+            if name in given and given[name] == value and key not in changed:
                 if key in stale:
-                    del self.values[key]
+                    del given[name]
+                else:
+                    self.carried.add(key)
 
     def config(self) -> RunConfig:
         # A mix's games and an event's levels each get their own stakes later.
@@ -182,10 +190,11 @@ class _Merged:
             usual = {key: value for key, value in usual.items() if key != "seats"}
         implied = {"limit": "spread"} if "spread" in self.values else {}
         values: dict[str, Any] = usual | implied | self.values
-        chosen = set(self.values) - self.carried
+        chosen = {*self.values, *(f"format.{key}" for key in self.sections["format"])}
+        chosen -= self.carried
         values["defaulted"] = dict.fromkeys(
             k
-            for k in [*TABLE_DEFAULTS, *MATCH_DEFAULTS, "baseline", "game_hands"]
+            for k in [*TABLE_DEFAULTS, *MATCH_DEFAULTS, *_FORMAT_DEFAULTS, "baseline", "game_hands"]
             if k not in chosen
         )
         names = {name: given["name"] for name, given in self.sections.items() if "name" in given}

@@ -22,7 +22,7 @@ from tournament.config.table import (
 from tournament.config.variants import Definition
 from tournament.errors import InputError
 
-# Saved configs leave these out, so they cannot change.
+# Saved configs leave the first of these out, so it cannot change.
 LAST_LEVEL_HANDS = 1000  # With everyone all in. Only a game whose pots are all split lasts so long.
 USUAL_SEATS = {"ring": 6, "sit_and_go": 9, "multi_table": 9}
 GAME_HANDS = 8

@@ -21,8 +21,11 @@ def line_up(config: RunConfig, entrants: list[Entrant], key: int) -> RoundRobin 
         return Events(candidates, min(candidates, entrants_of(config)), key)
     if not field:
         most = most or default_max_matchups(candidates, config.seats)
+        if config.seats > 2:  # Heads-up there is no limit: all pairs play.
+            config.format.max_matchups = most
         return RoundRobin(candidates, config.seats, most, key)
-    tables = RoundRobin(field, config.seats - 1, most or max(DEFAULT_MATCHUPS, field), key)
+    config.format.max_matchups = most or max(DEFAULT_MATCHUPS, field)
+    tables = RoundRobin(field, config.seats - 1, config.format.max_matchups, key)
     if candidates * tables.matchups > MAX_MATCHUPS:
         raise InputError(f"a run takes {MAX_MATCHUPS:,} matchups. Lower format.max_matchups.")
     return Gauntlet(candidates, tables)

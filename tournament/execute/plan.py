@@ -12,6 +12,7 @@ from engine_ext.ranking import equity
 from tournament.bots.guest import GuestBot
 from tournament.config.house import event_rules, ring_rules
 from tournament.config.layers import merge
+from tournament.config.resolved import fill_resolved
 from tournament.config.roster import Entrant, roster
 from tournament.config.schema import RunConfig
 from tournament.config.structure import set_structure
@@ -77,11 +78,10 @@ def make_plan(file: Path | None, overrides: Mapping[str, Any], seed: int | None 
     else:
         rules = ring_rules(config, structure) if config.format.name == "ring" else None
         blocks, unused = hand_blocks(config, structure, guests), []
-    filled = {key: getattr(config, key) for key in config.defaulted or {}}
-    config.defaulted = {key: value for key, value in filled.items() if value is not None}
     streams = "deck", "bots", "order", "luck", "lineups"
     deck, chance, order, luck, draw = (stream_key(config.seed, name) for name in streams)
     lineups = line_up(config, entrants, draw)
+    fill_resolved(config, definition, structure, rules)
     job = Job(
         structure=structure,
         dealing=Dealing(

@@ -90,5 +90,5 @@ class RoundRobin:
 
 
 def default_max_matchups(bots: int, seats: int) -> int:
-    """Saved configs leave this out, so it cannot change."""
+    """Saved configs leave this out heads-up, and in format 3 always."""
     return max(1, math.comb(bots, 2)) if seats == 2 else max(DEFAULT_MATCHUPS, bots)
