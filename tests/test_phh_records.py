@@ -156,6 +156,14 @@ def test_a_broken_hand_is_named_by_its_line_and_the_others_go_on(replay_text):
     assert "at line 9," in broken["error"]
 
 
+@pytest.mark.parametrize(
+    ("usual", "pasted", "cause"),
+    [("min_bet =", "min_bet\xa0=", "no-break spaces"), ("'NT'", "\u201cNT\u201d", "= \u201cNT")],
+)
+def test_text_pasted_from_a_page_is_quoted(replay_text, usual, pasted, cause):
+    assert cause in replay_text(FOLDS.replace(usual, pasted))[0]["error"]
+
+
 def test_files_that_were_joined_are_read_whole(replay_text):
     assert [report["ok"] for report in replay_text(f"\ufeff[1]\n{FOLDS}" * 2)] == [True, True]
 

@@ -6,6 +6,7 @@ import re
 import tomllib
 from collections.abc import Iterator
 from decimal import Decimal
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ SUFFIXES = (".phh", ".phhs")
 _KEY = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
 _HEADER = re.compile(rf"[ \t]*+\[{_KEY}\][ \t]*+(?:#|$)")
 _DEEP_KEY = re.compile(rf"(?:^|[\[{{,])(?:{_KEY}\.){{{MAX_DOTS}}}", re.MULTILINE)
+_PLACE = re.compile(r"\(at line (\d+), column (\d+)\)$")
 _ENDS_EARLY = "(at end of document)"
 _TOO_DEEP = "the file is nested too deeply to be a hand history"
 
@@ -48,6 +50,19 @@ def _lines(path: Path) -> Iterator[str]:
         raise InputError("the file is not UTF-8 text. Save it as UTF-8") from None
 
 
+def _cause(error: str, text: str, first_line: int) -> str:
+    """The parser's words, with the line counted from the top of the file, and quoted."""
+    place = _PLACE.search(error)
+    if place is None:
+        return error if first_line == 1 else f"in the hand at line {first_line}, {error}"
+    number, column = map(int, place.groups())
+    line = next(islice(io.StringIO(text), number - 1, None), "").rstrip("\n")
+    near = line[max(column - 20, 0) : column + 20]
+    advice = ". Replace its no-break spaces with plain ones" if "\xa0" in near else ""
+    where = f"(at line {first_line + number - 1}, column {column})"
+    return f"{error[: place.start()]}{where}, in {near!r}{advice}"
+
+
 def _parse(text: str, first_line: int) -> Fields | InputError:
     if text.count(".") >= MAX_DOTS and _DEEP_KEY.search(text):
         return InputError(_TOO_DEEP)
@@ -56,10 +71,7 @@ def _parse(text: str, first_line: int) -> Fields | InputError:
     except RecursionError:
         return InputError(_TOO_DEEP)
     except (ValueError, ArithmeticError) as error:
-        cause = re.sub(r"(?<=\(at line )\d+", lambda n: str(int(n[0]) + first_line - 1), str(error))
-        if first_line > 1 and cause.endswith(_ENDS_EARLY):
-            cause = f"in the hand that starts at line {first_line}, {cause}"
-        return InputError(f"the file is not valid TOML: {cause}")
+        return InputError(f"the file is not valid TOML: {_cause(str(error), text, first_line)}")
 
 
 def _parts(path: Path) -> Iterator[Fields | InputError]:
