@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 from support import write, write_bot
 
+from tournament.store.hand_writer import HandWriter
 from tournament.store.hands import hand_files
 
 FIELD = ["random", "caller", "tight", "loose"]
@@ -47,11 +48,18 @@ def test_a_bot_gets_each_deal_that_it_played_once(play, cli, tmp_path, keys):
     check_each_deal_once(run, tmp_path / "out")
 
 
-def test_a_deal_is_given_once_though_its_hands_lie_in_several_files(play, cli, tmp_path):
+def test_a_deal_is_given_once_though_its_hands_lie_in_several_files(
+    play, cli, tmp_path, monkeypatch
+):
+    def add_in_pieces(writer, hands):
+        for piece in hands.iter_slices(100):
+            add(writer, piece)
+            writer.flush()
+
+    add = HandWriter.add
+    monkeypatch.setattr(HandWriter, "add", add_in_pieces)
     run = play(bots=FIELD, seats=2, record="all")
-    hands, (first, *_) = run.hands.collect(), hand_files(run.path)
-    for start in range(0, len(hands), 100):
-        hands[start : start + 100].write_parquet(first.with_stem(f"{start:015d}"))
+    assert len(hand_files(run.path)) >= 12
     assert cli("handout", run.path, "out")[0] == 0
     check_each_deal_once(run, tmp_path / "out")
 
