@@ -13,11 +13,14 @@ RULE = "return Action.call() if obs.hole[0].rank >= self.least else Action.fold(
 SETTINGS = "def __init__(self, least: int = 2, note='x'): self.least = least"
 
 
-def test_the_difference_from_the_baseline_is_a_paired_t_interval(play):
+def test_the_difference_from_the_baseline_is_a_paired_t_interval_with_room_for_lost_stacks(play):
     run = play(format="gauntlet", bots=["tight", "loose"], field=["caller", "random"], hands=3200)
     blocks = pl.read_parquet(run.path / "blocks")
     loose, tight = blocks["chips"].arr.first().to_numpy().reshape(50, 2, 2).sum(axis=2).T / 2.56
-    expected = stats.ttest_rel(loose, tight).confidence_interval()
+    low, high = stats.ttest_rel(loose, tight).confidence_interval()
+    # A stack lost to both of the field moves a rate by 100 big blinds in 3,200 hands.
+    unseen = stats.t.ppf(0.975, 49) * stats.norm.ppf(0.975) * 100 / 32
+    expected = (low + high) / 2 + np.hypot((high - low) / 2, unseen) * np.array([-1, 1])
     row = run.comparisons.row(0, named=True)
     assert (row["bot"], row["baseline"], len(run.comparisons)) == ("loose", "tight", 1)
     assert (row["ci_low"], row["ci_high"]) == pytest.approx(expected)

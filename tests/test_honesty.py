@@ -28,8 +28,8 @@ LEARNER = """
 
 def own_rate(rows, terms):
     """The first bot's, as the standings work it out."""
-    sheet, rates = Sheet(rows, terms), Rates(terms.candidates)
-    rates.add(sheet.by_bot(sheet.won), sheet.by_bot(sheet.hands), sheet.matches)
+    sheet, rates = Sheet(rows, terms), Rates(terms, terms.candidates)
+    rates.add(sheet.scores(sheet.by_bot), sheet.matches)
     evidence = rates.evidence()
     return evidence.mean[0] * terms.scale, evidence.half_width(False)[0] * terms.scale
 

@@ -50,15 +50,15 @@ cdef void add_habits(int64_t* cell, const Habits* habits, const Shape* shape, in
 
 
 cdef bytes packed_row(const Tally* tally, const Habits* habits, Shape shape):
-    """After the first two numbers, each column has one for each place in the line-up."""
+    """After the first three numbers, each column has one for each place in the line-up."""
     cdef int columns = 10 + shape.positions + shape.stacks_carry * (1 + shape.positions)
     cdef int place, game
     columns += 3 * shape.games * (shape.games > 1)
-    cdef size_t size = (2 + columns * shape.places) * sizeof(int64_t)
+    cdef size_t size = (3 + columns * shape.places) * sizeof(int64_t)
     packed = PyBytes_FromStringAndSize(NULL, size)
     cdef int64_t* row = <int64_t*>memset(PyBytes_AS_STRING(packed), 0, size)
-    row[0], row[1] = tally.decisions, <int64_t>tally.actions
+    row[0], row[1], row[2] = tally.decisions, <int64_t>tally.actions, tally.at_risk
     for place in range(shape.places):
         for game in range(shape.games):
-            add_habits(&row[2 + place], &habits[place * shape.games + game], &shape, game)
+            add_habits(&row[3 + place], &habits[place * shape.games + game], &shape, game)
     return packed

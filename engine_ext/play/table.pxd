@@ -39,6 +39,7 @@ cdef struct Sitting:
 cdef struct Tally:
     int64_t decisions
     uint64_t actions            # A hash of every move, and of every hand's result.
+    int64_t at_risk             # The most that a seat bet in one hand, called or not.
 
 
 cdef struct Table:

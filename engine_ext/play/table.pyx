@@ -116,6 +116,14 @@ cdef inline void tally_bet(Player* player, const Public* public, Move move) noex
         player.marks |= kind
 
 
+cdef void tally_risk(Tally* tally, const Public* public, int64_t total) noexcept nogil:
+    """The actor's bets in this hand come to `total`. Chips that nobody can match are safe."""
+    cdef int seat
+    for seat in range(public.seats):
+        if seat != public.actor and public.live & bit(seat):
+            tally.at_risk = max(tally.at_risk, min(total, public.paid[seat] + public.stack[seat]))
+
+
 cdef inline void carry_out(Table* table, Move move) noexcept nogil:
     cdef int seat = table.dealer.hand.public.actor
     table.tally.decisions += 1
@@ -132,6 +140,8 @@ cdef inline bint make_bet(Table* table, Player* player, Move move) noexcept nogi
         return False
     move = as_meant(public, move)
     tally_bet(player, public, move)
+    if rarely(public.base + move.amount > table.tally.at_risk):
+        tally_risk(&table.tally, public, public.base + move.amount)
     carry_out(table, move)
     return True
 

@@ -10,6 +10,7 @@ from tournament.formats.events import Events
 from tournament.formats.gauntlet import Gauntlet
 from tournament.formats.round_robin import DEFAULT_MATCHUPS, RoundRobin, default_max_matchups
 from tournament.stats.race import FEWEST_RACE_BLOCKS
+from tournament.stats.risk import presumed_risk
 from tournament.stats.terms import Terms
 
 
@@ -60,11 +61,14 @@ def terms_of(
         decided=config.stop.decided,
         margin=config.stop.margin,
         games=list(structure.names) * structure.is_mixed,
+        seats=len(structure.stacks),
     )
     if isinstance(rules, EventRules):
         terms.unit, terms.unit_chips = "percent", BUY_IN
-        terms.entrants, terms.seats = rules.entrants, len(structure.stacks)
+        terms.entrants = rules.entrants
         terms.prizes = [prize / BUY_IN for prize in rules.prizes]
+    else:
+        terms.presumed_risk = presumed_risk(structure)
     for candidate in candidates:
         if candidate.swept:
             terms.grids.setdefault(candidate.family, {})[candidate.name] = candidate.swept

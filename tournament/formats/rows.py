@@ -32,7 +32,7 @@ HABITS = [
     "showdown_chips",
 ]
 CASHIER = ["buy_ins", "bought_in", "cashed_out", "rake"]
-NOT_COUNTED = -1  # The habits of a row of format 1.
+NOT_COUNTED = -1  # In a column that the row was saved without.
 
 
 @cache
@@ -45,6 +45,7 @@ def row_type(seats: int, kind: str = "reset", games: int = 1) -> np.dtype[np.voi
     """After its ticket comes what the engine gives. Each list is by place in the line-up.
 
     `kind` is `reset`, `ring` or `events`. A row of events counts those in `hands`, not hands.
+    `at_risk` is the most that a seat bet in one hand, called or not, that another could match.
     """
     positions = 0 if kind == "events" else seats
     by_place = ["chips", "luck", *habit_columns(positions)]
@@ -53,7 +54,7 @@ def row_type(seats: int, kind: str = "reset", games: int = 1) -> np.dtype[np.voi
     for game in range(games if games > 1 else 0):
         by_place += [f"game_{game}_{name}" for name in ("hands", "chips", "won")]
     by_place += {"reset": [], "ring": CASHIER, "events": ["entries", "prizes"]}[kind]
-    columns: list[Any] = [("decisions", "i8"), ("actions", "i8")]
+    columns: list[Any] = [("decisions", "i8"), ("actions", "i8"), ("at_risk", "i8")]
     columns += [(name, "i8", seats) for name in by_place]
     columns += [("dealt", "i8")] * (kind != "reset") + [("first_event", "i8")] * (kind == "events")
     return np.dtype(ticket_type(seats).descr + columns)

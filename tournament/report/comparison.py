@@ -122,7 +122,7 @@ def _differences(first: Run, second: Run, pairs: list[tuple[str, str]]) -> Itera
     if _share_deals(first, second):
         courses = _course(first, [a for a, _ in pairs]), _course(second, [b for _, b in pairs])
         if all(course.is_whole for course in courses):
-            leads = on_shared_deals(*courses, both[0].match_hands)
+            leads = on_shared_deals(*courses)
             is_watched = any(terms.is_watched for terms in both)
             hands = leads.hands.astype(int) * leads.has_blocks_enough
             gaps = np.where(hands, 100 * leads.mean, gaps)

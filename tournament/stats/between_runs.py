@@ -1,10 +1,12 @@
 """The difference between a bot's rates in two runs."""
 
+import math
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
-from tournament.stats.rates import Counts, Evidence, Floats, Rates
+from tournament.stats.rates import Counts, Evidence, Floats, Rates, Scores
 from tournament.stats.sheets import Sheet
 from tournament.stats.terms import Terms
 
@@ -15,11 +17,13 @@ class Course:
     def __init__(self, sheets: Iterable[Sheet], terms: Terms, bots: list[str]) -> None:
         chosen = [terms.bots.index(bot) for bot in bots]
         empty = np.zeros((0, len(chosen)))
-        won, hands, sizes = [empty], [empty], [np.zeros(0)]
+        won, hands, swings, sizes = [empty], [empty], [empty], [np.zeros(0)]
         blocks = [np.zeros(0, np.int64)]
         for sheet in sheets:
-            won.append(sheet.by_bot(sheet.won)[:, chosen] / terms.unit_chips)
-            hands.append(sheet.by_bot(sheet.hands)[:, chosen])
+            scores = sheet.scores(sheet.by_bot)[:, chosen]
+            won.append(scores.won / terms.unit_chips)
+            hands.append(scores.hands)
+            swings.append(scores.swing / terms.unit_chips)
             sizes.append(np.rint(sheet.matches * terms.match_hands))
             blocks.append(sheet.blocks)
         self.won, self.hands = np.concatenate(won), np.concatenate(hands)
@@ -29,6 +33,13 @@ class Course:
         # A block in which some of a bot's matchups had stopped would give a rate against the rest.
         seats = self.hands / np.diff(self.ends, prepend=0)[:, None]
         self._is_full = seats >= seats.max(axis=0, initial=0) * (terms.stops_early - 1e-9)
+        self._swings = np.concatenate(swings) / np.where(seats, seats, 1)  # At one seat.
+        presumed = math.ceil(terms.presumed_risk / terms.unit_chips)
+        self.terms = replace(terms, unit_chips=1, presumed_risk=presumed)
+
+    def swings(self, ends: Counts) -> Floats:
+        """The largest so far, at the given ends of blocks."""
+        return np.maximum.accumulate(self._swings)[self.ends.searchsorted(ends)]
 
     def stretches(self, ends: Counts) -> tuple[Floats, Floats, Floats]:
         """Winnings, hands and the number of unusable blocks, between the given ends of blocks."""
@@ -40,7 +51,7 @@ class Course:
         return won, hands, flaws
 
 
-def on_shared_deals(first: Course, second: Course, match_hands: int) -> Evidence:
+def on_shared_deals(first: Course, second: Course) -> Evidence:
     """The second's rates less the first's, with the hands of one matchup.
 
     The runs must number their deals alike. Blocks that differ are joined until they agree.
@@ -52,8 +63,9 @@ def on_shared_deals(first: Course, second: Course, match_hands: int) -> Evidence
     )
     sizes = np.diff(ends, prepend=0)[:, None] * (flaws + new_flaws == 0)
     leads = (new_won / np.maximum(new_hands, 1) - won / np.maximum(hands, 1)) * sizes
-    rates = Rates(won.shape[1])
-    rates.add(
-        np.where(abs(leads) > 1e-6, leads, 0), sizes * 1.0, np.diff(ends, prepend=0) / match_hands
-    )
+    swings = np.maximum(first.swings(ends), second.swings(ends))
+    terms = max(first.terms, second.terms, key=lambda each: each.presumed_risk * each.rivals)
+    rates = Rates(terms, won.shape[1])
+    scores = Scores(np.where(abs(leads) > 1e-6, leads, 0), sizes * 1.0, swings)
+    rates.add(scores, np.diff(ends, prepend=0) / terms.match_hands)
     return rates.evidence()

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from engine_ext.play.luck import PER_BET
-from tournament.stats.rates import Rates, interval_columns
+from tournament.stats.rates import Rates, Scores, interval_columns
 from tournament.stats.sheets import Sheet
 from tournament.stats.terms import Terms
 
@@ -12,7 +12,7 @@ from tournament.stats.terms import Terms
 class Games:
     def __init__(self, terms: Terms) -> None:
         self._terms = terms
-        self._rates = Rates(terms.candidates, len(terms.games))
+        self._rates = Rates(terms, terms.candidates, len(terms.games))
         self._chips = np.zeros((terms.candidates, len(terms.games)), np.int64)
 
     def add(self, sheet: Sheet) -> None:
@@ -22,13 +22,16 @@ class Games:
             np.stack([sheet.by_bot(sheet.rows[f"game_{game}_{name}"]) for game in games], axis=2)
             for name in ("hands", "chips", "won")
         )
-        self._rates.add(won / PER_BET, hands.astype(float), sheet.matches)
+        # The ledger does not say in which game the most was at risk, so it counts for each.
+        swing = sheet.by_bot(sheet.swing)[:, :, None]
+        scores = Scores(won / PER_BET * self._terms.unit_chips, hands.astype(float), swing)
+        self._rates.add(scores, sheet.matches / len(games))
         self._chips += chips.sum(axis=0)
 
     def table(self, order: list[int]) -> pl.DataFrame:
         """In an event each hand counts in the small bets of its own level."""
         terms, evidence = self._terms, self._rates.evidence(order)
-        rates = interval_columns(evidence.mean, evidence.half_width(terms.is_watched), 100)
+        rates = interval_columns(evidence.mean, evidence.half_width(terms.is_watched), terms.scale)
         columns = {"hands": evidence.hands.astype(np.int64), "chips": self._chips[order]} | rates
         names = {
             "bot": [terms.bots[bot] for bot in order for _ in terms.games],

@@ -20,8 +20,8 @@ class Race(CandidateStopper):
     def __init__(self, terms: Terms, first_block: int, blocks: Blocks) -> None:
         super().__init__(terms, first_block)
         self._blocks = blocks
-        self._leads = Rates(terms.candidates, terms.candidates)
-        self._own = Rates(terms.candidates)
+        self._leads = Rates(terms, terms.candidates, terms.candidates)
+        self._own = Rates(terms, terms.candidates)
         self._reserves: list[int] = []  # Those that were dropped, the last to go first.
 
     def keep_to(self, matchups: Counts) -> None:
@@ -31,7 +31,7 @@ class Race(CandidateStopper):
         is_lost = self.winner is not None and self._terms.bots.index(self.winner) not in left
         if is_lost or (self.winner is None and not self._seated.any()):
             self.winner = self.confirmed_from = None
-            self._rates = Rates(len(self._seated))
+            self._rates = Rates(self._terms, len(self._seated))
             self._seat(np.isin(np.arange(len(self._seated)), self._reserves[:1]))
 
     def _judge(self, sheet: Sheet) -> None:
@@ -44,10 +44,9 @@ class Race(CandidateStopper):
             self._seat(np.zeros_like(self._seated))
 
     def _select(self, sheet: Sheet) -> None:
-        won, hands = sheet.by_bot(sheet.won), sheet.by_bot(sheet.hands)
-        self._own.add(won, hands, sheet.matches)
-        lead, shared = all_paired(won, hands)
-        self._leads.add(lead, shared, sheet.matches)
+        scores = sheet.scores(sheet.by_bot)
+        self._own.add(scores, sheet.matches)
+        self._leads.add(all_paired(scores), sheet.matches)
         racing = np.flatnonzero(self._seated)
         if not len(racing):
             return

@@ -1,7 +1,8 @@
 """Rates, their intervals, and the verdicts that follow.
 
 A rate is winnings over hands. Its variance is the sum of each block's squared residual, which stays
-honest when blocks differ in size or in line-up.
+honest when blocks differ in size or in line-up. To that are added a few of the largest pots that
+could have been lost, since a run may not have met them yet.
 """
 
 from dataclasses import dataclass
@@ -9,7 +10,10 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtrit
+from scipy.special import ndtri, stdtrit
+
+from tournament.stats.risk import swing_of_rate
+from tournament.stats.terms import Terms
 
 Counts = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -23,12 +27,21 @@ FIRST_LOOK = 100  # Blocks. Before that, the variance is too uncertain for a con
 _TUNING = 2 / FIRST_LOOK  # The sequence is tightest at 400 matches.
 
 
+def unseen_variance(swing: Floats, alpha: float = ALPHA) -> Floats:
+    """That of z² more deals that each move the result by `swing`: 3.84 of them at 95%.
+
+    Where none has been seen, the interval then reaches z² swings, as Wilson's does for a count.
+    """
+    return np.asarray((ndtri(1 - alpha / 2) * swing) ** 2)
+
+
 @dataclass(frozen=True)
 class Evidence:
     """Many rates, in chips a hand, and what their intervals follow from."""
 
     mean: Floats
     variance: Floats  # Of the mean.
+    swing: Floats  # How far one deal could move the mean.
     concentration: Floats  # Of equal blocks, 1 over their number.
     blocks: Floats
     differing: Floats  # Blocks that did not come out at zero.
@@ -62,9 +75,8 @@ class Evidence:
         errors = np.sqrt((1 + 1 / time) * np.log((1 + time) / alpha**2))
         fixed = usable & ~(is_watched & (self.blocks >= FIRST_LOOK))
         errors[fixed] = stdtrit(1 / share[fixed] - 1, 1 - alpha / 2)
-        return np.where(
-            usable, errors * np.sqrt(np.maximum(self.variance, 0) / (1 - share)), np.inf
-        )
+        variance = np.maximum(self.variance, 0) / (1 - share) + unseen_variance(self.swing, alpha)
+        return np.where(usable, errors * np.sqrt(variance), np.inf)
 
 
 def moments(won: Floats, hands: Floats) -> list[Floats]:
@@ -79,43 +91,71 @@ def mean_and_squares(sums: Floats) -> tuple[Floats, Floats]:
     return mean, won_won - 2 * mean * won_hands + mean * mean * hands_hands
 
 
+@dataclass(frozen=True)
+class Scores:
+    """What was won in how many hands, and how far one deal could move it. Rows are blocks."""
+
+    won: Floats
+    hands: Floats
+    swing: Floats
+
+    def __getitem__(self, index: Any) -> "Scores":
+        return Scores(self.won[index], self.hands[index], self.swing[index])
+
+    def where(self, counts: Flags) -> "Scores":
+        """The rest are taken as not played."""
+        return Scores(self.won * counts, self.hands * counts, self.swing * counts)
+
+
 class Rates:
     """Running sums. What is added has a row for each block, and then the shape of the rates."""
 
-    def __init__(self, *shape: int, top_prize: float = 0) -> None:
+    def __init__(self, terms: Terms, *shape: int, top_prize: float = 0) -> None:
+        self._terms = terms
         self._sums = np.zeros((8, *shape))
+        self._swing = np.zeros(shape)
         # A bot that has seldom won an event shows too little of its variance. With a few wins
         # added to that, as in Agresti and Coull's interval, it holds down to no win at all.
         self._unseen = UNSEEN_WINS * top_prize**2
 
-    def add(self, won: Floats, hands: Floats, matches: Floats, raw: Floats | None = None) -> None:
-        """`matches` is each block's size. `raw` is what was won, if `won` has been centred."""
+    def add(self, scores: Scores, matches: Floats, raw: Floats | None = None) -> None:
+        """`matches` is each block's size. `raw` is what was won, if `scores` have been centred."""
+        won, hands = scores.won, scores.hands
         played = hands > 0
         differs = (won if raw is None else raw) != 0
         sizes = played * matches.reshape(-1, *[1] * (won.ndim - 1))
         parts = *moments(won, hands), played, differs, sizes
         for total, part in zip(self._sums, parts, strict=True):
             total += part.sum(axis=0)
+        self._swing = np.maximum(self._swing, (scores.swing * played).max(axis=0, initial=0))
 
     def evidence(self, index: Any = slice(None)) -> Evidence:
         sums = self._sums[:, index]
         _, hands, _, _, hands_hands, blocks, differing, matches = sums
         mean, squares = mean_and_squares(sums[:5])
         total = np.maximum(hands, 1)
-        spread = (squares + self._unseen) / total**2, hands_hands / total**2
-        differing = blocks if self._unseen else differing
-        return Evidence(mean, *spread, blocks, differing, matches, hands)
+        return Evidence(
+            mean=mean,
+            variance=(squares + self._unseen) / total**2,
+            swing=swing_of_rate(self._terms, self._swing[index], hands, matches),
+            concentration=hands_hands / total**2,
+            blocks=blocks,
+            differing=blocks if self._unseen else differing,
+            matches=matches,
+            hands=hands,
+        )
 
 
-def paired(won: Floats, hands: Floats, their_won: Floats, their_hands: Floats) -> list[Floats]:
-    """The lead over another bot, and the hands, in the blocks where both had the same hands."""
-    is_shared = hands == their_hands
-    return [(won - their_won) * is_shared, hands * is_shared]
+def paired(own: Scores, theirs: Scores) -> Scores:
+    """The lead over another bot, in the blocks where both had the same hands."""
+    is_shared = own.hands == theirs.hands
+    swing = np.maximum(own.swing, theirs.swing)
+    return Scores((own.won - theirs.won) * is_shared, own.hands * is_shared, swing)
 
 
-def all_paired(won: Floats, hands: Floats) -> list[Floats]:
+def all_paired(scores: Scores) -> Scores:
     """Each bot's over each other."""
-    return paired(won[:, :, None], hands[:, :, None], won[:, None], hands[:, None])
+    return paired(scores[:, :, None], scores[:, None])
 
 
 def verdicts(mean: Floats, half_width: Floats, margin: float) -> NDArray[np.str_]:

@@ -3,15 +3,15 @@
 Matchups share deals, so only such sums are independent.
 """
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engine_ext.play.luck import PER_BET
-from tournament.formats.rows import Rows, dealt_in, joined, regroup
-from tournament.stats.rates import Counts, Flags, Floats
+from tournament.formats.rows import NOT_COUNTED, Rows, dealt_in, joined, regroup
+from tournament.stats.rates import Counts, Flags, Floats, Scores
 from tournament.stats.terms import Terms
 
 _CELLS = 1 << 16  # Blocks times rates, at a time.
@@ -25,9 +25,10 @@ def add_up(cells: Counts, values: NDArray[Any], size: int) -> NDArray[Any]:
 
 
 class Sheet:
-    """`won`, `hands` and `bots` have a column for each place in a line-up.
+    """`won`, `hands`, `swing` and `bots` have a column for each place in a line-up.
 
     A rate is `won` over `hands`. For events those are prizes less buy-ins, and entries.
+    `swing` is how far one deal could move `won`: what was at risk, to or from each rival.
     """
 
     def __init__(self, rows: Rows, terms: Terms) -> None:
@@ -35,7 +36,10 @@ class Sheet:
         self.bots: Counts = np.ascontiguousarray(rows["bots"])
         self.won: Floats = rows["chips"] - rows["luck"] * (terms.unit_chips / PER_BET)
         self.hands: Floats = dealt_in(rows).astype(float)
+        at_risk = np.where(rows["at_risk"] == NOT_COUNTED, terms.presumed_risk, rows["at_risk"])
+        self.swing: Floats = np.where(self.hands > 0, at_risk[:, None] * float(terms.rivals), 0)
         if terms.entrants:
+            self.swing = np.zeros_like(self.swing)
             self.won = (rows["prizes"] - rows["entries"] * terms.unit_chips).astype(float)
             self.hands = rows["entries"].astype(float)
         is_first = np.diff(rows["block"], prepend=-1) != 0
@@ -43,6 +47,10 @@ class Sheet:
         self.blocks: Counts = rows["block"][is_first]
         sizes = np.maximum.reduceat(rows["hands"], np.flatnonzero(is_first))
         self.matches: Floats = sizes / terms.match_hands
+
+    def scores(self, by: Callable[[Floats], Floats]) -> Scores:
+        """`by` is one of the sums below."""
+        return Scores(by(self.won), by(self.hands), by(self.swing))
 
     def by(self, columns: Counts, values: NDArray[Any], size: int) -> NDArray[Any]:
         """With a row for each block."""

@@ -3,7 +3,16 @@
 import numpy as np
 
 from tournament.formats.rows import Rows, joined
-from tournament.stats.rates import FIRST_LOOK, Counts, Evidence, Flags, Rates, paired, verdicts
+from tournament.stats.rates import (
+    FIRST_LOOK,
+    Counts,
+    Evidence,
+    Flags,
+    Floats,
+    Rates,
+    paired,
+    verdicts,
+)
 from tournament.stats.sheets import Sheet
 from tournament.stats.terms import Terms
 
@@ -64,17 +73,17 @@ class MatchupStopper(Stopper):
 
     def __init__(self, terms: Terms, first_block: int, seats: int) -> None:
         super().__init__(terms, first_block)
-        self._rates = Rates(terms.matchups * seats, top_prize=terms.top_prize)
+        self._rates = Rates(terms, terms.matchups * seats, top_prize=terms.top_prize)
         rates_at_table = min(len(terms.bots), seats)
         self._tests = terms.matchups * (1 if rates_at_table == 2 else rates_at_table)
 
     def _judge(self, sheet: Sheet) -> None:
         is_same = sheet.bots[:, :, None] == sheet.bots[:, None, :]
-        won, hands = (
-            sheet.by_matchup((each[:, None, :] * is_same).sum(axis=2) / is_same.sum(axis=2))
-            for each in (sheet.won, sheet.hands)
-        )
-        self._rates.add(won, hands, sheet.matches)
+
+        def by_bot_at_table(each: Floats) -> Floats:
+            return sheet.by_matchup((each[:, None, :] * is_same).sum(axis=2) / is_same.sum(axis=2))
+
+        self._rates.add(sheet.scores(by_bot_at_table), sheet.matches)
         is_answered = self._is_answered(self._rates.evidence(), self._tests)
         self.playing &= ~is_answered.reshape(len(self.playing), -1).all(axis=1)
 
@@ -84,7 +93,7 @@ class CandidateStopper(Stopper):
 
     def __init__(self, terms: Terms, first_block: int) -> None:
         super().__init__(terms, first_block)
-        self._rates = Rates(terms.candidates)
+        self._rates = Rates(terms, terms.candidates)
         self._baseline = terms.baseline_index
         self._seated: Flags = np.ones(terms.candidates, bool)
 
@@ -92,7 +101,7 @@ class CandidateStopper(Stopper):
         tables = len(self.playing) // len(self._seated)
         is_left = np.isin(np.arange(len(self._seated)), matchups // tables)
         if self._baseline is not None and not is_left[self._baseline]:
-            self._baseline, self._rates = None, Rates(len(self._seated))
+            self._baseline, self._rates = None, Rates(self._terms, len(self._seated))
         self._seat(self._seated & is_left)
 
     def overrule(self, playing: Flags, last_blocks: Counts, winner: str | None) -> None:
@@ -103,9 +112,9 @@ class CandidateStopper(Stopper):
         self.playing = candidates.repeat(len(self.playing) // len(candidates))
 
     def _judge(self, sheet: Sheet) -> None:
-        won, hands, baseline = sheet.by_bot(sheet.won), sheet.by_bot(sheet.hands), self._baseline
+        scores, baseline = sheet.scores(sheet.by_bot), self._baseline
         if baseline is not None:
-            won, hands = paired(won, hands, won[:, [baseline]], hands[:, [baseline]])
-        self._rates.add(won, hands, sheet.matches)
+            scores = paired(scores, scores[:, [baseline]])
+        self._rates.add(scores, sheet.matches)
         seated = self._seated & ~self._is_answered(self._rates.evidence(), len(self._seated) - 1)
         self._seat(seated & (baseline is None or np.delete(seated, baseline).any()))

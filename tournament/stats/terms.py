@@ -27,7 +27,8 @@ class Terms:
     # Nor has one of format 2 any of these.
     games: list[str] = field(default_factory=list)  # Of a mix.
     entrants: int = 0  # In each event. A rate is then of prizes, for each entry.
-    seats: int = 0  # At an event's tables.
+    seats: int = 0  # At a full table.
+    presumed_risk: int = 0  # The chips that a hand is taken to risk until its bets are known.
     prizes: list[float] = field(default_factory=list)  # In buy-ins, by place.
     skipped: dict[str, str] = field(default_factory=dict)  # Why, by entry.
     isolated: dict[str, str] = field(default_factory=dict)  # Why, by bot that the run isolated.
@@ -35,6 +36,12 @@ class Terms:
     @property
     def candidates(self) -> int:
         return len(self.bots) - self.field_size
+
+    @property
+    def rivals(self) -> int:
+        """The most seats of a table that are not a bot's own."""
+        own = 1 if self.field_size else max(self.seats // len(self.bots), 1)
+        return max(self.seats - own, 1)
 
     @property
     def stops_early(self) -> bool:

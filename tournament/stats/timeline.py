@@ -4,7 +4,16 @@ import numpy as np
 import polars as pl
 from scipy.special import stdtrit
 
-from tournament.stats.rates import ALPHA, FEWEST_BLOCKS, Floats, mean_and_squares, moments
+from tournament.stats.rates import (
+    ALPHA,
+    FEWEST_BLOCKS,
+    Floats,
+    Scores,
+    mean_and_squares,
+    moments,
+    unseen_variance,
+)
+from tournament.stats.risk import swing_of_rate
 from tournament.stats.terms import Terms
 
 POINTS = 100  # At least, if there are so many blocks, and at most twice that.
@@ -13,13 +22,14 @@ POINTS = 100  # At least, if there are so many blocks, and at most twice that.
 class Timeline:
     def __init__(self, terms: Terms) -> None:
         self._terms = terms
-        self._sums = np.zeros((5, terms.candidates))
+        self._sums = np.zeros((6, terms.candidates))  # The moments, and the largest swing.
         self._matches, self._step = 0.0, 0.5
         self._points: dict[float, Floats] = {}  # The sums, by the matches that had been played.
 
-    def add(self, won: Floats, hands: Floats, matches: Floats) -> None:
-        parts = np.stack(moments(won, hands), axis=1)
+    def add(self, scores: Scores, matches: Floats) -> None:
+        parts = np.stack([*moments(scores.won, scores.hands), scores.swing], axis=1)
         sums, times = self._sums + parts.cumsum(axis=0), self._matches + matches.cumsum()
+        sums[:, -1] = np.maximum(self._sums[-1], np.maximum.accumulate(scores.swing))
         self._sums, self._matches = sums[-1], float(times[-1])
         while self._matches > 2 * POINTS * self._step:
             self._step *= 2
@@ -31,12 +41,14 @@ class Timeline:
         """`won` is in the run's unit, give or take `band`."""
         terms = self._terms
         sums = np.array([np.zeros_like(self._sums), *self._points.values()])
-        flat = sums.transpose(1, 2, 0).reshape(5, -1)
-        won, hands, _, _, hands_hands = flat
-        squares = np.maximum(mean_and_squares(flat)[1], 0)
+        flat = sums.transpose(1, 2, 0).reshape(len(self._sums), -1)
+        won, hands, _, _, hands_hands, swing = flat
+        squares = np.maximum(mean_and_squares(flat[:-1])[1], 0)
+        matches = np.tile([0.0, *self._points], terms.candidates)
+        unseen = unseen_variance(swing_of_rate(terms, swing, hands, matches) * hands)
         blocks = hands * hands / np.maximum(hands_hands, 1)
         is_known, freedom = blocks >= FEWEST_BLOCKS - 0.5, np.maximum(blocks - 1, 1)
-        band = stdtrit(freedom, 1 - ALPHA / 2) * np.sqrt(squares * blocks / freedom)
+        band = stdtrit(freedom, 1 - ALPHA / 2) * np.sqrt(squares * blocks / freedom + unseen)
         columns = {
             "bot": np.repeat(terms.bots[: terms.candidates], len(sums)),
             "hands": hands.astype(np.int64),

@@ -8,7 +8,8 @@ import numpy as np
 from tournament.formats.rows import has
 from tournament.stats.games import Games
 from tournament.stats.habits import Habits
-from tournament.stats.rates import Counts, Evidence, Floats, Rates, all_paired, paired
+from tournament.stats.rates import Counts, Evidence, Floats, Rates, Scores, all_paired, paired
+from tournament.stats.risk import presumed_swing
 from tournament.stats.sheets import Sheet, rated_part
 from tournament.stats.terms import Terms
 from tournament.stats.timeline import Timeline
@@ -41,6 +42,16 @@ class Tables:
         return self._won / np.maximum(self._dealt_in, 1)
 
 
+class _Weighting:
+    """What makes each matchup count in full, however early it stopped. Rows are matchups."""
+
+    def __init__(self, tables: Tables, terms: Terms) -> None:
+        hands = tables.hands[:, None]
+        self.weights: Floats = hands.max() / np.maximum(hands, 1)
+        self.means = tables.means
+        self.least_swing = presumed_swing(terms, hands)
+
+
 class _Gaps:
     """For the difference between any two bots' rates, which share deals."""
 
@@ -65,6 +76,7 @@ class _Gaps:
         return Evidence(
             mean=np.subtract.outer(means, means),
             variance=np.add.outer(own.variance, own.variance) - 2 * covariance,
+            swing=np.add.outer(own.swing, own.swing),  # What one loses, the other may win.
             concentration=np.maximum.outer(own.concentration, own.concentration),
             blocks=blocks,
             differing=np.minimum(self._differing, blocks),
@@ -77,27 +89,32 @@ class _Side:
     """The rates of the bots, or of the pairs, with the real counts beside them."""
 
     def __init__(self, size: int, terms: Terms) -> None:
-        self.rates = Rates(size, top_prize=terms.top_prize)
+        self.rates = Rates(terms, size, top_prize=terms.top_prize)
         self.chips: Counts = np.zeros(size, np.int64)
         self.hands: Counts = np.zeros(size, np.int64)
         self._won = np.zeros(size)
 
     def add(
-        self, sheet: Sheet, by: Callable[[Floats], Floats], weights: Floats | None, means: Floats
-    ) -> tuple[Floats, Floats, Floats]:
-        """Gives the blocks' winnings and hands as they count, and the plain winnings."""
-        won = raw = by(sheet.won)
-        hands = by(sheet.hands)
+        self, sheet: Sheet, by: Callable[[Floats], Floats], weighting: _Weighting | None
+    ) -> tuple[Scores, Scores]:
+        """Gives the blocks' scores as they count, and the plain ones."""
+        scores = plain = sheet.scores(by)
         self.chips += by(sheet.rows["chips"]).sum(axis=0)
-        dealt = by(sheet.rows["dealt_in"]) if has(sheet.rows, "entries") else hands
+        dealt = by(sheet.rows["dealt_in"]) if has(sheet.rows, "entries") else plain.hands
         self.hands += dealt.sum(axis=0).astype(np.int64)
-        if weights is None:
-            self._won += won.sum(axis=0)
+        if weighting is None:
+            self._won += plain.won.sum(axis=0)
         else:
+            matchup = sheet.rows["matchup"]
+            weights = weighting.weights[matchup]
             self._won += by(weights * sheet.won).sum(axis=0)
-            won, hands = by(weights * (sheet.won - sheet.hands * means)), by(weights * sheet.hands)
-        self.rates.add(won, hands, sheet.matches, raw)
-        return won, hands, raw
+            scores = Scores(
+                by(weights * (sheet.won - sheet.hands * weighting.means[matchup])),
+                by(weights * sheet.hands),
+                by(weights * np.maximum(sheet.swing, weighting.least_swing[matchup])),
+            )
+        self.rates.add(scores, sheet.matches, plain.won)
+        return scores, plain
 
     def evidence(self) -> Evidence:
         evidence = self.rates.evidence()
@@ -110,46 +127,40 @@ class Totals:
         self.bots, self.pairs = _Side(bots, terms), _Side(bots * len(terms.bots), terms)
         self.tables, self.habits, self.timeline = Tables(terms), Habits(terms), Timeline(terms)
         self.games = Games(terms)
-        self._gaps, self._leads = _Gaps(bots), Rates(bots, bots)
-        self.confirmed_lead = Rates(1)  # Of a race's winner over the baseline.
+        self._gaps, self._leads = _Gaps(bots), Rates(terms, bots, bots)
+        self.confirmed_lead = Rates(terms, 1)  # Of a race's winner over the baseline.
         # A matchup that stopped early must still count in full, which takes a first reading.
         is_uneven = terms.stops_early and not terms.field_size and not terms.entrants
         for sheet in sheets() if is_uneven else ():
             self.tables.add(sheet)
-        stretch = self.tables.hands.max() / np.maximum(self.tables.hands, 1)[:, None]
-        means = self.tables.means
+        is_weighted = is_uneven and self.tables.are_fixed
+        weighting = _Weighting(self.tables, terms) if is_weighted else None
         for whole in sheets():
             if terms.field_size:
                 self._add_leads(whole)
             elif not is_uneven and whole.bots.shape[1] > 2:
                 self.tables.add(whole)
             if part := rated_part(whole, terms):
-                matchup = part.rows["matchup"]
-                is_weighted = is_uneven and self.tables.are_fixed
-                self._add(part, stretch[matchup] if is_weighted else None, means[matchup])
+                self._add(part, weighting)
 
-    def _add(self, sheet: Sheet, weights: Floats | None, means: Floats) -> None:
-        won, hands, raw = self.bots.add(sheet, sheet.by_bot, weights, means)
-        self.pairs.add(sheet, sheet.by_pair, weights, means)
+    def _add(self, sheet: Sheet, weighting: _Weighting | None) -> None:
+        scores, plain = self.bots.add(sheet, sheet.by_bot, weighting)
+        self.pairs.add(sheet, sheet.by_pair, weighting)
         self.habits.add(sheet)
         self.games.add(sheet)
-        played = hands if weights is None else sheet.by_bot(sheet.hands)
-        self.timeline.add(raw, played, sheet.matches)
+        self.timeline.add(plain, sheet.matches)
         if not self._terms.field_size:
-            self._gaps.add(won, hands, raw)
+            self._gaps.add(scores.won, scores.hands, plain.won)
 
     def _add_leads(self, sheet: Sheet) -> None:
         terms = self._terms
         is_fresh = (sheet.blocks >= (terms.confirmed_from or np.inf))[:, None]
-        won, hands = sheet.by_bot(sheet.won), sheet.by_bot(sheet.hands)
-        lead, shared = all_paired(won * ~is_fresh, hands * ~is_fresh)
-        self._leads.add(lead, shared, sheet.matches)
+        scores = sheet.scores(sheet.by_bot)
+        self._leads.add(all_paired(scores.where(~is_fresh)), sheet.matches)
         if terms.winner is not None and terms.baseline_index is not None:
             winner, baseline = [terms.bots.index(terms.winner)], [terms.baseline_index]
-            lead, shared = paired(
-                won[:, winner], hands[:, winner], won[:, baseline], hands[:, baseline]
-            )
-            self.confirmed_lead.add(lead * is_fresh, shared * is_fresh, sheet.matches)
+            lead = paired(scores[:, winner], scores[:, baseline])
+            self.confirmed_lead.add(lead.where(is_fresh), sheet.matches)
 
     @property
     def gaps(self) -> Evidence:

@@ -21,10 +21,11 @@ from tournament.bots.incidents import Incident
 from tournament.errors import RunError
 from tournament.formats.rows import NOT_COUNTED, LedgerTotals, Results, Rows, joined, row_type
 from tournament.store.files import reading, write_frame
+from tournament.store.migrate import upgraded_segment
 
 SEGMENT_SECONDS = 2.0
 SEGMENT_BYTES = 8 << 20  # Of rows in memory. Writing them takes several times that.
-_PLAIN_COLUMNS = ["block", "matchup", "hands", "bots", "decisions", "actions", "chips"]
+_PLAIN_COLUMNS = ["block", "matchup", "hands", "bots", "decisions", "actions", "at_risk", "chips"]
 _KEY = ["block", "matchup"]
 
 
@@ -97,6 +98,7 @@ def read_segment(path: Path) -> Results:
         finishes = frame["finishes"].to_list() if "finishes" in frame else []
         if "crc32" in notes and notes["crc32"] != _checksum(frame, finishes):
             raise RunError(f"{path} is damaged: it does not match its checksum.")
+        frame = upgraded_segment(frame)
         rows = np.empty(len(frame), _row_type_of(frame))
         for name in _PLAIN_COLUMNS:
             rows[name] = frame[name].to_numpy()

@@ -77,6 +77,7 @@ def read_manifest(run: Path) -> Manifest:
                 f"{run} has format version {content['format_version']}, and this release reads up "
                 f"to {FORMAT_VERSION}. Upgrade poker-tournament."
             )
+        content = migrate.upgraded_manifest(run, content)
         known = [key.name for key in fields(Manifest) if key.name in content]
         saved = Manifest(**{key: content[key] for key in ["status", *known]})
         return _with_earlier_rulings(saved, content)

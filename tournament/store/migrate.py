@@ -2,12 +2,16 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import polars as pl
 
 from engine_ext.bindings.values import CLOSING_KINDS
-from tournament.errors import RunError
+from tournament.config.structure import saved_structure
+from tournament.config.yaml_file import read_yaml
+from tournament.errors import InputError, RunError
+from tournament.formats.rows import NOT_COUNTED
+from tournament.stats.risk import presumed_risk
 from tournament.store.files import reading
 
 Frame = TypeVar("Frame", pl.DataFrame, pl.LazyFrame)
@@ -54,6 +58,24 @@ def comparable_tables(
         return stored, derived
     names = [name for name in stored.columns if name not in _BY_INTERVALS]
     return stored.select(names), derived.select(name for name in names if name in derived)
+
+
+def upgraded_manifest(run: Path, content: dict[str, Any]) -> dict[str, Any]:
+    """With the seats and the chips at risk, which format 3 kept only in its config."""
+    if content["format_version"] > 3 or content.get("entrants"):
+        return content
+    try:
+        structure = saved_structure(read_yaml(run / "config.yaml"))
+    except InputError:  # The saved tables still open, and whatever needs the config says why not.
+        return content
+    return content | {"seats": len(structure.stacks), "presumed_risk": presumed_risk(structure)}
+
+
+def upgraded_segment(frame: pl.DataFrame) -> pl.DataFrame:
+    """Format 3 did not count what was at risk. A run that was resumed has segments of both."""
+    if "at_risk" in frame:
+        return frame
+    return frame.with_columns(at_risk=pl.lit(NOT_COUNTED, pl.Int64))
 
 
 def upgraded_hands(hands: Frame, format_version: int) -> Frame:

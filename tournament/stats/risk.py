@@ -1,0 +1,47 @@
+"""How far one deal that has not come up yet could move a rate.
+
+A bot that wins small pots steadily and seldom loses its stack may show no such loss in a run, and
+then its results say nothing of their own variance. What was bet says how large the loss could be.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine_ext.bindings.spec import BETTING_PHASES, Structure
+from tournament.stats.terms import Terms
+
+# A big bet can be as rare as the loss. One that is made once in 2,000 deals has been seen by this
+# many deals, 993 times in 1,000. Until then the stack counts as at risk, whatever was bet.
+DEALS_TO_SEE_BIG_BETS = 10_000
+DEEPEST_PRESUMED = 1000  # Small bets. A stack that stands for "no end" must not swamp a short run.
+
+
+def presumed_risk(structure: Structure) -> int:
+    """The chips that a hand is taken to risk until the bets are known: as a rule, the stack.
+
+    At fixed limit there is no big bet to wait for.
+    """
+    stack, most = sorted(structure.stacks)[-2], 0
+    for game in structure.firsts:
+        if game.stakes.limit != "fixed":
+            rounds = sum(phase.kind in BETTING_PHASES for phase in game.variant.phases)
+            deepest = DEEPEST_PRESUMED * game.stakes.small_bet
+            most = max(most, min(stack, deepest, rounds * game.stakes.max_bet))
+    return most
+
+
+def presumed_swing(terms: Terms, length: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The chips that one deal could move at a table, after `length` hands of its matchup."""
+    is_short = length < DEALS_TO_SEE_BIG_BETS * terms.seats
+    return np.where(is_short, float(terms.presumed_risk * terms.rivals), 0)
+
+
+def swing_of_rate(
+    terms: Terms,
+    swing: NDArray[np.float64],
+    hands: NDArray[np.float64],
+    matches: NDArray[np.float64],
+) -> NDArray[np.float64]:
+    """In chips a hand. `swing` is the largest so far, summed over the tables that share a deal."""
+    length = np.maximum(matches * terms.match_hands, 1)
+    return np.maximum(swing / np.maximum(hands, 1), presumed_swing(terms, length) / length)
