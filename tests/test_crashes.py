@@ -6,8 +6,7 @@ import sys
 from contextlib import closing
 
 import pytest
-from processes import descendants
-from support import write_bot
+from support import write, write_bot
 
 from tournament.bots.incidents import Incident
 from tournament.execute import child
@@ -77,13 +76,13 @@ def test_a_crash_that_does_not_repeat_is_named_and_changes_no_hand(tmp_path):
 
 
 def test_a_kill_from_outside_is_nobodys_fault(tmp_path):
-    others = set(descendants(os.getpid()))
-
-    def kill():
-        (process,) = set(descendants(os.getpid())) - others
-        os.kill(process, signal.SIGKILL)
-
-    news, batch = supervised([write_bot(tmp_path / "m.py"), "caller"], before=kill)
+    noted = tmp_path / "process"
+    bot = write_bot(
+        tmp_path / "m.py", head=f"{HEAD}; print(os.getpid(), file=open('{noted}', 'w'))"
+    )
+    news, batch = supervised(
+        [bot, "caller"], before=lambda: os.kill(int(noted.read_text()), signal.SIGKILL)
+    )
     assert (batch.incidents, batch.rows["hands"].tolist()) == ([], [8])
     assert "No hand is lost" in news[0]
 
@@ -124,6 +123,24 @@ def test_a_thread_that_holds_the_interpreter_is_its_owners_hang(tmp_path, monkey
     assert [(each.bot, each.kind) for each in batch.incidents] == [("hog", "hang")]
 
 
+def test_a_thread_with_none_of_its_owners_code_is_traced_by_playing_apart(tmp_path, monkeypatch):
+    monkeypatch.setattr(child, "GRACE_SECONDS", 0.5)
+    start = "HOARD or HOARD.append(threading.Timer(0.1, sum, [range(10**18)]).start())"
+    slow = write_bot(tmp_path / "slow.py", "time.sleep(0.2); return Action.call()", HEAD)
+    hog = write_bot(tmp_path / "hog.py", f"{start}; return Action.call()", HEAD)
+    _, batch = supervised([slow, hog], **{"clock.seconds": 1, "disqualify.crashes": 0})
+    assert [(each.bot, each.kind) for each in batch.incidents] == [("hog", "hang")]
+
+
+def test_an_idle_thread_is_not_blamed_for_the_opponents_hang(tmp_path, monkeypatch):
+    monkeypatch.setattr(child, "GRACE_SECONDS", 0.5)
+    head = f"{HEAD}; threading.Thread(target=lambda: time.sleep(999), daemon=True).start()"
+    bots = [write_bot(tmp_path / "idle.py", head=head), tmp_path / "bad.py"]
+    once_in_eight(bots[1], "sum(range(10**18))")
+    _, batch = supervised(bots, **{"clock.seconds": 1, "disqualify.crashes": 0})
+    assert [(each.bot, each.kind) for each in batch.incidents] == [("bad", "hang")]
+
+
 def test_an_alarm_that_rings_on_the_opponents_turn_is_its_owners_exception(tmp_path):
     head = f"{HEAD}\nsignal.signal(signal.SIGALRM, lambda *_: 1 / 0)"
     act = f"signal.alarm(obs.hole == {FATAL} and obs.to_call > 0); return Action.call()"
@@ -148,3 +165,28 @@ def test_a_bot_that_stops_loading_has_its_row_given_up_and_its_last_words_told(t
     news, batch = supervised([bad, "caller"], **{"disqualify.crashes": 1})
     assert [(each.bot, each.kind) for each in batch.incidents] == [("bad", "crash")] * 2
     assert (batch.rows["hands"][0], news[0].text) == (0, b"oh\n")
+
+
+GREED = "hoard = [b'x' * 10**7 for _ in range(60)]; time.sleep(60)"
+PROGRAM = f"""
+    import sys, time
+    for line in sys.stdin:
+        if '"start"' not in line:
+            {GREED}
+        print('{{"ready": true}}', flush=True)
+"""
+
+
+@pytest.mark.parametrize("kind", ["program", "program's child", "isolated"])
+def test_another_process_that_grows_too_large_is_ended_and_named(tmp_path, kind):
+    bot = write_bot(tmp_path / "big.py", GREED, "import time")
+    if kind != "isolated":
+        write(tmp_path / "big.py", PROGRAM)
+        command = [sys.executable, "big.py"]
+        if kind == "program's child":
+            command = ["sh", "-c", '"$@"; true', "sh", *command]
+        bot = {"big": {"command": command, "protocol": "json", "folder": str(tmp_path)}}
+    keys = {"isolate": True, "clock.seconds": 100, "disqualify.crashes": 0}
+    _, batch = supervised([write_bot(tmp_path / "small.py"), bot], 4 * 10**8, **keys)
+    assert [(each.bot, each.kind) for each in batch.incidents] == [("big", "memory")]
+    assert "grew past 0.4 GB (cluster.memory)" in batch.incidents[0].message

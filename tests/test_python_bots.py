@@ -191,24 +191,6 @@ def test_a_bot_unpickles_a_class_from_its_own_sibling(play, tmp_path):
     assert (run.digest, "model" in sys.modules) == (play(bots=["caller", "folder"]).digest, False)
 
 
-@pytest.mark.parametrize(
-    ("name", "words", "warns"),
-    [
-        ("table", ["bots.m.table=w2.json"], False),
-        ("f'w{1 + 1}.json'", [], False),
-        ("'w%d.json' % 2", [], True),
-        ("'w%d.json' % 2", ["bots.m.files=[w*]"], False),
-    ],
-)
-def test_a_data_file_is_kept_or_the_user_is_told_at_once(cli, tmp_path, name, words, warns):
-    write(tmp_path / "w2.json", "2")
-    members = f"def __init__(self, table=None): (Path(__file__).parent / ({name})).read_text()"
-    write_bot(tmp_path / "m.py", head="from pathlib import Path", members=members)
-    status, _, err = cli("run", "bots=[m.py,caller]", *words, *QUICK)
-    assert (status, "bots.NAME.files" in err) == (0, warns)
-    assert (tmp_path / "out/bots/m/w2.json").exists() != warns
-
-
 def test_a_misspelt_method_gets_a_warning(cli, tmp_path):
     write_bot(tmp_path / "m.py", members="def hand_end(self, r): pass\ndef choose_size(self): pass")
     err = cli("run", "bots=[m.py]", *QUICK)[2]

@@ -6,6 +6,7 @@ import traceback
 
 from engine_ext.bindings.values import BankSpent, IllegalAction, OutOfTime, Unfit, WrongType
 from tournament.bots import clock
+from tournament.bots.scratch import in_users_terms
 from tournament.bots.sources import Sources
 
 
@@ -41,7 +42,7 @@ def _cause(error: BaseException) -> str:
         text = error.msg if isinstance(error, SyntaxError) else str(error)
     except Exception:  # Its __str__ is the bot's code too.
         text = ""
-    return type(error).__name__ + f": {text}" * bool(text)
+    return f"{type(error).__name__}: {in_users_terms(text)}" if text else type(error).__name__
 
 
 def one_line(error: BaseException, sources: Sources) -> str:
@@ -55,7 +56,15 @@ def one_line(error: BaseException, sources: Sources) -> str:
     elif own:
         frame = traceback.extract_tb(error.__traceback__)[own[-1]]
         place = f"{frame.filename}, line {frame.lineno}"
-    return f"{place}: {_cause(error)}"
+    return f"{in_users_terms(place)}: {_cause(error)}"
+
+
+def not_loading(name: str, cause: str) -> str:
+    """What to tell of a bot that failed as it was imported, made or started."""
+    message = f"the bot {name} does not load. {cause}"
+    if re.search(r"No such file|[Nn]ot found|NOT_FOUND|NO_SUCHFILE|does(n't| not) exist", cause):
+        return f"{message} (It plays in a copy of its files. To add one, list it in `files`.)"
+    return message
 
 
 def describe(error: BaseException, sources: Sources, method: object) -> tuple[str, str]:
@@ -80,7 +89,7 @@ def describe(error: BaseException, sources: Sources, method: object) -> tuple[st
         text = f"{place}\n{_cause(error)}"
     else:
         text = one_line(error, sources)
-    return _cause(error), text
+    return _cause(error), in_users_terms(text)
 
 
 def dumped_frames(dump: str, sources: Sources) -> list[str]:
@@ -92,6 +101,10 @@ def dumped_frames(dump: str, sources: Sources) -> list[str]:
         for file, line, name in reversed(frames)
         if file in paths
     ]
+
+
+def too_large(most_memory: int) -> str:
+    return f"its process grew past {most_memory / 1e9:.2g} GB (cluster.memory)"
 
 
 def exit_words(status: int) -> str:

@@ -10,8 +10,10 @@ from engine_ext.bindings.layout import Layout, layout_of
 from engine_ext.bindings.rng import Rng
 from engine_ext.bindings.spec import Structure
 from tournament.bots.output import Printed
-from tournament.bots.programs.warden import Warden
+from tournament.bots.programs.forks import Forks
+from tournament.bots.programs.groups import ProcessGroups
 from tournament.bots.sources import Sources
+from tournament.bots.wanted_files import Lookup
 from tournament.config.resources import Resources
 from tournament.config.schema import ClockConfig
 
@@ -27,6 +29,7 @@ class Venue:
     stacks: tuple[int, ...]
     has_fixed_stakes: bool  # One game, with stacks that are reset.
     clock: ClockConfig
+    most_memory: int | None = None  # For this process and those that it starts, together.
 
     @classmethod
     def of(cls, structure: Structure, stacks_carry: bool, clock: ClockConfig) -> Self:
@@ -34,16 +37,23 @@ class Venue:
         return cls(layout_of(structure), structure.first, structure.stacks, is_fixed, clock)
 
     @cached_property
-    def warden(self) -> Warden:
-        return Warden()
+    def groups(self) -> ProcessGroups:
+        return ProcessGroups(self.most_memory)
+
+    @cached_property
+    def forks(self) -> Forks:
+        return Forks(self.groups, self.clock.load_seconds)
 
     def close(self) -> None:
-        if warden := vars(self).pop("warden", None):
-            warden.close()
+        for name in ("forks", "groups"):
+            if opened := vars(self).pop(name, None):
+                opened.close()
 
 
 @dataclass(frozen=True, kw_only=True)
 class GuestBot:
+    """What every kind of user's bot has, and can do."""
+
     sources: Sources
     settings: dict[str, Any]
     resources: Resources
@@ -51,6 +61,7 @@ class GuestBot:
     is_batched: bool = False
     doubts: tuple[str, ...] = ()  # What looks like a mistake, and may not be.
     printed: tuple[Printed, ...] = ()  # As it was tried out.
+    lookups: frozenset[Lookup] = frozenset()  # Likewise.
 
     @property
     def has_own_process(self) -> bool:
@@ -63,6 +74,13 @@ class GuestBot:
     def tried_out(self, name: str, venue: Venue) -> Self:
         """Find any mistake before a hand is played. Raises InputError."""
         raise NotImplementedError
+
+    def take_lookups(self, factory: Factory) -> list[Lookup]:
+        """The files that it has looked for since the last call."""
+        return []
+
+    def unload(self) -> None:
+        """Forget whatever `factory` has left in this process."""
 
     def definition(self, home: str) -> dict[str, Any]:
         """The keys of a saved entry that say what the bot is, with its files in `home`."""

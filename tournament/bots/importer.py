@@ -2,6 +2,7 @@
 
 import builtins
 import linecache
+import os
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -12,15 +13,22 @@ from importlib.util import decode_source
 from types import ModuleType
 from typing import Any
 
-from tournament.bots.sources import Sources, may_be_sibling
+from tournament.bots.file_search import may_be_sibling
+from tournament.bots.file_watch import COPIES
+from tournament.bots.scratch import Scratch
+from tournament.bots.sources import Sources
+from tournament.bots.working_copy import WorkingCopy
 
 _MAIN = "__bot__"  # The bot's own file, whose name need not be that of a module.
 
 
 class Package(MetaPathFinder, Loader):
-    def __init__(self, name: str, sources: Sources) -> None:
+    """A bot's modules in this process, with the copy of its files that they work in."""
+
+    def __init__(self, name: str, sources: Sources, copy: WorkingCopy) -> None:
         self.name = name
         self.sources = sources
+        self.copy = copy
         self.siblings = {path.partition("/")[0].removesuffix(".py") for path in sources.code}
         self.is_visible = False
         self.builtins = vars(builtins) | {"__import__": self._import}
@@ -85,7 +93,7 @@ class Package(MetaPathFinder, Loader):
         is_package = not inner or any(name.startswith(f"{stem}/") for name in self.sources.code)
         if file is None and not is_package:
             return None
-        origin = str(self.sources.home / file) if file else None
+        origin = str(self.copy.folder / file) if file else None
         spec = ModuleSpec(fullname, self, origin=origin, loader_state=file, is_package=is_package)
         spec.has_location = file is not None
         return spec
@@ -99,14 +107,30 @@ class Package(MetaPathFinder, Loader):
             source = self.sources.code[spec.loader_state]
             path = str(self.sources.root / spec.loader_state)
             code = compile(source, path, "exec")
-            if self.sources.shipped_to:
-                lines = decode_source(source).splitlines(keepends=True)
-                linecache.cache[path] = len(source), None, lines, path
+            lines = decode_source(source).splitlines(keepends=True)
+            linecache.cache[path] = len(source), None, lines, path
             vars(module)["__builtins__"] = self.builtins
             exec(code, vars(module))
 
+    @property
+    def has_leaked(self) -> bool:
+        """Whether the bot has put its folder on `sys.path`, where other bots would find it."""
+        return any(self.copy.holds(str(path)) for path in sys.path) or bool(self.strays())
+
+    def strays(self) -> list[str]:
+        """The modules that came from its copy, and yet have names that all bots share."""
+        return [
+            name
+            for name, module in list(sys.modules.items())
+            if isinstance(module, ModuleType)
+            # A lazy module must not be woken by a question about its file.
+            and self.copy.holds(str(object.__getattribute__(module, "__dict__").get("__file__")))
+            and not name.startswith(self.name)
+        ]
+
     def load(self) -> ModuleType:
         """Run the bot's file, unless it has run before."""
+        self.copy.enter()
         with self.visible():
             return import_module(f"{self.name}.{_MAIN}")
 
@@ -114,10 +138,25 @@ class Package(MetaPathFinder, Loader):
 _packages: dict[str, Package] = {}
 
 
-def package_of(sources: Sources) -> Package:
-    """One for each process and state of the bot's files."""
+def package_of(sources: Sources, folder: os.PathLike[str] | None = None) -> Package:
+    """One for each process and state of the bot's files. A new one copies them into `folder`."""
     name = f"bot_{sources.identity}"
     if name not in _packages:
-        _packages[name] = Package(name, sources)
+        COPIES[name] = WorkingCopy(sources, folder or Scratch())
+        _packages[name] = Package(name, sources, COPIES[name])
         sys.meta_path.insert(0, _packages[name])
     return _packages[name]
+
+
+def unload(sources: Sources) -> None:
+    """Forget a bot's modules and its copy, so that nothing of one run reaches the next."""
+    package = _packages.pop(f"bot_{sources.identity}", None)
+    if package is None:
+        return
+    copy = COPIES.pop(package.name)
+    sys.meta_path.remove(package)
+    sys.path[:] = [path for path in sys.path if not copy.holds(str(path))]
+    for name in [*package.strays(), *(n for n in sys.modules if n.startswith(package.name))]:
+        del sys.modules[name]
+    for path in package.sources.paths:
+        linecache.cache.pop(path, None)

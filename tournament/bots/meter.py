@@ -1,12 +1,12 @@
 """Measuring each call of each bot. It is slow, and used only where the figures are wanted."""
 
-import mmap
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
+import psutil
 
 from engine_ext.bindings.rng import Rng
 from engine_ext.bindings.values import OPTIONAL_METHODS
@@ -23,14 +23,18 @@ READING = np.dtype(
 )
 
 
-def private_memory(process: int | str = "self") -> int:
-    """In bytes, less mapped files. It is 0 where the system has no /proc."""
+def private_memory(process: int | None = None) -> int:
+    """In bytes, less mapped files where the system tells of them. It is 0 for one that has gone."""
     try:
-        with open(f"/proc/{process}/statm", "rb") as file:
-            _, resident, shared, *_ = file.read().split()
-    except (OSError, ValueError):
+        memory = psutil.Process(process).memory_info()
+    except psutil.Error:
         return 0
-    return (int(resident) - int(shared)) * mmap.PAGESIZE
+    return int(memory.rss - getattr(memory, "shared", 0))
+
+
+def half_the_memory() -> int:
+    """The limit where one bot runs outside any worker."""
+    return int(psutil.virtual_memory().total) // 2
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from contextlib import nullcontext
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from pathlib import Path
 from types import ModuleType
 from typing import Any, Self
 
@@ -14,12 +15,14 @@ from engine_ext.bindings.values import OPTIONAL_METHODS
 from tournament.bots.base import CHOOSERS, Bot
 from tournament.bots.batch import BatchBot
 from tournament.bots.batched import Batched
-from tournament.bots.faults import one_line
+from tournament.bots.faults import not_loading, one_line
+from tournament.bots.file_watch import watching_files
 from tournament.bots.guest import Factory, GuestBot, Venue
-from tournament.bots.importer import package_of
+from tournament.bots.importer import package_of, unload
 from tournament.bots.output import MOST_PRINTED, Output
 from tournament.bots.randomness import fixed_globals
 from tournament.bots.settings import fit_settings
+from tournament.bots.wanted_files import Lookup, advice_on, lacking
 from tournament.config.resources import Resources
 from tournament.errors import InputError, unknown
 
@@ -28,6 +31,8 @@ BotClass = type[Bot] | type[BatchBot]
 
 @dataclass(frozen=True, kw_only=True)
 class PythonBot(GuestBot):
+    """A Python bot that plays in the worker's own process."""
+
     class_name: str  # Until it is tried out, empty if the file's one bot is meant.
 
     @property
@@ -40,18 +45,25 @@ class PythonBot(GuestBot):
     def method(self, name: str) -> object:
         return getattr(self._load(), name, None)
 
+    def take_lookups(self, factory: Factory) -> list[Lookup]:
+        return package_of(self.sources).copy.take_lookups()
+
+    def unload(self) -> None:
+        unload(self.sources)
+
     def _load(self) -> BotClass:
         bot_class: BotClass = getattr(package_of(self.sources).load(), self.class_name)
         return bot_class
 
     def factory(self, venue: Venue) -> Factory:
         bot_class: Any = self._load()
-        has_siblings = len(self.sources.code) > 1
-        importing = package_of(self.sources).visible if has_siblings else nullcontext
+        package = package_of(self.sources)
+        importing = package.visible if len(self.sources.code) > 1 else nullcontext
         # A list that one object changed must not reach the next.
         mutable = any(isinstance(value, list | dict) for value in self.settings.values())
 
         def make(rng: Rng) -> Any:
+            package.copy.enter()
             bot = bot_class.__new__(bot_class)
             object.__setattr__(bot, "rng", rng)
             with importing():
@@ -64,11 +76,24 @@ class PythonBot(GuestBot):
             return Batched(bot_class(**deepcopy(self.settings)), venue.layout)
 
     def tried_out(self, name: str, venue: Venue) -> Self:
-        output = Output(lambda: name, MOST_PRINTED)
+        """Its modules stay for an inline run to use, unless they might hide the next bot's."""
         try:
-            with output.caught(), fixed_globals():
+            tried = self._tried_out(name, venue)
+        except BaseException:
+            self.unload()
+            raise
+        if package_of(self.sources).has_leaked:
+            self.unload()
+        return tried
+
+    def _tried_out(self, name: str, venue: Venue) -> Self:
+        output = Output(lambda: name, MOST_PRINTED)
+        copy = package_of(self.sources).copy
+        try:
+            with output.caught(), fixed_globals(), watching_files(), copy.fetching() as lookups:
                 module = package_of(self.sources).load()
-                bot = replace(self, class_name=_choose_class(module, self.class_name or None))
+                file = self.sources.root / self.sources.main
+                bot = replace(self, class_name=_choose_class(module, file, self.class_name or None))
                 bot_class = bot._load()
                 bot = replace(bot, settings=fit_settings(name, bot_class, bot.settings))
                 # What it asks for may be on the workers alone.
@@ -77,7 +102,10 @@ class PythonBot(GuestBot):
             raise
         except (Exception, SystemExit) as error:
             cause = one_line(error, self.sources)
-            raise InputError(f"the bot {name} does not load. {cause}") from None
+            if apart := lacking(self.sources, lookups)[1]:
+                advice = advice_on(name, self.sources, apart)
+                raise InputError(f"{advice} Without it: {cause}") from None
+            raise InputError(not_loading(name, cause)) from None
         is_batched = issubclass(bot_class, BatchBot)
         return replace(
             bot,
@@ -85,6 +113,7 @@ class PythonBot(GuestBot):
             is_batched=is_batched,
             doubts=tuple((_unused_methods if is_batched else _misspelt_methods)(name, bot_class)),
             printed=tuple(output.take()),
+            lookups=frozenset(lookups),
         )
 
 
@@ -108,7 +137,7 @@ def _plays(bot_class: BotClass) -> bool:
     return bot_class.act is not Bot.act or bot_class.choose_rows is not Bot.choose_rows
 
 
-def _choose_class(module: ModuleType, wanted: str | None) -> str:
+def _choose_class(module: ModuleType, file: Path, wanted: str | None) -> str:
     found = {
         name: value
         for name, value in vars(module).items()
@@ -117,18 +146,15 @@ def _choose_class(module: ModuleType, wanted: str | None) -> str:
     if wanted in found:
         return wanted
     if not found:
-        raise InputError(
-            f"{module.__file__} needs a subclass of tournament.Bot with an act method."
-        )
+        raise InputError(f"{file} needs a subclass of tournament.Bot with an act method.")
     if wanted is not None:
-        raise unknown(f"bot class in {module.__file__}:", wanted, found)
+        raise unknown(f"bot class in {file}:", wanted, found)
     own = {name: cls for name, cls in found.items() if cls.__module__ == module.__name__} or found
     own = {n: c for n, c in own.items() if n[0] != "_" and not inspect.isabstract(c)} or own
     classes = {cls: name for name, cls in own.items()}
     if len(classes) > 1:
         names = list(classes.values())
         raise InputError(
-            f"{module.__file__} has several bots ({', '.join(names)}). "
-            f"Name one, as in FILE.py:{names[0]}."
+            f"{file} has several bots ({', '.join(names)}). Name one, as in FILE.py:{names[0]}."
         )
     return classes.popitem()[1]

@@ -169,6 +169,7 @@ class _Merged:
             stale.append("baseline")
         if any(key in ("bots", "field") or key.endswith(".file") for key in changed):
             self.values.pop("isolated", None)  # Other code may now have the same name.
+            self.values.pop("own_generators", None)
         if changed & {"bots", "field"}:
             self.values.pop("not_entered", None)
         for key, value in saved.items():

@@ -173,6 +173,7 @@ class RunConfig(TableConfig):
     revisions: dict[str, int] | None = _key(_revisions)
     isolated: dict[str, str] | None = _key(_reasons)
     not_entered: dict[str, str] | None = _key(_reasons)
+    own_generators: bool | None = _key(flag)
     defaulted: dict[str, Any] | None = _key(checks.mapping)
     format: FormatConfig = field(default_factory=FormatConfig)
     cluster: ClusterConfig = field(default_factory=ClusterConfig)

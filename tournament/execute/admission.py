@@ -4,12 +4,14 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
+from tournament.bots.file_search import MAX_FILES
 from tournament.bots.guest import GuestBot
 from tournament.bots.output import Printed
 from tournament.bots.programs.isolated import IsolatedBot
 from tournament.bots.programs.program_bot import ProgramBot
 from tournament.bots.python_bot import PythonBot
-from tournament.bots.sources import MAX_FILES, Sources, gather
+from tournament.bots.sources import Sources, gather
+from tournament.bots.wanted_files import advice_on, lacking
 from tournament.config import checks
 from tournament.config.as_typed import text_of
 from tournament.config.bot_files import Entry, split_class
@@ -71,20 +73,33 @@ def _family(
     ours = FILE_KEYS + PROGRAM_KEYS * ("file" not in entry)
     settings = [{k: v for k, v in member.entry.items() if k not in ours} for member in group]
     words = [w for each in settings for w in map(text_of, each.values()) if isinstance(w, str)]
-    bot = _guest(f"{group[0].key}.{group[0].family}", entry, words, config.isolate)
-    if bot.has_own_process and file is not None:
-        bot = replace(bot, sources=_without(bot.sources, file))
-    tried = [
-        tryouts.of(member.name, replace(bot, settings=own))
-        for member, own in zip(group, settings, strict=True)
-    ]
+    try:
+        bot = _guest(f"{group[0].key}.{group[0].family}", entry, words, config.isolate, file)
+        tried = [
+            tryouts.of(member.name, replace(_as_isolated(bot, member.name, config), settings=own))
+            for member, own in zip(group, settings, strict=True)
+        ]
+        sources = _completed(group[0].family, bot.sources, tried)
+    except OSError as error:
+        raise InputError(f"cannot read {error.filename}: {error.strerror}.") from None
     settle_entry(config, group, [each.settings for each in tried])
-    return [*tried]
+    if sources is not bot.sources:
+        bot.unload()
+    return [replace(each, sources=sources) for each in tried]
 
 
-def _without(sources: Sources, file: Path) -> Sources:
-    data = [name for name in sources.data if not (sources.root / name).samefile(file)]
-    return replace(sources, data=tuple(data))
+def _as_isolated(bot: GuestBot, name: str, config: RunConfig) -> GuestBot:
+    if name in (config.isolated or ()) and type(bot) is PythonBot:
+        return IsolatedBot.trusted(bot)
+    return bot
+
+
+def _completed(name: str, sources: Sources, tried: list[GuestBot]) -> Sources:
+    """With every file that the bots looked for as they were tried out."""
+    names, apart = lacking(sources, {lookup for bot in tried for lookup in bot.lookups})
+    if apart:
+        raise InputError(advice_on(name, sources, apart))
+    return sources.with_files(names)
 
 
 def _arguments(words: list[str], root: Path) -> tuple[list[str], list[str]]:
@@ -104,26 +119,23 @@ def _arguments(words: list[str], root: Path) -> tuple[list[str], list[str]]:
     return read, named
 
 
-def _guest(key: str, entry: Entry, words: list[str], isolate: bool) -> GuestBot:
+def _guest(key: str, entry: Entry, words: list[str], isolate: bool, file: Path | None) -> GuestBot:
     """With no settings yet. `words` are those that may name a file."""
     listed = checks.list_of(checks.text, 0, MAX_FILES)(f"{key}.files", entry.get("files", []))
     hashes = checks.mapping(f"{key}.sha256", entry.get("sha256", {}))
     resources = read_resources(f"{key}.resources", entry.get("resources"))
-    try:
-        if "file" in entry:
-            path, name = split_class(entry["file"])
-            sources = gather(path.parent, path.name, listed, hashes, words)
-            kind = IsolatedBot if isolate else PythonBot
-            return kind(sources=sources, class_name=name or "", settings={}, resources=resources)
-        root = Path(entry["folder"])
-        (command, named), (build, more) = (_arguments(entry[k], root) for k in ("command", "build"))
-        return ProgramBot(
-            sources=gather(root, "", [*listed, *named, *more], hashes, words),
-            command=command,
-            protocol=entry["protocol"],
-            build=build,
-            settings={},
-            resources=resources,
-        )
-    except OSError as error:
-        raise InputError(f"cannot read {error.filename}: {error.strerror}.") from None
+    if "file" in entry:
+        path, name = split_class(entry["file"])
+        sources = gather(path.parent, path.name, listed, hashes, words, file if isolate else None)
+        kind = IsolatedBot if isolate else PythonBot
+        return kind(sources=sources, class_name=name or "", settings={}, resources=resources)
+    root = Path(entry["folder"])
+    (command, named), (build, more) = (_arguments(entry[k], root) for k in ("command", "build"))
+    return ProgramBot(
+        sources=gather(root, "", [*listed, *named, *more], hashes, words, file),
+        command=command,
+        protocol=entry["protocol"],
+        build=build,
+        settings={},
+        resources=resources,
+    )

@@ -19,7 +19,7 @@ from engine_ext.bindings.values import OutOfTime
 from engine_ext.bindings.watch import Watch
 from tournament.bots.batched import Batched, Questions
 from tournament.bots.faults import one_line
-from tournament.bots.randomness import state_of_globals
+from tournament.bots.randomness import hand_globals_to, state_of_globals
 from tournament.execute.job import MAX_PROCESSES, Job
 from tournament.execute.lanes import Abandoned, Finished, Span, interleave
 
@@ -48,7 +48,7 @@ class Batcher:
         self._batched, self._watch = batched, watch
         self._names = list(job.bots)
         self._guests = {index for index, name in enumerate(job.bots) if name in job.guests}
-        self._uses_globals = False  # Whose numbers would then depend on the order of play.
+        self._uses_globals = job.own_generators  # Their numbers would depend on the order of play.
         self._warned: set[str] = set()
         # The rest are for the task in play.
         self._errors: list[tuple[int, BaseException]] = []
@@ -90,6 +90,8 @@ class Batcher:
 
     def _timed(self, entrant: int, method: Callable[..., _Answer], *args: object) -> _Answer:
         began = time.perf_counter()
+        if self._job.own_generators:
+            hand_globals_to(entrant)
         self._watch.begin_batch(entrant)
         try:
             answer = method(*args)

@@ -1,7 +1,5 @@
 """A short test of one bot: its faults, its speed, and whether it repeats itself."""
 
-import mmap
-import os
 import time
 from collections.abc import Mapping
 from contextlib import closing
@@ -11,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from tournament.bots.meter import half_the_memory
 from tournament.config.layers import merge
 from tournament.config.roster import roster
 from tournament.config.schema import CARRYING_FORMATS
@@ -94,7 +93,7 @@ def _first_time(
 
 def check_up(name: str, plan: Plan, seconds: float, tell: Tell) -> Checkup:
     job, entrant = plan.job, list(plan.job.bots).index(name)
-    memory = plan.config.cluster.memory or os.sysconf("SC_PHYS_PAGES") * mmap.PAGESIZE // 2
+    memory = plan.config.cluster.memory or half_the_memory()
     with closing(Supervisor(job, memory, is_metered=True)) as supervisor:
         batches = _first_time(job, entrant, supervisor, seconds, tell)
         reading = supervisor.readings[entrant].copy()

@@ -11,18 +11,17 @@ import sys
 import tempfile
 import time
 import traceback
-from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, Pipe, wait
-from pathlib import Path
 from typing import Any, NoReturn
 
 import numpy as np
+import psutil
 
 from engine_ext.bindings.watch import WATCH_BYTES, Watch
-from tournament.bots.faults import exit_words
+from tournament.bots.faults import exit_words, too_large
 from tournament.bots.meter import READING, private_memory
 from tournament.config.entries import MAX_BOTS
 from tournament.errors import InputError, RunError
@@ -98,7 +97,8 @@ class Child:
         """
         channel, watch = self.link.channel, self.link.watch
         self._last_words = b""
-        calls, taken, polled = -1, 0.0, time.monotonic()
+        calls, taken, polled = (-1, False), 0.0, time.monotonic()
+        thread_times = None
         with suppress(OSError):  # It died while idle, which is found out below.
             channel.send((function, arguments))
         while True:
@@ -121,14 +121,31 @@ class Child:
                 continue
             # A long gap means that the machine stood still, which is not the bot's doing.
             taken, polled = taken + min(now - polled, 10 * _POLL_SECONDS), now
-            if watch.calls != calls or not watch.is_running:
-                calls, taken = watch.calls, 0.0
+            if (watch.calls, watch.is_running) != calls:
+                calls, taken, thread_times = (watch.calls, watch.is_running), 0.0, None
             elif taken > seconds() + GRACE_SECONDS:
-                self._end("hang", f"it could not be interrupted after {seconds():g} s")
+                if watch.is_running or self._is_held_up(thread_times):
+                    self._end("hang", f"it could not be interrupted after {seconds():g} s")
+                taken, thread_times = 0.0, self._thread_times()
             if most_memory and private_memory(self._process.pid) > most_memory:
-                self._end(
-                    "memory", f"its process grew past {most_memory / 1e9:.2g} GB (cluster.memory)"
-                )
+                self._end("memory", too_large(most_memory))
+
+    def _thread_times(self) -> tuple[float, float] | None:
+        """The processor time of the main thread, and of all the others together."""
+        try:
+            threads = psutil.Process(self._process.pid).threads()
+        except psutil.Error:
+            return None
+        main, *others = (thread.user_time + thread.system_time for thread in threads)
+        return main, sum(others)
+
+    def _is_held_up(self, earlier: tuple[float, float] | None) -> bool:
+        """Whether, between bots' calls, some thread has kept the interpreter from the main one."""
+        now = self._thread_times()
+        if earlier is None or now is None:
+            return False
+        main, others = now[0] - earlier[0], now[1] - earlier[1]
+        return others > GRACE_SECONDS / 10 and others > 10 * main
 
     def _listen(self) -> bool:
         try:
@@ -141,10 +158,8 @@ class Child:
     def _end(self, kind: str = "", cause: str = "") -> NoReturn:
         memory = private_memory(self._process.pid)
         if kind:
-            # The thread that takes the signal dumps its stack as the process dies.
-            hog = _thread_hogging(self._process.pid) if kind == "hang" else None
-            with suppress(ProcessLookupError):
-                os.kill(hog or self._process.pid, signal.SIGABRT)
+            self._process.send_signal(signal.SIGABRT)  # It dumps its threads' stacks as it dies.
+            self._process.send_signal(signal.SIGCONT)
         deadline = time.monotonic() + GRACE_SECONDS
         while time.monotonic() < deadline and (self._listen() or self._process.poll() is None):
             time.sleep(0.002)
@@ -157,36 +172,17 @@ class Child:
         raise Death(kind, cause, self._last_words.decode(errors="replace"), memory)
 
 
-def _thread_hogging(process: int) -> int | None:
-    """One that keeps the main thread from the GIL, for which that wakes 200 times a second."""
-
-    def status(thread: object, field: str) -> str:
-        text = Path(f"/proc/{process}/task/{thread}/status").read_text()
-        return text.partition(f"\n{field}:")[2].split()[0]
-
-    with suppress(OSError, IndexError):
-        wakings = int(status(process, "voluntary_ctxt_switches"))
-        others = [name for name in os.listdir(f"/proc/{process}/task") if name != str(process)]
-        running = Counter[str]()
-        for _ in range(10):
-            running.update(name for name in others if status(name, "State") == "R")
-            time.sleep(0.02)
-        if int(status(process, "voluntary_ctxt_switches")) > wakings + 5:
-            return next((int(name) for name, times in running.most_common(1) if times > 8), None)
-    return None
-
-
 def _prepare_to_die() -> None:
     if sys.platform == "linux":  # Even in the middle of a C call, if the parent does.
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the driver to act on.
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    faulthandler.enable(2, all_threads=False)
+    faulthandler.enable(2, all_threads=True)
     leave, process = os._exit, os.getpid()
 
     def leave_with_stack(status: int) -> NoReturn:
         if os.getpid() == process:
-            faulthandler.dump_traceback(2, all_threads=False)
+            faulthandler.dump_traceback(2, all_threads=True)
         leave(status)
 
     os._exit = leave_with_stack

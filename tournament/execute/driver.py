@@ -7,6 +7,7 @@ from heapq import heappop, heappush
 import numpy as np
 
 from tournament.errors import RunError
+from tournament.execute.audit_schedule import AuditSchedule
 from tournament.execute.job import Job
 from tournament.execute.pools import Pool
 from tournament.execute.tasks import Known, Played, Task
@@ -116,6 +117,7 @@ def play(
     hands: int,
     known: Known,
     wanted: Sieve = lambda tickets: tickets,
+    audits: AuditSchedule | None = None,
 ) -> Generator[Played | None, None, None]:
     """The results of the tickets, which hold about `hands` hands, or None after a wait for them.
 
@@ -137,10 +139,14 @@ def play(
         while running or line.returned or line.has_fresh():
             while pool.has_room and has_work():
                 place, taken = line.take(pace, pool.workers)
-                running[place] = Task(taken, 4 * task_seconds(pool.workers), _own(known, taken))
+                seconds = 4 * task_seconds(pool.workers)
+                audit = audits.audit_for(taken) if audits else None
+                running[place] = Task(taken, seconds, _own(known, taken), audit=audit)
                 hands_out += int(taken["hands"].sum())
                 pool.submit(place, running[place])
             for place, played in pool.collect():
+                if audits is not None:
+                    audits.add(running[place], played)
                 taken = running.pop(place).tickets
                 count = 0 if played is None else len(played.batch)
                 if count < len(taken):
@@ -161,6 +167,8 @@ def play(
                 yield played
     finally:
         pool.cancel()
+        if audits is not None:
+            audits.forget_tasks()
 
 
 def _own(known: Known, tickets: Tickets) -> Known:

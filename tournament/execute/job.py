@@ -1,7 +1,7 @@
 """All that a worker needs. A row's result is a pure function of this."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,8 @@ from engine_ext.bindings.recorder import Recorder
 from engine_ext.bindings.spec import Dealing, EventRules, RingRules, Structure
 from engine_ext.bindings.values import PackedHands
 from tournament.bots.guest import GuestBot, Venue
+from tournament.bots.programs.isolated import IsolatedBot
+from tournament.bots.python_bot import PythonBot
 from tournament.config.resources import Resources, for_all
 from tournament.config.schema import ClockConfig, DisqualifyConfig
 from tournament.formats.blocks import Blocks
@@ -39,6 +41,7 @@ class Job:
     stops_at_fault: bool
     max_log: int
     batch_size: int
+    own_generators: bool = False  # Each Python bot has its own state of the global generators.
 
     @property
     def places(self) -> int:
@@ -73,11 +76,22 @@ class Job:
         return {name: bot for name, bot in self.bots.items() if isinstance(bot, GuestBot)}
 
     @property
+    def in_process(self) -> dict[int, PythonBot]:
+        """The bots that play in the worker's own process, by entrant."""
+        bots = enumerate(self.bots.values())
+        return {entrant: bot for entrant, bot in bots if type(bot) is PythonBot}
+
+    @property
     def processes(self) -> int:
         """The most that the programs of one row need at once."""
         programs = sum(bot.has_own_process for bot in self.guests.values())
         players = self.terms.entrants or self.places
         return min(programs * -(-players // min(self.places, len(self.bots))), players)
+
+    def with_isolated(self, entrants: Iterable[int]) -> "Job":
+        names, bots = list(self.bots), self.in_process
+        moved = {names[entrant]: IsolatedBot.trusted(bots[entrant]) for entrant in entrants}
+        return replace(self, bots=self.bots | moved)
 
     def recorder(self, piece_bytes: int, spill: Callable[[PackedHands], None]) -> Recorder:
         limits = self.longest_recorded, self.hand_numbers, self.recorded_per_event

@@ -1,5 +1,6 @@
 """Tells the user at once what bots do wrong and what they print, without a flood of either."""
 
+import time
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
@@ -7,7 +8,8 @@ from typing import Protocol
 
 from tournament.bots.incidents import DISQUALIFIED, Incident
 from tournament.bots.output import Printed
-from tournament.errors import harmless
+from tournament.bots.wanted_files import Lookups, advice_on, advice_to_list, lacking
+from tournament.errors import RunError, harmless
 from tournament.execute.job import Job
 from tournament.execute.tasks import News
 from tournament.store.folder import log_paths
@@ -16,6 +18,10 @@ MAX_TRACEBACKS = 10
 MAX_LINES = 10  # Of each bot's output,
 MAX_ALL_LINES = 100  # and of all together.
 _LONGEST_LINE = 200
+
+
+class LacksFiles(RunError):
+    """A bot has looked in its copy for a file that only the user's folder has."""
 
 
 class Listener(Protocol):
@@ -34,6 +40,7 @@ class Newsdesk:
     def __init__(self, job: Job, listener: Listener, run: Path | None = None) -> None:
         self._listener, self._most = listener, job.max_log
         self._logs = log_paths(run, job.bots) if run else {}
+        self._bots, self._began = job.guests, time.time()
         self._told: set[tuple[str, str]] = set()
         self._lines: Counter[str] = Counter()
 
@@ -41,11 +48,27 @@ class Newsdesk:
         if isinstance(news, Printed):
             self._show(news)
             self._keep(news)
+        elif isinstance(news, Lookups):
+            self._check_copy(news)
         elif isinstance(news, str):
             self._listener.note(f"warning: {harmless(news)}")
         elif (news.bot, news.kind) not in self._told:
             self._told.add((news.bot, news.kind))
             self._listener.note(f"warning: {harmless(self._telling(news))}")
+
+    def _check_copy(self, news: Lookups) -> None:
+        """Raises LacksFiles. A file that has appeared since the run began is none of the bot's."""
+        sources = self._bots[news.bot].sources
+        names, apart = lacking(sources, set(news.lookups) - self._bots[news.bot].lookups)
+        if apart := self._older(apart):
+            raise LacksFiles(advice_on(news.bot, sources, apart))
+        if paths := self._older([sources.root / name for name in names]):
+            raise LacksFiles(advice_to_list(news.bot, sources, paths))
+
+    def _older(self, paths: list[Path]) -> list[Path]:
+        with suppress(OSError):
+            return [path for path in paths if path.stat().st_ctime < self._began]
+        return []
 
     def _telling(self, incident: Incident) -> str:
         if incident.kind == DISQUALIFIED:

@@ -105,7 +105,11 @@ def make_plan(file: Path | None, overrides: Mapping[str, Any], seed: int | None 
         stops_at_fault=config.on_fault == "raise",
         max_log=config.max_log,
         batch_size=config.batch_size,
+        own_generators=bool(config.own_generators),
     )
+    job.terms.isolated = {
+        name: why for name, why in (config.isolated or {}).items() if name in bots
+    }
     job.terms.skipped = skipped
     check_size(job)
     entries = {

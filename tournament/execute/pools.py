@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, redirect_stdout
 from typing import Protocol, Self
 
+from tournament.bots.meter import half_the_memory
 from tournament.config.resources import Resources
 from tournament.config.schema import ClusterConfig
 from tournament.execute.cluster.pool import RayPool
@@ -39,7 +40,8 @@ class InlinePool:
     workers = 1
     _worker: Worker
 
-    def __init__(self) -> None:
+    def __init__(self, most_memory: int | None = None) -> None:
+        self._most_memory = most_memory  # Of programs, since this process is the user's own.
         self._tasks: dict[int, Task] = {}
 
     @property
@@ -48,7 +50,7 @@ class InlinePool:
 
     @contextmanager
     def working_on(self, job: Job, tell: Tell) -> Iterator[None]:
-        with closing(Worker(job, tell)) as self._worker:
+        with closing(Worker(job, tell, most_memory=self._most_memory)) as self._worker:
             yield
 
     def submit(self, number: int, task: Task) -> None:
@@ -98,7 +100,7 @@ class Pools:
 
     def get(self, cluster: ClusterConfig, resources: Resources) -> Pool:
         if cluster.name == "inline":
-            return InlinePool()
+            return InlinePool(cluster.memory or half_the_memory())
         if self._open is None or self._open[0] != (cluster, resources):
             self._open = None
             self._running.close()

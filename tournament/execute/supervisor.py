@@ -2,7 +2,8 @@
 
 A dead child's task is played again in a new one. If it dies at the same call once more, that call
 is excused: the bot is not asked, and gets the default. A lost node takes the supervisor with it,
-and so is never blamed on a bot.
+and so is never blamed on a bot. Where threads leave it open which bot was at fault, the suspects
+play apart.
 """
 
 import re
@@ -15,11 +16,13 @@ from typing import Any
 from tournament.bots.faults import dumped_frames
 from tournament.bots.incidents import KINDS, Incident, clipped
 from tournament.errors import RunError
+from tournament.execute.audit import IN_AUDIT
 from tournament.execute.batching import IN_BATCHES
 from tournament.execute.child import Child, Death, Link
-from tournament.execute.job import Job
+from tournament.execute.job import MAX_PROCESSES, Job
 from tournament.execute.spool import Piece, Spool
 from tournament.execute.steward import incident_at, time_limit
+from tournament.execute.suspects import suspects
 from tournament.execute.tasks import Known, News, Played, Task
 from tournament.execute.worker import LoadError, Worker
 from tournament.formats.rows import Rows, last_of
@@ -28,8 +31,9 @@ _MOST_UNBLAMED = 3  # Deaths in one task.
 _workers: list[Worker] = []  # In a child, its one.
 
 
-def _set_up(link: Link, job: Job, is_metered: bool) -> None:
-    _workers.append(Worker(job, link.tell, link.watch, link.readings if is_metered else None))
+def _set_up(link: Link, job: Job, is_metered: bool, most_memory: int | None) -> None:
+    readings = link.readings if is_metered else None
+    _workers.append(Worker(job, link.tell, link.watch, readings, most_memory))
 
 
 def _load(_: Link) -> None:
@@ -56,7 +60,7 @@ class Supervisor:
     def __init__(self, job: Job, most_memory: int | None, is_metered: bool = False) -> None:
         self._job, self._most_memory, self._is_metered = job, most_memory, is_metered
         self._child = Child()
-        self._is_set_up = False
+        self._to_set_up: Job | None = job  # Until the child has been given it.
         self._told: set[tuple[str, str]] = set()
 
     def close(self) -> None:
@@ -75,9 +79,9 @@ class Supervisor:
             most_memory=self._most_memory,
         )
         watch.row = 0
-        if not self._is_set_up:
-            self._is_set_up = True
-            list(call(_set_up, self._job, self._is_metered))
+        if job := self._to_set_up:
+            self._to_set_up = None
+            list(call(_set_up, job, self._is_metered, self._most_memory))
         yield from call(function, *arguments)
 
     def load(self) -> list[News]:
@@ -113,13 +117,19 @@ class Supervisor:
             except (Death, LoadError) as error:
                 death = error if isinstance(error, Death) else Death("load", str(error), "", 0)
                 watch = self._child.link.watch
-                if watch.row == IN_BATCHES:  # One by one, it will show whose fault that was.
-                    task = replace(task, may_batch=False)
+                if watch.row in (IN_BATCHES, IN_AUDIT):  # Plain play will show any real fault.
+                    audit = None if watch.row == IN_AUDIT else task.audit
+                    task = replace(task, may_batch=False, audit=audit)
                     self._replace_child()
                     continue
                 # The rest can wait, so that what is done here is not played yet again.
                 task = replace(task, tickets=task.tickets[: watch.row + 1])
-                incident = self._blame(death, last_of(task.tickets), may_be_innocent=not places)
+                name = None
+                if death.kind != "killed" or places:  # The first kill may have come from outside.
+                    death, name = self._culprit(death, replace(task, known=dict(known)))
+                watch = self._child.link.watch
+                row = last_of(task.tickets[: watch.row + 1])
+                incident = self._blame(death, name, row) if name else None
                 place = watch.row, *watch.place
                 if incident is None:
                     unblamed += 1
@@ -133,9 +143,9 @@ class Supervisor:
                 self._is_metered |= death.kind == "memory"
                 self._replace_child()
 
-    def _replace_child(self) -> None:
+    def _replace_child(self, job: Job | None = None) -> None:
         self._child.close()
-        self._child, self._is_set_up = Child(), False
+        self._child, self._to_set_up = Child(), job or self._job
 
     def _latest_bot(self) -> str:
         return list(self._job.bots)[self._child.link.watch.entrant]
@@ -150,29 +160,48 @@ class Supervisor:
             raise RunError(f"a worker keeps dying, and no bot is to blame: {death.cause}.")
         return f"a worker starts afresh, since {death.cause}. No hand is lost."
 
-    def _culprit(self, death: Death) -> str | None:
-        watch, bots = self._child.link.watch, self._job.guests
-        acting = self._latest_bot() if watch.is_running else None
+    def _culprit(self, death: Death, task: Task) -> tuple[Death, str | None]:
+        """The bot that is proved to be at fault, if any, with the death that proves it."""
+        watch, names, bots = self._child.link.watch, list(self._job.bots), self._job.in_process
+        if death.kind == "load":
+            return death, self._latest_bot()
         if death.kind == "memory":
             # The last straw may be the opponent's, so this goes by what each bot has added.
-            growth = self.readings["growth"][: len(self._job.bots)].copy()
+            growth = self.readings["growth"][: len(names)].copy()
             began = int(self.readings["began"][watch.entrant])
             growth[watch.entrant] += death.memory - began if began else 0
-            return list(self._job.bots)[growth.argmax()] if self._is_metered else None
-        # A bot's own thread can end the process on its opponent's turn.
-        named = [name for name, bot in bots.items() if dumped_frames(death.last_words, bot.sources)]
-        return acting if acting in named or not named else named[0]
+            name = names[growth.argmax()]
+            return death, name if self._is_metered and name in self._job.guests else None
+        acting = watch.entrant if watch.is_running and watch.entrant in bots else None
+        found = suspects(death.last_words, death.kind == "hang", acting, bots)
+        if len(found) == 1:
+            return death, names[found[0]]
+        playing = set(task.tickets["bots"].flat)
+        for suspect in (entrant for entrant in found if entrant in playing):
+            if again := self._death_alone(suspect, playing & bots.keys(), task):
+                return again, names[suspect]
+        return death, None
 
-    def _blame(self, death: Death, row: tuple[int, int], may_be_innocent: bool) -> Incident | None:
+    def _death_alone(self, suspect: int, others: set[int], task: Task) -> Death | None:
+        """Play the task with every other bot in a process of its own."""
+        job = self._job.with_isolated(others - {suspect})
+        if job.processes > MAX_PROCESSES:
+            return None
+        self._replace_child(replace(job, recorded=range(0), stops_at_fault=False))
+        try:
+            list(self._call(_play, replace(task, may_batch=False, audit=None)))
+        except Death as death:
+            return None if death.kind == "memory" else death
+        except LoadError:
+            pass
+        return None
+
+    def _blame(self, death: Death, name: str, row: tuple[int, int]) -> Incident:
         watch = self._child.link.watch
-        if death.kind == "killed" and may_be_innocent:
-            return None
         is_loading = death.kind == "load" or (watch.is_running and watch.place[0] < 0)
-        name = self._latest_bot() if death.kind == "load" else self._culprit(death)
-        if name not in self._job.guests:
-            return None
         frames = dumped_frames(death.last_words, self._job.guests[name].sources)
-        said = re.split(r"^(?:Fatal Python error|Stack \(most)", death.last_words, flags=re.M)[0]
+        dump = r"^(?:Fatal Python error|Current thread 0x|Thread 0x)"
+        said = re.split(dump, death.last_words, flags=re.M)[0]
         lines = [
             *frames,
             *said.strip().splitlines()[-5:],

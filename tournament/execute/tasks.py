@@ -9,20 +9,42 @@ from numpy.typing import NDArray
 from engine_ext.bindings.values import PackedHands
 from tournament.bots.incidents import Incident
 from tournament.bots.output import Printed
+from tournament.bots.wanted_files import Lookups
 from tournament.execute.spool import Piece, Spool
 from tournament.formats.rows import Results, Tickets
 
 Known = dict[tuple[int, int], list[Incident]]  # By block and matchup.
-News = Incident | Printed | str  # For the user to see at once, whatever becomes of the task.
+News = Incident | Printed | Lookups | str  # Needed at once, whatever becomes of the task.
 Tell = Callable[[News], None]
 
 
 @dataclass(frozen=True)
+class Audit:
+    """A request to check some bots against fresh copies of themselves, once a task is played."""
+
+    entrants: frozenset[int]
+    seconds: float  # For each.
+
+
+@dataclass
+class Findings:
+    """What audits have found, by entrant."""
+
+    reasons: dict[int, str] = field(default_factory=dict)  # Why each must be isolated.
+    unchecked: dict[int, str] = field(default_factory=dict)  # Why a copy of each does not run.
+    use_globals: set[int] = field(default_factory=set)  # The generators of `random` or NumPy.
+    seconds: float = 0.0
+
+
+@dataclass(frozen=True)
 class Task:
+    """Rows for one worker to play."""
+
     tickets: Tickets
     seconds: float  # Once these have passed, the rows that are done come back without the rest.
     known: Known = field(default_factory=dict)  # From when the rows were played before.
     may_batch: bool = True
+    audit: Audit | None = None
 
 
 @dataclass(frozen=True)
@@ -34,6 +56,7 @@ class Played:
     recorded: NDArray[np.int64]  # For each row, how many of the hands are its own.
     hands: PackedHands  # The last of them, and usually all.
     earlier: Spool | None = None
+    findings: Findings | None = None
 
     def all_hands(self) -> Iterator[PackedHands]:
         if self.earlier is not None:

@@ -6,6 +6,7 @@ from typing import Self
 
 from engine_ext.bindings.spec import Structure
 from tournament.bots.guest import GuestBot, Venue
+from tournament.bots.meter import half_the_memory
 from tournament.config.schema import CARRYING_FORMATS, RunConfig
 from tournament.errors import InputError
 from tournament.execute.child import Child, Death, Link
@@ -23,9 +24,12 @@ def _try_out(link: Link, name: str, bot: GuestBot, venue: Venue) -> GuestBot:
 
 
 class Tryouts:
+    """Loads and makes each bot once, to find its mistakes and the files that it reads."""
+
     def __init__(self, config: RunConfig, structure: Structure) -> None:
         self._config = config
-        self._venue = Venue.of(structure, config.format.name in CARRYING_FORMATS, config.clock)
+        venue = Venue.of(structure, config.format.name in CARRYING_FORMATS, config.clock)
+        self._venue = replace(venue, most_memory=config.cluster.memory or half_the_memory())
         self._child: Child | None = None
 
     def __enter__(self) -> Self:
@@ -50,4 +54,4 @@ class Tryouts:
             except Death as death:
                 self._child = None
                 raise InputError(not_loading(name, death)) from None
-        return _passed[key]
+        return replace(_passed[key], sources=bot.sources)

@@ -3,8 +3,10 @@
 import time
 from array import array
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -17,14 +19,17 @@ from engine_ext.bindings.spec import EventRules, RingRules
 from engine_ext.bindings.values import OutOfTime, PackedHands
 from engine_ext.bindings.watch import Watch
 from tournament.bots.batched import Batched
-from tournament.bots.clock import running_clock
-from tournament.bots.faults import one_line
+from tournament.bots.clock import is_debugging, running_clock
+from tournament.bots.faults import not_loading, one_line
+from tournament.bots.file_watch import watching_files
 from tournament.bots.guest import Factory, GuestBot
 from tournament.bots.incidents import Incident
 from tournament.bots.meter import Metered, weighing
 from tournament.bots.output import Output
-from tournament.bots.randomness import fixed_globals
+from tournament.bots.randomness import WithOwnGlobals, fixed_globals
+from tournament.bots.wanted_files import Lookup, Lookups
 from tournament.errors import RunError
+from tournament.execute.audit import IN_AUDIT, Auditor, played_rows
 from tournament.execute.batching import IN_BATCHES, Batcher
 from tournament.execute.job import Job
 from tournament.execute.lanes import Finished, Span
@@ -48,31 +53,46 @@ class Worker:
     """With `readings`, it measures each bot's calls into its row of them. Close it when done."""
 
     def __init__(
-        self, job: Job, tell: Tell, watch: Watch | None = None, readings: Rows | None = None
+        self,
+        job: Job,
+        tell: Tell,
+        watch: Watch | None = None,
+        readings: Rows | None = None,
+        most_memory: int | None = None,
     ) -> None:
         self._job, self._tell, self._readings = job, tell, readings
         self._watch = watch or Watch()
         self._names = list(job.bots)
         self._has_guests = bool(job.guests)
-        self._factories: dict[int, Factory] = {}
+        self._factories: dict[int, Factory] = {}  # As they play, which may be through a stand-in.
+        self._loaded: dict[int, Factory] = {}  # The bots' own.
+        self._told: set[tuple[int, Lookup]] = set()
         self._batched: dict[int, Batched] = {}
         self._steward = Steward(job, self._watch, tell, is_inline=watch is None)
         self._output = Output(
             lambda: self._names[self._watch.entrant], job.max_log, None if watch is None else tell
         )
-        entrants = [
+        self._entrants = [
             partial(self._make, index)
             if isinstance(bot, GuestBot)
             else NativeBot(bot["builtin"], bot, job.rules is not None)
             for index, bot in enumerate(job.bots.values())
         ]
-        make = partial(_PLAYERS[type(job.rules)], job.structure, job.dealing, job.rules, entrants)
+        make = partial(
+            _PLAYERS[type(job.rules)], job.structure, job.dealing, job.rules, self._entrants
+        )
         self._spool: Spool | None = None
         self._player = make(job.recorder(PIECE_BYTES, self._spill), self._watch, self._steward)
         self._batcher = Batcher(job, self._player, make, self._batched, self._watch)
         self._open = ExitStack()
-        self._venue = self._open.enter_context(closing(job.venue()))
+        self._venue = replace(job.venue(), most_memory=most_memory)
+        self._open.callback(self._venue.close)
+        for bot in job.guests.values():
+            self._open.callback(bot.unload)
+        self._open.callback(self._loaded.clear)
         self._open.callback(self._factories.clear)
+        self._auditor = Auditor(job, self._watch, self._loaded, self._player_with)
+        self._open.callback(self._auditor.close)
         if self._has_guests:
             self._open.enter_context(running_clock(self._watch, job.clock))
 
@@ -86,14 +106,33 @@ class Worker:
     def _make(self, index: int, rng: Rng) -> object:
         return self._factories[index](rng)
 
+    def _player_with(self, replaced: dict[int, Factory], steward: Any) -> Croupier:
+        """A table for an audit. It records nothing, and has no time bank."""
+        job = self._job
+        entrants = [replaced.get(index, each) for index, each in enumerate(self._entrants)]
+        rules = job.structure, replace(job.dealing, bank=None), job.rules
+        recorder = job.recorder(PIECE_BYTES, lambda _: None)
+        return _PLAYERS[type(job.rules)](*rules, entrants, recorder, self._watch, steward)
+
     @contextmanager
     def _hosting(self) -> Iterator[None]:
         try:
-            with self._output.caught(), fixed_globals():
+            with self._output.caught(), fixed_globals(), watching_files():
                 yield
         finally:
             for printed in self._output.take():
                 self._tell(printed)
+        self._check_files()
+
+    def _check_files(self) -> None:
+        """The driver, which sees the user's folder, must hear of lookups before any result."""
+        for index, factory in self._loaded.items():
+            bot = self._job.bots[self._names[index]]
+            assert isinstance(bot, GuestBot)
+            bot.sources.check_unchanged()
+            if new := {(index, lookup) for lookup in bot.take_lookups(factory)} - self._told:
+                self._told |= new
+                self._tell(Lookups(self._names[index], tuple(lookup for _, lookup in new)))
 
     def load(self) -> None:
         """Import the bots, and make each once, so that any model is in place before play."""
@@ -117,25 +156,31 @@ class Worker:
                     cause = one_line(error, bot.sources)
                     if isinstance(error, OutOfTime):
                         cause += ": it took longer than clock.load_seconds"
-                    raise LoadError(
-                        f"the bot {self._names[index]} does not load. {cause}"
-                    ) from None
+                    raise LoadError(not_loading(self._names[index], cause)) from None
                 finally:
                     self._watch.end()
             if isinstance(factory, Batched) and self._readings is None:
                 self._batched[index] = factory
-            self._factories[index] = (
-                factory
-                if self._readings is None
-                else partial(Metered, factory, self._readings[index])
-            )
+            self._loaded[index] = factory
+            if self._job.own_generators and not bot.has_own_process:
+                factory = partial(WithOwnGlobals, factory, index)
+            if self._readings is not None:
+                factory = partial(Metered, factory, self._readings[index])
+            self._factories[index] = factory
 
     def play(self, task: Task) -> Played:
         """Raises RunError if a bot does not load, or fails under `on_fault=raise`."""
         if not self._has_guests:
             return self._play(task)
         with self._hosting():
-            return self._play(task)
+            played = self._play(task)
+        if task.audit is None or is_debugging():
+            return played
+        self._watch.row = IN_AUDIT
+        # What the bots print now, they have printed before.
+        with Output(str, 0).caught(), fixed_globals(), watching_files():
+            rows = played_rows(self._job, played)
+            return replace(played, findings=self._auditor.audit(task.audit, rows))
 
     def _spans(self, tickets: list[list[int]]) -> Iterator[Span]:
         job, latest, first = self._job, -1, -1

@@ -25,7 +25,7 @@ from tournament.store.results import Run
 
 Rated = dict[str, dict[str, Any]]  # Rows of the standings, by bot.
 
-_IGNORED = ("cluster", "defaulted", "isolated", "revisions")
+_IGNORED = ("cluster", "defaulted", "isolated", "own_generators", "revisions")
 _LONGEST_VALUE = 60
 _DEAL_KEYS = ("seed", "seats", "duplicate")
 

@@ -119,6 +119,10 @@ def findings(summary: Summary, terms: Terms) -> list[str]:
             if 0 < 2 * count < most
         ]
     lines += [f"A cycle: {' beats '.join([*cycle, cycle[0]])}." for cycle in summary.cycles]
+    lines += [
+        f"{bot} played each seating in a fresh process, since {why}."
+        for bot, why in terms.isolated.items()
+    ]
     if terms.luck and rated:
         lines.append("Rates have the luck of the cards taken out. Chips are the real count.")
     return lines

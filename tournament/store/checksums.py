@@ -10,7 +10,8 @@ from tournament.bots.sources import sha256_of
 from tournament.config.yaml_file import read_yaml
 from tournament.store.sealed_json import SEAL, read_sealed, write_sealed
 
-_FREE_KEYS = ("hands", "cluster", "isolated")  # These may change while the run goes on.
+# These may change while the run goes on.
+_FREE_KEYS = ("hands", "cluster", "isolated", "own_generators")
 
 
 def _config_sum(config: Mapping[str, Any]) -> str:

@@ -132,7 +132,7 @@ def _saved_entry(bot: GuestBot, home: str, grid: dict[str, Any]) -> dict[str, An
 
 def _copy_sources(sources: Sources, home: Path) -> list[Path]:
     """A large file gets a link instead, and its checksum is in the config."""
-    copies = lay_out(sources, home, links_large=True)
+    copies = lay_out(sources, home, large_from=sources.root)
     for copy in copies:
         with copy.open("rb") as file:
             os.fsync(file.fileno())

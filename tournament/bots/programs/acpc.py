@@ -89,7 +89,7 @@ class AcpcProgram(Remote):
     def __init__(self, command: Sequence[str], folder: Path, venue: Venue) -> None:
         with socket.create_server((_HOST, 0)) as server:
             port = str(server.getsockname()[1])
-            process = Process.start([*command, _HOST, port], folder, venue.warden)
+            process = Process.start([*command, _HOST, port], folder, venue.groups)
             super().__init__(process, venue.clock)
             with process.turn(venue.clock.load_seconds):
                 process.wait_for(server.fileno())

@@ -5,10 +5,13 @@ from inspect import isgetsetdescriptor
 from typing import Any
 
 from engine_ext.bindings.action import Action
+from engine_ext.bindings.lobby import Lobby, checked_answer
 from engine_ext.bindings.observation import HandResult, Observation
+from engine_ext.bindings.values import WrongType
 from tournament.bots.programs.process import nonsense
 
 Message = dict[str, Any]
+Question = Observation | HandResult | Lobby
 
 _FIELDS = {
     kind: [n for n in dir(kind) if n[0] != "_" and isgetsetdescriptor(getattr(kind, n))]
@@ -45,6 +48,18 @@ def message_of(action: Action) -> Message:
         return {"action": name, "rows": [cards[:3], cards[3:8], cards[8:]]}
     extra = {"raise_to": "amount", "give_up": "cards", "swap": "role"}.get(name)
     return {"action": name} | ({extra: getattr(action, extra)} if extra else {})
+
+
+def reply_to(player: object, method: str, question: Question) -> Message:
+    """Call a Python bot, and give its answer."""
+    answer = getattr(player, method)(question)
+    if isinstance(question, Lobby):
+        return {"answer": checked_answer(question, answer)}
+    if method == "hand_ended":
+        return {}
+    if not isinstance(answer, Action):
+        raise WrongType(f"it must give an Action, such as Action.call(), not {answer!r:.60}.")
+    return message_of(answer)
 
 
 def action_in(message: Message, obs: Observation) -> Action:

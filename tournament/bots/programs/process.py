@@ -3,17 +3,18 @@
 import os
 import select
 import signal
+import socket
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
 from engine_ext.bindings.values import OutOfTime
-from tournament.bots.faults import ProgramFault, exit_words
-from tournament.bots.programs.warden import Warden
+from tournament.bots.faults import ProgramFault, exit_words, too_large
+from tournament.bots.programs.groups import ProcessGroups
 from tournament.errors import quoted
 
 MAX_LINE = 1 << 16
@@ -46,9 +47,12 @@ def _why_not(program: str, folder: Path, error: OSError) -> str:
 class Process:
     """`log` is the pipe of what it prints. `reap` waits for it once it has been killed."""
 
-    def __init__(self, group: int, log: int, reap: Callable[[], int], warden: Warden) -> None:
-        warden.watch(group)
-        self._group, self._reap, self._warden = group, reap, warden
+    def __init__(
+        self, group: int, log: int, reap: Callable[[], int], groups: ProcessGroups
+    ) -> None:
+        groups.watch(group)
+        self._group, self._reap, self._groups = group, reap, groups
+        self._was_too_large = False
         self._reader = self._writer = -1
         self._log, self._heard, self._last_words = log, b"", b""
         self._status: int | None = None
@@ -57,16 +61,23 @@ class Process:
 
     @classmethod
     def start(
-        cls, command: Sequence[str], folder: Path, warden: Warden, talks: bool = False, **more: Any
+        cls,
+        command: Sequence[str],
+        folder: Path,
+        groups: ProcessGroups,
+        talks: bool = False,
+        environment: Mapping[str, str] | None = None,
+        **more: Any,
     ) -> Self:
         """One that `talks` does so on its standard input and output."""
         log, theirs = os.pipe()
-        environment = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
+        if environment is None:
+            environment = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
         try:
             child = subprocess.Popen(
                 command,
                 cwd=folder,
-                env=environment | {"PYTHONHASHSEED": "0", "PYTHONUNBUFFERED": "1"},
+                env={"PYTHONHASHSEED": "0", "PYTHONUNBUFFERED": "1", **environment},
                 stdin=subprocess.PIPE if talks else subprocess.DEVNULL,
                 stdout=subprocess.PIPE if talks else theirs,
                 stderr=theirs,
@@ -78,7 +89,7 @@ class Process:
             raise ProgramFault("crash", _why_not(command[0], folder, error)) from None
         finally:
             os.close(theirs)
-        process = cls(child.pid, log, child.wait, warden)
+        process = cls(child.pid, log, child.wait, groups)
         if child.stdin and child.stdout:
             with child.stdin, child.stdout:
                 process.connect(child.stdout.fileno(), child.stdin.fileno())
@@ -86,8 +97,13 @@ class Process:
 
     def connect(self, reader: int, writer: int) -> None:
         """It keeps copies of both."""
-        self._reader, self._writer = os.dup(reader), os.dup(writer)
+        self._reader = os.dup(reader)
+        self._writer = self._reader if writer == reader else os.dup(writer)
         os.set_blocking(self._writer, False)
+
+    @property
+    def has_ended(self) -> bool:
+        return self._status is not None
 
     @contextmanager
     def turn(self, seconds: float) -> Iterator[None]:
@@ -107,6 +123,14 @@ class Process:
                 self.wait_for(self._writer, select.POLLOUT)
             except OSError:
                 raise self.death() from None
+
+    def send_files(self, files: list[int]) -> None:
+        """To one that is connected by a Unix socket."""
+        try:
+            with socket.socket(fileno=os.dup(self._writer)) as channel:
+                socket.send_fds(channel, [b"."], files)
+        except (BrokenPipeError, ConnectionError):
+            raise self.death() from None
 
     def read_line(self) -> bytes:
         while b"\n" not in self._heard:
@@ -182,6 +206,8 @@ class Process:
 
     def death(self) -> ProgramFault:
         status = self.end(GRACE_SECONDS)
+        if self._was_too_large:
+            return ProgramFault("memory", too_large(self._groups.most_memory or 0))
         cause = exit_words(status)
         if status == -signal.SIGKILL:
             cause = "it closed its end of the conversation, or was killed"
@@ -202,7 +228,7 @@ class Process:
         finally:
             with suppress(OSError):
                 os.killpg(self._group, signal.SIGKILL)
-            self._warden.release(self._group)
+            self._was_too_large = self._groups.release(self._group)
             self._status = self._reap()
             if self._log >= 0:
                 self._listen()

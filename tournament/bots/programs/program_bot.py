@@ -3,10 +3,11 @@
 import re
 import sys
 import threading
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
+from pathlib import Path
 from typing import Any, Self
 
 from engine_ext.bindings.rng import Rng
@@ -15,8 +16,10 @@ from tournament.bots.faults import Reported
 from tournament.bots.guest import Factory, GuestBot, Venue
 from tournament.bots.output import Output
 from tournament.bots.programs import acpc
+from tournament.bots.programs.fresh_folder import Contents
 from tournament.bots.programs.json_lines import JsonProgram
 from tournament.bots.programs.process import Process
+from tournament.bots.programs.remote import Remote
 from tournament.bots.sources import lay_out
 from tournament.config.resources import Resources
 from tournament.errors import InputError
@@ -47,6 +50,8 @@ def trying_out(name: str) -> Iterator[None]:
 
 @dataclass(frozen=True, kw_only=True)
 class ProgramBot(GuestBot):
+    """A bot that is a command, which is started for each seating in a fresh folder."""
+
     command: list[str]
     protocol: str
     build: list[str]
@@ -58,21 +63,38 @@ class ProgramBot(GuestBot):
 
     def factory(self, venue: Venue) -> Factory:
         """It works in a copy of its files, far from the run's folder and the seed in it."""
-        folder = venue.warden.new_folder()
-        lay_out(self.sources, folder)
-        if self.protocol == "acpc" and not (folder / acpc.GAME_FILE).exists():
-            (folder / acpc.GAME_FILE).write_text(acpc.game_definition(venue))
+        built = venue.groups.new_folder()
+        lay_out(self.sources, built)
+        if self.protocol == "acpc" and not (built / acpc.GAME_FILE).exists():
+            (built / acpc.GAME_FILE).write_text(acpc.game_definition(venue))
         if self.build:
-            process = Process.start(self.build, folder, venue.warden)
+            process = Process.start(self.build, built, venue.groups)
             try:
                 with process.turn(venue.clock.load_seconds):
                     process.finish()
             except Reported as fault:
                 raise Reported("crash", f"its build failed, and {fault.details}") from None
+        contents = Contents(built, built, self.sources, venue.groups.new_folder())
+        idle = [built]
+
+        def start(rng: Rng) -> Remote:
+            folder = idle.pop() if idle else venue.groups.new_folder()
+            try:
+                contents.put_in(folder)
+                program = self._started_in(folder, venue, rng)
+            except BaseException:
+                idle.append(folder)
+                raise
+            weakref.finalize(program, idle.append, folder)
+            return program
+
+        return start
+
+    def _started_in(self, folder: Path, venue: Venue, rng: Rng) -> Remote:
         if self.protocol == "acpc":
-            return lambda _: acpc.AcpcProgram(self.command, folder, venue)
-        start = partial(Process.start, self.command, folder, venue.warden, talks=True)
-        return lambda rng: JsonProgram(start(), venue.clock, rng, self.settings)
+            return acpc.AcpcProgram(self.command, folder, venue)
+        process = Process.start(self.command, folder, venue.groups, talks=True)
+        return JsonProgram(process, venue.clock, rng, self.settings)
 
     def tried_out(self, name: str, venue: Venue) -> Self:
         if self.protocol == "acpc" and (need := acpc.misfit(venue)):

@@ -12,10 +12,14 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+FOLDER_PREFIX = "poker-bots-"
+
 
 class Warden:
+    """Our side of that process."""
+
     def __init__(self) -> None:
-        self._folder = tempfile.mkdtemp(prefix="poker-bots-")
+        self._folder = os.path.realpath(tempfile.mkdtemp(prefix=FOLDER_PREFIX))
         self._process = subprocess.Popen(
             [sys.executable, "-I", "-S", __file__, self._folder],
             stdin=subprocess.PIPE,

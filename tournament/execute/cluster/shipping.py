@@ -1,6 +1,7 @@
 """Bots' files, sent through Ray's object store to nodes that share no disk with the driver."""
 
 import fcntl
+import os
 import secrets
 import shutil
 from collections.abc import Iterator
@@ -26,7 +27,7 @@ def _pieces(sources: Sources) -> Iterator[tuple[str, bytes]]:
     yield from sources.code.items()
     for name in sources.data:
         yield name, b""  # In case it is empty.
-        with (sources.root / name).open("rb") as file:
+        with (sources.home / name).open("rb") as file:
             while piece := file.read(_PARCEL_BYTES):
                 yield name, piece
 
@@ -76,9 +77,13 @@ def receive(job: Job, shipment: Shipment) -> Job:
                     (partial / name).parent.mkdir(parents=True, exist_ok=True)
                     with (partial / name).open("ab") as file:
                         file.write(piece)
+            for name, bot in job.guests.items():
+                for large in bot.sources.large:  # By this time, a change to it is noticed.
+                    changed = bot.sources.changed[large]
+                    os.utime(partial / shipment.homes[name] / large, ns=(changed, changed))
             partial.rename(whole)
     moved = {
-        name: replace(bot, sources=replace(bot.sources, shipped_to=whole / shipment.homes[name]))
+        name: replace(bot, sources=replace(bot.sources, stored_in=whole / shipment.homes[name]))
         for name, bot in job.guests.items()
     }
     return replace(job, bots=job.bots | moved)

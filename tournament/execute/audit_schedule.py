@@ -1,0 +1,90 @@
+"""Which tasks end with an audit, and what the audits have found.
+
+Each Python bot is audited in its first block, again each time the blocks have doubled, and in the
+last. Only the first is unconditional: the others must fit in a small share of the time played.
+"""
+
+import numpy as np
+
+from tournament.execute.job import Job
+from tournament.execute.tasks import Audit, Findings, Played, Task, Tell
+from tournament.formats.rows import Tickets
+
+_SHARE = 0.02  # Of the time that the workers have played.
+_ALLOWANCE_SECONDS = 0.15  # For the first audits of all bots together, and again for the last.
+_OVERDRAFT_SECONDS = 0.5
+_SHORTEST_SECONDS = 0.005
+
+
+class AuditSchedule:
+    """The driver's side of the audits of one job."""
+
+    def __init__(self, job: Job, tell: Tell) -> None:
+        self._job, self._tell = job, tell
+        self._due = dict.fromkeys(job.in_process, 0)  # The block of each bot's next audit.
+        self._unaudited = set(self._due)
+        self._in_flight: set[int] = set()
+        self._credit = 0.0
+        self.findings = Findings()
+
+    @property
+    def has_seen_all(self) -> bool:
+        return not self._unaudited
+
+    def forget_tasks(self) -> None:
+        self._in_flight.clear()
+
+    def audit_for(self, tickets: Tickets) -> Audit | None:
+        if not self._due:
+            return None
+        block = int(tickets["block"][-1])
+        is_last = block == self._job.blocks.count - 1
+        is_affordable = self._credit > (-_OVERDRAFT_SECONDS if is_last else 0)
+        entrants = frozenset(
+            entrant
+            for entrant in self._due.keys() & np.unique(tickets["bots"]).tolist()
+            if self._due[entrant] <= block
+            and (is_last or entrant not in self._in_flight)
+            and (is_affordable or entrant in self._unaudited)
+        )
+        if not entrants:
+            return None
+        self._in_flight |= entrants
+        if is_last:
+            self._due.update(dict.fromkeys(entrants - self._unaudited, block + 1))
+        seconds = max(self._credit, 0)
+        if is_last or entrants & self._unaudited:
+            seconds += _ALLOWANCE_SECONDS
+        return Audit(entrants, max(seconds / len(self._due), _SHORTEST_SECONDS))
+
+    def add(self, task: Task, played: Played | None) -> None:
+        """`played` is None for a task that was lost."""
+        if played is not None:
+            self._credit += _SHARE * float(played.seconds.sum())
+        if task.audit is None:
+            return
+        self._in_flight -= task.audit.entrants
+        last = self._job.blocks.count - 1
+        for entrant in task.audit.entrants & self._due.keys():
+            self._due[entrant] = min(self._due[entrant], last)  # In case its rows come back.
+        if played is not None:
+            rows = played.batch.rows
+            block = int(rows["block"][-1])
+            for entrant in task.audit.entrants & self._due.keys() & set(rows["bots"].flat):
+                self._unaudited.discard(entrant)
+                self._due[entrant] = min(2 * block + 1, last) if block < last else last + 1
+            self._note(played.findings or Findings())
+
+    def _note(self, found: Findings) -> None:
+        self._credit -= found.seconds
+        names = list(self._job.bots)
+        for entrant, why in found.unchecked.items():
+            if entrant in self._due:
+                self._tell(
+                    f"{names[entrant]} could not be checked for notes kept outside `self`, since "
+                    f"a second copy of it does not run. {why}"
+                )
+        for entrant in (*found.reasons, *found.unchecked):
+            self._due.pop(entrant, None)
+        self.findings.reasons |= found.reasons
+        self.findings.use_globals |= found.use_globals
