@@ -90,6 +90,9 @@ OTHER_DAMAGE = {
     "ledger": lambda run: shutil.rmtree(run / "blocks"),
     "luck": lambda run: alter(segment(run), "luck"),
     "no table": lambda run: (run / "play.parquet").unlink(),
+    "table's bytes": lambda run: run.joinpath("play.parquet").write_bytes(
+        (run / "play.parquet").read_bytes().replace(b"Polars", b"Polart")
+    ),
     "seconds": lambda run: set_in_manifest(run, "play_seconds", 9.0),
     "unit": lambda run: set_in_manifest(run, "unit_chips", 1),
     "no checksums": lambda run: (run / "checksums.json").unlink(),

@@ -11,7 +11,13 @@ from tournament.stats.standings import Summary
 from tournament.store import migrate
 from tournament.store.files import read_frame
 from tournament.store.manifest import Manifest, is_intact
-from tournament.store.results import FORMAT_TABLES, TABLES, derive_summary, table_names
+from tournament.store.results import (
+    FORMAT_TABLES,
+    TABLES,
+    derive_summary,
+    table_checksum,
+    table_names,
+)
 
 _TOLERANCE = 1e-9  # Another machine's mathematical library may round otherwise.
 
@@ -62,3 +68,9 @@ def check_tables(run: Path, manifest: Manifest) -> None:
             is_same = _is_same(*migrate.comparable_tables(version, stored, getattr(summary, name)))
         if not is_same:
             raise RunError(f"{path} does not follow from the ledger.")
+        # A flipped bit in the file's own statistics changes no cell, but misleads a query.
+        if (
+            name in manifest.table_checksums
+            and table_checksum(path) != manifest.table_checksums[name]
+        ):
+            raise RunError(f"{path} has been changed: it does not match its checksum.")

@@ -44,6 +44,7 @@ class Manifest(Terms):
     play_seconds: float = 0.0
     stopping_revision: int = stopping.REVISION  # Of the rows past any `earlier_rulings`.
     earlier_rulings: EarlierRulings | None = None
+    table_checksums: dict[str, str] = field(default_factory=dict)  # By the table's name.
     versions: dict[str, str] = field(default_factory=_versions)
 
     def write(self, run: Path) -> None:

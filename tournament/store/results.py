@@ -1,5 +1,6 @@
 """A run's folder, opened. This runs no code from it."""
 
+import hashlib
 import os
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -63,12 +64,20 @@ def table_names(terms: Terms) -> list[str]:
     return names
 
 
-def save_tables(run: Path, summary: Summary, terms: Terms) -> None:
-    for name in table_names(terms):
+def table_checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def save_tables(run: Path, summary: Summary, manifest: Manifest) -> None:
+    """And note their checksums in the manifest, which the caller then writes."""
+    for name in table_names(manifest):
+        path = run / f"{name}.parquet"
         if name == "places":
-            write_pieces(run / "places.parquet", summary.places, PLACES_SCHEMA)
+            write_pieces(path, summary.places, PLACES_SCHEMA)
         else:
-            write_frame(run / f"{name}.parquet", getattr(summary, name))
+            write_frame(path, getattr(summary, name))
+        manifest.table_checksums[name] = table_checksum(path)
 
 
 class Run:
