@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -182,8 +183,8 @@ def test_a_handout_has_what_the_entrant_saw_and_nothing_more(play, cli, tmp_path
         assert {event["seat"] for event in own} == {hand["seat"]}
         rest = [event for event in hand["history"] if event not in own]
         handed.append(json.dumps([hand["seat"], hand["hole"], rest]))
-    assert len(handed) == len(seen) // 3
-    assert set(handed) <= set(seen)
+    assert len(handed) == len((run.path / "logs/ann___.log").read_text().splitlines()) // 3
+    assert sorted(handed) == sorted(seen)
     assert cli("handout", run.path, "out")[0] == cli("handout", run.path, "new", "bob")[0] == 2
 
 
@@ -237,3 +238,13 @@ def test_a_mistake_in_a_programs_file_is_named(play, tmp_path, text, message):
     write(tmp_path / "ann/bot.yaml", text)
     with pytest.raises(InputError, match=message):
         play(bots=[tmp_path / "ann"])
+
+
+def test_a_handout_names_no_card_of_a_fault_in_a_hand_that_it_withholds(play, cli, tmp_path):
+    bad = write_bot(tmp_path / "bad.py", "raise KeyError(obs.hole)")
+    run = play(bots=[bad, "raiser"], hands=8, match_length=4)
+    assert cli("handout", run.path, "out")[0] == 0
+    given = map(json.loads, (tmp_path / "out/bad/hands.jsonl").read_text().splitlines())
+    cards = {card for hand in given for card in hand["hole"]}
+    text = (tmp_path / "out/bad/incidents.csv").read_text()
+    assert (set(re.findall(r"'([2-9TJQKA][cdhs])'", text)), "'??'" in text) == (cards, True)

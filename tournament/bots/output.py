@@ -15,10 +15,21 @@ MOST_PRINTED = 10_000  # Bytes, as a bot is tried out.
 _PROMPT_LINES = 20
 
 
+Place = tuple[int, int]  # A hand's number and a seat.
+LOADING: Place = -1, -1
+MANY_HANDS: Place = -2, -1  # As in a batch.
+
+
 @dataclass(frozen=True)
 class Printed:
+    """Some of a bot's output."""
+
     bot: str
-    text: bytes
+    pieces: tuple[tuple[Place, bytes], ...]
+
+    @property
+    def text(self) -> bytes:
+        return b"".join(piece for _, piece in self.pieces)
 
 
 class _Sink(io.RawIOBase):
@@ -55,24 +66,28 @@ class Output:
     """
 
     def __init__(
-        self, speaker: Callable[[], str], most: int, tell: Callable[[Printed], None] | None = None
+        self,
+        speaker: Callable[[], str],
+        most: int,
+        tell: Callable[[Printed], None] | None = None,
+        place: Callable[[], Place] = lambda: LOADING,
     ) -> None:
         self._tell, self._told = tell, Counter[str]()
-        self._speaker = speaker
+        self._speaker, self._place = speaker, place
         self._most = most
         self._sizes: Counter[str] = Counter()
-        self._held: defaultdict[str, bytearray] = defaultdict(bytearray)
+        self._held: defaultdict[str, list[tuple[Place, bytes]]] = defaultdict(list)
 
     def _catch(self, data: bytes) -> None:
         bot = self._speaker()
         room = self._most - self._sizes[bot]
         if room > 0:
-            self._held[bot] += data[:room]
+            self._held[bot].append((self._place(), bytes(data[:room])))
             self._sizes[bot] += len(data)
             is_main = threading.current_thread() is threading.main_thread()
             if self._tell and is_main and data[-1:] == b"\n" and self._told[bot] < _PROMPT_LINES:
                 self._told[bot] += 1
-                self._tell(Printed(bot, bytes(self._held.pop(bot))))
+                self._tell(Printed(bot, tuple(self._held.pop(bot))))
 
     @contextmanager
     def caught(self) -> Iterator[None]:
@@ -84,5 +99,5 @@ class Output:
             _SINK.catch = _SINK.terminal = None
 
     def take(self) -> list[Printed]:
-        held, self._held = self._held, defaultdict(bytearray)
-        return [Printed(bot, bytes(text)) for bot, text in held.items()]
+        held, self._held = self._held, defaultdict(list)
+        return [Printed(bot, tuple(pieces)) for bot, pieces in held.items()]

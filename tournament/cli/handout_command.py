@@ -26,8 +26,6 @@ def main(options: Namespace) -> int:
         print(
             "Each bot has each deal from one seat, so that it cannot find a rival's hidden cards."
         )
-    if any(log.stat().st_size for log in out.glob("*/log.txt")):
-        print("A log.txt is from every seat. If a bot prints its cards, leave that file out.")
     if run.config.get("record") != "all":
         print("Those are the recorded hands. To keep every one, play the run with record=all.")
     return 0

@@ -58,7 +58,7 @@ def _renamed(bot: GuestBot | Entry, name: str) -> GuestBot | Entry:
     """The names in a grid are final only once its bots have said which settings are text."""
     if not isinstance(bot, GuestBot):
         return bot
-    return replace(bot, printed=tuple(Printed(name, each.text) for each in bot.printed))
+    return replace(bot, printed=tuple(Printed(name, each.pieces) for each in bot.printed))
 
 
 def _family(

@@ -13,6 +13,7 @@ from tournament.errors import RunError, harmless
 from tournament.execute.job import Job
 from tournament.execute.tasks import News
 from tournament.store.folder import log_paths
+from tournament.store.logs import add_to_log
 
 MAX_TRACEBACKS = 10
 MAX_LINES = 10  # Of each bot's output,
@@ -92,6 +93,4 @@ class Newsdesk:
     def _keep(self, printed: Printed) -> None:
         if path := self._logs.get(printed.bot):
             with suppress(OSError):  # A full disk is the ledger's to report.
-                path.parent.mkdir(exist_ok=True)
-                with path.open("ab") as file:
-                    file.write(printed.text[: max(self._most - file.tell(), 0)])
+                add_to_log(path, printed, self._most)

@@ -25,7 +25,7 @@ from tournament.bots.file_watch import watching_files
 from tournament.bots.guest import Factory, GuestBot
 from tournament.bots.incidents import Incident
 from tournament.bots.meter import Metered, weighing
-from tournament.bots.output import Output
+from tournament.bots.output import LOADING, MANY_HANDS, Output, Place
 from tournament.bots.randomness import WithOwnGlobals, fixed_globals
 from tournament.bots.wanted_files import Lookup, Lookups
 from tournament.errors import RunError
@@ -69,8 +69,12 @@ class Worker:
         self._told: set[tuple[int, Lookup]] = set()
         self._batched: dict[int, Batched] = {}
         self._steward = Steward(job, self._watch, tell, is_inline=watch is None)
+        self._matchup = 0  # Of the row in play.
         self._output = Output(
-            lambda: self._names[self._watch.entrant], job.max_log, None if watch is None else tell
+            lambda: self._names[self._watch.entrant],
+            job.max_log,
+            None if watch is None else tell,
+            self._place,
         )
         self._entrants = [
             partial(self._make, index)
@@ -98,6 +102,14 @@ class Worker:
 
     def close(self) -> None:
         self._open.close()
+
+    def _place(self) -> Place:
+        hand, seat, step = self._watch.place
+        if hand < 0 and step < 0:
+            return LOADING
+        if self._watch.row == IN_BATCHES:
+            return MANY_HANDS
+        return hand * self._job.format.matchups + self._matchup, seat
 
     def _spill(self, hands: PackedHands) -> None:
         self._spool = self._spool or Spool()
@@ -248,7 +260,7 @@ class Worker:
         incidents: list[Incident],
     ) -> bytes:
         """Play a row in which faults may happen. If it is given up, its ticket gets no hands."""
-        row = ticket[0], ticket[1]
+        row, self._matchup = (ticket[0], ticket[1]), ticket[1]
         try:
             excused = self._steward.start_row(row, task.known.get(row, []))
             self._load(ticket[3:])

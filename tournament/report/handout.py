@@ -4,7 +4,6 @@ Every seating and every matchup plays the same deals, so two hands of one deal w
 entrant cards that a rival kept hidden. Each bot therefore gets a deal once, from one seat.
 """
 
-import shutil
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -13,16 +12,19 @@ from typing import Any
 import polars as pl
 
 from engine_ext.bindings.values import PRIVATE_KINDS
+from tournament.bots.output import LOADING
 from tournament.bots.programs.messages import line_of
 from tournament.report.spreadsheet import csv_of
 from tournament.store.files import read_frame
-from tournament.store.folder import file_names
+from tournament.store.folder import file_names, log_paths
 from tournament.store.hands import hand_files
+from tournament.store.logs import log_pieces
 from tournament.store.migrate import upgraded_hands
 from tournament.store.results import Run
 
 _PUBLIC_COLUMNS = ("hand", "game", "event", "level", "button", "bots", "stacks", "payouts", "pot")
 _SEAT_COLUMNS = ["hand", "matchup", "deal", "event", "bots", "players", "chairs"]
+_CARD = r"\b([2-9TJQKA][cdhs])+\b"
 _INCIDENT_PLACE = ("hand", "block", "matchup", "seat")
 
 
@@ -104,20 +106,29 @@ def write_handouts(run: Run, out: Path, bots: list[str]) -> Counter[str]:
             (folder / "skipped.txt").write_text(reason, "utf-8", "backslashreplace")
         if bot in played:
             (folder / "hands.jsonl").touch()
-            if (log := run.path / "logs" / f"{names[bot]}.log").exists():
-                shutil.copyfile(log, folder / "log.txt")
     bots = [bot for bot in bots if bot in played]
     counts = Counter[str]()
     faulted = run.incidents["hand"].drop_nulls().implode()
     given_faulted: dict[str, list[int]] = {bot: [] for bot in bots}
+    logs = log_paths(run.path, played)
+    withheld = {bot: {place for place, _ in log_pieces(logs[bot])} - {LOADING} for bot in bots}
     for bot, hands in _given_hands(run, bots):
+        withheld[bot].difference_update(hands["hand", "seat"].iter_rows())
         with (out / names[bot] / "hands.jsonl").open("ab") as file:
             file.writelines(line_of(as_seen(h, h["seat"])) for h in hands.iter_rows(named=True))
         counts[bot] += len(hands)
         given_faulted[bot] += hands["hand"].filter(hands["hand"].is_in(faulted)).to_list()
     for bot in bots:
-        # A fault's message may name cards, which its place would tie to a deal.
-        place = pl.when(pl.col("hand").is_in(given_faulted[bot])).then(pl.col(*_INCIDENT_PLACE))
-        incidents = run.incidents.filter(pl.col("bot") == bot).with_columns(place)
+        if logs[bot].exists():
+            with (out / names[bot] / "log.txt").open("wb") as file:
+                pieces = log_pieces(logs[bot])
+                file.writelines(text for place, text in pieces if place not in withheld[bot])
+        # A fault's text may name cards, which its place or its board would tie to a deal.
+        is_given = pl.col("hand").is_in(given_faulted[bot])
+        texts = pl.col("message", "traceback")
+        incidents = run.incidents.filter(pl.col("bot") == bot).with_columns(
+            pl.when(is_given).then(pl.col(*_INCIDENT_PLACE)),
+            pl.when(is_given).then(texts).otherwise(texts.str.replace_all(_CARD, "??")),
+        )
         (out / names[bot] / "incidents.csv").write_bytes(csv_of(incidents))
     return counts
