@@ -100,6 +100,30 @@ def test_an_event_too_large_to_isolate_stops_and_names_the_bot(play, tmp_path):
         play(bots=bots, format="multi_table", **{"format.entrants": 500, "format.events": 2})
 
 
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"variant": "craps", "seats": 3},
+        {"variant": "chinese"},
+        {"variant": "chameleon", "format": "ring", "seats": 3},
+        {"variant": "stud7", "format": "sit_and_go", "format.events": 2},
+    ],
+)
+def test_a_bot_that_keeps_to_itself_is_never_isolated(play, tmp_path, keys):
+    members = """
+        hands = 0
+        def hand_ended(self, result): self.hands += result.payouts[result.seat] > 0
+        def choose_seat(self, lobby): return None
+    """
+    act = """
+        obs.sample_hand()
+        is_bold = obs.can_raise and obs.equity(5) + self.rng.random() > 1 + self.hands % 2
+        return Action.raise_to(obs.min_raise_to) if is_bold else Action.call()
+    """
+    run = play(bots=[write_bot(tmp_path / "m.py", act, members=members), "tight"], **keys)
+    assert (run.manifest["isolated"], len(run.incidents)) == ({}, 0)
+
+
 def test_a_cache_that_changes_no_answer_is_left_in_peace(play, tmp_path):
     head = "import functools\n@functools.cache\ndef is_good(card): return card.rank > 9"
     act = "return Action.call() if is_good(obs.hole[0]) else Action.fold()"

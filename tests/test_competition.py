@@ -67,7 +67,7 @@ def test_entries_that_do_not_load_are_listed_and_the_rest_play(cli, tmp_path, is
     assert set(run.manifest["skipped"]) == set(BAD)
     assert all(f"{name} is skipped: " in err and name in out for name in BAD)
     assert "\x1b" not in err
-    assert "acpc_rules" not in run.config
+    assert not run.config.get("acpc_rules")
     assert cli("verify", "a")[0] == 0
 
 
@@ -247,4 +247,4 @@ def test_a_handout_names_no_card_of_a_fault_in_a_hand_that_it_withholds(play, cl
     given = map(json.loads, (tmp_path / "out/bad/hands.jsonl").read_text().splitlines())
     cards = {card for hand in given for card in hand["hole"]}
     text = (tmp_path / "out/bad/incidents.csv").read_text()
-    assert (set(re.findall(r"'([2-9TJQKA][cdhs])'", text)), "'??'" in text) == (cards, True)
+    assert (set(re.findall(r"\b[2-9TJQKA][cdhs]\b", text)), "??" in text) == (cards, True)

@@ -26,7 +26,14 @@ from engine_ext.bindings.values import OPTIONAL_METHODS, OutOfTime
 from engine_ext.bindings.watch import Watch
 from tournament.bots.faults import ProgramFault, Reported, kind_of, one_line
 from tournament.bots.guest import Factory
-from tournament.bots.programs.messages import Message, Question, action_in, reply_to
+from tournament.bots.programs.messages import (
+    Message,
+    Question,
+    action_in,
+    line_of,
+    message_in,
+    reply_to,
+)
 from tournament.bots.randomness import seed_globals
 from tournament.execute.job import Job
 from tournament.execute.tasks import Audit, Findings, Played
@@ -113,8 +120,8 @@ class _Here:
         return getattr(self._bot, name)
 
     def call(self, method: str, question: Question, seed: int | None = None) -> Message:
-        reply: Message = self._seeded(seed or 0, reply_to, self._bot, method, question)
-        return reply
+        reply = self._seeded(seed or 0, reply_to, self._bot, method, question)
+        return message_in(line_of(reply))  # As a twin's arrives, with lists for tuples.
 
     def _seeded(self, seed: int, function: Callable[..., Any], *arguments: object) -> Any:
         seed_globals(seed)

@@ -98,6 +98,7 @@ class IsolatedBot(PythonBot):
     def _prepare(self, venue: Venue, fork: Fork) -> None:
         fork.ask("prepare", PythonBot(**_fields_of(self)), replace(venue))
         if self.is_trusted:
+            fork.ask("warm_up")
             fork.ask("find_generators")
 
     def tried_out(self, name: str, venue: Venue) -> Self:
