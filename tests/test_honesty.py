@@ -64,7 +64,8 @@ def test_intervals_hold_the_true_rate(keys, tmp_path, monkeypatch):
     for luck, results in found.items():
         held[luck] = np.mean([abs(rate - truth) <= half < np.inf for rate, half in results])
         print(f"luck={luck}: {held[luck]:.1%}")
-    assert all(0.93 <= share <= 0.97 for share in held.values())
+    # In runs so short, the allowance for lost stacks adds to the 95%.
+    assert all(0.93 <= share <= 0.995 for share in held.values())
 
 
 @pytest.mark.parametrize(

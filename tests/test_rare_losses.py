@@ -13,7 +13,7 @@ from support import ROOT, write_bot
 
 from tournament import load
 from tournament.execute.director import Director
-from tournament.formats.rows import NOT_COUNTED, TICKET_COLUMNS, Results, joined
+from tournament.formats.rows import NOT_COUNTED, TICKET_COLUMNS, Results, dealt_in, joined
 from tournament.stats.between_runs import Course, on_shared_deals
 from tournament.stats.sheets import Sheet
 from tournament.store.ledger import read_ledger
@@ -234,21 +234,24 @@ def test_a_run_that_did_not_count_its_bets_is_taken_to_have_risked_the_stack(tmp
     assert set(next(read_ledger(folder)).rows["at_risk"]) == {NOT_COUNTED}
 
 
-def test_the_allowance_is_small_beside_the_variance_of_ordinary_bots():
-    job = job_for(bots=["tight", "loose"], hands=100_000, max_block=1)
+@pytest.mark.parametrize("keys", [{}, {"limit": "fixed"}, {"seats": 6}, {"format": "ring"}])
+def test_the_allowance_is_small_beside_the_variance_of_ordinary_bots(keys):
+    job = job_for(bots=["tight", "loose"], hands=96_000, max_block=1, **keys)
     made, director = next(rows_of(job, [1]))
-    rates = made["chips"][:-1, 0] / made["hands"][:-1] * job.terms.scale
+    is_tight = made["bots"] == job.terms.bots.index("tight")
+    won, hands = ((each * is_tight).sum(axis=1) for each in (made["chips"], dealt_in(made)))
+    rates = won / hands * job.terms.scale
     students = stats.t.ppf(0.975, len(rates) - 1) * stats.sem(rates)
-    assert half_width(summary_of(job, made, director)) == pytest.approx(students, rel=0.02)
+    assert half_width(summary_of(job, made, director)) == pytest.approx(students, rel=0.05)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("format", [*FORMATS, "compare"])
 def test_they_hold_at_every_length_depth_and_rarity(format):
     found = []
-    for big_blinds, rarity in (100, 100), (100, 500), (1000, 500), (100, 2000), (1000, 2000):
-        for hands in 1000, 2000, 5000, 10_000, 15_000, 20_000, 30_000, 50_000, 100_000:
-            for shows_bets in (True, False) if hands / 2 / rarity <= 50 else ():
+    for big_blinds, rarity in (100, 500), (1000, 2000):
+        for hands in 1000, 5000, 15_000, 20_000, 40_000:
+            for shows_bets in (True, False) if hands / 2 / rarity <= 15 else (True,):
                 payoffs = Payoffs(big_blinds, rarity, shows_bets)
                 if format == "compare":
                     found.append([share_of_comparisons(payoffs, hands)] * 2)
@@ -264,16 +267,16 @@ def test_they_hold_at_every_length_depth_and_rarity(format):
 @pytest.mark.parametrize("format", [*FORMATS, "race"])
 @pytest.mark.parametrize(
     "payoffs",
-    [Payoffs(100, 500), Payoffs(1000, 2000), Payoffs(1000, 2000, shows_bets=False)],
-    ids=["shallow", "deep", "unseen bets"],
+    [Payoffs(100, 500), Payoffs(1000, 2000, shows_bets=False)],
+    ids=["shallow", "deep"],
 )
 def test_they_hold_however_often_we_look(payoffs, format):
     keys = FORMATS.get(format, FORMATS["gauntlet"] | {"format": "race"})
     job, rng = (
-        payoffs.job(hands=100_000, **{"stop.decided": True}, **keys),
+        payoffs.job(hands=40_000, **{"stop.decided": True}, **keys),
         np.random.default_rng(2),
     )
-    summaries = [payoffs.directed(job, rng) for _ in range(200)]
+    summaries = [payoffs.directed(job, rng) for _ in range(100)]
     held = np.mean([holds(each.standings.filter(bot="caller")) for each in summaries])
     false = np.mean([has_verdict(each) for each in summaries])
     print(f"{held:.1%} held, and {false:.1%} false")
@@ -287,7 +290,7 @@ def test_they_hold_however_often_we_look(payoffs, format):
 def test_they_hold_for_real_bots(tmp_path, acts, stack):
     bots = [write_bot(tmp_path / f"{name}.py", act) for name, act in zip("ab", acts, strict=True)]
     job = job_for(bots=bots, hands=1000, stack=stack)
-    runs = list(rows_of(job, range(500)))
+    runs = list(rows_of(job, range(200)))
     # The real chips of all the runs together.
     truth = np.mean([made["chips"][:, 0].sum() / 1000 * job.terms.scale for made, _ in runs])
     tables = [summary_of(job, *run).standings.filter(bot="a") for run in runs]

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine_ext.bindings.spec import BETTING_PHASES, Structure
+from tournament.formats.rows import NOT_COUNTED, Rows
 from tournament.stats.terms import Terms
 
 # A big bet can be as rare as the loss. One that is made once in 2,000 deals has been seen by this
@@ -28,6 +29,20 @@ def presumed_risk(structure: Structure) -> int:
             deepest = DEEPEST_PRESUMED * game.stakes.small_bet
             most = max(most, min(stack, deepest, rounds * game.stakes.max_bet))
     return most
+
+
+def swing_at_seat(rows: Rows, terms: Terms) -> NDArray[np.float64]:
+    """For each row, the chips that one deal could move: what was at risk, with each rival."""
+    if terms.entrants:  # Their rates are of prizes.
+        return np.zeros(len(rows))
+    is_counted = rows["at_risk"] != NOT_COUNTED
+    at_risk = np.where(is_counted, rows["at_risk"], terms.presumed_risk).astype(np.float64)
+    if terms.format != "ring":
+        return at_risk * terms.rivals
+    # Stacks cannot all grow at once, so a bet above the buy-in counts once for all a bot's seats.
+    own_seats = max(terms.seats - terms.rivals, 1)
+    with_each = np.minimum(at_risk, terms.presumed_risk) * terms.rivals
+    return np.asarray(np.maximum(with_each, at_risk / own_seats))
 
 
 def presumed_swing(terms: Terms, length: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine_ext.play.luck import PER_BET
-from tournament.formats.rows import NOT_COUNTED, Rows, dealt_in, joined, regroup
+from tournament.formats.rows import Rows, dealt_in, joined, regroup
 from tournament.stats.rates import Counts, Flags, Floats, Scores
+from tournament.stats.risk import swing_at_seat
 from tournament.stats.terms import Terms
 
 _CELLS = 1 << 16  # Blocks times rates, at a time.
@@ -28,7 +29,7 @@ class Sheet:
     """`won`, `hands`, `swing` and `bots` have a column for each place in a line-up.
 
     A rate is `won` over `hands`. For events those are prizes less buy-ins, and entries.
-    `swing` is how far one deal could move `won`: what was at risk, to or from each rival.
+    `swing` is how far one deal could move `won`.
     """
 
     def __init__(self, rows: Rows, terms: Terms) -> None:
@@ -36,10 +37,8 @@ class Sheet:
         self.bots: Counts = np.ascontiguousarray(rows["bots"])
         self.won: Floats = rows["chips"] - rows["luck"] * (terms.unit_chips / PER_BET)
         self.hands: Floats = dealt_in(rows).astype(float)
-        at_risk = np.where(rows["at_risk"] == NOT_COUNTED, terms.presumed_risk, rows["at_risk"])
-        self.swing: Floats = np.where(self.hands > 0, at_risk[:, None] * float(terms.rivals), 0)
+        self.swing: Floats = np.where(self.hands > 0, swing_at_seat(rows, terms)[:, None], 0)
         if terms.entrants:
-            self.swing = np.zeros_like(self.swing)
             self.won = (rows["prizes"] - rows["entries"] * terms.unit_chips).astype(float)
             self.hands = rows["entries"].astype(float)
         is_first = np.diff(rows["block"], prepend=-1) != 0
