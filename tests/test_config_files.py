@@ -65,6 +65,7 @@ def test_brackets_in_a_folders_name_are_no_pattern(cli, tmp_path):
     ("text", "cause"),
     [
         ("bots:\n\ttight: tight", "line 2: it has a tab"),
+        ("```yaml\nseats: 2\n```", "line 1: ``` marks a block of code"),
         ("seats:\t2", "line 1: it has a tab"),
         ("hands: 2\nseats: 2\t# Two.", "line 2: it has a tab"),
         ("seats:\xa02", "line 1: it has an invisible no-break space"),
@@ -76,12 +77,17 @@ def test_brackets_in_a_folders_name_are_no_pattern(cli, tmp_path):
         ("seats: 2\u200b", "line 1: it has an invisible zero width space"),
     ],
 )
-def test_a_space_that_yaml_does_not_take_for_one_is_named(tmp_path, text, cause):
+def test_what_pasting_leaves_in_yaml_is_named(tmp_path, text, cause):
     with pytest.raises(InputError, match=cause):
         read_yaml(write(tmp_path / "my.yaml", text))
 
 
-def test_such_spaces_may_stand_in_text_and_comments(tmp_path):
+def test_a_number_may_stand_in_quotes(tmp_path):
+    file = write(tmp_path / "my.yaml", "format: {name: ring, rake: '0.05'}")
+    assert merge(file, {})[0].format.rake == 0.05
+
+
+def test_odd_spaces_may_stand_in_text_and_comments(tmp_path):
     file = write(tmp_path / "my.yaml", "#\xa0A\tnote.\na: b\xa0c\nd: '\xa0\t'")
     assert read_yaml(file) == {"a": "b\xa0c", "d": "\xa0\t"}
 

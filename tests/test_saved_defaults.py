@@ -1,7 +1,7 @@
 """A saved config holds the values that its run took by default."""
 
 import pytest
-from support import edit
+from support import ROOT, edit
 
 from tournament.config.layers import merge
 from tournament.execute.plan import make_plan
@@ -48,6 +48,13 @@ def test_a_config_of_format_3_has_the_defaults_that_it_left_out(tmp_path):
     assert (config.big_bet, config.bring_in, config.swap_fee, config.ante) == (20, 5, 10, 1)
     format = config.format
     assert (format.min_buy_in, format.max_buy_in, format.max_matchups) == (200, 1000, 100)
+
+
+@pytest.mark.parametrize("name", ["format_3_ring", "format_3_events"])
+def test_the_defaults_that_format_3_left_out_are_no_difference(cli, name):
+    stored = ROOT / "tests/stored_runs" / name
+    assert cli("run", stored / "config.yaml", "out=again")[0] == 0
+    assert "The configs are the same." in cli("compare", stored, "again")[1]
 
 
 def test_a_config_of_a_later_format_is_refused(cli, play):

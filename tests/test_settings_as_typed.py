@@ -149,7 +149,8 @@ def test_a_sweep_of_text(cli, tmp_path, values):
 def test_a_config_of_format_3_gives_its_bot_the_number_that_it_gave_then(cli, tmp_path):
     bot_with(tmp_path / "v.py")
     received(cli, "run", "bots=[caller,v.py]", "bots.v.version=1.10", *QUICK, "out=a")
-    edit(tmp_path / "a/config.yaml", "settings_as_typed: true\nconfig_version: 4\n", "")
+    edit(tmp_path / "a/config.yaml", "settings_as_typed: true\n", "")
+    edit(tmp_path / "a/config.yaml", "config_version: 4\n", "")
     edit(tmp_path / "a/config.yaml", "'1.10'", "1.1")
     assert received(cli, "run", "a/config.yaml", "out=b") == {"v": 1.1}
     assert received(cli, "run", "b/config.yaml", "out=c") == {"v": 1.1}

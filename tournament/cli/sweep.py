@@ -21,7 +21,7 @@ from tournament.execute.signals import uninterrupted
 from tournament.keys import fresh_seed
 from tournament.report.multirun import overview, run_rows
 from tournament.report.progress import Console
-from tournament.store.files import all_or_nothing, write_frame
+from tournament.store.files import all_or_nothing, failure_words, write_frame
 from tournament.store.folder import claim_folder
 from tournament.store.lock import locked
 from tournament.store.manifest import read_manifest
@@ -53,7 +53,11 @@ class _Overview:
     def finish(self) -> None:
         """Raises RunError if any run failed `fail_if_worse`."""
         table = pl.concat(self._tables)
-        write_frame(self._file, table)
+        try:
+            write_frame(self._file, table)
+        except OSError as error:
+            cause, go_on = failure_words(error, self._file), resume_command(self._root)
+            raise RunError(f"{cause}. The runs are saved. To finish: {go_on}") from None
         self._say(f"\nAll runs, also in {self._root / SWEEP_TABLE}:\n{overview(table)}")
         if self._shortfalls:
             raise RunError(" ".join(self._shortfalls))

@@ -31,11 +31,12 @@ def whole(least: int, most: int) -> Callable[[str, Any], int]:
 
 def number(least: float, most: float) -> Check:
     def check(key: str, value: Any) -> float:
+        if isinstance(value, str) and re.fullmatch(r"-?[0-9]{1,30}(\.[0-9]+)?", value):
+            value = float(value)
         is_number = isinstance(value, Real) and not isinstance(value, bool)
         if not is_number or not least <= value <= most:
-            raise refuse(
-                key, "a number" + f" from {least:g} to {most:g}" * math.isfinite(most), value
-            )
+            bounds = f" from {least:g} to {most:g}" if math.isfinite(most) else ""
+            raise refuse(key, f"a number{bounds}", value)
         return float(value)
 
     return check

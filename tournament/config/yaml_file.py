@@ -129,6 +129,8 @@ def _explained(error: yaml.MarkedYAMLError, text: str) -> str:
         return f": {cause}"
     if text[mark.index : mark.index + 1] == "\t":
         cause = f"it has a tab. {_USE_SPACES}"
+    elif text.startswith("```", mark.index):
+        cause = "``` marks a block of code on a web page. Delete those lines"
     elif isinstance(error, yaml.scanner.ScannerError | yaml.parser.ParserError):
         for number, line in enumerate(text.splitlines()[: mark.line + 1], 1):
             before_comment_or_quotes = re.split(r"(?:^| )#|['\"]", line)[0]

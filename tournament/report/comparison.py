@@ -11,6 +11,7 @@ from scipy.special import ndtri
 
 from tournament.bots.sources import sha256_of
 from tournament.config.bot_files import split_class
+from tournament.config.migrate import upgraded
 from tournament.config.schema import RunConfig
 from tournament.errors import harmless
 from tournament.report.cells import interval, signed
@@ -41,7 +42,11 @@ def _flat(prefix: str, value: Any) -> Iterator[tuple[str, str]]:
 def _settings(run: Run, other: Run) -> dict[str, str]:
     """A game or a bot that the other run lacks is only named."""
     found: dict[str, str] = {}
-    for key, value in run.config.items():
+    config = dict(upgraded(run.config))
+    config.pop("settings_as_typed", None)  # The settings themselves show what it changes.
+    if run.manifest["format"] != "ring":
+        config.pop("free_first_hands", None)
+    for key, value in config.items():
         theirs = other.config.get(key) or {}
         if key == "variant" and value["name"] != theirs["name"]:
             found[key] = value["name"]
