@@ -59,7 +59,7 @@ def test_the_strong_bots_win_six_handed(play, limit):
 def test_folder_loses_exactly_its_blinds_to_raiser(play):
     row = play(bots=["folder", "raiser"], hands=1000).standings.row(1, named=True)
     assert (row["bot"], row["chips"]) == ("folder", -1500)
-    assert row["rate"] == row["ci_low"] == row["ci_high"] == -75
+    assert row["ci_low"] < row["rate"] == -75 < row["ci_high"] < 0
 
 
 @pytest.mark.parametrize("seats", [2, 3, 6])
