@@ -195,6 +195,11 @@ def test_a_spent_bank_ends_the_batches(play, tmp_path):
     bot = write_batch_bot(
         tmp_path / "b.py", "print(1)\ntime.sleep(0.05)\nreturn batch.seat * 0 + 1"
     )
-    run = play({"clock.bank": 0.1}, bots={"mine": bot, "r": "caller"}, batch_size=1, hands=64)
+    run = play(
+        {"clock.bank": 0.1, "disqualify.faults": 1000},
+        bots={"mine": bot, "r": "caller"},
+        batch_size=1,
+        hands=64,
+    )
     assert run.incidents["kind"].to_list() == ["bank"] * 2
     assert len(sizes(run)) < 10

@@ -151,7 +151,7 @@ def test_an_isolated_bot_has_no_deck_to_read_and_forgets_each_seating(play, tmp_
 def test_an_isolated_bots_faults(play, tmp_path, body, kind, words):
     bot = write_bot(tmp_path / "p.py", body, "import os")
     run = play({"clock.seconds": 0.7}, bots=[bot, "raiser"], hands=2, isolate=True)
-    assert run.incidents["kind"].to_list() == [kind] * 2
+    assert run.incidents["kind"].to_list() == [kind, kind, "disqualified"]
     assert words in run.incidents["traceback"][0]
 
 
@@ -160,7 +160,7 @@ def test_a_bank_limits_a_whole_match(play, cli, tmp_path, isolate):
     act = "time.sleep(0.15)\nreturn Action.raise_to(obs.max_raise_to)"
     bot = write_bot(tmp_path / "p.py", act, "import time")
     run = play({"clock.bank": 0.44}, bots=[bot, "caller"], hands=20, isolate=isolate)
-    assert run.incidents["kind"].to_list() == ["bank"] * 2
+    assert run.incidents["kind"].to_list() == ["bank", "bank", "disqualified"]
     assert 0 < run.play.filter(bot="p")["pfr"].item() <= 0.2
     assert cli("verify", run.path)[0] == 0
 

@@ -138,3 +138,15 @@ def test_a_run_of_todays_rule_is_held_to_it(cli, play, monkeypatch):
     answer_all(monkeypatch, True)
     status, _, err = cli("verify", run.path)
     assert (status, "does not follow" in err) == (1, True)
+
+
+def test_a_run_that_rated_its_disqualified_bot_verifies_and_loses_the_rate(cli, tmp_path):
+    run = copied("one_left", tmp_path)
+    assert cli("verify", run)[0] == cli("resume", run)[0] == cli("verify", run)[0] == 0
+    assert rulings(run) == rulings(STORED / "one_left")
+    assert load(run).standings["rate"].is_null().to_list() == [False, True]
+
+
+def test_a_saved_config_keeps_its_counts_of_faults(play):
+    run = play(STORED / "one_left/config.yaml", hands=4000)
+    assert run.digest == rulings(STORED / "one_left")["digest"]

@@ -13,6 +13,7 @@ from tournament import load
 QUICK = ["cluster=inline", "hands=200", "out=out", "seed=1"]
 # Long enough that a busy machine makes no sound decision late.
 CLOCK = {"clock.seconds": 0.25}
+PLAYS_ON = {"disqualify.faults": 1000}  # For a bot that fails in every hand.
 
 
 @pytest.mark.parametrize(
@@ -32,7 +33,7 @@ CLOCK = {"clock.seconds": 0.25}
 )
 def test_a_fault_is_a_check_or_a_fold(play, tmp_path, act, kind):
     bot = write_bot(tmp_path / "folder.py", act)
-    run = play(bots=[bot, "raiser"], hands=20)
+    run = play(PLAYS_ON, bots=[bot, "raiser"], hands=20)
     assert run.digest == play(bots=["folder", "raiser"], hands=20).digest
     # Against a raiser it decides once a hand.
     assert by_bot(run, "faults") == {"folder": 20, "raiser": 0}
@@ -53,7 +54,7 @@ def test_a_fault_is_a_check_or_a_fold(play, tmp_path, act, kind):
 )
 def test_a_fault_in_another_decision_is_the_default_choice(play, tmp_path, variant, method):
     bad = write_bot(tmp_path / "bad/mine.py", members=f"def {method}(self, obs): return 7")
-    run = play(bots=[bad, "random"], variant=variant)
+    run = play(PLAYS_ON, bots=[bad, "random"], variant=variant)
     assert (
         run.digest == play(bots=[write_bot(tmp_path / "mine.py"), "random"], variant=variant).digest
     )
@@ -66,12 +67,14 @@ def test_a_failed_constructor_folds_its_sitting_and_a_failed_hand_ended_changes_
     members = "def __init__(self): assert self.rng.random() == Rng().random()"
     head = "from engine_ext.bindings.rng import Rng"
     run = play(
-        bots=[write_bot(tmp_path / "folder.py", "1 / 0", head, members), "raiser"], hands=128
+        PLAYS_ON,
+        bots=[write_bot(tmp_path / "folder.py", "1 / 0", head, members), "raiser"],
+        hands=128,
     )
     assert run.digest == play(bots=["folder", "raiser"], hands=128).digest
     assert by_bot(run, "faults")["folder"] == 4
     bot = write_bot(tmp_path / "caller.py", members="def hand_ended(self, result): 1 / 0")
-    run = play(bots=[bot, "raiser"], match_length=32)
+    run = play(PLAYS_ON, bots=[bot, "raiser"], match_length=32)
     assert run.digest == play(bots=["caller", "raiser"]).digest
     assert by_bot(run, "faults")["caller"] == 200
 
@@ -120,8 +123,8 @@ def test_the_others_take_a_disqualified_bots_seats(cli, play, tmp_path, keys):
 def test_a_run_ends_when_one_bot_is_left(cli, tmp_path):
     write_bot(tmp_path / "mine.py", "1 / 0")
     status, out, _ = cli("run", "bots=[mine.py,raiser]", *QUICK, "hands=1e9")
-    assert (status, "disqualify.faults=1000" in out) == (0, True)
-    assert by_bot(load("out"), "rate") == {"raiser": 75, "mine": -75}
+    assert (status, "disqualify.share=0.1" in out) == (0, True)
+    assert by_bot(load("out"), "rate") == {"raiser": 75, "mine": None}
 
 
 @pytest.mark.parametrize(
@@ -136,7 +139,7 @@ def test_a_run_ends_when_one_bot_is_left(cli, tmp_path):
 def test_a_late_decision_is_a_fold(play, tmp_path, stall):
     head = "import ctypes, time; from contextlib import suppress"
     bot = write_bot(tmp_path / "folder.py", f"{stall}\nreturn Action.call()", head)
-    run = play(CLOCK, bots=[bot, "raiser"], hands=2)
+    run = play(CLOCK, PLAYS_ON, bots=[bot, "raiser"], hands=2)
     assert run.digest == play(bots=["folder", "raiser"], hands=2).digest
     assert run.incidents["kind"].to_list() == ["timeout"] * 2
     assert "longer than clock.seconds=0.25" in run.incidents["traceback"][0]
@@ -148,7 +151,7 @@ def test_off_the_main_thread_a_late_decision_still_counts(play, tmp_path):
         [],
     )
     thread = threading.Thread(
-        target=lambda: runs.append(play(CLOCK, bots=[bot, "raiser"], hands=2))
+        target=lambda: runs.append(play(CLOCK, PLAYS_ON, bots=[bot, "raiser"], hands=2))
     )
     thread.start()
     thread.join()

@@ -91,7 +91,7 @@ def test_a_bot_gets_whole_seatings_against_every_rival(play, cli, tmp_path):
 def test_a_fault_has_its_place_only_if_the_bot_got_that_hand(play, cli, tmp_path):
     act = "if obs.round == 3 and obs.board[0][0] in 'AKQ': raise ValueError(obs.hole)"
     bot = write_bot(tmp_path / "ann.py", f"{act}\nreturn Action.call()")
-    run = play(bots=[bot, "caller"], hands=60, record="all")
+    run = play({"disqualify.share": 1}, bots=[bot, "caller"], hands=60, record="all")
     cli("handout", run.path, "out")
     incidents = pl.read_csv(tmp_path / "out/ann/incidents.csv")
     given = {line["hand"] for line in handed(tmp_path / "out", "ann")}

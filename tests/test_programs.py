@@ -91,7 +91,7 @@ def test_an_illegal_action_is_a_fault_without_a_restart(play, tmp_path):
     body = """if m["type"] == "start": print("born", file=sys.stderr)
 else: reply = {"action": "raise_to", "amount": 1}"""
     run = play(bots={"p": json_bot(tmp_path, body), "r": "raiser"}, hands=10)
-    assert run.incidents["kind"].to_list() == ["illegal_action"] * 10
+    assert run.incidents["kind"].to_list() == ["illegal_action"] * 10 + ["disqualified"]
     assert log_of(run) == ["born"] * 2
 
 
@@ -181,7 +181,8 @@ def test_a_program_never_sees_a_deal_twice_in_one_life(play, tmp_path):
 @pytest.mark.parametrize(("reply", "kind"), [("x", "nonsense"), ("r1", "illegal_action")])
 def test_under_our_rules_a_bad_action_is_a_fault(play, tmp_path, reply, kind):
     bots = {"p": acpc_bot(tmp_path, reply), "r": "caller"}
-    assert set(play(bots=bots, hands=2, acpc_rules=False).incidents["kind"]) == {kind}
+    run = play(bots=bots, hands=2, acpc_rules=False)
+    assert set(run.incidents["kind"]) == {kind, "disqualified"}
     assert play(bots=bots, hands=2).incidents.is_empty()
 
 

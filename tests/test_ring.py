@@ -341,7 +341,8 @@ def test_a_fault_between_hands_is_an_incident_and_the_schedule_stands(
 ):
     method = f"def choose_seat(self, lobby):\n    if lobby.hand == 2: {body}"
     bot = write_bot(tmp_path / "b.py", head="import time", members=method)
-    run = play({"clock.seconds": 0.2}, format="ring", seats=2, bots=[bot, "random"], hands=10)
+    keys = {"clock.seconds": 0.2, "disqualify.share": 0.5}
+    run = play(keys, format="ring", seats=2, bots=[bot, "random"], hands=10)
     assert run.incidents["kind", "hand"].rows() == [(kind, 4), (kind, 5)]
     assert run.manifest["hands_played"] == 10
     assert cli("verify", run.path)[0] == 0

@@ -13,6 +13,9 @@ class Steward(Protocol):
     def fault(self, error: BaseException, question: Observation | Lobby | None) -> None:
         """The watch's latest call went wrong. Raise to give up the block."""
 
+    def missed(self, entrant: int) -> None:
+        """A decision got the default, since the player has no object to ask."""
+
     def reseed(self, step: int) -> None:
         """A call was cut short, so whatever randomness bots share must start afresh."""
 

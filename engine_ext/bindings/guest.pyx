@@ -154,6 +154,8 @@ cdef class Guest:
         cdef int outcome = FAILED if self.bot is None else ask_for_move(self)
         if outcome == ANSWERED:
             return 0
+        if self.bot is None:
+            self.host.steward.missed(self.entrant)
         if outcome >= LATE and self.host.protects and is_betting(view.public):
             give_protection(table)
         else:

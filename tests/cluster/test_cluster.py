@@ -129,6 +129,7 @@ def test_a_bot_gets_the_gpu_that_it_asks_for_on_a_cluster_without_a_token(networ
         f"bots=[tight,{bot}]",
         "bots.m.resources={gpus:1,memory:200MB}",
         "hands=2000",
+        "disqualify.faults=1000",
         "cluster=ray",
     ]
     run = network.command("run", *words, f"out={tmp_path}/out")

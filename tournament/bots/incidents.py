@@ -1,12 +1,10 @@
 """The record of a bot's fault."""
 
-from collections import Counter
-from dataclasses import asdict, dataclass
-
-from tournament.config.schema import DisqualifyConfig
+from dataclasses import dataclass
 
 KEPT = 100  # Incidents with their text, of each kind for each bot.
 DISQUALIFIED = "disqualified"  # Not a fault, but what follows from too many.
+MISSED = "missed"  # A decision for which a failed constructor or a spent bank left no bot to ask.
 # What the bot did, and which limit that counts toward besides the one on all faults.
 KINDS = {
     "exception": ("raised an exception", ""),
@@ -18,8 +16,9 @@ KINDS = {
     "hang": ("hung its process", "crashes"),
     "crash": ("crashed its process", "crashes"),
     "memory": ("used too much memory", "crashes"),
+    MISSED: ("missed a decision", ""),
 }
-LATE_KINDS = ("timeout", "bank")
+EXCUSED_KINDS = ("timeout", "bank", "memory")  # They depend on the machine, and so may not repeat.
 _LONGEST_TEXT = 4000
 
 
@@ -56,19 +55,3 @@ def clipped(text: str) -> str:
     if len(text) > _LONGEST_TEXT:
         text = f"{text[: _LONGEST_TEXT // 2]}\n...\n{text[-_LONGEST_TEXT // 2 :]}"
     return text.encode(errors="backslashreplace").decode()
-
-
-class FaultCount:
-    def __init__(self, limits: DisqualifyConfig) -> None:
-        self._limits = asdict(limits)
-        self._counts: Counter[tuple[str, str]] = Counter()
-
-    def clear(self) -> None:
-        self._counts.clear()
-
-    def add(self, bot: str, kind: str, count: int = 1) -> str | None:
-        """The limit that the bot is now past, if any."""
-        names = [name for name in (KINDS[kind][1], "faults") if name]
-        for name in names:
-            self._counts[bot, name] += count
-        return next((n for n in names if self._counts[bot, n] > self._limits[n]), None)

@@ -3,10 +3,18 @@
 from argparse import Namespace
 
 from tournament.report.comparison import comparison
+from tournament.report.findings import faults_by_bot
+from tournament.store.faults import read_faults
+from tournament.store.manifest import read_manifest
 from tournament.store.results import load
 
 
 def main(options: Namespace) -> int:
-    text = comparison(load(options.first), load(options.second))
+    runs = {"A": load(options.first), "B": load(options.second)}
+    text = comparison(*runs.values())
+    for side, run in runs.items():
+        manifest = read_manifest(run.path)
+        if lines := faults_by_bot(read_faults(run.path, manifest), manifest):
+            text += "\n".join([f"\n\nFaults in {side}:", *lines])
     print(f"A: {options.first}\nB: {options.second}\n\n{text}")
     return 0

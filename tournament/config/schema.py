@@ -102,11 +102,12 @@ class ClockConfig:
 
 @dataclass
 class DisqualifyConfig:
-    """A bot with more than this many of any is out."""
+    """A bot with more faults a hand than `share` is out. A count replaces that for its kinds."""
 
-    faults: int = _key(whole(0, 10**15), 1000)
-    timeouts: int = _key(whole(0, 100_000), 50)
-    crashes: int = _key(whole(0, 1000), 10)
+    share: float = _key(number(0, 1000), 0.1)
+    faults: int | None = _key(whole(0, 10**15))
+    timeouts: int | None = _key(whole(0, 100_000))
+    crashes: int | None = _key(whole(0, 1000))
 
 
 @dataclass

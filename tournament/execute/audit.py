@@ -98,6 +98,9 @@ class _Lenient:
         if isinstance(error, _Over | OutOfTime):
             raise _Over
 
+    def missed(self, entrant: int) -> None:
+        """The real play has counted it."""
+
     def reseed(self, step: int) -> None:
         """Each call is seeded anyway."""
 

@@ -60,6 +60,7 @@ def terms_of(
         precision=config.stop.precision,
         decided=config.stop.decided,
         margin=config.stop.margin,
+        fault_share=config.disqualify.share if config.disqualify.faults is None else None,
         games=list(structure.names) * structure.is_mixed,
         seats=len(structure.stacks),
     )

@@ -1,13 +1,14 @@
 """Which rows a run plays. That follows from the rows before them, and never from timing."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import compress
 
 import numpy as np
 
-from tournament.bots.incidents import DISQUALIFIED, KEPT, FaultCount, Incident
+from tournament.bots.incidents import Incident
+from tournament.execute.disqualifying import Disqualifier
 from tournament.execute.earlier_rulings import RulingsReader
 from tournament.execute.job import Job
 from tournament.formats.rows import Results, Rows, Tickets, joined, last_of, ticket_type, tickets_of
@@ -39,8 +40,7 @@ class Director:
         self._job = job
         self.next_row = 0  # As block * matchups + matchup.
         self._left = np.arange(len(job.bots))
-        self._faults = FaultCount(job.disqualify)
-        self._told: Counter[tuple[str, str]] = Counter()
+        self._disqualifier = Disqualifier(job)
         self.stopper = _stopper(job, 0)
         self.disqualified: list[Incident] = []
         self.recalls = 0  # How often the tickets that were given out have become void.
@@ -97,8 +97,7 @@ class Director:
         rows, recalls = batch.rows, self.recalls
         faults = defaultdict(list)
         for incident in batch.incidents:
-            if incident.kind != DISQUALIFIED:
-                faults[incident.row].append(incident)
+            faults[incident.row].append(incident)
         numbers = rows["block"] * self._job.format.matchups + rows["matchup"]
         is_taken = np.zeros(len(rows), bool)
         incidents: list[Incident] = []
@@ -112,11 +111,18 @@ class Director:
             if self.stopper and not self._reader:
                 taken = taken[self.stopper.playing[rows["matchup"][taken]]]
             rulings: list[Incident] = []
-            for index in taken if faults else ():
+            counted = 0
+            for end, index in enumerate(taken if faults else (), 1):
                 row = divmod(int(numbers[index]), self._job.format.matchups)
-                if rulings := self._count(faults.get(row, []), incidents):
-                    taken = taken[taken <= index]
-                    break
+                if row in faults:
+                    self._disqualifier.add_hands(rows, taken[counted:end])
+                    counted = end
+                    kept, rulings = self._disqualifier.judge(rows[index], faults[row])
+                    incidents += kept + rulings
+                    if rulings:
+                        taken = taken[:end]
+                        break
+            self._disqualifier.add_hands(rows, taken[counted:])
             if len(taken):
                 is_taken[taken], self.next_row = True, int(numbers[taken[-1]]) + 1
                 self._move_on(rows[taken] if self.stopper else rows, rulings)
@@ -183,18 +189,6 @@ class Director:
         if self.disqualified and self._job.format.can_go_on(self._left):
             self._keep_to_those_left()
 
-    def _count(self, faults: list[Incident], incidents: list[Incident]) -> list[Incident]:
-        """Add one row's faults to `incidents`, and then any rulings, which are also returned."""
-        past: dict[str, Incident] = {}
-        for fault in faults:
-            incidents.append(self._bounded(fault))
-            if limit := self._faults.add(fault.bot, fault.kind, fault.count):
-                past.setdefault(fault.bot, self._ruling(fault, limit))
-        for earlier in self.disqualified:
-            past.pop(earlier.bot, None)
-        incidents += past.values()
-        return list(past.values())
-
     def _move_on(self, rows: Rows, rulings: list[Incident]) -> None:
         if self.stopper:
             self.stopper.add(rows)
@@ -235,17 +229,3 @@ class Director:
         assert self.stopper is not None
         lineups = self._job.format
         self.stopper.keep_to(lineups.lineups_among(np.arange(lineups.matchups), self._left)[0])
-
-    def _bounded(self, incident: Incident) -> Incident:
-        self._told[incident.bot, incident.kind] += incident.count
-        is_kept = self._told[incident.bot, incident.kind] <= KEPT
-        return incident if is_kept else replace(incident, message="", traceback="")
-
-    def _ruling(self, last: Incident, limit: str) -> Incident:
-        most = getattr(self._job.disqualify, limit)
-        reason = f"it has more {limit} than disqualify.{limit}={most}"
-        if last.kind in ("hang", "memory") and limit == "crashes":
-            reason += ", which takes in hangs and memory"
-        elif last.kind == "nonsense" and limit == "crashes":
-            reason += ", which takes in breaking its protocol"
-        return Incident(last.bot, DISQUALIFIED, *last.row, count=0, message=reason)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from math import ceil
 from traceback import walk_tb
 
 from engine_ext.bindings.lobby import Lobby
@@ -9,8 +10,17 @@ from engine_ext.bindings.observation import Observation
 from engine_ext.bindings.values import BankSpent, OutOfTime
 from engine_ext.bindings.watch import Watch
 from tournament.bots.base import CHOOSERS
+from tournament.bots.fault_limits import CostlyFaults, FaultCount
 from tournament.bots.faults import describe, kind_of
-from tournament.bots.incidents import KEPT, LATE_KINDS, FaultCount, Incident, clipped
+from tournament.bots.incidents import (
+    DISQUALIFIED,
+    EXCUSED_KINDS,
+    KEPT,
+    KINDS,
+    MISSED,
+    Incident,
+    clipped,
+)
 from tournament.bots.randomness import seed_globals
 from tournament.errors import RunError
 from tournament.execute.job import Job
@@ -36,6 +46,22 @@ def time_limit(job: Job, watch: Watch) -> tuple[str, float]:
     return "clock.seconds", job.clock.seconds
 
 
+def _hands_so_far(job: Job, block: int, number: int) -> tuple[int, int]:
+    """The event of the hand with this number, or 0, and about how many hands a bot has had.
+
+    They are counted from the start of the event or the block.
+    """
+    hand = max(number, 0) // job.format.matchups
+    if job.terms.entrants:
+        event, hand = divmod(hand, job.hand_numbers)
+        return event, ceil((hand + 1) * len(job.structure.stacks) / job.places)
+    # Hand numbers alternate between a match's seatings, which are played one after another.
+    match, hand = divmod(max(hand - job.blocks.start(block), 0), job.blocks.match_hands)
+    turn, seating = divmod(hand, job.places)
+    played = match * job.blocks.match_hands + seating * job.dealing.match_length + turn + 1
+    return 0, played * ceil(job.places / len(job.bots))
+
+
 class Steward:
     def __init__(self, job: Job, watch: Watch, tell: Tell, is_inline: bool) -> None:
         self._job, self._watch, self._tell, self._is_inline = job, watch, tell, is_inline
@@ -44,6 +70,7 @@ class Steward:
         # The rest are for the row in play.
         self._row = (0, 0)
         self._count = FaultCount(job.disqualify)
+        self._costly = CostlyFaults(job.disqualify)
         self._incidents: list[Incident] = []
         self._untold: Counter[tuple[str, str]] = Counter()
 
@@ -53,10 +80,13 @@ class Steward:
         """Gives the calls that are excused, each with its kind. Raises GivenUp."""
         self._row, self._incidents = row, list(known)
         self._count.clear()
+        self._costly.clear()
         self._untold.clear()
         self.reseed(-1)
-        if any(self._count.add(incident.bot, incident.kind) for incident in known):
-            raise GivenUp
+        for incident in known:
+            self._add(incident.bot, incident.kind, incident.hand)
+            if not incident.is_excused:
+                self._give_up_for(incident.bot, self._costly.add_restart(incident.bot))
         matchups = self._job.format.matchups
         return {
             (each.hand // matchups, each.seat, each.step): each.kind
@@ -76,17 +106,34 @@ class Steward:
             raise error
         bot, kind = key = self._culprit(error), kind_of(error)
         self._seen[key] += 1
-        if self._seen[key] <= KEPT or kind in LATE_KINDS:
+        if self._seen[key] <= KEPT or kind in EXCUSED_KINDS:
             incident = self._incident(bot, error, obs)
             if self._job.stops_at_fault:
                 raise RunError(incident.story) from error
             self._incidents.append(incident)
             # A timeout must be known even if this process dies before the row is done.
-            if self._seen[key] == 1 or kind in LATE_KINDS:
+            if self._seen[key] == 1 or kind in EXCUSED_KINDS:
                 self._tell(incident)
         else:
             self._untold[key] += 1
+        self._add(bot, kind, self._watch.place[0] * self._job.format.matchups)
+
+    def missed(self, entrant: int) -> None:
+        if self._job.disqualify.faults is None:  # A count takes in only the fault that caused it.
+            self._untold[self._names[entrant], MISSED] += 1
+
+    def _add(self, bot: str, kind: str, hand: int) -> None:
+        """Raises GivenUp if this fault puts the bot out, whatever the other rows hold."""
         if self._count.add(bot, kind):
+            raise GivenUp
+        if KINDS[kind][1]:
+            event, hands = _hands_so_far(self._job, self._row[0], hand)
+            self._give_up_for(bot, self._costly.add(bot, kind, event, hands))
+
+    def _give_up_for(self, bot: str, reason: str | None) -> None:
+        """The row takes the ruling along, since it will have no hands to show the share."""
+        if reason is not None:
+            self._incidents.append(Incident(bot, DISQUALIFIED, *self._row, count=0, message=reason))
             raise GivenUp
 
     def _culprit(self, error: BaseException) -> str:
@@ -115,7 +162,7 @@ class Steward:
         message, trace = describe(error, bot.sources, bot.method(called))
         return replace(
             incident,
-            is_excused=incident.kind in LATE_KINDS,
+            is_excused=incident.kind in EXCUSED_KINDS,
             message=clipped(message),
             traceback=clipped(trace + f"\nIt was given {obs}." * (obs is not None)),
         )

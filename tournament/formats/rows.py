@@ -115,6 +115,11 @@ class Results:
     def __len__(self) -> int:
         return len(self.rows)
 
+    @property
+    def given_up(self) -> set[tuple[int, int]]:
+        """The block and the matchup of each row that was."""
+        return set(self.rows[self.rows["hands"] == 0][["block", "matchup"]].tolist())
+
     def split(self, count: int) -> tuple["Results", "Results"]:
         last = last_of(self.rows[:count]) if count else (-1, -1)
         before = [each for each in self.incidents if each.row <= last]

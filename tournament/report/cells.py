@@ -90,6 +90,9 @@ def comparison_cells(summary: Summary, terms: Terms) -> list[list[str]]:
     for row in summary.comparisons.iter_rows(named=True):
         numbers = signed(row["difference"]), interval(row, terms.counts)
         rows.append([row["bot"], *numbers, row["verdict"], f"{row['hands']:,}"])
+    if summary.standings["faults"].sum():
+        counts = [f"{summary.faults.of(row[0]).total():,}" for row in rows[1:]]
+        rows = [[*row, count] for row, count in zip(rows, ["faults", *counts], strict=True)]
     return rows
 
 

@@ -7,6 +7,7 @@ import polars as pl
 
 from tournament.bots.incidents import KINDS
 from tournament.report.text import counted
+from tournament.stats.faults import Faults
 from tournament.stats.rates import FEWEST_BLOCKS
 from tournament.stats.standings import Gap, Summary
 from tournament.stats.terms import Terms
@@ -22,22 +23,43 @@ def deeds(faults: Counter[str]) -> str:
     return ", and ".join(f"{KINDS[kind][0]} {times.get(n) or f'{n:,} times'}" for kind, n in kinds)
 
 
-def fault_lines(summary: Summary, terms: Terms) -> list[str]:
-    lines, out = [], summary.faults.disqualified
-    for bot in [*summary.standings["bot"], *terms.bots[terms.candidates :]]:
-        ruling = f" It is disqualified: {out[bot]}." if bot in out else ""
-        lines += [f"{bot} {deeds(summary.faults.of(bot))}.{ruling}"] * bool(summary.faults.of(bot))
-    skipped = f"Skipped, since they do not load: {', '.join(terms.skipped)}. See manifest.json."
-    if not lines:
-        return [skipped] * bool(terms.skipped)
+def _fault_line(faults: Faults, bot: str) -> str:
+    line = f"{bot} {deeds(faults.of(bot))}"
+    if bot in faults.disqualified:
+        return f"{line}. It is disqualified: {faults.disqualified[bot]}."
+    if hands := faults.hands.get(bot):
+        return f"{line}, in {counted(hands, 'hand')}."
+    return f"{line}."
+
+
+def faults_by_bot(faults: Faults, terms: Terms) -> list[str]:
+    """Who failed, the worst first, and what that means for the rates."""
+    out = faults.disqualified
+    failed = [bot for bot in terms.bots if faults.of(bot)]
+    failed.sort(key=lambda bot: (bot not in out, -faults.of(bot).total()))
+    lines = [_fault_line(faults, bot) for bot in failed]
     if len(lines) > MAX_FAULTY_BOTS:
         lines[MAX_FAULTY_BOTS:] = [
             f"{counted(len(lines) - MAX_FAULTY_BOTS, 'more bot')} had faults."
         ]
-    if out and len(terms.bots) - len(out) > 1:
-        lines.append("No table with a disqualified bot counts toward the others' results.")
-    lines.append("The faults, with their hands and tracebacks, are in incidents.parquet.")
-    return lines + [skipped] * bool(terms.skipped)
+    left = [bot for bot in terms.bots[: terms.candidates] if bot not in out]
+    if out and left:
+        opponents = terms.bots[terms.candidates :] if terms.field_size else left[1:]
+        if any(bot not in out for bot in opponents):
+            lines.append("No table with a disqualified bot counts toward the others' results.")
+        else:
+            lines.append("No opponent is left, so any rate here is against disqualified bots.")
+    return lines
+
+
+def fault_lines(summary: Summary, terms: Terms) -> list[str]:
+    lines = faults_by_bot(summary.faults, terms)
+    if lines:
+        lines.append("The faults, with their hands and tracebacks, are in incidents.parquet.")
+    if terms.skipped:
+        names = ", ".join(terms.skipped)
+        lines.append(f"Skipped, since they do not load: {names}. See manifest.json.")
+    return lines
 
 
 def _too_few(terms: Terms) -> str:

@@ -7,7 +7,7 @@ from tournament.report.text import columns
 from tournament.store.outcome import Outcome
 
 MAX_BOTS_A_RUN = 10  # In the terminal.
-_KEPT = ["bot", "rank", "hands", "rate", "ci_low", "ci_high", "unit", "disqualified"]
+_KEPT = ["bot", "rank", "hands", "rate", "ci_low", "ci_high", "unit", "disqualified", "faults"]
 
 
 def run_rows(index: int, swept: dict[str, str], outcome: Outcome) -> pl.DataFrame:
@@ -33,10 +33,16 @@ def overview(table: pl.DataFrame) -> str:
             "unit",
         ]
     ]
+    has_faults = bool(table["faults"].sum())
+    if has_faults:
+        rows[0].append("faults")
     for row in table.filter(pl.col("rank") <= MAX_BOTS_A_RUN).iter_rows(named=True):
         which = [str(row[key]) if row["rank"] == 1 else "" for key in ("run", *swept)]
         counts = "events" if row["unit"] == "percent" else "hands"
         rows.append(
             [*which, row["bot"], signed(row["rate"]), interval(row, counts), _unit(row["unit"])]
         )
-    return "\n".join(columns(rows, ">" + "<" * len(swept) + "<>><"))
+        if has_faults:
+            rows[-1].append(f"{row['faults']:,}")
+    align = ">" + "<" * len(swept) + "<>><"
+    return "\n".join(columns(rows, align.ljust(len(rows[0]), ">")))

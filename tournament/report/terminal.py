@@ -39,7 +39,7 @@ def _comparisons(summary: Summary, terms: Terms) -> list[str]:
     head, *rows = comparison_cells(summary, terms)
     rows = [row for row in rows if terms.format != "race" or row[0] == terms.winner]
     title = f"Less the baseline, {terms.baseline}, on the same deals:"
-    return [title, *columns([head, *rows], "<>><>")] if rows else []
+    return [title, *columns([head, *rows], "<>><".ljust(len(head), ">"))] if rows else []
 
 
 def _grid(summary: Summary, terms: Terms, seats: int) -> list[str]:

@@ -3,9 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
+import numpy as np
 import polars as pl
 
 from tournament.bots.incidents import DISQUALIFIED, Incident
+from tournament.formats.rows import Rows, dealt_in
+from tournament.stats.rates import Counts
+from tournament.stats.sheets import add_up
 
 _SCHEMA = {
     **dict.fromkeys(["bot", "kind"], pl.String),
@@ -14,18 +18,27 @@ _SCHEMA = {
 }
 
 
+def hands_by_bot(rows: Rows, bots: int) -> Counts:
+    """A bot with two seats at a table has two hands in each deal."""
+    return add_up(np.ascontiguousarray(rows["bots"]), dealt_in(rows), bots)
+
+
 class Faults:
     def __init__(self, incidents: Iterable[Incident] = ()) -> None:
         self._counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._kept: list[Incident] = []
         self.disqualified: dict[str, str] = {}  # Why, by bot.
+        self.hands: dict[str, int] = {}  # By bot, with those at tables that do not count.
         for incident in incidents:
-            if incident.kind == DISQUALIFIED:
-                self.disqualified[incident.bot] = incident.message
-            else:
-                self._counts[incident.bot][incident.kind] += incident.count
-            if incident.message:
-                self._kept.append(incident)
+            self.add(incident)
+
+    def add(self, incident: Incident) -> None:
+        if incident.kind == DISQUALIFIED:
+            self.disqualified[incident.bot] = incident.message
+        else:
+            self._counts[incident.bot][incident.kind] += incident.count
+        if incident.message:
+            self._kept.append(incident)
 
     def of(self, bot: str) -> Counter[str]:
         """By kind."""

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from tournament.stats.rates import Evidence, Flags, Floats, interval_columns, ve
 from tournament.stats.sheets import sheets
 from tournament.stats.terms import Terms
 from tournament.stats.totals import Totals
+from tournament.stats.unrated import RATED_TABLES, without_rates
 
 
 @dataclass(frozen=True)
@@ -213,7 +214,7 @@ def summarize(
     matchups, found = summing.matchups()
     comparisons, unmeasured, alike = summing.comparisons()
     everyone = [*summing.order, *range(terms.candidates, len(terms.bots))]
-    return Summary(
+    summary = Summary(
         standings=summing.standings(
             finishes.columns() if terms.entrants else totals.habits.cashier()
         ),
@@ -233,3 +234,8 @@ def summarize(
         alike=alike,
         faults=faults,
     )
+    tables: dict[str, Any] = {
+        name: without_rates(name, getattr(summary, name), terms, faults.disqualified)
+        for name in RATED_TABLES
+    }
+    return replace(summary, **tables)

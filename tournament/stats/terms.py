@@ -32,6 +32,7 @@ class Terms:
     prizes: list[float] = field(default_factory=list)  # In buy-ins, by place.
     skipped: dict[str, str] = field(default_factory=dict)  # Why, by entry.
     isolated: dict[str, str] = field(default_factory=dict)  # Why, by bot that the run isolated.
+    fault_share: float | None = None  # `disqualify.share`, unless a count takes its place.
 
     @property
     def candidates(self) -> int:

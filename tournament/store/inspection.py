@@ -65,6 +65,7 @@ def check_tables(run: Path, manifest: Manifest) -> None:
         if name == "places":
             is_same = _has_same_places(stored, summary)
         else:
+            stored = migrate.upgraded_table(version, name, stored, manifest, summary.faults)
             is_same = _is_same(*migrate.comparable_tables(version, stored, getattr(summary, name)))
         if not is_same:
             raise RunError(f"{path} does not follow from the ledger.")

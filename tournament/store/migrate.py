@@ -11,7 +11,10 @@ from tournament.config.structure import saved_structure
 from tournament.config.yaml_file import read_yaml
 from tournament.errors import InputError, RunError
 from tournament.formats.rows import NOT_COUNTED
+from tournament.stats.faults import Faults
 from tournament.stats.risk import presumed_risk
+from tournament.stats.terms import Terms
+from tournament.stats.unrated import without_rates
 from tournament.store.files import reading
 
 Frame = TypeVar("Frame", pl.DataFrame, pl.LazyFrame)
@@ -48,6 +51,13 @@ def comparable_keys(version: int, keys: Iterable[str]) -> list[str]:
 def saved_tables(version: int, names: list[str]) -> list[str]:
     """Those of a run's tables that its folder must have."""
     return names if version > 1 else ["standings", "matchups"]
+
+
+def upgraded_table(
+    version: int, name: str, stored: pl.DataFrame, terms: Terms, faults: Faults
+) -> pl.DataFrame:
+    """Format 3 rated a disqualified bot if no two others were left."""
+    return stored if version > 3 else without_rates(name, stored, terms, faults.disqualified)
 
 
 def comparable_tables(

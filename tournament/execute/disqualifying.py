@@ -1,0 +1,67 @@
+"""Which bots the faults in a run's rows put out."""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from tournament.bots.fault_limits import FaultCount, FaultShare
+from tournament.bots.incidents import DISQUALIFIED, KEPT, Incident
+from tournament.execute.job import Job
+from tournament.formats.rows import Rows
+from tournament.stats.faults import hands_by_bot
+from tournament.stats.rates import Counts
+
+
+class Disqualifier:
+    """Keeps each bot's hands and faults. It must be given the rows in order."""
+
+    def __init__(self, job: Job) -> None:
+        self._job, self._can_fail = job, bool(job.guests)
+        self._numbers = {name: number for number, name in enumerate(job.bots)}
+        self._count, self._share = FaultCount(job.disqualify), FaultShare(job.disqualify)
+        self._hands = np.zeros(len(job.bots), np.int64)
+        self._told: Counter[tuple[str, str]] = Counter()
+        self._out: set[str] = set()
+
+    def add_hands(self, rows: Rows, chosen: Counts) -> None:
+        if self._can_fail and len(chosen):
+            self._hands += hands_by_bot(rows[chosen], len(self._hands))
+
+    def judge(
+        self, row: np.void, incidents: list[Incident]
+    ) -> tuple[list[Incident], list[Incident]]:
+        """A row's faults as the ledger keeps them, and its rulings. Add the row's hands first."""
+        faults = [each for each in incidents if each.kind != DISQUALIFIED]
+        reasons: dict[str, str] = {}
+        for fault in faults:
+            if reason := self._count.add(fault.bot, fault.kind, fault.count):
+                reasons.setdefault(fault.bot, reason)
+        if row["hands"]:
+            for fault in faults:
+                self._share.add(fault.bot, fault.kind, fault.count)
+            for bot in dict.fromkeys(fault.bot for fault in faults):
+                if reason := self._past_share(bot, int(row["block"])):
+                    reasons.setdefault(bot, reason)
+        else:  # Only the worker that gave the row up knows how few hands its faults came in.
+            for ruling in incidents:
+                if ruling.kind == DISQUALIFIED:
+                    reasons.setdefault(ruling.bot, ruling.message)
+        rulings = [
+            Incident(bot, DISQUALIFIED, *incidents[0].row, count=0, message=reason)
+            for bot, reason in reasons.items()
+            if bot not in self._out
+        ]
+        self._out.update(reasons)
+        return [self._bounded(fault) for fault in faults], rulings
+
+    def _past_share(self, bot: str, block: int) -> str | None:
+        hands = deals = int(self._hands[self._numbers[bot]])
+        if not self._job.terms.entrants:
+            deals = min(hands, self._job.blocks.start(block + 1))
+        return self._share.reason(bot, hands, deals)
+
+    def _bounded(self, incident: Incident) -> Incident:
+        self._told[incident.bot, incident.kind] += incident.count
+        is_kept = self._told[incident.bot, incident.kind] <= KEPT
+        return incident if is_kept else replace(incident, message="", traceback="")
