@@ -231,8 +231,16 @@ def test_a_bot_whose_import_starts_a_thread_is_checked_and_isolated(play, tmp_pa
     assert list(run.manifest["isolated"]) == ["mine"]
 
 
+def test_an_audit_does_not_empty_a_log_that_the_bot_opened_at_import(play, tmp_path):
+    head = f"LOG = open('{tmp_path}/log', 'w', buffering=1)"
+    bot = write_bot(tmp_path / "m.py", "print('asked', file=LOG)\nreturn Action.fold()", head)
+    play(bots=[bot, "raiser"], hands=64)
+    lines = (tmp_path / "log").read_text().splitlines()
+    assert (set(lines), len(lines) >= 64) == ({"asked"}, True)
+
+
 def test_a_bot_that_cannot_be_copied_is_named(cli, tmp_path):
-    head = f"import fcntl\nLOCK = open('{tmp_path}/lock', 'w')\n"
+    head = f"import fcntl\nLOCK = open('{tmp_path}/lock', 'w+')\n"
     write_bot(tmp_path / "m.py", head=head + "fcntl.flock(LOCK, fcntl.LOCK_EX | fcntl.LOCK_NB)")
     status, _, err = cli("run", "bots=[m.py,caller]", "cluster=inline", "hands=64")
     assert (status, err.count("m could not be checked")) == (0, 1)

@@ -4,7 +4,9 @@ Python's audit events tell of opening and listing. They do not tell of `os.stat`
 asks whether a file exists, so that is wrapped while bots run.
 """
 
+import builtins
 import glob
+import io
 import os
 import sys
 import threading
@@ -14,6 +16,7 @@ from functools import cache, wraps
 from importlib import invalidate_caches
 from importlib.abc import MetaPathFinder
 from importlib.machinery import ModuleSpec, PathFinder, all_suffixes
+from pathlib import Path
 from types import FrameType
 from typing import Any
 
@@ -178,3 +181,23 @@ def watching_files() -> Iterator[None]:
         sys.path[:] = [relative.get(path, path) for path in sys.path]
         WorkingCopy.current = None
         os.chdir(folder)
+
+
+@contextmanager
+def sparing_files_outside(folder: os.PathLike[str]) -> Iterator[None]:
+    """A second import of a bot must not empty the log that the first has opened, or add to it."""
+    plain, is_on = io.open, True
+
+    def sparing(file: Any, mode: str = "r", *more: Any, **options: Any) -> Any:
+        path = os.path.abspath(_text(file))
+        is_spared = is_on and not Path(path).is_relative_to(folder) and os.path.isfile(path)
+        if is_spared and set(mode) & set("wa") and "+" not in mode:
+            file = os.devnull
+        return plain(file, mode, *more, **options)
+
+    vars(builtins)["open"] = vars(io)["open"] = sparing
+    try:
+        yield
+    finally:
+        vars(builtins)["open"] = vars(io)["open"] = plain
+        is_on = False  # The bot's modules keep the function.

@@ -41,7 +41,7 @@ class Twins:
         """In a process that has imported every bot, as a worker has."""
         fork = self._venue.forks.new(is_trusted=True)
         for sources in {bot.sources.identity: bot.sources for bot in self._bots.values()}.values():
-            fork.ask("load", sources, self._venue.groups.new_folder())
+            fork.ask("load", sources, self._venue.groups.new_folder(), True)
         return self._seat_in(fork, entrant, rng, seed)
 
     def _seat_in(self, fork: Fork, entrant: int, rng: Rng, seed: int) -> IsolatedPlayer:

@@ -10,7 +10,7 @@ import random
 import resource
 import socket
 import sys
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import astuple
 from pathlib import Path
 from typing import Any, NoReturn
@@ -23,7 +23,7 @@ from engine_ext.bindings.rng import Rng
 from engine_ext.bindings.travel import follow, unpack_view
 from engine_ext.bindings.values import OPTIONAL_METHODS
 from tournament.bots.faults import describe, kind_of, one_line
-from tournament.bots.file_watch import watching_files
+from tournament.bots.file_watch import sparing_files_outside, watching_files
 from tournament.bots.guest import Factory, Venue
 from tournament.bots.importer import Package, package_of
 from tournament.bots.incidents import clipped
@@ -107,13 +107,14 @@ class _Server:
         found = {key: getattr(bot, key) for key in ("class_name", "learns", "doubts")}
         return found | {"settings": settings_to_json(bot.settings)}
 
-    def load(self, sources: Sources, folder: Path) -> Message:
-        self._packages.append(package_of(sources, folder))
+    def load(self, sources: Sources, folder: Path, is_twin: bool) -> Message:
         seed_globals(0)
-        try:
-            self._packages[-1].load()
-        except BaseException as error:
-            return _failure(error, sources)
+        with sparing_files_outside(folder) if is_twin else nullcontext():
+            self._packages.append(package_of(sources, folder))
+            try:
+                self._packages[-1].load()
+            except BaseException as error:
+                return _failure(error, sources)
         return {}
 
     def prepare(self, bot: PythonBot, venue: Venue) -> Message:

@@ -26,8 +26,9 @@ class _Import:
 class FreshProcesses:
     """Each has a fresh folder, so the bot is imported once for each that is in use at a time.
 
-    `prepare` finishes the work of an import. Where a trusted bot's import starts threads, which a
-    fork would lack, it is imported for every process.
+    `prepare` finishes the work of an import. Without it they are twins, which are prepared one by
+    one. Where a trusted bot's import starts threads, which a fork would lack, it is imported for
+    every process.
     """
 
     def __init__(
@@ -35,7 +36,7 @@ class FreshProcesses:
         sources: Sources,
         venue: Venue,
         is_trusted: bool,
-        prepare: Callable[[Fork], object] = lambda _: None,
+        prepare: Callable[[Fork], object] | None = None,
     ) -> None:
         self._sources, self._venue = sources, venue
         self._is_trusted, self._prepare = is_trusted, prepare
@@ -50,8 +51,9 @@ class FreshProcesses:
         copy, spare = folder / "copy", folder / "spare"
         copy.mkdir()
         spare.mkdir()
-        fork.ask("load", self._sources, copy)
-        self._prepare(fork)
+        fork.ask("load", self._sources, copy, self._prepare is None)
+        if self._prepare is not None:
+            self._prepare(fork)
         if self._is_trusted and not fork.ask("can_fork")["answer"]:
             return _Import(fork, copy, None)
         home = mirror_in(copy, self._sources.root)
