@@ -1,4 +1,4 @@
-"""What a task and a block cost the driver, and from that how many cores it could feed."""
+"""What a task and a block cost the dispatcher, and from that how many cores it could feed."""
 
 import tempfile
 import time
@@ -9,12 +9,12 @@ from unittest.mock import patch
 import numpy as np
 from common import run_tournament
 
-from tournament.execute import driver
-from tournament.execute.cluster.pool import RayPool
-from tournament.execute.conduct import conduct
-from tournament.execute.plan import make_plan
-from tournament.execute.pools import Pools
-from tournament.formats.blocks import default_max_block
+from tournament.cluster.pools import Pools
+from tournament.cluster.ray_pool import RayPool
+from tournament.execute import dispatcher
+from tournament.execute.run_loop import conduct
+from tournament.planning.plan import make_plan
+from tournament.records.blocks import default_max_block
 
 W1: dict[str, Any] = {"bots": ["random", "random"], "seed": 1, "record": "none", "max_block": 1}
 
@@ -48,7 +48,7 @@ def measure(pools: Pools, blocks: int, task_seconds: float) -> tuple[int, int, f
 
     with (
         tempfile.TemporaryDirectory() as out,
-        patch.object(driver, "task_seconds", lambda _: task_seconds),
+        patch.object(dispatcher, "task_seconds", lambda _: task_seconds),
         patch.object(RayPool, "submit", counted),
     ):
         conduct(plan, Path(out), pools, watch)
@@ -61,10 +61,10 @@ def main() -> None:
     per_task, per_block = np.linalg.solve(runs[:, :2], runs[:, 2])
     print(f"a task: {per_task * 1e6:,.0f} µs; a block: {per_block * 1e6:.2f} µs")
     print(f"a block, in the tables after play: {runs[1, 3] / runs[1, 1] * 1e6:.2f} µs")
-    spare = 1 - driver.TASKS_A_SECOND * per_task
+    spare = 1 - dispatcher.TASKS_A_SECOND * per_task
     pace = run_tournament("bots=[random,random]", "hands=3e7", "cluster=inline").hands_per_second
     blocks = pace / (64 * default_max_block(64, all_native=True))
-    print(f"{driver.TASKS_A_SECOND} tasks a second leave {spare:.0%} of the driver's core")
+    print(f"{dispatcher.TASKS_A_SECOND} tasks a second leave {spare:.0%} of the driver's core")
     print(
         f"at {blocks:.0f} blocks a second each, that feeds {spare / per_block / blocks:,.0f} cores"
     )

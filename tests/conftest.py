@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, settings
 
 import engine_ext
 import tournament
-from tournament import notebook
+from tournament import api
 from tournament.cli import main
 from tournament.report import page
 
@@ -27,7 +27,7 @@ def _small_reports(request, monkeypatch):
     if request.path.stem != "test_browser":
         monkeypatch.setattr(page, "chart_library", str)
     if request.path.stem not in ("test_browser", "test_reports", "test_docs"):
-        monkeypatch.setattr(notebook, "write_report", lambda _: None)
+        monkeypatch.setattr(api, "write_report", lambda _: None)
 
 
 @pytest.fixture

@@ -3,15 +3,15 @@
 from contextlib import closing
 from dataclasses import replace
 
-from tournament.execute.director import Director
-from tournament.execute.plan import make_plan
 from tournament.execute.recording import recorded_frames
-from tournament.execute.tasks import Task
-from tournament.execute.worker import Worker
-from tournament.formats.rows import Results, joined
-from tournament.keys import stream_key
+from tournament.execute.scheduler import Director
+from tournament.planning.plan import make_plan
+from tournament.records.rows import Results, joined
+from tournament.records.stream_keys import stream_key
 from tournament.stats.faults import Faults
-from tournament.stats.standings import summarize
+from tournament.stats.tables.standings import summarize
+from tournament.worker.tasks import Task
+from tournament.worker.worker import Worker
 
 
 def job_for(**keys):

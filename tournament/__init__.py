@@ -14,12 +14,12 @@ if TYPE_CHECKING:
     from engine_ext.bindings.lobby import Lobby
     from engine_ext.bindings.observation import HandResult, Observation
     from engine_ext.bindings.values import EventState, IllegalAction
+    from tournament.api import run
     from tournament.bots.base import Bot
     from tournament.bots.batch import BatchBot
     from tournament.errors import InputError, RunError
-    from tournament.hands import equity, rank_hand, start_hand
-    from tournament.notebook import run
-    from tournament.prizes import icm
+    from tournament.games.hands import equity, rank_hand, start_hand
+    from tournament.games.prizes import icm
     from tournament.store.results import Run, load
     from tournament.training import make_env
 
@@ -52,14 +52,14 @@ _HOMES = {
     "engine_ext.bindings.observation": ("HandResult", "Observation"),
     "engine_ext.bindings.values": ("EventState", "IllegalAction"),
     "engine_ext.bindings.lobby": ("Lobby",),
-    "tournament.prizes": ("icm",),
+    "tournament.games.prizes": ("icm",),
     "engine_ext.bindings.batch": ("Batch",),
     "tournament.bots.batch": ("BatchBot",),
     "tournament.training": ("make_env",),
     "tournament.bots.base": ("Bot",),
     "tournament.errors": ("InputError", "RunError"),
-    "tournament.hands": ("equity", "rank_hand", "start_hand"),
-    "tournament.notebook": ("run",),
+    "tournament.games.hands": ("equity", "rank_hand", "start_hand"),
+    "tournament.api": ("run",),
     "tournament.store.results": ("Run", "load"),
 }
 

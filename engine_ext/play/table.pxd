@@ -8,8 +8,8 @@ from engine_ext.cards.deck cimport Deck
 from engine_ext.game.dealer cimport Dealer
 from engine_ext.game.state cimport Move, Public, Setup
 from engine_ext.game.view cimport View
-from engine_ext.play.habits cimport Habits
-from engine_ext.play.luck cimport Luck
+from engine_ext.play.play_stats cimport Habits
+from engine_ext.estimators.luck cimport Luck
 
 cdef enum:                      # Why `run_table` returned.
     SITTING_OVER

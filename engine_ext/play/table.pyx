@@ -12,9 +12,9 @@ from engine_ext.game.stepper cimport (
     apply_move, begin_hand, can_redeal, deal_hand, is_legal, post_hand, redeal, restore_start
 )
 from engine_ext.game.view cimport seat_luck
-from engine_ext.play.habits cimport AT_SHOWDOWN, CAME_OUT_AHEAD, WAS_ALL_IN, deed
-from engine_ext.play.luck cimport after_move, before_move, move_with_luck, start_luck
-from engine_ext.play.playout cimport FIRST_DEAL
+from engine_ext.play.play_stats cimport AT_SHOWDOWN, CAME_OUT_AHEAD, WAS_ALL_IN, deed
+from engine_ext.estimators.luck cimport after_move, before_move, move_with_luck, start_luck
+from engine_ext.estimators.playout cimport FIRST_DEAL
 
 
 cdef void fill_setups(Table* table, const int64_t* stacks) noexcept nogil:

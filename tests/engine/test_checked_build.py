@@ -6,7 +6,7 @@ import pytest
 
 CODE = """
 from engine_ext.bindings.evaluation import rank_cards
-from tournament.config.table import shipped_game
+from tournament.games.stakes import shipped_game
 rank_cards(shipped_game("holdem"), 0, [0], [], [{card}])
 """
 

@@ -10,7 +10,7 @@ from support import DECK
 
 from engine_ext.bindings.evaluation import census
 from tournament import rank_hand
-from tournament.config.table import shipped_game, table_for
+from tournament.games.stakes import shipped_game, table_for
 
 
 def assert_same_order(hands, fast, slow):

@@ -11,7 +11,7 @@ from support import DECK, GAMES, LIMITS
 
 from tournament import Action, IllegalAction, InputError, Observation, start_hand
 from tournament.config.shipped import shipped
-from tournament.config.variants import define
+from tournament.games.definitions import define
 
 FIELDS = [name for name in dir(Observation) if name[0] != "_"]
 FIELDS = [name for name in FIELDS if name not in ("default_action", "icm", "sample_hand")]

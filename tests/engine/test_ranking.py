@@ -9,7 +9,7 @@ from support import DECK
 
 from engine_ext.bindings.evaluation import census
 from tournament import InputError, rank_hand
-from tournament.config.table import shipped_game
+from tournament.games.stakes import shipped_game
 
 # From high card up to straight flush: the published counts of hands, and of distinct values.
 PUBLISHED = {

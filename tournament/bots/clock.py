@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from engine_ext.bindings.values import OutOfTime
-from engine_ext.bindings.watch import Watch
+from engine_ext.runners.call_slot import Watch
 from tournament.config.schema import ClockConfig
 
 # Not SIGALRM, which a bot may want for itself. With no handler, this one is ignored.

@@ -9,8 +9,8 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from dataclasses import asdict
 
-from tournament.bots.incidents import KINDS, MISSED
 from tournament.config.schema import DisqualifyConfig
+from tournament.records.incidents import KINDS, MISSED
 
 # The faults that are let pass on top of the share. There are fewer of those that take long.
 SLACK = {"faults": 50, "timeouts": 20, "crashes": 10}

@@ -6,8 +6,8 @@ import traceback
 
 from engine_ext.bindings.values import BankSpent, IllegalAction, OutOfTime, Unfit, WrongType
 from tournament.bots import clock
-from tournament.bots.scratch import in_users_terms
-from tournament.bots.sources import Sources
+from tournament.bots.files.sources import Sources
+from tournament.processes.scratch import in_users_terms
 
 
 class Reported(Exception):

@@ -12,7 +12,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from tournament.errors import InputError, RunError, harmless, unknown
-from tournament.execute.signals import handling
+from tournament.processes.signals import handling
 
 _RUN_EXAMPLES = """examples:
   tournament run 'bots=[tight,my_bot.py]' bots.my_bot.bluff=0.1

@@ -4,8 +4,8 @@ import math
 from argparse import Namespace
 
 from tournament.config.overrides import parse_arguments
-from tournament.execute.checkup import SECONDS, Checkup, check_up, plan_checkup
-from tournament.execute.news import Newsdesk
+from tournament.execute.bot_messages import Newsdesk
+from tournament.execute.check_bot import SECONDS, Checkup, check_up, plan_checkup
 from tournament.report.findings import deeds
 from tournament.report.heading import structure_words
 from tournament.report.progress import Console

@@ -7,8 +7,8 @@ from pathlib import Path
 import polars as pl
 
 from tournament.config.checks import one_of
-from tournament.config.structure import game_of, saved_structure
 from tournament.errors import InputError
+from tournament.games.structure import game_of, saved_structure
 from tournament.phh.record import MAX_ACTIONS
 from tournament.phh.writer import fits_phh, hand_text, is_too_long, variant_code
 from tournament.report.spreadsheet import csv_of

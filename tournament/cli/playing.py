@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from tournament.errors import RunError
-from tournament.execute.plan import Plan
+from tournament.planning.plan import Plan
 from tournament.report import terminal
 from tournament.report.heading import heading
 from tournament.report.page import write_report

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from tournament.cli.playing import announce, conclude
 from tournament.cli.sweep import resume_sweep
+from tournament.cluster.pools import Pools
 from tournament.config.overrides import parse_keys
 from tournament.errors import RunError
-from tournament.execute.conduct import carry_on
-from tournament.execute.pools import Pools
 from tournament.execute.resume import reopened
+from tournament.execute.run_loop import carry_on
 from tournament.report.progress import Console
 from tournament.store.outcome import resume_command
 from tournament.store.sweep import is_sweep

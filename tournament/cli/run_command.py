@@ -5,12 +5,12 @@ from functools import partial
 
 from tournament.cli.playing import announce, conclude
 from tournament.cli.sweep import run_sweep
+from tournament.cluster.pools import Pools
 from tournament.config.overrides import parse_arguments
 from tournament.errors import RunError
 from tournament.execute.begin import folder_for
-from tournament.execute.conduct import conduct
-from tournament.execute.plan import make_plan
-from tournament.execute.pools import Pools
+from tournament.execute.run_loop import conduct
+from tournament.planning.plan import make_plan
 from tournament.report.progress import Console
 from tournament.store.outcome import resume_command
 

@@ -2,8 +2,8 @@
 
 from argparse import Namespace
 
-from tournament.config.structure import game_of, saved_structure
-from tournament.execute.recall import recall
+from tournament.execute.find_hand import recall
+from tournament.games.structure import game_of, saved_structure
 from tournament.report.story import story
 from tournament.store.results import load
 

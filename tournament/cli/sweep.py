@@ -9,16 +9,16 @@ from typing import Any
 import polars as pl
 
 from tournament.cli.playing import Say, announce, conclude
+from tournament.cluster.pools import Pools
 from tournament.config.overrides import Arguments
 from tournament.config.yaml_file import read_yaml
 from tournament.errors import InputError, RunError
 from tournament.execute.begin import begin, folder_for
-from tournament.execute.conduct import carry_on
-from tournament.execute.plan import make_plan
-from tournament.execute.pools import Pools
 from tournament.execute.resume import reopened
-from tournament.execute.signals import uninterrupted
-from tournament.keys import fresh_seed
+from tournament.execute.run_loop import carry_on
+from tournament.planning.plan import make_plan
+from tournament.processes.signals import uninterrupted
+from tournament.records.stream_keys import fresh_seed
 from tournament.report.multirun import overview, run_rows
 from tournament.report.progress import Console
 from tournament.store.files import all_or_nothing, failure_words, write_frame

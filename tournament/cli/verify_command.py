@@ -3,9 +3,9 @@
 from argparse import Namespace
 from pathlib import Path
 
+from tournament.cluster.pools import Pools
 from tournament.config.overrides import parse_keys
 from tournament.errors import InputError
-from tournament.execute.pools import Pools
 from tournament.execute.verify import prepare, verify
 from tournament.report.progress import Console
 from tournament.report.text import counted

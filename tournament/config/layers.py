@@ -11,10 +11,7 @@ from tournament.config.as_typed import is_about_bots, with_spelling, without_spe
 from tournament.config.entries import Entries
 from tournament.config.hydra_api import compose_groups
 from tournament.config.migrate import upgraded
-from tournament.config.mixes import Mix, read_variant
-from tournament.config.payouts import read_payouts
 from tournament.config.roster import members
-from tournament.config.schedule import read_schedule
 from tournament.config.schema import (
     EVENT_FORMATS,
     FIELD_FORMATS,
@@ -28,9 +25,12 @@ from tournament.config.schema import (
     checks_of,
 )
 from tournament.config.shipped import naming, read_shipped, shipped
-from tournament.config.variants import Definition
 from tournament.config.yaml_file import read_config
 from tournament.errors import InputError, quoted, unknown
+from tournament.games.definitions import Definition
+from tournament.games.levels import read_schedule
+from tournament.games.mixes import Mix, read_variant
+from tournament.games.payouts import read_payouts
 
 _CHECKS = checks_of(RunConfig)
 _KEYS = [*(key.name for key in fields(RunConfig)), "experiment"]

@@ -6,9 +6,9 @@ last. Only the first is unconditional: the others must fit in a small share of t
 
 import numpy as np
 
-from tournament.execute.job import Job
-from tournament.execute.tasks import Audit, Findings, Played, Task, Tell
-from tournament.formats.rows import Tickets
+from tournament.records.rows import Tickets
+from tournament.worker.job import Job
+from tournament.worker.tasks import Audit, Findings, Played, Task, Tell
 
 _SHARE = 0.02  # Of the time that the workers have played.
 _ALLOWANCE_SECONDS = 0.15  # For the first audits of all bots together, and again for the last.

@@ -3,11 +3,11 @@
 from dataclasses import asdict
 from pathlib import Path
 
+from tournament.cluster.pools import Pools
+from tournament.cluster.start import is_ray_job
 from tournament.errors import InputError
-from tournament.execute.cluster.start import is_ray_job
-from tournament.execute.plan import Plan
-from tournament.execute.pools import Pools
-from tournament.execute.signals import uninterrupted
+from tournament.planning.plan import Plan
+from tournament.processes.signals import uninterrupted
 from tournament.store.files import all_or_nothing
 from tournament.store.folder import claim_folder, save_inputs
 from tournament.store.manifest import Manifest

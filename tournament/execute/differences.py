@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 
 from tournament.errors import RunError
-from tournament.execute.job import Job
-from tournament.formats.rows import NOT_COUNTED, Results, differing
+from tournament.records.rows import NOT_COUNTED, Results, differing
 from tournament.store.hand_index import INDEX
+from tournament.worker.job import Job
 
 # Others depend on the machine and the moment.
 _REPEATED_KINDS = ("exception", "illegal_action", "wrong_type")

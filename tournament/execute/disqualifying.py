@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from tournament.bots.fault_limits import FaultCount, FaultShare
-from tournament.bots.incidents import DISQUALIFIED, KEPT, Incident
-from tournament.execute.job import Job
-from tournament.formats.rows import Rows
+from tournament.records.incidents import DISQUALIFIED, KEPT, Incident
+from tournament.records.rows import Rows
 from tournament.stats.faults import hands_by_bot
 from tournament.stats.rates import Counts
+from tournament.worker.job import Job
 
 
 class Disqualifier:

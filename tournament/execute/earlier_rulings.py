@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tournament.formats.rows import Rows, hands_dealt, last_of
+from tournament.records.rows import Rows, hands_dealt, last_of
 from tournament.stats.stopping import Stopper
 from tournament.store.manifest import EarlierRulings
 

@@ -13,9 +13,9 @@ from engine_ext.bindings.values import (
     SEAT_LAYOUT,
     PackedHands,
 )
-from tournament.execute.job import Job
-from tournament.execute.tasks import Played
 from tournament.store.hands import EVENT, in_schema
+from tournament.worker.job import Job
+from tournament.worker.tasks import Played
 
 _KINDS = pl.Series(EVENT_KINDS, dtype=pl.Enum(EVENT_KINDS))
 

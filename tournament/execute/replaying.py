@@ -8,13 +8,13 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from tournament.cluster.pools import Pool
 from tournament.config.schema import MAX_SECONDS, ClockConfig
-from tournament.execute.driver import play
-from tournament.execute.job import Job
-from tournament.execute.pools import Pool
-from tournament.execute.supervisor import Supervisor
-from tournament.execute.tasks import Known, Played, Task, Tell
-from tournament.formats.rows import Results, Tickets, joined, tickets_of
+from tournament.execute.dispatcher import play
+from tournament.records.rows import Results, Tickets, joined, tickets_of
+from tournament.worker.crash_recovery import Supervisor
+from tournament.worker.job import Job
+from tournament.worker.tasks import Known, Played, Task, Tell
 
 _LENIENCE = 10
 

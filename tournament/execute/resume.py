@@ -7,16 +7,16 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+from tournament.cluster.pools import Pools
 from tournament.config.schema import MAX_HANDS
 from tournament.config.yaml_file import read_yaml
 from tournament.errors import InputError, RunError
 from tournament.execute.begin import new_manifest
-from tournament.execute.director import Director
-from tournament.execute.news import Listener
-from tournament.execute.plan import Plan, saved_plan
-from tournament.execute.pools import Pools
+from tournament.execute.bot_messages import Listener
 from tournament.execute.same_bots import prove_same_bots
-from tournament.formats.rows import last_of
+from tournament.execute.scheduler import Director
+from tournament.planning.plan import Plan, saved_plan
+from tournament.records.rows import last_of
 from tournament.store.checksums import changed_input, has_checksums, restore_checksums
 from tournament.store.clearing import tidy
 from tournament.store.folder import save_config

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
+from tournament.cluster.pools import Pools
 from tournament.errors import InputError, RunError
-from tournament.execute.plan import Plan
-from tournament.execute.pools import Pools
 from tournament.execute.replaying import chosen, for_replay, numbers_of, replay, replay_apart
-from tournament.formats.rows import Results, Rows, differing
+from tournament.planning.plan import Plan
+from tournament.records.rows import Results, Rows, differing
 from tournament.store.ledger import read_sealed_segment, segments
 
 PAUSE_SECONDS = 1.0  # So that a bot that reads a clock reads another time.

@@ -6,13 +6,13 @@ from typing import Any
 
 from tournament.config.yaml_file import read_yaml
 from tournament.errors import RunError
-from tournament.execute.audit import NOT_REPEATABLE
-from tournament.execute.job import MAX_PROCESSES, Job
-from tournament.execute.news import Listener
-from tournament.execute.plan import Plan
-from tournament.execute.tasks import Findings
+from tournament.execute.bot_messages import Listener
+from tournament.planning.plan import Plan
 from tournament.store.clearing import clear_results
 from tournament.store.folder import save_config
+from tournament.worker.audit import NOT_REPEATABLE
+from tournament.worker.job import MAX_PROCESSES, Job
+from tournament.worker.tasks import Findings
 
 
 def _to_isolate(job: Job, findings: Findings) -> dict[int, str]:

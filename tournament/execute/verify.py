@@ -9,18 +9,18 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from tournament.cluster.pools import Pools
 from tournament.errors import InputError, RunError
-from tournament.execute.books import record_progress
+from tournament.execute.bot_messages import Listener
 from tournament.execute.differences import HandComparer, compare_rows, place_of
-from tournament.execute.director import Director
-from tournament.execute.news import Listener
-from tournament.execute.plan import Plan, saved_plan
-from tournament.execute.pools import Pools
 from tournament.execute.recording import recorded_frames
 from tournament.execute.replaying import chosen, for_replay, replay
 from tournament.execute.resume import with_terms
-from tournament.execute.sizing import UNLIMITED
-from tournament.formats.rows import LedgerTotals, Results, hands_dealt
+from tournament.execute.run_writer import record_progress
+from tournament.execute.scheduler import Director
+from tournament.planning.plan import Plan, saved_plan
+from tournament.planning.sizing import UNLIMITED
+from tournament.records.rows import LedgerTotals, Results, hands_dealt
 from tournament.store import migrate
 from tournament.store.checksums import added_files, changed_input, has_checksums
 from tournament.store.files import read_frame, reading

@@ -9,8 +9,8 @@ from typing import Any
 from engine_ext.bindings.game import Game
 from engine_ext.bindings.spec import MAX_CHIPS, MAX_SEATS, Stakes
 from tournament.config import checks
-from tournament.config.table import shipped_game
 from tournament.errors import InputError, quoted, unknown
+from tournament.games.stakes import shipped_game
 from tournament.phh.actions import Illegal, Step, read_step
 from tournament.phh.amounts import decimals_needed, without_float_error
 from tournament.phh.codes import CODES, MAX_RAISES, OPENER_TIES

@@ -6,8 +6,8 @@ from itertools import groupby
 from typing import Any
 
 from engine_ext.bindings.game import Game
-from tournament.config.table import shipped_game
 from tournament.errors import InputError
+from tournament.games.stakes import shipped_game
 from tournament.phh.codes import CODES, MAX_RAISES
 from tournament.phh.record import MAX_ACTIONS
 

@@ -3,8 +3,8 @@
 import math
 from typing import Any
 
-from tournament.stats.standings import Summary
-from tournament.stats.terms import Terms
+from tournament.records.run_info import Terms
+from tournament.stats.tables.standings import Summary
 
 Row = dict[str, Any]
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtri
 
-from tournament.bots.sources import sha256_of
+from tournament.bots.files.sources import sha256_of
 from tournament.config.bot_files import split_class
 from tournament.config.migrate import upgraded
 from tournament.config.schema import RunConfig
@@ -17,8 +17,8 @@ from tournament.errors import harmless
 from tournament.report.cells import interval, signed
 from tournament.report.text import columns, counted
 from tournament.stats.between_runs import Course, on_shared_deals
+from tournament.stats.block_sums import rated_part, sheets
 from tournament.stats.rates import ALPHA, verdicts
-from tournament.stats.sheets import rated_part, sheets
 from tournament.store.faults import read_faults
 from tournament.store.ledger import read_ledger
 from tournament.store.manifest import read_manifest

@@ -5,12 +5,12 @@ from collections import Counter
 
 import polars as pl
 
-from tournament.bots.incidents import KINDS
+from tournament.records.incidents import KINDS
+from tournament.records.run_info import Terms
 from tournament.report.text import counted
 from tournament.stats.faults import Faults
 from tournament.stats.rates import FEWEST_BLOCKS
-from tournament.stats.standings import Gap, Summary
-from tournament.stats.terms import Terms
+from tournament.stats.tables.standings import Gap, Summary
 
 MAX_CLOSE_PAIRS = 10
 MAX_FAULTY_BOTS = 20

@@ -13,7 +13,7 @@ import polars as pl
 
 from engine_ext.bindings.values import PRIVATE_KINDS
 from tournament.bots.output import LOADING
-from tournament.bots.programs.messages import line_of
+from tournament.bots.protocols.messages import line_of
 from tournament.report.spreadsheet import csv_of
 from tournament.store.files import read_frame
 from tournament.store.folder import file_names, log_paths

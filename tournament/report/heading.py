@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from engine_ext.bindings.game import Game
 from engine_ext.bindings.spec import MAX_CHIPS, Structure
-from tournament.execute.plan import Plan
 from tournament.formats.events import Events
+from tournament.planning.plan import Plan
 from tournament.report.text import counted
 
 _LIMIT_WORDS = {"fixed": "fixed-limit", "spread": "spread-limit", "pot": "pot-limit"}

@@ -10,15 +10,15 @@ from typing import Any
 import polars as pl
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
-from tournament.config.structure import saved_structure
 from tournament.config.yaml_file import read_yaml
+from tournament.games.structure import saved_structure
+from tournament.records.run_info import Terms
 from tournament.report import cells
 from tournament.report.findings import fault_lines, findings
 from tournament.report.heading import FORMAT_WORDS, structure_words
 from tournament.report.replayer import replays
-from tournament.stats.places import PLACES_SCHEMA
-from tournament.stats.standings import Summary
-from tournament.stats.terms import Terms
+from tournament.stats.tables.places import PLACES_SCHEMA
+from tournament.stats.tables.standings import Summary
 from tournament.store.outcome import Outcome
 from tournament.store.report_file import save_report
 

@@ -10,8 +10,8 @@ import polars as pl
 
 from engine_ext.bindings.game import Game
 from engine_ext.bindings.spec import Structure
-from tournament.config.structure import game_of
 from tournament.errors import RunError
+from tournament.games.structure import game_of
 from tournament.report.story import Row, seat_names, steps
 from tournament.store.files import read_frame
 from tournament.store.hands import SCHEMA, in_schema, sound_hand_files

@@ -1,5 +1,6 @@
 """A run's results as plain text."""
 
+from tournament.records.run_info import Terms
 from tournament.report.cells import (
     comparison_cells,
     finish_cells,
@@ -12,8 +13,7 @@ from tournament.report.cells import (
 )
 from tournament.report.findings import fault_lines, findings
 from tournament.report.text import columns, counted
-from tournament.stats.standings import Summary
-from tournament.stats.terms import Terms
+from tournament.stats.tables.standings import Summary
 from tournament.store.outcome import Outcome
 
 MAX_GRID_BOTS = 10

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from tournament.records.run_info import Terms
+from tournament.stats.block_sums import Sheet
 from tournament.stats.rates import Counts, Evidence, Floats, Rates, Scores
-from tournament.stats.sheets import Sheet
-from tournament.stats.terms import Terms
 
 
 class Course:

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 import numpy as np
 import polars as pl
 
-from tournament.bots.incidents import DISQUALIFIED, Incident
-from tournament.formats.rows import Rows, dealt_in
+from tournament.records.incidents import DISQUALIFIED, Incident
+from tournament.records.rows import Rows, dealt_in
+from tournament.stats.block_sums import add_up
 from tournament.stats.rates import Counts
-from tournament.stats.sheets import add_up
 
 _SCHEMA = {
     **dict.fromkeys(["bot", "kind"], pl.String),

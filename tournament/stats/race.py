@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from tournament.formats.blocks import Blocks
+from tournament.records.blocks import Blocks
+from tournament.records.run_info import Terms
+from tournament.stats.block_sums import Sheet
 from tournament.stats.rates import FIRST_LOOK, Counts, Flags, Rates, all_paired
-from tournament.stats.sheets import Sheet
 from tournament.stats.stopping import CandidateStopper, look_after
-from tournament.stats.terms import Terms
 
 FEWEST_RACE_BLOCKS = 20
 SELECTION = 0.75  # Of `hands`, at most. The rest is for the winner.

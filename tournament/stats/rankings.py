@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from tournament.stats.block_sums import add_up
 from tournament.stats.rates import Counts, Flags, Floats
-from tournament.stats.sheets import add_up
 
 MAX_CYCLES = 10
 

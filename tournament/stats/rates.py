@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtri, stdtrit
 
+from tournament.records.run_info import Terms
 from tournament.stats.risk import swing_of_rate
-from tournament.stats.terms import Terms
 
 Counts = NDArray[np.int64]
 Floats = NDArray[np.float64]

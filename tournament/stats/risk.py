@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine_ext.bindings.spec import BETTING_PHASES, Structure
-from tournament.formats.rows import NOT_COUNTED, Rows
-from tournament.stats.terms import Terms
+from tournament.records.rows import NOT_COUNTED, Rows
+from tournament.records.run_info import Terms
 
 # A big bet can be as rare as the loss. One that is made once in 2,000 deals has been seen by this
 # many deals, 993 times in 1,000. Until then the stack counts as at risk, whatever was bet.

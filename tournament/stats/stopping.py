@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from tournament.formats.rows import Rows, joined
+from tournament.records.rows import Rows, joined
+from tournament.records.run_info import Terms
+from tournament.stats.block_sums import Sheet
 from tournament.stats.rates import (
     FIRST_LOOK,
     Counts,
@@ -13,8 +15,6 @@ from tournament.stats.rates import (
     paired,
     verdicts,
 )
-from tournament.stats.sheets import Sheet
-from tournament.stats.terms import Terms
 
 REVISION = 2  # Raise it with any change to when a matchup stops or a race drops a candidate.
 

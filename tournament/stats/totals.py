@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from tournament.formats.rows import has
-from tournament.stats.games import Games
-from tournament.stats.habits import Habits
+from tournament.records.rows import has
+from tournament.records.run_info import Terms
+from tournament.stats.block_sums import Sheet, rated_part
 from tournament.stats.rates import Counts, Evidence, Floats, Rates, Scores, all_paired, paired
 from tournament.stats.risk import presumed_swing
-from tournament.stats.sheets import Sheet, rated_part
-from tournament.stats.terms import Terms
-from tournament.stats.timeline import Timeline
+from tournament.stats.tables.games import Games
+from tournament.stats.tables.play_stats import Habits
+from tournament.stats.tables.timeline import Timeline
 
 
 class Tables:

@@ -8,7 +8,7 @@ from collections.abc import Collection
 import polars as pl
 
 from tournament.config.roster import IN_FIELD
-from tournament.stats.terms import Terms
+from tournament.records.run_info import Terms
 
 RATED_TABLES = ("standings", "matchups", "play", "positions", "games")
 _RATES = ("rate", "ci_low", "ci_high", "showdown_rate", "no_showdown_rate")

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from tournament.bots.sources import sha256_of
+from tournament.bots.files.sources import sha256_of
 from tournament.config.yaml_file import read_yaml
 from tournament.store.sealed_json import SEAL, read_sealed, write_sealed
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from tournament.bots.fault_limits import share_reason
-from tournament.bots.incidents import DISQUALIFIED, Incident
-from tournament.formats.rows import last_of
+from tournament.records.incidents import DISQUALIFIED, Incident
+from tournament.records.rows import last_of
 from tournament.stats.faults import Faults, hands_by_bot
 from tournament.store.ledger import read_incidents, read_segments, segments
 from tournament.store.manifest import Manifest

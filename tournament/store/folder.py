@@ -9,8 +9,8 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from tournament.bots.guest import GuestBot
-from tournament.bots.sources import Sources, lay_out
+from tournament.bots.files.sources import Sources, lay_out
+from tournament.bots.spec import GuestBot
 from tournament.config.resources import Resources
 from tournament.config.schema import RunConfig
 from tournament.config.yaml_file import saved_config

@@ -7,7 +7,7 @@ import polars as pl
 from polars.testing import assert_frame_equal
 
 from tournament.errors import RunError
-from tournament.stats.standings import Summary
+from tournament.stats.tables.standings import Summary
 from tournament.store import migrate
 from tournament.store.files import read_frame
 from tournament.store.manifest import Manifest, is_intact

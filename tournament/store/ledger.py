@@ -17,9 +17,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from tournament.bots.incidents import Incident
 from tournament.errors import RunError
-from tournament.formats.rows import NOT_COUNTED, LedgerTotals, Results, Rows, joined, row_type
+from tournament.records.incidents import Incident
+from tournament.records.rows import NOT_COUNTED, LedgerTotals, Results, Rows, joined, row_type
 from tournament.store.files import reading, write_frame
 from tournament.store.migrate import upgraded_segment
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from tournament.errors import InputError
+from tournament.records.run_info import Terms
 from tournament.stats import stopping
-from tournament.stats.terms import Terms
 from tournament.store import migrate
 from tournament.store.sealed_json import SEAL, read_sealed, write_sealed
 

@@ -7,13 +7,13 @@ from typing import Any, TypeVar
 import polars as pl
 
 from engine_ext.bindings.values import CLOSING_KINDS
-from tournament.config.structure import saved_structure
 from tournament.config.yaml_file import read_yaml
 from tournament.errors import InputError, RunError
-from tournament.formats.rows import NOT_COUNTED
+from tournament.games.structure import saved_structure
+from tournament.records.rows import NOT_COUNTED
+from tournament.records.run_info import Terms
 from tournament.stats.faults import Faults
 from tournament.stats.risk import presumed_risk
-from tournament.stats.terms import Terms
 from tournament.stats.unrated import without_rates
 from tournament.store.files import reading
 

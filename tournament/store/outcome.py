@@ -4,7 +4,7 @@ import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
-from tournament.stats.standings import Summary
+from tournament.stats.tables.standings import Summary
 from tournament.store.manifest import Manifest
 from tournament.store.sweep import is_sweep
 

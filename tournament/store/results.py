@@ -12,10 +12,10 @@ import polars as pl
 
 from tournament.config.yaml_file import read_yaml
 from tournament.errors import RunError
-from tournament.formats.rows import Results, hands_dealt
-from tournament.stats.places import PLACES_SCHEMA
-from tournament.stats.standings import Summary, summarize
-from tournament.stats.terms import Terms
+from tournament.records.rows import Results, hands_dealt
+from tournament.records.run_info import Terms
+from tournament.stats.tables.places import PLACES_SCHEMA
+from tournament.stats.tables.standings import Summary, summarize
 from tournament.store.faults import read_faults
 from tournament.store.files import read_frame, write_frame, write_pieces
 from tournament.store.hands import scan_hands

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from tournament.errors import InputError
 
 if TYPE_CHECKING:
-    from tournament.hands import VariantName
+    from tournament.games.hands import VariantName
     from tournament.training.env import PokerEnv
 
 

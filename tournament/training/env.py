@@ -13,10 +13,10 @@ from engine_ext.bindings.rng import Rng
 from engine_ext.bindings.values import IllegalAction, WrongType
 from tournament.config import checks
 from tournament.config.schema import TableConfig, checks_of
-from tournament.config.table import table_for
 from tournament.errors import InputError
-from tournament.hands import VariantName
-from tournament.keys import fresh_seed, stream_key
+from tournament.games.hands import VariantName
+from tournament.games.stakes import table_for
+from tournament.records.stream_keys import fresh_seed, stream_key
 
 _MOST_DEALS = 1000  # To find a hand in which anyone has a bet to make.
 _CARDS = ("hole", "board", "up_cards")

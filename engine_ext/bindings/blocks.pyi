@@ -1,3 +1,0 @@
-from engine_ext.bindings.croupier import Croupier
-
-class BlockPlayer(Croupier): ...

@@ -1,0 +1,282 @@
+"""Finds the moves of batched bots by playing many hands side by side.
+
+Where stacks are reset and no bot has a memory, no hand depends on another. The moves go on a tape,
+from which the rows are then played in order. So their results cannot depend on the batches.
+"""
+cimport cython
+from cpython.bytes cimport PyBytes_FromStringAndSize
+from cpython.exc cimport PyErr_CheckSignals
+from cpython.mem cimport PyMem_Free, PyMem_Realloc
+from libc.stdint cimport int64_t
+
+from engine_ext.bindings.batch cimport Batch
+from engine_ext.runners.reset_runner cimport BlockPlayer
+from engine_ext.runners.table_runner cimport allocate, game_at, put_game
+from engine_ext.bindings.game cimport Game
+from engine_ext.bots.choices cimport default_move
+from engine_ext.cards.card cimport MAX_SEATS
+from engine_ext.game.dealer cimport Dealer
+from engine_ext.game.events cimport free_log
+from engine_ext.game.state cimport BRINGING_IN, Move, is_betting
+from engine_ext.play.play_stats cimport Habits
+from engine_ext.play.match cimport Order, draw_order, plan_sitting
+from engine_ext.play.table cimport (
+    NEEDS_MOVE, Player, Sitting, Table, fill_setups, give_move, run_table
+)
+
+from engine_ext.bindings.values import IllegalAction
+
+cdef extern from * nogil:
+    void prefetch "__builtin_prefetch"(const void* address) noexcept
+
+cdef enum:
+    IDLE = -1
+
+
+cdef struct Lane:
+    int entrant[MAX_SEATS]
+    int game, row
+    int64_t hand                # Counted through all the rows, in the order that they are played.
+    Table table
+
+
+cdef struct Note:
+    int64_t hand
+    Move move
+
+
+cdef inline void fetch_early(const Table* table) noexcept:
+    """The lanes together outgrow the cache."""
+    cdef const char* start = <const char*>&table.dealer.hand
+    cdef int offset
+    for offset in range(0, <const char*>&table.dealer.hand.public.step - start, 64):
+        prefetch(start + offset)
+    prefetch(&table.dealer.hand.hole)
+    prefetch(&table.dealer.deck)
+    prefetch(&table.dealer.log)
+    prefetch(&table.dealer.rules)
+    prefetch(&table.dealer.rules.phase[3])
+    prefetch(&table.dealer.rules.limit)
+    prefetch(&table.sitting)
+    prefetch(&table.fresh_deck)
+    prefetch(&table.player)
+    prefetch(&table.setup)
+
+
+@cython.final
+@cython.auto_pickle(False)
+cdef class Rehearsal:
+    cdef BlockPlayer player
+    cdef Lane* lanes
+    cdef int* questions         # By lane: twice the entrant, and one more for a choice; or IDLE.
+    cdef Lane** asked
+    cdef Move* moves
+    cdef int batch_size, lane_count
+    cdef Habits unused
+    cdef list games
+    # The rest are for the rows in play.
+    cdef list rows, starts
+    cdef dict methods
+    cdef set failed
+    cdef unsigned char[::1] chooses
+    cdef Note* notes
+    cdef size_t note_count, note_room
+    # Where the next hand is.
+    cdef int row, seating
+    cdef int64_t hand, match, last_match, end, turn
+    cdef int lineup[MAX_SEATS]
+    cdef Order order
+    cdef Sitting sitting
+
+    def __cinit__(self, BlockPlayer player not None, int batch_size):
+        cdef Table* table
+        cdef int index, seat
+        self.player, self.batch_size = player, batch_size
+        self.games = [by_size[player.places] for by_size in player.games[0]]
+        self.lanes = <Lane*>allocate(2 * batch_size, sizeof(Lane))
+        self.lane_count = 2 * batch_size  # So that each of two bots gets full batches.
+        self.questions = <int*>allocate(self.lane_count, sizeof(int))
+        self.asked = <Lane**>allocate(batch_size, sizeof(Lane*))
+        self.moves = <Move*>allocate(batch_size, sizeof(Move))
+        for index in range(self.lane_count):
+            self.lanes[index].game, table = -1, &self.lanes[index].table
+            table.seats = player.places
+            table.dealer.log.enabled = table.dealer.log.skips_cards = True
+            table.deck_key, table.luck_key = player.table.deck_key, player.table.luck_key
+            for seat in range(player.places):
+                table.player[seat].habits = &self.unused
+
+    def __dealloc__(self):
+        cdef int index
+        for index in range(self.lane_count):
+            free_log(&self.lanes[index].table.dealer.log)
+        PyMem_Free(self.lanes)
+        PyMem_Free(self.questions)
+        PyMem_Free(self.asked)
+        PyMem_Free(self.moves)
+        PyMem_Free(self.notes)
+
+    def play(self, list rows not None, dict methods not None, report):
+        """A tape for each row, or None where a bot failed. A row is a line-up, `first` and `end`.
+
+        `methods` has, by entrant, its layout, `act`, and `choose` or None. `report` is told of
+        each error, and may raise to give up.
+        """
+        cdef int index, entrant, idle = 0
+        self.rows, self.methods, self.starts, self.failed = rows, methods, [], set()
+        self.chooses = bytearray(len(self.player.entrants))
+        for entrant in methods:
+            self.chooses[entrant] = methods[entrant][2] is not None
+        self.row, self.hand, self.note_count = -1, 0, 0
+        self.seating, self.match, self.last_match = self.player.places - 1, 0, 0
+        self.sitting.hands = 0
+        for index in range(self.lane_count):
+            self.abandon(&self.lanes[index])
+        index = 0
+        while idle < self.lane_count:
+            idle += 1
+            if self.questions[index] != IDLE:
+                idle, index = 0, self.ask(index, report)
+                PyErr_CheckSignals()
+            index = (index + 1) % self.lane_count
+        return self.tapes()
+
+    cdef bint next_sitting(self) except -1:
+        cdef int seats = self.player.places, place
+        cdef int64_t first, match_hands = self.player.schedule.length * seats
+        self.seating += 1
+        if self.seating == seats:
+            self.seating, self.match = 0, self.match + 1
+            if self.match > self.last_match:
+                if self.row + 1 == len(self.rows):
+                    self.seating = seats - 1
+                    return False
+                self.row += 1
+                lineup, first, self.end = self.rows[self.row]
+                for place in range(seats):
+                    self.lineup[place] = lineup[place]
+                self.match, self.last_match = first // match_hands, (self.end - 1) // match_hands
+                self.starts.append(self.hand)
+            self.order = draw_order(&self.player.schedule, self.match)
+        self.sitting = plan_sitting(&self.player.schedule, self.match, self.seating, self.end)
+        self.turn = self.match * self.player.schedule.length
+        return True
+
+    cdef bint start_hand(self, Lane* lane) except -1:
+        cdef Table* table = &lane.table
+        cdef int seats = table.seats, seat, game
+        while self.sitting.hands <= 0:
+            if not self.next_sitting():
+                return False
+        if (game := game_at(self.player, self.turn)) != lane.game:
+            put_game(table, <Game>self.games[game], None)
+            fill_setups(table, self.player.stacks)
+            lane.game = game
+        for seat in range(seats):
+            lane.entrant[seat] = self.lineup[self.order.place[(seat + self.seating) % seats]]
+            table.player[seat].strategy = self.player.strategies[lane.entrant[seat]]
+        if self.player.game_count > 1:
+            self.sitting.button = self.player.button_at(self.turn)
+        table.sitting = Sitting(1, self.sitting.deal, 0, self.sitting.button, 0)
+        lane.row, lane.hand = self.row, self.hand
+        self.hand, self.turn = self.hand + 1, self.turn + 1
+        self.sitting.hands -= 1
+        self.sitting.deal += self.sitting.deal_step
+        self.sitting.button = self.sitting.button + 1 if self.sitting.button + 1 < seats else 0
+        return True
+
+    cdef int abandon(self, Lane* lane) except -1:
+        lane.table.in_hand = False
+        lane.table.sitting.hands = 0
+        return self.advance(lane)
+
+    cdef int advance(self, Lane* lane) except -1:
+        """To the next decision that is a batched bot's to make."""
+        cdef const Player* player
+        cdef int entrant
+        cdef bint is_bet
+        while True:
+            if run_table(&lane.table) != NEEDS_MOVE:
+                if not self.start_hand(lane):
+                    self.questions[lane - self.lanes] = IDLE
+                    return 0
+                continue
+            player = &lane.table.player[lane.table.dealer.hand.public.actor]
+            entrant, is_bet = lane.entrant[player.view.seat], is_betting(player.view.public)
+            if player.view.public.decision != BRINGING_IN and (is_bet or self.chooses[entrant]):
+                self.questions[lane - self.lanes] = 2 * entrant + (not is_bet)
+                return 0
+            self.make(lane, default_move(&player.view))
+
+    cdef inline bint make(self, Lane* lane, Move move) except -1:
+        cdef Note* notes
+        if self.note_count == self.note_room:
+            notes = <Note*>PyMem_Realloc(self.notes, (2 * self.note_room + 4096) * sizeof(Note))
+            if notes == NULL:
+                raise MemoryError
+            self.notes, self.note_room = notes, 2 * self.note_room + 4096
+        self.notes[self.note_count].hand, self.notes[self.note_count].move = lane.hand, move
+        self.note_count += 1
+        return give_move(&lane.table, move)
+
+    cdef int ask(self, int first, object report) except -1:
+        """The lanes with the same question as the `first`. Returns the last that was looked at."""
+        cdef int question = self.questions[first], index = first, step
+        cdef Batch batch = Batch.__new__(Batch)
+        cdef Player* player
+        cdef Dealer* dealer
+        cdef Lane* lane
+        layout, *methods = self.methods[question >> 1]
+        batch.reserve(layout, self.batch_size)
+        for step in range(self.lane_count):
+            index = first + step - self.lane_count * (first + step >= self.lane_count)
+            if self.questions[index] == question:
+                lane = &self.lanes[index]
+                self.asked[batch.size], dealer = lane, &lane.table.dealer
+                player = &lane.table.player[dealer.hand.public.actor]
+                batch.add(&player.view, &dealer.log, &player.memory.stream.state, lane.game)
+                if batch.size == self.batch_size:
+                    break
+        cdef bint has_failed = False
+        try:
+            batch.ask(methods[question & 1], self.moves)
+        except BaseException as error:
+            has_failed = True
+            report(question >> 1, error)
+        for step in range(batch.size):
+            lane = self.asked[step]
+            fetch_early(&self.asked[min(step + 1, batch.size - 1)].table)
+            if not has_failed and self.make(lane, self.moves[step]):
+                self.advance(lane)
+                continue
+            if not has_failed:
+                report(question >> 1, IllegalAction("an action was not legal"))
+            self.failed.add(lane.row)
+            self.abandon(lane)
+        return index
+
+    cdef list tapes(self):
+        """The notes, sorted by hand."""
+        cdef int64_t* first = <int64_t*>allocate(self.hand + 2, sizeof(int64_t))
+        cdef Move* moves = NULL
+        cdef int64_t hand, start, end
+        cdef size_t index
+        try:
+            moves = <Move*>allocate(self.note_count + 1, sizeof(Move))
+            for index in range(self.note_count):
+                first[self.notes[index].hand + 2] += 1
+            for hand in range(self.hand):
+                first[hand + 2] += first[hand + 1]
+            for index in range(self.note_count):
+                hand = self.notes[index].hand + 1
+                moves[first[hand]] = self.notes[index].move
+                first[hand] += 1
+            tapes = []
+            for row, (start, end) in enumerate(zip(self.starts, [*self.starts[1:], self.hand])):
+                size = (first[end] - first[start]) * sizeof(Move)
+                tape = PyBytes_FromStringAndSize(<char*>moves + first[start] * sizeof(Move), size)
+                tapes.append(None if row in self.failed else tape)
+            return tapes
+        finally:
+            PyMem_Free(first)
+            PyMem_Free(moves)

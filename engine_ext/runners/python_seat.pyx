@@ -1,0 +1,210 @@
+"""Puts a table's questions to a Python bot, and answers for one that fails."""
+cimport cython
+from cpython.ref cimport PyObject
+
+from engine_ext.bindings.moves cimport move_of, refusal
+from engine_ext.bindings.observation cimport HandResult, SeatView, point_at
+from engine_ext.bindings.rng cimport follow_key
+from engine_ext.runners.call_slot cimport begin_call, end_call
+from engine_ext.bots.choices cimport default_move
+from engine_ext.cards.rng cimport subkey
+from engine_ext.game.state cimport BETTING, is_betting
+from engine_ext.game.view cimport View
+from engine_ext.play.table cimport give_move, give_protection
+
+from copy import copy
+from time import monotonic
+
+from engine_ext.bindings.lobby import checked_answer
+from engine_ext.bindings.values import OPTIONAL_METHODS, BankSpent, OutOfTime, Unfit
+
+cdef extern from "Python.h":
+    Py_ssize_t Py_REFCNT(PyObject* instance)
+
+cdef enum:                      # How a call went. From CRASHED on, the object is unfit for use.
+    ANSWERED, FAILED, CRASHED, LATE, SPENT
+
+cdef dict EXCUSES = {"timeout": LATE, "hang": LATE, "bank": SPENT}
+
+
+@cython.auto_pickle(False)
+cdef class Host:
+    pass
+
+
+cdef inline object lend(Guest guest, SeatView seen, object method):
+    """Call the bot with a view of the table, which is copied only if the bot holds on to it."""
+    cdef Table* table = guest.host.table
+    cdef const View* view = &table.player[guest.seat].view
+    cdef Py_ssize_t holders = Py_REFCNT(<PyObject*>seen)
+    point_at(seen, guest.host.game, view, &table.dealer.log)
+    seen.company, seen.game_number = guest.host.company, guest.host.game_number
+    follow_key(guest.rng, view.luck)
+    try:
+        return method(seen)
+    finally:
+        if Py_REFCNT(<PyObject*>seen) > holders:
+            seen.keep()
+
+
+cdef inline Observation free_observation(Host host):
+    """The last one again, unless a bot has kept it."""
+    if host.observation is None or Py_REFCNT(<PyObject*>host.observation) > 1 or (
+        host.observation.snapshot != NULL
+    ):
+        host.observation = Observation.__new__(Observation)
+    host.observation.samples = 0
+    return host.observation
+
+
+cdef inline int begin(Guest guest, int64_t step) except -1:
+    """Start the clock, unless this call went wrong when the block was first played."""
+    cdef int64_t hand = hand_number(guest.host)
+    if guest.host.excused:
+        kind = guest.host.excused.get((hand, guest.seat, step))
+        if kind is not None:
+            return EXCUSES.get(kind, CRASHED)
+    begin_call(guest.host.call, guest.entrant, hand, guest.seat, step)
+    if guest.is_banked and step >= 0:
+        guest.host.call.allowance, guest.began = guest.host.bank - guest.spent, monotonic()
+    return ANSWERED
+
+
+cdef inline bint end(Guest guest) except -1:
+    """True if the call was late."""
+    cdef bint is_late = end_call(guest.host.call)
+    if guest.is_banked and guest.host.call.step >= 0:
+        guest.spent += monotonic() - <object>guest.began
+        return is_late or guest.spent >= guest.host.bank
+    return is_late
+
+
+cdef object kept_view(Guest guest):
+    return lend(guest, Observation.__new__(Observation), copy)
+
+
+cdef int report(Guest guest, object error, bint is_late, object question) except -1:
+    if is_late and not isinstance(error, (OutOfTime, KeyboardInterrupt)):
+        error = OutOfTime()
+    if isinstance(error, OutOfTime) and guest.is_banked and guest.spent >= guest.host.bank:
+        error = BankSpent().with_traceback(error.__traceback__)
+    guest.host.steward.fault(error, question)
+    if isinstance(error, OutOfTime):
+        return SPENT if isinstance(error, BankSpent) else LATE
+    return CRASHED if isinstance(error, Unfit) else FAILED
+
+
+cdef inline int ask_for_move(Guest guest) except -1:
+    cdef Table* table = guest.host.table
+    cdef const View* view = &table.player[guest.seat].view
+    cdef int outcome = begin(guest, table.tally.decisions)
+    if outcome != ANSWERED:
+        return outcome
+    is_plain = view.public.decision == BETTING and not view.public.big_raise_to
+    try:
+        method = guest.act if is_plain else guest.bot._decide
+        answer = lend(guest, free_observation(guest.host), method)
+    except BaseException as error:
+        is_late = end(guest)
+        return report(guest, error, is_late, kept_view(guest))
+    if end(guest):
+        return report(guest, None, True, kept_view(guest))
+    if give_move(table, move_of(answer, view)):
+        return ANSWERED
+    try:
+        raise refusal(answer, view)
+    except Exception as error:  # Or what the answer's own __repr__ raised.
+        return report(guest, error, False, kept_view(guest))
+
+
+cdef int replace_bot(Guest guest, int outcome) except -1:
+    """After a call that was cut short. Play then goes on as it does if the call is never made."""
+    guest.stand_up()
+    guest.host.steward.reseed(guest.host.table.tally.decisions)
+    return 0 if outcome == SPENT else guest.sit_down()
+
+
+@cython.auto_pickle(False)
+cdef class Guest:
+    cdef int sit_down(self) except -1:
+        cdef int outcome = begin(self, -1 - self.host.table.tally.decisions)
+        if outcome == ANSWERED:
+            self.rng = Rng(self.key)
+            error = None
+            try:
+                bot = self.factory(self.rng)
+                methods = [bot.act, *[getattr(bot, name, None) for name in OPTIONAL_METHODS]]
+            except BaseException as raised:
+                error = raised
+            is_late = end(self)
+            if error is None and not is_late:
+                self.bot = bot
+                # A batch's time belongs to many tables.
+                self.is_banked = self.host.bank > 0 and not getattr(bot, "_shares_time", False)
+                self.act, self.hand_ended, self.choose_seat, self.choose_buy_in = methods
+                return 0
+            outcome = report(self, error, is_late, None)
+        if outcome >= CRASHED:
+            self.host.steward.reseed(self.host.table.tally.decisions)
+        return 0
+
+    cdef int decide(self) except -1:
+        cdef Table* table = self.host.table
+        cdef const View* view = &table.player[self.seat].view
+        cdef int outcome = FAILED if self.bot is None else ask_for_move(self)
+        if outcome == ANSWERED:
+            return 0
+        if self.bot is None:
+            self.host.steward.missed(self.entrant)
+        if outcome >= LATE and self.host.protects and is_betting(view.public):
+            give_protection(table)
+        else:
+            give_move(table, default_move(view))
+        return replace_bot(self, outcome) if outcome >= CRASHED else 0
+
+    cdef int report_hand(self) except -1:
+        cdef Table* table = self.host.table
+        cdef HandResult result = HandResult.__new__(HandResult)
+        cdef int outcome = begin(self, table.tally.decisions)
+        if outcome == ANSWERED:
+            result.started_with = table.setup[table.dealer.hand.public.button].stack
+            error = None
+            try:
+                lend(self, result, self.hand_ended)
+            except BaseException as raised:
+                error = raised
+            is_late = end(self)
+            if error is not None or is_late:
+                outcome = report(self, error, is_late, None)
+        return replace_bot(self, outcome) if outcome >= CRASHED else 0
+
+    cdef object consult(self, object method, object lobby):
+        """Between hands. It counts as a decision, so that each call has a step of its own."""
+        cdef Table* table = self.host.table
+        cdef int outcome = begin(self, table.tally.decisions)
+        answer, error = lobby.default, None
+        if outcome == ANSWERED:
+            follow_key(self.rng, subkey(self.key, table.deal))
+            try:
+                given = checked_answer(lobby, method(lobby))
+            except BaseException as raised:
+                error = raised
+            is_late = end(self)
+            if error is None and not is_late:
+                answer = given
+            else:
+                outcome = report(self, error, is_late, lobby)
+        table.tally.decisions += 1
+        if outcome >= CRASHED:
+            method = error = None
+            replace_bot(self, outcome)
+        return answer
+
+    cdef int stand_up(self) except -1:
+        """On the clock, since a bot's __del__ is its own code too."""
+        cdef Host host = self.host
+        cdef int64_t step = host.table.tally.decisions
+        begin_call(host.call, self.entrant, hand_number(host), self.seat, step)
+        self.bot = self.act = self.hand_ended = self.choose_seat = self.choose_buy_in = None
+        end_call(host.call)
+        return 0

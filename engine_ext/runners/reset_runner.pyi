@@ -1,0 +1,3 @@
+from engine_ext.runners.table_runner import Croupier
+
+class BlockPlayer(Croupier): ...

@@ -1,0 +1,82 @@
+"""Plays matches in which the stacks are reset each hand."""
+cimport cython
+from cpython.exc cimport PyErr_CheckSignals
+from libc.stdint cimport uint64_t
+
+from engine_ext.runners.table_runner cimport Croupier, game_at, seat_player, use_game
+from engine_ext.runners.python_seat cimport Guest
+from engine_ext.cards.rng cimport subkey
+from engine_ext.game.view cimport seat_luck
+from engine_ext.play.match cimport draw_order, plan_sitting
+from engine_ext.play.table cimport Sitting, fill_setups, prepare_starts
+
+
+@cython.auto_pickle(False)
+cdef class BlockPlayer(Croupier):
+    def __cinit__(self, structure, *_):
+        for seat, stack in enumerate(structure.stacks):
+            self.stacks[seat] = stack
+        self.moves_button = [not game.stakes.bring_in for game in structure.firsts]
+        use_game(self, 0, 0, self.places)
+        if self.game_count == 1:
+            fill_setups(&self.table, self.stacks)
+            prepare_starts(&self.table)
+
+    cdef int play_hands(self, int64_t first, int64_t end) except -1:
+        cdef int seats = self.places, seating, seat
+        cdef int64_t match, match_hands = self.schedule.length * seats
+        cdef Order order, seated
+        for match in range(first // match_hands, (end + match_hands - 1) // match_hands):
+            order = draw_order(&self.schedule, match)
+            for seating in range(seats):
+                for seat in range(seats):
+                    seated.place[seat] = order.place[(seat + seating) % seats]
+                self.table.sitting = plan_sitting(&self.schedule, match, seating, end)
+                self.host.number_offset = seating * self.schedule.duplicate
+                if self.table.sitting.hands > 0:
+                    self.play_sitting(&seated, match * self.schedule.length)
+            PyErr_CheckSignals()
+        return 0
+
+    cdef int play_sitting(self, const Order* seated, int64_t turn) except -1:
+        cdef uint64_t luck = subkey(~self.table.luck_key, self.table.sitting.deal)
+        cdef Guest guest
+        cdef int seat
+        self.table.deal = self.table.sitting.deal
+        for seat in range(self.places):
+            guest = self.admit(seated.place[seat], seat, seat_luck(luck, seat))
+            seat_player(self, seat, seated.place[seat], guest)
+        if self.game_count == 1:
+            self.serve_table()
+        else:
+            self.play_mix(seated, turn)
+        for seat in range(self.places * self.has_guests):
+            if (guest := self.guests[seat]) is not None:
+                guest.stand_up()
+        return 0
+
+    cdef int play_mix(self, const Order* seated, int64_t turn) except -1:
+        cdef Sitting* sitting = &self.table.sitting
+        cdef int64_t end = turn + sitting.hands, stretch
+        cdef int seat
+        while turn < end:
+            use_game(self, 0, game_at(self, turn), self.places)
+            fill_setups(&self.table, self.stacks)
+            for seat in range(self.places):
+                seat_player(self, seat, seated.place[seat], self.guests[seat])
+            sitting.hands = stretch = min(end - turn, self.game_hands - turn % self.game_hands)
+            sitting.button = self.button_at(turn)
+            sitting.button_step = self.moves_button[self.label.game]
+            self.serve_table()
+            turn += stretch
+        return 0
+
+    cdef int button_at(self, int64_t turn) except -1:
+        """It stands still during stud."""
+        cdef int64_t cycle = self.game_hands * self.game_count, moves = self.places - 1
+        cdef int game
+        for game in range(self.game_count):
+            if self.moves_button[game]:
+                moves += turn // cycle * self.game_hands
+                moves += min(max(turn % cycle - game * self.game_hands, 0), self.game_hands)
+        return moves % self.places

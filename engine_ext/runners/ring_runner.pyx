@@ -1,0 +1,248 @@
+"""Plays the matches of a ring game. Each chair belongs to one place in the line-up."""
+cimport cython
+from cpython.exc cimport PyErr_CheckSignals
+from libc.stdint cimport int64_t, uint32_t, uint64_t
+from libc.string cimport memset
+
+from engine_ext.runners.table_runner cimport Croupier, game_at, players_of, seat_player, use_game
+from engine_ext.runners.python_seat cimport Guest
+from engine_ext.cards.bits cimport bit, lowest_bit
+from engine_ext.cards.card cimport MAX_SEATS
+from engine_ext.cards.rng cimport subkey
+from engine_ext.game.state cimport Setup
+from engine_ext.game.view cimport seat_luck
+from engine_ext.play.button cimport Positions
+from engine_ext.play.first_blinds cimport (
+    Account, FirstBlinds, count_posts, pay_first_blinds, unpaid
+)
+from engine_ext.play.match cimport Order, draw_order, plan_sitting
+from engine_ext.play.ring cimport Ring, Traffic, Wishes, arrange_hand, follow_schedule, open_ring
+from engine_ext.play.table cimport Sitting
+
+from engine_ext.bindings.lobby import Lobby
+
+cdef tuple AWAY = ("sit_out", "leave")
+
+cdef enum:                      # The cashier's counts, in the order of the row.
+    BUY_INS, BOUGHT_IN, CASHED_OUT, RAKE, COUNTS
+
+
+cdef struct Chair:
+    int place
+    int player                  # Each newcomer has a new number.
+    int64_t stack, bought, rebuys
+
+
+@cython.final
+@cython.auto_pickle(False)
+cdef class RingPlayer(Croupier):
+    cdef Ring ring
+    cdef Traffic traffic
+    cdef Chair chair[MAX_SEATS]
+    cdef FirstBlinds first_blinds[MAX_SEATS]  # By chair.
+    cdef bint charges_first_blinds
+    cdef uint32_t broke, closed  # A chair is closed once its player has used up the rebuys.
+    cdef int64_t buy_in[MAX_SEATS]
+    cdef int64_t cashier[COUNTS][MAX_SEATS]
+    cdef int64_t most_rebuys, hand
+    cdef object rules
+    cdef list sitters           # The Python bots, by chair.
+
+    def __cinit__(self, structure, _dealing, rules, *_):
+        self.rules, self.sitters = rules, [None] * self.places
+        self.charges_first_blinds = self.has_guests and not rules.free_first_hands
+        self.most_rebuys = -1 if rules.rebuys is None else rules.rebuys
+        chances = rules.sit_out, rules.leave, rules.come_back, rules.post
+        sit_out, leave, come_back, post = [round(chance * 2.0**32) for chance in chances]
+        self.traffic = Traffic(sit_out, leave, come_back, post)
+        for chair, stack in enumerate(structure.stacks):
+            self.buy_in[chair] = stack
+
+    cdef int play_hands(self, int64_t first, int64_t end) except -1:
+        cdef int chairs = self.places, seating, chair
+        cdef int64_t match, match_hands = self.schedule.length * chairs
+        cdef Sitting sitting
+        cdef Order order
+        memset(self.cashier, 0, sizeof(self.cashier))
+        for match in range(first // match_hands, (end + match_hands - 1) // match_hands):
+            order = draw_order(&self.schedule, match)
+            for seating in range(chairs):
+                for chair in range(chairs):
+                    self.chair[chair] = Chair(order.place[(chair + seating) % chairs], 0, 0, 0, 0)
+                sitting = plan_sitting(&self.schedule, match, seating, end)
+                self.host.number_offset = seating * self.schedule.duplicate
+                if sitting.hands > 0:
+                    self.play_sitting(sitting, match * self.schedule.length)
+        counts = [self.cashier[count][place] for count in range(COUNTS) for place in range(chairs)]
+        self.columns = [*counts, self.hands_dealt]
+        return 0
+
+    cdef int play_sitting(self, Sitting sitting, int64_t turn) except -1:
+        cdef Positions positions
+        cdef int chair, game
+        open_ring(&self.ring, self.places, sitting.button)
+        use_game(self, 0, game_at(self, turn), self.places)
+        self.broke = self.closed = self.hand = 0
+        self.table.deal = sitting.deal
+        for chair in range(self.places):
+            self.chair[chair].player = chair
+            self.sit_down(chair)
+        while self.hand < sitting.hands:
+            self.table.deal = sitting.deal + self.hand * sitting.deal_step
+            game = game_at(self, turn + self.hand)
+            use_game(self, 0, game, self.dealt_in)
+            positions = arrange_hand(
+                &self.ring, self.come_and_go(), &self.table.dealer.rules, self.game_count > 1
+            )
+            if positions.dealt:
+                self.deal(&positions, game)
+            elif not self.hand & 1023:
+                PyErr_CheckSignals()
+            self.hand += 1
+        for chair in range(self.places):
+            if self.ring.seated & bit(chair):
+                self.leave(chair)
+        return 0
+
+    cdef inline int deal(self, const Positions* positions, int game) except -1:
+        cdef Setup* setup = self.set_hand(positions, 0, game)
+        cdef Chair* chair
+        cdef int seat
+        for seat in range(setup.seats):
+            chair = &self.chair[self.label.chair[seat]]
+            setup.stack[seat], self.label.player[seat] = chair.stack, chair.player
+            seat_player(self, seat, chair.place, <Guest>self.sitters[self.label.chair[seat]])
+        if self.has_guests:
+            self.host.company = players_of(self), None
+        if self.charges_first_blinds and self.table.dealer.rules.blind_count:
+            self.count_first_blinds(positions, setup)
+        self.play_hand(setup.button, self.table.deal)
+        for seat in range(setup.seats):
+            chair = &self.chair[self.label.chair[seat]]
+            chair.stack = self.table.dealer.hand.public.stack[seat]
+            self.cashier[<int>RAKE][chair.place] += self.table.dealer.raked[seat]
+            self.broke |= <uint32_t>(chair.stack == 0) << self.label.chair[seat]
+        return 0
+
+    cdef void count_first_blinds(self, const Positions* positions, const Setup* setup) noexcept:
+        cdef FirstBlinds* blinds
+        cdef int seat, step
+        for seat in range(setup.seats):
+            blinds = &self.first_blinds[self.label.chair[seat]]
+            count_posts(blinds, positions, self.label.chair[seat], &self.table.dealer.rules)
+            if unpaid(blinds):
+                blinds.seats = setup.seats
+                for step in range(setup.seats):
+                    blinds.account[step] = self.account_of((seat + step) % setup.seats, setup)
+
+    cdef Account account_of(self, int seat, const Setup* setup) noexcept:
+        cdef int position = (seat + setup.seats - setup.button) % setup.seats
+        cdef int place = self.chair[self.label.chair[seat]].place
+        return Account(
+            &self.table.player[seat].habits.chips[position][0],
+            &self.cashier[<int>CASHED_OUT][place],
+        )
+
+    cdef inline Wishes come_and_go(self) except *:
+        cdef Ring* ring = &self.ring
+        cdef uint32_t chairs
+        cdef Wishes wishes
+        if self.hand and self.traffic.sit_out | self.traffic.leave | ring.schedule.leaving:
+            follow_schedule(ring, &self.traffic, subkey(~self.schedule.order_key, self.table.deal))
+        while self.broke:
+            self.rebuy(lowest_bit(self.broke))
+            self.broke &= self.broke - 1
+        chairs = (bit(self.places) - 1) & ~(ring.seated | ring.schedule.leaving | self.closed)
+        while chairs:
+            self.welcome(lowest_bit(chairs))
+            chairs &= chairs - 1
+        wishes = ring.schedule
+        if self.has_guests:
+            self.ask_wishes(&wishes)
+        chairs = wishes.leaving & ring.seated
+        while chairs:
+            self.leave(lowest_bit(chairs))
+            chairs &= chairs - 1
+        return wishes
+
+    cdef int ask_wishes(self, Wishes* wishes) except -1:
+        cdef Guest guest
+        cdef uint32_t own
+        cdef int chair
+        for chair in range(self.places):
+            guest, own = self.sitters[chair], bit(chair)
+            if guest is None or guest.choose_seat is None:
+                continue
+            default = "post" if wishes.posting & own else "wait"
+            if (wishes.resting | wishes.leaving) & own:
+                default = "leave" if wishes.leaving & own else "sit_out"
+            guest.seat = chair
+            choice = guest.consult(guest.choose_seat, self.lobby(chair, "seat", default))
+            if choice != default and (choice in AWAY or default in AWAY):
+                self.first_blinds[chair].has_chosen = True
+            if choice in AWAY:
+                self.first_blinds[chair].was_away = True
+            wishes.posting = wishes.posting & ~own | (own if choice == "post" else 0)
+            wishes.resting = wishes.resting & ~own | (own if choice == "sit_out" else 0)
+            wishes.leaving = wishes.leaving & ~own | (own if choice == "leave" else 0)
+        return 0
+
+    cdef object lobby(self, int chair, str decision, object default):
+        blinds = self.host.game.stakes.blinds
+        owes = sum(blinds[-1:]) * (self.ring.owes_big >> chair & 1)
+        owes += sum(blinds[:-1]) * (self.ring.owes_small >> chair & 1)
+        last = self.ring.markers.big if len(blinds) > 1 else self.ring.markers.button
+        stacks = tuple([self.chair[each].stack for each in range(self.places)])
+        return Lobby(
+            decision, default, self.hand, chair, stacks, last, owes,
+            stacks[chair] - self.chair[chair].bought, self.rules.min_buy_in, self.rules.max_buy_in,
+        )
+
+    cdef int welcome(self, int chair) except -1:
+        self.chair[chair].player += self.places
+        self.ring.seated |= bit(chair)
+        self.ring.owes_big |= bit(chair)
+        self.ring.owes_small &= ~bit(chair)
+        return self.sit_down(chair)
+
+    cdef int sit_down(self, int chair) except -1:
+        cdef uint64_t key = seat_luck(subkey(~self.table.luck_key, self.table.deal), chair)
+        self.chair[chair].bought = 0
+        memset(&self.first_blinds[chair], 0, sizeof(FirstBlinds))
+        self.sitters[chair] = self.admit(self.chair[chair].place, chair, key)
+        return self.buy(chair)
+
+    cdef int rebuy(self, int chair) except -1:
+        if self.chair[chair].rebuys == self.most_rebuys:
+            self.closed |= bit(chair)
+            return self.leave(chair)
+        self.chair[chair].rebuys += 1
+        return self.buy(chair)
+
+    cdef int buy(self, int chair) except -1:
+        cdef Chair* own = &self.chair[chair]
+        cdef Guest guest = self.sitters[chair]
+        cdef int64_t chips = self.buy_in[chair]
+        if guest is not None and guest.choose_buy_in is not None:
+            guest.seat = chair
+            chips = guest.consult(guest.choose_buy_in, self.lobby(chair, "buy_in", chips))
+        if not chips:
+            return self.leave(chair)
+        own.stack = chips
+        own.bought += chips
+        self.cashier[<int>BUY_INS][own.place] += 1
+        self.cashier[<int>BOUGHT_IN][own.place] += chips
+        return 0
+
+    cdef int leave(self, int chair) except -1:
+        """For good. The schedule brings a newcomer later."""
+        cdef Guest guest = self.sitters[chair]
+        self.cashier[<int>CASHED_OUT][self.chair[chair].place] += self.chair[chair].stack
+        pay_first_blinds(&self.first_blinds[chair], self.chair[chair].stack)
+        self.chair[chair].stack = 0
+        self.ring.seated &= ~bit(chair)
+        self.ring.schedule.leaving |= bit(chair)
+        if guest is not None:
+            self.sitters[chair], guest.seat = None, chair
+            guest.stand_up()
+        return 0

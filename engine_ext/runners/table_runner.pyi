@@ -1,0 +1,47 @@
+from collections.abc import Callable, Sequence
+from typing import Protocol, type_check_only
+
+from engine_ext.bindings.lobby import Lobby
+from engine_ext.bindings.observation import Observation
+from engine_ext.bindings.rng import Rng
+from engine_ext.bindings.spec import Dealing, EventRules, RingRules, Structure
+from engine_ext.runners.call_slot import Watch
+from engine_ext.runners.recorder import Recorder
+
+@type_check_only
+class Steward(Protocol):
+    def fault(self, error: BaseException, question: Observation | Lobby | None) -> None:
+        """The watch's latest call went wrong. Raise to give up the block."""
+
+    def missed(self, entrant: int) -> None:
+        """A decision got the default, since the player has no object to ask."""
+
+    def reseed(self, step: int) -> None:
+        """A call was cut short, so whatever randomness bots share must start afresh."""
+
+class NativeBot:
+    def __init__(self, name: str, settings: dict[str, object], stacks_carry: bool) -> None: ...
+
+class Croupier:
+    def __init__(
+        self,
+        structure: Structure,
+        dealing: Dealing,
+        rules: RingRules | EventRules | None,
+        entrants: Sequence[NativeBot | Callable[[Rng], object]],
+        recorder: Recorder,
+        watch: Watch,
+        steward: Steward,
+    ) -> None: ...
+    @property
+    def recorder(self) -> Recorder: ...
+    def play(
+        self,
+        lineup: Sequence[int],
+        first: int,
+        end: int,
+        record_from: int,
+        record_below: int,
+        excused: dict[tuple[int, int, int], str],
+        tape: bytes | None = None,
+    ) -> bytes: ...

@@ -1,0 +1,218 @@
+"""What all formats share: putting a game and its bots at the table, and serving it."""
+cimport cython
+from cpython.exc cimport PyErr_CheckSignals
+from cpython.mem cimport PyMem_Free
+from libc.string cimport memset
+
+from engine_ext.runners.python_seat cimport hand_number
+from engine_ext.runners.packing cimport Shape, packed_row
+from engine_ext.runners.call_slot cimport Watch
+from engine_ext.bots.builtin cimport make_strategy
+from engine_ext.bots.native cimport Memory
+from engine_ext.bots.tables cimport tables_for
+from engine_ext.cards.bits cimport count_bits
+from engine_ext.cards.card cimport MAX_SEATS
+from engine_ext.cards.deck cimport fill_deck
+from engine_ext.game.events cimport free_log
+from engine_ext.game.view cimport View, point_view
+from engine_ext.play.button cimport fill_setup, seat_of
+from engine_ext.estimators.luck cimport NO_LUCK, luck_method
+from engine_ext.play.table cimport (
+    HAND_ENDED, NEEDS_MOVE, PAUSED, SITTING_OVER, Sitting, Tally, run_table
+)
+
+from array import array
+
+
+@cython.final
+@cython.auto_pickle(False)
+cdef class NativeBot:
+    """A built-in bot with its settings."""
+
+    cdef Strategy strategy
+
+    def __cinit__(self, str name, dict settings, stacks_carry):
+        make_strategy(&self.strategy, name, settings, stacks_carry)
+
+
+cdef int measure_tables(tuple games) except -1:
+    """Every level of a game has the same."""
+    cdef Game game, first
+    firsts = {}
+    for game in {game for level in games for by_size in level for game in by_size.values()}:
+        if game.tables == NULL:
+            first = firsts.setdefault(game.variant, game)
+            game.tables = tables_for(&game.rules) if first is game else first.tables
+    return 0
+
+
+cdef void put_game(Table* table, Game game, Game last) noexcept:
+    cdef int seat
+    table.dealer.rules = game.rules
+    if last is None or game.variant is not last.variant:
+        # A game clears only the parts of a hand that it uses.
+        memset(&table.dealer.hand, 0, sizeof(table.dealer.hand))
+        fill_deck(&table.fresh_deck, game.rules.deck)
+        for seat in range(MAX_SEATS):
+            table.player[seat].memory.tables = game.tables
+            point_view(&table.player[seat].view, &table.dealer, seat)
+
+
+cdef Move from_tape(const Strategy* strategy, const View* _view, Memory* _memory) noexcept nogil:
+    cdef Tape* tape = <Tape*>strategy
+    tape.move += 1
+    return tape.move[-1]
+
+
+cdef inline Shape shape_of(Croupier croupier) noexcept:
+    cdef bint is_event = croupier.has_levels
+    return Shape(
+        croupier.places, croupier.game_count, 0 if is_event else croupier.places,
+        croupier.columns is not None, 0 if is_event else croupier.table.dealer.rules.small_bet,
+    )
+
+
+@cython.auto_pickle(False)
+cdef class Croupier:
+    """Each entrant is a NativeBot, or a function that makes a Python bot from an Rng."""
+
+    def __cinit__(
+        self, structure, dealing, _rules, entrants, Recorder recorder not None,
+        Watch watch not None, steward,
+    ):
+        cdef int index
+        if not 2 <= len(structure.stacks) <= MAX_SEATS:
+            raise ValueError("the number of seats is out of range")
+        self.games = structure.games
+        self.game_count, self.game_hands = len(structure.names), structure.game_hands
+        self.has_levels = len(structure.level_hands) > 0
+        self.recorder, self.watch = recorder, watch
+        self.host = Host.__new__(Host)
+        self.host.table, self.host.call = &self.table, watch.call
+        self.host.steward, self.host.protects = steward, dealing.protects
+        self.host.bank = dealing.bank or 0
+        self.table.deck_key, self.table.luck_key, self.schedule.order_key = dealing.keys[:3]
+        self.table.luck.key, self.measures_luck = dealing.keys[3], dealing.measures_luck
+        self.table.seats = self.schedule.seats = self.places = len(structure.stacks)
+        self.schedule.length, self.schedule.duplicate = dealing.match_length, dealing.duplicate
+        self.host.number_step = self.places if dealing.duplicate else 1
+        self.entrants, self.guests = list(entrants), [None] * MAX_SEATS
+        self.strategies = <const Strategy**>allocate(len(entrants), sizeof(Strategy*))
+        needs_tables = False
+        for index, entrant in enumerate(self.entrants):
+            if isinstance(entrant, NativeBot):
+                self.strategies[index] = &(<NativeBot>entrant).strategy
+                needs_tables |= self.strategies[index].needs_tables
+            else:
+                self.has_guests = True
+        if needs_tables:
+            measure_tables(self.games)
+        self.tape.strategy.decide = self.tape.strategy.choose = from_tape
+
+    def __dealloc__(self):
+        free_log(&self.table.dealer.log)
+        PyMem_Free(self.strategies)
+        PyMem_Free(self.lineup)
+        PyMem_Free(self.habits)
+
+    def play(
+        self, lineup, int64_t first, int64_t end, int64_t record_from, int64_t record_below,
+        dict excused not None, bytes tape=None,
+    ):
+        """Play a matchup's hands or events from `first`, which starts a match, up to `end`.
+
+        Returns a row of the ledger, from `decisions` on, as 64-bit integers. Hands from
+        `record_from` up to `record_below` go to the recorder.
+        `excused` names calls that are not to be made, each with its kind of incident. With a
+        `tape` from a rehearsal, no Python bot is called.
+        """
+        cdef int place
+        if self.lineup == NULL:
+            self.habits = <Habits*>allocate(self.places * self.game_count, sizeof(Habits))
+            self.lineup = <int*>allocate(self.places, sizeof(int))
+        for place in range(self.places):
+            self.lineup[place] = lineup[place]
+        self.record_from, self.record_below, self.hands_dealt = record_from, record_below, 0
+        self.host.excused = excused
+        self.tape.move = NULL if tape is None else <Move*><char*>tape
+        self.table.in_hand = self.table.has_protected = False
+        memset(&self.table.tally, 0, sizeof(Tally))
+        memset(self.habits, 0, self.places * self.game_count * sizeof(Habits))
+        self.play_hands(first, end)
+        row = packed_row(&self.table.tally, self.habits, shape_of(self))
+        return row if self.columns is None else row + array("q", self.columns).tobytes()
+
+    cdef int play_hands(self, int64_t _first, int64_t _end) except -1:
+        raise NotImplementedError
+
+    cdef int set_game(self, int level, int game, int dealt_in) except -1:
+        cdef Game chosen = (<dict>(<tuple>self.games[level])[game])[dealt_in]
+        cdef Table* table = &self.table
+        self.label.level, self.label.game, self.dealt_in = level, game, dealt_in
+        self.host.game_number = game
+        if chosen is self.host.game:
+            return 0
+        put_game(table, chosen, self.host.game)
+        self.host.game = chosen
+        table.luck.method = luck_method(&table.dealer) if self.measures_luck else NO_LUCK
+        return 0
+
+    cdef Guest admit(self, int place, int seat, uint64_t key):
+        """A fresh object of a Python bot, or None for a native one."""
+        cdef int entrant = self.lineup[place]
+        if self.strategies[entrant] != NULL or self.tape.move != NULL:
+            return None
+        cdef Guest guest = Guest.__new__(Guest)
+        guest.host, guest.entrant, guest.seat = self.host, entrant, seat
+        guest.factory, guest.key = self.entrants[entrant], key
+        guest.sit_down()
+        return guest
+
+    cdef int serve_table(self) except -1:
+        """Play the table's sitting."""
+        cdef Table* table = &self.table
+        cdef Guest guest
+        cdef int64_t number
+        cdef int need, seat
+        table.deal = table.sitting.deal
+        table.report_hands = table.dealer.log.enabled = hand_number(self.host) < self.record_below
+        for seat in range(table.seats * self.has_guests):
+            if (guest := self.guests[seat]) is not None:
+                guest.seat = seat
+                table.report_hands |= guest.hand_ended is not None
+                table.dealer.log.enabled = True
+        while (need := run_table(table)) != SITTING_OVER:
+            if need == NEEDS_MOVE:
+                (<Guest>self.guests[table.dealer.hand.public.actor]).decide()
+                continue
+            if need != HAND_ENDED and need != PAUSED:
+                raise RuntimeError("a built-in bot made an illegal move")
+            PyErr_CheckSignals()
+            if need == HAND_ENDED:
+                if self.record_from <= (number := hand_number(self.host)) < self.record_below:
+                    self.recorder.add(table, number, &self.label)
+                for seat in range(table.seats * self.has_guests):
+                    if (guest := self.guests[seat]) is not None and guest.hand_ended is not None:
+                        guest.report_hand()
+        return 0
+
+    cdef Setup* set_hand(self, const Positions* positions, int level, int game) except NULL:
+        """For a table whose players change. The caller adds them and their stacks."""
+        cdef Setup* setup = &self.table.setup[seat_of(positions, positions.button)]
+        self.table.seats = count_bits(positions.dealt)
+        use_game(self, level, game, self.table.seats)
+        fill_setup(setup, self.label.chair, positions, &self.table.dealer.rules)
+        return setup
+
+    cdef int play_hand(self, int button, int64_t deal) except -1:
+        cdef int seat, position = self.table.seats - button
+        self.table.sitting = Sitting(1, deal, 0, button, 0)
+        self.serve_table()
+        for seat in range(self.table.seats):
+            position *= position != self.table.seats
+            self.table.player[seat].habits.dealt[position] += 1
+            position += 1
+        self.hands_dealt += 1
+        if not self.hands_dealt & 63:
+            PyErr_CheckSignals()
+        return 0

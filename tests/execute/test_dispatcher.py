@@ -1,0 +1,66 @@
+"""The dispatcher, on a pool that loses tasks, cuts them short and answers out of order."""
+
+import random
+from contextlib import closing
+from dataclasses import replace
+from functools import cache
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tournament import RunError
+from tournament.execute import dispatcher
+from tournament.execute.scheduler import Director
+from tournament.planning.plan import make_plan
+from tournament.records.rows import differing, joined
+from tournament.worker.tasks import Task
+from tournament.worker.worker import Worker
+
+
+class Unreliable:
+    def __init__(self, job, workers, loss, seed):
+        self.workers, self.loss, self.random = workers, loss, random.Random(seed)
+        self.worker, self.tasks = Worker(job, print), []
+
+    @property
+    def has_room(self):
+        return len(self.tasks) < 2 * self.workers
+
+    def submit(self, number, task):
+        self.tasks.append((number, task))
+
+    def collect(self):
+        number, task = self.tasks.pop(self.random.randrange(len(self.tasks)))
+        if self.random.random() < self.loss:
+            return [(number, None)]
+        return [(number, self.worker.play(replace(task, seconds=self.random.choice([0, 1]))))]
+
+    def cancel(self):
+        self.tasks.clear()
+
+
+@cache
+def small_job():
+    return make_plan(None, {"bots": ["random", "caller", "raiser"], "hands": 9000, "seed": 1}).job
+
+
+def drive(pool):
+    job = small_job()
+    results = dispatcher.play(job, pool, Director(job).tickets(), job.hands, {})
+    return joined([played.batch.rows for played in results if played])
+
+
+@settings(max_examples=15)
+@given(st.integers(1, 50), st.sampled_from([0, 0.1]), st.integers())
+def test_the_rows_come_back_whole_and_in_order(workers, loss, seed):
+    job = small_job()
+    with closing(Worker(job, print)) as worker:
+        expected = worker.play(Task(next(Director(job).tickets()), 1000)).batch.rows
+    assert expected["hands"].sum() == job.hands
+    assert not differing(drive(Unreliable(job, workers, loss, seed)), expected).any()
+
+
+def test_a_task_that_is_always_lost_ends_the_run():
+    with pytest.raises(RunError, match="8 workers in turn were lost"):
+        drive(Unreliable(small_job(), 2, 1, 0))

@@ -1,0 +1,1 @@
+"""A bot's files: finding them, copying them, and importing its code from the copy."""

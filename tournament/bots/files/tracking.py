@@ -1,0 +1,203 @@
+"""Follows the paths that Python bots use, so that no file is missing from a copy unnoticed.
+
+Python's audit events tell of opening and listing. They do not tell of `os.stat`, by which a bot
+asks whether a file exists, so that is wrapped while bots run.
+"""
+
+import builtins
+import glob
+import io
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache, wraps
+from importlib import invalidate_caches
+from importlib.abc import MetaPathFinder
+from importlib.machinery import ModuleSpec, PathFinder, all_suffixes
+from pathlib import Path
+from types import FrameType
+from typing import Any
+
+from tournament.bots.files.working_copy import WorkingCopy
+
+# By the name of the bot's package.
+COPIES: dict[str, WorkingCopy] = {}
+
+_ASKING = ("stat", "lstat", "access")
+_LISTING = ("os.listdir", "os.scandir")
+_GLOBBING = ("glob.glob/2", "pathlib.Path.glob", "pathlib.Path.rglob")
+_CHANGING = ("os.mkdir", "os.remove", "os.rename", "os.rmdir", "os.truncate", "subprocess.Popen")
+_EVENTS = {
+    "open",
+    "sqlite3.connect",
+    "ctypes.dlopen",
+    "os.chdir",
+    *_LISTING,
+    *_GLOBBING,
+    *_CHANGING,
+}
+_own_work = threading.local()  # Set while the watch itself uses files.
+_is_on = False
+
+
+def _calling_bot() -> tuple[WorkingCopy | None, bool]:
+    """The copy of the bot whose code is running, and whether no library stands between."""
+    frame: FrameType | None = sys._getframe()
+    is_direct = True
+    while frame is not None:
+        package = str(frame.f_globals.get("__name__")).partition(".")[0]
+        if package in COPIES:
+            return COPIES[package], is_direct
+        is_direct &= package in sys.stdlib_module_names or package == "tournament"
+        frame = frame.f_back
+    return None, False
+
+
+def _follow(note: Callable[..., None], *arguments: Any) -> None:
+    if not _is_on or getattr(_own_work, "is_set", False):
+        return
+    _own_work.is_set = True
+    try:
+        copy, is_direct = _calling_bot()
+        if copy is not None:
+            copy.enter()  # Bots share one working folder, and each has its own relative paths.
+            note(copy, is_direct, *arguments)
+    finally:
+        _own_work.is_set = False
+
+
+def _text(path: object) -> str:
+    """Empty for an open file's number, and for what is no path at all."""
+    text = os.fsdecode(path) if isinstance(path, str | bytes | os.PathLike) else ""
+    return "" if "\0" in text else text
+
+
+def _note_asking(copy: WorkingCopy, is_direct: bool, path: object) -> None:
+    if (text := _text(path)) and not os.path.lexists(text):
+        copy.look_for(text, "", is_direct)
+
+
+def _note_event(
+    copy: WorkingCopy, is_direct: bool, event: str, arguments: tuple[Any, ...], caller: FrameType
+) -> None:
+    path = _text(arguments[0])
+    if event in _GLOBBING:
+        _note_glob(copy, is_direct, event, arguments)
+    elif event in _LISTING:
+        # An import or a glob lists a folder for a few of its files, and is followed by itself.
+        module = str(caller.f_globals.get("__name__"))
+        is_search = module.startswith(("importlib", "_frozen", "glob"))
+        if not (is_search or caller.f_code.co_name == "_scandir" or isinstance(arguments[0], int)):
+            copy.look_for(path or ".", "*", is_direct)
+    elif event == "os.chdir" and path:
+        _note_asking(copy, is_direct, path)
+        copy.move_to(path)
+    elif event == "open" and path and arguments[2] & (os.O_WRONLY | os.O_RDWR):
+        if arguments[2] & os.O_RDWR and not arguments[2] & os.O_TRUNC:
+            _note_asking(copy, is_direct, path)
+        copy.prepare_to_write(path)
+    elif event not in _CHANGING:
+        _note_asking(copy, is_direct, path)
+        if event == "sqlite3.connect" and path:
+            copy.prepare_to_write(path)
+
+
+def _note_glob(copy: WorkingCopy, is_direct: bool, event: str, arguments: tuple[Any, ...]) -> None:
+    if event != "glob.glob/2":
+        depth = "**/" if event.endswith("rglob") else ""
+        copy.look_for(_text(arguments[0]), depth + _text(arguments[1]), is_direct)
+        return
+    folder, pattern = os.path.join(_text(arguments[2]), _text(arguments[0])), ""
+    while glob.has_magic(folder):
+        folder, last = os.path.split(folder)
+        pattern = os.path.join(last, pattern).rstrip("/")
+    copy.look_for(folder or ".", pattern, is_direct)
+
+
+def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
+    if event in _EVENTS and _is_on:
+        _follow(_note_event, event, arguments, sys._getframe(1))
+
+
+def _wrapped(function: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(function)
+    def asking(path: Any, *more: Any, **options: Any) -> Any:
+        if options.get("dir_fd") is None:
+            _follow(_note_asking, path)
+        return function(path, *more, **options)
+
+    return asking
+
+
+class _LastFinder(MetaPathFinder):
+    """Asked for a module that no other finder has, in case a bot put its folder on `sys.path`."""
+
+    def find_spec(self, fullname: str, path: Any, target: Any = None) -> ModuleSpec | None:
+        stem = fullname.rpartition(".")[2]
+        folders = [
+            folder
+            for folder in map(str, path or sys.path)
+            if any(copy.holds(folder) for copy in COPIES.values())
+        ]
+        if not folders:
+            return None
+        for folder in folders:
+            for suffix in ("", *all_suffixes(), "/__init__.py"):
+                _follow(_note_asking, os.path.join(folder, stem + suffix))
+        invalidate_caches()
+        return PathFinder.find_spec(fullname, folders)
+
+
+@cache
+def _install() -> dict[str, Callable[..., Any]]:
+    """Once, since an audit hook cannot be removed. Gives the wrapped functions of `os`."""
+    sys.addaudithook(_on_event)
+    sys.meta_path.append(_LastFinder())
+    wrapped = {name: _wrapped(getattr(os, name)) for name in _ASKING}
+    for name, function in wrapped.items():  # Libraries look in these for what it can do.
+        for able in os.supports_fd, os.supports_dir_fd, os.supports_follow_symlinks:
+            if getattr(os, name) in able:
+                able.add(function)
+    return wrapped
+
+
+@contextmanager
+def watching_files() -> Iterator[None]:
+    """Run bots' code in this. Afterwards the calling program has its working folder back."""
+    global _is_on
+    plain, folder, was_on = {name: getattr(os, name) for name in _ASKING}, os.getcwd(), _is_on
+    relative = {os.path.abspath(path): path for path in sys.path if not os.path.isabs(path)}
+    relative = {whole: path for whole, path in relative.items() if whole not in sys.path}
+    sys.path[:] = map(os.path.abspath, sys.path)
+    vars(os).update(_install())
+    _is_on = True
+    try:
+        yield
+    finally:
+        _is_on = was_on
+        vars(os).update(plain)
+        sys.path[:] = [relative.get(path, path) for path in sys.path]
+        WorkingCopy.current = None
+        os.chdir(folder)
+
+
+@contextmanager
+def sparing_files_outside(folder: os.PathLike[str]) -> Iterator[None]:
+    """A second import of a bot must not empty the log that the first has opened, or add to it."""
+    plain, is_on = io.open, True
+
+    def sparing(file: Any, mode: str = "r", *more: Any, **options: Any) -> Any:
+        path = os.path.abspath(_text(file))
+        is_spared = is_on and not Path(path).is_relative_to(folder) and os.path.isfile(path)
+        if is_spared and set(mode) & set("wa") and "+" not in mode:
+            file = os.devnull
+        return plain(file, mode, *more, **options)
+
+    vars(builtins)["open"] = vars(io)["open"] = sparing
+    try:
+        yield
+    finally:
+        vars(builtins)["open"] = vars(io)["open"] = plain
+        is_on = False  # The bot's modules keep the function.

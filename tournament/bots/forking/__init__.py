@@ -1,0 +1,1 @@
+"""Fresh processes for Python bots, made quickly by forking."""

@@ -1,0 +1,177 @@
+"""The process at the other end of a `Fork`, which answers one request after another.
+
+The first has no bot. A fork of it imports one, and each fork of that plays one seating.
+"""
+
+import faulthandler
+import os
+import pickle
+import random
+import resource
+import socket
+import sys
+from contextlib import nullcontext, suppress
+from dataclasses import astuple
+from pathlib import Path
+from typing import Any, NoReturn
+
+import psutil
+
+from engine_ext.bindings.game import Game
+from engine_ext.bindings.lobby import Lobby
+from engine_ext.bindings.rng import Rng
+from engine_ext.bindings.values import OPTIONAL_METHODS
+from engine_ext.bindings.view_codec import follow, unpack_view
+from tournament.bots.faults import describe, kind_of, one_line
+from tournament.bots.files.importer import Package, package_of
+from tournament.bots.files.lookups import Lookup
+from tournament.bots.files.sources import Sources
+from tournament.bots.files.tracking import sparing_files_outside, watching_files
+from tournament.bots.kinds.python import PythonBot
+from tournament.bots.protocols.messages import Message, line_of, reply_to
+from tournament.bots.randomness import live_generators, renew_generators, seed_globals
+from tournament.bots.settings import settings_to_json
+from tournament.bots.spec import Factory, Venue
+from tournament.errors import InputError
+from tournament.records.incidents import clipped
+
+_LOOKUPS_A_REPLY = 4  # A reply's length is limited.
+
+
+class _Server:
+    """Each public method is a request that it answers."""
+
+    _bot: PythonBot
+    _factory: Factory
+    _game: Game
+
+    def __init__(self, channel: socket.socket) -> None:
+        self._channel = channel
+        self._packages: list[Package] = []
+        self._lookups: list[Lookup] = []
+        self._generators: list[Any] = []
+        self._player: Any = None
+        self._rng = Rng()
+
+    def _run(self) -> NoReturn:
+        while size := self._channel.recv(8, socket.MSG_WAITALL):
+            request = self._channel.recv(int.from_bytes(size), socket.MSG_WAITALL)
+            verb, arguments = pickle.loads(request)
+            reply = getattr(self, verb)(*arguments)
+            for package in self._packages:
+                self._lookups += package.copy.take_lookups()
+            if reply is not None:
+                if self._lookups:
+                    reply["has_lookups"] = True
+                self._channel.sendall(line_of(reply))
+        os._exit(0)
+
+    def lookups(self) -> Message:
+        told = self._lookups[:_LOOKUPS_A_REPLY]
+        del self._lookups[:_LOOKUPS_A_REPLY]
+        return {"lookups": [astuple(lookup) for lookup in told]}
+
+    def fork(self) -> Message | None:
+        channel, log = socket.recv_fds(self._channel, 1, 2)[1]
+        state = random.getstate()
+        if child := os.fork():
+            os.setpgid(child, child)
+            os.close(channel)
+            os.close(log)
+            return {"child": child}
+        random.setstate(state)  # Python seeds it anew in a fork.
+        self._channel.close()
+        self._channel = socket.socket(fileno=channel)
+        os.dup2(log, 1)
+        os.dup2(log, 2)
+        os.close(log)
+        return None
+
+    def reap(self, child: int) -> Message:
+        return {"status": os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])}
+
+    def can_fork(self) -> Message:
+        """A fork lacks its parent's threads. NumPy's own stop for a fork, and start again."""
+        if not (child := os.fork()):
+            os._exit(0)
+        os.waitpid(child, 0)
+        return {"answer": psutil.Process().num_threads() == 1}
+
+    def try_out(self, name: str, bot: PythonBot, venue: Venue, folder: Path) -> Message:
+        package_of(bot.sources, folder)
+        try:
+            bot = bot.tried_out(name, venue)
+        except InputError as error:
+            return {"error": clipped(str(error))}
+        self._lookups += bot.lookups
+        found = {key: getattr(bot, key) for key in ("class_name", "learns", "doubts")}
+        return found | {"settings": settings_to_json(bot.settings)}
+
+    def load(self, sources: Sources, folder: Path, is_twin: bool) -> Message:
+        seed_globals(0)
+        with sparing_files_outside(folder) if is_twin else nullcontext():
+            self._packages.append(package_of(sources, folder))
+            try:
+                self._packages[-1].load()
+            except BaseException as error:
+                return _failure(error, sources)
+        return {}
+
+    def prepare(self, bot: PythonBot, venue: Venue) -> Message:
+        self._bot, self._game = bot, venue.game
+        try:
+            self._factory = bot.factory(venue)
+        except BaseException as error:
+            return _failure(error, bot.sources)
+        return {}
+
+    def warm_up(self) -> Message:
+        """Make one object and drop it, as a worker does before play."""
+        with suppress(Exception, SystemExit):
+            self._factory(Rng())
+        return {}
+
+    def find_generators(self) -> Message:
+        """Otherwise every fork would draw the same numbers from one that a module keeps."""
+        self._generators = live_generators()
+        return {}
+
+    def sit(self, key: int, seed: int) -> Message:
+        self._rng = Rng(key)
+        renew_generators(self._generators, key)
+        seed_globals(seed)
+        try:
+            self._player = self._factory(self._rng)
+        except BaseException as error:
+            return self._fault(error, "__init__")
+        return {"methods": [name for name in OPTIONAL_METHODS if getattr(self._player, name, None)]}
+
+    def call(
+        self, method: str, key: int, packed: Any, game: Game | None, seed: int | None
+    ) -> Message:
+        self._game = game or self._game
+        follow(self._rng, key)
+        if seed is not None:
+            seed_globals(seed)
+        try:
+            question = packed if isinstance(packed, Lobby) else unpack_view(packed, self._game)
+            return reply_to(self._player, method, question)
+        except BaseException as error:
+            return self._fault(error, method)
+
+    def _fault(self, error: BaseException, method: str) -> Message:
+        message, details = describe(error, self._bot.sources, self._bot.method(method))
+        return {"fault": kind_of(error), "message": clipped(message), "details": clipped(details)}
+
+
+def _failure(error: BaseException, sources: Sources) -> Message:
+    return dict.fromkeys(["fault", "message", "details"], clipped(one_line(error, sources)))
+
+
+def serve() -> None:
+    channel = socket.socket(fileno=int(sys.argv[1]))
+    del sys.argv[1:]
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    faulthandler.enable(2, all_threads=False)
+    with watching_files():
+        _Server(channel)._run()

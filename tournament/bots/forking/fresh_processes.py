@@ -1,0 +1,68 @@
+"""Processes in which a Python bot has been imported and has never played."""
+
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from tournament.bots.files.fresh_folder import Contents
+from tournament.bots.files.lookups import Lookup
+from tournament.bots.files.sources import Sources
+from tournament.bots.forking.forks import Fork
+from tournament.bots.spec import Venue
+from tournament.processes.scratch import mirror_in
+
+
+@dataclass(frozen=True)
+class _Import:
+    """A process that has imported the bot, and the folder that its modules now point to."""
+
+    fork: Fork
+    folder: Path
+    contents: Contents | None  # None if the process cannot be forked, and so must itself play.
+
+
+class FreshProcesses:
+    """Each has a fresh folder, so the bot is imported once for each that is in use at a time.
+
+    `prepare` finishes the work of an import. Without it they are twins, which are prepared one by
+    one. Where a trusted bot's import starts threads, which a fork would lack, it is imported for
+    every process.
+    """
+
+    def __init__(
+        self,
+        sources: Sources,
+        venue: Venue,
+        is_trusted: bool,
+        prepare: Callable[[Fork], object] | None = None,
+    ) -> None:
+        self._sources, self._venue = sources, venue
+        self._is_trusted, self._prepare = is_trusted, prepare
+        self.lookups: list[Lookup] = []
+        self._idle = [self._import()]
+
+    def _import(self) -> _Import:
+        folder = self._venue.groups.new_folder()
+        remove = partial(shutil.rmtree, folder, ignore_errors=True)
+        fork = self._venue.forks.new(self._is_trusted, remove)
+        fork.lookups = self.lookups
+        copy, spare = folder / "copy", folder / "spare"
+        copy.mkdir()
+        spare.mkdir()
+        fork.ask("load", self._sources, copy, self._prepare is None)
+        if self._prepare is not None:
+            self._prepare(fork)
+        if self._is_trusted and not fork.ask("can_fork")["answer"]:
+            return _Import(fork, copy, None)
+        home = mirror_in(copy, self._sources.root)
+        return _Import(fork, copy, Contents(copy, home, self._sources, spare))
+
+    def take(self) -> Fork:
+        self._idle[:] = [each for each in self._idle if not each.fork.process.has_ended]
+        imported = self._idle.pop() if self._idle else self._import()
+        if imported.contents is None:
+            return imported.fork
+        imported.contents.put_in(imported.folder)
+        return imported.fork.fork(partial(self._idle.append, imported))

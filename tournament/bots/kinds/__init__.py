@@ -1,0 +1,1 @@
+"""The kinds of bot, in a file each."""

@@ -1,0 +1,123 @@
+"""A Python bot that plays each seating in a fresh process, which never holds the deck."""
+
+from dataclasses import dataclass, fields, replace
+from functools import partial
+from typing import Any, Self
+
+from engine_ext.bindings.action import Action
+from engine_ext.bindings.lobby import Lobby
+from engine_ext.bindings.observation import HandResult, Observation
+from engine_ext.bindings.rng import Rng
+from engine_ext.bindings.view_codec import game_of, pack_view, rng_key
+from tournament.bots.files.lookups import Lookup
+from tournament.bots.forking.forks import Fork
+from tournament.bots.forking.fresh_processes import FreshProcesses
+from tournament.bots.kinds.program import trying_out
+from tournament.bots.kinds.python import PythonBot
+from tournament.bots.protocols.messages import Message, Question, action_in
+from tournament.bots.protocols.remote import Remote
+from tournament.bots.settings import settings_from_json
+from tournament.bots.spec import Factory, Venue
+from tournament.errors import InputError
+
+
+class IsolatedPlayer(Remote):
+    """One object of a bot, in a fork that has been prepared for it.
+
+    A `seed` is for the global generators there.
+    """
+
+    def __init__(self, fork: Fork, venue: Venue, rng: Rng, seed: int) -> None:
+        super().__init__(fork.process, venue.clock)
+        self._fork, self._rng, self._game = fork, rng, venue.game
+        self._keep_only(fork.ask("sit", rng_key(rng), seed).get("methods", []))
+
+    def call(self, method: str, question: Question, seed: int | None = None) -> Message:
+        game = self._game if isinstance(question, Lobby) else game_of(question)
+        packed = question if isinstance(question, Lobby) else pack_view(question)
+        request = method, rng_key(self._rng), packed, None if game is self._game else game, seed
+        self._game = game
+        return self._fork.ask("call", *request, seconds=self._clock.seconds)
+
+    def act(self, obs: Observation) -> Action:
+        return action_in(self.call("act", obs), obs)
+
+    def _decide(self, obs: Observation) -> Action:
+        return action_in(self.call("_decide", obs), obs)
+
+    def hand_ended(self, result: HandResult) -> None:
+        self.call("hand_ended", result)
+
+    def choose_seat(self, lobby: Lobby) -> Any:
+        return self.call(f"choose_{lobby.decision}", lobby).get("answer")
+
+    choose_buy_in = choose_seat
+
+
+@dataclass(frozen=True)
+class _Players:
+    """The factory of an isolated bot."""
+
+    processes: FreshProcesses
+    venue: Venue
+
+    def __call__(self, rng: Rng) -> IsolatedPlayer:
+        return IsolatedPlayer(self.processes.take(), self.venue, rng, rng_key(rng))
+
+
+@dataclass(frozen=True, kw_only=True)
+class IsolatedBot(PythonBot):
+    """A Python bot under `isolate=true`, or one that a run found it had to isolate."""
+
+    is_trusted: bool = False  # The user did not ask for this, so it must go on working as it did.
+
+    @classmethod
+    def trusted(cls, bot: PythonBot) -> Self:
+        return cls(**_fields_of(replace(bot, is_batched=False)), is_trusted=True)
+
+    @property
+    def has_own_process(self) -> bool:
+        return True
+
+    def method(self, name: str) -> object:
+        return None
+
+    def take_lookups(self, factory: Factory) -> list[Lookup]:
+        assert isinstance(factory, _Players)
+        lookups = factory.processes.lookups.copy()
+        factory.processes.lookups.clear()
+        return lookups
+
+    def unload(self) -> None:
+        """Nothing of it is in this process."""
+
+    def factory(self, venue: Venue) -> Factory:
+        prepare = partial(self._prepare, venue)
+        return _Players(FreshProcesses(self.sources, venue, self.is_trusted, prepare), venue)
+
+    def _prepare(self, venue: Venue, fork: Fork) -> None:
+        fork.ask("prepare", PythonBot(**_fields_of(self)), replace(venue))
+        if self.is_trusted:
+            fork.ask("warm_up")
+            fork.ask("find_generators")
+
+    def tried_out(self, name: str, venue: Venue) -> Self:
+        with trying_out(name):
+            fork = venue.forks.new(self.is_trusted)
+            fork.lookups = []
+            plain, folder = PythonBot(**_fields_of(self)), venue.groups.new_folder()
+            found = fork.ask("try_out", name, plain, replace(venue), folder)
+        if "error" in found:
+            raise InputError(str(found["error"]))
+        return replace(
+            self,
+            class_name=str(found["class_name"]),
+            settings=settings_from_json(found["settings"]),
+            learns=bool(found["learns"]),
+            doubts=tuple(map(str, found["doubts"])),
+            lookups=frozenset(fork.lookups),
+        )
+
+
+def _fields_of(bot: PythonBot) -> dict[str, Any]:
+    return {field.name: getattr(bot, field.name) for field in fields(PythonBot)}

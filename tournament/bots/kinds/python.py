@@ -1,0 +1,160 @@
+"""A Python bot as entered in a run: its files, its class and its settings."""
+
+import inspect
+from collections.abc import Iterator
+from contextlib import nullcontext
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from pathlib import Path
+from types import ModuleType
+from typing import Any, Self
+
+from engine_ext.bindings.rng import Rng
+from engine_ext.bindings.values import OPTIONAL_METHODS
+from tournament.bots.base import CHOOSERS, Bot
+from tournament.bots.batch import BatchBot
+from tournament.bots.batched import Batched
+from tournament.bots.faults import not_loading, one_line
+from tournament.bots.files.importer import package_of, unload
+from tournament.bots.files.lookups import Lookup, advice_on, lacking
+from tournament.bots.files.tracking import watching_files
+from tournament.bots.output import MOST_PRINTED, Output
+from tournament.bots.randomness import fixed_globals
+from tournament.bots.settings import fit_settings
+from tournament.bots.spec import Factory, GuestBot, Venue
+from tournament.config.resources import Resources
+from tournament.errors import InputError, unknown
+
+BotClass = type[Bot] | type[BatchBot]
+
+
+@dataclass(frozen=True, kw_only=True)
+class PythonBot(GuestBot):
+    """A Python bot that plays in the worker's own process."""
+
+    class_name: str  # Until it is tried out, empty if the file's one bot is meant.
+
+    @property
+    def has_own_process(self) -> bool:
+        return False
+
+    def definition(self, home: str) -> dict[str, Any]:
+        return {"file": f"{home}/{self.sources.main}:{self.class_name}"}
+
+    def method(self, name: str) -> object:
+        return getattr(self._load(), name, None)
+
+    def take_lookups(self, factory: Factory) -> list[Lookup]:
+        return package_of(self.sources).copy.take_lookups()
+
+    def unload(self) -> None:
+        unload(self.sources)
+
+    def _load(self) -> BotClass:
+        bot_class: BotClass = getattr(package_of(self.sources).load(), self.class_name)
+        return bot_class
+
+    def factory(self, venue: Venue) -> Factory:
+        bot_class: Any = self._load()
+        package = package_of(self.sources)
+        importing = package.visible if len(self.sources.code) > 1 else nullcontext
+        # A list that one object changed must not reach the next.
+        mutable = any(isinstance(value, list | dict) for value in self.settings.values())
+
+        def make(rng: Rng) -> Any:
+            package.copy.enter()
+            bot = bot_class.__new__(bot_class)
+            object.__setattr__(bot, "rng", rng)
+            with importing():
+                bot_class.__init__(bot, **(deepcopy(self.settings) if mutable else self.settings))
+            return bot
+
+        if not issubclass(bot_class, BatchBot):
+            return make
+        with importing():
+            return Batched(bot_class(**deepcopy(self.settings)), venue.layout)
+
+    def tried_out(self, name: str, venue: Venue) -> Self:
+        """Its modules stay for an inline run to use, unless they might hide the next bot's."""
+        try:
+            tried = self._tried_out(name, venue)
+        except BaseException:
+            self.unload()
+            raise
+        if package_of(self.sources).has_leaked:
+            self.unload()
+        return tried
+
+    def _tried_out(self, name: str, venue: Venue) -> Self:
+        output = Output(lambda: name, MOST_PRINTED)
+        copy = package_of(self.sources).copy
+        try:
+            with output.caught(), fixed_globals(), watching_files(), copy.fetching() as lookups:
+                module = package_of(self.sources).load()
+                file = self.sources.root / self.sources.main
+                bot = replace(self, class_name=_choose_class(module, file, self.class_name or None))
+                bot_class = bot._load()
+                bot = replace(bot, settings=fit_settings(name, bot_class, bot.settings))
+                # What it asks for may be on the workers alone.
+                made = bot.factory(venue)(Rng()) if bot.resources == Resources() else bot_class
+        except InputError:
+            raise
+        except (Exception, SystemExit) as error:
+            cause = one_line(error, self.sources)
+            if apart := lacking(self.sources, lookups)[1]:
+                advice = advice_on(name, self.sources, apart)
+                raise InputError(f"{advice} Without it: {cause}") from None
+            raise InputError(not_loading(name, cause)) from None
+        is_batched = issubclass(bot_class, BatchBot)
+        return replace(
+            bot,
+            learns=getattr(made, "hand_ended", None) is not None,
+            is_batched=is_batched,
+            doubts=tuple((_unused_methods if is_batched else _misspelt_methods)(name, bot_class)),
+            printed=tuple(output.take()),
+            lookups=frozenset(lookups),
+        )
+
+
+def _unused_methods(name: str, bot_class: BotClass) -> Iterator[str]:
+    for method in dir(bot_class):
+        if method in (*OPTIONAL_METHODS, *CHOOSERS.values()) and method != "act":
+            yield f"the engine never calls {method} of {name}, a BatchBot: only act and choose."
+
+
+def _misspelt_methods(name: str, bot_class: BotClass) -> Iterator[str]:
+    called = [*OPTIONAL_METHODS, *(method for method in dir(Bot) if method.startswith("choose_"))]
+    unwritten = [m for m in called if getattr(bot_class, m, None) is getattr(Bot, m, None)]
+    for method in set(dir(bot_class)) - set(called):
+        for meant in get_close_matches(method, unwritten, n=1, cutoff=0.88):
+            yield f"the engine never calls {method} of the bot {name}. Did you mean {meant}?"
+
+
+def _plays(bot_class: BotClass) -> bool:
+    if issubclass(bot_class, BatchBot):
+        return bot_class.act is not BatchBot.act or hasattr(bot_class, "choose")
+    return bot_class.act is not Bot.act or bot_class.choose_rows is not Bot.choose_rows
+
+
+def _choose_class(module: ModuleType, file: Path, wanted: str | None) -> str:
+    found = {
+        name: value
+        for name, value in vars(module).items()
+        if isinstance(value, type) and issubclass(value, Bot | BatchBot) and _plays(value)
+    }
+    if wanted in found:
+        return wanted
+    if not found:
+        raise InputError(f"{file} needs a subclass of tournament.Bot with an act method.")
+    if wanted is not None:
+        raise unknown(f"bot class in {file}:", wanted, found)
+    own = {name: cls for name, cls in found.items() if cls.__module__ == module.__name__} or found
+    own = {n: c for n, c in own.items() if n[0] != "_" and not inspect.isabstract(c)} or own
+    classes = {cls: name for name, cls in own.items()}
+    if len(classes) > 1:
+        names = list(classes.values())
+        raise InputError(
+            f"{file} has several bots ({', '.join(names)}). Name one, as in FILE.py:{names[0]}."
+        )
+    return classes.popitem()[1]

@@ -1,1 +1,0 @@
-"""Bots that run in processes of their own."""

@@ -1,0 +1,1 @@
+"""What a bot in another process speaks, in a file each."""

@@ -1,0 +1,52 @@
+"""A program that speaks JSON lines on its standard input and output."""
+
+from typing import Any
+
+from engine_ext.bindings.action import Action
+from engine_ext.bindings.lobby import Lobby
+from engine_ext.bindings.observation import HandResult, Observation
+from engine_ext.bindings.rng import Rng
+from tournament.bots.protocols.messages import Message, action_in, fields_of, line_of, message_in
+from tournament.bots.protocols.remote import Remote
+from tournament.config.schema import ClockConfig
+from tournament.processes.process import Process, nonsense
+
+VERSION = 1
+_WISHES = {"result": ["hand_ended"], "lobby": ["choose_seat", "choose_buy_in"]}
+
+
+class JsonProgram(Remote):
+    def __init__(self, process: Process, clock: ClockConfig, rng: Rng, settings: Message) -> None:
+        super().__init__(process, clock)
+        self._rng = rng
+        with process.turn(clock.load_seconds):
+            start = {"protocol": VERSION, "seed": rng.getrandbits(32), "settings": settings}
+            reply = self._ask({"type": "start"} | start)
+            wants = reply.get("wants", [])
+            is_known = isinstance(wants, list) and all(wish in list(_WISHES) for wish in wants)
+            if reply.get("ready") is not True or not is_known:
+                raise nonsense('it must answer start with {"ready": true}, not', line_of(reply))
+        self._keep_only([method for wish in wants for method in _WISHES[wish]])
+
+    def _ask(self, message: Message) -> Message:
+        self._process.send(line_of(message))
+        reply = message_in(self._process.read_line())
+        self._process.check_silent()
+        return reply
+
+    def act(self, obs: Observation) -> Action:
+        with self._process.turn(self._clock.seconds):
+            question = {"type": "decision", "random": self._rng.random()} | fields_of(obs)
+            return action_in(self._ask(question), obs)
+
+    _decide = act
+
+    def hand_ended(self, result: HandResult) -> None:
+        with self._process.turn(self._clock.seconds):
+            self._process.send(line_of({"type": "result"} | fields_of(result)))
+
+    def choose_seat(self, lobby: Lobby) -> Any:
+        with self._process.turn(self._clock.seconds):
+            return self._ask({"type": "lobby"} | lobby._asdict()).get("answer")
+
+    choose_buy_in = choose_seat

@@ -1,0 +1,85 @@
+"""Views and actions as JSON."""
+
+import json
+from inspect import isgetsetdescriptor
+from typing import Any
+
+from engine_ext.bindings.action import Action
+from engine_ext.bindings.lobby import Lobby, checked_answer
+from engine_ext.bindings.observation import HandResult, Observation
+from engine_ext.bindings.values import WrongType
+from tournament.processes.process import nonsense
+
+Message = dict[str, Any]
+Question = Observation | HandResult | Lobby
+
+_FIELDS = {
+    kind: [n for n in dir(kind) if n[0] != "_" and isgetsetdescriptor(getattr(kind, n))]
+    for kind in (Observation, HandResult)
+}
+
+
+def line_of(message: Message) -> bytes:
+    return json.dumps(message, separators=(",", ":")).encode() + b"\n"
+
+
+def message_in(line: bytes) -> Message:
+    """Raises ProgramFault."""
+    try:
+        message = json.loads(line)
+    except (ValueError, RecursionError):
+        message = None
+    if not isinstance(message, dict):
+        raise nonsense(
+            "it must send one JSON object on a line, and print to stderr, but sent", line
+        )
+    return message
+
+
+def fields_of(seen: Observation | HandResult) -> Message:
+    fields = {name: getattr(seen, name) for name in _FIELDS[type(seen)]}
+    fields["history"] = [event._asdict() for event in fields["history"]]
+    return fields | {"event": fields["event"] and fields["event"]._asdict()}
+
+
+def message_of(action: Action) -> Message:
+    name, cards = action.kind, action.cards
+    if name == "arrange":
+        return {"action": name, "rows": [cards[:3], cards[3:8], cards[8:]]}
+    extra = {"raise_to": "amount", "give_up": "cards", "swap": "role"}.get(name)
+    return {"action": name} | ({extra: getattr(action, extra)} if extra else {})
+
+
+def reply_to(player: object, method: str, question: Question) -> Message:
+    """Call a Python bot, and give its answer."""
+    answer = getattr(player, method)(question)
+    if isinstance(question, Lobby):
+        return {"answer": checked_answer(question, answer)}
+    if method == "hand_ended":
+        return {}
+    if not isinstance(answer, Action):
+        raise WrongType(f"it must give an Action, such as Action.call(), not {answer!r:.60}.")
+    return message_of(answer)
+
+
+def action_in(message: Message, obs: Observation) -> Action:
+    """Raises ProgramFault."""
+    try:
+        match message:
+            case {"action": "fold"}:
+                return Action.fold()
+            case {"action": "call" | "check"}:
+                return Action.call()
+            case {"action": "raise_to", "amount": int() | float() as total} if total % 1 == 0:
+                return Action.raise_to(int(total))
+            case {"action": "give_up", "cards": list(cards)}:
+                return Action.give_up(cards)
+            case {"action": "arrange", "rows": [front, middle, back]}:
+                return Action.arrange(front, middle, back)
+            case {"action": "swap", "role": role}:
+                return Action.swap(role)
+            case {"action": "default"}:
+                return obs.default_action()
+    except (TypeError, ValueError):
+        pass
+    raise nonsense('it must send an action such as {"action": "call"}, but sent', line_of(message))

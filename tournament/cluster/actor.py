@@ -1,0 +1,87 @@
+"""A worker's side of the pool. Messages are pickled here, as Ray passes plain bytes fastest."""
+
+import pickle
+from collections import deque
+from collections.abc import Iterator
+
+from tournament.cluster.shipping import Shipment, receive
+from tournament.errors import RunError
+from tournament.worker.crash_recovery import Supervisor
+from tournament.worker.job import Job
+from tournament.worker.spool import Piece
+from tournament.worker.tasks import News, Played, Task
+from tournament.worker.worker import Worker
+
+Key = tuple[int, int]  # Names a task.
+
+
+class Actor:
+    def __init__(self) -> None:
+        self._player: Worker | Supervisor | None = None
+        self._tasks: deque[tuple[Key, Iterator[News | Piece | Played]]] = deque()
+
+    def prepare(self, job: Job, shipment: Shipment | None, most_memory: int) -> list[News] | str:
+        """The news from loading the job's bots, or why this node cannot play them."""
+        if self._player is not None:
+            self._player.close()
+        if not job.guests:
+            self._player = Worker(job, lambda _: None)
+            return []
+        try:
+            self._player = Supervisor(receive(job, shipment) if shipment else job, most_memory)
+            return self._player.load()
+        except RunError as error:
+            return str(error)
+        except OSError as error:
+            return f"the bots' files cannot be stored: {error.strerror}."
+
+    def _messages(self, task: Task) -> Iterator[News | Piece | Played]:
+        if isinstance(self._player, Supervisor):
+            for message in self._player.play(task):
+                yield from message.messages() if isinstance(message, Played) else [message]
+        elif self._player is not None:
+            yield from self._player.play(task).messages()
+
+    def step(self, packed: bytes) -> bytes:
+        """Queue a task, if one is given, and give the next message about the oldest.
+
+        So each task takes one call, and one more for each message before its result.
+        """
+        if packed:
+            key, task = pickle.loads(packed)
+            self._tasks.append((key, self._messages(task)))
+        key, messages = self._tasks[0]
+        message: News | Piece | Played | RunError
+        try:
+            message = next(messages)
+        except RunError as error:
+            message = error
+        if isinstance(message, Played | RunError):
+            self._tasks.popleft()
+        return pickle.dumps((key, message), pickle.HIGHEST_PROTOCOL)
+
+
+def remote_class() -> type:
+    """Made in a function, so that it is sent whole, and runs on a node with any release or none."""
+
+    class PokerWorker:
+        def identify(self) -> tuple[str, str]:
+            import ray
+
+            node = ray.get_runtime_context().get_node_id()
+            try:
+                from tournament.cluster.release import release
+            except ImportError:
+                return node, ""
+            return node, release()
+
+        def prepare(self, *arguments: object) -> object:
+            from tournament.cluster.actor import Actor
+
+            self.actor = getattr(self, "actor", None) or Actor()
+            return self.actor.prepare(*arguments)  # type: ignore[arg-type]
+
+        def step(self, packed: bytes) -> bytes:
+            return self.actor.step(packed)
+
+    return PokerWorker

@@ -1,0 +1,112 @@
+"""Where rows are played."""
+
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, redirect_stdout
+from typing import Protocol, Self
+
+from tournament.bots.meter import half_the_memory
+from tournament.cluster.ray_pool import RayPool
+from tournament.cluster.start import joined_ray, local_ray
+from tournament.config.resources import Resources
+from tournament.config.schema import ClusterConfig
+from tournament.processes.signals import noticing
+from tournament.worker.job import Job
+from tournament.worker.tasks import Played, Task, Tell
+from tournament.worker.worker import Worker
+
+
+class Pool(Protocol):
+    @property
+    def workers(self) -> int:
+        """Those that are ready now."""
+
+    @property
+    def has_room(self) -> bool: ...
+
+    def working_on(self, job: Job, tell: Tell) -> AbstractContextManager[None]: ...
+
+    def submit(self, number: int, task: Task) -> None: ...
+
+    def collect(self) -> list[tuple[int, Played | None]]:
+        """Wait briefly for results. None is for a task that was lost with its worker."""
+
+    def cancel(self) -> None:
+        """Forget every task that has not been collected."""
+
+
+class InlinePool:
+    workers = 1
+    _worker: Worker
+
+    def __init__(self, most_memory: int | None = None) -> None:
+        self._most_memory = most_memory  # Of programs, since this process is the user's own.
+        self._tasks: dict[int, Task] = {}
+
+    @property
+    def has_room(self) -> bool:
+        return not self._tasks
+
+    @contextmanager
+    def working_on(self, job: Job, tell: Tell) -> Iterator[None]:
+        with closing(Worker(job, tell, most_memory=self._most_memory)) as self._worker:
+            yield
+
+    def submit(self, number: int, task: Task) -> None:
+        self._tasks[number] = task
+
+    def collect(self) -> list[tuple[int, Played | None]]:
+        number, task = self._tasks.popitem()
+        with noticing() as received:
+            played = self._worker.play(task)
+        if received:  # A bot's bare `except` swallowed the interruption.
+            signal.raise_signal(received[0])
+        return [(number, played)]
+
+    def cancel(self) -> None:
+        self._tasks.clear()
+
+
+class Pools:
+    """Starts a pool when it is first needed, and keeps it for the next run that can use it.
+
+    Meanwhile what Ray prints goes to standard error. Print results to `stdout`.
+    """
+
+    def __init__(self) -> None:
+        self.stdout = sys.stdout
+        self._redirect = redirect_stdout(sys.stderr)
+        self._running = ExitStack()
+        self._open: tuple[tuple[ClusterConfig, Resources], Pool] | None = None
+
+    def __enter__(self) -> Self:
+        self._redirect.__enter__()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        try:
+            self._running.close()
+        finally:
+            self._redirect.__exit__(None, None, None)
+
+    def check(self, cluster: ClusterConfig, resources: Resources) -> None:
+        """Raises InputError, before anything is written, if the run cannot have its workers."""
+        if cluster.name == "ray" or resources != Resources():
+            self.get(cluster, resources)
+
+    def must_start(self, cluster: ClusterConfig) -> bool:
+        return cluster.name == "local" and self._open is None
+
+    def get(self, cluster: ClusterConfig, resources: Resources) -> Pool:
+        if cluster.name == "inline":
+            return InlinePool(cluster.memory or half_the_memory())
+        if self._open is None or self._open[0] != (cluster, resources):
+            self._open = None
+            self._running.close()
+            cpus = cluster.workers and cluster.workers * resources.cpus
+            ray = joined_ray(cluster.address) if cluster.name == "ray" else local_ray(cpus)
+            self._running.enter_context(ray)
+            pool = self._running.enter_context(closing(RayPool(cluster, resources)))
+            self._open = (cluster, resources), pool
+        return self._open[1]

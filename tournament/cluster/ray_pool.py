@@ -1,0 +1,264 @@
+"""A pool of Ray actors, which follows the cluster as nodes come and go."""
+
+import pickle
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from queue import Empty, SimpleQueue
+from typing import Any
+
+from tournament.cluster import shipping
+from tournament.cluster.actor import Key, remote_class
+from tournament.cluster.nodes import live_nodes, not_on, only_on
+from tournament.cluster.release import release
+from tournament.config.resources import Resources
+from tournament.config.schema import ClusterConfig
+from tournament.errors import InputError, RunError
+from tournament.worker.job import Job
+from tournament.worker.spool import Piece, Spool
+from tournament.worker.tasks import News, Played, Task, Tell
+
+_DEPTH = 2  # A worker's second task is at hand when it finishes the first.
+_WAIT_SECONDS = 0.2
+_REVIEW_SECONDS = 1.0
+_PATIENCE_SECONDS = 20.0  # Before saying that there is no worker.
+_CALL_OFF_SECONDS = 6.0  # For a worker to finish a task that is no longer wanted.
+_HIRES_AT_A_TIME = 256
+
+
+@dataclass(eq=False)
+class _Worker:
+    actor: Any
+    node: str = ""  # Until it has started.
+    is_ready: bool = False
+    tasks: set[Key] = field(default_factory=set)
+    spool: Spool | None = None  # The hands that have come ahead of its next result.
+
+
+Handler = Callable[[_Worker, Any], None]
+
+
+class RayPool:
+    _job: Any  # Ray's reference to it.
+    _tell: Tell
+
+    def __init__(self, cluster: ClusterConfig, needs: Resources) -> None:
+        """Raises InputError if no node could hold a worker, and none is expected."""
+        import ray
+
+        self._cluster, self._needs = cluster, needs
+        self._class: Any = ray.remote(remote_class())
+        self._release = release()
+        self._nodes = live_nodes(needs)
+        self._refused: dict[str, str] = {}  # Why, by node.
+        self._mourned: set[str] = set()  # Nodes whose loss has been told.
+        self._hired: set[_Worker] = set()
+        self._by_load: list[dict[_Worker, None]] = [{} for _ in range(_DEPTH + 1)]  # Ready ones.
+        self._answers: SimpleQueue[tuple[_Worker, Handler, Future[Any]]] = SimpleQueue()
+        self._results: list[tuple[int, Played | None]] = []
+        self._shipment: shipping.Shipment | None = None
+        self._round = 0  # Tasks of earlier rounds have been called off.
+        self._false_starts = 0
+        self._reviewed = self._called_off = self._idle_since = 0.0
+        may_grow = cluster.name == "ray" and cluster.workers
+        nodes = self._nodes.values()
+        if not may_grow and any(n.cpus for n in nodes) and not any(n.room for n in nodes):
+            advice = " To wait for one, set cluster.workers." * (cluster.name == "ray")
+            raise InputError(f"the bots' resources come to {needs}, and no node has that.{advice}")
+
+    def close(self) -> None:
+        for worker in list(self._hired):
+            self._dismiss(worker)
+
+    @property
+    def workers(self) -> int:
+        return sum(map(len, self._by_load))
+
+    @property
+    def has_room(self) -> bool:
+        return any(self._by_load[:_DEPTH])
+
+    @contextmanager
+    def working_on(self, job: Job, tell: Tell) -> Iterator[None]:
+        import ray
+
+        is_shipped = self._cluster.name == "ray" and job.guests
+        self._shipment = shipping.send(job) if is_shipped else None
+        self._job, self._tell = ray.put(job), tell
+        self._reviewed, self._idle_since = 0.0, time.monotonic()
+        for worker in list(self._hired):
+            if worker.is_ready and not worker.tasks:
+                self._prepare(worker)
+            elif worker.node:
+                self._dismiss(worker)
+        try:
+            yield
+        finally:
+            self._discard_shipment()
+
+    def submit(self, number: int, task: Task) -> None:
+        worker = next(iter(next(filter(None, self._by_load))))
+        key = self._round, number
+        self._set_tasks(worker, worker.tasks | {key})
+        packed = pickle.dumps((key, task), pickle.HIGHEST_PROTOCOL)
+        self._ask(worker, self._on_step, worker.actor.step.remote(packed))
+
+    def collect(self) -> list[tuple[int, Played | None]]:
+        if time.monotonic() - self._reviewed >= _REVIEW_SECONDS:
+            self._review()
+        with suppress(Empty):
+            self._handle(*self._answers.get(timeout=_WAIT_SECONDS))
+            for _ in range(self._answers.qsize()):
+                self._handle(*self._answers.get_nowait())
+        results, self._results = self._results, []
+        return results
+
+    def cancel(self) -> None:
+        self._round += 1
+        self._called_off = time.monotonic()
+        self._results = []
+
+    def _ask(self, worker: _Worker, handler: Handler, reference: Any) -> None:
+        # Unlike `ray.wait`, this costs no more with thousands of calls in flight.
+        future = reference.future()
+        future.add_done_callback(lambda done: self._answers.put((worker, handler, done)))
+
+    def _handle(self, worker: _Worker, handler: Handler, future: Future[Any]) -> None:
+        import ray
+
+        if worker not in self._hired:
+            return
+        try:
+            answer = future.result()
+        except ray.exceptions.RayTaskError as error:
+            raise RunError(f"a worker broke.\n{error}") from None
+        except ray.exceptions.RayError as error:
+            self._lose(worker, error)
+        else:
+            handler(worker, answer)
+
+    def _set_tasks(self, worker: _Worker, tasks: set[Key], is_ready: bool = True) -> None:
+        self._by_load[len(worker.tasks)].pop(worker, None)
+        worker.tasks, worker.is_ready = tasks, is_ready
+        if is_ready:
+            self._by_load[len(tasks)][worker] = None
+
+    def _on_step(self, worker: _Worker, packed: bytes) -> None:
+        key, message = pickle.loads(packed)
+        is_wanted = key[0] == self._round
+        if not isinstance(message, Played | RunError):
+            self._ask(worker, self._on_step, worker.actor.step.remote(b""))
+            if not isinstance(message, Piece):
+                self._tell(message)
+            elif is_wanted:
+                worker.spool = worker.spool or Spool()
+                worker.spool.add(message)
+            return
+        earlier, worker.spool = worker.spool, None
+        self._set_tasks(worker, worker.tasks - {key})
+        if is_wanted and isinstance(message, RunError):
+            raise message
+        if is_wanted and isinstance(message, Played):
+            self._results.append((key[1], replace(message, earlier=earlier)))
+
+    def _on_start(self, worker: _Worker, identity: tuple[str, str]) -> None:
+        worker.node, theirs = identity
+        if worker.node not in self._nodes:
+            self._nodes = live_nodes(self._needs)
+        if worker.node not in self._nodes:
+            self._dismiss(worker)
+        elif theirs == self._release:
+            self._prepare(worker)
+        else:
+            has = f"poker-tournament {theirs}" if theirs else "an older poker-tournament, or none"
+            self._refuse(worker, f"it has {has}, and the driver has {self._release}.")
+
+    def _prepare(self, worker: _Worker) -> None:
+        self._set_tasks(worker, set(), is_ready=False)
+        node = self._nodes.get(worker.node)
+        memory = self._cluster.memory or (node and node.most_memory)
+        asked = worker.actor.prepare.remote(self._job, self._shipment, memory)
+        self._ask(worker, self._on_prepared, asked)
+
+    def _on_prepared(self, worker: _Worker, answer: list[News] | str) -> None:
+        if isinstance(answer, str):
+            self._refuse(worker, answer)
+            return
+        for news in [] if self.workers else answer:  # What bots print as they load is told once.
+            self._tell(news)
+        self._set_tasks(worker, set())
+        self._mourned.discard(worker.node)
+        self._false_starts = 0
+
+    def _name(self, node: str) -> str:
+        return self._nodes[node].name if node in self._nodes else node[:8]
+
+    def _refuse(self, worker: _Worker, reason: str) -> None:
+        self._dismiss(worker)
+        if worker.node in self._refused:
+            return
+        refusal = f"the node {self._name(worker.node)} is refused: {reason}"
+        self._refused[worker.node] = refusal
+        if not self._room():
+            raise RunError(reason if self._cluster.name == "local" else refusal)
+        self._tell(refusal)
+
+    def _lose(self, worker: _Worker, error: Exception) -> None:
+        self._false_starts += not worker.is_ready
+        if self._false_starts > 10 + 2 * self._room() and not self.workers:
+            raise RunError(f"workers keep dying as they start. Ray says: {error}")
+        if worker.is_ready and worker.node not in self._mourned:
+            self._mourned.add(worker.node)
+            self._tell(f"lost a worker on {self._name(worker.node)}. Others will play its blocks.")
+        self._dismiss(worker)
+
+    def _dismiss(self, worker: _Worker) -> None:
+        import ray
+
+        self._results += [
+            (number, None) for round_, number in worker.tasks if round_ == self._round
+        ]
+        self._set_tasks(worker, set(), is_ready=False)
+        self._hired.remove(worker)
+        ray.kill(worker.actor)
+
+    def _room(self) -> int:
+        return sum(node.room for key, node in self._nodes.items() if key not in self._refused)
+
+    def _review(self) -> None:
+        now = self._reviewed = time.monotonic()
+        self._nodes = live_nodes(self._needs)
+        if self._called_off and now - self._called_off > _CALL_OFF_SECONDS:
+            self._called_off = 0
+            for worker in list(self._hired):
+                if any(round_ != self._round for round_, _ in worker.tasks):
+                    self._dismiss(worker)
+        # One that cannot start yet waits, which is what tells an autoscaler to add a node.
+        wanted = self._cluster.workers or max(self._room(), 1)
+        options = self._class.options(
+            num_cpus=self._needs.cpus,
+            num_gpus=self._needs.gpus,
+            memory=self._needs.memory or None,
+            label_selector=not_on(list(self._refused)),
+        )
+        for _ in range(min(wanted - len(self._hired), _HIRES_AT_A_TIME)):
+            worker = _Worker(options.remote())
+            self._hired.add(worker)
+            self._ask(worker, self._on_start, worker.actor.identify.remote())
+        if any(worker.node for worker in self._hired):
+            self._idle_since = now
+        elif now - self._idle_since > _PATIENCE_SECONDS:
+            self._idle_since = float("inf")
+            self._tell(f"waiting for a node with {self._needs} to spare.")
+
+    def _discard_shipment(self) -> None:
+        import ray
+
+        if self._shipment is not None:
+            task = ray.remote(num_cpus=0, max_retries=0)(shipping.discard)
+            nodes = {worker.node for worker in self._hired if worker.node}
+            name, self._shipment = self._shipment.name, None
+            asked = [task.options(label_selector=only_on(node)).remote(name) for node in nodes]
+            ray.wait(asked, num_returns=len(asked) or 1, timeout=3)

@@ -1,0 +1,93 @@
+"""Bots' files, sent through Ray's object store to nodes that share no disk with the driver."""
+
+import fcntl
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from tournament.bots.files.sources import Sources
+from tournament.worker.job import Job
+
+_PARCEL_BYTES = 8 << 20
+Parcel = list[tuple[str, bytes]]  # Files, or the next pieces of them.
+
+
+@dataclass(frozen=True)
+class Shipment:
+    name: str
+    homes: dict[str, str]  # Each bot's folder. Bots with the same files share one.
+    parcels: list[Any]  # Ray's references to them.
+
+
+def _pieces(sources: Sources) -> Iterator[tuple[str, bytes]]:
+    yield from sources.code.items()
+    for name in sources.data:
+        yield name, b""  # In case it is empty.
+        with (sources.home / name).open("rb") as file:
+            while piece := file.read(_PARCEL_BYTES):
+                yield name, piece
+
+
+def _parcels(folders: dict[str, Sources]) -> Iterator[Parcel]:
+    parcel: Parcel = []
+    size = 0
+    for home, sources in folders.items():
+        for name, piece in _pieces(sources):
+            parcel.append((f"{home}/{name}", piece))
+            size += len(piece)
+            if size >= _PARCEL_BYTES:
+                yield parcel
+                parcel, size = [], 0
+    yield parcel
+
+
+def send(job: Job) -> Shipment:
+    import ray
+
+    homes = {name: bot.sources.identity for name, bot in job.guests.items()}
+    folders = {homes[name]: bot.sources for name, bot in job.guests.items()}
+    return Shipment(secrets.token_hex(8), homes, [ray.put(each) for each in _parcels(folders)])
+
+
+def _folder(name: str) -> Path:
+    import ray
+
+    # Beside Ray's own files, so that what a killed run leaves goes when they do.
+    node: Any = ray._private.worker.global_worker.node
+    return Path(node.get_session_dir_path(), f"poker-tournament-{name}")
+
+
+def receive(job: Job, shipment: Shipment) -> Job:
+    """The job, with its bots' files on this node. The first worker here fetches them for all."""
+    import ray
+
+    folder = _folder(shipment.name)
+    folder.mkdir(mode=0o700, exist_ok=True)
+    whole, partial = folder / "bots", folder / "partial"
+    with (folder / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not whole.exists():
+            shutil.rmtree(partial, ignore_errors=True)
+            for reference in shipment.parcels:
+                for name, piece in ray.get(reference):
+                    (partial / name).parent.mkdir(parents=True, exist_ok=True)
+                    with (partial / name).open("ab") as file:
+                        file.write(piece)
+            for name, bot in job.guests.items():
+                for large in bot.sources.large:  # By this time, a change to it is noticed.
+                    changed = bot.sources.changed[large]
+                    os.utime(partial / shipment.homes[name] / large, ns=(changed, changed))
+            partial.rename(whole)
+    moved = {
+        name: replace(bot, sources=replace(bot.sources, stored_in=whole / shipment.homes[name]))
+        for name, bot in job.guests.items()
+    }
+    return replace(job, bots=job.bots | moved)
+
+
+def discard(name: str) -> None:
+    shutil.rmtree(_folder(name), ignore_errors=True)

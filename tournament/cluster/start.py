@@ -1,0 +1,154 @@
+"""Starting a private Ray, and joining a cluster."""
+
+import ipaddress
+import logging
+import os
+import secrets
+import shutil
+import socket
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+
+from tournament.errors import InputError, RunError, quoted
+from tournament.processes.signals import noticing, uninterrupted
+
+# Left to its defaults, Ray listens on every interface, probes cloud metadata addresses and writes
+# to the home folder. It reads some of these as it is imported, and keeps the first token it sees.
+_ENVIRONMENT = {
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # Keeps its processes on loopback, on Linux too.
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
+}
+_PRIVATE = {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex(32)}
+_LONGEST_TEMP_DIR = 24  # Ray's sockets lie under it, and a socket's path is short.
+_CONNECT_SECONDS = 10
+_TOKEN_ADVICE = "Put its token in RAY_AUTH_TOKEN, or in the file that RAY_AUTH_TOKEN_PATH names."
+
+
+def is_ray_job() -> bool:
+    return "RAY_JOB_CONFIG_JSON_ENV_VAR" in os.environ
+
+
+def _restore(variables: dict[str, str | None]) -> None:
+    for name, value in variables.items():
+        if value is None:
+            os.environ.pop(name, None)
+        else:
+            os.environ[name] = value
+
+
+def _replace(cleanup: ExitStack, owner: object, name: str, value: object) -> None:
+    if not hasattr(owner, name):
+        raise RunError(
+            f"this Ray has no {name}, so it cannot be kept on loopback. "
+            "Install the version that poker-tournament asks for, or use cluster=inline."
+        )
+    cleanup.callback(setattr, owner, name, getattr(owner, name))
+    setattr(owner, name, value)
+
+
+def _import_ray(cleanup: ExitStack, more: dict[str, str]) -> bool:
+    """False if this program is already connected to a Ray."""
+    variables = _ENVIRONMENT | more
+    cleanup.callback(_restore, {name: os.environ.get(name) for name in variables})
+    os.environ.update(variables)
+    import ray
+
+    if ray.is_initialized():
+        return False
+    # For a program that imported Ray before us.
+    _replace(cleanup, ray._private.ray_constants, "ENABLE_RAY_CLUSTER", False)
+    return True
+
+
+def _start(cpus: int | None, cleanup: ExitStack) -> None:
+    if not _import_ray(cleanup, _PRIVATE):
+        raise RunError("Ray is already running here. Use cluster=ray, or call ray.shutdown().")
+    import ray
+
+    # Ray has no setting for this.
+    _replace(cleanup, ray._private.node.Node, "start_api_server", lambda self, **_: None)
+    is_short = len(os.fsencode(tempfile.gettempdir())) <= _LONGEST_TEMP_DIR
+    scratch = tempfile.mkdtemp(prefix="poker-", dir=None if is_short else "/tmp")
+    cleanup.callback(shutil.rmtree, scratch, ignore_errors=True)
+    cleanup.callback(ray.shutdown, wait_for_processes=True)
+    ray.init(
+        address="local",
+        num_cpus=cpus,
+        include_dashboard=False,
+        resources={"TPU": 0},  # Otherwise it asks a metadata address.
+        object_store_memory=100 * 2**20,
+        _temp_dir=scratch,
+        log_to_driver=False,
+        logging_level=logging.ERROR,
+    )
+
+
+def _own_address(address: str) -> str | None:
+    """This machine's, as the head sees it. Left to find out, Ray would ask a public DNS server."""
+    if address == "auto":
+        return None
+    host, _, port = address.rpartition(":")
+    if "://" in address or not host or not port.isdecimal() or int(port) > 65535:
+        raise InputError(
+            f"cluster.address must be the head node's HOST:PORT or auto, not {quoted(address)}. "
+            "From outside the cluster, use `ray job submit`."
+        )
+    try:
+        with socket.create_connection((host.strip("[]"), int(port)), _CONNECT_SECONDS) as line:
+            own: str = line.getsockname()[0]
+    except (OSError, UnicodeError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"cluster.address: nothing answers at {address}: {cause}.") from None
+    return None if ipaddress.ip_address(own).is_loopback else own
+
+
+def _join(address: str | None, cleanup: ExitStack) -> None:
+    has_token = any(map(os.environ.get, ["RAY_AUTH_TOKEN", "RAY_AUTH_TOKEN_PATH"]))
+    has_token |= Path(os.path.expanduser("~/.ray/auth_token")).is_file()
+    mode = os.environ.get("RAY_AUTH_MODE") or ("token" if has_token else "disabled")
+    if not _import_ray(cleanup, {"RAY_AUTH_MODE": mode}):
+        return
+    import ray
+
+    address = address or os.environ.get("RAY_ADDRESS")
+    if not address:
+        raise InputError("cluster=ray needs cluster.address=HOST:PORT, or RAY_ADDRESS to be set.")
+    own = _own_address(address)
+    cleanup.callback(ray.shutdown)
+    try:
+        ray.init(address, _node_ip_address=own, log_to_driver=False, logging_level=logging.ERROR)
+    except ray.exceptions.AuthenticationError:
+        problem = "refuses this token" if has_token else "asks for a token"
+        raise InputError(f"the cluster at {address} {problem}. {_TOKEN_ADVICE}") from None
+    except (ConnectionError, RuntimeError) as error:
+        cause = " ".join(str(error.__cause__ or error).split())[:300]
+        raise InputError(
+            f"cannot join the cluster at {address}. Run this on one of its nodes, with their "
+            f"versions of Ray and Python. Ray says: {cause}"
+        ) from None
+
+
+@contextmanager
+def _connected(connect: Callable[[ExitStack], None]) -> Iterator[None]:
+    cleanup = ExitStack()
+    try:
+        connect(cleanup)
+        yield
+    finally:
+        with uninterrupted():
+            cleanup.close()
+
+
+def local_ray(cpus: int | None) -> AbstractContextManager[None]:
+    """A private Ray on loopback, which leaves no process, file or setting behind."""
+    return _connected(uninterrupted()(partial(_start, cpus)))
+
+
+def joined_ray(address: str | None) -> AbstractContextManager[None]:
+    """Raises InputError if there is no cluster there that will have us."""
+    # Ray sets a handler for SIGTERM, which `noticing` takes away again.
+    return _connected(noticing()(partial(_join, address)))

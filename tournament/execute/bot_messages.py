@@ -1,0 +1,96 @@
+"""Tells the user at once what bots do wrong and what they print, without a flood of either."""
+
+import time
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+from typing import Protocol
+
+from tournament.bots.files.lookups import Lookups, advice_on, advice_to_list, lacking
+from tournament.bots.output import Printed
+from tournament.errors import RunError, harmless
+from tournament.records.incidents import DISQUALIFIED, Incident
+from tournament.store.folder import log_paths
+from tournament.store.logs import add_to_log
+from tournament.worker.job import Job
+from tournament.worker.tasks import News
+
+MAX_TRACEBACKS = 10
+MAX_LINES = 10  # Of each bot's output,
+MAX_ALL_LINES = 100  # and of all together.
+_LONGEST_LINE = 200
+
+
+class LacksFiles(RunError):
+    """A bot has looked in its copy for a file that only the user's folder has."""
+
+
+class Listener(Protocol):
+    def progress(self, done: int, of: int, unit: str) -> None: ...
+
+    def warn(self, message: str) -> None:
+        """About the input."""
+
+    def note(self, text: str) -> None:
+        """About what happens in play."""
+
+
+class Newsdesk:
+    """With a run's folder, it keeps what each bot prints there."""
+
+    def __init__(self, job: Job, listener: Listener, run: Path | None = None) -> None:
+        self._listener, self._most = listener, job.max_log
+        self._logs = log_paths(run, job.bots) if run else {}
+        self._bots, self._began = job.guests, time.time()
+        self._told: set[tuple[str, str]] = set()
+        self._lines: Counter[str] = Counter()
+
+    def __call__(self, news: News) -> None:
+        if isinstance(news, Printed):
+            self._show(news)
+            self._keep(news)
+        elif isinstance(news, Lookups):
+            self._check_copy(news)
+        elif isinstance(news, str):
+            self._listener.note(f"warning: {harmless(news)}")
+        elif (news.bot, news.kind) not in self._told:
+            self._told.add((news.bot, news.kind))
+            self._listener.note(f"warning: {harmless(self._telling(news))}")
+
+    def _check_copy(self, news: Lookups) -> None:
+        """Raises LacksFiles. A file that has appeared since the run began is none of the bot's."""
+        sources = self._bots[news.bot].sources
+        names, apart = lacking(sources, set(news.lookups) - self._bots[news.bot].lookups)
+        if apart := self._older(apart):
+            raise LacksFiles(advice_on(news.bot, sources, apart))
+        if paths := self._older([sources.root / name for name in names]):
+            raise LacksFiles(advice_to_list(news.bot, sources, paths))
+
+    def _older(self, paths: list[Path]) -> list[Path]:
+        with suppress(OSError):
+            return [path for path in paths if path.stat().st_ctime < self._began]
+        return []
+
+    def _telling(self, incident: Incident) -> str:
+        if incident.kind == DISQUALIFIED:
+            return f"the bot {incident.bot} is disqualified: {incident.message}."
+        if len(self._told) <= MAX_TRACEBACKS:
+            return incident.story
+        return f"{incident.headline}: {incident.message.splitlines()[0][:_LONGEST_LINE]}"
+
+    def _show(self, printed: Printed) -> None:
+        bot = printed.bot
+        for line in printed.text.decode(errors="replace").splitlines()[: MAX_LINES + 1]:
+            if self._lines[bot] > MAX_LINES or self._lines.total() >= MAX_ALL_LINES:
+                return
+            self._lines[bot] += 1
+            if self._lines[bot] > MAX_LINES:
+                line = "..." + (f" more is in {self._logs[bot]}" if bot in self._logs else "")
+            else:
+                line = harmless(line[:_LONGEST_LINE])
+            self._listener.note(f"[{bot}] {line}")
+
+    def _keep(self, printed: Printed) -> None:
+        if path := self._logs.get(printed.bot):
+            with suppress(OSError):  # A full disk is the ledger's to report.
+                add_to_log(path, printed, self._most)

@@ -1,0 +1,185 @@
+"""Hands out rows in tasks of a steady duration, and gives the results back in order."""
+
+from collections import Counter
+from collections.abc import Callable, Generator, Iterator
+from heapq import heappop, heappush
+
+import numpy as np
+
+from tournament.cluster.pools import Pool
+from tournament.errors import RunError
+from tournament.execute.audit_schedule import AuditSchedule
+from tournament.records.blocks import HANDS_AN_ENTRANT
+from tournament.records.rows import Tickets, joined
+from tournament.worker.job import Job
+from tournament.worker.tasks import Known, Played, Task
+
+TASK_SECONDS = 0.25
+TASKS_A_SECOND = 200  # On a large cluster tasks grow, so that the driver gets no more than this.
+MAX_TASK_ROWS = 16_384
+TASKS_A_WORKER = 4  # In play, queued or waiting for an earlier one. This bounds the memory.
+MAX_RECORDED_HANDS = 131_072  # In all of those together, if every hand is kept.
+BATCHED_HANDS = 1024  # In a task, for each row of a batch that is drawn from whole rows.
+MAX_LOSSES = 8  # Of one task.
+
+Sieve = Callable[[Tickets], Tickets]
+
+
+def task_seconds(workers: int) -> float:
+    return max(TASK_SECONDS, workers / TASKS_A_SECOND)
+
+
+class _Pace:
+    """How many rows make a task, judged by each matchup's last."""
+
+    def __init__(self, job: Job, hands: int) -> None:
+        self._costs = np.zeros(job.format.matchups)  # Seconds a hand, or 0 until it is known.
+        self._hands_left = hands
+        self._hands = self._seconds = 0.0
+        # A batch is drawn from one task, which must be large enough however slow its bot is.
+        kinds = {bot.is_batched for bot in job.guests.values()}
+        self._by_hand = not job.rules and kinds == {True}
+        self._batch_size = job.batch_size * (True in kinds)
+        self._hands_each = job.terms.entrants * HANDS_AN_ENTRANT or 1
+        self.records_all = len(job.recorded) > MAX_RECORDED_HANDS * job.hand_numbers
+        self.most_recorded = MAX_RECORDED_HANDS / self._hands_each
+
+    def add(self, played: Played) -> None:
+        rows = played.batch.rows
+        self._costs[rows["matchup"]] = played.seconds / np.maximum(rows["hands"], 1)
+        self._hands += rows["hands"].sum()
+        self._seconds += played.seconds.sum()
+
+    def count(self, tickets: Tickets, workers: int) -> int:
+        if not self._hands:
+            return 1
+        seconds, mean = task_seconds(workers), self._seconds / self._hands
+        if workers > 1:  # Tasks shrink at the end, so that the workers finish together.
+            share = (self._hands_left - self._hands) * mean / (TASKS_A_WORKER * workers)
+            seconds = min(seconds, max(share, seconds / 16))
+        # Of new matchups, no more hands than have been timed: the first may be the quickest.
+        guess = max(mean, seconds / self._hands)
+        costs = self._costs[tickets["matchup"]]
+        costs = np.where(costs, costs, guess)
+        count = (costs * tickets["hands"]).cumsum().searchsorted(seconds, "right")
+        hands = tickets["hands"].cumsum()
+        if self._batch_size:
+            wanted = self._batch_size * (8 if self._by_hand else BATCHED_HANDS / self._hands_each)
+            wanted = min(wanted, max(self._hands_left - self._hands, 0) / workers, 4 * self._hands)
+            count = max(count, min(hands.searchsorted(wanted, "right"), self._batch_size))
+        if self.records_all:
+            most = self.most_recorded / (TASKS_A_WORKER * max(workers, 2))
+            count = min(count, hands.searchsorted(most, "right"))
+        return max(1, int(count))
+
+
+class _Line:
+    """The tickets that wait, each with its place in the order of all."""
+
+    def __init__(self, tickets: Iterator[Tickets], wanted: Sieve) -> None:
+        self._source, self._wanted = tickets, wanted
+        self._fresh = next(tickets, None)
+        self._place = 0
+        self._lookahead = 16
+        self.returned: list[tuple[int, Tickets]] = []  # A heap of those given out before.
+
+    def has_fresh(self) -> bool:
+        while self._fresh is not None:
+            self._fresh = self._wanted(self._fresh)
+            if len(self._fresh):
+                return True
+            self._fresh = next(self._source, None)
+        return False
+
+    def take(self, pace: _Pace, workers: int) -> tuple[int, Tickets]:
+        if self.returned:
+            place, tickets = heappop(self.returned)
+            count = pace.count(tickets, workers)
+            if count < len(tickets):
+                heappush(self.returned, (place + count, tickets[count:]))
+            return place, tickets[:count]
+        assert self._fresh is not None
+        while len(self._fresh) <= self._lookahead:
+            if (more := next(self._source, None)) is None:
+                break
+            self._fresh = joined([self._fresh, more])
+        count = pace.count(self._fresh[: self._lookahead], workers)
+        self._lookahead = min(2 * count + 16, MAX_TASK_ROWS)
+        tickets, self._fresh = self._fresh[:count], self._fresh[count:]
+        self._place += count
+        return self._place - count, tickets
+
+
+def play(
+    job: Job,
+    pool: Pool,
+    tickets: Iterator[Tickets],
+    hands: int,
+    known: Known,
+    wanted: Sieve = lambda tickets: tickets,
+    audits: AuditSchedule | None = None,
+) -> Generator[Played | None, None, None]:
+    """The results of the tickets, which hold about `hands` hands, or None after a wait for them.
+
+    Those that are no longer `wanted` when their turn comes are left out. How they are cut up
+    depends on timing; they do not. Closing this calls off what is in play.
+    """
+    pace, line = _Pace(job, hands), _Line(tickets, wanted)
+    running: dict[int, Task] = {}
+    finished: dict[int, Played] = {}
+    losses: Counter[int] = Counter()
+    due = hands_out = 0
+
+    def has_work() -> bool:
+        is_full = len(running) + len(finished) >= TASKS_A_WORKER * pool.workers
+        is_full |= pace.records_all and hands_out >= pace.most_recorded
+        return bool(line.returned) or (not is_full and line.has_fresh())
+
+    try:
+        while running or line.returned or line.has_fresh():
+            while pool.has_room and has_work():
+                place, taken = line.take(pace, pool.workers)
+                seconds = 4 * task_seconds(pool.workers)
+                audit = audits.audit_for(taken) if audits else None
+                running[place] = Task(taken, seconds, _own(known, taken), audit=audit)
+                hands_out += int(taken["hands"].sum())
+                pool.submit(place, running[place])
+            for place, played in pool.collect():
+                if audits is not None:
+                    audits.add(running[place], played)
+                taken = running.pop(place).tickets
+                count = 0 if played is None else len(played.batch)
+                if count < len(taken):
+                    heappush(line.returned, (place + count, taken[count:]))
+                    hands_out -= int(taken["hands"][count:].sum())
+                if played is None:
+                    losses[place] += 1
+                    _check_losses(job, taken, losses[place])
+                else:
+                    pace.add(played)
+                    finished[place] = played
+            if due not in finished:
+                yield None
+            while due in finished:
+                played = finished.pop(due)
+                due += len(played.batch)
+                hands_out -= int(played.batch.rows["hands"].sum())
+                yield played
+    finally:
+        pool.cancel()
+        if audits is not None:
+            audits.forget_tasks()
+
+
+def _own(known: Known, tickets: Tickets) -> Known:
+    rows = tickets[["block", "matchup"]].tolist() if known else []
+    return {row: known[row] for row in rows if row in known}
+
+
+def _check_losses(job: Job, tickets: Tickets, losses: int) -> None:
+    if losses >= MAX_LOSSES:
+        names = ", ".join(list(job.bots)[bot] for bot in tickets["bots"][0])
+        raise RunError(
+            f"{losses} workers in turn were lost while they had block {tickets['block'][0]} "
+            f"({names}). Their machines may be short of memory: try fewer cluster.workers."
+        )

@@ -1,0 +1,66 @@
+"""Any hand of a run, by its number."""
+
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from tournament.errors import InputError, RunError
+from tournament.execute.recording import recorded_frames
+from tournament.execute.replaying import chosen, for_replay, replay_apart
+from tournament.planning.plan import saved_plan
+from tournament.planning.sizing import UNLIMITED
+from tournament.records.rows import Results, differing
+from tournament.store.files import read_frame
+from tournament.store.hands import sound_hand_files
+from tournament.store.ledger import read_ledger
+from tournament.store.manifest import read_manifest
+from tournament.worker.job import Job
+
+
+def recall(folder: Path, number: int) -> dict[str, Any]:
+    """A hand as recorded, or else as its block plays again, which runs the run's own bots."""
+    for path in sound_hand_files(folder):
+        with suppress(RunError):  # A damaged file is as good as none.
+            if number in read_frame(path, ["hand"])["hand"]:
+                return read_frame(path).row(by_predicate=pl.col("hand") == number, named=True)
+    job = for_replay(saved_plan(folder, {"cluster": "local"}).job, range(number, number + 1))
+    job = replace(job, longest_recorded=UNLIMITED, recorded_per_event=UNLIMITED)
+    if number not in range(job.hands * job.hand_numbers):
+        span = f"they run from 0 to {job.hands - 1}" if not job.terms.entrants else _span(job)
+        raise InputError(f"there is no hand {number}: {span}.")
+    within, matchup = divmod(number // job.hand_numbers, job.format.matchups)
+    block = job.blocks.holding(within)
+    saved = _ledger_row(folder, block, matchup)
+    if saved is None:
+        status = read_manifest(folder).status
+        raise InputError(
+            f"hand {number} is not in the run's ledger (status: {status}). "
+            "A matchup that stops early leaves gaps in the numbers."
+        )
+    played = replay_apart(job, saved)
+    frame = next(recorded_frames(job, played), None)
+    if differing(played.batch.rows, saved.rows).any():
+        raise RunError(
+            f"hand {number} was not recorded, and its block ({block}) does not play the same "
+            "again. To keep the hands of a bot that does not repeat itself, use record=all."
+        )
+    if frame is None:
+        cause = f"its event had ended, and {_span(job)}" if job.terms.entrants else "too few sat in"
+        raise InputError(f"hand {number} was not dealt: {cause}.")
+    return frame.row(0, named=True)
+
+
+def _span(job: Job) -> str:
+    return f"the hands of events 0 to {job.hands - 1} start at each multiple of {job.hand_numbers}"
+
+
+def _ledger_row(folder: Path, block: int, matchup: int) -> Results | None:
+    for batch in read_ledger(folder):
+        if found := chosen(
+            batch, (batch.rows["block"] == block) & (batch.rows["matchup"] == matchup)
+        ):
+            return found
+    return None

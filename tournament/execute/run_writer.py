@@ -1,0 +1,108 @@
+"""Keeps a run's folder up to date, from wherever it was left."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from tournament.errors import RunError
+from tournament.execute.recording import recorded_frames
+from tournament.execute.scheduler import Director
+from tournament.records.rows import LedgerTotals, Results
+from tournament.store.hand_writer import RecordedHands
+from tournament.store.ledger import LedgerWriter, read_sealed_segment, segments, write_segment
+from tournament.store.manifest import Manifest
+from tournament.worker.job import Job
+from tournament.worker.tasks import Played
+
+
+class Books:
+    def __init__(self, job: Job, folder: Path, manifest: Manifest) -> None:
+        self._job, self.folder, self.manifest = job, folder, manifest
+        self.director = Director(job, manifest.earlier_rulings)
+        self.ledger = LedgerWriter(folder)
+        self.hands = RecordedHands(folder, job.format.matchups)
+        self._is_in_gap = False
+        self._has_played = False
+
+    def catch_up(self, warn: Callable[[str], object]) -> int | None:
+        """Take in the saved segments that come next.
+
+        If others lie past a damaged one, says how many rows must be played to reach them.
+        """
+        totals = self.ledger.totals
+        saved = segments(self.folder)
+        while path := saved.pop(totals.rows, None):
+            try:
+                batch = read_sealed_segment(path)
+            except RunError:
+                warn(f"{path} is damaged, so its blocks are played again.")
+                path.unlink()
+                break
+            kept, rest = batch.split(self.director.follow(batch))
+            if len(rest):
+                self._check_void(rest)
+                # Backwards, so that a kill at any point leaves the start of the ledger.
+                while saved and next(reversed(saved)) > totals.rows:
+                    saved.popitem()[1].unlink()
+                if len(kept):
+                    write_segment(self.folder, totals.rows, kept)
+                else:
+                    path.unlink()
+            totals.add(kept.rows)
+        self._take_over()
+        if next(self.director.tickets(1), None) is None:
+            # The run ends here, so nothing that lies past a gap can be reached.
+            while saved and next(reversed(saved)) > totals.rows:
+                saved.popitem()[1].unlink()
+        if gap := next((first - totals.rows for first in saved if first > totals.rows), None):
+            self._is_in_gap = True
+            return gap
+        self._is_in_gap = False
+        self.align_hands()
+        return None
+
+    def _take_over(self) -> None:
+        """Save how far any earlier rulings reach, before the ledger gets a row past them."""
+        self.director.take_over()
+        if self.manifest.earlier_rulings != self.director.earlier:
+            self.manifest.earlier_rulings = self.director.earlier
+            self.manifest.write(self.folder)
+
+    def align_hands(self) -> None:
+        """Make the recorded hands end where the ledger does."""
+        block, matchup = self.ledger.totals.last
+        self.hands.end_at(block * self._job.format.matchups + matchup + 1)
+
+    def _check_void(self, rest: Results) -> None:
+        """Saved rows may go only if a longer run has outgrown them, or a gap played otherwise."""
+        row, due = rest.rows[0], next(self.director.tickets(1), None)
+        is_short = due is not None and due["block"] == row["block"] and due["hands"] > row["hands"]
+        is_race = self._job.terms.format == "race"  # A longer one lets its candidates play longer.
+        if not (is_short or is_race or self._has_played):
+            raise RunError(f"block {row['block']} of the ledger does not follow from config.yaml.")
+
+    def add(self, played: Played) -> None:
+        first = self.director.next_row
+        batch, is_taken = self.director.accept(played.batch)
+        if self._is_in_gap and self._job.guests and len(batch):
+            self.hands.distrust(range(first, self.director.next_row))
+        for hands in recorded_frames(self._job, played, is_taken):
+            self.hands.add(hands)
+        if len(batch):
+            self.ledger.add(batch)
+        self._has_played = True
+
+    def save(self) -> None:
+        self.hands.save()  # First, so that the ledger never counts a hand that is not there.
+        self.ledger.flush()
+        record_progress(self.manifest, self.ledger.totals, self.director)
+        self.manifest.write(self.folder)
+
+
+def record_progress(manifest: Manifest, totals: LedgerTotals, director: Director) -> None:
+    manifest.digest = totals.digest
+    manifest.hands_played, manifest.decisions = totals.hands, totals.decisions
+    if stopper := director.stopper:
+        manifest.winner = stopper.winner
+        manifest.confirmed_from = stopper.confirmed_from
+        manifest.cut = stopper.cut
+        manifest.unanswered = int(stopper.playing.sum()) if manifest.stops_early else 0

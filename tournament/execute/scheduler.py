@@ -1,0 +1,231 @@
+"""Which rows a run plays. That follows from the rows before them, and never from timing."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import compress
+
+import numpy as np
+
+from tournament.execute.disqualifying import Disqualifier
+from tournament.execute.earlier_rulings import RulingsReader
+from tournament.records.incidents import Incident
+from tournament.records.rows import Results, Rows, Tickets, joined, last_of, ticket_type, tickets_of
+from tournament.stats.race import Race
+from tournament.stats.rates import Counts, Flags
+from tournament.stats.stopping import CandidateStopper, MatchupStopper, Stopper
+from tournament.store.manifest import EarlierRulings
+from tournament.worker.job import Job
+
+_ROWS_AT_A_TIME = 4096
+
+
+def _stopper(job: Job, first_block: int) -> Stopper | None:
+    if job.terms.format == "race":
+        return Race(job.terms, first_block, job.blocks)
+    if not job.terms.stops_early:
+        return None
+    if job.terms.field_size:
+        return CandidateStopper(job.terms, first_block)
+    return MatchupStopper(job.terms, first_block, job.places)
+
+
+class Director:
+    """Gives out the rows to play, takes in their results, and stops or disqualifies bots.
+
+    With `earlier` rulings, it must `follow` the saved rows and then `take_over`.
+    """
+
+    def __init__(self, job: Job, earlier: EarlierRulings | None = None) -> None:
+        self._job = job
+        self.next_row = 0  # As block * matchups + matchup.
+        self._left = np.arange(len(job.bots))
+        self._disqualifier = Disqualifier(job)
+        self.stopper = _stopper(job, 0)
+        self.disqualified: list[Incident] = []
+        self.recalls = 0  # How often the tickets that were given out have become void.
+        self.earlier = earlier
+        self._reader = RulingsReader(earlier, job.format.matchups) if earlier else None
+
+    @property
+    def hands_ahead(self) -> int:
+        """If no more matchups stop. Those that are passed over for a disqualification count."""
+        blocks, matchups = self._job.blocks, self._job.format.matchups
+        block, matchup = divmod(self.next_row, matchups)
+        playing, done = matchups, matchup
+        if self.stopper:
+            playing, done = self.stopper.playing.sum(), self.stopper.playing[:matchup].sum()
+        start, end = blocks.start(block), blocks.start(block + 1)
+        return (blocks.hands - start) * int(playing) - (end - start) * int(done)
+
+    def tickets(self, most: int | None = None, below: int | None = None) -> Iterator[Tickets]:
+        """The rows to come as things stand, up to the block `below`."""
+        job, matchups = self._job, self._job.format.matchups
+        most = job.rows if most is None else most
+        first, end = self.next_row, min(below or job.blocks.count, job.blocks.count)
+        while most > 0 and first < end * matchups and job.format.can_go_on(self._left):
+            playing = np.flatnonzero(self.stopper.playing) if self.stopper else np.arange(matchups)
+            if not len(playing):
+                return
+            stop = min(first // matchups + max(1, min(most, _ROWS_AT_A_TIME) // len(playing)), end)
+            rows = np.add.outer(np.arange(first // matchups, stop) * matchups, playing).ravel()
+            rows, first = rows[rows >= first], stop * matchups
+            if len(tickets := self._tickets_for(rows)):
+                yield tickets[:most]
+                most -= len(tickets)
+
+    def _tickets_for(self, rows: Counts) -> Tickets:
+        """For those of the rows that the bots who are left can play."""
+        job = self._job
+        if not len(rows):
+            return np.empty(0, ticket_type(job.places))
+        rows, lineups = job.format.lineups_among(rows, self._left)
+        tickets = np.empty(len(rows), ticket_type(job.places))
+        tickets["block"], tickets["matchup"] = np.divmod(rows, job.format.matchups)
+        tickets["hands"], tickets["bots"] = job.blocks.sizes(tickets["block"]), lineups
+        return tickets
+
+    def wanted(self, tickets: Tickets) -> Tickets:
+        """Those whose matchups have not stopped since they were given out."""
+        return tickets[self.stopper.playing[tickets["matchup"]]] if self.stopper else tickets
+
+    def accept(self, batch: Results) -> tuple[Results, Flags]:
+        """Take the next rows, but none of a stopped matchup and none past a recall.
+
+        Gives them with their rulings, and says of each row whether it was taken.
+        """
+        rows, recalls = batch.rows, self.recalls
+        faults = defaultdict(list)
+        for incident in batch.incidents:
+            faults[incident.row].append(incident)
+        numbers = rows["block"] * self._job.format.matchups + rows["matchup"]
+        is_taken = np.zeros(len(rows), bool)
+        incidents: list[Incident] = []
+        start = 0
+        while start < len(rows) and self.recalls == recalls:
+            taken = np.arange(start, len(rows))
+            if self.stopper:
+                look = self.stopper.next_look * self._job.format.matchups
+                taken = taken[: max(1, numbers.searchsorted(look) - start)]
+            start += len(taken)
+            if self.stopper and not self._reader:
+                taken = taken[self.stopper.playing[rows["matchup"][taken]]]
+            rulings: list[Incident] = []
+            counted = 0
+            for end, index in enumerate(taken if faults else (), 1):
+                row = divmod(int(numbers[index]), self._job.format.matchups)
+                if row in faults:
+                    self._disqualifier.add_hands(rows, taken[counted:end])
+                    counted = end
+                    kept, rulings = self._disqualifier.judge(rows[index], faults[row])
+                    incidents += kept + rulings
+                    if rulings:
+                        taken = taken[:end]
+                        break
+            self._disqualifier.add_hands(rows, taken[counted:])
+            if len(taken):
+                is_taken[taken], self.next_row = True, int(numbers[taken[-1]]) + 1
+                self._move_on(rows[taken] if self.stopper else rows, rulings)
+        finishes = list(compress(batch.finishes, is_taken))
+        return Results(rows if is_taken.all() else rows[is_taken], incidents, finishes), is_taken
+
+    def follow(self, batch: Results) -> int:
+        """Accept saved rows for as long as they are the ones to come, and say how many that was."""
+        count = 0
+        while len(batch):
+            due = self._due(batch.rows)
+            saved = tickets_of(batch.rows[: len(due)])
+            saved["hands"] = np.where(saved["hands"], saved["hands"], due["hands"])  # Given up.
+            agreed = int(np.append(saved != due, True).argmax())
+            if not agreed and self._reader:
+                self.take_over()
+                continue
+            if not agreed:
+                break
+            taken = len(self.accept(batch.split(agreed)[0])[0])
+            count, batch = count + taken, batch.split(taken)[1]
+        return count
+
+    def take_over(self) -> None:
+        """Go by this revision's stopping rule from here on, and note in `earlier` where that is."""
+        reader, stopper, self._reader = self._reader, self.stopper, None
+        if reader is None or stopper is None or self.earlier is None:
+            return
+        self.earlier = replace(self.earlier, rows=reader.rows)
+        self._overrule(reader, (self.next_row - 1) // self._job.format.matchups)
+        if (picked := stopper.confirmed_from) is not None:
+            self._look_through(reader, picked)
+            self.next_row = max(self.next_row, picked * self._job.format.matchups)
+        if next(self.tickets(1, stopper.next_look), None) is None:
+            self._look_through(reader, stopper.next_look)
+        if reader.is_over:
+            stopper.playing[:] = False
+
+    def _due(self, saved: Rows) -> Tickets:
+        """The tickets that the first of the saved rows should have, up to the next look."""
+        job, reader, stopper = self._job, self._reader, self.stopper
+        if reader is None or stopper is None:
+            coming = list(self.tickets(len(saved), stopper.next_look if stopper else None))
+            return joined(coming) if coming else tickets_of(saved[:0])
+        # Any matchup may have stopped, so the rows need only be in order.
+        saved = saved[: reader.rows_left if job.format.can_go_on(self._left) else 0]
+        numbers = saved["block"] * job.format.matchups + saved["matchup"]
+        is_in_order = (np.diff(numbers, prepend=self.next_row - 1) > 0) & (numbers < job.rows)
+        numbers = numbers[np.logical_and.accumulate(is_in_order)]
+        if len(numbers):
+            self._look_through(reader, int(saved["block"][0]))
+        return self._tickets_for(numbers[numbers < stopper.next_look * job.format.matchups])
+
+    def _look_through(self, reader: RulingsReader, last: int) -> None:
+        """Let the stopper take in the evidence before block `last`, but decide nothing."""
+        assert self.stopper is not None
+        while (block := self.stopper.next_look) <= min(last, self._job.blocks.count - 1):
+            self.stopper.look()
+            self._overrule(reader, block)
+
+    def _overrule(self, reader: RulingsReader, next_block: int) -> None:
+        assert self.stopper is not None
+        reader.overrule(self.stopper, next_block)
+        if self.disqualified and self._job.format.can_go_on(self._left):
+            self._keep_to_those_left()
+
+    def _move_on(self, rows: Rows, rulings: list[Incident]) -> None:
+        if self.stopper:
+            self.stopper.add(rows)
+        if self._reader:
+            self._reader.add(rows)
+        if rulings:
+            self._disqualify(rulings)
+        if self._reader:
+            return
+        while (stopper := self.stopper) and stopper.next_look < self._job.blocks.count:
+            if next(self.tickets(1, stopper.next_look), None) is not None:
+                return
+            before = stopper.playing.copy()
+            stopper.look()
+            is_over = not stopper.playing.any() or not self._job.format.can_go_on(self._left)
+            if is_over or (stopper.playing & ~before).any():
+                # A matchup that plays again does so from the next block.
+                self.next_row = max(self.next_row, (last_of(rows)[0] + 1) * len(before))
+                self.recalls += 1
+            if is_over:
+                return
+
+    def _disqualify(self, rulings: list[Incident]) -> None:
+        lineups, terms = self._job.format, self._job.terms
+        out = [terms.bots.index(ruling.bot) for ruling in rulings]
+        self.disqualified += rulings
+        self.recalls += 1
+        self._left = np.setdiff1d(self._left, out)
+        if self.stopper is None or not lineups.can_go_on(self._left):
+            return
+        if lineups.reseats(self._left) and (not terms.field_size or max(out) >= terms.candidates):
+            self.stopper = _stopper(self._job, rulings[0].block)  # No row so far counts.
+            if self._reader:
+                self._reader.reseat()
+        self._keep_to_those_left()
+
+    def _keep_to_those_left(self) -> None:
+        assert self.stopper is not None
+        lineups = self._job.format
+        self.stopper.keep_to(lineups.lineups_among(np.arange(lineups.matchups), self._left)[0])

@@ -1,0 +1,1 @@
+"""Games, stakes, mixes and levels, and single hands from Python."""

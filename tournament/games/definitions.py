@@ -1,0 +1,164 @@
+"""Game definitions: reading one into the engine's data."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from engine_ext.bindings.spec import MAX_PHASES, MAX_SEATS, RANKINGS, Phase, Variant
+from engine_ext.cards.notation import RANKS
+from tournament.config import checks
+from tournament.config.checks import Check, flag, list_of, one_of, one_or_list, whole
+from tournament.config.schema import TableConfig, checks_of
+from tournament.errors import InputError, unknown
+from tournament.games import soundness
+
+_cards = whole(1, 13)
+_rankings = list_of(one_of(RANKINGS), 1, 2)
+# Each phase, and the check of its argument.
+_PHASES: dict[str, Check | None] = {
+    "blinds": None,
+    "button_blind": None,
+    "bring_in": None,
+    "deal_down": _cards,
+    "deal_up": _cards,
+    "board": _cards,
+    "bet": one_of(["small", "big", "open_pair"]),
+    "draw": None,
+    "discard_to": _cards,
+    "deal_to": _cards,
+    "dice_pass": None,
+    "roll_over": _cards,
+    "arrange": None,
+    "showdown": None,
+    # These two may be written, for the reader's sake. Any game takes the config's ante, and a
+    # burn that nobody sees changes no odds.
+    "ante": None,
+    "burn": None,
+}
+_BLINDS = ("blinds", "button_blind")
+_ROLES = ("wild", "fatal", "bonus", "swap")
+
+
+@dataclass(frozen=True)
+class Definition:
+    variant: Variant  # With the deck for the fewest seats.
+    seats: range
+    blinds: str | None  # The phase that posts them.
+    source: dict[str, Any]  # What a saved config holds.
+
+    @property
+    def usual(self) -> dict[str, Any]:
+        """The game's own defaults for table keys."""
+        return dict(self.source.get("usual", {}))
+
+    def lowest_rank(self, seats: int) -> int:
+        return _lowest_rank(self.source, seats)
+
+    def variant_for(self, seats: int) -> Variant:
+        return replace(self.variant, lowest_rank=self.lowest_rank(seats))
+
+
+def _rank(key: str, value: Any) -> str:
+    name = str(value).upper().replace("10", "T")
+    if len(name) != 1 or name not in RANKS:
+        raise checks.refuse(key, "a rank: 2 to 9, T, J, Q, K or A", value)
+    return name
+
+
+def _deck(key: str, value: Any) -> str | dict[str, str]:
+    if not isinstance(value, dict):
+        return _rank(key, value)
+    return checks.record(key, value, dict.fromkeys(map(str, range(2, MAX_SEATS + 1)), _rank))
+
+
+def _lowest_rank(source: dict[str, Any], seats: int) -> int:
+    given = source.get("lowest_rank", "2")
+    if isinstance(given, dict):
+        starts = [int(start) for start in given if int(start) <= seats]
+        given = given[str(max(starts))] if starts else "2"
+    return RANKS.index(given)
+
+
+def _phase(key: str, value: Any) -> str | dict[str, Any]:
+    if isinstance(value, dict) and len(value) != 1:
+        raise checks.refuse(f"each of {key}", "a name, or one `name: value`", value)
+    name, argument = next(iter(value.items())) if isinstance(value, dict) else (str(value), None)
+    if name not in _PHASES:
+        raise unknown("phase", name, _PHASES)
+    check = _PHASES[name]
+    if (check is None) != (argument is None):
+        example = "small" if name == "bet" else 1
+        need = "takes no value" if check is None else f"needs a value, as in `{name}: {example}`"
+        raise InputError(f"the phase {name} {need}.")
+    return name if check is None else {name: check(f"value of the phase {name}", argument)}
+
+
+_KEYS: dict[str, Check] = {
+    "name": checks.label,
+    "seats": list_of(whole(2, MAX_SEATS), 2, 2),
+    "lowest_rank": _deck,
+    "rankings": lambda key, value: _rankings(key, [value] if isinstance(value, str) else value),
+    "two_and_three": flag,
+    "wild": one_or_list(_rank, 1, 4),
+    "fatal": _rank,
+    "bonus": _rank,
+    "swap": _rank,
+    "odd_chips_by_suit": flag,
+    "always_capped": flag,
+    "phases": list_of(_phase, 1, MAX_PHASES),
+    "usual": lambda key, value: checks.record(key, value, checks_of(TableConfig)),
+}
+
+
+def _read_phases(written: list[Any]) -> tuple[str | None, tuple[Phase, ...]]:
+    """The phase that posts blinds, and the rest. A bring-in joins the bet that follows it."""
+    pairs = [
+        (each, None) if isinstance(each, str) else next(iter(each.items())) for each in written
+    ]
+    pairs = [pair for pair in pairs if pair[0] not in ("ante", "burn")]
+    blinds = pairs.pop(0)[0] if pairs and pairs[0][0] in _BLINDS else None
+    phases: list[Phase] = []
+    for name, value in pairs:
+        if name != "bet":
+            phases.append(Phase(name, cards=value or 0))
+            continue
+        bring_in = bool(phases) and phases[-1].kind == "bring_in"
+        bet = Phase(name, big=value == "big", open_pair=value == "open_pair", bring_in=bring_in)
+        phases[len(phases) - bring_in :] = [bet]
+    return blinds, tuple(phases)
+
+
+def define(content: Any) -> Definition:
+    """Raises InputError for a game that cannot work."""
+    source = checks.record("variant", content, _KEYS)
+    for key in ("name", "phases"):
+        if key not in source:
+            raise InputError(f"variant.{key} is missing. A game needs a name and its phases.")
+    blinds, phases = _read_phases(source["phases"])
+    roles = {role: sum({1 << RANKS.index(r) for r in source.get(role, "")}) for role in _ROLES}
+    variant = Variant(
+        name=source["name"],
+        rankings=tuple(source.setdefault("rankings", ["high"])),
+        phases=phases,
+        two_and_three=source.get("two_and_three", False),
+        odd_chips_by_suit=source.get("odd_chips_by_suit", False),
+        wild=roles["wild"],
+        fatal=roles["fatal"],
+        bonus=roles["bonus"],
+        swap=roles["swap"],
+    )
+
+    def flaw(seats: int) -> str | None:
+        dealt = replace(variant, lowest_rank=_lowest_rank(source, seats))
+        return soundness.flaw(dealt, blinds is not None, seats)
+
+    if "seats" not in source:
+        too_many = next((seats for seats in range(3, MAX_SEATS + 1) if flaw(seats)), MAX_SEATS + 1)
+        source["seats"] = [2, too_many - 1]
+    least, most = source["seats"]
+    problem = next(filter(None, map(flaw, range(most, least - 1, -1))), None)
+    if least > most:
+        problem = f"its seats run from {least} down to {most}"
+    if problem:
+        raise InputError(f"the game {variant.name} cannot work: {problem}.")
+    variant = replace(variant, lowest_rank=_lowest_rank(source, least))
+    return Definition(variant, range(least, most + 1), blinds, source)

@@ -1,0 +1,181 @@
+"""Single hands from Python: playing one, ranking one, and equity."""
+
+import math
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from engine_ext.bindings.evaluation import compute_equity, rank_cards
+from engine_ext.bindings.game import Game
+from engine_ext.bindings.hand import Hand
+from engine_ext.bindings.values import Equity, HandRank
+from engine_ext.cards.notation import CARDS, UNKNOWN, card_numbers
+from tournament.config import checks
+from tournament.config.checks import whole
+from tournament.config.schema import TableConfig, checks_of
+from tournament.errors import InputError
+from tournament.games.stakes import shipped_game, table_for
+from tournament.records.stream_keys import fresh_seed, stream_key
+
+Cards = str | Iterable[str]
+VariantName = str | os.PathLike[str] | Mapping[str, Any]
+
+MAX_EXACT_DEALS = 200_000_000
+
+_TABLE_KEYS = checks_of(TableConfig)
+_seed = whole(0, 2**64 - 1)
+
+
+def _game(variant: VariantName, options: Mapping[str, Any] | None = None) -> Game:
+    if isinstance(variant, str) and "." not in variant and not options:
+        return shipped_game(variant)
+    return table_for({"variant": variant, **checks.record("", options or {}, _TABLE_KEYS)}).game
+
+
+def _read(game: Game, *groups: tuple[str, Cards, int]) -> list[list[int]]:
+    """Each group is what it is called, its cards, and the most that it may hold."""
+    lists = []
+    seen = set()
+    for name, cards, most in groups:
+        try:
+            numbers = card_numbers(cards)
+        except (ValueError, TypeError) as error:
+            raise InputError(f"{name}: {error}") from None
+        if len(numbers) > most:
+            raise InputError(f"{name} has {len(numbers)} cards, and may have {most} at most.")
+        for number in _known(numbers):
+            if number in seen:
+                raise InputError(f"{CARDS[number]} is given twice.")
+            if number < 4 * game.variant.lowest_rank:
+                raise InputError(f"{CARDS[number]} is not in the deck of {game.variant.name}.")
+            seen.add(number)
+        lists.append(numbers)
+    return lists
+
+
+def _known(numbers: list[int]) -> list[int]:
+    return [number for number in numbers if number != UNKNOWN]
+
+
+def _holes(name: str, hands: Sequence[Cards | None], most: int) -> list[tuple[str, Cards, int]]:
+    if isinstance(hands, str):
+        raise checks.refuse(name, 'a list, such as ["AsAh", "KdKc"]', hands)
+    return [(f"{name}[{index}]", cards or "", most) for index, cards in enumerate(hands)]
+
+
+def start_hand(
+    variant: VariantName = "holdem",
+    *,
+    stacks: Sequence[int] | None = None,
+    button: int | None = None,
+    hole: Sequence[Cards | None] = (),
+    board: Cards = "",
+    turned: Cards = "",
+    dice: Sequence[int] = (),
+    seed: int | None = None,
+    **options: Any,
+) -> Hand:
+    """Deal a hand and play it to its first decision.
+
+    `options` are the config's table keys, such as `limit` and `blinds`. The button is the last
+    seat unless given. `hole` (for each seat), `board`, `turned` (the cards that name a role's new
+    rank) and `dice` fix what comes, in order. `??`, and whatever they leave out, come from `seed`.
+    Raises InputError.
+    """
+    options = checks.record("", options, _TABLE_KEYS)
+    if stacks is not None:
+        options["stack"] = list(stacks)
+    elif len(hole) > 1 and not isinstance(options.get("stack"), list):
+        options.setdefault("seats", len(hole))
+    table = table_for({"variant": variant, **options})
+    seats, cards = len(table.stacks), table.game.variant
+    gets_more = cards.bonus or cards.has("draw", "deal_to")
+    *holes, shared, named = _read(
+        table.game,
+        *_holes("hole", hole, cards.deck_size if gets_more else cards.hole_size),
+        ("board", board, cards.board_size or cards.has("deal_up")),
+        ("turned", turned, 4 * bool(cards.swap)),
+    )
+    if len(holes) > seats:
+        raise InputError(f"hole has cards for {len(holes)} seats, at a table of {seats}.")
+    given: dict[int | str, list[int]] = dict(enumerate(holes))
+    rolls = checks.list_of(whole(1, 6), 0, seats)("dice", dice)
+    given |= {"board": shared, "turned": named, "dice": rolls}
+    button = seats - 1 if button is None else whole(0, seats - 1)("button", button)
+    seed = fresh_seed() if seed is None else _seed("seed", seed)
+    keys = stream_key(seed, "deck"), stream_key(seed, "bots")
+    return Hand(table.game, table.stacks, button, keys, given)
+
+
+def rank_hand(
+    hole: Cards,
+    board: Cards = "",
+    *,
+    variant: VariantName = "holdem",
+    low: bool = False,
+    wild: Cards | None = None,
+    **options: Any,
+) -> HandRank:
+    """The best hand in these cards, by a game's ranking; with `low`, for a split pot's low half.
+
+    `wild` says which of the cards are wild: by default, those that always are in the game.
+    `options` are table keys, such as `flush_beats_full_house`. Raises InputError.
+    """
+    game = _game(variant, options)
+    if low and len(game.variant.rankings) == 1:
+        raise InputError(f"{game.variant.name} does not split pots, so it has no low half.")
+    order = game.variant.rankings[low]
+    own, shared = map(_known, _read(game, ("hole", hole, 13), ("board", board, 5)))
+    wilds = [card for card in own + shared if game.variant.wild >> (card // 4) & 1]
+    if wild is not None:
+        (wilds,) = _read(game, ("wild", wild, 8))
+    if wilds and (order not in ("high", "eight_or_better") or game.variant.two_and_three):
+        raise InputError(f"{game.variant.name} cannot be played with wild cards.")
+    if order == "deuce_to_seven" and len(own + shared) != 5:
+        raise InputError(f"a hand in {game.variant.name} has five cards.")
+    if not own + shared:
+        raise InputError("there are no cards to rank.")
+    if game.variant.two_and_three and (len(own) < 2 or len(shared) < 3):
+        raise InputError(
+            f"{game.variant.name} plays two hole cards with three of the board. Give both, as in "
+            'rank_hand("AsKsQd2c", "Th9s4s").'
+        )
+    return rank_cards(game, low, own, shared, wilds)
+
+
+def equity(
+    hands: Sequence[Cards | None],
+    board: Cards = "",
+    *,
+    variant: VariantName = "holdem",
+    dead: Cards = "",
+    samples: int | None = None,
+    seed: int = 0,
+) -> list[Equity]:
+    """How each hand fares at a showdown: over every way to deal the rest, or over `samples` ways.
+
+    Cards left out of a hand are random too. Nobody draws, discards or is dealt an extra card.
+    Raises InputError.
+    """
+    game = _game(variant)
+    hole_size, board_size = game.variant.hole_size, game.variant.board_size
+    if game.variant.has("arrange"):
+        raise InputError(f"{game.variant.name} has no pot, and so no equity.")
+    groups = [*_holes("hands", hands, hole_size), ("board", board, board_size), ("dead", dead, 52)]
+    *holes, shared, gone = map(_known, _read(game, *groups))
+    whole(2, 10)("the number of hands", len(holes))
+    left = game.variant.deck_size - sum(map(len, [*holes, shared, gone]))
+    deals = 1
+    for needed in [*(hole_size - len(cards) for cards in holes), board_size - len(shared)]:
+        if needed > left:
+            raise InputError("too few cards are left to finish the deal.")
+        deals *= math.comb(left, needed)
+        left -= needed
+    if samples is None and deals > MAX_EXACT_DEALS:
+        raise InputError(
+            f"there are {deals:,} ways to deal the rest, and exact equity takes "
+            f"{MAX_EXACT_DEALS:,} at most. Give samples=100_000, or more cards."
+        )
+    count = 0 if samples is None else whole(1, MAX_EXACT_DEALS)("samples", samples)
+    key = stream_key(_seed("seed", seed), "equity")
+    return compute_equity(game, holes, shared, gone, count, key)

@@ -1,0 +1,1 @@
+"""From a config to a plan that is known to be playable."""

@@ -1,0 +1,150 @@
+"""From a config to a job. What is wrong with the game or a bot is found here, before any work."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from engine_ext.bindings.spec import Dealing, EventRules, RingRules
+from engine_ext.bots.builtin import REVISIONS
+from engine_ext.estimators.luck import REVISION as LUCK_REVISION
+from engine_ext.ranking import equity
+from tournament.bots.spec import GuestBot
+from tournament.config.layers import merge
+from tournament.config.roster import Entrant, roster
+from tournament.config.schema import RunConfig
+from tournament.errors import InputError
+from tournament.games.format_rules import event_rules, ring_rules
+from tournament.games.resolved import fill_resolved
+from tournament.games.structure import set_structure
+from tournament.planning.load_bots import admit
+from tournament.planning.matchups import line_up, terms_of
+from tournament.planning.preflight import Tryouts
+from tournament.planning.sizing import (
+    SAMPLE_HANDS_AN_EVENT,
+    SAMPLE_LENGTH,
+    UNLIMITED,
+    check_size,
+    event_blocks,
+    hand_blocks,
+    sample_size,
+)
+from tournament.records.stream_keys import fresh_seed, stream_key
+from tournament.store.manifest import read_manifest
+from tournament.worker.job import Job
+
+
+@dataclass(frozen=True)
+class Plan:
+    config: RunConfig  # With every default filled in.
+    job: Job
+    guest_entries: dict[tuple[str, str], GuestBot]  # One of each, by its key and name there.
+    revised: list[str]  # What has changed since the config was saved.
+    unused: list[str]  # Keys that were given, and that events have no use for.
+
+    @property
+    def warnings(self) -> list[str]:
+        changes = f"results will differ from the saved run's: {'; '.join(self.revised)}."
+        bots = self.guest_entries.values()
+        return [
+            *[changes] * bool(self.revised),
+            *(f"{key} is not used: format.events sets this run's length." for key in self.unused),
+            *(f"{name} is skipped: {why}" for name, why in self.job.terms.skipped.items()),
+            *(doubt for bot in bots for doubt in bot.doubts),
+        ]
+
+
+def make_plan(file: Path | None, overrides: Mapping[str, Any], seed: int | None = None) -> Plan:
+    """`seed` is for a config that has none. Raises InputError."""
+    config, definition = merge(file, overrides)
+    follows_bots = config.acpc_rules is None
+    config.acpc_rules = _speaks_acpc(config) if follows_bots else config.acpc_rules
+    structure = set_structure(config, definition)
+    with Tryouts(config, structure) as tryouts:
+        bots, skipped = admit(config, tryouts, file)
+    if follows_bots and config.acpc_rules != _speaks_acpc(config):  # Those bots were skipped.
+        config.acpc_rules = None
+        structure = set_structure(config, definition)
+    entrants = roster(config)
+    guests = [bot for bot in bots.values() if isinstance(bot, GuestBot)]
+
+    if config.seed is None:
+        config.seed = fresh_seed() if seed is None else seed
+    rules: RingRules | EventRules | None
+    unused = [key for key in ("hands", "match_length") if getattr(config, key)]
+    if config.format.has_events:
+        rules = event_rules(config, structure, len(bots))
+        blocks = event_blocks(config, rules, not guests)
+    else:
+        rules = ring_rules(config, structure) if config.format.name == "ring" else None
+        blocks, unused = hand_blocks(config, structure, guests), []
+    streams = "deck", "bots", "order", "luck", "lineups"
+    deck, chance, order, luck, draw = (stream_key(config.seed, name) for name in streams)
+    lineups = line_up(config, entrants, draw)
+    fill_resolved(config, definition, structure, rules)
+    job = Job(
+        structure=structure,
+        dealing=Dealing(
+            keys=(deck, chance, order, luck),
+            match_length=config.match_length or 1,
+            duplicate=config.duplicate,
+            measures_luck=bool(config.luck),
+            bank=config.clock.bank,
+            protects=config.on_timeout == "all_in_protection",
+        ),
+        rules=rules,
+        bots=bots,
+        format=lineups,
+        terms=terms_of(config, entrants, lineups, blocks, structure, rules),
+        blocks=blocks,
+        recorded=range({"none": 0, "sample": sample_size(rules), "all": UNLIMITED}[config.record]),
+        longest_recorded=SAMPLE_LENGTH if config.record == "sample" else UNLIMITED,
+        recorded_per_event=SAMPLE_HANDS_AN_EVENT if config.record == "sample" else UNLIMITED,
+        clock=config.clock,
+        disqualify=config.disqualify,
+        stops_at_fault=config.on_fault == "raise",
+        max_log=config.max_log,
+        batch_size=config.batch_size,
+        own_generators=bool(config.own_generators),
+    )
+    job.terms.isolated = {
+        name: why for name, why in (config.isolated or {}).items() if name in bots
+    }
+    job.terms.skipped = skipped
+    check_size(job)
+    entries = {
+        (e.key, e.family): bot for e in entrants if isinstance(bot := bots[e.name], GuestBot)
+    }
+    return Plan(config, job, entries, _update_revisions(config, entrants), unused)
+
+
+def _speaks_acpc(config: RunConfig) -> bool | None:
+    entries = (entrant.entry for entrant in roster(config))
+    return any(entry.get("protocol") == "acpc" for entry in entries) or None
+
+
+def saved_plan(folder: Path, overrides: Mapping[str, Any]) -> Plan:
+    """Raises InputError if this release would not play the run as it was played."""
+    plan = make_plan(folder / "config.yaml", {**overrides, "on_bad_entry": "refuse"})
+    if plan.revised:
+        version = read_manifest(folder).versions.get("poker-tournament")
+        raise InputError(
+            f"this release cannot repeat {folder}: {'; '.join(plan.revised)}. "
+            f"Use poker-tournament {version}."
+        )
+    return plan
+
+
+def _update_revisions(config: RunConfig, entrants: list[Entrant]) -> list[str]:
+    kinds = sorted({entrant.entry.get("builtin", "") for entrant in entrants})
+    current = {kind: REVISIONS[kind] for kind in kinds if kind}
+    if "equity" in kinds or "" in kinds:
+        current["equity_sampler"] = equity.REVISION
+    if config.luck:
+        current["luck"] = LUCK_REVISION
+    saved, config.revisions = config.revisions or {}, current
+    return [
+        f"{name} was at revision {saved[name]} and is now at {revision}"
+        for name, revision in current.items()
+        if saved.get(name, revision) != revision
+    ]

@@ -1,0 +1,126 @@
+"""Rows of whole blocks, and their sums for each block.
+
+Matchups share deals, so only such sums are independent.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine_ext.estimators.luck import PER_BET
+from tournament.records.rows import Rows, dealt_in, joined, regroup
+from tournament.records.run_info import Terms
+from tournament.stats.rates import Counts, Flags, Floats, Scores
+from tournament.stats.risk import swing_at_seat
+
+_CELLS = 1 << 16  # Blocks times rates, at a time.
+
+
+def add_up(cells: Counts, values: NDArray[Any], size: int) -> NDArray[Any]:
+    """Unlike `bincount`, this keeps integers exact."""
+    totals = np.zeros(size, values.dtype)
+    np.add.at(totals, cells.ravel(), np.broadcast_to(values, cells.shape).ravel())
+    return totals
+
+
+class Sheet:
+    """`won`, `hands`, `swing` and `bots` have a column for each place in a line-up.
+
+    A rate is `won` over `hands`. For events those are prizes less buy-ins, and entries.
+    `swing` is how far one deal could move `won`.
+    """
+
+    def __init__(self, rows: Rows, terms: Terms) -> None:
+        self.rows, self._terms = rows, terms
+        self.bots: Counts = np.ascontiguousarray(rows["bots"])
+        self.won: Floats = rows["chips"] - rows["luck"] * (terms.unit_chips / PER_BET)
+        self.hands: Floats = dealt_in(rows).astype(float)
+        self.swing: Floats = np.where(self.hands > 0, swing_at_seat(rows, terms)[:, None], 0)
+        if terms.entrants:
+            self.won = (rows["prizes"] - rows["entries"] * terms.unit_chips).astype(float)
+            self.hands = rows["entries"].astype(float)
+        is_first = np.diff(rows["block"], prepend=-1) != 0
+        self._block = is_first.cumsum()[:, None] - 1
+        self.blocks: Counts = rows["block"][is_first]
+        sizes = np.maximum.reduceat(rows["hands"], np.flatnonzero(is_first))
+        self.matches: Floats = sizes / terms.match_hands
+
+    def scores(self, by: Callable[[Floats], Floats]) -> Scores:
+        """`by` is one of the sums below."""
+        return Scores(by(self.won), by(self.hands), by(self.swing))
+
+    def by(self, columns: Counts, values: NDArray[Any], size: int) -> NDArray[Any]:
+        """With a row for each block."""
+        blocks = len(self.blocks)
+        return add_up(self._block * size + columns, values, blocks * size).reshape(blocks, size)
+
+    def by_bot(self, values: NDArray[Any]) -> NDArray[Any]:
+        """The field is left out."""
+        return self.by(self.bots, values, len(self._terms.bots))[:, : self._terms.candidates]
+
+    def by_pair(self, values: NDArray[Any]) -> NDArray[Any]:
+        """For each bot and opponent, the bot's values at the tables that held that opponent."""
+        bots, terms = self.bots, self._terms
+        own = bots[:, :1] if terms.field_size else bots
+        is_new = np.ones(bots.shape, bool)
+        for place in range(1, bots.shape[1]):
+            is_new[:, place] = (bots[:, :place] != bots[:, place, None]).all(axis=1)
+        counted = is_new[:, None, :] & (own[:, :, None] != bots[:, None, :])
+        cells = own[:, :, None] * len(terms.bots) + bots[:, None, :]
+        spread = values[:, : own.shape[1], None] * counted
+        size = terms.candidates * len(terms.bots)
+        return self.by(cells.reshape(len(bots), -1), spread.reshape(len(bots), -1), size)
+
+    def by_matchup(self, values: NDArray[Any]) -> NDArray[Any]:
+        seats = self.bots.shape[1]
+        cells = self.rows["matchup"][:, None] * seats + np.arange(seats)
+        return self.by(cells, values, self._terms.matchups * seats)
+
+
+def _whole_blocks(ledger: Iterable[Rows], terms: Terms, is_complete: bool) -> Iterator[Rows]:
+    held: list[Rows] = []
+    most = max(1, _CELLS // max(4 * terms.matchups, len(terms.bots) ** 2))  # Blocks.
+    # Cut at fixed places, so that float sums do not depend on when segments were written.
+    for piece in regroup(ledger, terms.matchups * most):
+        rows = joined([*held, piece]) if held else piece
+        end = len(rows)
+        if rows["matchup"][-1] != terms.matchups - 1:
+            end = int(rows["block"].searchsorted(rows["block"][-1]))
+        held = [rows[end:]] * (end < len(rows))
+        if end:
+            yield from np.split(
+                rows[:end], np.flatnonzero(np.diff(rows["block"][:end] // most)) + 1
+            )
+    if is_complete:
+        yield from held
+
+
+def counting(rows: Rows, terms: Terms, disqualified: Collection[str]) -> Flags:
+    """For each row, whether it counts: not if it holds a disqualified bot."""
+    out = np.isin(terms.bots, list(disqualified))
+    # With nobody left to be fair to, what was played may as well show.
+    is_anyone_left = not out[: terms.candidates].all() and not out[terms.candidates :].all()
+    is_fair = is_anyone_left if terms.field_size else (~out).sum() > 1
+    return np.asarray(~(out & is_fair)[rows["bots"]].any(axis=1))
+
+
+def sheets(
+    ledger: Iterable[Rows], terms: Terms, disqualified: Collection[str], is_complete: bool
+) -> Iterator[Sheet]:
+    """The rows that count. A block does once every matchup has played it."""
+    for rows in _whole_blocks(ledger, terms, is_complete):
+        if disqualified:
+            rows = rows[counting(rows, terms, disqualified)]
+        if len(rows):
+            yield Sheet(rows, terms)
+
+
+def rated_part(sheet: Sheet, terms: Terms) -> Sheet | None:
+    """Without the blocks that a race's winner was picked on, which would flatter it."""
+    if terms.winner is None:
+        return sheet
+    is_winner = sheet.bots[:, 0] == terms.bots.index(terms.winner)
+    rows = sheet.rows[~is_winner | (sheet.rows["block"] >= terms.confirmed_from)]
+    return Sheet(rows, terms) if len(rows) else None

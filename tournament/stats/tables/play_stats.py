@@ -1,0 +1,81 @@
+"""Why a bot wins: how it plays, and where its chips come from."""
+
+import numpy as np
+import polars as pl
+
+from tournament.records.rows import CASHIER, NOT_COUNTED, dealt_in, habit_columns
+from tournament.records.run_info import Terms
+from tournament.stats.block_sums import Sheet, add_up
+
+_POSITIONS = {"bot": pl.String, "position": pl.Int64, "chips": pl.Int64, "rate": pl.Float64}
+
+
+class Habits:
+    def __init__(self, terms: Terms) -> None:
+        self._terms, self._seats = terms, 0
+        self._cashier = CASHIER * (terms.format == "ring")
+        names = ["hands", "chips", *habit_columns(0), *self._cashier]
+        self._sums = {name: self._zeros() for name in names}
+
+    def _zeros(self) -> np.ndarray[tuple[int], np.dtype[np.int64]]:
+        return np.zeros(len(self._terms.bots), np.int64)
+
+    def add(self, sheet: Sheet) -> None:
+        rows, bots = sheet.rows, sheet.bots
+        if not (is_counted := rows["vpip"][:, 0] != NOT_COUNTED).all():
+            rows, bots = rows[is_counted], bots[is_counted]
+        self._seats = 0 if self._terms.entrants else bots.shape[1]
+        by_position = [f"hands_{n}" for n in range(self._seats) if self._cashier]
+        for name in ["hands", "chips", *habit_columns(self._seats), *by_position, *self._cashier]:
+            values = dealt_in(rows) if name == "hands" else rows[name]
+            total = self._sums.setdefault(name, self._zeros())
+            total += add_up(bots, values, len(total))
+
+    def _totals(self, order: list[int]) -> pl.DataFrame:
+        return pl.DataFrame({"bot": self._terms.bots} | self._sums)[order].filter(
+            pl.col("hands") > 0
+        )
+
+    def cashier(self) -> pl.DataFrame:
+        """By bot. It has no columns but in a ring game."""
+        return pl.DataFrame({name: self._sums[name] for name in self._cashier})
+
+    def play(self, order: list[int]) -> pl.DataFrame:
+        def ratio(part: pl.Expr | str, whole: str = "hands") -> pl.Expr:
+            part = pl.col(part) if isinstance(part, str) else part
+            return pl.when(pl.col(whole) > 0).then(part / pl.col(whole))
+
+        # A chip's worth changes as an event goes on.
+        scale = pl.lit(None if self._terms.entrants else self._terms.scale, pl.Float64)
+        return self._totals(order).select(
+            "bot",
+            "hands",
+            vpip=ratio("vpip"),
+            pfr=ratio("pfr"),
+            aggression=ratio("raises", "calls"),
+            all_in=ratio("all_ins"),
+            showdown=ratio("showdowns"),
+            showdown_won=ratio("showdown_wins", "showdowns"),
+            showdown_rate=ratio("showdown_chips") * scale,
+            no_showdown_rate=ratio(pl.col("chips") - pl.col("showdown_chips")) * scale,
+        )
+
+    def positions(self, order: list[int]) -> pl.DataFrame:
+        seats = self._seats
+        if not seats:
+            return pl.DataFrame(schema=_POSITIONS)
+        hands = (f"hands_{n}" if self._cashier else pl.col("hands") / seats for n in range(seats))
+        return (
+            self._totals(order)
+            .select(
+                "bot",
+                position=pl.int_ranges(seats),
+                chips=pl.concat_list(f"chips_{n}" for n in range(seats)),
+                hands=pl.concat_list(hands),
+            )
+            .explode("position", "chips", "hands")
+            .with_columns(
+                rate=(pl.col("chips") / pl.col("hands") * self._terms.scale).fill_nan(None)
+            )
+            .drop("hands")
+        )

@@ -1,0 +1,329 @@
+"""Checks that each Python bot in a worker plays as it would in a fresh process and folder.
+
+The start of a row that the worker has just played is played again. Each call goes both to the bot
+here, which has now met those deals, and to a twin that has not. Where they answer differently, the
+bot's play depends on more than its own object, and the run must isolate it.
+"""
+
+import random
+import time
+import weakref
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache, partial
+from typing import Any, Protocol
+
+import numpy as np
+
+from engine_ext.bindings.action import Action
+from engine_ext.bindings.lobby import Lobby
+from engine_ext.bindings.observation import Observation
+from engine_ext.bindings.rng import Rng
+from engine_ext.bindings.values import OPTIONAL_METHODS, OutOfTime
+from engine_ext.runners.call_slot import Watch
+from engine_ext.runners.table_runner import Croupier
+from tournament.bots.faults import ProgramFault, Reported, kind_of, one_line
+from tournament.bots.protocols.messages import (
+    Message,
+    Question,
+    action_in,
+    line_of,
+    message_in,
+    reply_to,
+)
+from tournament.bots.randomness import seed_globals
+from tournament.bots.spec import Factory
+from tournament.worker.job import Job
+from tournament.worker.tasks import Audit, Findings, Played
+from tournament.worker.twins import Twins
+
+IN_AUDIT = -2  # In place of the watch's row.
+NOT_REPEATABLE = (
+    "it does not repeat itself, as when a bot reads a clock or has a generator with no seed"
+)
+SHARES_LIBRARY = "another bot changes a library that it uses"
+KEEPS_NOTES = (
+    "it keeps something outside `self` that changes its play, "
+    "such as notes in its class, a module, a cache or a file"
+)
+_FEWEST_DEALS = 4
+_FEWEST_CALLS = 12  # Before the time can be up.
+_SECONDS_A_HAND = 0.0005  # About what it costs to ask a twin.
+_SEEDS = 256  # Both sides' global generators start each call from one of these.
+
+
+@dataclass(frozen=True)
+class PlayedRow:
+    """What it takes to play the start of a row again."""
+
+    lineup: list[int]
+    first: int
+    hands: int
+    seconds: float
+    excused: dict[tuple[int, int, int], str]
+
+
+def played_rows(job: Job, played: Played) -> Iterator[PlayedRow]:
+    """The latest first, without those that were given up."""
+    excused: defaultdict[tuple[int, int], dict[tuple[int, int, int], str]] = defaultdict(dict)
+    for each in played.batch.incidents:
+        if each.is_excused:
+            excused[each.row][each.hand // job.format.matchups, each.seat, each.step] = each.kind
+    for row, seconds in zip(played.batch.rows[::-1], played.seconds[::-1], strict=True):
+        block, matchup, hands = int(row["block"]), int(row["matchup"]), int(row["hands"])
+        if hands:
+            lineup, first = row["bots"].tolist(), job.blocks.start(block)
+            yield PlayedRow(lineup, first, hands, float(seconds), excused[block, matchup])
+
+
+class _Player(Protocol):
+    def call(self, method: str, question: Question, seed: int | None = None) -> Message: ...
+
+
+_Seat = Callable[[Rng, int], _Player]  # Makes one, with a seed for the global generators.
+
+
+class _Over(BaseException):
+    """The replay has gone far enough."""
+
+
+class _Lenient:
+    """The steward of a replay, whose faults were all counted in the real play."""
+
+    def fault(self, error: BaseException, question: object) -> None:
+        if isinstance(error, KeyboardInterrupt):
+            raise error
+        if isinstance(error, _Over | OutOfTime):
+            raise _Over
+
+    def missed(self, entrant: int) -> None:
+        """The real play has counted it."""
+
+    def reseed(self, step: int) -> None:
+        """Each call is seeded anyway."""
+
+
+@cache
+def _first_numbers(seed: int) -> tuple[float, float]:
+    return random.Random(seed).random(), float(np.random.RandomState(seed).random())
+
+
+class _Here:
+    """An object of a bot in this process. `on_globals` is called if it uses those generators."""
+
+    def __init__(
+        self, factory: Factory, on_globals: Callable[[], object], rng: Rng, seed: int
+    ) -> None:
+        self._on_globals = on_globals
+        self._bot = self._seeded(seed, factory, rng)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._bot, name)
+
+    def call(self, method: str, question: Question, seed: int | None = None) -> Message:
+        reply = self._seeded(seed or 0, reply_to, self._bot, method, question)
+        return message_in(line_of(reply))  # As a twin's arrives, with lists for tuples.
+
+    def _seeded(self, seed: int, function: Callable[..., Any], *arguments: object) -> Any:
+        seed_globals(seed)
+        try:
+            return function(*arguments)
+        finally:
+            if (random.random(), np.random.random()) != _first_numbers(seed):
+                self._on_globals()
+
+
+def _outcome(function: Callable[..., Any], *arguments: object) -> Any:
+    """What it gives, or a Reported for the error of the bot's that it raises."""
+    try:
+        return function(*arguments)
+    except (ProgramFault, OutOfTime, KeyboardInterrupt):
+        raise
+    except BaseException as error:
+        return Reported(kind_of(error), str(error) if isinstance(error, Reported) else "")
+
+
+def _comparable(outcome: Message | Reported) -> object:
+    if isinstance(outcome, Reported):
+        return outcome.kind
+    return {key: value for key, value in outcome.items() if key != "has_lookups"}
+
+
+@dataclass
+class _Comparison:
+    """Two ways to make one bot, and what has come of playing them side by side."""
+
+    first: _Seat
+    second: _Seat
+    differs: bool = False
+    trouble: str = ""  # Why the second could not play.
+    calls: int = 0
+    paired: Callable[[], object] = field(default=lambda: None)  # The one pair that is in play.
+
+    @property
+    def is_open(self) -> bool:
+        return not (self.differs or self.trouble)
+
+
+class _Pair:
+    """Stands in for a bot. The first of the two plays, and the second is only compared with it."""
+
+    def __init__(self, replay: "_Replay", comparison: _Comparison, rng: Rng) -> None:
+        self._replay, self._comparison = replay, comparison
+        self._second: _Player | None = None
+        first = _outcome(comparison.first, rng, 0)
+        if comparison.is_open and comparison.paired() is None:
+            comparison.paired = weakref.ref(self)
+            second = self._ask_second(comparison.second, rng, 0)
+            if isinstance(second, Reported) and not isinstance(first, Reported):
+                comparison.trouble = str(second)
+            elif second is not None and not isinstance(second, Reported):
+                comparison.differs = isinstance(first, Reported)
+                self._second = second
+        if isinstance(first, Reported):
+            raise first
+        self._first: _Player = first
+        for name in OPTIONAL_METHODS:
+            if getattr(first, name, None) is None:
+                setattr(self, name, None)
+
+    def _ask_second(self, function: Callable[..., Any], *arguments: object) -> Any:
+        self._replay.watch.end()  # Its own process has a clock.
+        try:
+            return _outcome(function, *arguments)
+        except ProgramFault as fault:
+            self._comparison.trouble = str(fault)
+            return None
+
+    def _call(self, method: str, question: Question) -> Message:
+        comparison = self._comparison
+        self._replay.check_time()
+        seed = comparison.calls % _SEEDS
+        comparison.calls += 1
+        first = _outcome(self._first.call, method, question, seed)
+        if self._second is not None and comparison.is_open:
+            second = self._ask_second(self._second.call, method, question, seed)
+            comparison.differs = second is not None and _comparable(first) != _comparable(second)
+        if isinstance(first, Reported):
+            raise first
+        return dict(first)
+
+    def act(self, obs: Observation) -> Action:
+        return action_in(self._call("act", obs), obs)
+
+    def _decide(self, obs: Observation) -> Action:
+        return action_in(self._call("_decide", obs), obs)
+
+    def hand_ended(self, result: Any) -> None:
+        self._call("hand_ended", result)
+
+    def choose_seat(self, lobby: Lobby) -> Any:
+        return self._call(f"choose_{lobby.decision}", lobby).get("answer")
+
+    choose_buy_in = choose_seat
+
+
+class _Replay:
+    """One playing of a row's start, which ends early once it has shown all that it can."""
+
+    def __init__(self, watch: Watch, comparisons: dict[int, _Comparison], seconds: float) -> None:
+        self.watch, self._comparisons = watch, comparisons
+        self._seconds, self._deadline = seconds, 0.0
+
+    def check_time(self) -> None:
+        now = time.perf_counter()
+        self._deadline = self._deadline or now + self._seconds  # Imports come before this.
+        calls = [each.calls for each in self._comparisons.values() if each.is_open]
+        if not calls or (now > self._deadline and max(calls) >= _FEWEST_CALLS):
+            raise _Over
+
+    def factories(self) -> dict[int, Factory]:
+        return {entrant: partial(_Pair, self, each) for entrant, each in self._comparisons.items()}
+
+
+class Auditor:
+    """A worker's audits. `new_player` makes a table with some bots replaced. Close it when done."""
+
+    def __init__(
+        self,
+        job: Job,
+        watch: Watch,
+        factories: dict[int, Factory],
+        new_player: Callable[[dict[int, Factory], object], Croupier],
+    ) -> None:
+        self._job, self._watch = job, watch
+        self._factories, self._new_player = factories, new_player
+        self._twins = Twins(job)
+
+    def close(self) -> None:
+        self._twins.close()
+
+    def audit(self, audit: Audit, rows: Iterable[PlayedRow]) -> Findings:
+        """Of those of the audit's bots that are in these rows."""
+        findings, spent = Findings(), dict.fromkeys(audit.entrants, 0.0)
+        for row in rows:
+            entrants = [e for e in set(row.lineup) if spent.get(e, audit.seconds) < audit.seconds]
+            entrants = [e for e in entrants if self._has_twin(e, findings)]
+            began = time.perf_counter()
+            if entrants:
+                self._check(row, entrants, audit.seconds * len(entrants), findings)
+            seconds = time.perf_counter() - began
+            findings.seconds += seconds
+            for entrant in entrants:
+                spent[entrant] += seconds / len(entrants)
+        return findings
+
+    def _has_twin(self, entrant: int, findings: Findings) -> bool:
+        if entrant in findings.reasons or entrant in findings.unchecked:
+            return False
+        try:
+            self._twins.load(entrant)
+        except (Reported, OutOfTime) as error:
+            sources = self._job.in_process[entrant].sources
+            findings.unchecked[entrant] = one_line(error, sources)
+        return entrant not in findings.unchecked
+
+    def _check(
+        self, row: PlayedRow, entrants: list[int], seconds: float, findings: Findings
+    ) -> None:
+        comparisons = {
+            entrant: _Comparison(
+                partial(
+                    _Here, self._factories[entrant], partial(findings.use_globals.add, entrant)
+                ),
+                partial(self._twins.seat, entrant),
+            )
+            for entrant in entrants
+        }
+        self._replay(row, comparisons, seconds)
+        for entrant, comparison in comparisons.items():
+            if comparison.differs:
+                findings.reasons[entrant] = self._reason(row, entrant, comparison.calls)
+            elif comparison.trouble:
+                findings.unchecked[entrant] = comparison.trouble
+
+    def _replay(self, row: PlayedRow, comparisons: dict[int, _Comparison], seconds: float) -> None:
+        """The hands are spread over all seatings, since a bot may remember only the last."""
+        places = len(row.lineup)
+        affordable = seconds / (2 * row.seconds / row.hands + _SECONDS_A_HAND)
+        hands = places * max(int(affordable / places), _FEWEST_DEALS)
+        replay = _Replay(self._watch, comparisons, 2 * seconds)
+        player = self._new_player(replay.factories(), _Lenient())
+        with suppress(_Over):
+            player.play(row.lineup, row.first, row.first + min(hands, row.hands), 0, 0, row.excused)
+
+    def _reason(self, row: PlayedRow, entrant: int, calls: int) -> str:
+        """Why the bot differs from its twin, found by setting the twin against other twins."""
+        seconds = 0.5 + 4 * calls * row.seconds / row.hands
+        twin = partial(self._twins.seat, entrant)
+        others = {NOT_REPEATABLE: twin}
+        if self._twins.has_company(entrant):
+            others[SHARES_LIBRARY] = partial(self._twins.seat_in_company, entrant)
+        for reason, other in others.items():
+            comparison = _Comparison(twin, other)
+            self._replay(row, {entrant: comparison}, seconds)
+            if comparison.differs:
+                return reason
+        return KEEPS_NOTES

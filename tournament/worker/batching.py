@@ -1,0 +1,151 @@
+"""Playing many tables at once, so that a BatchBot gets its decisions in batches.
+
+This is only ever a short cut. A row in which anything goes wrong is left to be played in the usual
+way, one decision at a time, and so results and incidents never depend on the batches.
+"""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cached_property, partial
+from typing import TypeVar
+
+from engine_ext.bindings.action import Action
+from engine_ext.bindings.values import OutOfTime
+from engine_ext.runners.batch_runner import Rehearsal
+from engine_ext.runners.call_slot import Watch
+from engine_ext.runners.reset_runner import BlockPlayer
+from engine_ext.runners.table_runner import Croupier
+from tournament.bots.batched import Batched, Questions
+from tournament.bots.faults import one_line
+from tournament.bots.randomness import hand_globals_to, state_of_globals
+from tournament.worker.interleaved_blocks import Abandoned, Finished, Span, interleave
+from tournament.worker.job import MAX_PROCESSES, Job
+
+IN_BATCHES = -1  # In place of the watch's row.
+_MOST_ERRORS = 20  # In one task. After that the short cut saves nothing.
+_LANE_BYTES = 16 << 20  # Of recorded hands. A row with more is played alone, and spools them.
+_Answer = TypeVar("_Answer")
+
+
+def _abandon(_: object) -> None:
+    raise Abandoned
+
+
+class Batcher:
+    """`batched` has the BatchBots that have been loaded, by entrant."""
+
+    def __init__(
+        self,
+        job: Job,
+        player: Croupier,
+        make_player: Callable[..., Croupier],
+        batched: dict[int, Batched],
+        watch: Watch,
+    ) -> None:
+        self._job, self._player, self._make_player = job, player, make_player
+        self._batched, self._watch = batched, watch
+        self._names = list(job.bots)
+        self._guests = {index for index, name in enumerate(job.bots) if name in job.guests}
+        self._uses_globals = job.own_generators  # Their numbers would depend on the order of play.
+        self._warned: set[str] = set()
+        # The rest are for the task in play.
+        self._errors: list[tuple[int, BaseException]] = []
+        self._banks: dict[int, float] = {}
+
+    def play(self, spans: dict[int, Span]) -> dict[int, bytes | Finished]:
+        """A tape of the moves, or the row itself, for those that went without a hitch."""
+        self._errors.clear()
+        spans = {i: span for i, span in spans.items() if self._batched.keys() & span.lineup}
+        self._banks = self._pooled_banks(spans)
+        is_reset, with_memory = self._job.rules is None, self._guests - self._batched.keys()
+        plain = {i: s for i, s in spans.items() if is_reset and with_memory.isdisjoint(s.lineup)}
+        done: dict[int, bytes | Finished] = {}
+        with suppress(Abandoned):
+            done |= self._rehearse(plain)
+            done |= self._interleave({i: span for i, span in spans.items() if i not in plain})
+        return done
+
+    def warnings(self, at_fault: set[str]) -> Iterator[str]:
+        """Of the bots that failed in a batch of this task, and not without it."""
+        self._warned |= at_fault
+        while self._errors:
+            entrant, error = self._errors.pop()
+            if (name := self._names[entrant]) not in self._warned:
+                self._warned.add(name)
+                cause = one_line(error, self._job.guests[name].sources)
+                yield f"{name} failed on a batch, and is asked one row at a time there. {cause}"
+
+    def _pooled_banks(self, spans: dict[int, Span]) -> dict[int, float]:
+        """A batch's time belongs to many matches, so each bot has all their banks together."""
+        job, banks = self._job, defaultdict[int, float](float)
+        each = job.terms.entrants / job.places or 1 / job.dealing.match_length
+        for span in spans.values() if job.dealing.bank else ():
+            for entrant in span.lineup:
+                banks[entrant] += (round((span.end - span.first) * each) or 1) * (
+                    job.dealing.bank or 0
+                )
+        return banks
+
+    def _timed(self, entrant: int, method: Callable[..., _Answer], *args: object) -> _Answer:
+        began = time.perf_counter()
+        if self._job.own_generators:
+            hand_globals_to(entrant)
+        self._watch.begin_batch(entrant)
+        try:
+            answer = method(*args)
+        finally:
+            is_late = self._watch.end()
+        if entrant in self._banks:
+            self._banks[entrant] -= time.perf_counter() - began
+            is_late |= self._banks[entrant] < 0
+        if is_late:
+            raise OutOfTime
+        return answer
+
+    def _report(self, entrant: int, error: BaseException) -> None:
+        if isinstance(error, KeyboardInterrupt):
+            raise error
+        self._errors.append((entrant, error))
+        if isinstance(error, OutOfTime) or len(self._errors) > _MOST_ERRORS:
+            raise Abandoned
+
+    @cached_property
+    def _rehearsal(self) -> Rehearsal:
+        assert isinstance(self._player, BlockPlayer)
+        return Rehearsal(self._player, self._job.batch_size)
+
+    def _rehearse(self, spans: dict[int, Span]) -> dict[int, bytes]:
+        """Where every hand stands alone, they are all played side by side in the engine."""
+        if not spans:
+            return {}
+        methods = {
+            n: (bot.layout, *(each and partial(self._timed, n, each) for each in bot.methods))
+            for n, bot in self._batched.items()
+        }
+        tapes = self._rehearsal.play([span[:3] for span in spans.values()], methods, self._report)
+        return {index: tape for index, tape in zip(spans, tapes, strict=True) if tape is not None}
+
+    def _interleave(self, spans: dict[int, Span]) -> dict[int, Finished]:
+        """Otherwise each row is played in order, and waits for the others at a batched decision."""
+        if not spans or self._uses_globals:
+            return {}
+        before = state_of_globals()
+        width, processes = self._job.batch_size, self._job.processes
+        width = min(width, MAX_PROCESSES // processes) if processes else width
+        done = interleave(spans, width, self._new_player, self._answer)
+        self._uses_globals = state_of_globals() != before
+        return {} if self._uses_globals else done
+
+    def _new_player(self, steward: object) -> Croupier:
+        recorder = self._job.recorder(_LANE_BYTES, _abandon)
+        return self._make_player(recorder, self._watch, steward)
+
+    def _answer(self, bot: Batched, is_choice: bool, questions: Questions) -> list[Action] | None:
+        entrant = next(entrant for entrant, each in self._batched.items() if each is bot)
+        try:
+            return self._timed(entrant, bot.answer, questions, is_choice)
+        except BaseException as error:
+            self._report(entrant, error)
+            return None

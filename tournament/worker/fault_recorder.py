@@ -1,0 +1,168 @@
+"""Turns the faults that the engine meets in a row into incidents."""
+
+from collections import Counter
+from dataclasses import replace
+from math import ceil
+from traceback import walk_tb
+
+from engine_ext.bindings.lobby import Lobby
+from engine_ext.bindings.observation import Observation
+from engine_ext.bindings.values import BankSpent, OutOfTime
+from engine_ext.runners.call_slot import Watch
+from tournament.bots.base import CHOOSERS
+from tournament.bots.fault_limits import CostlyFaults, FaultCount
+from tournament.bots.faults import describe, kind_of
+from tournament.bots.randomness import seed_globals
+from tournament.errors import RunError
+from tournament.records.incidents import (
+    DISQUALIFIED,
+    EXCUSED_KINDS,
+    KEPT,
+    KINDS,
+    MISSED,
+    Incident,
+    clipped,
+)
+from tournament.records.stream_keys import stream_key
+from tournament.worker.job import Job
+from tournament.worker.tasks import Tell
+
+
+class GivenUp(Exception):
+    """One row has had enough faults to disqualify a bot, so there is no use in finishing it."""
+
+
+def incident_at(job: Job, watch: Watch, row: tuple[int, int], kind: str) -> Incident:
+    """In the watch's latest call."""
+    hand, seat, step = watch.place
+    number = hand * job.format.matchups + row[1]
+    return Incident(list(job.bots)[watch.entrant], kind, *row, number, seat, step)
+
+
+def time_limit(job: Job, watch: Watch) -> tuple[str, float]:
+    """The key that limits the watch's latest call, and its value."""
+    if watch.place[2] < 0:
+        return "clock.load_seconds", job.clock.load_seconds
+    return "clock.seconds", job.clock.seconds
+
+
+def _hands_so_far(job: Job, block: int, number: int) -> tuple[int, int]:
+    """The event of the hand with this number, or 0, and about how many hands a bot has had.
+
+    They are counted from the start of the event or the block.
+    """
+    hand = max(number, 0) // job.format.matchups
+    if job.terms.entrants:
+        event, hand = divmod(hand, job.hand_numbers)
+        return event, ceil((hand + 1) * len(job.structure.stacks) / job.places)
+    # Hand numbers alternate between a match's seatings, which are played one after another.
+    match, hand = divmod(max(hand - job.blocks.start(block), 0), job.blocks.match_hands)
+    turn, seating = divmod(hand, job.places)
+    played = match * job.blocks.match_hands + seating * job.dealing.match_length + turn + 1
+    return 0, played * ceil(job.places / len(job.bots))
+
+
+class Steward:
+    def __init__(self, job: Job, watch: Watch, tell: Tell, is_inline: bool) -> None:
+        self._job, self._watch, self._tell, self._is_inline = job, watch, tell, is_inline
+        self._names = list(job.bots)
+        self._seen: Counter[tuple[str, str]] = Counter()
+        # The rest are for the row in play.
+        self._row = (0, 0)
+        self._count = FaultCount(job.disqualify)
+        self._costly = CostlyFaults(job.disqualify)
+        self._incidents: list[Incident] = []
+        self._untold: Counter[tuple[str, str]] = Counter()
+
+    def start_row(
+        self, row: tuple[int, int], known: list[Incident]
+    ) -> dict[tuple[int, int, int], str]:
+        """Gives the calls that are excused, each with its kind. Raises GivenUp."""
+        self._row, self._incidents = row, list(known)
+        self._count.clear()
+        self._costly.clear()
+        self._untold.clear()
+        self.reseed(-1)
+        for incident in known:
+            self._add(incident.bot, incident.kind, incident.hand)
+            if not incident.is_excused:
+                self._give_up_for(incident.bot, self._costly.add_restart(incident.bot))
+        matchups = self._job.format.matchups
+        return {
+            (each.hand // matchups, each.seat, each.step): each.kind
+            for each in known
+            if each.is_excused
+        }
+
+    def end_row(self) -> list[Incident]:
+        counted = [Incident(*key, *self._row, count=count) for key, count in self._untold.items()]
+        return sorted(self._incidents, key=lambda each: (each.hand, each.step)) + counted
+
+    def reseed(self, step: int) -> None:
+        seed_globals(stream_key(self._job.dealing.keys[1], f"{self._row[0]}:{step}"))
+
+    def fault(self, error: BaseException, obs: Observation | Lobby | None) -> None:
+        if isinstance(error, KeyboardInterrupt) and self._is_inline:
+            raise error
+        bot, kind = key = self._culprit(error), kind_of(error)
+        self._seen[key] += 1
+        if self._seen[key] <= KEPT or kind in EXCUSED_KINDS:
+            incident = self._incident(bot, error, obs)
+            if self._job.stops_at_fault:
+                raise RunError(incident.story) from error
+            self._incidents.append(incident)
+            # A timeout must be known even if this process dies before the row is done.
+            if self._seen[key] == 1 or kind in EXCUSED_KINDS:
+                self._tell(incident)
+        else:
+            self._untold[key] += 1
+        self._add(bot, kind, self._watch.place[0] * self._job.format.matchups)
+
+    def missed(self, entrant: int) -> None:
+        if self._job.disqualify.faults is None:  # A count takes in only the fault that caused it.
+            self._untold[self._names[entrant], MISSED] += 1
+
+    def _add(self, bot: str, kind: str, hand: int) -> None:
+        """Raises GivenUp if this fault puts the bot out, whatever the other rows hold."""
+        if self._count.add(bot, kind):
+            raise GivenUp
+        if KINDS[kind][1]:
+            event, hands = _hands_so_far(self._job, self._row[0], hand)
+            self._give_up_for(bot, self._costly.add(bot, kind, event, hands))
+
+    def _give_up_for(self, bot: str, reason: str | None) -> None:
+        """The row takes the ruling along, since it will have no hands to show the share."""
+        if reason is not None:
+            self._incidents.append(Incident(bot, DISQUALIFIED, *self._row, count=0, message=reason))
+            raise GivenUp
+
+    def _culprit(self, error: BaseException) -> str:
+        """One bot's signal handler can raise on another's turn."""
+        acting, bots = self._names[self._watch.entrant], self._job.guests
+        files = [frame.f_code.co_filename for frame, _ in walk_tb(error.__traceback__)]
+        for file in reversed(files) if kind_of(error) == "exception" else ():
+            for name in (acting, *bots):
+                if file in bots[name].sources.paths:
+                    return name
+        return acting
+
+    def _incident(
+        self, name: str, error: BaseException, obs: Observation | Lobby | None
+    ) -> Incident:
+        incident = replace(incident_at(self._job, self._watch, self._row, kind_of(error)), bot=name)
+        bot = self._job.guests[incident.bot]
+        called = "__init__" if incident.step < 0 else "hand_ended"
+        if obs is not None:
+            called = CHOOSERS[obs.decision or "bet"]
+        if isinstance(error, BankSpent):
+            error.args = (f"it has had clock.bank={self._job.clock.bank:g} in this match",)
+        elif isinstance(error, OutOfTime):
+            key, seconds = time_limit(self._job, self._watch)
+            error.args = (f"it took longer than {key}={seconds:g}",)
+        message, trace = describe(error, bot.sources, bot.method(called))
+        return replace(
+            incident,
+            is_excused=incident.kind in EXCUSED_KINDS,
+            message=clipped(message),
+            traceback=clipped(trace + f"\nIt was given {obs}." * (obs is not None)),
+        )

@@ -1,0 +1,78 @@
+"""Rows that are played at once, each paused at a batched bot's decision until many wait."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any, NamedTuple, NoReturn
+
+from engine_ext.bindings.action import Action
+from engine_ext.runners.table_runner import Croupier
+from tournament.bots.batched import Batched, Lane, Questions
+
+
+class Span(NamedTuple):
+    """A row, as the engine is asked for it."""
+
+    lineup: list[int]
+    first: int
+    end: int
+    record_from: int
+    record_below: int
+
+
+class Finished(NamedTuple):
+    result: bytes
+    player: Croupier  # It still has the row's recorded hands.
+
+
+class Abandoned(Exception):
+    """The work is left for the usual way of playing."""
+
+
+class _Strict:
+    """A steward that gives a row up at its first fault."""
+
+    def fault(self, error: BaseException, question: object) -> NoReturn:
+        raise error if isinstance(error, KeyboardInterrupt) else Abandoned
+
+
+def interleave(
+    spans: dict[int, Span],
+    width: int,
+    new_player: Callable[[object], Croupier],
+    answer: Callable[[Batched, bool, Questions], list[Action] | None],
+) -> dict[int, Finished]:
+    """`width` rows at a time. `answer` gives None for a batch that failed."""
+    done: dict[int, Finished] = {}
+    waiting: defaultdict[tuple[Batched, bool], list[tuple[Lane, Any]]] = defaultdict(list)
+    to_play = iter(spans.items())
+
+    def play() -> None:
+        for index, span in to_play:
+            with suppress(Abandoned):
+                player = new_player(_Strict())
+                done[index] = Finished(player.play(*span, {}), player)
+
+    def resume(lane: Lane, step: Callable[[], Any]) -> None:
+        if asked := step():
+            waiting[asked[:2]].append((lane, asked[2:]))
+
+    lanes = [Lane(play) for _ in range(min(width, len(spans)))]
+    try:
+        for lane in lanes:
+            resume(lane, lane.switch)
+        while waiting:
+            key = max(waiting, key=lambda key: len(waiting[key]))
+            asking, questions = zip(*waiting.pop(key), strict=True)
+            actions = answer(*key, list(questions))
+            del questions  # A view that nobody holds need not be copied.
+            for place, lane in enumerate(asking):
+                go_on = partial(lane.switch, actions[place]) if actions else None
+                resume(lane, go_on or partial(lane.throw, Abandoned))
+    finally:
+        for _ in to_play:
+            pass
+        for lane in filter(None, lanes):
+            lane.throw(Abandoned)
+    return done

@@ -1,0 +1,101 @@
+"""All that a worker needs. A row's result is a pure function of this."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from engine_ext.bindings.spec import Dealing, EventRules, RingRules, Structure
+from engine_ext.bindings.values import PackedHands
+from engine_ext.runners.recorder import Recorder
+from tournament.bots.kinds.isolated import IsolatedBot
+from tournament.bots.kinds.python import PythonBot
+from tournament.bots.spec import GuestBot, Venue
+from tournament.config.resources import Resources, for_all
+from tournament.config.schema import ClockConfig, DisqualifyConfig
+from tournament.formats.events import Events
+from tournament.formats.gauntlet import Gauntlet
+from tournament.formats.round_robin import RoundRobin
+from tournament.records.blocks import Blocks
+from tournament.records.rows import row_type
+from tournament.records.run_info import Terms
+
+MAX_PROCESSES = 200  # Of programs, for one worker.
+
+
+@dataclass(frozen=True)
+class Job:
+    structure: Structure
+    dealing: Dealing
+    rules: RingRules | EventRules | None  # Where stacks carry over.
+    bots: dict[str, GuestBot | dict[str, Any]]  # A built-in bot is its entry in the config.
+    format: RoundRobin | Gauntlet | Events
+    terms: Terms
+    blocks: Blocks
+    recorded: range  # The hands to keep. Hand n of matchup m is number n * matchups + m.
+    longest_recorded: int  # In cards and actions.
+    recorded_per_event: int  # How many of its first hands.
+    clock: ClockConfig
+    disqualify: DisqualifyConfig
+    stops_at_fault: bool
+    max_log: int
+    batch_size: int
+    own_generators: bool = False  # Each Python bot has its own state of the global generators.
+
+    @property
+    def places(self) -> int:
+        """In a line-up."""
+        return self.rules.bots if isinstance(self.rules, EventRules) else len(self.structure.stacks)
+
+    @property
+    def row_type(self) -> np.dtype[np.void]:
+        kind = "events" if isinstance(self.rules, EventRules) else "ring" if self.rules else "reset"
+        return row_type(self.places, kind, len(self.structure.names))
+
+    @property
+    def hand_numbers(self) -> int:
+        """That an event takes up. Blocks count events, where there are any, in place of hands."""
+        return self.rules.hand_numbers if isinstance(self.rules, EventRules) else 1
+
+    @property
+    def rows(self) -> int:
+        return self.blocks.count * self.format.matchups
+
+    @property
+    def hands(self) -> int:
+        """Or events."""
+        return self.blocks.hands * self.format.matchups
+
+    @property
+    def resources(self) -> Resources:
+        return for_all(bot.resources for bot in self.guests.values())
+
+    @property
+    def guests(self) -> dict[str, GuestBot]:
+        return {name: bot for name, bot in self.bots.items() if isinstance(bot, GuestBot)}
+
+    @property
+    def in_process(self) -> dict[int, PythonBot]:
+        """The bots that play in the worker's own process, by entrant."""
+        bots = enumerate(self.bots.values())
+        return {entrant: bot for entrant, bot in bots if type(bot) is PythonBot}
+
+    @property
+    def processes(self) -> int:
+        """The most that the programs of one row need at once."""
+        programs = sum(bot.has_own_process for bot in self.guests.values())
+        players = self.terms.entrants or self.places
+        return min(programs * -(-players // min(self.places, len(self.bots))), players)
+
+    def with_isolated(self, entrants: Iterable[int]) -> "Job":
+        names, bots = list(self.bots), self.in_process
+        moved = {names[entrant]: IsolatedBot.trusted(bots[entrant]) for entrant in entrants}
+        return replace(self, bots=self.bots | moved)
+
+    def recorder(self, piece_bytes: int, spill: Callable[[PackedHands], None]) -> Recorder:
+        limits = self.longest_recorded, self.hand_numbers, self.recorded_per_event
+        return Recorder(*limits, piece_bytes, spill)
+
+    def venue(self) -> Venue:
+        return Venue.of(self.structure, self.rules is not None, self.clock)

@@ -1,0 +1,70 @@
+"""What the driver and its workers say to each other."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine_ext.bindings.values import PackedHands
+from tournament.bots.files.lookups import Lookups
+from tournament.bots.output import Printed
+from tournament.records.incidents import Incident
+from tournament.records.rows import Results, Tickets
+from tournament.worker.spool import Piece, Spool
+
+Known = dict[tuple[int, int], list[Incident]]  # By block and matchup.
+News = Incident | Printed | Lookups | str  # Needed at once, whatever becomes of the task.
+Tell = Callable[[News], None]
+
+
+@dataclass(frozen=True)
+class Audit:
+    """A request to check some bots against fresh copies of themselves, once a task is played."""
+
+    entrants: frozenset[int]
+    seconds: float  # For each.
+
+
+@dataclass
+class Findings:
+    """What audits have found, by entrant."""
+
+    reasons: dict[int, str] = field(default_factory=dict)  # Why each must be isolated.
+    unchecked: dict[int, str] = field(default_factory=dict)  # Why a copy of each does not run.
+    use_globals: set[int] = field(default_factory=set)  # The generators of `random` or NumPy.
+    seconds: float = 0.0
+
+
+@dataclass(frozen=True)
+class Task:
+    """Rows for one worker to play."""
+
+    tickets: Tickets
+    seconds: float  # Once these have passed, the rows that are done come back without the rest.
+    known: Known = field(default_factory=dict)  # From when the rows were played before.
+    may_batch: bool = True
+    audit: Audit | None = None
+
+
+@dataclass(frozen=True)
+class Played:
+    """The results of a task's first rows: at least one, and usually all."""
+
+    batch: Results
+    seconds: NDArray[np.float64]  # For each row.
+    recorded: NDArray[np.int64]  # For each row, how many of the hands are its own.
+    hands: PackedHands  # The last of them, and usually all.
+    earlier: Spool | None = None
+    findings: Findings | None = None
+
+    def all_hands(self) -> Iterator[PackedHands]:
+        if self.earlier is not None:
+            yield from self.earlier.hands()
+        yield self.hands
+
+    def messages(self) -> "Iterator[Piece | Played]":
+        """For another process, which a spool cannot reach whole. The result is the last."""
+        if self.earlier is not None:
+            yield from self.earlier.pieces()
+        yield replace(self, earlier=None)
