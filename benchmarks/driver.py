@@ -12,7 +12,7 @@ from common import run_tournament
 from tournament.cluster.pools import Pools
 from tournament.cluster.ray_pool import RayPool
 from tournament.execute import dispatcher
-from tournament.execute.run_loop import conduct
+from tournament.execute.run_loop import play_run
 from tournament.planning.plan import make_plan
 from tournament.records.blocks import default_max_block
 
@@ -37,7 +37,7 @@ class Stopwatch:
 
 def measure(pools: Pools, blocks: int, task_seconds: float) -> tuple[int, int, float, float]:
     """Tasks, blocks, and the driver's seconds during play and after it."""
-    plan, watch = make_plan(None, W1 | {"hands": 64 * blocks}), Stopwatch()
+    plan, call_slot = make_plan(None, W1 | {"hands": 64 * blocks}), Stopwatch()
     tasks = 0
     submit = RayPool.submit
 
@@ -51,8 +51,8 @@ def measure(pools: Pools, blocks: int, task_seconds: float) -> tuple[int, int, f
         patch.object(dispatcher, "task_seconds", lambda _: task_seconds),
         patch.object(RayPool, "submit", counted),
     ):
-        conduct(plan, Path(out), pools, watch)
-    return tasks, blocks, watch.last - watch.first, time.process_time() - watch.last
+        play_run(plan, Path(out), pools, call_slot)
+    return tasks, blocks, call_slot.last - call_slot.first, time.process_time() - call_slot.last
 
 
 def main() -> None:

@@ -4,7 +4,7 @@ from contextlib import closing
 from dataclasses import replace
 
 from tournament.execute.recording import recorded_frames
-from tournament.execute.scheduler import Director
+from tournament.execute.scheduler import Scheduler
 from tournament.planning.plan import make_plan
 from tournament.records.rows import Results, joined
 from tournament.records.stream_keys import stream_key
@@ -19,30 +19,30 @@ def job_for(**keys):
 
 
 def rows_of(job, seeds):
-    """For each seed, its rows and the director that they went through."""
+    """For each seed, its rows and the scheduler that they went through."""
     for seed in seeds:
         keys = tuple(stream_key(seed, name) for name in ("deck", "bots", "order", "luck"))
-        director, pieces = Director(job), []
+        scheduler, pieces = Scheduler(job), []
         with closing(
             Worker(replace(job, dealing=replace(job.dealing, keys=keys)), print)
         ) as worker:
             while True:
-                look = director.stopper and max(director.stopper.next_look, 100)
-                if (tickets := next(director.tickets(None, look), None)) is None:
+                look = scheduler.stopper and max(scheduler.stopper.next_look, 100)
+                if (requests := next(scheduler.requests(None, look), None)) is None:
                     break
-                pieces.append(director.accept(worker.play(Task(tickets, 1e9)).batch)[0].rows)
-        yield joined(pieces), director
+                pieces.append(scheduler.accept(worker.play(Task(requests, 1e9)).batch)[0].rows)
+        yield joined(pieces), scheduler
 
 
 def rows(**keys):
     return next(rows_of(job_for(**keys), [1]))[0]
 
 
-def summary_of(job, rows, director, **terms):
-    if stopper := director.stopper:
-        terms |= {"winner": stopper.winner, "confirmed_from": stopper.confirmed_from}
+def summary_of(job, rows, scheduler, **info):
+    if stopper := scheduler.stopper:
+        info |= {"winner": stopper.winner, "confirmed_from": stopper.confirmed_from}
     return summarize(
-        lambda: [Results(rows, [])], replace(job.terms, **terms), Faults(), is_complete=True
+        lambda: [Results(rows, [])], replace(job.info, **info), Faults(), is_complete=True
     )
 
 
@@ -50,7 +50,7 @@ def hands_of(**keys):
     """Every hand of a run, as it would be recorded."""
     job = job_for(record="all", **keys)
     with closing(Worker(job, print)) as worker:
-        played = worker.play(Task(joined(list(Director(job).tickets())), 1e9))
+        played = worker.play(Task(joined(list(Scheduler(job).requests())), 1e9))
     assert not played.batch.incidents
     hands = [hand for frame in recorded_frames(job, played) for hand in frame.rows(named=True)]
     return sorted(hands, key=lambda hand: hand["hand"])

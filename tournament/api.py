@@ -8,7 +8,7 @@ from tournament.cluster.pools import Pools
 from tournament.config import checks
 from tournament.config.overrides import parse_arguments
 from tournament.execute.begin import folder_for
-from tournament.execute.run_loop import conduct
+from tournament.execute.run_loop import play_run
 from tournament.planning.plan import make_plan
 from tournament.report.page import write_report
 from tournament.report.progress import Console
@@ -35,7 +35,7 @@ def run(*args: str | os.PathLike[str] | Sequence[str] | Mapping[str, Any], **key
     plan = make_plan(arguments.file, arguments.single() | values | keys)
     with Pools() as pools, Console(is_program=True) as console:
         folder = folder_for(plan, plan.job.structure.name, pools).absolute()
-        outcome = conduct(plan, folder, pools, console)
+        outcome = play_run(plan, folder, pools, console)
     write_report(outcome)
     if outcome.manifest.status != "complete":
         raise KeyboardInterrupt(f"the hands so far are saved. To go on: {resume_command(folder)}")

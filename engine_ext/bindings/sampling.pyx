@@ -23,7 +23,7 @@ cdef struct Known:              # What a seat has seen go, and what it has only 
     int receiver, others_discarded
 
 
-cdef Known recall(const Dealer* dealer, int seat) noexcept:
+cdef Known known_to(const Dealer* dealer, int seat) noexcept:
     """Cards that were passed on are known to lie with their receiver, until it gives any up."""
     cdef Known known = Known(0, 0, -1, 0)
     cdef const Entry* entry
@@ -80,7 +80,7 @@ cdef void deal_hidden(Dealer* dealer, int own, const Known* known) noexcept:
 
 cdef void redraw(Dealer* dealer, int own) noexcept:
     cdef Public* public = &dealer.hand.public
-    cdef Known known = recall(dealer, own)
+    cdef Known known = known_to(dealer, own)
     cdef uint64_t seen = dealer.hand.hole[own].mask | public.board.mask | public.exposed
     known.passed &= ~seen
     cdef uint64_t unseen = dealer.rules.deck & ~(seen | known.passed)

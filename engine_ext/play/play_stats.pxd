@@ -14,7 +14,7 @@ cdef enum:                      # Marks on a seat's hand. A move's kind is its o
     MARKS = 32
 
 
-cdef struct Habits:             # Of one place in the line-up, in one game.
+cdef struct PlayStats:             # Of one place in the line-up, in one game.
     int64_t hands[MARKS]
     int64_t moves[RAISE + 1]                # After the first round, by `deed`.
     int64_t chips[MAX_SEATS][2]             # By seats from the button, and by showdown.
@@ -29,10 +29,10 @@ cdef inline int deed(const Public* public, Move move) noexcept nogil:
     return move.kind & (RAISE | faces_bet(public))
 
 
-cdef inline int64_t hands_with(const Habits* habits, int any_of, int all_of) noexcept:
+cdef inline int64_t hands_with(const PlayStats* play_stats, int any_of, int all_of) noexcept:
     cdef int64_t count = 0
     cdef int marks
     for marks in range(MARKS):
         if marks & any_of and marks & all_of == all_of:
-            count += habits.hands[marks]
+            count += play_stats.hands[marks]
     return count

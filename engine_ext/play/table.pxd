@@ -8,7 +8,7 @@ from engine_ext.cards.deck cimport Deck
 from engine_ext.game.dealer cimport Dealer
 from engine_ext.game.state cimport Move, Public, Setup
 from engine_ext.game.view cimport View
-from engine_ext.play.play_stats cimport Habits
+from engine_ext.play.play_stats cimport PlayStats
 from engine_ext.estimators.luck cimport Luck
 
 cdef enum:                      # Why `run_table` returned.
@@ -26,7 +26,7 @@ cdef struct Player:
     const Strategy* strategy    # NULL for a bot that is not native.
     View view
     Memory memory
-    Habits* habits
+    PlayStats* play_stats
     int marks                   # On this hand, so far.
 
 
@@ -49,7 +49,7 @@ cdef struct Table:
     bint has_protected
     int prepared                # How far each `start` has got from its `setup`.
     int64_t held_back[MAX_SEATS]  # Under all-in protection, until the hand ends.
-    uint64_t deck_key, luck_key
+    uint64_t deck_key, bot_key
     int64_t deal                # The one in play.
     Sitting sitting
     Tally tally

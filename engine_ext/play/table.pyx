@@ -59,7 +59,7 @@ cdef inline void deal_first_cards(Table* table) noexcept nogil:
 
 cdef inline void start_next_hand(Table* table) noexcept nogil:
     cdef Sitting* sitting = &table.sitting
-    cdef uint64_t luck = subkey(table.luck_key, sitting.deal)
+    cdef uint64_t luck = subkey(table.bot_key, sitting.deal)
     cdef Player* player
     cdef int seat, prepared = UNPREPARED if table.dealer.log.enabled else table.prepared
     for seat in range(table.seats):
@@ -89,15 +89,15 @@ cdef inline void tally_hand(Table* table) noexcept nogil:
     cdef uint64_t shown = public.live * several(public.live), all_in = public.live & ~public.active
     cdef size_t seats = table.seats, seat, position = seats - public.button
     cdef Tally tally = table.tally
-    cdef Habits* habits
+    cdef PlayStats* play_stats
     cdef int64_t won
     for seat in range(seats):
-        habits = table.player[seat].habits
+        play_stats = table.player[seat].play_stats
         won = public.stack[seat] - started_with[seat]
         add_to_hash(&tally, won)
         position = 0 if position == seats else position
-        habits.chips[position][shown & 1] += won
-        habits.hands[
+        play_stats.chips[position][shown & 1] += won
+        play_stats.hands[
             table.player[seat].marks + (shown & 1) * AT_SHOWDOWN
             + (won > 0) * CAME_OUT_AHEAD + (all_in & 1) * WAS_ALL_IN
         ] += 1
@@ -105,13 +105,13 @@ cdef inline void tally_hand(Table* table) noexcept nogil:
     table.tally.actions = tally.actions
     if table.luck.method:
         for seat in range(seats):
-            table.player[seat].habits.luck += table.luck.gained[seat]
+            table.player[seat].play_stats.luck += table.luck.gained[seat]
 
 
 cdef inline void tally_bet(Player* player, const Public* public, Move move) noexcept nogil:
     cdef int kind = deed(public, move)
     if public.round:
-        player.habits.moves[kind] += 1
+        player.play_stats.moves[kind] += 1
     else:
         player.marks |= kind
 

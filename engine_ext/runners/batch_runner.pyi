@@ -1,10 +1,10 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from engine_ext.runners.reset_runner import BlockPlayer
+from engine_ext.runners.reset_runner import ResetRunner
 
-class Rehearsal:
-    def __init__(self, player: BlockPlayer, batch_size: int) -> None: ...
+class BatchRunner:
+    def __init__(self, player: ResetRunner, batch_size: int) -> None: ...
     def play(
         self,
         rows: list[tuple[Sequence[int], int, int]],

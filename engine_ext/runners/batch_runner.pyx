@@ -10,7 +10,7 @@ from cpython.mem cimport PyMem_Free, PyMem_Realloc
 from libc.stdint cimport int64_t
 
 from engine_ext.bindings.batch cimport Batch
-from engine_ext.runners.reset_runner cimport BlockPlayer
+from engine_ext.runners.reset_runner cimport ResetRunner
 from engine_ext.runners.table_runner cimport allocate, game_at, put_game
 from engine_ext.bindings.game cimport Game
 from engine_ext.bots.choices cimport default_move
@@ -18,7 +18,7 @@ from engine_ext.cards.card cimport MAX_SEATS
 from engine_ext.game.dealer cimport Dealer
 from engine_ext.game.events cimport free_log
 from engine_ext.game.state cimport BRINGING_IN, Move, is_betting
-from engine_ext.play.play_stats cimport Habits
+from engine_ext.play.play_stats cimport PlayStats
 from engine_ext.play.match cimport Order, draw_order, plan_sitting
 from engine_ext.play.table cimport (
     NEEDS_MOVE, Player, Sitting, Table, fill_setups, give_move, run_table
@@ -33,7 +33,7 @@ cdef enum:
     IDLE = -1
 
 
-cdef struct Lane:
+cdef struct OpenTable:
     int entrant[MAX_SEATS]
     int game, row
     int64_t hand                # Counted through all the rows, in the order that they are played.
@@ -46,7 +46,7 @@ cdef struct Note:
 
 
 cdef inline void fetch_early(const Table* table) noexcept:
-    """The lanes together outgrow the cache."""
+    """The tables together outgrow the cache."""
     cdef const char* start = <const char*>&table.dealer.hand
     cdef int offset
     for offset in range(0, <const char*>&table.dealer.hand.public.step - start, 64):
@@ -65,14 +65,14 @@ cdef inline void fetch_early(const Table* table) noexcept:
 
 @cython.final
 @cython.auto_pickle(False)
-cdef class Rehearsal:
-    cdef BlockPlayer player
-    cdef Lane* lanes
-    cdef int* questions         # By lane: twice the entrant, and one more for a choice; or IDLE.
-    cdef Lane** asked
+cdef class BatchRunner:
+    cdef ResetRunner player
+    cdef OpenTable* tables
+    cdef int* questions         # By table: twice the entrant, and one more for a choice; or IDLE.
+    cdef OpenTable** asked
     cdef Move* moves
-    cdef int batch_size, lane_count
-    cdef Habits unused
+    cdef int batch_size, table_count
+    cdef PlayStats unused
     cdef list games
     # The rest are for the rows in play.
     cdef list rows, starts
@@ -88,29 +88,29 @@ cdef class Rehearsal:
     cdef Order order
     cdef Sitting sitting
 
-    def __cinit__(self, BlockPlayer player not None, int batch_size):
+    def __cinit__(self, ResetRunner player not None, int batch_size):
         cdef Table* table
         cdef int index, seat
         self.player, self.batch_size = player, batch_size
         self.games = [by_size[player.places] for by_size in player.games[0]]
-        self.lanes = <Lane*>allocate(2 * batch_size, sizeof(Lane))
-        self.lane_count = 2 * batch_size  # So that each of two bots gets full batches.
-        self.questions = <int*>allocate(self.lane_count, sizeof(int))
-        self.asked = <Lane**>allocate(batch_size, sizeof(Lane*))
+        self.tables = <OpenTable*>allocate(2 * batch_size, sizeof(OpenTable))
+        self.table_count = 2 * batch_size  # So that each of two bots gets full batches.
+        self.questions = <int*>allocate(self.table_count, sizeof(int))
+        self.asked = <OpenTable**>allocate(batch_size, sizeof(OpenTable*))
         self.moves = <Move*>allocate(batch_size, sizeof(Move))
-        for index in range(self.lane_count):
-            self.lanes[index].game, table = -1, &self.lanes[index].table
+        for index in range(self.table_count):
+            self.tables[index].game, table = -1, &self.tables[index].table
             table.seats = player.places
             table.dealer.log.enabled = table.dealer.log.skips_cards = True
-            table.deck_key, table.luck_key = player.table.deck_key, player.table.luck_key
+            table.deck_key, table.bot_key = player.table.deck_key, player.table.bot_key
             for seat in range(player.places):
-                table.player[seat].habits = &self.unused
+                table.player[seat].play_stats = &self.unused
 
     def __dealloc__(self):
         cdef int index
-        for index in range(self.lane_count):
-            free_log(&self.lanes[index].table.dealer.log)
-        PyMem_Free(self.lanes)
+        for index in range(self.table_count):
+            free_log(&self.tables[index].table.dealer.log)
+        PyMem_Free(self.tables)
         PyMem_Free(self.questions)
         PyMem_Free(self.asked)
         PyMem_Free(self.moves)
@@ -130,15 +130,15 @@ cdef class Rehearsal:
         self.row, self.hand, self.note_count = -1, 0, 0
         self.seating, self.match, self.last_match = self.player.places - 1, 0, 0
         self.sitting.hands = 0
-        for index in range(self.lane_count):
-            self.abandon(&self.lanes[index])
+        for index in range(self.table_count):
+            self.abandon(&self.tables[index])
         index = 0
-        while idle < self.lane_count:
+        while idle < self.table_count:
             idle += 1
             if self.questions[index] != IDLE:
                 idle, index = 0, self.ask(index, report)
                 PyErr_CheckSignals()
-            index = (index + 1) % self.lane_count
+            index = (index + 1) % self.table_count
         return self.tapes()
 
     cdef bint next_sitting(self) except -1:
@@ -162,79 +162,79 @@ cdef class Rehearsal:
         self.turn = self.match * self.player.schedule.length
         return True
 
-    cdef bint start_hand(self, Lane* lane) except -1:
-        cdef Table* table = &lane.table
+    cdef bint start_hand(self, OpenTable* each) except -1:
+        cdef Table* table = &each.table
         cdef int seats = table.seats, seat, game
         while self.sitting.hands <= 0:
             if not self.next_sitting():
                 return False
-        if (game := game_at(self.player, self.turn)) != lane.game:
+        if (game := game_at(self.player, self.turn)) != each.game:
             put_game(table, <Game>self.games[game], None)
             fill_setups(table, self.player.stacks)
-            lane.game = game
+            each.game = game
         for seat in range(seats):
-            lane.entrant[seat] = self.lineup[self.order.place[(seat + self.seating) % seats]]
-            table.player[seat].strategy = self.player.strategies[lane.entrant[seat]]
+            each.entrant[seat] = self.lineup[self.order.place[(seat + self.seating) % seats]]
+            table.player[seat].strategy = self.player.strategies[each.entrant[seat]]
         if self.player.game_count > 1:
             self.sitting.button = self.player.button_at(self.turn)
         table.sitting = Sitting(1, self.sitting.deal, 0, self.sitting.button, 0)
-        lane.row, lane.hand = self.row, self.hand
+        each.row, each.hand = self.row, self.hand
         self.hand, self.turn = self.hand + 1, self.turn + 1
         self.sitting.hands -= 1
         self.sitting.deal += self.sitting.deal_step
         self.sitting.button = self.sitting.button + 1 if self.sitting.button + 1 < seats else 0
         return True
 
-    cdef int abandon(self, Lane* lane) except -1:
-        lane.table.in_hand = False
-        lane.table.sitting.hands = 0
-        return self.advance(lane)
+    cdef int abandon(self, OpenTable* each) except -1:
+        each.table.in_hand = False
+        each.table.sitting.hands = 0
+        return self.advance(each)
 
-    cdef int advance(self, Lane* lane) except -1:
+    cdef int advance(self, OpenTable* each) except -1:
         """To the next decision that is a batched bot's to make."""
         cdef const Player* player
         cdef int entrant
         cdef bint is_bet
         while True:
-            if run_table(&lane.table) != NEEDS_MOVE:
-                if not self.start_hand(lane):
-                    self.questions[lane - self.lanes] = IDLE
+            if run_table(&each.table) != NEEDS_MOVE:
+                if not self.start_hand(each):
+                    self.questions[each - self.tables] = IDLE
                     return 0
                 continue
-            player = &lane.table.player[lane.table.dealer.hand.public.actor]
-            entrant, is_bet = lane.entrant[player.view.seat], is_betting(player.view.public)
+            player = &each.table.player[each.table.dealer.hand.public.actor]
+            entrant, is_bet = each.entrant[player.view.seat], is_betting(player.view.public)
             if player.view.public.decision != BRINGING_IN and (is_bet or self.chooses[entrant]):
-                self.questions[lane - self.lanes] = 2 * entrant + (not is_bet)
+                self.questions[each - self.tables] = 2 * entrant + (not is_bet)
                 return 0
-            self.make(lane, default_move(&player.view))
+            self.make(each, default_move(&player.view))
 
-    cdef inline bint make(self, Lane* lane, Move move) except -1:
+    cdef inline bint make(self, OpenTable* each, Move move) except -1:
         cdef Note* notes
         if self.note_count == self.note_room:
             notes = <Note*>PyMem_Realloc(self.notes, (2 * self.note_room + 4096) * sizeof(Note))
             if notes == NULL:
                 raise MemoryError
             self.notes, self.note_room = notes, 2 * self.note_room + 4096
-        self.notes[self.note_count].hand, self.notes[self.note_count].move = lane.hand, move
+        self.notes[self.note_count].hand, self.notes[self.note_count].move = each.hand, move
         self.note_count += 1
-        return give_move(&lane.table, move)
+        return give_move(&each.table, move)
 
     cdef int ask(self, int first, object report) except -1:
-        """The lanes with the same question as the `first`. Returns the last that was looked at."""
+        """The tables with the same question as the `first`. Returns the last that was looked at."""
         cdef int question = self.questions[first], index = first, step
         cdef Batch batch = Batch.__new__(Batch)
         cdef Player* player
         cdef Dealer* dealer
-        cdef Lane* lane
+        cdef OpenTable* each
         layout, *methods = self.methods[question >> 1]
         batch.reserve(layout, self.batch_size)
-        for step in range(self.lane_count):
-            index = first + step - self.lane_count * (first + step >= self.lane_count)
+        for step in range(self.table_count):
+            index = first + step - self.table_count * (first + step >= self.table_count)
             if self.questions[index] == question:
-                lane = &self.lanes[index]
-                self.asked[batch.size], dealer = lane, &lane.table.dealer
-                player = &lane.table.player[dealer.hand.public.actor]
-                batch.add(&player.view, &dealer.log, &player.memory.stream.state, lane.game)
+                each = &self.tables[index]
+                self.asked[batch.size], dealer = each, &each.table.dealer
+                player = &each.table.player[dealer.hand.public.actor]
+                batch.add(&player.view, &dealer.log, &player.memory.stream.state, each.game)
                 if batch.size == self.batch_size:
                     break
         cdef bint has_failed = False
@@ -244,15 +244,15 @@ cdef class Rehearsal:
             has_failed = True
             report(question >> 1, error)
         for step in range(batch.size):
-            lane = self.asked[step]
+            each = self.asked[step]
             fetch_early(&self.asked[min(step + 1, batch.size - 1)].table)
-            if not has_failed and self.make(lane, self.moves[step]):
-                self.advance(lane)
+            if not has_failed and self.make(each, self.moves[step]):
+                self.advance(each)
                 continue
             if not has_failed:
                 report(question >> 1, IllegalAction("an action was not legal"))
-            self.failed.add(lane.row)
-            self.abandon(lane)
+            self.failed.add(each.row)
+            self.abandon(each)
         return index
 
     cdef list tapes(self):

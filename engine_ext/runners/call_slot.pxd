@@ -11,7 +11,7 @@ cdef struct Call:               # The latest call into a bot's Python code.
     double allowance            # In seconds, if a bank leaves less than the clock does; else 0.
 
 
-cdef class Watch:
+cdef class CallSlot:
     cdef unsigned char[::1] memory
     cdef Call* call
     cdef public bint is_guarding

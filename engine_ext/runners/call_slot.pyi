@@ -1,8 +1,8 @@
 from mmap import mmap
 
-WATCH_BYTES: int
+CALL_SLOT_BYTES: int
 
-class Watch:
+class CallSlot:
     is_guarding: bool
     row: int
     def __init__(self, memory: mmap | None = None) -> None: ...

@@ -9,16 +9,16 @@ cdef extern from "<signal.h>" nogil:
     ctypedef size_t pthread_t
     int pthread_kill(pthread_t thread, int number)
 
-WATCH_BYTES = sizeof(Call)
+CALL_SLOT_BYTES = sizeof(Call)
 
 
 @cython.final
 @cython.auto_pickle(False)
-cdef class Watch:
+cdef class CallSlot:
     def __cinit__(self, memory=None):
         self.memory = bytearray(sizeof(Call)) if memory is None else memory
         if <size_t>len(self.memory) < sizeof(Call):
-            raise ValueError("the memory is too small for a watch")
+            raise ValueError("the memory is too small for a call slot")
         self.call = <Call*>&self.memory[0]
 
     @property

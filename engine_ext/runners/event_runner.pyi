@@ -1,5 +1,5 @@
-from engine_ext.runners.table_runner import Croupier
+from engine_ext.runners.table_runner import TableRunner
 
-class EventPlayer(Croupier):
+class EventRunner(TableRunner):
     @property
     def finishes(self) -> bytes: ...

@@ -10,9 +10,9 @@ from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memset
 
 from engine_ext.runners.table_runner cimport (
-    Croupier, allocate, game_at, players_of, seat_player, use_game
+    TableRunner, allocate, game_at, players_of, seat_player, use_game
 )
-from engine_ext.runners.python_seat cimport Guest
+from engine_ext.runners.python_seat cimport PythonSeat
 from engine_ext.cards.bits cimport bit
 from engine_ext.cards.card cimport MAX_SEATS
 from engine_ext.cards.rng cimport Stream, below, subkey
@@ -30,7 +30,7 @@ from engine_ext.bindings.values import EventState
 
 @cython.final
 @cython.auto_pickle(False)
-cdef class EventPlayer(Croupier):
+cdef class EventRunner(TableRunner):
     cdef Floor floor
     cdef Entrant* entrant
     cdef Exit* exits            # Those who have gone out in this round.
@@ -127,9 +127,9 @@ cdef class EventPlayer(Croupier):
                     entrant.finish = Finish(
                         self.lineup[entrant.place], number * self.floor.chairs + chair, 0, 0, 0
                     )
-                    if self.has_guests:
-                        guest = self.admit(entrant.place, player, subkey(key, player))
-                        self.sitters[player] = guest
+                    if self.has_python:
+                        py_seat = self.admit(entrant.place, player, subkey(key, player))
+                        self.sitters[player] = py_seat
         return 0
 
     cdef int play_event(self, int64_t event) except -1:
@@ -139,14 +139,14 @@ cdef class EventPlayer(Croupier):
         cdef int level = 0, index, number
         self.host.number_offset = event * self.hand_numbers
         self.fill_field(match, event - match * self.places, draw)
-        self.register(subkey(~self.table.luck_key, deal))
+        self.register(subkey(~self.table.bot_key, deal))
         while self.floor.players > 1:
             if not left:
                 level += 1
                 if level == self.levels:
                     break
                 left = self.level_hands[level]
-            if self.has_guests:
+            if self.has_python:
                 self.state = self.state_now(level, left)
             self.exit_count = 0
             for index in range(self.floor.tables):
@@ -177,7 +177,7 @@ cdef class EventPlayer(Croupier):
     cdef inline int deal(self, int number, int level, int game, int64_t deal) except -1:
         cdef Felt* table = &self.floor.table[number]
         cdef Entrant* entrant
-        cdef Guest guest
+        cdef PythonSeat py_seat
         cdef int seat, player
         use_game(self, level, game, table.size)
         cdef Positions positions = self.move_blinds(table)
@@ -188,9 +188,9 @@ cdef class EventPlayer(Croupier):
             entrant.had_big_blind = self.label.chair[seat] == positions.big
             entrant.finish.hands += 1
             setup.stack[seat] = entrant.stack
-            guest = <Guest>self.sitters[player] if self.has_guests else None
-            seat_player(self, seat, entrant.place, guest)
-        if self.has_guests:
+            py_seat = <PythonSeat>self.sitters[player] if self.has_python else None
+            seat_player(self, seat, entrant.place, py_seat)
+        if self.has_python:
             self.host.company = players_of(self), self.state
         self.label.table = number
         self.play_hand(setup.button, deal)
@@ -206,7 +206,7 @@ cdef class EventPlayer(Croupier):
         for seat in range(setup.seats):
             self.entrant[self.label.player[seat]].stack = stacks[seat]
             if self.game_count > 1:
-                self.table.player[seat].habits.bets_won += (
+                self.table.player[seat].play_stats.bets_won += (
                     (stacks[seat] - setup.stack[seat]) * LUCK_PER_BET
                     // self.table.dealer.rules.small_bet
                 )
@@ -218,12 +218,12 @@ cdef class EventPlayer(Croupier):
         self.exit_count += out
 
     cdef int award(self, int ahead) except -1:
-        cdef Guest guest
+        cdef PythonSeat py_seat
         cdef int index
         award_places(self.entrant, self.exits, self.exit_count, ahead, self.paid_to)
-        for index in range(self.exit_count * self.has_guests):
-            if (guest := self.sitters[self.exits[index].player]) is not None:
-                guest.stand_up()
+        for index in range(self.exit_count * self.has_python):
+            if (py_seat := self.sitters[self.exits[index].player]) is not None:
+                py_seat.stand_up()
         return 0
 
     cdef int award_by_chips(self) except -1:

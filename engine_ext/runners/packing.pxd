@@ -1,6 +1,6 @@
 from libc.stdint cimport int64_t
 
-from engine_ext.play.play_stats cimport Habits
+from engine_ext.play.play_stats cimport PlayStats
 from engine_ext.play.table cimport Tally
 
 
@@ -10,4 +10,4 @@ cdef struct Shape:
     int64_t small_bet           # 0 in an event, where it rises.
 
 
-cdef bytes packed_row(const Tally* tally, const Habits* habits, Shape shape)
+cdef bytes packed_row(const Tally* tally, const PlayStats* play_stats, Shape shape)

@@ -17,39 +17,41 @@ cdef inline int64_t* add(int64_t* cell, const Shape* shape, int64_t value) noexc
     return cell + shape.places
 
 
-cdef void add_habits(int64_t* cell, const Habits* habits, const Shape* shape, int game) noexcept:
-    cdef int64_t won = 0, shown = 0, hands = 0, bets = habits.bets_won
+cdef void add_play_stats(
+    int64_t* cell, const PlayStats* play_stats, const Shape* shape, int game
+) noexcept:
+    cdef int64_t won = 0, shown = 0, hands = 0, bets = play_stats.bets_won
     cdef int index
     for index in range(shape.positions or MAX_SEATS):
-        won += habits.chips[index][0] + habits.chips[index][1]
-        shown += habits.chips[index][1]
+        won += play_stats.chips[index][0] + play_stats.chips[index][1]
+        shown += play_stats.chips[index][1]
     for index in range(MARKS):
-        hands += habits.hands[index]
+        hands += play_stats.hands[index]
     cell = add(cell, shape, won)
-    cell = add(cell, shape, habits.luck)
-    cell = add(cell, shape, hands_with(habits, CALLED_FIRST_ROUND | RAISED_FIRST_ROUND, 0))
-    cell = add(cell, shape, hands_with(habits, RAISED_FIRST_ROUND, 0))
-    cell = add(cell, shape, habits.moves[<int>RAISE])
-    cell = add(cell, shape, habits.moves[<int>CALL])
-    cell = add(cell, shape, hands_with(habits, AT_SHOWDOWN, 0))
-    cell = add(cell, shape, hands_with(habits, AT_SHOWDOWN, CAME_OUT_AHEAD))
-    cell = add(cell, shape, hands_with(habits, WAS_ALL_IN, 0))
+    cell = add(cell, shape, play_stats.luck)
+    cell = add(cell, shape, hands_with(play_stats, CALLED_FIRST_ROUND | RAISED_FIRST_ROUND, 0))
+    cell = add(cell, shape, hands_with(play_stats, RAISED_FIRST_ROUND, 0))
+    cell = add(cell, shape, play_stats.moves[<int>RAISE])
+    cell = add(cell, shape, play_stats.moves[<int>CALL])
+    cell = add(cell, shape, hands_with(play_stats, AT_SHOWDOWN, 0))
+    cell = add(cell, shape, hands_with(play_stats, AT_SHOWDOWN, CAME_OUT_AHEAD))
+    cell = add(cell, shape, hands_with(play_stats, WAS_ALL_IN, 0))
     cell = add(cell, shape, shown)
     for index in range(shape.positions):
-        cell = add(cell, shape, habits.chips[index][0] + habits.chips[index][1])
+        cell = add(cell, shape, play_stats.chips[index][0] + play_stats.chips[index][1])
     if shape.stacks_carry:
         cell = add(cell, shape, hands)
         for index in range(shape.positions):
-            cell = add(cell, shape, habits.dealt[index])
+            cell = add(cell, shape, play_stats.dealt[index])
     if shape.games > 1:
         if shape.small_bet:
-            bets = won // shape.small_bet * LUCK_PER_BET - habits.luck
+            bets = won // shape.small_bet * LUCK_PER_BET - play_stats.luck
             bets += won % shape.small_bet * LUCK_PER_BET // shape.small_bet
         cell = add(cell + 3 * game * shape.places, shape, hands)
         add(add(cell, shape, won), shape, bets)
 
 
-cdef bytes packed_row(const Tally* tally, const Habits* habits, Shape shape):
+cdef bytes packed_row(const Tally* tally, const PlayStats* play_stats, Shape shape):
     """After the first three numbers, each column has one for each place in the line-up."""
     cdef int columns = 10 + shape.positions + shape.stacks_carry * (1 + shape.positions)
     cdef int place, game
@@ -60,5 +62,5 @@ cdef bytes packed_row(const Tally* tally, const Habits* habits, Shape shape):
     row[0], row[1], row[2] = tally.decisions, <int64_t>tally.actions, tally.at_risk
     for place in range(shape.places):
         for game in range(shape.games):
-            add_habits(&row[3 + place], &habits[place * shape.games + game], &shape, game)
+            add_play_stats(&row[3 + place], &play_stats[place * shape.games + game], &shape, game)
     return packed

@@ -8,12 +8,12 @@ from engine_ext.play.table cimport Table
 
 
 cdef class Host:
-    # What the guests of one table share.
+    # What the Python seats of one table share.
     cdef Game game
     cdef int game_number
     cdef Table* table
     cdef Call* call
-    cdef object steward         # Is told of faults. See croupier.pyi.
+    cdef object fault_recorder         # Is told of faults. See table_runner.pyi.
     cdef dict excused           # Calls that are not made, each with its kind of incident.
     cdef bint protects          # A late bet gets all-in protection.
     cdef double bank            # Seconds, or 0 for no limit.
@@ -27,7 +27,7 @@ cdef inline int64_t hand_number(Host host) noexcept:
     return host.table.deal * host.number_step + host.number_offset
 
 
-cdef class Guest:
+cdef class PythonSeat:
     # A Python bot as one player, whose seat may change. Whatever it does, the table plays on.
     cdef Host host
     cdef int entrant, seat

@@ -32,14 +32,14 @@ cdef class Host:
     pass
 
 
-cdef inline object lend(Guest guest, SeatView seen, object method):
+cdef inline object lend(PythonSeat py_seat, SeatView seen, object method):
     """Call the bot with a view of the table, which is copied only if the bot holds on to it."""
-    cdef Table* table = guest.host.table
-    cdef const View* view = &table.player[guest.seat].view
+    cdef Table* table = py_seat.host.table
+    cdef const View* view = &table.player[py_seat.seat].view
     cdef Py_ssize_t holders = Py_REFCNT(<PyObject*>seen)
-    point_at(seen, guest.host.game, view, &table.dealer.log)
-    seen.company, seen.game_number = guest.host.company, guest.host.game_number
-    follow_key(guest.rng, view.luck)
+    point_at(seen, py_seat.host.game, view, &table.dealer.log)
+    seen.company, seen.game_number = py_seat.host.company, py_seat.host.game_number
+    follow_key(py_seat.rng, view.luck)
     try:
         return method(seen)
     finally:
@@ -57,75 +57,75 @@ cdef inline Observation free_observation(Host host):
     return host.observation
 
 
-cdef inline int begin(Guest guest, int64_t step) except -1:
+cdef inline int begin(PythonSeat py_seat, int64_t step) except -1:
     """Start the clock, unless this call went wrong when the block was first played."""
-    cdef int64_t hand = hand_number(guest.host)
-    if guest.host.excused:
-        kind = guest.host.excused.get((hand, guest.seat, step))
+    cdef int64_t hand = hand_number(py_seat.host)
+    if py_seat.host.excused:
+        kind = py_seat.host.excused.get((hand, py_seat.seat, step))
         if kind is not None:
             return EXCUSES.get(kind, CRASHED)
-    begin_call(guest.host.call, guest.entrant, hand, guest.seat, step)
-    if guest.is_banked and step >= 0:
-        guest.host.call.allowance, guest.began = guest.host.bank - guest.spent, monotonic()
+    begin_call(py_seat.host.call, py_seat.entrant, hand, py_seat.seat, step)
+    if py_seat.is_banked and step >= 0:
+        py_seat.host.call.allowance, py_seat.began = py_seat.host.bank - py_seat.spent, monotonic()
     return ANSWERED
 
 
-cdef inline bint end(Guest guest) except -1:
+cdef inline bint end(PythonSeat py_seat) except -1:
     """True if the call was late."""
-    cdef bint is_late = end_call(guest.host.call)
-    if guest.is_banked and guest.host.call.step >= 0:
-        guest.spent += monotonic() - <object>guest.began
-        return is_late or guest.spent >= guest.host.bank
+    cdef bint is_late = end_call(py_seat.host.call)
+    if py_seat.is_banked and py_seat.host.call.step >= 0:
+        py_seat.spent += monotonic() - <object>py_seat.began
+        return is_late or py_seat.spent >= py_seat.host.bank
     return is_late
 
 
-cdef object kept_view(Guest guest):
-    return lend(guest, Observation.__new__(Observation), copy)
+cdef object kept_view(PythonSeat py_seat):
+    return lend(py_seat, Observation.__new__(Observation), copy)
 
 
-cdef int report(Guest guest, object error, bint is_late, object question) except -1:
+cdef int report(PythonSeat py_seat, object error, bint is_late, object question) except -1:
     if is_late and not isinstance(error, (OutOfTime, KeyboardInterrupt)):
         error = OutOfTime()
-    if isinstance(error, OutOfTime) and guest.is_banked and guest.spent >= guest.host.bank:
+    if isinstance(error, OutOfTime) and py_seat.is_banked and py_seat.spent >= py_seat.host.bank:
         error = BankSpent().with_traceback(error.__traceback__)
-    guest.host.steward.fault(error, question)
+    py_seat.host.fault_recorder.fault(error, question)
     if isinstance(error, OutOfTime):
         return SPENT if isinstance(error, BankSpent) else LATE
     return CRASHED if isinstance(error, Unfit) else FAILED
 
 
-cdef inline int ask_for_move(Guest guest) except -1:
-    cdef Table* table = guest.host.table
-    cdef const View* view = &table.player[guest.seat].view
-    cdef int outcome = begin(guest, table.tally.decisions)
+cdef inline int ask_for_move(PythonSeat py_seat) except -1:
+    cdef Table* table = py_seat.host.table
+    cdef const View* view = &table.player[py_seat.seat].view
+    cdef int outcome = begin(py_seat, table.tally.decisions)
     if outcome != ANSWERED:
         return outcome
     is_plain = view.public.decision == BETTING and not view.public.big_raise_to
     try:
-        method = guest.act if is_plain else guest.bot._decide
-        answer = lend(guest, free_observation(guest.host), method)
+        method = py_seat.act if is_plain else py_seat.bot._decide
+        answer = lend(py_seat, free_observation(py_seat.host), method)
     except BaseException as error:
-        is_late = end(guest)
-        return report(guest, error, is_late, kept_view(guest))
-    if end(guest):
-        return report(guest, None, True, kept_view(guest))
+        is_late = end(py_seat)
+        return report(py_seat, error, is_late, kept_view(py_seat))
+    if end(py_seat):
+        return report(py_seat, None, True, kept_view(py_seat))
     if give_move(table, move_of(answer, view)):
         return ANSWERED
     try:
         raise refusal(answer, view)
     except Exception as error:  # Or what the answer's own __repr__ raised.
-        return report(guest, error, False, kept_view(guest))
+        return report(py_seat, error, False, kept_view(py_seat))
 
 
-cdef int replace_bot(Guest guest, int outcome) except -1:
+cdef int replace_bot(PythonSeat py_seat, int outcome) except -1:
     """After a call that was cut short. Play then goes on as it does if the call is never made."""
-    guest.stand_up()
-    guest.host.steward.reseed(guest.host.table.tally.decisions)
-    return 0 if outcome == SPENT else guest.sit_down()
+    py_seat.stand_up()
+    py_seat.host.fault_recorder.reseed(py_seat.host.table.tally.decisions)
+    return 0 if outcome == SPENT else py_seat.sit_down()
 
 
 @cython.auto_pickle(False)
-cdef class Guest:
+cdef class PythonSeat:
     cdef int sit_down(self) except -1:
         cdef int outcome = begin(self, -1 - self.host.table.tally.decisions)
         if outcome == ANSWERED:
@@ -145,7 +145,7 @@ cdef class Guest:
                 return 0
             outcome = report(self, error, is_late, None)
         if outcome >= CRASHED:
-            self.host.steward.reseed(self.host.table.tally.decisions)
+            self.host.fault_recorder.reseed(self.host.table.tally.decisions)
         return 0
 
     cdef int decide(self) except -1:
@@ -155,7 +155,7 @@ cdef class Guest:
         if outcome == ANSWERED:
             return 0
         if self.bot is None:
-            self.host.steward.missed(self.entrant)
+            self.host.fault_recorder.missed(self.entrant)
         if outcome >= LATE and self.host.protects and is_betting(view.public):
             give_protection(table)
         else:

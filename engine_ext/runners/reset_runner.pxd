@@ -1,11 +1,11 @@
 from libc.stdint cimport int64_t
 
-from engine_ext.runners.table_runner cimport Croupier
+from engine_ext.runners.table_runner cimport TableRunner
 from engine_ext.cards.card cimport MAX_SEATS
 from engine_ext.play.match cimport Order
 
 
-cdef class BlockPlayer(Croupier):
+cdef class ResetRunner(TableRunner):
     cdef int64_t stacks[MAX_SEATS]
     cdef list moves_button      # By game.
 

@@ -3,8 +3,8 @@ cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport uint64_t
 
-from engine_ext.runners.table_runner cimport Croupier, game_at, seat_player, use_game
-from engine_ext.runners.python_seat cimport Guest
+from engine_ext.runners.table_runner cimport TableRunner, game_at, seat_player, use_game
+from engine_ext.runners.python_seat cimport PythonSeat
 from engine_ext.cards.rng cimport subkey
 from engine_ext.game.view cimport seat_luck
 from engine_ext.play.match cimport draw_order, plan_sitting
@@ -12,7 +12,7 @@ from engine_ext.play.table cimport Sitting, fill_setups, prepare_starts
 
 
 @cython.auto_pickle(False)
-cdef class BlockPlayer(Croupier):
+cdef class ResetRunner(TableRunner):
     def __cinit__(self, structure, *_):
         for seat, stack in enumerate(structure.stacks):
             self.stacks[seat] = stack
@@ -39,20 +39,20 @@ cdef class BlockPlayer(Croupier):
         return 0
 
     cdef int play_sitting(self, const Order* seated, int64_t turn) except -1:
-        cdef uint64_t luck = subkey(~self.table.luck_key, self.table.sitting.deal)
-        cdef Guest guest
+        cdef uint64_t luck = subkey(~self.table.bot_key, self.table.sitting.deal)
+        cdef PythonSeat py_seat
         cdef int seat
         self.table.deal = self.table.sitting.deal
         for seat in range(self.places):
-            guest = self.admit(seated.place[seat], seat, seat_luck(luck, seat))
-            seat_player(self, seat, seated.place[seat], guest)
+            py_seat = self.admit(seated.place[seat], seat, seat_luck(luck, seat))
+            seat_player(self, seat, seated.place[seat], py_seat)
         if self.game_count == 1:
             self.serve_table()
         else:
             self.play_mix(seated, turn)
-        for seat in range(self.places * self.has_guests):
-            if (guest := self.guests[seat]) is not None:
-                guest.stand_up()
+        for seat in range(self.places * self.has_python):
+            if (py_seat := self.py_seats[seat]) is not None:
+                py_seat.stand_up()
         return 0
 
     cdef int play_mix(self, const Order* seated, int64_t turn) except -1:
@@ -63,7 +63,7 @@ cdef class BlockPlayer(Croupier):
             use_game(self, 0, game_at(self, turn), self.places)
             fill_setups(&self.table, self.stacks)
             for seat in range(self.places):
-                seat_player(self, seat, seated.place[seat], self.guests[seat])
+                seat_player(self, seat, seated.place[seat], self.py_seats[seat])
             sitting.hands = stretch = min(end - turn, self.game_hands - turn % self.game_hands)
             sitting.button = self.button_at(turn)
             sitting.button_step = self.moves_button[self.label.game]

@@ -4,8 +4,8 @@ from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 from libc.string cimport memset
 
-from engine_ext.runners.table_runner cimport Croupier, game_at, players_of, seat_player, use_game
-from engine_ext.runners.python_seat cimport Guest
+from engine_ext.runners.table_runner cimport TableRunner, game_at, players_of, seat_player, use_game
+from engine_ext.runners.python_seat cimport PythonSeat
 from engine_ext.cards.bits cimport bit, lowest_bit
 from engine_ext.cards.card cimport MAX_SEATS
 from engine_ext.cards.rng cimport subkey
@@ -35,7 +35,7 @@ cdef struct Chair:
 
 @cython.final
 @cython.auto_pickle(False)
-cdef class RingPlayer(Croupier):
+cdef class RingRunner(TableRunner):
     cdef Ring ring
     cdef Traffic traffic
     cdef Chair chair[MAX_SEATS]
@@ -50,7 +50,7 @@ cdef class RingPlayer(Croupier):
 
     def __cinit__(self, structure, _dealing, rules, *_):
         self.rules, self.sitters = rules, [None] * self.places
-        self.charges_first_blinds = self.has_guests and not rules.free_first_hands
+        self.charges_first_blinds = self.has_python and not rules.free_first_hands
         self.most_rebuys = -1 if rules.rebuys is None else rules.rebuys
         chances = rules.sit_out, rules.leave, rules.come_back, rules.post
         sit_out, leave, come_back, post = [round(chance * 2.0**32) for chance in chances]
@@ -111,8 +111,8 @@ cdef class RingPlayer(Croupier):
         for seat in range(setup.seats):
             chair = &self.chair[self.label.chair[seat]]
             setup.stack[seat], self.label.player[seat] = chair.stack, chair.player
-            seat_player(self, seat, chair.place, <Guest>self.sitters[self.label.chair[seat]])
-        if self.has_guests:
+            seat_player(self, seat, chair.place, <PythonSeat>self.sitters[self.label.chair[seat]])
+        if self.has_python:
             self.host.company = players_of(self), None
         if self.charges_first_blinds and self.table.dealer.rules.blind_count:
             self.count_first_blinds(positions, setup)
@@ -139,7 +139,7 @@ cdef class RingPlayer(Croupier):
         cdef int position = (seat + setup.seats - setup.button) % setup.seats
         cdef int place = self.chair[self.label.chair[seat]].place
         return Account(
-            &self.table.player[seat].habits.chips[position][0],
+            &self.table.player[seat].play_stats.chips[position][0],
             &self.cashier[<int>CASHED_OUT][place],
         )
 
@@ -157,7 +157,7 @@ cdef class RingPlayer(Croupier):
             self.welcome(lowest_bit(chairs))
             chairs &= chairs - 1
         wishes = ring.schedule
-        if self.has_guests:
+        if self.has_python:
             self.ask_wishes(&wishes)
         chairs = wishes.leaving & ring.seated
         while chairs:
@@ -166,18 +166,18 @@ cdef class RingPlayer(Croupier):
         return wishes
 
     cdef int ask_wishes(self, Wishes* wishes) except -1:
-        cdef Guest guest
+        cdef PythonSeat py_seat
         cdef uint32_t own
         cdef int chair
         for chair in range(self.places):
-            guest, own = self.sitters[chair], bit(chair)
-            if guest is None or guest.choose_seat is None:
+            py_seat, own = self.sitters[chair], bit(chair)
+            if py_seat is None or py_seat.choose_seat is None:
                 continue
             default = "post" if wishes.posting & own else "wait"
             if (wishes.resting | wishes.leaving) & own:
                 default = "leave" if wishes.leaving & own else "sit_out"
-            guest.seat = chair
-            choice = guest.consult(guest.choose_seat, self.lobby(chair, "seat", default))
+            py_seat.seat = chair
+            choice = py_seat.consult(py_seat.choose_seat, self.lobby(chair, "seat", default))
             if choice != default and (choice in AWAY or default in AWAY):
                 self.first_blinds[chair].has_chosen = True
             if choice in AWAY:
@@ -206,7 +206,7 @@ cdef class RingPlayer(Croupier):
         return self.sit_down(chair)
 
     cdef int sit_down(self, int chair) except -1:
-        cdef uint64_t key = seat_luck(subkey(~self.table.luck_key, self.table.deal), chair)
+        cdef uint64_t key = seat_luck(subkey(~self.table.bot_key, self.table.deal), chair)
         self.chair[chair].bought = 0
         memset(&self.first_blinds[chair], 0, sizeof(FirstBlinds))
         self.sitters[chair] = self.admit(self.chair[chair].place, chair, key)
@@ -221,11 +221,11 @@ cdef class RingPlayer(Croupier):
 
     cdef int buy(self, int chair) except -1:
         cdef Chair* own = &self.chair[chair]
-        cdef Guest guest = self.sitters[chair]
+        cdef PythonSeat py_seat = self.sitters[chair]
         cdef int64_t chips = self.buy_in[chair]
-        if guest is not None and guest.choose_buy_in is not None:
-            guest.seat = chair
-            chips = guest.consult(guest.choose_buy_in, self.lobby(chair, "buy_in", chips))
+        if py_seat is not None and py_seat.choose_buy_in is not None:
+            py_seat.seat = chair
+            chips = py_seat.consult(py_seat.choose_buy_in, self.lobby(chair, "buy_in", chips))
         if not chips:
             return self.leave(chair)
         own.stack = chips
@@ -236,13 +236,13 @@ cdef class RingPlayer(Croupier):
 
     cdef int leave(self, int chair) except -1:
         """For good. The schedule brings a newcomer later."""
-        cdef Guest guest = self.sitters[chair]
+        cdef PythonSeat py_seat = self.sitters[chair]
         self.cashier[<int>CASHED_OUT][self.chair[chair].place] += self.chair[chair].stack
         pay_first_blinds(&self.first_blinds[chair], self.chair[chair].stack)
         self.chair[chair].stack = 0
         self.ring.seated &= ~bit(chair)
         self.ring.schedule.leaving |= bit(chair)
-        if guest is not None:
-            self.sitters[chair], guest.seat = None, chair
-            guest.stand_up()
+        if py_seat is not None:
+            self.sitters[chair], py_seat.seat = None, chair
+            py_seat.stand_up()
         return 0

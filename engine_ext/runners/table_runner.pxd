@@ -2,31 +2,31 @@ from cpython.mem cimport PyMem_Calloc
 from libc.stdint cimport int64_t, uint64_t
 
 from engine_ext.bindings.game cimport Game
-from engine_ext.runners.python_seat cimport Guest, Host
+from engine_ext.runners.python_seat cimport PythonSeat, Host
 from engine_ext.runners.recorder cimport Label, Recorder
 from engine_ext.bots.native cimport Strategy
 from engine_ext.game.state cimport Move, Setup
 from engine_ext.play.button cimport Positions
-from engine_ext.play.play_stats cimport Habits
+from engine_ext.play.play_stats cimport PlayStats
 from engine_ext.play.match cimport Schedule
 from engine_ext.play.table cimport Player, Table
 
 
-cdef struct Tape:               # A strategy that makes the moves of a rehearsal again.
+cdef struct Tape:               # A strategy that makes the moves that a BatchRunner found.
     Strategy strategy
     const Move* move            # The next, or NULL if there is no tape.
 
 
-cdef class Croupier:
+cdef class TableRunner:
     cdef Table table
     cdef Host host
     cdef Label label
     cdef Schedule schedule
     cdef readonly Recorder recorder
-    cdef object watch           # Held, since the host points into it.
+    cdef object call_slot           # Held, since the host points into it.
     cdef list entrants
-    cdef list guests            # By seat, in the hand in play.
-    cdef bint has_guests, has_levels, measures_luck
+    cdef list py_seats            # By seat, in the hand in play.
+    cdef bint has_python, has_levels, measures_luck
     cdef const Strategy** strategies  # By entrant. A Python bot has NULL.
     cdef tuple games
     cdef int game_count, dealt_in
@@ -35,13 +35,13 @@ cdef class Croupier:
     cdef Tape tape
     cdef int places
     cdef int* lineup
-    cdef Habits* habits         # By place in the line-up, and then by game.
+    cdef PlayStats* play_stats         # By place in the line-up, and then by game.
     cdef int64_t record_from, record_below, hands_dealt
     cdef list columns           # The format's own, which end the row.
 
     cdef int play_hands(self, int64_t first, int64_t end) except -1
     cdef int set_game(self, int level, int game, int dealt_in) except -1
-    cdef Guest admit(self, int place, int seat, uint64_t key)
+    cdef PythonSeat admit(self, int place, int seat, uint64_t key)
     cdef int serve_table(self) except -1
     cdef Setup* set_hand(self, const Positions* positions, int level, int game) except NULL
     cdef int play_hand(self, int button, int64_t deal) except -1
@@ -51,33 +51,33 @@ cdef class Croupier:
 cdef void put_game(Table* table, Game game, Game last) noexcept
 
 
-cdef inline int game_at(Croupier croupier, int64_t turn) noexcept:
-    if croupier.game_count == 1:
+cdef inline int game_at(TableRunner runner, int64_t turn) noexcept:
+    if runner.game_count == 1:
         return 0
-    return turn // croupier.game_hands % croupier.game_count
+    return turn // runner.game_hands % runner.game_count
 
 
-cdef inline int use_game(Croupier croupier, int level, int game, int dealt_in) except -1:
-    cdef const Label* label = &croupier.label
-    if label.level != level or label.game != game or croupier.dealt_in != dealt_in:
-        return croupier.set_game(level, game, dealt_in)
+cdef inline int use_game(TableRunner runner, int level, int game, int dealt_in) except -1:
+    cdef const Label* label = &runner.label
+    if label.level != level or label.game != game or runner.dealt_in != dealt_in:
+        return runner.set_game(level, game, dealt_in)
     return 0
 
 
-cdef inline int seat_player(Croupier croupier, int seat, int place, Guest guest) except -1:
-    cdef Player* player = &croupier.table.player[seat]
-    croupier.label.entrant[seat] = croupier.lineup[place]
-    player.strategy = croupier.strategies[croupier.lineup[place]]
-    player.habits = &croupier.habits[place * croupier.game_count + croupier.label.game]
-    if croupier.has_guests:
-        croupier.guests[seat] = guest
-        if guest is None and player.strategy == NULL:
-            player.strategy = &croupier.tape.strategy
+cdef inline int seat_player(TableRunner runner, int seat, int place, PythonSeat py_seat) except -1:
+    cdef Player* player = &runner.table.player[seat]
+    runner.label.entrant[seat] = runner.lineup[place]
+    player.strategy = runner.strategies[runner.lineup[place]]
+    player.play_stats = &runner.play_stats[place * runner.game_count + runner.label.game]
+    if runner.has_python:
+        runner.py_seats[seat] = py_seat
+        if py_seat is None and player.strategy == NULL:
+            player.strategy = &runner.tape.strategy
     return 0
 
 
-cdef inline tuple players_of(Croupier croupier):
-    return tuple([croupier.label.player[seat] for seat in range(croupier.table.seats)])
+cdef inline tuple players_of(TableRunner runner):
+    return tuple([runner.label.player[seat] for seat in range(runner.table.seats)])
 
 
 cdef inline void* allocate(size_t count, size_t size) except NULL:

@@ -5,13 +5,13 @@ from engine_ext.bindings.lobby import Lobby
 from engine_ext.bindings.observation import Observation
 from engine_ext.bindings.rng import Rng
 from engine_ext.bindings.spec import Dealing, EventRules, RingRules, Structure
-from engine_ext.runners.call_slot import Watch
+from engine_ext.runners.call_slot import CallSlot
 from engine_ext.runners.recorder import Recorder
 
 @type_check_only
-class Steward(Protocol):
+class FaultRecorder(Protocol):
     def fault(self, error: BaseException, question: Observation | Lobby | None) -> None:
-        """The watch's latest call went wrong. Raise to give up the block."""
+        """The call slot's latest call went wrong. Raise to give up the block."""
 
     def missed(self, entrant: int) -> None:
         """A decision got the default, since the player has no object to ask."""
@@ -22,7 +22,7 @@ class Steward(Protocol):
 class NativeBot:
     def __init__(self, name: str, settings: dict[str, object], stacks_carry: bool) -> None: ...
 
-class Croupier:
+class TableRunner:
     def __init__(
         self,
         structure: Structure,
@@ -30,8 +30,8 @@ class Croupier:
         rules: RingRules | EventRules | None,
         entrants: Sequence[NativeBot | Callable[[Rng], object]],
         recorder: Recorder,
-        watch: Watch,
-        steward: Steward,
+        call_slot: CallSlot,
+        fault_recorder: FaultRecorder,
     ) -> None: ...
     @property
     def recorder(self) -> Recorder: ...

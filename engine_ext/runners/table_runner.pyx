@@ -6,7 +6,7 @@ from libc.string cimport memset
 
 from engine_ext.runners.python_seat cimport hand_number
 from engine_ext.runners.packing cimport Shape, packed_row
-from engine_ext.runners.call_slot cimport Watch
+from engine_ext.runners.call_slot cimport CallSlot
 from engine_ext.bots.builtin cimport make_strategy
 from engine_ext.bots.native cimport Memory
 from engine_ext.bots.tables cimport tables_for
@@ -64,21 +64,21 @@ cdef Move from_tape(const Strategy* strategy, const View* _view, Memory* _memory
     return tape.move[-1]
 
 
-cdef inline Shape shape_of(Croupier croupier) noexcept:
-    cdef bint is_event = croupier.has_levels
+cdef inline Shape shape_of(TableRunner runner) noexcept:
+    cdef bint is_event = runner.has_levels
     return Shape(
-        croupier.places, croupier.game_count, 0 if is_event else croupier.places,
-        croupier.columns is not None, 0 if is_event else croupier.table.dealer.rules.small_bet,
+        runner.places, runner.game_count, 0 if is_event else runner.places,
+        runner.columns is not None, 0 if is_event else runner.table.dealer.rules.small_bet,
     )
 
 
 @cython.auto_pickle(False)
-cdef class Croupier:
+cdef class TableRunner:
     """Each entrant is a NativeBot, or a function that makes a Python bot from an Rng."""
 
     def __cinit__(
         self, structure, dealing, _rules, entrants, Recorder recorder not None,
-        Watch watch not None, steward,
+        CallSlot call_slot not None, fault_recorder,
     ):
         cdef int index
         if not 2 <= len(structure.stacks) <= MAX_SEATS:
@@ -86,17 +86,17 @@ cdef class Croupier:
         self.games = structure.games
         self.game_count, self.game_hands = len(structure.names), structure.game_hands
         self.has_levels = len(structure.level_hands) > 0
-        self.recorder, self.watch = recorder, watch
+        self.recorder, self.call_slot = recorder, call_slot
         self.host = Host.__new__(Host)
-        self.host.table, self.host.call = &self.table, watch.call
-        self.host.steward, self.host.protects = steward, dealing.protects
+        self.host.table, self.host.call = &self.table, call_slot.call
+        self.host.fault_recorder, self.host.protects = fault_recorder, dealing.protects
         self.host.bank = dealing.bank or 0
-        self.table.deck_key, self.table.luck_key, self.schedule.order_key = dealing.keys[:3]
+        self.table.deck_key, self.table.bot_key, self.schedule.order_key = dealing.keys[:3]
         self.table.luck.key, self.measures_luck = dealing.keys[3], dealing.measures_luck
         self.table.seats = self.schedule.seats = self.places = len(structure.stacks)
         self.schedule.length, self.schedule.duplicate = dealing.match_length, dealing.duplicate
         self.host.number_step = self.places if dealing.duplicate else 1
-        self.entrants, self.guests = list(entrants), [None] * MAX_SEATS
+        self.entrants, self.py_seats = list(entrants), [None] * MAX_SEATS
         self.strategies = <const Strategy**>allocate(len(entrants), sizeof(Strategy*))
         needs_tables = False
         for index, entrant in enumerate(self.entrants):
@@ -104,7 +104,7 @@ cdef class Croupier:
                 self.strategies[index] = &(<NativeBot>entrant).strategy
                 needs_tables |= self.strategies[index].needs_tables
             else:
-                self.has_guests = True
+                self.has_python = True
         if needs_tables:
             measure_tables(self.games)
         self.tape.strategy.decide = self.tape.strategy.choose = from_tape
@@ -113,7 +113,7 @@ cdef class Croupier:
         free_log(&self.table.dealer.log)
         PyMem_Free(self.strategies)
         PyMem_Free(self.lineup)
-        PyMem_Free(self.habits)
+        PyMem_Free(self.play_stats)
 
     def play(
         self, lineup, int64_t first, int64_t end, int64_t record_from, int64_t record_below,
@@ -124,11 +124,11 @@ cdef class Croupier:
         Returns a row of the ledger, from `decisions` on, as 64-bit integers. Hands from
         `record_from` up to `record_below` go to the recorder.
         `excused` names calls that are not to be made, each with its kind of incident. With a
-        `tape` from a rehearsal, no Python bot is called.
+        `tape` from a BatchRunner, no Python bot is called.
         """
         cdef int place
         if self.lineup == NULL:
-            self.habits = <Habits*>allocate(self.places * self.game_count, sizeof(Habits))
+            self.play_stats = <PlayStats*>allocate(self.places * self.game_count, sizeof(PlayStats))
             self.lineup = <int*>allocate(self.places, sizeof(int))
         for place in range(self.places):
             self.lineup[place] = lineup[place]
@@ -137,9 +137,9 @@ cdef class Croupier:
         self.tape.move = NULL if tape is None else <Move*><char*>tape
         self.table.in_hand = self.table.has_protected = False
         memset(&self.table.tally, 0, sizeof(Tally))
-        memset(self.habits, 0, self.places * self.game_count * sizeof(Habits))
+        memset(self.play_stats, 0, self.places * self.game_count * sizeof(PlayStats))
         self.play_hands(first, end)
-        row = packed_row(&self.table.tally, self.habits, shape_of(self))
+        row = packed_row(&self.table.tally, self.play_stats, shape_of(self))
         return row if self.columns is None else row + array("q", self.columns).tobytes()
 
     cdef int play_hands(self, int64_t _first, int64_t _end) except -1:
@@ -157,33 +157,33 @@ cdef class Croupier:
         table.luck.method = luck_method(&table.dealer) if self.measures_luck else NO_LUCK
         return 0
 
-    cdef Guest admit(self, int place, int seat, uint64_t key):
+    cdef PythonSeat admit(self, int place, int seat, uint64_t key):
         """A fresh object of a Python bot, or None for a native one."""
         cdef int entrant = self.lineup[place]
         if self.strategies[entrant] != NULL or self.tape.move != NULL:
             return None
-        cdef Guest guest = Guest.__new__(Guest)
-        guest.host, guest.entrant, guest.seat = self.host, entrant, seat
-        guest.factory, guest.key = self.entrants[entrant], key
-        guest.sit_down()
-        return guest
+        cdef PythonSeat py_seat = PythonSeat.__new__(PythonSeat)
+        py_seat.host, py_seat.entrant, py_seat.seat = self.host, entrant, seat
+        py_seat.factory, py_seat.key = self.entrants[entrant], key
+        py_seat.sit_down()
+        return py_seat
 
     cdef int serve_table(self) except -1:
         """Play the table's sitting."""
         cdef Table* table = &self.table
-        cdef Guest guest
+        cdef PythonSeat py_seat
         cdef int64_t number
         cdef int need, seat
         table.deal = table.sitting.deal
         table.report_hands = table.dealer.log.enabled = hand_number(self.host) < self.record_below
-        for seat in range(table.seats * self.has_guests):
-            if (guest := self.guests[seat]) is not None:
-                guest.seat = seat
-                table.report_hands |= guest.hand_ended is not None
+        for seat in range(table.seats * self.has_python):
+            if (py_seat := self.py_seats[seat]) is not None:
+                py_seat.seat = seat
+                table.report_hands |= py_seat.hand_ended is not None
                 table.dealer.log.enabled = True
         while (need := run_table(table)) != SITTING_OVER:
             if need == NEEDS_MOVE:
-                (<Guest>self.guests[table.dealer.hand.public.actor]).decide()
+                (<PythonSeat>self.py_seats[table.dealer.hand.public.actor]).decide()
                 continue
             if need != HAND_ENDED and need != PAUSED:
                 raise RuntimeError("a built-in bot made an illegal move")
@@ -191,9 +191,10 @@ cdef class Croupier:
             if need == HAND_ENDED:
                 if self.record_from <= (number := hand_number(self.host)) < self.record_below:
                     self.recorder.add(table, number, &self.label)
-                for seat in range(table.seats * self.has_guests):
-                    if (guest := self.guests[seat]) is not None and guest.hand_ended is not None:
-                        guest.report_hand()
+                for seat in range(table.seats * self.has_python):
+                    py_seat = self.py_seats[seat]
+                    if py_seat is not None and py_seat.hand_ended is not None:
+                        py_seat.report_hand()
         return 0
 
     cdef Setup* set_hand(self, const Positions* positions, int level, int game) except NULL:
@@ -210,7 +211,7 @@ cdef class Croupier:
         self.serve_table()
         for seat in range(self.table.seats):
             position *= position != self.table.seats
-            self.table.player[seat].habits.dealt[position] += 1
+            self.table.player[seat].play_stats.dealt[position] += 1
             position += 1
         self.hands_dealt += 1
         if not self.hands_dealt & 63:

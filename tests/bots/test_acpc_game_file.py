@@ -7,7 +7,7 @@ from tournament.bots.protocols.acpc import game_definition
 
 
 def game_file(**keys):
-    text = game_definition(job_for(bots=["caller"], acpc_rules=True, **keys).venue())
+    text = game_definition(job_for(bots=["caller"], acpc_rules=True, **keys).context())
     pairs = (line.split(" = ") for line in text.splitlines() if "=" in line)
     return {key: [int(value) for value in values.split()] for key, values in pairs}
 

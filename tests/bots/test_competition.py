@@ -167,11 +167,11 @@ def test_a_bank_limits_a_whole_match(play, cli, tmp_path, isolate):
 
 @pytest.mark.parametrize("game", ["holdem", "badugi", "craps", "stud7"])
 def test_a_handout_has_what_the_entrant_saw_and_nothing_more(play, cli, tmp_path, game):
-    tell = """
+    notify = """
     def hand_ended(self, end):
         print(json.dumps([end.seat, end.hole, [event._asdict() for event in end.history]]))
     """
-    bots = {"ann/..": write_bot(tmp_path / "ann.py", head="import json", members=tell)}
+    bots = {"ann/..": write_bot(tmp_path / "ann.py", head="import json", members=notify)}
     bots |= {"r": "random", "s": "random"}
     run = play(bots=bots, seats=3, variant=game, hands=30, max_log="1MB")
     assert cli("handout", run.path, "out")[0] == 0

@@ -7,7 +7,7 @@ import pytest
 from support import write_bot
 
 from tournament import load
-from tournament.execute.run_writer import Books
+from tournament.execute.run_writer import RunWriter
 
 SWEEP = ["run", "-m", "bots=[caller,mine.py]", "bots.mine.k=1,2,3", "seed=1", "cluster=inline"]
 
@@ -18,15 +18,15 @@ def stopped(cli, tmp_path, monkeypatch):
     act = "return Action.call() if self.rng.random() * self.k < 1 else Action.fold()"
     act += " if obs.to_call else Action.call()"
     write_bot(tmp_path / "mine.py", act, members="def __init__(self, k): self.k = k")
-    add = Books.add
+    add = RunWriter.add
 
-    def add_or_stop(books, played):
-        add(books, played)
-        if books.folder.name == "1":
+    def add_or_stop(writer, played):
+        add(writer, played)
+        if writer.folder.name == "1":
             raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr(Books, "add", add_or_stop)
+        patch.setattr(RunWriter, "add", add_or_stop)
         status, out, _ = cli(*SWEEP, "hands=256", "max_block=1", "out=part")
     assert (status, load("part/2").manifest["hands_played"]) == (130, 0)
     return out

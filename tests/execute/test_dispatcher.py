@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from tournament import RunError
 from tournament.execute import dispatcher
-from tournament.execute.scheduler import Director
+from tournament.execute.scheduler import Scheduler
 from tournament.planning.plan import make_plan
 from tournament.records.rows import differing, joined
 from tournament.worker.tasks import Task
@@ -47,7 +47,7 @@ def small_job():
 
 def drive(pool):
     job = small_job()
-    results = dispatcher.play(job, pool, Director(job).tickets(), job.hands, {})
+    results = dispatcher.play(job, pool, Scheduler(job).requests(), job.hands, {})
     return joined([played.batch.rows for played in results if played])
 
 
@@ -56,7 +56,7 @@ def drive(pool):
 def test_the_rows_come_back_whole_and_in_order(workers, loss, seed):
     job = small_job()
     with closing(Worker(job, print)) as worker:
-        expected = worker.play(Task(next(Director(job).tickets()), 1000)).batch.rows
+        expected = worker.play(Task(next(Scheduler(job).requests()), 1000)).batch.rows
     assert expected["hands"].sum() == job.hands
     assert not differing(drive(Unreliable(job, workers, loss, seed)), expected).any()
 

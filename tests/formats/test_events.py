@@ -206,7 +206,7 @@ def test_intervals_hold_the_true_return(play, entrants, count):
 )
 def test_payout_tables(payouts, entrants, expected):
     job = job_for(**events(1, entrants, payouts=payouts))
-    assert job.terms.prizes == pytest.approx(expected)
+    assert job.info.prizes == pytest.approx(expected)
     assert sum(job.rules.prizes) == entrants * 10**9
 
 

@@ -171,8 +171,8 @@ def test_a_race_rates_its_winner_on_deals_that_it_was_not_picked_on(play):
 def test_a_race_of_a_hundred_that_cannot_be_told_apart_still_takes_a_fifth():
     same = {"builtin": "tight", "grid": {"caution": [0.25 + n / 1e9 for n in range(100)]}}
     job = job_for(format="race", bots={"same": same}, field=["folder"], hands=20_000)
-    rows, director = next(rows_of(job, [1]))
-    assert (rows["hands"].sum() <= job.hands / 5, director.stopper.cut) == (True, 99)
+    rows, scheduler = next(rows_of(job, [1]))
+    assert (rows["hands"].sum() <= job.hands / 5, scheduler.stopper.cut) == (True, 99)
 
 
 def test_a_disqualified_leader_does_not_win_the_race(play, tmp_path):

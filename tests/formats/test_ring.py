@@ -379,6 +379,6 @@ def test_a_bot_that_never_sits_in_has_no_rate_and_comes_last(cli, tmp_path, seat
 
 
 def test_the_lobby_knows_the_last_big_blind_from_the_start(play, tmp_path):
-    tell = "def choose_seat(self, lobby): lobby.chair or print(lobby.last_big_blind)"
-    run = play(format="ring", bots=[write_bot(tmp_path / "b.py", members=tell)], hands=18)
+    notify = "def choose_seat(self, lobby): lobby.chair or print(lobby.last_big_blind)"
+    run = play(format="ring", bots=[write_bot(tmp_path / "b.py", members=notify)], hands=18)
     assert (run.path / "logs/b.log").read_text().split()[:3] == ["0", "1", "2"]

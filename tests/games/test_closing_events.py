@@ -47,9 +47,9 @@ def test_recorded_hands_of_every_game(game):
 
 
 def test_a_bot_is_told_the_same(play, tmp_path):
-    tell = "def hand_ended(self, end): print(json.dumps([e._asdict() for e in end.history]))"
+    notify = "def hand_ended(self, end): print(json.dumps([e._asdict() for e in end.history]))"
     run = play(
-        bots=[write_bot(tmp_path / "b.py", head="import json", members=tell), "random"], hands=20
+        bots=[write_bot(tmp_path / "b.py", head="import json", members=notify), "random"], hands=20
     )
     check_hands([json.loads(line) for line in (run.path / "logs/b.log").read_text().splitlines()])
 

@@ -7,7 +7,7 @@ from support import write_bot
 
 from tournament.config.shipped import shipped
 from tournament.config.yaml_file import read_yaml
-from tournament.stats.block_sums import Sheet
+from tournament.stats.block_sums import BlockSums
 from tournament.stats.rates import Rates
 
 pytestmark = pytest.mark.slow
@@ -26,12 +26,12 @@ LEARNER = """
 """
 
 
-def own_rate(rows, terms):
+def own_rate(rows, info):
     """The first bot's, as the standings work it out."""
-    sheet, rates = Sheet(rows, terms), Rates(terms, terms.candidates)
-    rates.add(sheet.scores(sheet.by_bot), sheet.matches)
+    block_sums, rates = BlockSums(rows, info), Rates(info, info.candidates)
+    rates.add(block_sums.scores(block_sums.by_bot), block_sums.matches)
     evidence = rates.evidence()
-    return evidence.mean[0] * terms.scale, evidence.half_width(False)[0] * terms.scale
+    return evidence.mean[0] * info.scale, evidence.half_width(False)[0] * info.scale
 
 
 @pytest.mark.parametrize(
@@ -49,13 +49,13 @@ def test_intervals_hold_the_true_rate(keys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write_bot(tmp_path / "learner.py", LEARNER, members=LEARNING)
     job, found = job_for(luck=True, **keys), {True: [], False: []}
-    for seed, (rows, director) in enumerate(rows_of(job, range(RUNS))):
+    for seed, (rows, scheduler) in enumerate(rows_of(job, range(RUNS))):
         plain = rows.copy()
         plain["luck"] = 0
         for luck, each in (True, rows), (False, plain):
-            found[luck].append(own_rate(each, job.terms))
+            found[luck].append(own_rate(each, job.info))
         if seed == 0:
-            row = summary_of(job, rows, director).standings.filter(bot=job.terms.bots[0])
+            row = summary_of(job, rows, scheduler).standings.filter(bot=job.info.bots[0])
             rate, half = found[True][0]
             assert row["rate", "ci_high"].row(0) == pytest.approx((rate, rate + half))
     # The real chips of all the runs together give it to within a sixtieth of one run's error.
@@ -79,7 +79,7 @@ def test_intervals_hold_the_true_rate(keys, tmp_path, monkeypatch):
 def test_equal_bots_are_seldom_called_different_however_often_we_look(keys, runs):
     job = job_for(**keys, **{"stop.decided": True})
     stopped = np.mean(
-        [not director.stopper.playing.any() for _, director in rows_of(job, range(runs))]
+        [not scheduler.stopper.playing.any() for _, scheduler in rows_of(job, range(runs))]
     )
     print(f"{stopped:.1%}")
     assert stopped <= 0.05
@@ -90,7 +90,7 @@ def test_the_same_holds_in_duplicate_for_bots_with_their_own_randomness(tmp_path
     mine = write_bot(tmp_path / "mine.py", act, "import random")
     job = job_for(bots=[mine, mine], hands=20_000, luck=False, **{"stop.decided": True})
     stopped = np.mean(
-        [not director.stopper.playing.any() for _, director in rows_of(job, range(200))]
+        [not scheduler.stopper.playing.any() for _, scheduler in rows_of(job, range(200))]
     )
     print(f"{stopped:.1%}")
     assert stopped <= 0.05
@@ -105,8 +105,8 @@ def test_a_race_of_a_hundred_finds_one_near_the_best_and_does_not_flatter_it():
     )
     race = job_for(format="race", hands=1_000_000, **keys)
     regrets, flattery, shares = [], [], []
-    for rows, director in rows_of(race, range(40)):
-        winner, rate = summary_of(race, rows, director).standings["bot", "rate"].row(0)
+    for rows, scheduler in rows_of(race, range(40)):
+        winner, rate = summary_of(race, rows, scheduler).standings["bot", "rate"].row(0)
         regrets.append(max(truth.values()) - truth[winner])
         flattery.append(rate - truth[winner])
         shares.append(rows["hands"].sum() / gauntlet.hands)

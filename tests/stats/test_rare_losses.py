@@ -12,10 +12,10 @@ from simulation import job_for, rows, rows_of, summary_of
 from support import ROOT, write_bot
 
 from tournament import load
-from tournament.execute.scheduler import Director
-from tournament.records.rows import NOT_COUNTED, TICKET_COLUMNS, Results, dealt_in, joined
+from tournament.execute.scheduler import Scheduler
+from tournament.records.rows import NOT_COUNTED, REQUEST_COLUMNS, Results, dealt_in, joined
 from tournament.stats.between_runs import Course, on_shared_deals
-from tournament.stats.block_sums import Sheet
+from tournament.stats.block_sums import BlockSums
 from tournament.store.ledger import read_ledger
 
 # It is all in on every flop, and the other calls that only with a full house or better.
@@ -56,24 +56,24 @@ class Payoffs:
     rarity: int  # Deals for each stack lost.
     shows_bets: bool = True  # Or else no big bet is made but in the hands that are lost.
 
-    def rows(self, job, tickets, rng, losses=None):
+    def rows(self, job, requests, rng, losses=None):
         """With a number of `losses` in all, no total is left to chance."""
-        stack, deals = 2 * self.big_blinds, tickets["hands"] / 2
-        _, firsts, block = np.unique(tickets["block"], return_index=True, return_inverse=True)
+        stack, deals = 2 * self.big_blinds, requests["hands"] / 2
+        _, firsts, block = np.unique(requests["block"], return_index=True, return_inverse=True)
         if losses is None:
             lost = rng.binomial(deals[firsts].astype(int), 1 / self.rarity)[block]
         else:
             lost = rng.multinomial(losses, deals[firsts] / deals[firsts].sum())[block]
-        is_caller = tickets["bots"] == job.terms.bots.index("caller")
+        is_caller = requests["bots"] == job.info.bots.index("caller")
         side = is_caller[:, 0].astype(int) - is_caller[:, 1]
         noise = rng.normal(0, np.sqrt(deals))
         if losses is not None:
-            by_block = noise.reshape(-1, job.terms.matchups)
+            by_block = noise.reshape(-1, job.info.matchups)
             noise = (by_block - by_block.mean(axis=0)).ravel()
         won = np.rint(side * (deals / self.rarity - lost) * stack + noise)
-        made = np.zeros(len(tickets), job.row_type)
-        for column in TICKET_COLUMNS:
-            made[column] = tickets[column]
+        made = np.zeros(len(requests), job.row_type)
+        for column in REQUEST_COLUMNS:
+            made[column] = requests[column]
         made["chips"] = np.column_stack([won, -won])
         made["at_risk"] = np.where((side != 0) & (self.shows_bets | (lost > 0)), stack, 4)
         return made
@@ -83,19 +83,19 @@ class Payoffs:
 
     def each_count(self, job):
         """The rows of a run for each likely number of losses, with the chance of that number."""
-        tickets, rng = joined(list(Director(job).tickets())), np.random.default_rng(1)
+        requests, rng = joined(list(Scheduler(job).requests())), np.random.default_rng(1)
         counts = stats.binom(job.blocks.hands // 2, 1 / self.rarity)
         for losses in range(int(counts.ppf(0.002)), int(counts.ppf(0.998)) + 1):
-            yield self.rows(job, tickets, rng, losses), counts.pmf(losses)
+            yield self.rows(job, requests, rng, losses), counts.pmf(losses)
 
     def directed(self, job, rng):
         """The summary of a run that stops as the rules say."""
-        director, pieces = Director(job), []
+        scheduler, pieces = Scheduler(job), []
         while True:
-            look = director.stopper and max(director.stopper.next_look, 100)
-            if (tickets := next(director.tickets(None, look), None)) is None:
-                return summary_of(job, joined(pieces), director)
-            pieces.append(director.accept(Results(self.rows(job, tickets, rng), []))[0].rows)
+            look = scheduler.stopper and max(scheduler.stopper.next_look, 100)
+            if (requests := next(scheduler.requests(None, look), None)) is None:
+                return summary_of(job, joined(pieces), scheduler)
+            pieces.append(scheduler.accept(Results(self.rows(job, requests, rng), []))[0].rows)
 
 
 def holds(table, truth=0):
@@ -111,7 +111,7 @@ def shares_of_fixed_runs(payoffs, **keys):
     """Those in which all of `caller`'s intervals hold, and those with no false verdict."""
     job, held, sound = payoffs.job(**keys), 0, 0
     for made, chance in payoffs.each_count(job):
-        summary = summary_of(job, made, Director(job))
+        summary = summary_of(job, made, Scheduler(job))
         tables = summary.standings, summary.matchups, summary.comparisons
         found = [table.filter(bot="caller") for table in tables]
         held += chance * all(holds(table[0]) for table in found if len(table))
@@ -126,7 +126,7 @@ def share_of_comparisons(payoffs, hands):
         quiet = made.copy()
         quiet["chips"], quiet["at_risk"] = 0, 4
         courses = [
-            Course([Sheet(each, job.terms)], job.terms, ["caller"]) for each in (quiet, made)
+            Course([BlockSums(each, job.info)], job.info, ["caller"]) for each in (quiet, made)
         ]
         lead = on_shared_deals(*courses)
         held += chance * (abs(lead.mean[0]) <= lead.half_width(False)[0] < math.inf)
@@ -160,27 +160,29 @@ def test_nothing_stops_for_small_pots_that_a_few_stacks_would_undo(format):
     job = (payoffs := Payoffs(1000, 2000)).job(
         hands=8000, **{"stop.decided": True}, **FORMATS[format]
     )
-    director = Director(job)
-    made = payoffs.rows(job, joined(list(director.tickets())), np.random.default_rng(1), losses=0)
-    assert director.follow(Results(made, [])) == len(made)
-    assert director.stopper.playing.all()
+    scheduler = Scheduler(job)
+    made = payoffs.rows(job, joined(list(scheduler.requests())), np.random.default_rng(1), losses=0)
+    assert scheduler.follow(Results(made, [])) == len(made)
+    assert scheduler.stopper.playing.all()
 
 
 def test_a_race_does_not_drop_a_candidate_for_them():
     payoffs = Payoffs(1000, 2000)
     job = payoffs.job(hands=100_000, **FORMATS["gauntlet"] | {"format": "race"})
-    director = Director(job)
-    tickets = joined(list(director.tickets(None, 120)))
-    director.accept(Results(payoffs.rows(job, tickets, np.random.default_rng(1), losses=0), []))
-    assert (director.stopper.next_look > 100, director.stopper.winner) == (True, None)
+    scheduler = Scheduler(job)
+    requests = joined(list(scheduler.requests(None, 120)))
+    scheduler.accept(Results(payoffs.rows(job, requests, np.random.default_rng(1), losses=0), []))
+    assert (scheduler.stopper.next_look > 100, scheduler.stopper.winner) == (True, None)
 
 
 def steady(hands, at_risk, **keys):
     """The summary of a run in which `caller` wins a big blind in each hand, but for one chip."""
     job = job_for(hands=hands, **FORMATS["duel"] | keys)
-    made = Payoffs(0, 1).rows(job, joined(list(Director(job).tickets())), np.random.default_rng(1))
+    made = Payoffs(0, 1).rows(
+        job, joined(list(Scheduler(job).requests())), np.random.default_rng(1)
+    )
     made["chips"], made["at_risk"] = np.outer(2 * made["hands"], [1, -1]), at_risk
-    return summary_of(job, made, Director(job))
+    return summary_of(job, made, Scheduler(job))
 
 
 def half_width(summary):
@@ -237,12 +239,12 @@ def test_a_run_that_did_not_count_its_bets_is_taken_to_have_risked_the_stack(tmp
 @pytest.mark.parametrize("keys", [{}, {"limit": "fixed"}, {"seats": 6}, {"format": "ring"}])
 def test_the_allowance_is_small_beside_the_variance_of_ordinary_bots(keys):
     job = job_for(bots=["tight", "loose"], hands=96_000, max_block=1, **keys)
-    made, director = next(rows_of(job, [1]))
-    is_tight = made["bots"] == job.terms.bots.index("tight")
+    made, scheduler = next(rows_of(job, [1]))
+    is_tight = made["bots"] == job.info.bots.index("tight")
     won, hands = ((each * is_tight).sum(axis=1) for each in (made["chips"], dealt_in(made)))
-    rates = won / hands * job.terms.scale
+    rates = won / hands * job.info.scale
     students = stats.t.ppf(0.975, len(rates) - 1) * stats.sem(rates)
-    assert half_width(summary_of(job, made, director)) == pytest.approx(students, rel=0.05)
+    assert half_width(summary_of(job, made, scheduler)) == pytest.approx(students, rel=0.05)
 
 
 @pytest.mark.slow
@@ -292,7 +294,7 @@ def test_they_hold_for_real_bots(tmp_path, acts, stack):
     job = job_for(bots=bots, hands=1000, stack=stack)
     runs = list(rows_of(job, range(200)))
     # The real chips of all the runs together.
-    truth = np.mean([made["chips"][:, 0].sum() / 1000 * job.terms.scale for made, _ in runs])
+    truth = np.mean([made["chips"][:, 0].sum() / 1000 * job.info.scale for made, _ in runs])
     tables = [summary_of(job, *run).standings.filter(bot="a") for run in runs]
     held = np.mean([holds(table, truth) for table in tables])
     wrong = np.mean([t["ci_low"][0] > 0 if truth < 0 else t["ci_high"][0] < 0 for t in tables])

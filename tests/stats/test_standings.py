@@ -7,20 +7,20 @@ import pytest
 from scipy import stats
 
 from tournament.records.rows import Results, row_type
-from tournament.records.run_info import Terms
+from tournament.records.run_info import RunInfo
 from tournament.stats.faults import Faults
 from tournament.stats.tables.standings import summarize
 
 
-def summary_of(lines, names, matchups=1, pieces=1, **terms):
+def summary_of(lines, names, matchups=1, pieces=1, **info):
     """Each line is a block, its hands, the line-up and its chips."""
     rows = np.zeros(len(lines), row_type(len(lines[0][2])))
     rows["block"], rows["hands"], rows["bots"], rows["chips"] = zip(*lines, strict=True)
     lineups = list(dict.fromkeys(line[2] for line in lines))
     rows["matchup"] = [lineups.index(line[2]) for line in lines]
     cut = [Results(piece, []) for piece in np.array_split(rows, pieces)]
-    terms = Terms(bots=names, matchups=matchups, unit="big blinds", unit_chips=2, **terms)
-    return summarize(lambda: cut, terms, Faults(), is_complete=True)
+    info = RunInfo(bots=names, matchups=matchups, unit="big blinds", unit_chips=2, **info)
+    return summarize(lambda: cut, info, Faults(), is_complete=True)
 
 
 def duel(chips, hands):
@@ -150,8 +150,8 @@ def test_a_matchup_that_stopped_early_counts_in_full():
 
 def test_a_watched_rate_has_the_interval_of_the_published_confidence_sequence():
     chips = np.random.default_rng(7).integers(-500, 500, 400)
-    terms = {"precision": 1.0, "match_hands": 64}
-    row = summary_of(duel(chips, [64] * 400), ["a", "b"], **terms).standings.row(0, named=True)
+    info = {"precision": 1.0, "match_hands": 64}
+    row = summary_of(duel(chips, [64] * 400), ["a", "b"], **info).standings.row(0, named=True)
     t, rho2 = 400, 1 / 50
     width = math.sqrt(
         2 * (t * rho2 + 1) / (t * t * rho2) * math.log(math.sqrt(t * rho2 + 1) / 0.05)

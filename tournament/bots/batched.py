@@ -12,7 +12,7 @@ from tournament.bots.batch import BatchBot
 Questions = list[tuple[Observation, Rng]]
 
 
-class Lane(greenlet):
+class InterleavedBlock(greenlet):
     """One of many rows in play at once. It hands its questions to its parent, to be batched."""
 
 
@@ -37,7 +37,7 @@ class Batched:
 class _Seat:
     def __init__(self, batched: Batched, rng: Rng) -> None:
         self._batched, self._rng = batched, rng
-        self._shares_time = isinstance(getcurrent(), Lane)
+        self._shares_time = isinstance(getcurrent(), InterleavedBlock)
 
     def act(self, obs: Observation, is_choice: bool = False) -> Action:
         if self._shares_time and (parent := getcurrent().parent) is not None:

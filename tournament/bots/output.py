@@ -11,7 +11,7 @@ from typing import Any, TextIO
 
 from tournament.bots.clock import is_debugging
 
-MOST_PRINTED = 10_000  # Bytes, as a bot is tried out.
+MOST_PRINTED = 10_000  # Bytes, in a bot's preflight.
 _PROMPT_LINES = 20
 
 
@@ -62,17 +62,17 @@ _STREAM = io.TextIOWrapper(_SINK, "utf-8", "backslashreplace", write_through=Tru
 class Output:
     """Keeps the first `most` bytes of each bot. `speaker` names the one that is running.
 
-    Its first lines go to `tell` at once, in case the process is about to die.
+    Its first lines go to `notify` at once, in case the process is about to die.
     """
 
     def __init__(
         self,
         speaker: Callable[[], str],
         most: int,
-        tell: Callable[[Printed], None] | None = None,
+        notify: Callable[[Printed], None] | None = None,
         place: Callable[[], Place] = lambda: LOADING,
     ) -> None:
-        self._tell, self._told = tell, Counter[str]()
+        self._notify, self._told = notify, Counter[str]()
         self._speaker, self._place = speaker, place
         self._most = most
         self._sizes: Counter[str] = Counter()
@@ -85,9 +85,9 @@ class Output:
             self._held[bot].append((self._place(), bytes(data[:room])))
             self._sizes[bot] += len(data)
             is_main = threading.current_thread() is threading.main_thread()
-            if self._tell and is_main and data[-1:] == b"\n" and self._told[bot] < _PROMPT_LINES:
+            if self._notify and is_main and data[-1:] == b"\n" and self._told[bot] < _PROMPT_LINES:
                 self._told[bot] += 1
-                self._tell(Printed(bot, tuple(self._held.pop(bot))))
+                self._notify(Printed(bot, tuple(self._held.pop(bot))))
 
     @contextmanager
     def caught(self) -> Iterator[None]:

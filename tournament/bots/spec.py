@@ -21,7 +21,7 @@ Factory = Callable[[Rng], Any]
 
 
 @dataclass
-class Venue:
+class BotContext:
     """What a bot may know of its run. It holds no seed. Close it when done."""
 
     layout: Layout
@@ -51,7 +51,7 @@ class Venue:
 
 
 @dataclass(frozen=True, kw_only=True)
-class GuestBot:
+class BotSpec:
     """What every kind of user's bot has, and can do."""
 
     sources: Sources
@@ -60,18 +60,18 @@ class GuestBot:
     learns: bool = False  # It gets long matches.
     is_batched: bool = False
     doubts: tuple[str, ...] = ()  # What looks like a mistake, and may not be.
-    printed: tuple[Printed, ...] = ()  # As it was tried out.
+    printed: tuple[Printed, ...] = ()  # In its preflight.
     lookups: frozenset[Lookup] = frozenset()  # Likewise.
 
     @property
     def has_own_process(self) -> bool:
         return True
 
-    def factory(self, venue: Venue) -> Factory:
+    def factory(self, context: BotContext) -> Factory:
         """Load the bot. The function makes an object for one seat in one sitting."""
         raise NotImplementedError
 
-    def tried_out(self, name: str, venue: Venue) -> Self:
+    def after_preflight(self, name: str, context: BotContext) -> Self:
         """Find any mistake before a hand is played. Raises InputError."""
         raise NotImplementedError
 

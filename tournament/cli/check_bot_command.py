@@ -4,8 +4,8 @@ import math
 from argparse import Namespace
 
 from tournament.config.overrides import parse_arguments
-from tournament.execute.bot_messages import Newsdesk
-from tournament.execute.check_bot import SECONDS, Checkup, check_up, plan_checkup
+from tournament.execute.bot_messages import BotMessages
+from tournament.execute.check_bot import SECONDS, BotCheck, check_bot, plan_bot_check
 from tournament.report.findings import deeds
 from tournament.report.heading import structure_words
 from tournament.report.progress import Console
@@ -23,7 +23,7 @@ def _duration(seconds: float) -> str:
     return f"{seconds * scale:,.1f} {unit}"
 
 
-def _speed(result: Checkup, is_native: bool) -> str:
+def _speed(result: BotCheck, is_native: bool) -> str:
     if not result.decisions:
         return "not measured" + ", for a built-in bot" * is_native
     mean, slowest = _duration(result.seconds / result.decisions), _duration(result.slowest)
@@ -33,16 +33,16 @@ def _speed(result: Checkup, is_native: bool) -> str:
 def main(options: Namespace) -> int:
     arguments = parse_arguments(options.words)
     overrides = arguments.single()
-    name, plan = plan_checkup(options.bot, arguments.file, overrides)
+    name, plan = plan_bot_check(options.bot, arguments.file, overrides)
     with Console() as console:
         for warning in plan.warnings:
             console.warn(warning)
-        seconds = math.inf if plan.job.terms.length_key in overrides else SECONDS
-        result = check_up(name, plan, seconds, Newsdesk(plan.job, console))
+        seconds = math.inf if plan.job.info.length_key in overrides else SECONDS
+        result = check_bot(name, plan, seconds, BotMessages(plan.job, console))
     faults = result.faults.of(name)
     table = structure_words(plan.job.structure)
     print(f"{name} played {counted(result.hands, 'hand')} of {table}")
     print(f"Faults: {f'it {deeds(faults)}' if faults else 'none'}")
-    print(f"Time per decision: {_speed(result, name not in plan.job.guests)}")
+    print(f"Time per decision: {_speed(result, name not in plan.job.user_bots)}")
     print(f"Repeats itself: {_REPEATS[result.repeats]}")
     return 0 if result.repeats and not faults else 1

@@ -20,7 +20,7 @@ def announce(plan: Plan, saved_run: Path | None, say: Say, console: Console) -> 
     say(heading(plan))
     if saved_run is not None and (saved_run / "manifest.json").exists():
         copies = saved_run / "bots"
-        homes = [bot.sources.root.resolve() for bot in plan.job.guests.values()]
+        homes = [bot.sources.root.resolve() for bot in plan.job.user_bots.values()]
         if any(home.is_relative_to(copies.resolve()) for home in homes):
             console.note(f"The bots play from the run's own copies, in {copies}.")
 

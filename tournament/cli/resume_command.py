@@ -11,7 +11,7 @@ from tournament.cluster.pools import Pools
 from tournament.config.overrides import parse_keys
 from tournament.errors import RunError
 from tournament.execute.resume import reopened
-from tournament.execute.run_loop import carry_on
+from tournament.execute.run_loop import continue_run
 from tournament.report.progress import Console
 from tournament.store.outcome import resume_command
 from tournament.store.sweep import is_sweep
@@ -26,7 +26,7 @@ def main(options: Namespace) -> int:
         say = partial(print, file=pools.stdout, flush=True)
         with Console() as console, reopened(folder, overrides, pools, console) as (plan, manifest):
             announce(plan, folder, say, console)
-            outcome = carry_on(plan, folder, manifest, pools, console)
+            outcome = continue_run(plan, folder, manifest, pools, console)
         cluster = [shlex.quote(word) for word in options.words if word.startswith("cluster")]
         conclude(plan, outcome, " ".join([resume_command(folder), *cluster]), say)
     if plan.config.fail_if_worse and outcome.shortfall:

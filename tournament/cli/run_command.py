@@ -9,7 +9,7 @@ from tournament.cluster.pools import Pools
 from tournament.config.overrides import parse_arguments
 from tournament.errors import RunError
 from tournament.execute.begin import folder_for
-from tournament.execute.run_loop import conduct
+from tournament.execute.run_loop import play_run
 from tournament.planning.plan import make_plan
 from tournament.report.progress import Console
 from tournament.store.outcome import resume_command
@@ -26,7 +26,7 @@ def main(options: Namespace) -> int:
         say = partial(print, file=pools.stdout, flush=True)
         with Console() as console:
             announce(plan, arguments.file and arguments.file.parent, say, console)
-            outcome = conduct(plan, folder, pools, console)
+            outcome = play_run(plan, folder, pools, console)
         conclude(plan, outcome, resume_command(folder), say)
     if plan.config.fail_if_worse and outcome.shortfall:
         raise RunError(outcome.shortfall)

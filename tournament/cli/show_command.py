@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from tournament.execute.find_hand import recall
+from tournament.execute.find_hand import find_hand
 from tournament.games.structure import game_of, saved_structure
 from tournament.report.story import story
 from tournament.store.results import load
@@ -10,6 +10,6 @@ from tournament.store.results import load
 
 def main(options: Namespace) -> int:
     run = load(options.folder)
-    hand = recall(run.path, options.hand)
+    hand = find_hand(run.path, options.hand)
     print(story(game_of(saved_structure(run.config), hand), hand))
     return 0

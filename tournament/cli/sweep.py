@@ -15,7 +15,7 @@ from tournament.config.yaml_file import read_yaml
 from tournament.errors import InputError, RunError
 from tournament.execute.begin import begin, folder_for
 from tournament.execute.resume import reopened
-from tournament.execute.run_loop import carry_on
+from tournament.execute.run_loop import continue_run
 from tournament.planning.plan import make_plan
 from tournament.processes.signals import uninterrupted
 from tournament.records.stream_keys import fresh_seed
@@ -88,7 +88,7 @@ def run_sweep(arguments: Arguments) -> None:
                     announce(plan, arguments.file and arguments.file.parent, say, console)
                     for warning in plan.warnings:
                         console.warn(warning)
-                    outcome = carry_on(plan, folder, manifests[index], pools, console)
+                    outcome = continue_run(plan, folder, manifests[index], pools, console)
                 conclude(plan, outcome, resume_command(root), say)
                 table.add(index, outcome, plan.config.fail_if_worse)
             table.finish()
@@ -131,7 +131,7 @@ def resume_sweep(root: Path, overrides: Mapping[str, Any], words: list[str]) -> 
                 plan, manifest = opened
                 (root / SWEEP_TABLE).unlink(missing_ok=True)
                 announce(plan, folder, say, console)
-                outcome = carry_on(plan, folder, manifest, pools, console)
+                outcome = continue_run(plan, folder, manifest, pools, console)
             conclude(plan, outcome, " ".join([resume_command(root), *map(shlex.quote, words)]), say)
             table.add(index, outcome, plan.config.fail_if_worse)
         table.finish()

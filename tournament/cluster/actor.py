@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from tournament.cluster.shipping import Shipment, receive
 from tournament.errors import RunError
-from tournament.worker.crash_recovery import Supervisor
+from tournament.worker.crash_recovery import CrashRecovery
 from tournament.worker.job import Job
 from tournament.worker.spool import Piece
-from tournament.worker.tasks import News, Played, Task
+from tournament.worker.tasks import BotMessage, Played, Task
 from tournament.worker.worker import Worker
 
 Key = tuple[int, int]  # Names a task.
@@ -17,26 +17,28 @@ Key = tuple[int, int]  # Names a task.
 
 class Actor:
     def __init__(self) -> None:
-        self._player: Worker | Supervisor | None = None
-        self._tasks: deque[tuple[Key, Iterator[News | Piece | Played]]] = deque()
+        self._player: Worker | CrashRecovery | None = None
+        self._tasks: deque[tuple[Key, Iterator[BotMessage | Piece | Played]]] = deque()
 
-    def prepare(self, job: Job, shipment: Shipment | None, most_memory: int) -> list[News] | str:
-        """The news from loading the job's bots, or why this node cannot play them."""
+    def prepare(
+        self, job: Job, shipment: Shipment | None, most_memory: int
+    ) -> list[BotMessage] | str:
+        """The messages from loading the job's bots, or why this node cannot play them."""
         if self._player is not None:
             self._player.close()
-        if not job.guests:
+        if not job.user_bots:
             self._player = Worker(job, lambda _: None)
             return []
         try:
-            self._player = Supervisor(receive(job, shipment) if shipment else job, most_memory)
+            self._player = CrashRecovery(receive(job, shipment) if shipment else job, most_memory)
             return self._player.load()
         except RunError as error:
             return str(error)
         except OSError as error:
             return f"the bots' files cannot be stored: {error.strerror}."
 
-    def _messages(self, task: Task) -> Iterator[News | Piece | Played]:
-        if isinstance(self._player, Supervisor):
+    def _messages(self, task: Task) -> Iterator[BotMessage | Piece | Played]:
+        if isinstance(self._player, CrashRecovery):
             for message in self._player.play(task):
                 yield from message.messages() if isinstance(message, Played) else [message]
         elif self._player is not None:
@@ -51,7 +53,7 @@ class Actor:
             key, task = pickle.loads(packed)
             self._tasks.append((key, self._messages(task)))
         key, messages = self._tasks[0]
-        message: News | Piece | Played | RunError
+        message: BotMessage | Piece | Played | RunError
         try:
             message = next(messages)
         except RunError as error:

@@ -13,7 +13,7 @@ from tournament.config.resources import Resources
 from tournament.config.schema import ClusterConfig
 from tournament.processes.signals import noticing
 from tournament.worker.job import Job
-from tournament.worker.tasks import Played, Task, Tell
+from tournament.worker.tasks import Notify, Played, Task
 from tournament.worker.worker import Worker
 
 
@@ -25,7 +25,7 @@ class Pool(Protocol):
     @property
     def has_room(self) -> bool: ...
 
-    def working_on(self, job: Job, tell: Tell) -> AbstractContextManager[None]: ...
+    def working_on(self, job: Job, notify: Notify) -> AbstractContextManager[None]: ...
 
     def submit(self, number: int, task: Task) -> None: ...
 
@@ -49,8 +49,8 @@ class InlinePool:
         return not self._tasks
 
     @contextmanager
-    def working_on(self, job: Job, tell: Tell) -> Iterator[None]:
-        with closing(Worker(job, tell, most_memory=self._most_memory)) as self._worker:
+    def working_on(self, job: Job, notify: Notify) -> Iterator[None]:
+        with closing(Worker(job, notify, most_memory=self._most_memory)) as self._worker:
             yield
 
     def submit(self, number: int, task: Task) -> None:

@@ -18,7 +18,7 @@ from tournament.config.schema import ClusterConfig
 from tournament.errors import InputError, RunError
 from tournament.worker.job import Job
 from tournament.worker.spool import Piece, Spool
-from tournament.worker.tasks import News, Played, Task, Tell
+from tournament.worker.tasks import BotMessage, Notify, Played, Task
 
 _DEPTH = 2  # A worker's second task is at hand when it finishes the first.
 _WAIT_SECONDS = 0.2
@@ -42,7 +42,7 @@ Handler = Callable[[_Worker, Any], None]
 
 class RayPool:
     _job: Any  # Ray's reference to it.
-    _tell: Tell
+    _notify: Notify
 
     def __init__(self, cluster: ClusterConfig, needs: Resources) -> None:
         """Raises InputError if no node could hold a worker, and none is expected."""
@@ -81,12 +81,12 @@ class RayPool:
         return any(self._by_load[:_DEPTH])
 
     @contextmanager
-    def working_on(self, job: Job, tell: Tell) -> Iterator[None]:
+    def working_on(self, job: Job, notify: Notify) -> Iterator[None]:
         import ray
 
-        is_shipped = self._cluster.name == "ray" and job.guests
+        is_shipped = self._cluster.name == "ray" and job.user_bots
         self._shipment = shipping.send(job) if is_shipped else None
-        self._job, self._tell = ray.put(job), tell
+        self._job, self._notify = ray.put(job), notify
         self._reviewed, self._idle_since = 0.0, time.monotonic()
         for worker in list(self._hired):
             if worker.is_ready and not worker.tasks:
@@ -151,7 +151,7 @@ class RayPool:
         if not isinstance(message, Played | RunError):
             self._ask(worker, self._on_step, worker.actor.step.remote(b""))
             if not isinstance(message, Piece):
-                self._tell(message)
+                self._notify(message)
             elif is_wanted:
                 worker.spool = worker.spool or Spool()
                 worker.spool.add(message)
@@ -182,12 +182,12 @@ class RayPool:
         asked = worker.actor.prepare.remote(self._job, self._shipment, memory)
         self._ask(worker, self._on_prepared, asked)
 
-    def _on_prepared(self, worker: _Worker, answer: list[News] | str) -> None:
+    def _on_prepared(self, worker: _Worker, answer: list[BotMessage] | str) -> None:
         if isinstance(answer, str):
             self._refuse(worker, answer)
             return
-        for news in [] if self.workers else answer:  # What bots print as they load is told once.
-            self._tell(news)
+        for message in [] if self.workers else answer:  # What bots print as they load is told once.
+            self._notify(message)
         self._set_tasks(worker, set())
         self._mourned.discard(worker.node)
         self._false_starts = 0
@@ -203,7 +203,7 @@ class RayPool:
         self._refused[worker.node] = refusal
         if not self._room():
             raise RunError(reason if self._cluster.name == "local" else refusal)
-        self._tell(refusal)
+        self._notify(refusal)
 
     def _lose(self, worker: _Worker, error: Exception) -> None:
         self._false_starts += not worker.is_ready
@@ -211,7 +211,9 @@ class RayPool:
             raise RunError(f"workers keep dying as they start. Ray says: {error}")
         if worker.is_ready and worker.node not in self._mourned:
             self._mourned.add(worker.node)
-            self._tell(f"lost a worker on {self._name(worker.node)}. Others will play its blocks.")
+            self._notify(
+                f"lost a worker on {self._name(worker.node)}. Others will play its blocks."
+            )
         self._dismiss(worker)
 
     def _dismiss(self, worker: _Worker) -> None:
@@ -251,7 +253,7 @@ class RayPool:
             self._idle_since = now
         elif now - self._idle_since > _PATIENCE_SECONDS:
             self._idle_since = float("inf")
-            self._tell(f"waiting for a node with {self._needs} to spare.")
+            self._notify(f"waiting for a node with {self._needs} to spare.")
 
     def _discard_shipment(self) -> None:
         import ray

@@ -48,8 +48,8 @@ def _parcels(folders: dict[str, Sources]) -> Iterator[Parcel]:
 def send(job: Job) -> Shipment:
     import ray
 
-    homes = {name: bot.sources.identity for name, bot in job.guests.items()}
-    folders = {homes[name]: bot.sources for name, bot in job.guests.items()}
+    homes = {name: bot.sources.identity for name, bot in job.user_bots.items()}
+    folders = {homes[name]: bot.sources for name, bot in job.user_bots.items()}
     return Shipment(secrets.token_hex(8), homes, [ray.put(each) for each in _parcels(folders)])
 
 
@@ -77,14 +77,14 @@ def receive(job: Job, shipment: Shipment) -> Job:
                     (partial / name).parent.mkdir(parents=True, exist_ok=True)
                     with (partial / name).open("ab") as file:
                         file.write(piece)
-            for name, bot in job.guests.items():
+            for name, bot in job.user_bots.items():
                 for large in bot.sources.large:  # By this time, a change to it is noticed.
                     changed = bot.sources.changed[large]
                     os.utime(partial / shipment.homes[name] / large, ns=(changed, changed))
             partial.rename(whole)
     moved = {
         name: replace(bot, sources=replace(bot.sources, stored_in=whole / shipment.homes[name]))
-        for name, bot in job.guests.items()
+        for name, bot in job.user_bots.items()
     }
     return replace(job, bots=job.bots | moved)
 

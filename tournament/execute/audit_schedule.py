@@ -6,9 +6,9 @@ last. Only the first is unconditional: the others must fit in a small share of t
 
 import numpy as np
 
-from tournament.records.rows import Tickets
+from tournament.records.rows import BlockRequests
 from tournament.worker.job import Job
-from tournament.worker.tasks import Audit, Findings, Played, Task, Tell
+from tournament.worker.tasks import Audit, Findings, Notify, Played, Task
 
 _SHARE = 0.02  # Of the time that the workers have played.
 _ALLOWANCE_SECONDS = 0.15  # For the first audits of all bots together, and again for the last.
@@ -19,8 +19,8 @@ _SHORTEST_SECONDS = 0.005
 class AuditSchedule:
     """The driver's side of the audits of one job."""
 
-    def __init__(self, job: Job, tell: Tell) -> None:
-        self._job, self._tell = job, tell
+    def __init__(self, job: Job, notify: Notify) -> None:
+        self._job, self._notify = job, notify
         self._due = dict.fromkeys(job.in_process, 0)  # The block of each bot's next audit.
         self._unaudited = set(self._due)
         self._in_flight: set[int] = set()
@@ -34,15 +34,15 @@ class AuditSchedule:
     def forget_tasks(self) -> None:
         self._in_flight.clear()
 
-    def audit_for(self, tickets: Tickets) -> Audit | None:
+    def audit_for(self, requests: BlockRequests) -> Audit | None:
         if not self._due:
             return None
-        block = int(tickets["block"][-1])
+        block = int(requests["block"][-1])
         is_last = block == self._job.blocks.count - 1
         is_affordable = self._credit > (-_OVERDRAFT_SECONDS if is_last else 0)
         entrants = frozenset(
             entrant
-            for entrant in self._due.keys() & np.unique(tickets["bots"]).tolist()
+            for entrant in self._due.keys() & np.unique(requests["bots"]).tolist()
             if self._due[entrant] <= block
             and (is_last or entrant not in self._in_flight)
             and (is_affordable or entrant in self._unaudited)
@@ -80,7 +80,7 @@ class AuditSchedule:
         names = list(self._job.bots)
         for entrant, why in found.unchecked.items():
             if entrant in self._due:
-                self._tell(
+                self._notify(
                     f"{names[entrant]} could not be checked for notes kept outside `self`, since "
                     f"a second copy of it does not run. {why}"
                 )

@@ -14,7 +14,7 @@ from tournament.store.manifest import Manifest
 
 
 def new_manifest(plan: Plan) -> Manifest:
-    return Manifest(**asdict(plan.job.terms))
+    return Manifest(**asdict(plan.job.info))
 
 
 def folder_for(plan: Plan, name: str, pools: Pools) -> Path:
@@ -30,6 +30,6 @@ def begin(plan: Plan, out: Path) -> Manifest:
     """Save in an empty folder all that it takes to resume the run. The folder must be locked."""
     manifest = new_manifest(plan)
     with uninterrupted(), all_or_nothing(out):
-        save_inputs(out, plan.config, plan.guest_entries)
+        save_inputs(out, plan.config, plan.user_entries)
         manifest.write(out)
     return manifest

@@ -13,7 +13,7 @@ from tournament.records.incidents import DISQUALIFIED, Incident
 from tournament.store.folder import log_paths
 from tournament.store.logs import add_to_log
 from tournament.worker.job import Job
-from tournament.worker.tasks import News
+from tournament.worker.tasks import BotMessage
 
 MAX_TRACEBACKS = 10
 MAX_LINES = 10  # Of each bot's output,
@@ -35,43 +35,43 @@ class Listener(Protocol):
         """About what happens in play."""
 
 
-class Newsdesk:
+class BotMessages:
     """With a run's folder, it keeps what each bot prints there."""
 
     def __init__(self, job: Job, listener: Listener, run: Path | None = None) -> None:
         self._listener, self._most = listener, job.max_log
         self._logs = log_paths(run, job.bots) if run else {}
-        self._bots, self._began = job.guests, time.time()
+        self._bots, self._began = job.user_bots, time.time()
         self._told: set[tuple[str, str]] = set()
         self._lines: Counter[str] = Counter()
 
-    def __call__(self, news: News) -> None:
-        if isinstance(news, Printed):
-            self._show(news)
-            self._keep(news)
-        elif isinstance(news, Lookups):
-            self._check_copy(news)
-        elif isinstance(news, str):
-            self._listener.note(f"warning: {harmless(news)}")
-        elif (news.bot, news.kind) not in self._told:
-            self._told.add((news.bot, news.kind))
-            self._listener.note(f"warning: {harmless(self._telling(news))}")
+    def __call__(self, messages: BotMessage) -> None:
+        if isinstance(messages, Printed):
+            self._show(messages)
+            self._keep(messages)
+        elif isinstance(messages, Lookups):
+            self._check_copy(messages)
+        elif isinstance(messages, str):
+            self._listener.note(f"warning: {harmless(messages)}")
+        elif (messages.bot, messages.kind) not in self._told:
+            self._told.add((messages.bot, messages.kind))
+            self._listener.note(f"warning: {harmless(self._wording(messages))}")
 
-    def _check_copy(self, news: Lookups) -> None:
+    def _check_copy(self, messages: Lookups) -> None:
         """Raises LacksFiles. A file that has appeared since the run began is none of the bot's."""
-        sources = self._bots[news.bot].sources
-        names, apart = lacking(sources, set(news.lookups) - self._bots[news.bot].lookups)
+        sources = self._bots[messages.bot].sources
+        names, apart = lacking(sources, set(messages.lookups) - self._bots[messages.bot].lookups)
         if apart := self._older(apart):
-            raise LacksFiles(advice_on(news.bot, sources, apart))
+            raise LacksFiles(advice_on(messages.bot, sources, apart))
         if paths := self._older([sources.root / name for name in names]):
-            raise LacksFiles(advice_to_list(news.bot, sources, paths))
+            raise LacksFiles(advice_to_list(messages.bot, sources, paths))
 
     def _older(self, paths: list[Path]) -> list[Path]:
         with suppress(OSError):
             return [path for path in paths if path.stat().st_ctime < self._began]
         return []
 
-    def _telling(self, incident: Incident) -> str:
+    def _wording(self, incident: Incident) -> str:
         if incident.kind == DISQUALIFIED:
             return f"the bot {incident.bot} is disqualified: {incident.message}."
         if len(self._told) <= MAX_TRACEBACKS:

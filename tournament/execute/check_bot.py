@@ -15,13 +15,13 @@ from tournament.config.roster import roster
 from tournament.config.schema import CARRYING_FORMATS
 from tournament.errors import InputError
 from tournament.execute.replaying import add_excused, for_replay
-from tournament.execute.scheduler import Director
+from tournament.execute.scheduler import Scheduler
 from tournament.planning.plan import Plan, make_plan
-from tournament.records.rows import Results, Rows, differing, hands_dealt, tickets_of
+from tournament.records.rows import Results, Rows, differing, hands_dealt, requests_of
 from tournament.stats.faults import Faults
-from tournament.worker.crash_recovery import Supervisor
+from tournament.worker.crash_recovery import CrashRecovery
 from tournament.worker.job import Job
-from tournament.worker.tasks import Known, Played, Task, Tell
+from tournament.worker.tasks import Notify, Played, PriorIncidents, Task
 
 SECONDS = 10.0  # Then the test is cut short, unless `hands` is given.
 _OPPONENTS = {f"(against {name})": name for name in ("caller", "random", "tight")}
@@ -33,7 +33,7 @@ _DEFAULTS = {
 
 
 @dataclass(frozen=True)
-class Checkup:
+class BotCheck:
     hands: int
     faults: Faults
     decisions: int  # Those that were timed. A built-in bot has none.
@@ -42,7 +42,7 @@ class Checkup:
     repeats: bool | None  # None if no block was finished.
 
 
-def plan_checkup(bot: str, file: Path | None, overrides: Mapping[str, Any]) -> tuple[str, Plan]:
+def plan_bot_check(bot: str, file: Path | None, overrides: Mapping[str, Any]) -> tuple[str, Plan]:
     """The bot's name, and a short run of it and a few built-in bots."""
     if "bots" in overrides:
         raise InputError("check-bot picks the opponents itself, so bots cannot be set.")
@@ -66,47 +66,49 @@ def plan_checkup(bot: str, file: Path | None, overrides: Mapping[str, Any]) -> t
     return next((name for name in plan.job.bots if name not in _OPPONENTS), names[0]), plan
 
 
-def _play(supervisor: Supervisor, tickets: Rows, known: Known, tell: Tell) -> Results:
-    for message in supervisor.play(Task(tickets, 0, known)):
+def _play(
+    recovery: CrashRecovery, requests: Rows, prior: PriorIncidents, notify: Notify
+) -> Results:
+    for message in recovery.play(Task(requests, 0, prior)):
         if isinstance(message, Played):
             return message.batch
-        tell(message)
+        notify(message)
     raise AssertionError
 
 
 def _first_time(
-    job: Job, entrant: int, supervisor: Supervisor, seconds: float, tell: Tell
+    job: Job, entrant: int, recovery: CrashRecovery, seconds: float, notify: Notify
 ) -> list[Results]:
-    director, batches = Director(job), []
-    for news in supervisor.load():
-        tell(news)
+    scheduler, batches = Scheduler(job), []
+    for messages in recovery.load():
+        notify(messages)
     deadline = time.monotonic() + seconds
-    for tickets in director.tickets():
-        for index in np.flatnonzero((tickets["bots"] == entrant).any(axis=1)):
+    for requests in scheduler.requests():
+        for index in np.flatnonzero((requests["bots"] == entrant).any(axis=1)):
             batches.append(
-                director.accept(_play(supervisor, tickets[index : index + 1], {}, tell))[0]
+                scheduler.accept(_play(recovery, requests[index : index + 1], {}, notify))[0]
             )
-            if director.disqualified or time.monotonic() > deadline:
+            if scheduler.disqualified or time.monotonic() > deadline:
                 return batches
     return batches
 
 
-def check_up(name: str, plan: Plan, seconds: float, tell: Tell) -> Checkup:
+def check_bot(name: str, plan: Plan, seconds: float, notify: Notify) -> BotCheck:
     job, entrant = plan.job, list(plan.job.bots).index(name)
     memory = plan.config.cluster.memory or half_the_memory()
-    with closing(Supervisor(job, memory, is_metered=True)) as supervisor:
-        batches = _first_time(job, entrant, supervisor, seconds, tell)
-        reading = supervisor.readings[entrant].copy()
-    known: Known = {}
+    with closing(CrashRecovery(job, memory, is_metered=True)) as recovery:
+        batches = _first_time(job, entrant, recovery, seconds, notify)
+        reading = recovery.readings[entrant].copy()
+    prior: PriorIncidents = {}
     same = []
-    with closing(Supervisor(for_replay(job, range(0)), memory)) as supervisor:
+    with closing(CrashRecovery(for_replay(job, range(0)), memory)) as recovery:
         # In a new process and backwards, which shows up any state outside the bot's object.
         for batch in reversed(batches):
             if batch.rows["hands"][0]:
-                add_excused(known, batch)
-                again = _play(supervisor, tickets_of(batch.rows), known, lambda _: None)
+                add_excused(prior, batch)
+                again = _play(recovery, requests_of(batch.rows), prior, lambda _: None)
                 same.append(not differing(again.rows, batch.rows).any())
-    return Checkup(
+    return BotCheck(
         sum(hands_dealt(batch.rows) for batch in batches),
         Faults(incident for batch in batches for incident in batch.incidents),
         int(reading["decisions"]),

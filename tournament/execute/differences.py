@@ -56,7 +56,7 @@ def _changes(new: Results, old: Results) -> Iterator[tuple[int, str]]:
 def compare_rows(job: Job, new: Results, old: Results) -> None:
     """Raises RunError, naming the first row that differs in anything."""
     if first := min(_changes(new, old), key=lambda change: change[0], default=None):
-        advice = " `tournament check-bot` tells if a bot repeats itself." if job.guests else ""
+        advice = " `tournament check-bot` tells if a bot repeats itself." if job.user_bots else ""
         raise RunError(f"{place_of(job, old.rows[first[0]])} differs: {first[1]}.{advice}")
 
 

@@ -10,9 +10,9 @@ from tournament.cluster.pools import Pool
 from tournament.errors import RunError
 from tournament.execute.audit_schedule import AuditSchedule
 from tournament.records.blocks import HANDS_AN_ENTRANT
-from tournament.records.rows import Tickets, joined
+from tournament.records.rows import BlockRequests, joined
 from tournament.worker.job import Job
-from tournament.worker.tasks import Known, Played, Task
+from tournament.worker.tasks import Played, PriorIncidents, Task
 
 TASK_SECONDS = 0.25
 TASKS_A_SECOND = 200  # On a large cluster tasks grow, so that the driver gets no more than this.
@@ -22,7 +22,7 @@ MAX_RECORDED_HANDS = 131_072  # In all of those together, if every hand is kept.
 BATCHED_HANDS = 1024  # In a task, for each row of a batch that is drawn from whole rows.
 MAX_LOSSES = 8  # Of one task.
 
-Sieve = Callable[[Tickets], Tickets]
+Sieve = Callable[[BlockRequests], BlockRequests]
 
 
 def task_seconds(workers: int) -> float:
@@ -37,10 +37,10 @@ class _Pace:
         self._hands_left = hands
         self._hands = self._seconds = 0.0
         # A batch is drawn from one task, which must be large enough however slow its bot is.
-        kinds = {bot.is_batched for bot in job.guests.values()}
+        kinds = {bot.is_batched for bot in job.user_bots.values()}
         self._by_hand = not job.rules and kinds == {True}
         self._batch_size = job.batch_size * (True in kinds)
-        self._hands_each = job.terms.entrants * HANDS_AN_ENTRANT or 1
+        self._hands_each = job.info.entrants * HANDS_AN_ENTRANT or 1
         self.records_all = len(job.recorded) > MAX_RECORDED_HANDS * job.hand_numbers
         self.most_recorded = MAX_RECORDED_HANDS / self._hands_each
 
@@ -50,7 +50,7 @@ class _Pace:
         self._hands += rows["hands"].sum()
         self._seconds += played.seconds.sum()
 
-    def count(self, tickets: Tickets, workers: int) -> int:
+    def count(self, requests: BlockRequests, workers: int) -> int:
         if not self._hands:
             return 1
         seconds, mean = task_seconds(workers), self._seconds / self._hands
@@ -59,10 +59,10 @@ class _Pace:
             seconds = min(seconds, max(share, seconds / 16))
         # Of new matchups, no more hands than have been timed: the first may be the quickest.
         guess = max(mean, seconds / self._hands)
-        costs = self._costs[tickets["matchup"]]
+        costs = self._costs[requests["matchup"]]
         costs = np.where(costs, costs, guess)
-        count = (costs * tickets["hands"]).cumsum().searchsorted(seconds, "right")
-        hands = tickets["hands"].cumsum()
+        count = (costs * requests["hands"]).cumsum().searchsorted(seconds, "right")
+        hands = requests["hands"].cumsum()
         if self._batch_size:
             wanted = self._batch_size * (8 if self._by_hand else BATCHED_HANDS / self._hands_each)
             wanted = min(wanted, max(self._hands_left - self._hands, 0) / workers, 4 * self._hands)
@@ -74,14 +74,14 @@ class _Pace:
 
 
 class _Line:
-    """The tickets that wait, each with its place in the order of all."""
+    """The requests that wait, each with its place in the order of all."""
 
-    def __init__(self, tickets: Iterator[Tickets], wanted: Sieve) -> None:
-        self._source, self._wanted = tickets, wanted
-        self._fresh = next(tickets, None)
+    def __init__(self, requests: Iterator[BlockRequests], wanted: Sieve) -> None:
+        self._source, self._wanted = requests, wanted
+        self._fresh = next(requests, None)
         self._place = 0
         self._lookahead = 16
-        self.returned: list[tuple[int, Tickets]] = []  # A heap of those given out before.
+        self.returned: list[tuple[int, BlockRequests]] = []  # A heap of those given out before.
 
     def has_fresh(self) -> bool:
         while self._fresh is not None:
@@ -91,13 +91,13 @@ class _Line:
             self._fresh = next(self._source, None)
         return False
 
-    def take(self, pace: _Pace, workers: int) -> tuple[int, Tickets]:
+    def take(self, pace: _Pace, workers: int) -> tuple[int, BlockRequests]:
         if self.returned:
-            place, tickets = heappop(self.returned)
-            count = pace.count(tickets, workers)
-            if count < len(tickets):
-                heappush(self.returned, (place + count, tickets[count:]))
-            return place, tickets[:count]
+            place, requests = heappop(self.returned)
+            count = pace.count(requests, workers)
+            if count < len(requests):
+                heappush(self.returned, (place + count, requests[count:]))
+            return place, requests[:count]
         assert self._fresh is not None
         while len(self._fresh) <= self._lookahead:
             if (more := next(self._source, None)) is None:
@@ -105,26 +105,26 @@ class _Line:
             self._fresh = joined([self._fresh, more])
         count = pace.count(self._fresh[: self._lookahead], workers)
         self._lookahead = min(2 * count + 16, MAX_TASK_ROWS)
-        tickets, self._fresh = self._fresh[:count], self._fresh[count:]
+        requests, self._fresh = self._fresh[:count], self._fresh[count:]
         self._place += count
-        return self._place - count, tickets
+        return self._place - count, requests
 
 
 def play(
     job: Job,
     pool: Pool,
-    tickets: Iterator[Tickets],
+    requests: Iterator[BlockRequests],
     hands: int,
-    known: Known,
-    wanted: Sieve = lambda tickets: tickets,
+    prior: PriorIncidents,
+    wanted: Sieve = lambda requests: requests,
     audits: AuditSchedule | None = None,
 ) -> Generator[Played | None, None, None]:
-    """The results of the tickets, which hold about `hands` hands, or None after a wait for them.
+    """The results of the requests, which hold about `hands` hands, or None after a wait for them.
 
     Those that are no longer `wanted` when their turn comes are left out. How they are cut up
     depends on timing; they do not. Closing this calls off what is in play.
     """
-    pace, line = _Pace(job, hands), _Line(tickets, wanted)
+    pace, line = _Pace(job, hands), _Line(requests, wanted)
     running: dict[int, Task] = {}
     finished: dict[int, Played] = {}
     losses: Counter[int] = Counter()
@@ -141,13 +141,13 @@ def play(
                 place, taken = line.take(pace, pool.workers)
                 seconds = 4 * task_seconds(pool.workers)
                 audit = audits.audit_for(taken) if audits else None
-                running[place] = Task(taken, seconds, _own(known, taken), audit=audit)
+                running[place] = Task(taken, seconds, _own(prior, taken), audit=audit)
                 hands_out += int(taken["hands"].sum())
                 pool.submit(place, running[place])
             for place, played in pool.collect():
                 if audits is not None:
                     audits.add(running[place], played)
-                taken = running.pop(place).tickets
+                taken = running.pop(place).requests
                 count = 0 if played is None else len(played.batch)
                 if count < len(taken):
                     heappush(line.returned, (place + count, taken[count:]))
@@ -171,15 +171,15 @@ def play(
             audits.forget_tasks()
 
 
-def _own(known: Known, tickets: Tickets) -> Known:
-    rows = tickets[["block", "matchup"]].tolist() if known else []
-    return {row: known[row] for row in rows if row in known}
+def _own(prior: PriorIncidents, requests: BlockRequests) -> PriorIncidents:
+    rows = requests[["block", "matchup"]].tolist() if prior else []
+    return {row: prior[row] for row in rows if row in prior}
 
 
-def _check_losses(job: Job, tickets: Tickets, losses: int) -> None:
+def _check_losses(job: Job, requests: BlockRequests, losses: int) -> None:
     if losses >= MAX_LOSSES:
-        names = ", ".join(list(job.bots)[bot] for bot in tickets["bots"][0])
+        names = ", ".join(list(job.bots)[bot] for bot in requests["bots"][0])
         raise RunError(
-            f"{losses} workers in turn were lost while they had block {tickets['block'][0]} "
+            f"{losses} workers in turn were lost while they had block {requests['block'][0]} "
             f"({names}). Their machines may be short of memory: try fewer cluster.workers."
         )

@@ -17,7 +17,7 @@ class Disqualifier:
     """Keeps each bot's hands and faults. It must be given the rows in order."""
 
     def __init__(self, job: Job) -> None:
-        self._job, self._can_fail = job, bool(job.guests)
+        self._job, self._can_fail = job, bool(job.user_bots)
         self._numbers = {name: number for number, name in enumerate(job.bots)}
         self._count, self._share = FaultCount(job.disqualify), FaultShare(job.disqualify)
         self._hands = np.zeros(len(job.bots), np.int64)
@@ -57,7 +57,7 @@ class Disqualifier:
 
     def _past_share(self, bot: str, block: int) -> str | None:
         hands = deals = int(self._hands[self._numbers[bot]])
-        if not self._job.terms.entrants:
+        if not self._job.info.entrants:
             deals = min(hands, self._job.blocks.start(block + 1))
         return self._share.reason(bot, hands, deals)
 

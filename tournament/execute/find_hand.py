@@ -20,7 +20,7 @@ from tournament.store.manifest import read_manifest
 from tournament.worker.job import Job
 
 
-def recall(folder: Path, number: int) -> dict[str, Any]:
+def find_hand(folder: Path, number: int) -> dict[str, Any]:
     """A hand as recorded, or else as its block plays again, which runs the run's own bots."""
     for path in sound_hand_files(folder):
         with suppress(RunError):  # A damaged file is as good as none.
@@ -29,7 +29,7 @@ def recall(folder: Path, number: int) -> dict[str, Any]:
     job = for_replay(saved_plan(folder, {"cluster": "local"}).job, range(number, number + 1))
     job = replace(job, longest_recorded=UNLIMITED, recorded_per_event=UNLIMITED)
     if number not in range(job.hands * job.hand_numbers):
-        span = f"they run from 0 to {job.hands - 1}" if not job.terms.entrants else _span(job)
+        span = f"they run from 0 to {job.hands - 1}" if not job.info.entrants else _span(job)
         raise InputError(f"there is no hand {number}: {span}.")
     within, matchup = divmod(number // job.hand_numbers, job.format.matchups)
     block = job.blocks.holding(within)
@@ -48,7 +48,7 @@ def recall(folder: Path, number: int) -> dict[str, Any]:
             "again. To keep the hands of a bot that does not repeat itself, use record=all."
         )
     if frame is None:
-        cause = f"its event had ended, and {_span(job)}" if job.terms.entrants else "too few sat in"
+        cause = f"its event had ended, and {_span(job)}" if job.info.entrants else "too few sat in"
         raise InputError(f"hand {number} was not dealt: {cause}.")
     return frame.row(0, named=True)
 

@@ -75,7 +75,7 @@ def _frame(
     if job.rules:
         columns |= {f"{name}s": _lists(seats[name], sizes) for name in ("player", "chair")}
         columns["big_blind"] = hands["big_blind"].replace(-1, None)
-    if job.terms.entrants:
+    if job.info.entrants:
         columns["event"] = hands["number"] // job.hand_numbers
         columns |= {"level": hands["level"] + 1, "table": hands["table"]}
     return in_schema(pl.DataFrame(columns))

@@ -49,7 +49,7 @@ def _count_before(position: Position, rows: NDArray[np.int64], first: Position) 
     return int(min(high, low + max(position.hand - skipped, 0)))
 
 
-class _Mender:
+class _Repairer:
     """Plays the rows of the gaps again, and gives each gap its hands."""
 
     def __init__(self, job: Job, hands: RecordedHands, gaps: list[_Gap]) -> None:
@@ -108,7 +108,7 @@ class _Mender:
         self._position = position_after(self._position, rows)
 
 
-def mend_hands(
+def repair_hands(
     job: Job, hands: RecordedHands, pool: Callable[[], Pool], warn: Callable[[str], None]
 ) -> None:
     """The ledger must have no gap."""
@@ -125,16 +125,18 @@ def mend_hands(
             gaps.append(_Gap(file.start, stop, writer))
     if not gaps:
         return
-    mender = _Mender(job, hands, gaps)
-    if length := sum(int(batch.rows["hands"].sum()) for batch in mender.saved_rows()):
+    repairer = _Repairer(job, hands, gaps)
+    if length := sum(int(batch.rows["hands"].sum()) for batch in repairer.saved_rows()):
         warn(f"hands in {hands.run / 'hands'} that no checksum vouches for are recorded again.")
         again = for_replay(job, job.recorded)
-        with closing(replay(again, pool(), mender.saved_rows(), length)) as results:
+        with closing(replay(again, pool(), repairer.saved_rows(), length)) as results:
             for saved, played in results:
-                mender.add(saved, played)
+                repairer.add(saved, played)
     mended = [file for gap in gaps for file in gap.files()]
     hands.replace(sorted(sound + mended, key=lambda file: file.start))
-    if mender.unchecked:
-        warn(f"{mender.unchecked:,} blocks did not play the same again, and keep their old hands.")
-    if mender.lost:
-        warn(f"{mender.lost:,} blocks did not play the same again, so their hands are lost.")
+    if repairer.unchecked:
+        warn(
+            f"{repairer.unchecked:,} blocks did not play the same again, and keep their old hands."
+        )
+    if repairer.lost:
+        warn(f"{repairer.lost:,} blocks did not play the same again, so their hands are lost.")

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from tournament.cluster.pools import Pool
 from tournament.config.schema import MAX_SECONDS, ClockConfig
 from tournament.execute.dispatcher import play
-from tournament.records.rows import Results, Tickets, joined, tickets_of
-from tournament.worker.crash_recovery import Supervisor
+from tournament.records.rows import BlockRequests, Results, joined, requests_of
+from tournament.worker.crash_recovery import CrashRecovery
 from tournament.worker.job import Job
-from tournament.worker.tasks import Known, Played, Task, Tell
+from tournament.worker.tasks import Notify, Played, PriorIncidents, Task
 
 _LENIENCE = 10
 
@@ -26,10 +26,10 @@ def for_replay(job: Job, recorded: range) -> Job:
     return replace(job, recorded=recorded, clock=clock, dealing=replace(job.dealing, bank=None))
 
 
-def add_excused(known: Known, batch: Results) -> None:
+def add_excused(prior: PriorIncidents, batch: Results) -> None:
     for incident in batch.incidents:
         if incident.is_excused:
-            known.setdefault(incident.row, []).append(incident)
+            prior.setdefault(incident.row, []).append(incident)
 
 
 def numbers_of(job: Job, batch: Results) -> NDArray[np.int64]:
@@ -48,22 +48,25 @@ def chosen(batch: Results, is_chosen: NDArray[np.bool_]) -> Results:
 
 
 def replay(
-    job: Job, pool: Pool, saved: Iterable[Results], hands: int, tell: Tell = lambda _: None
+    job: Job, pool: Pool, saved: Iterable[Results], hands: int, notify: Notify = lambda _: None
 ) -> Generator[tuple[Results, Played], None, None]:
     """Each stretch of the saved rows, which hold about `hands` hands, with how it plays now.
 
     `job` comes from `for_replay`, and the rows from `chosen`.
     """
-    known: Known = {}
+    prior: PriorIncidents = {}
     waiting: deque[Results] = deque()
 
-    def tickets() -> Iterator[Tickets]:
+    def requests() -> Iterator[BlockRequests]:
         for batch in filter(len, saved):
-            add_excused(known, batch)
+            add_excused(prior, batch)
             waiting.append(batch)
-            yield tickets_of(batch.rows)
+            yield requests_of(batch.rows)
 
-    with pool.working_on(job, tell), closing(play(job, pool, tickets(), hands, known)) as results:
+    with (
+        pool.working_on(job, notify),
+        closing(play(job, pool, requests(), hands, prior)) as results,
+    ):
         for played in filter(None, results):
             yield _take(waiting, len(played.batch)), played
 
@@ -86,9 +89,9 @@ def _take(waiting: deque[Results], count: int) -> Results:
 
 def replay_apart(job: Job, saved: Results) -> Played:
     """One row, in a fresh process on this machine."""
-    known: Known = {}
-    add_excused(known, saved)
-    with closing(Supervisor(job, None)) as supervisor:
-        *_, played = supervisor.play(Task(tickets_of(saved.rows), 0, known))
+    prior: PriorIncidents = {}
+    add_excused(prior, saved)
+    with closing(CrashRecovery(job, None)) as recovery:
+        *_, played = recovery.play(Task(requests_of(saved.rows), 0, prior))
     assert isinstance(played, Played)
     return played

@@ -14,7 +14,7 @@ from tournament.errors import InputError, RunError
 from tournament.execute.begin import new_manifest
 from tournament.execute.bot_messages import Listener
 from tournament.execute.same_bots import prove_same_bots
-from tournament.execute.scheduler import Director
+from tournament.execute.scheduler import Scheduler
 from tournament.planning.plan import Plan, saved_plan
 from tournament.records.rows import last_of
 from tournament.store.checksums import changed_input, has_checksums, restore_checksums
@@ -46,33 +46,33 @@ def _is_of_later_format(folder: Path) -> bool:
         return False
 
 
-def with_terms(manifest: Manifest, plan: Plan) -> Manifest:
+def with_run_info(manifest: Manifest, plan: Plan) -> Manifest:
     """With all that follows from the config taken from there. It lacks the skipped entries."""
-    return replace(replace(manifest, **asdict(plan.job.terms)), skipped=manifest.skipped)
+    return replace(replace(manifest, **asdict(plan.job.info)), skipped=manifest.skipped)
 
 
-def _mended_manifest(folder: Path, saved: Manifest | None, plan: Plan) -> Manifest:
+def _repaired_manifest(folder: Path, saved: Manifest | None, plan: Plan) -> Manifest:
     fresh = new_manifest(plan)
     if saved is None:
         return fresh
     if not is_intact(folder, saved):
         saved = replace(saved, play_seconds=0.0, versions=fresh.versions)
-    return replace(with_terms(saved, plan), format_version=FORMAT_VERSION, status="running")
+    return replace(with_run_info(saved, plan), format_version=FORMAT_VERSION, status="running")
 
 
 def _has_work(folder: Path, plan: Plan, manifest: Manifest) -> bool:
     """Whether any block is to be played, for the ledger or for its hands."""
-    director, rows = Director(plan.job, manifest.earlier_rulings), 0
+    scheduler, rows = Scheduler(plan.job, manifest.earlier_rulings), 0
     for first, path in segments(folder).items():
         try:
             batch = read_sealed_segment(path)
         except RunError:
             return True
-        if first != rows or director.follow(batch) < len(batch):
+        if first != rows or scheduler.follow(batch) < len(batch):
             return True
         rows += len(batch)
-    director.take_over()
-    if next(director.tickets(1), None) is not None:
+    scheduler.take_over()
+    if next(scheduler.requests(1), None) is not None:
         return True
     files = read_index(folder)
     return bool(plan.job.recorded) if files is None else any(file.damage(folder) for file in files)
@@ -89,14 +89,14 @@ def _check_inputs(folder: Path) -> None:
 def _check_shorter(folder: Path, plan: Plan, was: int, now: int) -> None:
     """A run may be cut down, but never to less than it has played."""
     least = was
-    if plan.job.terms.format != "race":
+    if plan.job.info.format != "race":
         paths = segments(folder).values()
         blocks = last_of(read_segment(max(paths)).rows)[0] + 1 if paths else 0
         least = min(replace(plan.job.blocks, hands=2 * MAX_HANDS).start(blocks), was)
     if now < least:
-        each = " for each matchup" * (not plan.job.terms.entrants)
+        each = " for each matchup" * (not plan.job.info.entrants)
         raise InputError(
-            f"{plan.job.terms.length_key} must be at least {least:,}, the run's length so far: it "
+            f"{plan.job.info.length_key} must be at least {least:,}, the run's length so far: it "
             f"is the new total{each}."
         )
 
@@ -117,7 +117,7 @@ def _with_new_length(folder: Path, plan: Plan) -> dict[str, Any] | None:
 def reopened(
     folder: Path, overrides: Mapping[str, Any], pools: Pools, listener: Listener
 ) -> Iterator[tuple[Plan, Manifest]]:
-    """The folder, locked and ready for `carry_on`. Raises InputError, having changed nothing."""
+    """The folder, locked and ready for `continue_run`. An InputError has changed nothing."""
     for key in overrides:
         if key not in ("hands", "format.events") and key.partition(".")[0] != "cluster":
             raise InputError(
@@ -138,13 +138,13 @@ def reopened(
             raise InputError("this run's length is in events. Give format.events, and not hands.")
         longer = _with_new_length(folder, plan)
         pools.check(plan.config.cluster, plan.job.resources)
-        manifest = _mended_manifest(folder, manifest, plan)
+        manifest = _repaired_manifest(folder, manifest, plan)
         if not has_checksums(folder):
             prove_same_bots(plan, folder, list(plan.job.bots), pools, listener.note)
             listener.warn("checksums.json was lost, so the config and bots are taken as they are.")
             restore_checksums(folder)
-        elif plan.job.guests and (longer or _has_work(folder, plan, manifest)):
-            prove_same_bots(plan, folder, list(plan.job.guests), pools, listener.note)
+        elif plan.job.user_bots and (longer or _has_work(folder, plan, manifest)):
+            prove_same_bots(plan, folder, list(plan.job.user_bots), pools, listener.note)
         if longer and manifest.format == "race":  # Its rulings follow from its length.
             manifest.earlier_rulings = None
         manifest.write(folder)

@@ -13,10 +13,10 @@ from tournament.cluster.pools import Pools
 from tournament.errors import InputError, RunError
 from tournament.execute.audit_schedule import AuditSchedule
 from tournament.execute.begin import begin, new_manifest
-from tournament.execute.bot_messages import LacksFiles, Listener, Newsdesk
+from tournament.execute.bot_messages import BotMessages, LacksFiles, Listener
 from tournament.execute.dispatcher import play
-from tournament.execute.repair_hands import mend_hands
-from tournament.execute.run_writer import Books
+from tournament.execute.repair_hands import repair_hands
+from tournament.execute.run_writer import RunWriter
 from tournament.execute.separation import must_separate, start_over
 from tournament.planning.plan import Plan
 from tournament.processes.signals import uninterrupted
@@ -38,29 +38,29 @@ class _StartOver(Exception):
         self.findings, self.is_interrupted = findings, is_interrupted
 
 
-def conduct(plan: Plan, out: Path, pools: Pools, listener: Listener) -> Outcome:
+def play_run(plan: Plan, out: Path, pools: Pools, listener: Listener) -> Outcome:
     """Play into an empty folder. An interruption ends the run early, and the manifest says so."""
     with locked(out):
         manifest = begin(plan, out)
         for warning in plan.warnings:
             listener.warn(warning)
-        return carry_on(plan, out, manifest, pools, listener)
+        return continue_run(plan, out, manifest, pools, listener)
 
 
-def carry_on(
+def continue_run(
     plan: Plan, out: Path, manifest: Manifest, pools: Pools, listener: Listener
 ) -> Outcome:
     """Play whatever the folder's ledger lacks. The folder must be locked."""
     folder = out.absolute()
     if (folder / _REFUSAL).exists():
         raise InputError(f"this run cannot go on: {(folder / _REFUSAL).read_text()}")
-    news = Newsdesk(plan.job, listener, folder)
-    for bot in plan.job.guests.values():
+    messages = BotMessages(plan.job, listener, folder)
+    for bot in plan.job.user_bots.values():
         for printed in bot.printed:
-            news(printed)
+            messages(printed)
     while True:
         try:
-            return _play_to_the_end(plan, out, manifest, pools, news, listener)
+            return _play_to_the_end(plan, out, manifest, pools, messages, listener)
         except LacksFiles as error:
             # A resume plays from the folder's copy alone, and so could not notice.
             write_whole(folder / _REFUSAL, str(error).encode())
@@ -75,35 +75,40 @@ def carry_on(
 
 
 def _play_to_the_end(
-    plan: Plan, out: Path, manifest: Manifest, pools: Pools, news: Newsdesk, listener: Listener
+    plan: Plan,
+    out: Path,
+    manifest: Manifest,
+    pools: Pools,
+    messages: BotMessages,
+    listener: Listener,
 ) -> Outcome:
     folder = out.absolute()
     manifest.status = "running"
-    books = Books(plan.job, folder, manifest)
+    writer = RunWriter(plan.job, folder, manifest)
     try:
         manifest.write(folder)
         remove_tables(folder)
-        gap = books.catch_up(listener.warn)
+        gap = writer.catch_up(listener.warn)
         try:
             while gap is not None:
-                _play(plan, books, gap, pools, news, listener)
+                _play(plan, writer, gap, pools, messages, listener)
                 with uninterrupted():
-                    books.save()
-                    gap = books.catch_up(listener.warn)
+                    writer.save()
+                    gap = writer.catch_up(listener.warn)
             pool = partial(pools.get, plan.config.cluster, plan.job.resources)
-            mend_hands(plan.job, books.hands, pool, listener.warn)
-            _play(plan, books, None, pools, news, listener)
+            repair_hands(plan.job, writer.hands, pool, listener.warn)
+            _play(plan, writer, None, pools, messages, listener)
         except KeyboardInterrupt:
             if gap is not None:
                 raise  # With a gap in the ledger there are no standings.
-            return Outcome(out, folder, manifest, _finish(books, "interrupted"))
+            return Outcome(out, folder, manifest, _finish(writer, "interrupted"))
         except _StartOver:
             raise
         except BaseException:
             with suppress(OSError, RunError):
-                _finish(books, "failed")
+                _finish(writer, "failed")
             raise
-        return Outcome(out, folder, manifest, _finish(books, "complete"))
+        return Outcome(out, folder, manifest, _finish(writer, "complete"))
     except OSError as error:
         cause = f"cannot write {error.filename or out}: {error.strerror or error}"
         raise RunError(
@@ -112,31 +117,36 @@ def _play_to_the_end(
 
 
 def _play(
-    plan: Plan, books: Books, gap: int | None, pools: Pools, news: Newsdesk, listener: Listener
+    plan: Plan,
+    writer: RunWriter,
+    gap: int | None,
+    pools: Pools,
+    messages: BotMessages,
+    listener: Listener,
 ) -> None:
     """To the end of the run, or of a gap in its ledger, whose hands are recorded already."""
     job = plan.job if gap is None else replace(plan.job, recorded=range(0))
-    director, ledger = books.director, books.ledger
+    scheduler, ledger = writer.scheduler, writer.ledger
     end = None if gap is None else ledger.rows + gap
 
     def rows_left() -> int | None:
         return None if end is None else end - ledger.rows
 
     def show_progress() -> None:
-        listener.progress(ledger.length, ledger.length + director.hands_ahead, job.terms.counts)
+        listener.progress(ledger.length, ledger.length + scheduler.hands_ahead, job.info.counts)
 
-    if next(director.tickets(rows_left()), None) is None:
+    if next(scheduler.requests(rows_left()), None) is None:
         return
     if pools.must_start(plan.config.cluster) and sys.stderr.isatty():
         listener.note("Starting the workers. With cluster=inline, play starts at once.")
     pool = pools.get(plan.config.cluster, job.resources)
-    timed_to, audits = 0.0, AuditSchedule(job, news)
-    with pool.working_on(job, news):
-        while next(director.tickets(rows_left()), None) is not None:
-            out, recalls = len(director.disqualified), director.recalls
-            tickets = director.tickets(rows_left())
+    timed_to, audits = 0.0, AuditSchedule(job, messages)
+    with pool.working_on(job, messages):
+        while next(scheduler.requests(rows_left()), None) is not None:
+            out, invalidations = len(scheduler.disqualified), scheduler.invalidations
+            requests = scheduler.requests(rows_left())
             with closing(
-                play(job, pool, tickets, director.hands_ahead, {}, director.wanted, audits)
+                play(job, pool, requests, scheduler.hands_ahead, {}, scheduler.wanted, audits)
             ) as results:
                 while not pool.workers:
                     pool.collect()
@@ -147,17 +157,17 @@ def _play(
                         _stop_for(audits, results)
                     waited = time.perf_counter() - timed_to
                     timed_to += waited
-                    books.manifest.play_seconds += waited
+                    writer.manifest.play_seconds += waited
                     with uninterrupted():
                         if played is not None:
-                            books.add(played)
+                            writer.add(played)
                         if ledger.is_due(within=waited):
-                            books.save()
+                            writer.save()
                     show_progress()
-                    if director.recalls > recalls:
+                    if scheduler.invalidations > invalidations:
                         break
-            for ruling in director.disqualified[out:]:
-                news(ruling)
+            for ruling in scheduler.disqualified[out:]:
+                messages(ruling)
 
 
 def _stop_for(audits: AuditSchedule, results: Iterator[Played | None]) -> NoReturn:
@@ -174,11 +184,11 @@ def _stop_for(audits: AuditSchedule, results: Iterator[Played | None]) -> NoRetu
     raise _StartOver(audits.findings, is_interrupted=False)
 
 
-def _finish(books: Books, status: str) -> Summary:
+def _finish(writer: RunWriter, status: str) -> Summary:
     with uninterrupted():
-        books.save()
-        summary = derive_summary(books.folder, replace(books.manifest, status=status))
-        save_tables(books.folder, summary, books.manifest)
-        books.manifest.status = status
-        books.manifest.write(books.folder)
+        writer.save()
+        summary = derive_summary(writer.folder, replace(writer.manifest, status=status))
+        save_tables(writer.folder, summary, writer.manifest)
+        writer.manifest.status = status
+        writer.manifest.write(writer.folder)
     return summary

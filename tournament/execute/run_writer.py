@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tournament.errors import RunError
 from tournament.execute.recording import recorded_frames
-from tournament.execute.scheduler import Director
+from tournament.execute.scheduler import Scheduler
 from tournament.records.rows import LedgerTotals, Results
 from tournament.store.hand_writer import RecordedHands
 from tournament.store.ledger import LedgerWriter, read_sealed_segment, segments, write_segment
@@ -14,10 +14,10 @@ from tournament.worker.job import Job
 from tournament.worker.tasks import Played
 
 
-class Books:
+class RunWriter:
     def __init__(self, job: Job, folder: Path, manifest: Manifest) -> None:
         self._job, self.folder, self.manifest = job, folder, manifest
-        self.director = Director(job, manifest.earlier_rulings)
+        self.scheduler = Scheduler(job, manifest.earlier_rulings)
         self.ledger = LedgerWriter(folder)
         self.hands = RecordedHands(folder, job.format.matchups)
         self._is_in_gap = False
@@ -37,7 +37,7 @@ class Books:
                 warn(f"{path} is damaged, so its blocks are played again.")
                 path.unlink()
                 break
-            kept, rest = batch.split(self.director.follow(batch))
+            kept, rest = batch.split(self.scheduler.follow(batch))
             if len(rest):
                 self._check_void(rest)
                 # Backwards, so that a kill at any point leaves the start of the ledger.
@@ -49,7 +49,7 @@ class Books:
                     path.unlink()
             totals.add(kept.rows)
         self._take_over()
-        if next(self.director.tickets(1), None) is None:
+        if next(self.scheduler.requests(1), None) is None:
             # The run ends here, so nothing that lies past a gap can be reached.
             while saved and next(reversed(saved)) > totals.rows:
                 saved.popitem()[1].unlink()
@@ -62,9 +62,9 @@ class Books:
 
     def _take_over(self) -> None:
         """Save how far any earlier rulings reach, before the ledger gets a row past them."""
-        self.director.take_over()
-        if self.manifest.earlier_rulings != self.director.earlier:
-            self.manifest.earlier_rulings = self.director.earlier
+        self.scheduler.take_over()
+        if self.manifest.earlier_rulings != self.scheduler.earlier:
+            self.manifest.earlier_rulings = self.scheduler.earlier
             self.manifest.write(self.folder)
 
     def align_hands(self) -> None:
@@ -74,17 +74,17 @@ class Books:
 
     def _check_void(self, rest: Results) -> None:
         """Saved rows may go only if a longer run has outgrown them, or a gap played otherwise."""
-        row, due = rest.rows[0], next(self.director.tickets(1), None)
+        row, due = rest.rows[0], next(self.scheduler.requests(1), None)
         is_short = due is not None and due["block"] == row["block"] and due["hands"] > row["hands"]
-        is_race = self._job.terms.format == "race"  # A longer one lets its candidates play longer.
+        is_race = self._job.info.format == "race"  # A longer one lets its candidates play longer.
         if not (is_short or is_race or self._has_played):
             raise RunError(f"block {row['block']} of the ledger does not follow from config.yaml.")
 
     def add(self, played: Played) -> None:
-        first = self.director.next_row
-        batch, is_taken = self.director.accept(played.batch)
-        if self._is_in_gap and self._job.guests and len(batch):
-            self.hands.distrust(range(first, self.director.next_row))
+        first = self.scheduler.next_row
+        batch, is_taken = self.scheduler.accept(played.batch)
+        if self._is_in_gap and self._job.user_bots and len(batch):
+            self.hands.distrust(range(first, self.scheduler.next_row))
         for hands in recorded_frames(self._job, played, is_taken):
             self.hands.add(hands)
         if len(batch):
@@ -94,14 +94,14 @@ class Books:
     def save(self) -> None:
         self.hands.save()  # First, so that the ledger never counts a hand that is not there.
         self.ledger.flush()
-        record_progress(self.manifest, self.ledger.totals, self.director)
+        record_progress(self.manifest, self.ledger.totals, self.scheduler)
         self.manifest.write(self.folder)
 
 
-def record_progress(manifest: Manifest, totals: LedgerTotals, director: Director) -> None:
+def record_progress(manifest: Manifest, totals: LedgerTotals, scheduler: Scheduler) -> None:
     manifest.digest = totals.digest
     manifest.hands_played, manifest.decisions = totals.hands, totals.decisions
-    if stopper := director.stopper:
+    if stopper := scheduler.stopper:
         manifest.winner = stopper.winner
         manifest.confirmed_from = stopper.confirmed_from
         manifest.cut = stopper.cut

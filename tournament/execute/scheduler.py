@@ -10,7 +10,15 @@ import numpy as np
 from tournament.execute.disqualifying import Disqualifier
 from tournament.execute.earlier_rulings import RulingsReader
 from tournament.records.incidents import Incident
-from tournament.records.rows import Results, Rows, Tickets, joined, last_of, ticket_type, tickets_of
+from tournament.records.rows import (
+    BlockRequests,
+    Results,
+    Rows,
+    joined,
+    last_of,
+    request_type,
+    requests_of,
+)
 from tournament.stats.race import Race
 from tournament.stats.rates import Counts, Flags
 from tournament.stats.stopping import CandidateStopper, MatchupStopper, Stopper
@@ -21,16 +29,16 @@ _ROWS_AT_A_TIME = 4096
 
 
 def _stopper(job: Job, first_block: int) -> Stopper | None:
-    if job.terms.format == "race":
-        return Race(job.terms, first_block, job.blocks)
-    if not job.terms.stops_early:
+    if job.info.format == "race":
+        return Race(job.info, first_block, job.blocks)
+    if not job.info.stops_early:
         return None
-    if job.terms.field_size:
-        return CandidateStopper(job.terms, first_block)
-    return MatchupStopper(job.terms, first_block, job.places)
+    if job.info.field_size:
+        return CandidateStopper(job.info, first_block)
+    return MatchupStopper(job.info, first_block, job.places)
 
 
-class Director:
+class Scheduler:
     """Gives out the rows to play, takes in their results, and stops or disqualifies bots.
 
     With `earlier` rulings, it must `follow` the saved rows and then `take_over`.
@@ -43,7 +51,7 @@ class Director:
         self._disqualifier = Disqualifier(job)
         self.stopper = _stopper(job, 0)
         self.disqualified: list[Incident] = []
-        self.recalls = 0  # How often the tickets that were given out have become void.
+        self.invalidations = 0  # How often the requests that were given out have become void.
         self.earlier = earlier
         self._reader = RulingsReader(earlier, job.format.matchups) if earlier else None
 
@@ -58,7 +66,9 @@ class Director:
         start, end = blocks.start(block), blocks.start(block + 1)
         return (blocks.hands - start) * int(playing) - (end - start) * int(done)
 
-    def tickets(self, most: int | None = None, below: int | None = None) -> Iterator[Tickets]:
+    def requests(
+        self, most: int | None = None, below: int | None = None
+    ) -> Iterator[BlockRequests]:
         """The rows to come as things stand, up to the block `below`."""
         job, matchups = self._job, self._job.format.matchups
         most = job.rows if most is None else most
@@ -70,31 +80,31 @@ class Director:
             stop = min(first // matchups + max(1, min(most, _ROWS_AT_A_TIME) // len(playing)), end)
             rows = np.add.outer(np.arange(first // matchups, stop) * matchups, playing).ravel()
             rows, first = rows[rows >= first], stop * matchups
-            if len(tickets := self._tickets_for(rows)):
-                yield tickets[:most]
-                most -= len(tickets)
+            if len(requests := self._requests_for(rows)):
+                yield requests[:most]
+                most -= len(requests)
 
-    def _tickets_for(self, rows: Counts) -> Tickets:
+    def _requests_for(self, rows: Counts) -> BlockRequests:
         """For those of the rows that the bots who are left can play."""
         job = self._job
         if not len(rows):
-            return np.empty(0, ticket_type(job.places))
+            return np.empty(0, request_type(job.places))
         rows, lineups = job.format.lineups_among(rows, self._left)
-        tickets = np.empty(len(rows), ticket_type(job.places))
-        tickets["block"], tickets["matchup"] = np.divmod(rows, job.format.matchups)
-        tickets["hands"], tickets["bots"] = job.blocks.sizes(tickets["block"]), lineups
-        return tickets
+        requests = np.empty(len(rows), request_type(job.places))
+        requests["block"], requests["matchup"] = np.divmod(rows, job.format.matchups)
+        requests["hands"], requests["bots"] = job.blocks.sizes(requests["block"]), lineups
+        return requests
 
-    def wanted(self, tickets: Tickets) -> Tickets:
+    def wanted(self, requests: BlockRequests) -> BlockRequests:
         """Those whose matchups have not stopped since they were given out."""
-        return tickets[self.stopper.playing[tickets["matchup"]]] if self.stopper else tickets
+        return requests[self.stopper.playing[requests["matchup"]]] if self.stopper else requests
 
     def accept(self, batch: Results) -> tuple[Results, Flags]:
-        """Take the next rows, but none of a stopped matchup and none past a recall.
+        """Take the next rows, but none of a stopped matchup and none past an invalidation.
 
         Gives them with their rulings, and says of each row whether it was taken.
         """
-        rows, recalls = batch.rows, self.recalls
+        rows, invalidations = batch.rows, self.invalidations
         faults = defaultdict(list)
         for incident in batch.incidents:
             faults[incident.row].append(incident)
@@ -102,7 +112,7 @@ class Director:
         is_taken = np.zeros(len(rows), bool)
         incidents: list[Incident] = []
         start = 0
-        while start < len(rows) and self.recalls == recalls:
+        while start < len(rows) and self.invalidations == invalidations:
             taken = np.arange(start, len(rows))
             if self.stopper:
                 look = self.stopper.next_look * self._job.format.matchups
@@ -134,7 +144,7 @@ class Director:
         count = 0
         while len(batch):
             due = self._due(batch.rows)
-            saved = tickets_of(batch.rows[: len(due)])
+            saved = requests_of(batch.rows[: len(due)])
             saved["hands"] = np.where(saved["hands"], saved["hands"], due["hands"])  # Given up.
             agreed = int(np.append(saved != due, True).argmax())
             if not agreed and self._reader:
@@ -156,17 +166,17 @@ class Director:
         if (picked := stopper.confirmed_from) is not None:
             self._look_through(reader, picked)
             self.next_row = max(self.next_row, picked * self._job.format.matchups)
-        if next(self.tickets(1, stopper.next_look), None) is None:
+        if next(self.requests(1, stopper.next_look), None) is None:
             self._look_through(reader, stopper.next_look)
         if reader.is_over:
             stopper.playing[:] = False
 
-    def _due(self, saved: Rows) -> Tickets:
-        """The tickets that the first of the saved rows should have, up to the next look."""
+    def _due(self, saved: Rows) -> BlockRequests:
+        """The requests that the first of the saved rows should have, up to the next look."""
         job, reader, stopper = self._job, self._reader, self.stopper
         if reader is None or stopper is None:
-            coming = list(self.tickets(len(saved), stopper.next_look if stopper else None))
-            return joined(coming) if coming else tickets_of(saved[:0])
+            coming = list(self.requests(len(saved), stopper.next_look if stopper else None))
+            return joined(coming) if coming else requests_of(saved[:0])
         # Any matchup may have stopped, so the rows need only be in order.
         saved = saved[: reader.rows_left if job.format.can_go_on(self._left) else 0]
         numbers = saved["block"] * job.format.matchups + saved["matchup"]
@@ -174,7 +184,7 @@ class Director:
         numbers = numbers[np.logical_and.accumulate(is_in_order)]
         if len(numbers):
             self._look_through(reader, int(saved["block"][0]))
-        return self._tickets_for(numbers[numbers < stopper.next_look * job.format.matchups])
+        return self._requests_for(numbers[numbers < stopper.next_look * job.format.matchups])
 
     def _look_through(self, reader: RulingsReader, last: int) -> None:
         """Let the stopper take in the evidence before block `last`, but decide nothing."""
@@ -199,7 +209,7 @@ class Director:
         if self._reader:
             return
         while (stopper := self.stopper) and stopper.next_look < self._job.blocks.count:
-            if next(self.tickets(1, stopper.next_look), None) is not None:
+            if next(self.requests(1, stopper.next_look), None) is not None:
                 return
             before = stopper.playing.copy()
             stopper.look()
@@ -207,19 +217,19 @@ class Director:
             if is_over or (stopper.playing & ~before).any():
                 # A matchup that plays again does so from the next block.
                 self.next_row = max(self.next_row, (last_of(rows)[0] + 1) * len(before))
-                self.recalls += 1
+                self.invalidations += 1
             if is_over:
                 return
 
     def _disqualify(self, rulings: list[Incident]) -> None:
-        lineups, terms = self._job.format, self._job.terms
-        out = [terms.bots.index(ruling.bot) for ruling in rulings]
+        lineups, info = self._job.format, self._job.info
+        out = [info.bots.index(ruling.bot) for ruling in rulings]
         self.disqualified += rulings
-        self.recalls += 1
+        self.invalidations += 1
         self._left = np.setdiff1d(self._left, out)
         if self.stopper is None or not lineups.can_go_on(self._left):
             return
-        if lineups.reseats(self._left) and (not terms.field_size or max(out) >= terms.candidates):
+        if lineups.reseats(self._left) and (not info.field_size or max(out) >= info.candidates):
             self.stopper = _stopper(self._job, rulings[0].block)  # No row so far counts.
             if self._reader:
                 self._reader.reseat()

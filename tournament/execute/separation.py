@@ -36,10 +36,10 @@ def start_over(plan: Plan, findings: Findings, folder: Path, listener: Listener)
     """Drop what was played, and give the plan to play by. Raises RunError if there can be none."""
     job, names = plan.job, list(plan.job.bots)
     reasons, sharing = _to_isolate(job, findings), _sharing_globals(job, findings)
-    isolated = job.terms.isolated | {names[entrant]: why for entrant, why in reasons.items()}
+    isolated = job.info.isolated | {names[entrant]: why for entrant, why in reasons.items()}
     job = replace(
         job.with_isolated(reasons),
-        terms=replace(job.terms, isolated=isolated),
+        info=replace(job.info, isolated=isolated),
         own_generators=job.own_generators or bool(sharing),
     )
     keys: dict[str, Any] = {"isolated": isolated, "own_generators": job.own_generators}

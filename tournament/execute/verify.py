@@ -15,9 +15,9 @@ from tournament.execute.bot_messages import Listener
 from tournament.execute.differences import HandComparer, compare_rows, place_of
 from tournament.execute.recording import recorded_frames
 from tournament.execute.replaying import chosen, for_replay, replay
-from tournament.execute.resume import with_terms
+from tournament.execute.resume import with_run_info
 from tournament.execute.run_writer import record_progress
-from tournament.execute.scheduler import Director
+from tournament.execute.scheduler import Scheduler
 from tournament.planning.plan import Plan, saved_plan
 from tournament.planning.sizing import UNLIMITED
 from tournament.records.rows import LedgerTotals, Results, hands_dealt
@@ -86,14 +86,14 @@ def prepare(folder: Path, overrides: Mapping[str, Any], sample: int | None) -> V
             raise InputError(f"verify takes only cluster keys. Setting {key} would be a new run.")
     manifest, plan = read_manifest(folder), saved_plan(folder, overrides)
     found, totals = segments(folder), LedgerTotals()
-    director = Director(plan.job, manifest.earlier_rulings)
+    scheduler = Scheduler(plan.job, manifest.earlier_rulings)
     for batch in read_segments(found.items()):
-        if (count := director.follow(batch)) < len(batch):
+        if (count := scheduler.follow(batch)) < len(batch):
             block = batch.rows["block"][count]
             raise RunError(f"block {block} of the ledger does not follow from config.yaml.")
         totals.add(batch.rows)
-    director.take_over()
-    if manifest.status == "complete" and (due := next(director.tickets(1), None)) is not None:
+    scheduler.take_over()
+    if manifest.status == "complete" and (due := next(scheduler.requests(1), None)) is not None:
         place = place_of(plan.job, due[0])
         raise RunError(f"{place} is missing from the ledger. `tournament resume` plays it again.")
     if not totals.rows:
@@ -102,8 +102,8 @@ def prepare(folder: Path, overrides: Mapping[str, Any], sample: int | None) -> V
     blocks = None
     if sample is not None and sample <= last:
         blocks = [index * last // max(sample - 1, 1) for index in range(sample)]
-    expected = with_terms(manifest, plan)
-    record_progress(expected, totals, director)
+    expected = with_run_info(manifest, plan)
+    record_progress(expected, totals, scheduler)
     return Verification(folder, manifest, expected, plan, found, totals, blocks)
 
 
@@ -144,19 +144,19 @@ def _play_again(check: Verification, paths: list[Path], pools: Pools, listener: 
         job = replace(job, recorded_per_event=UNLIMITED)
     comparer = HandComparer(_saved_hands(check, paths))
 
-    def tell(news: object) -> None:
-        if isinstance(news, str):  # The bots' faults were told when the run was played.
-            listener.note(f"warning: {news}")
+    def notify(messages: object) -> None:
+        if isinstance(messages, str):  # The bots' faults were told when the run was played.
+            listener.note(f"warning: {messages}")
 
     pool, hands, done = pools.get(check.plan.config.cluster, job.resources), check.hands, 0
-    listener.progress(done, hands, job.terms.counts)
-    with closing(replay(job, pool, check.batches(), hands, tell)) as results:
+    listener.progress(done, hands, job.info.counts)
+    with closing(replay(job, pool, check.batches(), hands, notify)) as results:
         for saved, played in results:
             compare_rows(job, played.batch, saved)
             for frame in recorded_frames(job, played):
                 comparer.add(frame)
             done += int(saved.rows["hands"].sum())
-            listener.progress(done, hands, job.terms.counts)
+            listener.progress(done, hands, job.info.counts)
     comparer.finish()
 
 

@@ -11,7 +11,7 @@ from tournament.bots.kinds.isolated import IsolatedBot
 from tournament.bots.kinds.program import ProgramBot
 from tournament.bots.kinds.python import PythonBot
 from tournament.bots.output import Printed
-from tournament.bots.spec import GuestBot
+from tournament.bots.spec import BotSpec
 from tournament.config import checks
 from tournament.config.as_typed import text_of
 from tournament.config.bot_files import Entry, split_class
@@ -20,12 +20,14 @@ from tournament.config.resources import read_resources
 from tournament.config.roster import Entrant, members, roster, settle_entry
 from tournament.config.schema import RunConfig
 from tournament.errors import InputError
-from tournament.planning.preflight import Tryouts
+from tournament.planning.preflight import Preflight
 
-Bots = dict[str, GuestBot | Entry]
+Bots = dict[str, BotSpec | Entry]
 
 
-def admit(config: RunConfig, tryouts: Tryouts, file: Path | None) -> tuple[Bots, dict[str, str]]:
+def load_bots(
+    config: RunConfig, preflight: Preflight, file: Path | None
+) -> tuple[Bots, dict[str, str]]:
     """The bots by name, and why each entry that is skipped is. Those leave the config.
 
     `file` is the config's own, which may hold the seed and so is no bot's file.
@@ -36,7 +38,7 @@ def admit(config: RunConfig, tryouts: Tryouts, file: Path | None) -> tuple[Bots,
     admitted, skipped = {}, dict(config.not_entered or {})
     for (key, family), group in families.items():
         try:
-            admitted[key, family] = _family(config, group, tryouts, file)
+            admitted[key, family] = _family(config, group, preflight, file)
         except InputError as error:
             if config.on_bad_entry != "skip":
                 raise
@@ -54,16 +56,16 @@ def admit(config: RunConfig, tryouts: Tryouts, file: Path | None) -> tuple[Bots,
     return {entrant.name: _renamed(bot, entrant.name) for entrant, bot in named}, skipped
 
 
-def _renamed(bot: GuestBot | Entry, name: str) -> GuestBot | Entry:
+def _renamed(bot: BotSpec | Entry, name: str) -> BotSpec | Entry:
     """The names in a grid are final only once its bots have said which settings are text."""
-    if not isinstance(bot, GuestBot):
+    if not isinstance(bot, BotSpec):
         return bot
     return replace(bot, printed=tuple(Printed(name, each.pieces) for each in bot.printed))
 
 
 def _family(
-    config: RunConfig, group: list[Entrant], tryouts: Tryouts, file: Path | None
-) -> list[GuestBot | Entry]:
+    config: RunConfig, group: list[Entrant], preflight: Preflight, file: Path | None
+) -> list[BotSpec | Entry]:
     """One entry's bots: several, if it has a grid."""
     entry = group[0].entry
     if BROKEN in entry:
@@ -74,9 +76,9 @@ def _family(
     settings = [{k: v for k, v in member.entry.items() if k not in ours} for member in group]
     words = [w for each in settings for w in map(text_of, each.values()) if isinstance(w, str)]
     try:
-        bot = _guest(f"{group[0].key}.{group[0].family}", entry, words, config.isolate, file)
+        bot = _bot_spec(f"{group[0].key}.{group[0].family}", entry, words, config.isolate, file)
         tried = [
-            tryouts.of(member.name, replace(_as_isolated(bot, member.name, config), settings=own))
+            preflight.of(member.name, replace(_as_isolated(bot, member.name, config), settings=own))
             for member, own in zip(group, settings, strict=True)
         ]
         sources = _completed(group[0].family, bot.sources, tried)
@@ -88,14 +90,14 @@ def _family(
     return [replace(each, sources=sources) for each in tried]
 
 
-def _as_isolated(bot: GuestBot, name: str, config: RunConfig) -> GuestBot:
+def _as_isolated(bot: BotSpec, name: str, config: RunConfig) -> BotSpec:
     if name in (config.isolated or ()) and type(bot) is PythonBot:
         return IsolatedBot.trusted(bot)
     return bot
 
 
-def _completed(name: str, sources: Sources, tried: list[GuestBot]) -> Sources:
-    """With every file that the bots looked for as they were tried out."""
+def _completed(name: str, sources: Sources, tried: list[BotSpec]) -> Sources:
+    """With every file that the bots looked for in their preflights."""
     names, apart = lacking(sources, {lookup for bot in tried for lookup in bot.lookups})
     if apart:
         raise InputError(advice_on(name, sources, apart))
@@ -119,7 +121,9 @@ def _arguments(words: list[str], root: Path) -> tuple[list[str], list[str]]:
     return read, named
 
 
-def _guest(key: str, entry: Entry, words: list[str], isolate: bool, file: Path | None) -> GuestBot:
+def _bot_spec(
+    key: str, entry: Entry, words: list[str], isolate: bool, file: Path | None
+) -> BotSpec:
     """With no settings yet. `words` are those that may name a file."""
     listed = checks.list_of(checks.text, 0, MAX_FILES)(f"{key}.files", entry.get("files", []))
     hashes = checks.mapping(f"{key}.sha256", entry.get("sha256", {}))

@@ -9,7 +9,7 @@ from tournament.formats.gauntlet import Gauntlet
 from tournament.formats.round_robin import DEFAULT_MATCHUPS, RoundRobin, default_max_matchups
 from tournament.games.structure import entrants_of
 from tournament.records.blocks import Blocks
-from tournament.records.run_info import Terms
+from tournament.records.run_info import RunInfo
 from tournament.stats.race import FEWEST_RACE_BLOCKS
 from tournament.stats.risk import presumed_risk
 
@@ -32,14 +32,14 @@ def line_up(config: RunConfig, entrants: list[Entrant], key: int) -> RoundRobin 
     return Gauntlet(candidates, tables)
 
 
-def terms_of(
+def run_info_of(
     config: RunConfig,
     entrants: list[Entrant],
     lineups: RoundRobin | Gauntlet | Events,
     blocks: Blocks,
     structure: Structure,
     rules: RingRules | EventRules | None,
-) -> Terms:
+) -> RunInfo:
     """Raises InputError if they make no sense."""
     candidates = [entrant for entrant in entrants if entrant.key == "bots"]
     names = [candidate.name for candidate in candidates]
@@ -47,7 +47,7 @@ def terms_of(
         raise unknown("baseline", config.baseline, names, ". It must be one of bots")
     stakes = structure.first.stakes
     has_blinds = all(game.stakes.blinds for game in structure.firsts)
-    terms = Terms(
+    info = RunInfo(
         bots=[entrant.name for entrant in entrants],
         matchups=lineups.matchups,
         unit="big blinds" if has_blinds else "small bets" if stakes.small_bet else "points",
@@ -65,36 +65,36 @@ def terms_of(
         seats=len(structure.stacks),
     )
     if isinstance(rules, EventRules):
-        terms.unit, terms.unit_chips = "percent", BUY_IN
-        terms.entrants = rules.entrants
-        terms.prizes = [prize / BUY_IN for prize in rules.prizes]
+        info.unit, info.unit_chips = "percent", BUY_IN
+        info.entrants = rules.entrants
+        info.prizes = [prize / BUY_IN for prize in rules.prizes]
     else:
-        terms.presumed_risk = presumed_risk(structure)
+        info.presumed_risk = presumed_risk(structure)
     for candidate in candidates:
         if candidate.swept:
-            terms.grids.setdefault(candidate.family, {})[candidate.name] = candidate.swept
-    _check_terms(config, terms, lineups, blocks)
-    return terms
+            info.grids.setdefault(candidate.family, {})[candidate.name] = candidate.swept
+    _check_run_info(config, info, lineups, blocks)
+    return info
 
 
-def _check_terms(
-    config: RunConfig, terms: Terms, lineups: RoundRobin | Gauntlet | Events, blocks: Blocks
+def _check_run_info(
+    config: RunConfig, info: RunInfo, lineups: RoundRobin | Gauntlet | Events, blocks: Blocks
 ) -> None:
-    if terms.entrants and terms.stops_early and lineups.is_sampled:
+    if info.entrants and info.stops_early and lineups.is_sampled:
         raise InputError(
-            f"stop needs every bot in every event, and {terms.entrants} entrants leave some "
+            f"stop needs every bot in every event, and {info.entrants} entrants leave some "
             "out. Raise format.entrants, or enter fewer bots."
         )
-    if config.fail_if_worse and terms.baseline is None:
+    if config.fail_if_worse and info.baseline is None:
         raise InputError("fail_if_worse needs a baseline, and another bot to set against it.")
-    if terms.stops_early and isinstance(lineups, RoundRobin) and lineups.is_sampled:
+    if info.stops_early and isinstance(lineups, RoundRobin) and lineups.is_sampled:
         raise InputError(
             f"stop needs matchups that keep their line-ups, and these are sampled from "
             f"{lineups.possible:,}. Raise format.max_matchups to that, or use format=gauntlet."
         )
-    if terms.format == "race" and terms.candidates < 2:
+    if info.format == "race" and info.candidates < 2:
         raise InputError("a race needs two or more bots. Add some, or give the bot a grid.")
-    if terms.format == "race" and blocks.count < FEWEST_RACE_BLOCKS:
+    if info.format == "race" and blocks.count < FEWEST_RACE_BLOCKS:
         raise InputError(
             f"a race needs {FEWEST_RACE_BLOCKS} blocks. Raise hands to "
             f"{FEWEST_RACE_BLOCKS * blocks.match_hands:,} or more, or lower match_length."

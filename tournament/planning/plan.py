@@ -9,7 +9,7 @@ from engine_ext.bindings.spec import Dealing, EventRules, RingRules
 from engine_ext.bots.builtin import REVISIONS
 from engine_ext.estimators.luck import REVISION as LUCK_REVISION
 from engine_ext.ranking import equity
-from tournament.bots.spec import GuestBot
+from tournament.bots.spec import BotSpec
 from tournament.config.layers import merge
 from tournament.config.roster import Entrant, roster
 from tournament.config.schema import RunConfig
@@ -17,9 +17,9 @@ from tournament.errors import InputError
 from tournament.games.format_rules import event_rules, ring_rules
 from tournament.games.resolved import fill_resolved
 from tournament.games.structure import set_structure
-from tournament.planning.load_bots import admit
-from tournament.planning.matchups import line_up, terms_of
-from tournament.planning.preflight import Tryouts
+from tournament.planning.load_bots import load_bots
+from tournament.planning.matchups import line_up, run_info_of
+from tournament.planning.preflight import Preflight
 from tournament.planning.sizing import (
     SAMPLE_HANDS_AN_EVENT,
     SAMPLE_LENGTH,
@@ -38,18 +38,18 @@ from tournament.worker.job import Job
 class Plan:
     config: RunConfig  # With every default filled in.
     job: Job
-    guest_entries: dict[tuple[str, str], GuestBot]  # One of each, by its key and name there.
+    user_entries: dict[tuple[str, str], BotSpec]  # One of each, by its key and name there.
     revised: list[str]  # What has changed since the config was saved.
     unused: list[str]  # Keys that were given, and that events have no use for.
 
     @property
     def warnings(self) -> list[str]:
         changes = f"results will differ from the saved run's: {'; '.join(self.revised)}."
-        bots = self.guest_entries.values()
+        bots = self.user_entries.values()
         return [
             *[changes] * bool(self.revised),
             *(f"{key} is not used: format.events sets this run's length." for key in self.unused),
-            *(f"{name} is skipped: {why}" for name, why in self.job.terms.skipped.items()),
+            *(f"{name} is skipped: {why}" for name, why in self.job.info.skipped.items()),
             *(doubt for bot in bots for doubt in bot.doubts),
         ]
 
@@ -60,13 +60,13 @@ def make_plan(file: Path | None, overrides: Mapping[str, Any], seed: int | None 
     follows_bots = config.acpc_rules is None
     config.acpc_rules = _speaks_acpc(config) if follows_bots else config.acpc_rules
     structure = set_structure(config, definition)
-    with Tryouts(config, structure) as tryouts:
-        bots, skipped = admit(config, tryouts, file)
+    with Preflight(config, structure) as preflight:
+        bots, skipped = load_bots(config, preflight, file)
     if follows_bots and config.acpc_rules != _speaks_acpc(config):  # Those bots were skipped.
         config.acpc_rules = None
         structure = set_structure(config, definition)
     entrants = roster(config)
-    guests = [bot for bot in bots.values() if isinstance(bot, GuestBot)]
+    user_bots = [bot for bot in bots.values() if isinstance(bot, BotSpec)]
 
     if config.seed is None:
         config.seed = fresh_seed() if seed is None else seed
@@ -74,10 +74,10 @@ def make_plan(file: Path | None, overrides: Mapping[str, Any], seed: int | None 
     unused = [key for key in ("hands", "match_length") if getattr(config, key)]
     if config.format.has_events:
         rules = event_rules(config, structure, len(bots))
-        blocks = event_blocks(config, rules, not guests)
+        blocks = event_blocks(config, rules, not user_bots)
     else:
         rules = ring_rules(config, structure) if config.format.name == "ring" else None
-        blocks, unused = hand_blocks(config, structure, guests), []
+        blocks, unused = hand_blocks(config, structure, user_bots), []
     streams = "deck", "bots", "order", "luck", "lineups"
     deck, chance, order, luck, draw = (stream_key(config.seed, name) for name in streams)
     lineups = line_up(config, entrants, draw)
@@ -95,7 +95,7 @@ def make_plan(file: Path | None, overrides: Mapping[str, Any], seed: int | None 
         rules=rules,
         bots=bots,
         format=lineups,
-        terms=terms_of(config, entrants, lineups, blocks, structure, rules),
+        info=run_info_of(config, entrants, lineups, blocks, structure, rules),
         blocks=blocks,
         recorded=range({"none": 0, "sample": sample_size(rules), "all": UNLIMITED}[config.record]),
         longest_recorded=SAMPLE_LENGTH if config.record == "sample" else UNLIMITED,
@@ -107,14 +107,10 @@ def make_plan(file: Path | None, overrides: Mapping[str, Any], seed: int | None 
         batch_size=config.batch_size,
         own_generators=bool(config.own_generators),
     )
-    job.terms.isolated = {
-        name: why for name, why in (config.isolated or {}).items() if name in bots
-    }
-    job.terms.skipped = skipped
+    job.info.isolated = {name: why for name, why in (config.isolated or {}).items() if name in bots}
+    job.info.skipped = skipped
     check_size(job)
-    entries = {
-        (e.key, e.family): bot for e in entrants if isinstance(bot := bots[e.name], GuestBot)
-    }
+    entries = {(e.key, e.family): bot for e in entrants if isinstance(bot := bots[e.name], BotSpec)}
     return Plan(config, job, entries, _update_revisions(config, entrants), unused)
 
 

@@ -6,50 +6,52 @@ from typing import Self
 
 from engine_ext.bindings.spec import Structure
 from tournament.bots.meter import half_the_memory
-from tournament.bots.spec import GuestBot, Venue
+from tournament.bots.spec import BotContext, BotSpec
 from tournament.config.schema import CARRYING_FORMATS, RunConfig
 from tournament.errors import InputError
 from tournament.worker.child import Child, Death, Link
 from tournament.worker.crash_recovery import not_loading
 
-_passed: dict[str, GuestBot] = {}  # A sweep has the same bots in many runs.
+_passed: dict[str, BotSpec] = {}  # A sweep has the same bots in many runs.
 
 
-def _try_out(link: Link, name: str, bot: GuestBot, venue: Venue) -> GuestBot:
-    link.watch.begin_loading(0)
+def _preflight(link: Link, name: str, bot: BotSpec, context: BotContext) -> BotSpec:
+    link.call_slot.begin_loading(0)
     try:
-        return bot.tried_out(name, venue)
+        return bot.after_preflight(name, context)
     finally:
-        link.watch.end()
+        link.call_slot.end()
 
 
-class Tryouts:
+class Preflight:
     """Loads and makes each bot once, to find its mistakes and the files that it reads."""
 
     def __init__(self, config: RunConfig, structure: Structure) -> None:
         self._config = config
-        venue = Venue.of(structure, config.format.name in CARRYING_FORMATS, config.clock)
-        self._venue = replace(venue, most_memory=config.cluster.memory or half_the_memory())
+        context = BotContext.of(structure, config.format.name in CARRYING_FORMATS, config.clock)
+        self._context = replace(context, most_memory=config.cluster.memory or half_the_memory())
         self._child: Child | None = None
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        with closing(self._venue):
+        with closing(self._context):
             if self._child is not None:
                 self._child.close()
 
-    def of(self, name: str, bot: GuestBot) -> GuestBot:
+    def of(self, name: str, bot: BotSpec) -> BotSpec:
         """Raises InputError."""
         if self._config.cluster.name == "inline" or bot.has_own_process:
-            return bot.tried_out(name, self._venue)
+            return bot.after_preflight(name, self._context)
         key = repr((name, bot.sources.identity, bot.definition(""), bot.settings, bot.resources))
         if key not in _passed:
             self._child = self._child or Child()
-            seconds, venue = self._config.clock.load_seconds, replace(self._venue)
+            seconds, context = self._config.clock.load_seconds, replace(self._context)
             try:
-                *_, tried = self._child.call(_try_out, name, bot, venue, seconds=lambda: seconds)
+                *_, tried = self._child.call(
+                    _preflight, name, bot, context, seconds=lambda: seconds
+                )
                 _passed[key] = replace(tried, printed=())  # A worker will print it again.
             except Death as death:
                 self._child = None

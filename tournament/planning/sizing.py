@@ -1,7 +1,7 @@
 """The sizes of a run's matches, blocks and sample of hands, and the limits on its chips."""
 
 from engine_ext.bindings.spec import MAX_CHIPS, EventRules, RingRules, Structure
-from tournament.bots.spec import GuestBot
+from tournament.bots.spec import BotSpec
 from tournament.config.schema import RunConfig
 from tournament.errors import InputError
 from tournament.records.blocks import HANDS_AN_ENTRANT, Blocks, default_max_block
@@ -18,18 +18,18 @@ UNLIMITED = 2**62
 MAX_STACK_IN_BETS = 1_000_000  # Two bots can raise each other this many times in a hand.
 
 
-def hand_blocks(config: RunConfig, structure: Structure, guests: list[GuestBot]) -> Blocks:
+def hand_blocks(config: RunConfig, structure: Structure, user_bots: list[BotSpec]) -> Blocks:
     """And fill in the keys that they follow from."""
     seats = len(structure.stacks)
     if config.match_length is None:
         length = RING_MATCH_LENGTH if config.format.name == "ring" else MATCH_LENGTH
-        length = LEARNING_MATCH_LENGTH if any(bot.learns for bot in guests) else length
+        length = LEARNING_MATCH_LENGTH if any(bot.learns for bot in user_bots) else length
         cycle = structure.game_hands * len(structure.names)  # So that all matches are alike.
         config.match_length = -(-length // cycle) * cycle
     if config.luck is None:
-        config.luck = bool(guests)
+        config.luck = bool(user_bots)
     match_hands = config.match_length * seats
-    config.max_block = config.max_block or default_max_block(match_hands, not guests)
+    config.max_block = config.max_block or default_max_block(match_hands, not user_bots)
     hands = -(-config.hands // seats) * seats if config.duplicate else config.hands
     return Blocks(hands, match_hands, config.max_block)
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from tournament.processes.memory_guard import MemoryGuard
-from tournament.processes.process_reaper import Warden
+from tournament.processes.process_reaper import ProcessReaper
 
 
 class ProcessGroups:
@@ -11,23 +11,23 @@ class ProcessGroups:
 
     def __init__(self, most_memory: int | None) -> None:
         self.most_memory = most_memory
-        self._warden = Warden()
+        self._reaper = ProcessReaper()
         self._guard = MemoryGuard(most_memory) if most_memory else None
 
     def new_folder(self) -> Path:
-        return self._warden.new_folder()
+        return self._reaper.new_folder()
 
     def watch(self, group: int) -> None:
-        self._warden.watch(group)
+        self._reaper.watch(group)
         if self._guard is not None:
             self._guard.watch(group)
 
     def release(self, group: int) -> bool:
         """Call this before its leader is reaped. True if it was killed for its size."""
-        self._warden.release(group)
+        self._reaper.release(group)
         return self._guard is not None and self._guard.release(group)
 
     def close(self) -> None:
         if self._guard is not None:
             self._guard.close()
-        self._warden.close()
+        self._reaper.close()

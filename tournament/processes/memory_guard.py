@@ -34,7 +34,7 @@ class MemoryGuard:
         self._killed: set[int] = set()
         self._lock = threading.Lock()
         self._closed = threading.Event()
-        self._thread = threading.Thread(target=self._keep_watch, daemon=True)
+        self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
 
     def watch(self, group: int) -> None:
@@ -53,7 +53,7 @@ class MemoryGuard:
         self._closed.set()
         self._thread.join()
 
-    def _keep_watch(self) -> None:
+    def _run(self) -> None:
         taken = 0.0
         while not self._closed.wait(max(_POLL_SECONDS, _REST * taken)):
             began = time.thread_time()
@@ -75,7 +75,7 @@ class MemoryGuard:
         return members
 
     def _too_large(self, members: dict[int, list[int]], size: Callable[[int], int]) -> int | None:
-        """The group to blame. If the worker itself is the largest, its supervisor acts instead."""
+        """The group to blame. If the worker itself is the largest, crash recovery ends it."""
         sizes = {group: sum(map(size, each)) for group, each in members.items()}
         own = private_memory(os.getpid())
         if own + sum(sizes.values()) <= self.most or sum(sizes.values()) <= own:

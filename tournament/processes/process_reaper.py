@@ -15,7 +15,7 @@ from pathlib import Path
 FOLDER_PREFIX = "poker-bots-"
 
 
-class Warden:
+class ProcessReaper:
     """Our side of that process."""
 
     def __init__(self) -> None:
@@ -50,7 +50,7 @@ class Warden:
         self._process.communicate()
 
 
-def _keep_watch(folder: str) -> None:
+def _run(folder: str) -> None:
     groups: set[int] = set()
     for number in map(int, sys.stdin):
         if not number:
@@ -63,4 +63,4 @@ def _keep_watch(folder: str) -> None:
 
 
 if __name__ == "__main__":
-    _keep_watch(sys.argv[1])
+    _run(sys.argv[1])

@@ -7,7 +7,7 @@ import weakref
 from collections.abc import Callable
 from pathlib import Path
 
-from tournament.processes.process_reaper import FOLDER_PREFIX, Warden
+from tournament.processes.process_reaper import FOLDER_PREFIX, ProcessReaper
 
 
 def _clean_up(owner: int, action: Callable[..., object], *arguments: object) -> None:
@@ -21,8 +21,8 @@ class _Parent:
     latest: Callable[[], "_Parent | None"] = staticmethod(lambda: None)
 
     def __init__(self) -> None:
-        self.warden = Warden()
-        weakref.finalize(self, _clean_up, os.getpid(), self.warden.close)
+        self.reaper = ProcessReaper()
+        weakref.finalize(self, _clean_up, os.getpid(), self.reaper.close)
         _Parent.latest = weakref.ref(self)
 
 
@@ -31,7 +31,7 @@ class Scratch:
 
     def __init__(self) -> None:
         self._parent = _Parent.latest() or _Parent()
-        self.path = self._parent.warden.new_folder()
+        self.path = self._parent.reaper.new_folder()
         weakref.finalize(self, _clean_up, os.getpid(), shutil.rmtree, self.path, True)
 
     def __fspath__(self) -> str:

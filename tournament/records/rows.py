@@ -16,12 +16,12 @@ from numpy.typing import NDArray
 from tournament.records.incidents import Incident
 
 Rows = NDArray[np.void]
-Tickets = NDArray[np.void]  # Rows that are still to be played.
+BlockRequests = NDArray[np.void]  # Rows that are still to be played.
 
-TICKET_COLUMNS = ["block", "matchup", "hands", "bots"]
+REQUEST_COLUMNS = ["block", "matchup", "hands", "bots"]
 # In the order that the digest takes them.
 DIGEST_COLUMNS = ["block", "matchup", "hands", "actions", "bots", "chips"]
-HABITS = [
+PLAY_STATS = [
     "vpip",
     "pfr",
     "raises",
@@ -36,19 +36,19 @@ NOT_COUNTED = -1  # In a column that the row was saved without.
 
 
 @cache
-def ticket_type(seats: int) -> np.dtype[np.void]:
+def request_type(seats: int) -> np.dtype[np.void]:
     return np.dtype([("block", "i8"), ("matchup", "i8"), ("hands", "i8"), ("bots", "i8", seats)])
 
 
 @cache
 def row_type(seats: int, kind: str = "reset", games: int = 1) -> np.dtype[np.void]:
-    """After its ticket comes what the engine gives. Each list is by place in the line-up.
+    """After its request comes what the engine gives. Each list is by place in the line-up.
 
     `kind` is `reset`, `ring` or `events`. A row of events counts those in `hands`, not hands.
     `at_risk` is the most that a seat bet in one hand, called or not, that another could match.
     """
     positions = 0 if kind == "events" else seats
-    by_place = ["chips", "luck", *habit_columns(positions)]
+    by_place = ["chips", "luck", *play_stat_columns(positions)]
     if kind != "reset":
         by_place += ["dealt_in", *(f"hands_{position}" for position in range(positions))]
     for game in range(games if games > 1 else 0):
@@ -57,7 +57,7 @@ def row_type(seats: int, kind: str = "reset", games: int = 1) -> np.dtype[np.voi
     columns: list[Any] = [("decisions", "i8"), ("actions", "i8"), ("at_risk", "i8")]
     columns += [(name, "i8", seats) for name in by_place]
     columns += [("dealt", "i8")] * (kind != "reset") + [("first_event", "i8")] * (kind == "events")
-    return np.dtype(ticket_type(seats).descr + columns)
+    return np.dtype(request_type(seats).descr + columns)
 
 
 def has(rows: Rows, column: str) -> bool:
@@ -75,9 +75,9 @@ def dealt_in(rows: Rows) -> NDArray[np.int64]:
     return np.broadcast_to(rows["hands"][:, None], rows["bots"].shape)
 
 
-def habit_columns(seats: int) -> list[str]:
+def play_stat_columns(seats: int) -> list[str]:
     """The last are the chips won on the button, one seat to its left, and so on."""
-    return [*HABITS, *(f"chips_{position}" for position in range(seats))]
+    return [*PLAY_STATS, *(f"chips_{position}" for position in range(seats))]
 
 
 def table_of(rows: Rows, columns: list[str]) -> NDArray[np.int64]:
@@ -89,8 +89,8 @@ def differing(new: Rows, old: Rows) -> NDArray[np.bool_]:
     return np.asarray((table_of(new, DIGEST_COLUMNS) != table_of(old, DIGEST_COLUMNS)).any(axis=1))
 
 
-def tickets_of(rows: Rows) -> Tickets:
-    return table_of(rows, TICKET_COLUMNS).view(ticket_type(rows["bots"].shape[1]))[:, 0]
+def requests_of(rows: Rows) -> BlockRequests:
+    return table_of(rows, REQUEST_COLUMNS).view(request_type(rows["bots"].shape[1]))[:, 0]
 
 
 def joined(pieces: list[Rows]) -> Rows:

@@ -5,7 +5,7 @@ from typing import Any
 
 
 @dataclass(kw_only=True)
-class Terms:
+class RunInfo:
     bots: list[str]  # In the order that the ledger numbers them.
     matchups: int
     unit: str

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from tournament.records.run_info import Terms
+from tournament.records.run_info import RunInfo
 from tournament.stats.tables.standings import Summary
 
 Row = dict[str, Any]
@@ -45,26 +45,22 @@ def rank_range(row: Row) -> str:
     return f"{best}-{worst}" if best < worst else str(best)
 
 
-def standings_cells(summary: Summary, terms: Terms) -> list[list[str]]:
+def standings_cells(summary: Summary, info: RunInfo) -> list[list[str]]:
     """With their headings, and without a column that would say nothing."""
     table = summary.standings
     rows = table.rows(named=True)
     cells = {
         "rank": [str(row["rank"]) for row in rows],
         "bot": table["bot"].to_list(),
-        terms.rate_unit: [signed(row["rate"]) for row in rows],
-        "95% interval": [interval(row, terms.counts) for row in rows],
+        info.rate_unit: [signed(row["rate"]) for row in rows],
+        "95% interval": [interval(row, info.counts) for row in rows],
     }
-    for title, (column, form) in _COUNTS.get(terms.format, _USUAL_COUNTS).items():
+    for title, (column, form) in _COUNTS.get(info.format, _USUAL_COUNTS).items():
         if column != "rake" or table["rake"].sum():
             cells[title] = [
                 "" if row[column] is None else format(row[column], form) for row in rows
             ]
-    if (
-        len(rows) > 2
-        and terms.format != "race"
-        and (table["best_rank"] < table["worst_rank"]).any()
-    ):
+    if len(rows) > 2 and info.format != "race" and (table["best_rank"] < table["worst_rank"]).any():
         cells["could be"] = [rank_range(row) for row in rows]
     if len(rows) > 2 and table["runoff_rank"].is_not_null().any():
         cells["run-off"] = [str(row["runoff_rank"] or "") for row in rows]
@@ -77,18 +73,18 @@ def legend(headings: list[str]) -> list[str]:
     return [f"{title}: {meaning}" for title, meaning in _MEANINGS.items() if title in headings]
 
 
-def comparison_cells(summary: Summary, terms: Terms) -> list[list[str]]:
+def comparison_cells(summary: Summary, info: RunInfo) -> list[list[str]]:
     rows = [
         [
             "bot",
-            terms.rate_unit,
+            info.rate_unit,
             "95% interval",
             "verdict",
-            "entries" if terms.entrants else "hands",
+            "entries" if info.entrants else "hands",
         ]
     ]
     for row in summary.comparisons.iter_rows(named=True):
-        numbers = signed(row["difference"]), interval(row, terms.counts)
+        numbers = signed(row["difference"]), interval(row, info.counts)
         rows.append([row["bot"], *numbers, row["verdict"], f"{row['hands']:,}"])
     if summary.standings["faults"].sum():
         counts = [f"{summary.faults.of(row[0]).total():,}" for row in rows[1:]]
@@ -96,17 +92,17 @@ def comparison_cells(summary: Summary, terms: Terms) -> list[list[str]]:
     return rows
 
 
-def game_cells(summary: Summary, terms: Terms) -> list[list[str]]:
-    rows = {bot: [bot] + [""] * len(terms.games) for bot in summary.games["bot"]}
+def game_cells(summary: Summary, info: RunInfo) -> list[list[str]]:
+    rows = {bot: [bot] + [""] * len(info.games) for bot in summary.games["bot"]}
     for row in summary.games.iter_rows(named=True):
         half = row["ci_high"] - row["rate"]
         cell = signed(row["rate"]) + (f" ±{half:,.1f}" if math.isfinite(half) else " ?")
-        rows[row["bot"]][1 + terms.games.index(row["game"])] = cell
-    return [["bot", *terms.games], *rows.values()]
+        rows[row["bot"]][1 + info.games.index(row["game"])] = cell
+    return [["bot", *info.games], *rows.values()]
 
 
-def game_title(terms: Terms) -> str:
-    return f"{'sb/100' if terms.entrants else terms.rate_unit} in each game, with 95% intervals"
+def game_title(info: RunInfo) -> str:
+    return f"{'sb/100' if info.entrants else info.rate_unit} in each game, with 95% intervals"
 
 
 def finish_cells(summary: Summary) -> list[list[str]]:
@@ -116,7 +112,7 @@ def finish_cells(summary: Summary) -> list[list[str]]:
     return [head, *([bot, *(f"{s:.1%}" for s in shares)] for bot, shares in by_bot.rows())]
 
 
-def matchup_title(terms: Terms, seats: int) -> str:
-    meeting = "in events with" if terms.entrants else "at tables with"
-    meeting = "against" if (terms.entrants or seats) == 2 else meeting
-    return f"Each row's {terms.rate_unit} {meeting} each column"
+def matchup_title(info: RunInfo, seats: int) -> str:
+    meeting = "in events with" if info.entrants else "at tables with"
+    meeting = "against" if (info.entrants or seats) == 2 else meeting
+    return f"Each row's {info.rate_unit} {meeting} each column"

@@ -17,7 +17,7 @@ from tournament.errors import harmless
 from tournament.report.cells import interval, signed
 from tournament.report.text import columns, counted
 from tournament.stats.between_runs import Course, on_shared_deals
-from tournament.stats.block_sums import rated_part, sheets
+from tournament.stats.block_sums import block_sums_of, rated_part
 from tournament.stats.rates import ALPHA, verdicts
 from tournament.store.faults import read_faults
 from tournament.store.ledger import read_ledger
@@ -103,8 +103,10 @@ def _course(run: Run, bots: list[str]) -> Course:
     manifest = read_manifest(run.path)
     out = read_faults(run.path, manifest).disqualified
     rows = (batch.rows for batch in read_ledger(run.path))
-    found = sheets(rows, manifest, out, manifest.status == "complete")
-    return Course(filter(None, (rated_part(sheet, manifest) for sheet in found)), manifest, bots)
+    found = block_sums_of(rows, manifest, out, manifest.status == "complete")
+    return Course(
+        filter(None, (rated_part(block_sums, manifest) for block_sums in found)), manifest, bots
+    )
 
 
 def _pairs(old: Rated, new: Rated) -> list[tuple[str, str]]:
@@ -128,7 +130,7 @@ def _differences(first: Run, second: Run, pairs: list[tuple[str, str]]) -> Itera
         courses = _course(first, [a for a, _ in pairs]), _course(second, [b for _, b in pairs])
         if all(course.is_whole for course in courses):
             leads = on_shared_deals(*courses)
-            is_watched = any(terms.is_watched for terms in both)
+            is_watched = any(info.is_watched for info in both)
             hands = leads.hands.astype(int) * leads.has_blocks_enough
             gaps = np.where(hands, 100 * leads.mean, gaps)
             halves = np.where(hands, 100 * leads.half_width(is_watched), halves)
@@ -147,24 +149,24 @@ def _differences(first: Run, second: Run, pairs: list[tuple[str, str]]) -> Itera
 def _share_deals(first: Run, second: Run) -> bool:
     """Events also draw their seats by the number of bots."""
     both = (read_manifest(run.path) for run in (first, second))
-    draws = {terms.entrants and (terms.entrants, terms.match_hands) for terms in both}
+    draws = {info.entrants and (info.entrants, info.match_hands) for info in both}
     return len(draws) == 1 and all(first.config.get(k) == second.config.get(k) for k in _DEAL_KEYS)
 
 
 def _result_lines(first: Run, second: Run) -> list[str]:
     old, new = _rated(first), _rated(second)
-    terms, unit, pairs = read_manifest(first.path), second.manifest["unit"], _pairs(old, new)
+    info, unit, pairs = read_manifest(first.path), second.manifest["unit"], _pairs(old, new)
     if not pairs:
         return ["No bot has a rate in both runs."]
-    if terms.unit != unit:
-        return [f"The rates cannot be compared: A's are in {terms.unit}, B's in {unit}."]
+    if info.unit != unit:
+        return [f"The rates cannot be compared: A's are in {info.unit}, B's in {unit}."]
     rows = [["bot", "A", "B", "B - A", "95% interval", "verdict", "paired over"]]
     notes = []
     for (a, b), found in zip(pairs, _differences(first, second, pairs), strict=True):
         name = a if a == b else f"{a} -> {b}"
         rates = map(signed, (old[a]["rate"], new[b]["rate"], found["gap"]))
-        shared = counted(found["hands"], terms.counts[:-1]) if found["hands"] else "not paired"
-        rows.append([name, *rates, interval(found, terms.counts), found["verdict"], shared])
+        shared = counted(found["hands"], info.counts[:-1]) if found["hands"] else "not paired"
+        rows.append([name, *rates, interval(found, info.counts), found["verdict"], shared])
         if found["hands"] and math.isinf(found["ci_low"]):
             notes = [
                 "Too few hands: on the deals that they share, the runs came out alike or nearly."
@@ -176,7 +178,7 @@ def _result_lines(first: Run, second: Run) -> list[str]:
     for side, rated, index in ("A", old, 0), ("B", new, 1):
         if alone := [bot for bot in rated if bot not in [pair[index] for pair in pairs]]:
             notes.append(f"Only in {side}: {', '.join(alone)}.")
-    return [f"Rates in {terms.rate_unit}:", *columns(rows, "<>>>><>"), *notes]
+    return [f"Rates in {info.rate_unit}:", *columns(rows, "<>>>><>"), *notes]
 
 
 def comparison(first: Run, second: Run) -> str:

@@ -56,17 +56,17 @@ def structure_words(structure: Structure) -> str:
 
 
 def heading(plan: Plan) -> str:
-    job, terms = plan.job, plan.job.terms
+    job, info = plan.job, plan.job.info
     table = f"{structure_words(job.structure)}, seed {plan.config.seed}"
-    bots, most = counted(len(job.bots), "bot"), "up to " * terms.is_watched
+    bots, most = counted(len(job.bots), "bot"), "up to " * info.is_watched
     if isinstance(job.format, Events):
-        events = counted(job.blocks.hands, FORMAT_WORDS[terms.format])
-        paid = counted(len(terms.prizes), "place")
-        return f"{table}\n{bots}, {most}{events} of {terms.entrants:,} entrants, {paid} paid"
+        events = counted(job.blocks.hands, FORMAT_WORDS[info.format])
+        paid = counted(len(info.prizes), "place")
+        return f"{table}\n{bots}, {most}{events} of {info.entrants:,} entrants, {paid} paid"
     size = f"{counted(job.format.matchups, 'matchup')} of {most}{counted(job.blocks.hands, 'hand')}"
     if job.format.is_sampled:
         size += f", sampled from {job.format.possible:,} line-ups"
-    if terms.field_size:
-        bots = f"{terms.format} of {counted(terms.candidates, 'candidate')}"
-        bots += f" against a field of {terms.field_size}"
-    return f"{table}\n{'ring game of ' * (terms.format == 'ring')}{bots}, {size}"
+    if info.field_size:
+        bots = f"{info.format} of {counted(info.candidates, 'candidate')}"
+        bots += f" against a field of {info.field_size}"
+    return f"{table}\n{'ring game of ' * (info.format == 'ring')}{bots}, {size}"

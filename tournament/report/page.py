@@ -12,7 +12,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
 from tournament.config.yaml_file import read_yaml
 from tournament.games.structure import saved_structure
-from tournament.records.run_info import Terms
+from tournament.records.run_info import RunInfo
 from tournament.report import cells
 from tournament.report.findings import fault_lines, findings
 from tournament.report.heading import FORMAT_WORDS, structure_words
@@ -61,12 +61,12 @@ def _lists(table: pl.DataFrame) -> dict[str, list[Any]]:
     )
 
 
-def _heat_map(summary: Summary, terms: Terms) -> dict[str, Any]:
+def _heat_map(summary: Summary, info: RunInfo) -> dict[str, Any]:
     table = summary.matchups
-    if terms.entrants >= len(terms.bots):  # All play every event, so it would tell nothing.
+    if info.entrants >= len(info.bots):  # All play every event, so it would tell nothing.
         table = table.clear()
     bots = table["bot"].unique(maintain_order=True).to_list()
-    others = table["opponent"].unique(maintain_order=True).to_list() if terms.field_size else bots
+    others = table["opponent"].unique(maintain_order=True).to_list() if info.field_size else bots
     cells = table.filter(pl.col("opponent").is_in(others)).select(
         "rate",
         row=pl.col("bot").cast(pl.Enum(bots)).to_physical(),
@@ -77,13 +77,13 @@ def _heat_map(summary: Summary, terms: Terms) -> dict[str, Any]:
     return {"bots": bots, "opponents": others, "cells": _lists(cells)}
 
 
-def _sweeps(summary: Summary, terms: Terms) -> list[dict[str, Any]]:
+def _sweeps(summary: Summary, info: RunInfo) -> list[dict[str, Any]]:
     """For each swept setting, every member of its grid."""
     rated = summary.standings.filter(pl.col("hands") > 0)["bot", "rate", "ci_low", "ci_high"]
     if summary.yardstick is not None:  # One that stopped early has the luck of the early deals.
         rated = summary.leads
     sweeps = []
-    for family, members in terms.grids.items():
+    for family, members in info.grids.items():
         rows = _lists(rated.filter(pl.col("bot").is_in(list(members))))
         for setting in next(iter(members.values())):
             values = [members[bot][setting] for bot in rows["bot"]]
@@ -93,20 +93,20 @@ def _sweeps(summary: Summary, terms: Terms) -> list[dict[str, Any]]:
     return sweeps
 
 
-def _play_cells(summary: Summary, terms: Terms) -> list[list[str]]:
-    unit = terms.rate_unit
+def _play_cells(summary: Summary, info: RunInfo) -> list[list[str]]:
+    unit = info.rate_unit
     rows = [["bot", *_SHARES, "aggression", f"{unit} shown down", "not shown"]]
     for row in summary.play.iter_rows(named=True):
         shares = ["" if row[key] is None else f"{row[key]:.1%}" for key in _SHARES.values()]
         aggression = "" if row["aggression"] is None else f"{row['aggression']:.2f}"
         rates = map(cells.signed, (row["showdown_rate"], row["no_showdown_rate"]))
         rows.append([row["bot"], *shares, aggression, *rates])
-    return [row[:-2] for row in rows] if terms.entrants else rows
+    return [row[:-2] for row in rows] if info.entrants else rows
 
 
-def _prize_words(terms: Terms) -> str:
-    firsts = ", ".join(f"{prize:,.2f}" for prize in terms.prizes[:CHARTED_PLACES])
-    return firsts + ", ..." * (len(terms.prizes) > CHARTED_PLACES)
+def _prize_words(info: RunInfo) -> str:
+    firsts = ", ".join(f"{prize:,.2f}" for prize in info.prizes[:CHARTED_PLACES])
+    return firsts + ", ..." * (len(info.prizes) > CHARTED_PLACES)
 
 
 def _finishes(summary: Summary) -> dict[str, Any]:
@@ -133,7 +133,7 @@ def _position_cells(summary: Summary, seats: int) -> list[list[str]]:
 
 
 def write_report(outcome: Outcome) -> None:
-    folder, terms, summary = outcome.place, outcome.manifest, outcome.summary
+    folder, info, summary = outcome.place, outcome.manifest, outcome.summary
     config = read_yaml(folder / "config.yaml")
     structure = saved_structure(config)
     seats = len(structure.stacks)
@@ -141,41 +141,41 @@ def write_report(outcome: Outcome) -> None:
     firsts = incidents.filter(pl.int_range(pl.len()).over("bot", "kind") < 3)
     page = _template().render(
         table=structure_words(structure),
-        matchup_title=cells.matchup_title(terms, seats),
-        game_title=cells.game_title(terms),
-        games=cells.game_cells(summary, terms),
+        matchup_title=cells.matchup_title(info, seats),
+        game_title=cells.game_title(info),
+        games=cells.game_cells(summary, info),
         finishes=cells.finish_cells(summary),
-        prizes=_prize_words(terms),
-        format=FORMAT_WORDS.get(terms.format, terms.format.replace("_", " ")),
-        manifest=terms,
+        prizes=_prize_words(info),
+        format=FORMAT_WORDS.get(info.format, info.format.replace("_", " ")),
+        manifest=info,
         yardstick=summary.yardstick,
         seed=config.get("seed"),
-        findings=findings(summary, terms),
-        standings=cells.standings_cells(summary, terms),
+        findings=findings(summary, info),
+        standings=cells.standings_cells(summary, info),
         legend=cells.legend,
-        comparisons=cells.comparison_cells(summary, terms),
-        play=_play_cells(summary, terms),
+        comparisons=cells.comparison_cells(summary, info),
+        play=_play_cells(summary, info),
         positions=_position_cells(summary, seats),
-        faults=fault_lines(summary, terms),
+        faults=fault_lines(summary, info),
         incidents=firsts.head(MAX_INCIDENTS).rows(named=True),
         command=f"tournament run {shlex.quote(str(outcome.folder / 'config.yaml'))}",
         config=(folder / "config.yaml").read_text("utf-8", "replace"),
         library=chart_library(),
         data={
-            "unit": "buy-ins" if terms.entrants else terms.unit,
-            "counts": terms.counts,
-            "over": "entries" if terms.entrants else "hands",
+            "unit": "buy-ins" if info.entrants else info.unit,
+            "counts": info.counts,
+            "over": "entries" if info.entrants else "hands",
             "finishes": _finishes(summary),
             "places": _first_places(summary),
-            "rateUnit": terms.rate_unit,
+            "rateUnit": info.rate_unit,
             "standings": _lists(summary.standings["bot", "rate", "ci_low", "ci_high"]),
-            "heatMap": _heat_map(summary, terms),
+            "heatMap": _heat_map(summary, info),
             "timeline": _lists_by_bot(summary),
-            "sweeps": _sweeps(summary, terms),
+            "sweeps": _sweeps(summary, info),
             "hands": replays(structure, folder),
         },
     )
-    save_report(folder, page.encode(errors="backslashreplace"), terms)
+    save_report(folder, page.encode(errors="backslashreplace"), info)
 
 
 def _lists_by_bot(summary: Summary) -> list[dict[str, Any]]:

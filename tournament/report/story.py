@@ -73,7 +73,7 @@ def _showing(game: Game, hand: Row, cards: list[int]) -> str:
     return f"shows {_spaced(cards)}: {names}" + f" (wild: {_spaced(held)})" * bool(held)
 
 
-def _telling(game: Game, hand: Row, event: Row) -> str:
+def _wording(game: Game, hand: Row, event: Row) -> str:
     kind, cards = event["kind"], card_numbers(event["cards"])
     if kind == "show":
         return _showing(game, hand, cards)
@@ -132,7 +132,7 @@ def steps(game: Game, hand: Row) -> Iterator[Step]:
             bets[seat] += paid * (kind in ("blind", "bring_in", "call", "bet", "raise"))
             bets[seat] = max(bets[seat] - amount * (kind == "return"), 0)
             all_in = ", all in" * (paid > 0 and stacks[seat] == 0)
-            text = f"{names[seat]} {_telling(game, hand, event)}{all_in}"
+            text = f"{names[seat]} {_wording(game, hand, event)}{all_in}"
         yield Step(event, text, list(stacks), list(bets), starts_part)
 
 

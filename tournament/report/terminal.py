@@ -1,6 +1,6 @@
 """A run's results as plain text."""
 
-from tournament.records.run_info import Terms
+from tournament.records.run_info import RunInfo
 from tournament.report.cells import (
     comparison_cells,
     finish_cells,
@@ -26,32 +26,32 @@ def _small_table(title: str, rows: list[list[str]]) -> list[str]:
     return [f"{title}:", *columns(rows, "<" + ">" * (len(rows[0]) - 1))]
 
 
-def _standings(summary: Summary, terms: Terms) -> list[str]:
-    rows = standings_cells(summary, terms)
+def _standings(summary: Summary, info: RunInfo) -> list[str]:
+    rows = standings_cells(summary, info)
     align = "><" + ">" * (len(rows[0]) - 2)
-    if terms.format != "race" or len(rows) <= MAX_RACE_ROWS + 2:
+    if info.format != "race" or len(rows) <= MAX_RACE_ROWS + 2:
         return [*columns(rows, align), *legend(rows[0])]
     rest = f"... and {len(rows) - MAX_RACE_ROWS - 1} more"
     return [*columns(rows[: MAX_RACE_ROWS + 1], align), rest]
 
 
-def _comparisons(summary: Summary, terms: Terms) -> list[str]:
-    head, *rows = comparison_cells(summary, terms)
-    rows = [row for row in rows if terms.format != "race" or row[0] == terms.winner]
-    title = f"Less the baseline, {terms.baseline}, on the same deals:"
+def _comparisons(summary: Summary, info: RunInfo) -> list[str]:
+    head, *rows = comparison_cells(summary, info)
+    rows = [row for row in rows if info.format != "race" or row[0] == info.winner]
+    title = f"Less the baseline, {info.baseline}, on the same deals:"
     return [title, *columns([head, *rows], "<>><".ljust(len(head), ">"))] if rows else []
 
 
-def _grid(summary: Summary, terms: Terms, seats: int) -> list[str]:
+def _grid(summary: Summary, info: RunInfo, seats: int) -> list[str]:
     names = summary.matchups["bot"].unique(maintain_order=True).to_list()
     others = summary.matchups["opponent"].unique(maintain_order=True).to_list()
-    others = sorted(others) if terms.field_size else names
+    others = sorted(others) if info.field_size else names
     # With one line-up for each bot, the grid would only repeat the standings.
-    is_telling = terms.matchups > (terms.candidates if terms.field_size else 1)
-    is_telling |= 0 < terms.entrants < len(terms.bots)
+    is_telling = info.matchups > (info.candidates if info.field_size else 1)
+    is_telling |= 0 < info.entrants < len(info.bots)
     if (
         not is_telling
-        or len(others) < 3 - bool(terms.field_size)
+        or len(others) < 3 - bool(info.field_size)
         or max(len(names), len(others)) > MAX_GRID_BOTS
     ):
         return []
@@ -62,7 +62,7 @@ def _grid(summary: Summary, terms: Terms, seats: int) -> list[str]:
     }
     rows = [["", *(f"{name} " for name in others)]]
     rows += [[bot, *(cells.get((bot, other), "") for other in others)] for bot in names]
-    title = matchup_title(terms, seats)
+    title = matchup_title(info, seats)
     if any(cell.endswith("?") for cell in cells.values()):
         title += " (? marks a result that may be luck)"
     return [title + ":", *columns(rows, "<" + ">" * len(others))]

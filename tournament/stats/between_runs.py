@@ -6,36 +6,36 @@ from dataclasses import replace
 
 import numpy as np
 
-from tournament.records.run_info import Terms
-from tournament.stats.block_sums import Sheet
+from tournament.records.run_info import RunInfo
+from tournament.stats.block_sums import BlockSums
 from tournament.stats.rates import Counts, Evidence, Floats, Rates, Scores
 
 
 class Course:
     """Some bots' results in each block of a run, in its unit."""
 
-    def __init__(self, sheets: Iterable[Sheet], terms: Terms, bots: list[str]) -> None:
-        chosen = [terms.bots.index(bot) for bot in bots]
+    def __init__(self, block_sums_of: Iterable[BlockSums], info: RunInfo, bots: list[str]) -> None:
+        chosen = [info.bots.index(bot) for bot in bots]
         empty = np.zeros((0, len(chosen)))
         won, hands, swings, sizes = [empty], [empty], [empty], [np.zeros(0)]
         blocks = [np.zeros(0, np.int64)]
-        for sheet in sheets:
-            scores = sheet.scores(sheet.by_bot)[:, chosen]
-            won.append(scores.won / terms.unit_chips)
+        for block_sums in block_sums_of:
+            scores = block_sums.scores(block_sums.by_bot)[:, chosen]
+            won.append(scores.won / info.unit_chips)
             hands.append(scores.hands)
-            swings.append(scores.swing / terms.unit_chips)
-            sizes.append(np.rint(sheet.matches * terms.match_hands))
-            blocks.append(sheet.blocks)
+            swings.append(scores.swing / info.unit_chips)
+            sizes.append(np.rint(block_sums.matches * info.match_hands))
+            blocks.append(block_sums.blocks)
         self.won, self.hands = np.concatenate(won), np.concatenate(hands)
         self.ends: Counts = np.concatenate(sizes).cumsum().astype(np.int64)
         # Where each block lies among the deals is known only if none is missing.
         self.is_whole = bool((np.concatenate(blocks) == np.arange(len(self.ends))).all())
         # A block in which some of a bot's matchups had stopped would give a rate against the rest.
         seats = self.hands / np.diff(self.ends, prepend=0)[:, None]
-        self._is_full = seats >= seats.max(axis=0, initial=0) * (terms.stops_early - 1e-9)
+        self._is_full = seats >= seats.max(axis=0, initial=0) * (info.stops_early - 1e-9)
         self._swings = np.concatenate(swings) / np.where(seats, seats, 1)  # At one seat.
-        presumed = math.ceil(terms.presumed_risk / terms.unit_chips)
-        self.terms = replace(terms, unit_chips=1, presumed_risk=presumed)
+        presumed = math.ceil(info.presumed_risk / info.unit_chips)
+        self.info = replace(info, unit_chips=1, presumed_risk=presumed)
 
     def swings(self, ends: Counts) -> Floats:
         """The largest so far, at the given ends of blocks."""
@@ -64,8 +64,8 @@ def on_shared_deals(first: Course, second: Course) -> Evidence:
     sizes = np.diff(ends, prepend=0)[:, None] * (flaws + new_flaws == 0)
     leads = (new_won / np.maximum(new_hands, 1) - won / np.maximum(hands, 1)) * sizes
     swings = np.maximum(first.swings(ends), second.swings(ends))
-    terms = max(first.terms, second.terms, key=lambda each: each.presumed_risk * each.rivals)
-    rates = Rates(terms, won.shape[1])
+    info = max(first.info, second.info, key=lambda each: each.presumed_risk * each.rivals)
+    rates = Rates(info, won.shape[1])
     scores = Scores(np.where(abs(leads) > 1e-6, leads, 0), sizes * 1.0, swings)
-    rates.add(scores, np.diff(ends, prepend=0) / terms.match_hands)
+    rates.add(scores, np.diff(ends, prepend=0) / info.match_hands)
     return rates.evidence()

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from engine_ext.estimators.luck import PER_BET
 from tournament.records.rows import Rows, dealt_in, joined, regroup
-from tournament.records.run_info import Terms
+from tournament.records.run_info import RunInfo
 from tournament.stats.rates import Counts, Flags, Floats, Scores
 from tournament.stats.risk import swing_at_seat
 
@@ -25,27 +25,27 @@ def add_up(cells: Counts, values: NDArray[Any], size: int) -> NDArray[Any]:
     return totals
 
 
-class Sheet:
+class BlockSums:
     """`won`, `hands`, `swing` and `bots` have a column for each place in a line-up.
 
     A rate is `won` over `hands`. For events those are prizes less buy-ins, and entries.
     `swing` is how far one deal could move `won`.
     """
 
-    def __init__(self, rows: Rows, terms: Terms) -> None:
-        self.rows, self._terms = rows, terms
+    def __init__(self, rows: Rows, info: RunInfo) -> None:
+        self.rows, self._info = rows, info
         self.bots: Counts = np.ascontiguousarray(rows["bots"])
-        self.won: Floats = rows["chips"] - rows["luck"] * (terms.unit_chips / PER_BET)
+        self.won: Floats = rows["chips"] - rows["luck"] * (info.unit_chips / PER_BET)
         self.hands: Floats = dealt_in(rows).astype(float)
-        self.swing: Floats = np.where(self.hands > 0, swing_at_seat(rows, terms)[:, None], 0)
-        if terms.entrants:
-            self.won = (rows["prizes"] - rows["entries"] * terms.unit_chips).astype(float)
+        self.swing: Floats = np.where(self.hands > 0, swing_at_seat(rows, info)[:, None], 0)
+        if info.entrants:
+            self.won = (rows["prizes"] - rows["entries"] * info.unit_chips).astype(float)
             self.hands = rows["entries"].astype(float)
         is_first = np.diff(rows["block"], prepend=-1) != 0
         self._block = is_first.cumsum()[:, None] - 1
         self.blocks: Counts = rows["block"][is_first]
         sizes = np.maximum.reduceat(rows["hands"], np.flatnonzero(is_first))
-        self.matches: Floats = sizes / terms.match_hands
+        self.matches: Floats = sizes / info.match_hands
 
     def scores(self, by: Callable[[Floats], Floats]) -> Scores:
         """`by` is one of the sums below."""
@@ -58,35 +58,35 @@ class Sheet:
 
     def by_bot(self, values: NDArray[Any]) -> NDArray[Any]:
         """The field is left out."""
-        return self.by(self.bots, values, len(self._terms.bots))[:, : self._terms.candidates]
+        return self.by(self.bots, values, len(self._info.bots))[:, : self._info.candidates]
 
     def by_pair(self, values: NDArray[Any]) -> NDArray[Any]:
         """For each bot and opponent, the bot's values at the tables that held that opponent."""
-        bots, terms = self.bots, self._terms
-        own = bots[:, :1] if terms.field_size else bots
+        bots, info = self.bots, self._info
+        own = bots[:, :1] if info.field_size else bots
         is_new = np.ones(bots.shape, bool)
         for place in range(1, bots.shape[1]):
             is_new[:, place] = (bots[:, :place] != bots[:, place, None]).all(axis=1)
         counted = is_new[:, None, :] & (own[:, :, None] != bots[:, None, :])
-        cells = own[:, :, None] * len(terms.bots) + bots[:, None, :]
+        cells = own[:, :, None] * len(info.bots) + bots[:, None, :]
         spread = values[:, : own.shape[1], None] * counted
-        size = terms.candidates * len(terms.bots)
+        size = info.candidates * len(info.bots)
         return self.by(cells.reshape(len(bots), -1), spread.reshape(len(bots), -1), size)
 
     def by_matchup(self, values: NDArray[Any]) -> NDArray[Any]:
         seats = self.bots.shape[1]
         cells = self.rows["matchup"][:, None] * seats + np.arange(seats)
-        return self.by(cells, values, self._terms.matchups * seats)
+        return self.by(cells, values, self._info.matchups * seats)
 
 
-def _whole_blocks(ledger: Iterable[Rows], terms: Terms, is_complete: bool) -> Iterator[Rows]:
+def _whole_blocks(ledger: Iterable[Rows], info: RunInfo, is_complete: bool) -> Iterator[Rows]:
     held: list[Rows] = []
-    most = max(1, _CELLS // max(4 * terms.matchups, len(terms.bots) ** 2))  # Blocks.
+    most = max(1, _CELLS // max(4 * info.matchups, len(info.bots) ** 2))  # Blocks.
     # Cut at fixed places, so that float sums do not depend on when segments were written.
-    for piece in regroup(ledger, terms.matchups * most):
+    for piece in regroup(ledger, info.matchups * most):
         rows = joined([*held, piece]) if held else piece
         end = len(rows)
-        if rows["matchup"][-1] != terms.matchups - 1:
+        if rows["matchup"][-1] != info.matchups - 1:
             end = int(rows["block"].searchsorted(rows["block"][-1]))
         held = [rows[end:]] * (end < len(rows))
         if end:
@@ -97,30 +97,30 @@ def _whole_blocks(ledger: Iterable[Rows], terms: Terms, is_complete: bool) -> It
         yield from held
 
 
-def counting(rows: Rows, terms: Terms, disqualified: Collection[str]) -> Flags:
+def counting(rows: Rows, info: RunInfo, disqualified: Collection[str]) -> Flags:
     """For each row, whether it counts: not if it holds a disqualified bot."""
-    out = np.isin(terms.bots, list(disqualified))
+    out = np.isin(info.bots, list(disqualified))
     # With nobody left to be fair to, what was played may as well show.
-    is_anyone_left = not out[: terms.candidates].all() and not out[terms.candidates :].all()
-    is_fair = is_anyone_left if terms.field_size else (~out).sum() > 1
+    is_anyone_left = not out[: info.candidates].all() and not out[info.candidates :].all()
+    is_fair = is_anyone_left if info.field_size else (~out).sum() > 1
     return np.asarray(~(out & is_fair)[rows["bots"]].any(axis=1))
 
 
-def sheets(
-    ledger: Iterable[Rows], terms: Terms, disqualified: Collection[str], is_complete: bool
-) -> Iterator[Sheet]:
+def block_sums_of(
+    ledger: Iterable[Rows], info: RunInfo, disqualified: Collection[str], is_complete: bool
+) -> Iterator[BlockSums]:
     """The rows that count. A block does once every matchup has played it."""
-    for rows in _whole_blocks(ledger, terms, is_complete):
+    for rows in _whole_blocks(ledger, info, is_complete):
         if disqualified:
-            rows = rows[counting(rows, terms, disqualified)]
+            rows = rows[counting(rows, info, disqualified)]
         if len(rows):
-            yield Sheet(rows, terms)
+            yield BlockSums(rows, info)
 
 
-def rated_part(sheet: Sheet, terms: Terms) -> Sheet | None:
+def rated_part(block_sums: BlockSums, info: RunInfo) -> BlockSums | None:
     """Without the blocks that a race's winner was picked on, which would flatter it."""
-    if terms.winner is None:
-        return sheet
-    is_winner = sheet.bots[:, 0] == terms.bots.index(terms.winner)
-    rows = sheet.rows[~is_winner | (sheet.rows["block"] >= terms.confirmed_from)]
-    return Sheet(rows, terms) if len(rows) else None
+    if info.winner is None:
+        return block_sums
+    is_winner = block_sums.bots[:, 0] == info.bots.index(info.winner)
+    rows = block_sums.rows[~is_winner | (block_sums.rows["block"] >= info.confirmed_from)]
+    return BlockSums(rows, info) if len(rows) else None

@@ -3,8 +3,8 @@
 import numpy as np
 
 from tournament.records.blocks import Blocks
-from tournament.records.run_info import Terms
-from tournament.stats.block_sums import Sheet
+from tournament.records.run_info import RunInfo
+from tournament.stats.block_sums import BlockSums
 from tournament.stats.rates import FIRST_LOOK, Counts, Flags, Rates, all_paired
 from tournament.stats.stopping import CandidateStopper, look_after
 
@@ -17,36 +17,36 @@ FINALISTS = 10
 
 
 class Race(CandidateStopper):
-    def __init__(self, terms: Terms, first_block: int, blocks: Blocks) -> None:
-        super().__init__(terms, first_block)
+    def __init__(self, info: RunInfo, first_block: int, blocks: Blocks) -> None:
+        super().__init__(info, first_block)
         self._blocks = blocks
-        self._leads = Rates(terms, terms.candidates, terms.candidates)
-        self._own = Rates(terms, terms.candidates)
+        self._leads = Rates(info, info.candidates, info.candidates)
+        self._own = Rates(info, info.candidates)
         self._reserves: list[int] = []  # Those that were dropped, the last to go first.
 
     def keep_to(self, matchups: Counts) -> None:
         super().keep_to(matchups)
         left = matchups // (len(self.playing) // len(self._seated))
         self._reserves = [bot for bot in self._reserves if bot in left]
-        is_lost = self.winner is not None and self._terms.bots.index(self.winner) not in left
+        is_lost = self.winner is not None and self._info.bots.index(self.winner) not in left
         if is_lost or (self.winner is None and not self._seated.any()):
             self.winner = self.confirmed_from = None
-            self._rates = Rates(self._terms, len(self._seated))
+            self._rates = Rates(self._info, len(self._seated))
             self._seat(np.isin(np.arange(len(self._seated)), self._reserves[:1]))
 
-    def _judge(self, sheet: Sheet) -> None:
+    def _judge(self, block_sums: BlockSums) -> None:
         start = self._blocks.start
         if self.confirmed_from is None:
-            self._select(sheet)
-        elif self._terms.stops_early:
-            super()._judge(sheet)
+            self._select(block_sums)
+        elif self._info.stops_early:
+            super()._judge(block_sums)
         elif start(self.next_look) >= 2 * start(self.confirmed_from):
             self._seat(np.zeros_like(self._seated))
 
-    def _select(self, sheet: Sheet) -> None:
-        scores = sheet.scores(sheet.by_bot)
-        self._own.add(scores, sheet.matches)
-        self._leads.add(all_paired(scores), sheet.matches)
+    def _select(self, block_sums: BlockSums) -> None:
+        scores = block_sums.scores(block_sums.by_bot)
+        self._own.add(scores, block_sums.matches)
+        self._leads.add(all_paired(scores), block_sums.matches)
         racing = np.flatnonzero(self._seated)
         if not len(racing):
             return
@@ -55,35 +55,35 @@ class Race(CandidateStopper):
         leader, leads = racing[0], self._leads.evidence(racing[0])
         if leads.blocks[leader] >= FIRST_LOOK:
             # It stays only while it could be better than the leader by the margin.
-            most = (leads.half_width(True) - leads.mean) * self._terms.scale
-            racing = racing[(most[racing] >= self._terms.margin) | (racing == leader)]
+            most = (leads.half_width(True) - leads.mean) * self._info.scale
+            racing = racing[(most[racing] >= self._info.margin) | (racing == leader)]
         share = self._blocks.start(look_after(self.next_look)) / self._blocks.hands
         places = 1 if share > SELECTION else max(FINALISTS, int(len(self._seated) * HEATS / share))
         self.cut += len(racing[places:])
         racing = racing[:places]
         self._reserves[:0] = [bot for bot in before if bot not in racing]
         if len(racing) == 1:
-            self.winner, self.confirmed_from = self._terms.bots[leader], self.next_look
+            self.winner, self.confirmed_from = self._info.bots[leader], self.next_look
             if self._baseline == leader:
                 self._baseline = None
             racing = np.array([leader, leader if self._baseline is None else self._baseline])
-        self._seat(np.isin(np.arange(self._terms.candidates), racing))
+        self._seat(np.isin(np.arange(self._info.candidates), racing))
 
     def overrule(self, playing: Flags, last_blocks: Counts, winner: str | None) -> None:
         super().overrule(playing, last_blocks, winner)
-        terms = self._terms
-        if self.winner == terms.baseline:
-            self._baseline = terms.baseline_index
+        info = self._info
+        if self.winner == info.baseline:
+            self._baseline = info.baseline_index
         self.winner = winner
         if winner is not None:
-            if winner == terms.baseline:
+            if winner == info.baseline:
                 self._baseline = None
             finalists = [
-                bot for bot in (terms.bots.index(winner), self._baseline) if bot is not None
+                bot for bot in (info.bots.index(winner), self._baseline) if bot is not None
             ]
-            self._seat(np.isin(np.arange(terms.candidates), finalists))
-        lasted = last_blocks.reshape(terms.candidates, -1).max(axis=1)
+            self._seat(np.isin(np.arange(info.candidates), finalists))
+        lasted = last_blocks.reshape(info.candidates, -1).max(axis=1)
         order = np.lexsort((-self._own.evidence().mean, -lasted)).tolist()
-        self._reserves = [bot for bot in order if terms.bots[bot] != winner]
+        self._reserves = [bot for bot in order if info.bots[bot] != winner]
         if winner is None:
             self._reserves = [bot for bot in order if not self._seated[bot]]

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtri, stdtrit
 
-from tournament.records.run_info import Terms
+from tournament.records.run_info import RunInfo
 from tournament.stats.risk import swing_of_rate
 
 Counts = NDArray[np.int64]
@@ -110,8 +110,8 @@ class Scores:
 class Rates:
     """Running sums. What is added has a row for each block, and then the shape of the rates."""
 
-    def __init__(self, terms: Terms, *shape: int, top_prize: float = 0) -> None:
-        self._terms = terms
+    def __init__(self, info: RunInfo, *shape: int, top_prize: float = 0) -> None:
+        self._info = info
         self._sums = np.zeros((8, *shape))
         self._swing = np.zeros(shape)
         # A bot that has seldom won an event shows too little of its variance. With a few wins
@@ -137,7 +137,7 @@ class Rates:
         return Evidence(
             mean=mean,
             variance=(squares + self._unseen) / total**2,
-            swing=swing_of_rate(self._terms, self._swing[index], hands, matches),
+            swing=swing_of_rate(self._info, self._swing[index], hands, matches),
             concentration=hands_hands / total**2,
             blocks=blocks,
             differing=blocks if self._unseen else differing,

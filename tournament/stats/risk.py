@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from engine_ext.bindings.spec import BETTING_PHASES, Structure
 from tournament.records.rows import NOT_COUNTED, Rows
-from tournament.records.run_info import Terms
+from tournament.records.run_info import RunInfo
 
 # A big bet can be as rare as the loss. One that is made once in 2,000 deals has been seen by this
 # many deals, 993 times in 1,000. Until then the stack counts as at risk, whatever was bet.
@@ -31,32 +31,32 @@ def presumed_risk(structure: Structure) -> int:
     return most
 
 
-def swing_at_seat(rows: Rows, terms: Terms) -> NDArray[np.float64]:
+def swing_at_seat(rows: Rows, info: RunInfo) -> NDArray[np.float64]:
     """For each row, the chips that one deal could move: what was at risk, with each rival."""
-    if terms.entrants:  # Their rates are of prizes.
+    if info.entrants:  # Their rates are of prizes.
         return np.zeros(len(rows))
     is_counted = rows["at_risk"] != NOT_COUNTED
-    at_risk = np.where(is_counted, rows["at_risk"], terms.presumed_risk).astype(np.float64)
-    if terms.format != "ring":
-        return at_risk * terms.rivals
+    at_risk = np.where(is_counted, rows["at_risk"], info.presumed_risk).astype(np.float64)
+    if info.format != "ring":
+        return at_risk * info.rivals
     # Stacks cannot all grow at once, so a bet above the buy-in counts once for all a bot's seats.
-    own_seats = max(terms.seats - terms.rivals, 1)
-    with_each = np.minimum(at_risk, terms.presumed_risk) * terms.rivals
+    own_seats = max(info.seats - info.rivals, 1)
+    with_each = np.minimum(at_risk, info.presumed_risk) * info.rivals
     return np.asarray(np.maximum(with_each, at_risk / own_seats))
 
 
-def presumed_swing(terms: Terms, length: NDArray[np.float64]) -> NDArray[np.float64]:
+def presumed_swing(info: RunInfo, length: NDArray[np.float64]) -> NDArray[np.float64]:
     """The chips that one deal could move at a table, after `length` hands of its matchup."""
-    is_short = length < DEALS_TO_SEE_BIG_BETS * terms.seats
-    return np.where(is_short, float(terms.presumed_risk * terms.rivals), 0)
+    is_short = length < DEALS_TO_SEE_BIG_BETS * info.seats
+    return np.where(is_short, float(info.presumed_risk * info.rivals), 0)
 
 
 def swing_of_rate(
-    terms: Terms,
+    info: RunInfo,
     swing: NDArray[np.float64],
     hands: NDArray[np.float64],
     matches: NDArray[np.float64],
 ) -> NDArray[np.float64]:
     """In chips a hand. `swing` is the largest so far, summed over the tables that share a deal."""
-    length = np.maximum(matches * terms.match_hands, 1)
-    return np.maximum(swing / np.maximum(hands, 1), presumed_swing(terms, length) / length)
+    length = np.maximum(matches * info.match_hands, 1)
+    return np.maximum(swing / np.maximum(hands, 1), presumed_swing(info, length) / length)

@@ -3,8 +3,8 @@
 import numpy as np
 
 from tournament.records.rows import Rows, joined
-from tournament.records.run_info import Terms
-from tournament.stats.block_sums import Sheet
+from tournament.records.run_info import RunInfo
+from tournament.stats.block_sums import BlockSums
 from tournament.stats.rates import (
     FIRST_LOOK,
     Counts,
@@ -28,9 +28,9 @@ def look_after(block: int) -> int:
 class Stopper:
     """Give it every row before block `next_look`, and then call `look`."""
 
-    def __init__(self, terms: Terms, first_block: int) -> None:
-        self._terms = terms
-        self.playing: Flags = np.ones(terms.matchups, bool)
+    def __init__(self, info: RunInfo, first_block: int) -> None:
+        self._info = info
+        self.playing: Flags = np.ones(info.matchups, bool)
         self.next_look = look_after(first_block)
         self.winner: str | None = None
         self.confirmed_from: int | None = None
@@ -43,7 +43,7 @@ class Stopper:
     def look(self) -> None:
         held, self._held = self._held, []
         if held:
-            self._judge(Sheet(joined(held), self._terms))
+            self._judge(BlockSums(joined(held), self._info))
         self.next_look = look_after(self.next_look)
 
     def keep_to(self, matchups: Counts) -> None:
@@ -54,36 +54,38 @@ class Stopper:
         """Take a saved run's rulings. `last_blocks` says how long each matchup lasted."""
         self.playing, self.winner = playing, winner
 
-    def _judge(self, sheet: Sheet) -> None:
+    def _judge(self, block_sums: BlockSums) -> None:
         raise NotImplementedError
 
     def _is_answered(self, evidence: Evidence, tests: int) -> Flags:
-        terms, is_answered = self._terms, np.zeros(evidence.mean.shape, bool)
+        info, is_answered = self._info, np.zeros(evidence.mean.shape, bool)
         is_due: Flags = evidence.blocks >= FIRST_LOOK
-        if is_due.any() and terms.precision is not None:
-            is_answered |= evidence.half_width(True) * terms.scale <= terms.precision
-        if is_due.any() and terms.decided:
+        if is_due.any() and info.precision is not None:
+            is_answered |= evidence.half_width(True) * info.scale <= info.precision
+        if is_due.any() and info.decided:
             half = evidence.half_width(True, tests)
-            is_answered |= verdicts(evidence.mean, half, terms.margin / terms.scale) != "undecided"
+            is_answered |= verdicts(evidence.mean, half, info.margin / info.scale) != "undecided"
         return is_answered & is_due
 
 
 class MatchupStopper(Stopper):
     """A round robin's matchup ends once the rate of every bot at its table is known."""
 
-    def __init__(self, terms: Terms, first_block: int, seats: int) -> None:
-        super().__init__(terms, first_block)
-        self._rates = Rates(terms, terms.matchups * seats, top_prize=terms.top_prize)
-        rates_at_table = min(len(terms.bots), seats)
-        self._tests = terms.matchups * (1 if rates_at_table == 2 else rates_at_table)
+    def __init__(self, info: RunInfo, first_block: int, seats: int) -> None:
+        super().__init__(info, first_block)
+        self._rates = Rates(info, info.matchups * seats, top_prize=info.top_prize)
+        rates_at_table = min(len(info.bots), seats)
+        self._tests = info.matchups * (1 if rates_at_table == 2 else rates_at_table)
 
-    def _judge(self, sheet: Sheet) -> None:
-        is_same = sheet.bots[:, :, None] == sheet.bots[:, None, :]
+    def _judge(self, block_sums: BlockSums) -> None:
+        is_same = block_sums.bots[:, :, None] == block_sums.bots[:, None, :]
 
         def by_bot_at_table(each: Floats) -> Floats:
-            return sheet.by_matchup((each[:, None, :] * is_same).sum(axis=2) / is_same.sum(axis=2))
+            return block_sums.by_matchup(
+                (each[:, None, :] * is_same).sum(axis=2) / is_same.sum(axis=2)
+            )
 
-        self._rates.add(sheet.scores(by_bot_at_table), sheet.matches)
+        self._rates.add(block_sums.scores(by_bot_at_table), block_sums.matches)
         is_answered = self._is_answered(self._rates.evidence(), self._tests)
         self.playing &= ~is_answered.reshape(len(self.playing), -1).all(axis=1)
 
@@ -91,17 +93,17 @@ class MatchupStopper(Stopper):
 class CandidateStopper(Stopper):
     """A candidate stops once its lead over the baseline is known, or with none its own rate."""
 
-    def __init__(self, terms: Terms, first_block: int) -> None:
-        super().__init__(terms, first_block)
-        self._rates = Rates(terms, terms.candidates)
-        self._baseline = terms.baseline_index
-        self._seated: Flags = np.ones(terms.candidates, bool)
+    def __init__(self, info: RunInfo, first_block: int) -> None:
+        super().__init__(info, first_block)
+        self._rates = Rates(info, info.candidates)
+        self._baseline = info.baseline_index
+        self._seated: Flags = np.ones(info.candidates, bool)
 
     def keep_to(self, matchups: Counts) -> None:
         tables = len(self.playing) // len(self._seated)
         is_left = np.isin(np.arange(len(self._seated)), matchups // tables)
         if self._baseline is not None and not is_left[self._baseline]:
-            self._baseline, self._rates = None, Rates(self._terms, len(self._seated))
+            self._baseline, self._rates = None, Rates(self._info, len(self._seated))
         self._seat(self._seated & is_left)
 
     def overrule(self, playing: Flags, last_blocks: Counts, winner: str | None) -> None:
@@ -111,10 +113,10 @@ class CandidateStopper(Stopper):
         self._seated = candidates
         self.playing = candidates.repeat(len(self.playing) // len(candidates))
 
-    def _judge(self, sheet: Sheet) -> None:
-        scores, baseline = sheet.scores(sheet.by_bot), self._baseline
+    def _judge(self, block_sums: BlockSums) -> None:
+        scores, baseline = block_sums.scores(block_sums.by_bot), self._baseline
         if baseline is not None:
             scores = paired(scores, scores[:, [baseline]])
-        self._rates.add(scores, sheet.matches)
+        self._rates.add(scores, block_sums.matches)
         seated = self._seated & ~self._is_answered(self._rates.evidence(), len(self._seated) - 1)
         self._seat(seated & (baseline is None or np.delete(seated, baseline).any()))

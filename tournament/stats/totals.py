@@ -6,36 +6,38 @@ from dataclasses import replace
 import numpy as np
 
 from tournament.records.rows import has
-from tournament.records.run_info import Terms
-from tournament.stats.block_sums import Sheet, rated_part
+from tournament.records.run_info import RunInfo
+from tournament.stats.block_sums import BlockSums, rated_part
 from tournament.stats.rates import Counts, Evidence, Floats, Rates, Scores, all_paired, paired
 from tournament.stats.risk import presumed_swing
 from tournament.stats.tables.games import Games
-from tournament.stats.tables.play_stats import Habits
+from tournament.stats.tables.play_stats import PlayStats
 from tournament.stats.tables.timeline import Timeline
 
 
 class Tables:
     """Each matchup's line-up and its own totals."""
 
-    def __init__(self, terms: Terms) -> None:
-        self._matchups = terms.matchups
-        self.hands = np.zeros(terms.matchups)
+    def __init__(self, info: RunInfo) -> None:
+        self._matchups = info.matchups
+        self.hands = np.zeros(info.matchups)
         self.are_fixed = True  # No matchup has had two line-ups.
-        self.lineups: Counts = np.zeros((terms.matchups, 0), np.int64)
-        self._won, self._dealt_in = np.zeros((2, terms.matchups, 0))
+        self.lineups: Counts = np.zeros((info.matchups, 0), np.int64)
+        self._won, self._dealt_in = np.zeros((2, info.matchups, 0))
 
-    def add(self, sheet: Sheet) -> None:
+    def add(self, block_sums: BlockSums) -> None:
         if not self.lineups.size:
-            self.lineups = np.full((self._matchups, sheet.bots.shape[1]), -1)
+            self.lineups = np.full((self._matchups, block_sums.bots.shape[1]), -1)
             self._won, self._dealt_in = np.zeros((2, *self.lineups.shape))
-        matchup = sheet.rows["matchup"]
+        matchup = block_sums.rows["matchup"]
         is_new = self.lineups[matchup, 0] < 0
-        self.lineups[matchup[is_new]] = sheet.bots[is_new]
-        self.are_fixed &= bool((self.lineups[matchup] == sheet.bots).all())
-        self.hands += np.bincount(matchup, sheet.rows["hands"], self._matchups)
-        self._won += sheet.by_matchup(sheet.won).sum(axis=0).reshape(self._won.shape)
-        self._dealt_in += sheet.by_matchup(sheet.hands).sum(axis=0).reshape(self._won.shape)
+        self.lineups[matchup[is_new]] = block_sums.bots[is_new]
+        self.are_fixed &= bool((self.lineups[matchup] == block_sums.bots).all())
+        self.hands += np.bincount(matchup, block_sums.rows["hands"], self._matchups)
+        self._won += block_sums.by_matchup(block_sums.won).sum(axis=0).reshape(self._won.shape)
+        self._dealt_in += (
+            block_sums.by_matchup(block_sums.hands).sum(axis=0).reshape(self._won.shape)
+        )
 
     @property
     def means(self) -> Floats:
@@ -45,11 +47,11 @@ class Tables:
 class _Weighting:
     """What makes each matchup count in full, however early it stopped. Rows are matchups."""
 
-    def __init__(self, tables: Tables, terms: Terms) -> None:
+    def __init__(self, tables: Tables, info: RunInfo) -> None:
         hands = tables.hands[:, None]
         self.weights: Floats = hands.max() / np.maximum(hands, 1)
         self.means = tables.means
-        self.least_swing = presumed_swing(terms, hands)
+        self.least_swing = presumed_swing(info, hands)
 
 
 class _Gaps:
@@ -88,32 +90,32 @@ class _Gaps:
 class _Side:
     """The rates of the bots, or of the pairs, with the real counts beside them."""
 
-    def __init__(self, size: int, terms: Terms) -> None:
-        self.rates = Rates(terms, size, top_prize=terms.top_prize)
+    def __init__(self, size: int, info: RunInfo) -> None:
+        self.rates = Rates(info, size, top_prize=info.top_prize)
         self.chips: Counts = np.zeros(size, np.int64)
         self.hands: Counts = np.zeros(size, np.int64)
         self._won = np.zeros(size)
 
     def add(
-        self, sheet: Sheet, by: Callable[[Floats], Floats], weighting: _Weighting | None
+        self, block_sums: BlockSums, by: Callable[[Floats], Floats], weighting: _Weighting | None
     ) -> tuple[Scores, Scores]:
         """Gives the blocks' scores as they count, and the plain ones."""
-        scores = plain = sheet.scores(by)
-        self.chips += by(sheet.rows["chips"]).sum(axis=0)
-        dealt = by(sheet.rows["dealt_in"]) if has(sheet.rows, "entries") else plain.hands
+        scores = plain = block_sums.scores(by)
+        self.chips += by(block_sums.rows["chips"]).sum(axis=0)
+        dealt = by(block_sums.rows["dealt_in"]) if has(block_sums.rows, "entries") else plain.hands
         self.hands += dealt.sum(axis=0).astype(np.int64)
         if weighting is None:
             self._won += plain.won.sum(axis=0)
         else:
-            matchup = sheet.rows["matchup"]
+            matchup = block_sums.rows["matchup"]
             weights = weighting.weights[matchup]
-            self._won += by(weights * sheet.won).sum(axis=0)
+            self._won += by(weights * block_sums.won).sum(axis=0)
             scores = Scores(
-                by(weights * (sheet.won - sheet.hands * weighting.means[matchup])),
-                by(weights * sheet.hands),
-                by(weights * np.maximum(sheet.swing, weighting.least_swing[matchup])),
+                by(weights * (block_sums.won - block_sums.hands * weighting.means[matchup])),
+                by(weights * block_sums.hands),
+                by(weights * np.maximum(block_sums.swing, weighting.least_swing[matchup])),
             )
-        self.rates.add(scores, sheet.matches, plain.won)
+        self.rates.add(scores, block_sums.matches, plain.won)
         return scores, plain
 
     def evidence(self) -> Evidence:
@@ -122,50 +124,50 @@ class _Side:
 
 
 class Totals:
-    def __init__(self, sheets: Callable[[], Iterable[Sheet]], terms: Terms) -> None:
-        self._terms, bots = terms, terms.candidates
-        self.bots, self.pairs = _Side(bots, terms), _Side(bots * len(terms.bots), terms)
-        self.tables, self.habits, self.timeline = Tables(terms), Habits(terms), Timeline(terms)
-        self.games = Games(terms)
-        self._gaps, self._leads = _Gaps(bots), Rates(terms, bots, bots)
-        self.confirmed_lead = Rates(terms, 1)  # Of a race's winner over the baseline.
+    def __init__(self, block_sums_of: Callable[[], Iterable[BlockSums]], info: RunInfo) -> None:
+        self._info, bots = info, info.candidates
+        self.bots, self.pairs = _Side(bots, info), _Side(bots * len(info.bots), info)
+        self.tables, self.play_stats, self.timeline = Tables(info), PlayStats(info), Timeline(info)
+        self.games = Games(info)
+        self._gaps, self._leads = _Gaps(bots), Rates(info, bots, bots)
+        self.confirmed_lead = Rates(info, 1)  # Of a race's winner over the baseline.
         # A matchup that stopped early must still count in full, which takes a first reading.
-        is_uneven = terms.stops_early and not terms.field_size and not terms.entrants
-        for sheet in sheets() if is_uneven else ():
-            self.tables.add(sheet)
+        is_uneven = info.stops_early and not info.field_size and not info.entrants
+        for block_sums in block_sums_of() if is_uneven else ():
+            self.tables.add(block_sums)
         is_weighted = is_uneven and self.tables.are_fixed
-        weighting = _Weighting(self.tables, terms) if is_weighted else None
-        for whole in sheets():
-            if terms.field_size:
+        weighting = _Weighting(self.tables, info) if is_weighted else None
+        for whole in block_sums_of():
+            if info.field_size:
                 self._add_leads(whole)
             elif not is_uneven and whole.bots.shape[1] > 2:
                 self.tables.add(whole)
-            if part := rated_part(whole, terms):
+            if part := rated_part(whole, info):
                 self._add(part, weighting)
 
-    def _add(self, sheet: Sheet, weighting: _Weighting | None) -> None:
-        scores, plain = self.bots.add(sheet, sheet.by_bot, weighting)
-        self.pairs.add(sheet, sheet.by_pair, weighting)
-        self.habits.add(sheet)
-        self.games.add(sheet)
-        self.timeline.add(plain, sheet.matches)
-        if not self._terms.field_size:
+    def _add(self, block_sums: BlockSums, weighting: _Weighting | None) -> None:
+        scores, plain = self.bots.add(block_sums, block_sums.by_bot, weighting)
+        self.pairs.add(block_sums, block_sums.by_pair, weighting)
+        self.play_stats.add(block_sums)
+        self.games.add(block_sums)
+        self.timeline.add(plain, block_sums.matches)
+        if not self._info.field_size:
             self._gaps.add(scores.won, scores.hands, plain.won)
 
-    def _add_leads(self, sheet: Sheet) -> None:
-        terms = self._terms
-        is_fresh = (sheet.blocks >= (terms.confirmed_from or np.inf))[:, None]
-        scores = sheet.scores(sheet.by_bot)
-        self._leads.add(all_paired(scores.where(~is_fresh)), sheet.matches)
-        if terms.winner is not None and terms.baseline_index is not None:
-            winner, baseline = [terms.bots.index(terms.winner)], [terms.baseline_index]
+    def _add_leads(self, block_sums: BlockSums) -> None:
+        info = self._info
+        is_fresh = (block_sums.blocks >= (info.confirmed_from or np.inf))[:, None]
+        scores = block_sums.scores(block_sums.by_bot)
+        self._leads.add(all_paired(scores.where(~is_fresh)), block_sums.matches)
+        if info.winner is not None and info.baseline_index is not None:
+            winner, baseline = [info.bots.index(info.winner)], [info.baseline_index]
             lead = paired(scores[:, winner], scores[:, baseline])
-            self.confirmed_lead.add(lead.where(is_fresh), sheet.matches)
+            self.confirmed_lead.add(lead.where(is_fresh), block_sums.matches)
 
     @property
     def gaps(self) -> Evidence:
         """Each bot's rate less each other's. For candidates, over the blocks that both played."""
-        if self._terms.field_size:
+        if self._info.field_size:
             return self._leads.evidence()
         gaps = self._gaps.evidence(self.bots.rates, self.bots.evidence().mean)
-        return replace(gaps, differing=gaps.blocks) if self._terms.entrants else gaps
+        return replace(gaps, differing=gaps.blocks) if self._info.entrants else gaps

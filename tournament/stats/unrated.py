@@ -8,21 +8,21 @@ from collections.abc import Collection
 import polars as pl
 
 from tournament.config.roster import IN_FIELD
-from tournament.records.run_info import Terms
+from tournament.records.run_info import RunInfo
 
 RATED_TABLES = ("standings", "matchups", "play", "positions", "games")
 _RATES = ("rate", "ci_low", "ci_high", "showdown_rate", "no_showdown_rate")
 
 
 def without_rates(
-    name: str, table: pl.DataFrame, terms: Terms, out: Collection[str]
+    name: str, table: pl.DataFrame, info: RunInfo, out: Collection[str]
 ) -> pl.DataFrame:
     """The table called `name`, with no rate for the bots that are `out`, and no verdict on them."""
     if not out or name not in RATED_TABLES:
         return table
     is_left = ~pl.col("bot").is_in(list(out))
     if name == "matchups":
-        opponents = terms.bots[terms.candidates :] or terms.bots
+        opponents = info.bots[info.candidates :] or info.bots
         gone = [bot.removesuffix(IN_FIELD) for bot in opponents if bot in out]
         return table.filter(is_left, ~pl.col("opponent").is_in(gone))
     if name == "games":

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from tournament.bots.files.sources import Sources, lay_out
-from tournament.bots.spec import GuestBot
+from tournament.bots.spec import BotSpec
 from tournament.config.resources import Resources
 from tournament.config.schema import RunConfig
 from tournament.config.yaml_file import saved_config
@@ -64,7 +64,7 @@ def claim_folder(out: str | None, name: str) -> Path:
     raise AssertionError
 
 
-def save_inputs(run: Path, config: RunConfig, entries: dict[tuple[str, str], GuestBot]) -> None:
+def save_inputs(run: Path, config: RunConfig, entries: dict[tuple[str, str], BotSpec]) -> None:
     """`entries` has a bot for each entry that is not built in, by its key and its name."""
     try:
         (run / "blocks").mkdir()  # Of two runs that found the folder empty, only one gets by.
@@ -117,7 +117,7 @@ def log_paths(run: Path, bots: Iterable[str]) -> dict[str, Path]:
     return {bot: run / "logs" / f"{name}.log" for bot, name in file_names(bots).items()}
 
 
-def _saved_entry(bot: GuestBot, home: str, grid: dict[str, Any]) -> dict[str, Any]:
+def _saved_entry(bot: BotSpec, home: str, grid: dict[str, Any]) -> dict[str, Any]:
     entry = bot.definition(home)
     others = sorted({*bot.sources.code, *bot.sources.data} - {bot.sources.main})
     if others:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from tournament.errors import InputError
-from tournament.records.run_info import Terms
+from tournament.records.run_info import RunInfo
 from tournament.stats import stopping
 from tournament.store import migrate
 from tournament.store.sealed_json import SEAL, read_sealed, write_sealed
@@ -35,7 +35,7 @@ class EarlierRulings:
 
 
 @dataclass(kw_only=True)
-class Manifest(Terms):
+class Manifest(RunInfo):
     format_version: int = FORMAT_VERSION
     status: str = "running"  # Then complete, interrupted or failed.
     digest: str | None = None

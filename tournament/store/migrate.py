@@ -11,7 +11,7 @@ from tournament.config.yaml_file import read_yaml
 from tournament.errors import InputError, RunError
 from tournament.games.structure import saved_structure
 from tournament.records.rows import NOT_COUNTED
-from tournament.records.run_info import Terms
+from tournament.records.run_info import RunInfo
 from tournament.stats.faults import Faults
 from tournament.stats.risk import presumed_risk
 from tournament.stats.unrated import without_rates
@@ -54,10 +54,10 @@ def saved_tables(version: int, names: list[str]) -> list[str]:
 
 
 def upgraded_table(
-    version: int, name: str, stored: pl.DataFrame, terms: Terms, faults: Faults
+    version: int, name: str, stored: pl.DataFrame, info: RunInfo, faults: Faults
 ) -> pl.DataFrame:
     """Format 3 rated a disqualified bot if no two others were left."""
-    return stored if version > 3 else without_rates(name, stored, terms, faults.disqualified)
+    return stored if version > 3 else without_rates(name, stored, info, faults.disqualified)
 
 
 def comparable_tables(

@@ -13,7 +13,7 @@ import polars as pl
 from tournament.config.yaml_file import read_yaml
 from tournament.errors import RunError
 from tournament.records.rows import Results, hands_dealt
-from tournament.records.run_info import Terms
+from tournament.records.run_info import RunInfo
 from tournament.stats.tables.places import PLACES_SCHEMA
 from tournament.stats.tables.standings import Summary, summarize
 from tournament.store.faults import read_faults
@@ -55,11 +55,11 @@ def remove_tables(run: Path) -> None:
         (run / f"{name}.parquet").unlink(missing_ok=True)
 
 
-def table_names(terms: Terms) -> list[str]:
+def table_names(info: RunInfo) -> list[str]:
     names = list(TABLES)
-    if terms.games:
+    if info.games:
         names.append("games")
-    if terms.entrants:
+    if info.entrants:
         names += ["finishes", "places"]
     return names
 

@@ -22,8 +22,8 @@ from engine_ext.bindings.lobby import Lobby
 from engine_ext.bindings.observation import Observation
 from engine_ext.bindings.rng import Rng
 from engine_ext.bindings.values import OPTIONAL_METHODS, OutOfTime
-from engine_ext.runners.call_slot import Watch
-from engine_ext.runners.table_runner import Croupier
+from engine_ext.runners.call_slot import CallSlot
+from engine_ext.runners.table_runner import TableRunner
 from tournament.bots.faults import ProgramFault, Reported, kind_of, one_line
 from tournament.bots.protocols.messages import (
     Message,
@@ -39,7 +39,7 @@ from tournament.worker.job import Job
 from tournament.worker.tasks import Audit, Findings, Played
 from tournament.worker.twins import Twins
 
-IN_AUDIT = -2  # In place of the watch's row.
+IN_AUDIT = -2  # In place of the call slot's row.
 NOT_REPEATABLE = (
     "it does not repeat itself, as when a bot reads a clock or has a generator with no seed"
 )
@@ -90,7 +90,7 @@ class _Over(BaseException):
 
 
 class _Lenient:
-    """The steward of a replay, whose faults were all counted in the real play."""
+    """The fault recorder of a replay, whose faults were all counted in the real play."""
 
     def fault(self, error: BaseException, question: object) -> None:
         if isinstance(error, KeyboardInterrupt):
@@ -190,7 +190,7 @@ class _Pair:
                 setattr(self, name, None)
 
     def _ask_second(self, function: Callable[..., Any], *arguments: object) -> Any:
-        self._replay.watch.end()  # Its own process has a clock.
+        self._replay.call_slot.end()  # Its own process has a clock.
         try:
             return _outcome(function, *arguments)
         except ProgramFault as fault:
@@ -228,8 +228,10 @@ class _Pair:
 class _Replay:
     """One playing of a row's start, which ends early once it has shown all that it can."""
 
-    def __init__(self, watch: Watch, comparisons: dict[int, _Comparison], seconds: float) -> None:
-        self.watch, self._comparisons = watch, comparisons
+    def __init__(
+        self, call_slot: CallSlot, comparisons: dict[int, _Comparison], seconds: float
+    ) -> None:
+        self.call_slot, self._comparisons = call_slot, comparisons
         self._seconds, self._deadline = seconds, 0.0
 
     def check_time(self) -> None:
@@ -249,11 +251,11 @@ class Auditor:
     def __init__(
         self,
         job: Job,
-        watch: Watch,
+        call_slot: CallSlot,
         factories: dict[int, Factory],
-        new_player: Callable[[dict[int, Factory], object], Croupier],
+        new_player: Callable[[dict[int, Factory], object], TableRunner],
     ) -> None:
-        self._job, self._watch = job, watch
+        self._job, self._call_slot = job, call_slot
         self._factories, self._new_player = factories, new_player
         self._twins = Twins(job)
 
@@ -309,7 +311,7 @@ class Auditor:
         places = len(row.lineup)
         affordable = seconds / (2 * row.seconds / row.hands + _SECONDS_A_HAND)
         hands = places * max(int(affordable / places), _FEWEST_DEALS)
-        replay = _Replay(self._watch, comparisons, 2 * seconds)
+        replay = _Replay(self._call_slot, comparisons, 2 * seconds)
         player = self._new_player(replay.factories(), _Lenient())
         with suppress(_Over):
             player.play(row.lineup, row.first, row.first + min(hands, row.hands), 0, 0, row.excused)

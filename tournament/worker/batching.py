@@ -13,17 +13,17 @@ from typing import TypeVar
 
 from engine_ext.bindings.action import Action
 from engine_ext.bindings.values import OutOfTime
-from engine_ext.runners.batch_runner import Rehearsal
-from engine_ext.runners.call_slot import Watch
-from engine_ext.runners.reset_runner import BlockPlayer
-from engine_ext.runners.table_runner import Croupier
+from engine_ext.runners.batch_runner import BatchRunner
+from engine_ext.runners.call_slot import CallSlot
+from engine_ext.runners.reset_runner import ResetRunner
+from engine_ext.runners.table_runner import TableRunner
 from tournament.bots.batched import Batched, Questions
 from tournament.bots.faults import one_line
 from tournament.bots.randomness import hand_globals_to, state_of_globals
 from tournament.worker.interleaved_blocks import Abandoned, Finished, Span, interleave
 from tournament.worker.job import MAX_PROCESSES, Job
 
-IN_BATCHES = -1  # In place of the watch's row.
+IN_BATCHES = -1  # In place of the call slot's row.
 _MOST_ERRORS = 20  # In one task. After that the short cut saves nothing.
 _LANE_BYTES = 16 << 20  # Of recorded hands. A row with more is played alone, and spools them.
 _Answer = TypeVar("_Answer")
@@ -39,15 +39,15 @@ class Batcher:
     def __init__(
         self,
         job: Job,
-        player: Croupier,
-        make_player: Callable[..., Croupier],
+        player: TableRunner,
+        make_player: Callable[..., TableRunner],
         batched: dict[int, Batched],
-        watch: Watch,
+        call_slot: CallSlot,
     ) -> None:
         self._job, self._player, self._make_player = job, player, make_player
-        self._batched, self._watch = batched, watch
+        self._batched, self._call_slot = batched, call_slot
         self._names = list(job.bots)
-        self._guests = {index for index, name in enumerate(job.bots) if name in job.guests}
+        self._user_bots = {index for index, name in enumerate(job.bots) if name in job.user_bots}
         self._uses_globals = job.own_generators  # Their numbers would depend on the order of play.
         self._warned: set[str] = set()
         # The rest are for the task in play.
@@ -59,11 +59,11 @@ class Batcher:
         self._errors.clear()
         spans = {i: span for i, span in spans.items() if self._batched.keys() & span.lineup}
         self._banks = self._pooled_banks(spans)
-        is_reset, with_memory = self._job.rules is None, self._guests - self._batched.keys()
+        is_reset, with_memory = self._job.rules is None, self._user_bots - self._batched.keys()
         plain = {i: s for i, s in spans.items() if is_reset and with_memory.isdisjoint(s.lineup)}
         done: dict[int, bytes | Finished] = {}
         with suppress(Abandoned):
-            done |= self._rehearse(plain)
+            done |= self._play_side_by_side(plain)
             done |= self._interleave({i: span for i, span in spans.items() if i not in plain})
         return done
 
@@ -74,13 +74,13 @@ class Batcher:
             entrant, error = self._errors.pop()
             if (name := self._names[entrant]) not in self._warned:
                 self._warned.add(name)
-                cause = one_line(error, self._job.guests[name].sources)
+                cause = one_line(error, self._job.user_bots[name].sources)
                 yield f"{name} failed on a batch, and is asked one row at a time there. {cause}"
 
     def _pooled_banks(self, spans: dict[int, Span]) -> dict[int, float]:
         """A batch's time belongs to many matches, so each bot has all their banks together."""
         job, banks = self._job, defaultdict[int, float](float)
-        each = job.terms.entrants / job.places or 1 / job.dealing.match_length
+        each = job.info.entrants / job.places or 1 / job.dealing.match_length
         for span in spans.values() if job.dealing.bank else ():
             for entrant in span.lineup:
                 banks[entrant] += (round((span.end - span.first) * each) or 1) * (
@@ -92,11 +92,11 @@ class Batcher:
         began = time.perf_counter()
         if self._job.own_generators:
             hand_globals_to(entrant)
-        self._watch.begin_batch(entrant)
+        self._call_slot.begin_batch(entrant)
         try:
             answer = method(*args)
         finally:
-            is_late = self._watch.end()
+            is_late = self._call_slot.end()
         if entrant in self._banks:
             self._banks[entrant] -= time.perf_counter() - began
             is_late |= self._banks[entrant] < 0
@@ -112,11 +112,11 @@ class Batcher:
             raise Abandoned
 
     @cached_property
-    def _rehearsal(self) -> Rehearsal:
-        assert isinstance(self._player, BlockPlayer)
-        return Rehearsal(self._player, self._job.batch_size)
+    def _batch_runner(self) -> BatchRunner:
+        assert isinstance(self._player, ResetRunner)
+        return BatchRunner(self._player, self._job.batch_size)
 
-    def _rehearse(self, spans: dict[int, Span]) -> dict[int, bytes]:
+    def _play_side_by_side(self, spans: dict[int, Span]) -> dict[int, bytes]:
         """Where every hand stands alone, they are all played side by side in the engine."""
         if not spans:
             return {}
@@ -124,7 +124,9 @@ class Batcher:
             n: (bot.layout, *(each and partial(self._timed, n, each) for each in bot.methods))
             for n, bot in self._batched.items()
         }
-        tapes = self._rehearsal.play([span[:3] for span in spans.values()], methods, self._report)
+        tapes = self._batch_runner.play(
+            [span[:3] for span in spans.values()], methods, self._report
+        )
         return {index: tape for index, tape in zip(spans, tapes, strict=True) if tape is not None}
 
     def _interleave(self, spans: dict[int, Span]) -> dict[int, Finished]:
@@ -138,9 +140,9 @@ class Batcher:
         self._uses_globals = state_of_globals() != before
         return {} if self._uses_globals else done
 
-    def _new_player(self, steward: object) -> Croupier:
+    def _new_player(self, fault_recorder: object) -> TableRunner:
         recorder = self._job.recorder(_LANE_BYTES, _abandon)
-        return self._make_player(recorder, self._watch, steward)
+        return self._make_player(recorder, self._call_slot, fault_recorder)
 
     def _answer(self, bot: Batched, is_choice: bool, questions: Questions) -> list[Action] | None:
         entrant = next(entrant for entrant, each in self._batched.items() if each is bot)

@@ -20,13 +20,13 @@ from typing import Any, NoReturn
 import numpy as np
 import psutil
 
-from engine_ext.runners.call_slot import WATCH_BYTES, Watch
+from engine_ext.runners.call_slot import CALL_SLOT_BYTES, CallSlot
 from tournament.bots.faults import exit_words, too_large
 from tournament.bots.meter import READING, private_memory
 from tournament.config.entries import MAX_BOTS
 from tournament.errors import InputError, RunError
 from tournament.worker.spool import Piece
-from tournament.worker.tasks import News
+from tournament.worker.tasks import BotMessage
 
 GRACE_SECONDS = 2.0  # For a late call to end by itself, before its process is ended.
 _POLL_SECONDS = 0.05
@@ -41,11 +41,11 @@ class Link:
     def __init__(self, channel: Connection, file: int) -> None:
         self.channel = channel
         memory = mmap.mmap(file, 0)
-        self.watch = Watch(memory)
-        self.readings = np.frombuffer(memory, READING, offset=WATCH_BYTES)
+        self.call_slot = CallSlot(memory)
+        self.readings = np.frombuffer(memory, READING, offset=CALL_SLOT_BYTES)
 
-    def tell(self, news: News | Piece) -> None:
-        self.channel.send(("news", news))
+    def notify(self, message: BotMessage | Piece) -> None:
+        self.channel.send(("message", message))
 
 
 @dataclass
@@ -60,7 +60,7 @@ class Child:
     def __init__(self) -> None:
         ours, theirs = Pipe()
         with theirs, tempfile.TemporaryFile() as shared:
-            shared.write(bytes(WATCH_BYTES + MAX_BOTS * READING.itemsize))
+            shared.write(bytes(CALL_SLOT_BYTES + MAX_BOTS * READING.itemsize))
             shared.flush()
             self.link = Link(ours, shared.fileno())
             files = theirs.fileno(), shared.fileno()
@@ -91,11 +91,11 @@ class Child:
         seconds: Callable[[], float],
         most_memory: int | None = None,
     ) -> Iterator[Any]:
-        """Gives the news, and last the result. `seconds` says how long a bot's call may take.
+        """Gives bots' messages, and last the result. `seconds` says how long a bot's call may take.
 
         Raises what the function raised, or Death.
         """
-        channel, watch = self.link.channel, self.link.watch
+        channel, call_slot = self.link.channel, self.link.call_slot
         self._last_words = b""
         calls, taken, polled = (-1, False), 0.0, time.monotonic()
         thread_times = None
@@ -121,10 +121,10 @@ class Child:
                 continue
             # A long gap means that the machine stood still, which is not the bot's doing.
             taken, polled = taken + min(now - polled, 10 * _POLL_SECONDS), now
-            if (watch.calls, watch.is_running) != calls:
-                calls, taken, thread_times = (watch.calls, watch.is_running), 0.0, None
+            if (call_slot.calls, call_slot.is_running) != calls:
+                calls, taken, thread_times = (call_slot.calls, call_slot.is_running), 0.0, None
             elif taken > seconds() + GRACE_SECONDS:
-                if watch.is_running or self._is_held_up(thread_times):
+                if call_slot.is_running or self._is_held_up(thread_times):
                     self._end("hang", f"it could not be interrupted after {seconds():g} s")
                 taken, thread_times = 0.0, self._thread_times()
             if most_memory and private_memory(self._process.pid) > most_memory:

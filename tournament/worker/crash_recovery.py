@@ -1,7 +1,7 @@
 """Plays a job's tasks in a child process, and finds the bot to blame when that dies.
 
 A dead child's task is played again in a new one. If it dies at the same call once more, that call
-is excused: the bot is not asked, and gets the default. A lost node takes the supervisor with it,
+is excused: the bot is not asked, and gets the default. A lost node takes this process with it,
 and so is never blamed on a bot. Where threads leave it open which bot was at fault, the suspects
 play apart.
 """
@@ -24,7 +24,7 @@ from tournament.worker.fault_recorder import incident_at, time_limit
 from tournament.worker.job import MAX_PROCESSES, Job
 from tournament.worker.spool import Piece, Spool
 from tournament.worker.suspects import suspects
-from tournament.worker.tasks import Known, News, Played, Task
+from tournament.worker.tasks import BotMessage, Played, PriorIncidents, Task
 from tournament.worker.worker import LoadError, Worker
 
 _MOST_UNBLAMED = 3  # Deaths in one task.
@@ -33,7 +33,7 @@ _workers: list[Worker] = []  # In a child, its one.
 
 def _set_up(link: Link, job: Job, is_metered: bool, most_memory: int | None) -> None:
     readings = link.readings if is_metered else None
-    _workers.append(Worker(job, link.tell, link.watch, readings, most_memory))
+    _workers.append(Worker(job, link.notify, link.call_slot, readings, most_memory))
 
 
 def _load(_: Link) -> None:
@@ -44,7 +44,7 @@ def _play(link: Link, task: Task) -> Played:
     for message in _workers[0].play(task).messages():
         if isinstance(message, Played):
             return message
-        link.tell(message)
+        link.notify(message)
     raise AssertionError
 
 
@@ -56,7 +56,7 @@ def not_loading(name: str, death: Death) -> str:
     return f"the bot {name} does not load: {death.cause}.{advice.get(death.kind, '')}"
 
 
-class Supervisor:
+class CrashRecovery:
     def __init__(self, job: Job, most_memory: int | None, is_metered: bool = False) -> None:
         self._job, self._most_memory, self._is_metered = job, most_memory, is_metered
         self._child = Child()
@@ -72,19 +72,19 @@ class Supervisor:
         return self._child.link.readings
 
     def _call(self, function: Callable[..., object], *arguments: object) -> Iterator[Any]:
-        watch = self._child.link.watch
+        call_slot = self._child.link.call_slot
         call = partial(
             self._child.call,
-            seconds=lambda: time_limit(self._job, watch)[1],
+            seconds=lambda: time_limit(self._job, call_slot)[1],
             most_memory=self._most_memory,
         )
-        watch.row = 0
+        call_slot.row = 0
         if job := self._to_set_up:
             self._to_set_up = None
             list(call(_set_up, job, self._is_metered, self._most_memory))
         yield from call(function, *arguments)
 
-    def load(self) -> list[News]:
+    def load(self) -> list[BotMessage]:
         """Raises RunError if any bot does not load."""
         try:
             return list(self._call(_load))[:-1]
@@ -94,15 +94,17 @@ class Supervisor:
             self._replace_child()
             return []
 
-    def play(self, task: Task) -> Iterator[News | Played]:
-        """The news as it comes, and last the result."""
-        known: Known = defaultdict(list, {row: list(old) for row, old in task.known.items()})
+    def play(self, task: Task) -> Iterator[BotMessage | Played]:
+        """Bots' messages as they come, and last the result."""
+        prior: PriorIncidents = defaultdict(
+            list, {row: list(old) for row, old in task.prior.items()}
+        )
         places: set[tuple[int, ...]] = set()  # Where children have died.
         unblamed = 0
         while True:
             spool = None
             try:
-                for message in self._call(_play, replace(task, known=dict(known))):
+                for message in self._call(_play, replace(task, prior=dict(prior))):
                     if isinstance(message, Piece):
                         spool = spool or Spool()
                         spool.add(message)
@@ -110,33 +112,33 @@ class Supervisor:
                     if isinstance(message, Played):
                         message = replace(message, earlier=spool)
                     if isinstance(message, Incident) and message.is_excused:
-                        known[message.row].append(message)
+                        prior[message.row].append(message)
                     if not isinstance(message, Incident) or self._is_first(message):
                         yield message
                 return
             except (Death, LoadError) as error:
                 death = error if isinstance(error, Death) else Death("load", str(error), "", 0)
-                watch = self._child.link.watch
-                if watch.row in (IN_BATCHES, IN_AUDIT):  # Plain play will show any real fault.
-                    audit = None if watch.row == IN_AUDIT else task.audit
+                call_slot = self._child.link.call_slot
+                if call_slot.row in (IN_BATCHES, IN_AUDIT):  # Plain play will show any real fault.
+                    audit = None if call_slot.row == IN_AUDIT else task.audit
                     task = replace(task, may_batch=False, audit=audit)
                     self._replace_child()
                     continue
                 # The rest can wait, so that what is done here is not played yet again.
-                task = replace(task, tickets=task.tickets[: watch.row + 1])
+                task = replace(task, requests=task.requests[: call_slot.row + 1])
                 name = None
                 if death.kind != "killed" or places:  # The first kill may have come from outside.
-                    death, name = self._culprit(death, replace(task, known=dict(known)))
-                watch = self._child.link.watch
-                row = last_of(task.tickets[: watch.row + 1])
+                    death, name = self._culprit(death, replace(task, prior=dict(prior)))
+                call_slot = self._child.link.call_slot
+                row = last_of(task.requests[: call_slot.row + 1])
                 incident = self._blame(death, name, row) if name else None
-                place = watch.row, *watch.place
+                place = call_slot.row, *call_slot.place
                 if incident is None:
                     unblamed += 1
                     yield self._shrug(death, unblamed)
                 else:
                     is_certain = place in places or incident.kind == "hang"
-                    self._note(incident, known[incident.row], is_certain)
+                    self._note(incident, prior[incident.row], is_certain)
                     if self._is_first(incident):
                         yield incident
                 places.add(place)
@@ -148,7 +150,7 @@ class Supervisor:
         self._child, self._to_set_up = Child(), job or self._job
 
     def _latest_bot(self) -> str:
-        return list(self._job.bots)[self._child.link.watch.entrant]
+        return list(self._job.bots)[self._child.link.call_slot.entrant]
 
     def _is_first(self, incident: Incident) -> bool:
         is_first = (incident.bot, incident.kind) not in self._told
@@ -162,21 +164,25 @@ class Supervisor:
 
     def _culprit(self, death: Death, task: Task) -> tuple[Death, str | None]:
         """The bot that is proved to be at fault, if any, with the death that proves it."""
-        watch, names, bots = self._child.link.watch, list(self._job.bots), self._job.in_process
+        call_slot, names, bots = (
+            self._child.link.call_slot,
+            list(self._job.bots),
+            self._job.in_process,
+        )
         if death.kind == "load":
             return death, self._latest_bot()
         if death.kind == "memory":
             # The last straw may be the opponent's, so this goes by what each bot has added.
             growth = self.readings["growth"][: len(names)].copy()
-            began = int(self.readings["began"][watch.entrant])
-            growth[watch.entrant] += death.memory - began if began else 0
+            began = int(self.readings["began"][call_slot.entrant])
+            growth[call_slot.entrant] += death.memory - began if began else 0
             name = names[growth.argmax()]
-            return death, name if self._is_metered and name in self._job.guests else None
-        acting = watch.entrant if watch.is_running and watch.entrant in bots else None
+            return death, name if self._is_metered and name in self._job.user_bots else None
+        acting = call_slot.entrant if call_slot.is_running and call_slot.entrant in bots else None
         found = suspects(death.last_words, death.kind == "hang", acting, bots)
         if len(found) == 1:
             return death, names[found[0]]
-        playing = set(task.tickets["bots"].flat)
+        playing = set(task.requests["bots"].flat)
         for suspect in (entrant for entrant in found if entrant in playing):
             if again := self._death_alone(suspect, playing & bots.keys(), task):
                 return again, names[suspect]
@@ -197,9 +203,9 @@ class Supervisor:
         return None
 
     def _blame(self, death: Death, name: str, row: tuple[int, int]) -> Incident:
-        watch = self._child.link.watch
-        is_loading = death.kind == "load" or (watch.is_running and watch.place[0] < 0)
-        frames = dumped_frames(death.last_words, self._job.guests[name].sources)
+        call_slot = self._child.link.call_slot
+        is_loading = death.kind == "load" or (call_slot.is_running and call_slot.place[0] < 0)
+        frames = dumped_frames(death.last_words, self._job.user_bots[name].sources)
         dump = r"^(?:Fatal Python error|Current thread 0x|Thread 0x)"
         said = re.split(dump, death.last_words, flags=re.M)[0]
         lines = [
@@ -208,9 +214,9 @@ class Supervisor:
             f"{death.cause[0].upper()}{death.cause[1:]}.",
         ]
         incident = replace(
-            incident_at(self._job, watch, row, death.kind if death.kind in KINDS else "crash"),
+            incident_at(self._job, call_slot, row, death.kind if death.kind in KINDS else "crash"),
             bot=name,
-            is_excused=watch.is_running and not is_loading and name == self._latest_bot(),
+            is_excused=call_slot.is_running and not is_loading and name == self._latest_bot(),
             message=death.cause,
             traceback=clipped("\n".join(lines)),
         )
@@ -219,12 +225,12 @@ class Supervisor:
         return incident
 
     @staticmethod
-    def _note(incident: Incident, known: list[Incident], is_certain: bool) -> None:
+    def _note(incident: Incident, prior: list[Incident], is_certain: bool) -> None:
         """A death that repeats is still one fault."""
         doubtful = replace(incident, is_excused=False)
         if not (is_certain and incident.is_excused):
-            known.append(doubtful)
+            prior.append(doubtful)
             return
         call = incident.bot, incident.hand, incident.seat, incident.step
-        known[:] = [e for e in known if e.is_excused or (e.bot, e.hand, e.seat, e.step) != call]
-        known.append(incident)
+        prior[:] = [e for e in prior if e.is_excused or (e.bot, e.hand, e.seat, e.step) != call]
+        prior.append(incident)

@@ -8,7 +8,7 @@ from traceback import walk_tb
 from engine_ext.bindings.lobby import Lobby
 from engine_ext.bindings.observation import Observation
 from engine_ext.bindings.values import BankSpent, OutOfTime
-from engine_ext.runners.call_slot import Watch
+from engine_ext.runners.call_slot import CallSlot
 from tournament.bots.base import CHOOSERS
 from tournament.bots.fault_limits import CostlyFaults, FaultCount
 from tournament.bots.faults import describe, kind_of
@@ -25,23 +25,23 @@ from tournament.records.incidents import (
 )
 from tournament.records.stream_keys import stream_key
 from tournament.worker.job import Job
-from tournament.worker.tasks import Tell
+from tournament.worker.tasks import Notify
 
 
 class GivenUp(Exception):
     """One row has had enough faults to disqualify a bot, so there is no use in finishing it."""
 
 
-def incident_at(job: Job, watch: Watch, row: tuple[int, int], kind: str) -> Incident:
-    """In the watch's latest call."""
-    hand, seat, step = watch.place
+def incident_at(job: Job, call_slot: CallSlot, row: tuple[int, int], kind: str) -> Incident:
+    """In the call slot's latest call."""
+    hand, seat, step = call_slot.place
     number = hand * job.format.matchups + row[1]
-    return Incident(list(job.bots)[watch.entrant], kind, *row, number, seat, step)
+    return Incident(list(job.bots)[call_slot.entrant], kind, *row, number, seat, step)
 
 
-def time_limit(job: Job, watch: Watch) -> tuple[str, float]:
-    """The key that limits the watch's latest call, and its value."""
-    if watch.place[2] < 0:
+def time_limit(job: Job, call_slot: CallSlot) -> tuple[str, float]:
+    """The key that limits the call slot's latest call, and its value."""
+    if call_slot.place[2] < 0:
         return "clock.load_seconds", job.clock.load_seconds
     return "clock.seconds", job.clock.seconds
 
@@ -52,7 +52,7 @@ def _hands_so_far(job: Job, block: int, number: int) -> tuple[int, int]:
     They are counted from the start of the event or the block.
     """
     hand = max(number, 0) // job.format.matchups
-    if job.terms.entrants:
+    if job.info.entrants:
         event, hand = divmod(hand, job.hand_numbers)
         return event, ceil((hand + 1) * len(job.structure.stacks) / job.places)
     # Hand numbers alternate between a match's seatings, which are played one after another.
@@ -62,9 +62,14 @@ def _hands_so_far(job: Job, block: int, number: int) -> tuple[int, int]:
     return 0, played * ceil(job.places / len(job.bots))
 
 
-class Steward:
-    def __init__(self, job: Job, watch: Watch, tell: Tell, is_inline: bool) -> None:
-        self._job, self._watch, self._tell, self._is_inline = job, watch, tell, is_inline
+class FaultRecorder:
+    def __init__(self, job: Job, call_slot: CallSlot, notify: Notify, is_inline: bool) -> None:
+        self._job, self._call_slot, self._notify, self._is_inline = (
+            job,
+            call_slot,
+            notify,
+            is_inline,
+        )
         self._names = list(job.bots)
         self._seen: Counter[tuple[str, str]] = Counter()
         # The rest are for the row in play.
@@ -113,10 +118,10 @@ class Steward:
             self._incidents.append(incident)
             # A timeout must be known even if this process dies before the row is done.
             if self._seen[key] == 1 or kind in EXCUSED_KINDS:
-                self._tell(incident)
+                self._notify(incident)
         else:
             self._untold[key] += 1
-        self._add(bot, kind, self._watch.place[0] * self._job.format.matchups)
+        self._add(bot, kind, self._call_slot.place[0] * self._job.format.matchups)
 
     def missed(self, entrant: int) -> None:
         if self._job.disqualify.faults is None:  # A count takes in only the fault that caused it.
@@ -138,7 +143,7 @@ class Steward:
 
     def _culprit(self, error: BaseException) -> str:
         """One bot's signal handler can raise on another's turn."""
-        acting, bots = self._names[self._watch.entrant], self._job.guests
+        acting, bots = self._names[self._call_slot.entrant], self._job.user_bots
         files = [frame.f_code.co_filename for frame, _ in walk_tb(error.__traceback__)]
         for file in reversed(files) if kind_of(error) == "exception" else ():
             for name in (acting, *bots):
@@ -149,15 +154,17 @@ class Steward:
     def _incident(
         self, name: str, error: BaseException, obs: Observation | Lobby | None
     ) -> Incident:
-        incident = replace(incident_at(self._job, self._watch, self._row, kind_of(error)), bot=name)
-        bot = self._job.guests[incident.bot]
+        incident = replace(
+            incident_at(self._job, self._call_slot, self._row, kind_of(error)), bot=name
+        )
+        bot = self._job.user_bots[incident.bot]
         called = "__init__" if incident.step < 0 else "hand_ended"
         if obs is not None:
             called = CHOOSERS[obs.decision or "bet"]
         if isinstance(error, BankSpent):
             error.args = (f"it has had clock.bank={self._job.clock.bank:g} in this match",)
         elif isinstance(error, OutOfTime):
-            key, seconds = time_limit(self._job, self._watch)
+            key, seconds = time_limit(self._job, self._call_slot)
             error.args = (f"it took longer than {key}={seconds:g}",)
         message, trace = describe(error, bot.sources, bot.method(called))
         return replace(

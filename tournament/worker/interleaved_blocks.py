@@ -7,8 +7,8 @@ from functools import partial
 from typing import Any, NamedTuple, NoReturn
 
 from engine_ext.bindings.action import Action
-from engine_ext.runners.table_runner import Croupier
-from tournament.bots.batched import Batched, Lane, Questions
+from engine_ext.runners.table_runner import TableRunner
+from tournament.bots.batched import Batched, InterleavedBlock, Questions
 
 
 class Span(NamedTuple):
@@ -23,7 +23,7 @@ class Span(NamedTuple):
 
 class Finished(NamedTuple):
     result: bytes
-    player: Croupier  # It still has the row's recorded hands.
+    player: TableRunner  # It still has the row's recorded hands.
 
 
 class Abandoned(Exception):
@@ -31,7 +31,7 @@ class Abandoned(Exception):
 
 
 class _Strict:
-    """A steward that gives a row up at its first fault."""
+    """A fault recorder that gives a row up at its first fault."""
 
     def fault(self, error: BaseException, question: object) -> NoReturn:
         raise error if isinstance(error, KeyboardInterrupt) else Abandoned
@@ -40,12 +40,14 @@ class _Strict:
 def interleave(
     spans: dict[int, Span],
     width: int,
-    new_player: Callable[[object], Croupier],
+    new_player: Callable[[object], TableRunner],
     answer: Callable[[Batched, bool, Questions], list[Action] | None],
 ) -> dict[int, Finished]:
     """`width` rows at a time. `answer` gives None for a batch that failed."""
     done: dict[int, Finished] = {}
-    waiting: defaultdict[tuple[Batched, bool], list[tuple[Lane, Any]]] = defaultdict(list)
+    waiting: defaultdict[tuple[Batched, bool], list[tuple[InterleavedBlock, Any]]] = defaultdict(
+        list
+    )
     to_play = iter(spans.items())
 
     def play() -> None:
@@ -54,25 +56,25 @@ def interleave(
                 player = new_player(_Strict())
                 done[index] = Finished(player.play(*span, {}), player)
 
-    def resume(lane: Lane, step: Callable[[], Any]) -> None:
+    def resume(block: InterleavedBlock, step: Callable[[], Any]) -> None:
         if asked := step():
-            waiting[asked[:2]].append((lane, asked[2:]))
+            waiting[asked[:2]].append((block, asked[2:]))
 
-    lanes = [Lane(play) for _ in range(min(width, len(spans)))]
+    blocks = [InterleavedBlock(play) for _ in range(min(width, len(spans)))]
     try:
-        for lane in lanes:
-            resume(lane, lane.switch)
+        for block in blocks:
+            resume(block, block.switch)
         while waiting:
             key = max(waiting, key=lambda key: len(waiting[key]))
             asking, questions = zip(*waiting.pop(key), strict=True)
             actions = answer(*key, list(questions))
             del questions  # A view that nobody holds need not be copied.
-            for place, lane in enumerate(asking):
-                go_on = partial(lane.switch, actions[place]) if actions else None
-                resume(lane, go_on or partial(lane.throw, Abandoned))
+            for place, block in enumerate(asking):
+                go_on = partial(block.switch, actions[place]) if actions else None
+                resume(block, go_on or partial(block.throw, Abandoned))
     finally:
         for _ in to_play:
             pass
-        for lane in filter(None, lanes):
-            lane.throw(Abandoned)
+        for block in filter(None, blocks):
+            block.throw(Abandoned)
     return done

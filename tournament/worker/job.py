@@ -11,7 +11,7 @@ from engine_ext.bindings.values import PackedHands
 from engine_ext.runners.recorder import Recorder
 from tournament.bots.kinds.isolated import IsolatedBot
 from tournament.bots.kinds.python import PythonBot
-from tournament.bots.spec import GuestBot, Venue
+from tournament.bots.spec import BotContext, BotSpec
 from tournament.config.resources import Resources, for_all
 from tournament.config.schema import ClockConfig, DisqualifyConfig
 from tournament.formats.events import Events
@@ -19,7 +19,7 @@ from tournament.formats.gauntlet import Gauntlet
 from tournament.formats.round_robin import RoundRobin
 from tournament.records.blocks import Blocks
 from tournament.records.rows import row_type
-from tournament.records.run_info import Terms
+from tournament.records.run_info import RunInfo
 
 MAX_PROCESSES = 200  # Of programs, for one worker.
 
@@ -29,9 +29,9 @@ class Job:
     structure: Structure
     dealing: Dealing
     rules: RingRules | EventRules | None  # Where stacks carry over.
-    bots: dict[str, GuestBot | dict[str, Any]]  # A built-in bot is its entry in the config.
+    bots: dict[str, BotSpec | dict[str, Any]]  # A built-in bot is its entry in the config.
     format: RoundRobin | Gauntlet | Events
-    terms: Terms
+    info: RunInfo
     blocks: Blocks
     recorded: range  # The hands to keep. Hand n of matchup m is number n * matchups + m.
     longest_recorded: int  # In cards and actions.
@@ -69,11 +69,11 @@ class Job:
 
     @property
     def resources(self) -> Resources:
-        return for_all(bot.resources for bot in self.guests.values())
+        return for_all(bot.resources for bot in self.user_bots.values())
 
     @property
-    def guests(self) -> dict[str, GuestBot]:
-        return {name: bot for name, bot in self.bots.items() if isinstance(bot, GuestBot)}
+    def user_bots(self) -> dict[str, BotSpec]:
+        return {name: bot for name, bot in self.bots.items() if isinstance(bot, BotSpec)}
 
     @property
     def in_process(self) -> dict[int, PythonBot]:
@@ -84,8 +84,8 @@ class Job:
     @property
     def processes(self) -> int:
         """The most that the programs of one row need at once."""
-        programs = sum(bot.has_own_process for bot in self.guests.values())
-        players = self.terms.entrants or self.places
+        programs = sum(bot.has_own_process for bot in self.user_bots.values())
+        players = self.info.entrants or self.places
         return min(programs * -(-players // min(self.places, len(self.bots))), players)
 
     def with_isolated(self, entrants: Iterable[int]) -> "Job":
@@ -97,5 +97,5 @@ class Job:
         limits = self.longest_recorded, self.hand_numbers, self.recorded_per_event
         return Recorder(*limits, piece_bytes, spill)
 
-    def venue(self) -> Venue:
-        return Venue.of(self.structure, self.rules is not None, self.clock)
+    def context(self) -> BotContext:
+        return BotContext.of(self.structure, self.rules is not None, self.clock)

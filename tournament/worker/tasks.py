@@ -10,12 +10,12 @@ from engine_ext.bindings.values import PackedHands
 from tournament.bots.files.lookups import Lookups
 from tournament.bots.output import Printed
 from tournament.records.incidents import Incident
-from tournament.records.rows import Results, Tickets
+from tournament.records.rows import BlockRequests, Results
 from tournament.worker.spool import Piece, Spool
 
-Known = dict[tuple[int, int], list[Incident]]  # By block and matchup.
-News = Incident | Printed | Lookups | str  # Needed at once, whatever becomes of the task.
-Tell = Callable[[News], None]
+PriorIncidents = dict[tuple[int, int], list[Incident]]  # By block and matchup.
+BotMessage = Incident | Printed | Lookups | str  # Needed at once, whatever becomes of the task.
+Notify = Callable[[BotMessage], None]
 
 
 @dataclass(frozen=True)
@@ -40,9 +40,9 @@ class Findings:
 class Task:
     """Rows for one worker to play."""
 
-    tickets: Tickets
+    requests: BlockRequests
     seconds: float  # Once these have passed, the rows that are done come back without the rest.
-    known: Known = field(default_factory=dict)  # From when the rows were played before.
+    prior: PriorIncidents = field(default_factory=dict)  # From when the rows were played before.
     may_batch: bool = True
     audit: Audit | None = None
 

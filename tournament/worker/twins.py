@@ -15,18 +15,18 @@ class Twins:
     """Makes them. Their processes do not count toward `cluster.memory`. Close it when done."""
 
     def __init__(self, job: Job) -> None:
-        self._bots, self._venue = job.in_process, job.venue()
+        self._bots, self._context = job.in_process, job.context()
         self._imports: dict[str, FreshProcesses] = {}  # By the files, the latest used last.
 
     def close(self) -> None:
         self._imports.clear()
-        self._venue.close()
+        self._context.close()
 
     def load(self, entrant: int) -> FreshProcesses:
         """Entries with the same files share an import. Raises Reported or OutOfTime."""
         sources = self._bots[entrant].sources
         processes = self._imports.pop(sources.identity, None)
-        self._imports[sources.identity] = processes or FreshProcesses(sources, self._venue, True)
+        self._imports[sources.identity] = processes or FreshProcesses(sources, self._context, True)
         if len(self._imports) > _MOST_KEPT:
             del self._imports[next(iter(self._imports))]
         return self._imports[sources.identity]
@@ -39,12 +39,12 @@ class Twins:
 
     def seat_in_company(self, entrant: int, rng: Rng, seed: int) -> IsolatedPlayer:
         """In a process that has imported every bot, as a worker has."""
-        fork = self._venue.forks.new(is_trusted=True)
+        fork = self._context.forks.new(is_trusted=True)
         for sources in {bot.sources.identity: bot.sources for bot in self._bots.values()}.values():
-            fork.ask("load", sources, self._venue.groups.new_folder(), True)
+            fork.ask("load", sources, self._context.groups.new_folder(), True)
         return self._seat_in(fork, entrant, rng, seed)
 
     def _seat_in(self, fork: Fork, entrant: int, rng: Rng, seed: int) -> IsolatedPlayer:
-        fork.ask("prepare", self._bots[entrant], replace(self._venue))
+        fork.ask("prepare", self._bots[entrant], replace(self._context))
         fork.ask("warm_up")
-        return IsolatedPlayer(fork, self._venue, rng, seed)
+        return IsolatedPlayer(fork, self._context, rng, seed)

@@ -13,40 +13,40 @@ import numpy as np
 from engine_ext.bindings.rng import Rng
 from engine_ext.bindings.spec import EventRules, RingRules
 from engine_ext.bindings.values import OutOfTime, PackedHands
-from engine_ext.runners.call_slot import Watch
-from engine_ext.runners.event_runner import EventPlayer
-from engine_ext.runners.reset_runner import BlockPlayer
-from engine_ext.runners.ring_runner import RingPlayer
-from engine_ext.runners.table_runner import Croupier, NativeBot
+from engine_ext.runners.call_slot import CallSlot
+from engine_ext.runners.event_runner import EventRunner
+from engine_ext.runners.reset_runner import ResetRunner
+from engine_ext.runners.ring_runner import RingRunner
+from engine_ext.runners.table_runner import NativeBot, TableRunner
 from tournament.bots.batched import Batched
 from tournament.bots.clock import is_debugging, running_clock
 from tournament.bots.faults import not_loading, one_line
 from tournament.bots.files.lookups import Lookup, Lookups
-from tournament.bots.files.tracking import watching_files
+from tournament.bots.files.tracking import tracking_files
 from tournament.bots.meter import Metered, weighing
 from tournament.bots.output import LOADING, MANY_HANDS, Output, Place
 from tournament.bots.randomness import WithOwnGlobals, fixed_globals
-from tournament.bots.spec import Factory, GuestBot
+from tournament.bots.spec import BotSpec, Factory
 from tournament.errors import RunError
 from tournament.records.incidents import Incident
-from tournament.records.rows import TICKET_COLUMNS, Results, Rows, table_of
+from tournament.records.rows import REQUEST_COLUMNS, Results, Rows, table_of
 from tournament.worker.audit import IN_AUDIT, Auditor, played_rows
 from tournament.worker.batching import IN_BATCHES, Batcher
-from tournament.worker.fault_recorder import GivenUp, Steward
+from tournament.worker.fault_recorder import FaultRecorder, GivenUp
 from tournament.worker.interleaved_blocks import Finished, Span
 from tournament.worker.job import Job
 from tournament.worker.spool import PIECE_BYTES, Spool
-from tournament.worker.tasks import Played, Task, Tell
+from tournament.worker.tasks import Notify, Played, Task
 
-_PLAYERS: dict[type, type[Croupier]] = {
-    type(None): BlockPlayer,
-    RingRules: RingPlayer,
-    EventRules: EventPlayer,
+_RUNNERS: dict[type, type[TableRunner]] = {
+    type(None): ResetRunner,
+    RingRules: RingRunner,
+    EventRules: EventRunner,
 }
 
 
 class LoadError(RunError):
-    """A bot that passed its try-out does not load here."""
+    """A bot that passed its preflight does not load here."""
 
 
 class Worker:
@@ -55,59 +55,63 @@ class Worker:
     def __init__(
         self,
         job: Job,
-        tell: Tell,
-        watch: Watch | None = None,
+        notify: Notify,
+        call_slot: CallSlot | None = None,
         readings: Rows | None = None,
         most_memory: int | None = None,
     ) -> None:
-        self._job, self._tell, self._readings = job, tell, readings
-        self._watch = watch or Watch()
+        self._job, self._notify, self._readings = job, notify, readings
+        self._call_slot = call_slot or CallSlot()
         self._names = list(job.bots)
-        self._has_guests = bool(job.guests)
+        self._has_user_bots = bool(job.user_bots)
         self._factories: dict[int, Factory] = {}  # As they play, which may be through a stand-in.
         self._loaded: dict[int, Factory] = {}  # The bots' own.
         self._told: set[tuple[int, Lookup]] = set()
         self._batched: dict[int, Batched] = {}
-        self._steward = Steward(job, self._watch, tell, is_inline=watch is None)
+        self._fault_recorder = FaultRecorder(
+            job, self._call_slot, notify, is_inline=call_slot is None
+        )
         self._matchup = 0  # Of the row in play.
         self._output = Output(
-            lambda: self._names[self._watch.entrant],
+            lambda: self._names[self._call_slot.entrant],
             job.max_log,
-            None if watch is None else tell,
+            None if call_slot is None else notify,
             self._place,
         )
         self._entrants = [
             partial(self._make, index)
-            if isinstance(bot, GuestBot)
+            if isinstance(bot, BotSpec)
             else NativeBot(bot["builtin"], bot, job.rules is not None)
             for index, bot in enumerate(job.bots.values())
         ]
         make = partial(
-            _PLAYERS[type(job.rules)], job.structure, job.dealing, job.rules, self._entrants
+            _RUNNERS[type(job.rules)], job.structure, job.dealing, job.rules, self._entrants
         )
         self._spool: Spool | None = None
-        self._player = make(job.recorder(PIECE_BYTES, self._spill), self._watch, self._steward)
-        self._batcher = Batcher(job, self._player, make, self._batched, self._watch)
+        self._player = make(
+            job.recorder(PIECE_BYTES, self._spill), self._call_slot, self._fault_recorder
+        )
+        self._batcher = Batcher(job, self._player, make, self._batched, self._call_slot)
         self._open = ExitStack()
-        self._venue = replace(job.venue(), most_memory=most_memory)
-        self._open.callback(self._venue.close)
-        for bot in job.guests.values():
+        self._context = replace(job.context(), most_memory=most_memory)
+        self._open.callback(self._context.close)
+        for bot in job.user_bots.values():
             self._open.callback(bot.unload)
         self._open.callback(self._loaded.clear)
         self._open.callback(self._factories.clear)
-        self._auditor = Auditor(job, self._watch, self._loaded, self._player_with)
+        self._auditor = Auditor(job, self._call_slot, self._loaded, self._player_with)
         self._open.callback(self._auditor.close)
-        if self._has_guests:
-            self._open.enter_context(running_clock(self._watch, job.clock))
+        if self._has_user_bots:
+            self._open.enter_context(running_clock(self._call_slot, job.clock))
 
     def close(self) -> None:
         self._open.close()
 
     def _place(self) -> Place:
-        hand, seat, step = self._watch.place
+        hand, seat, step = self._call_slot.place
         if hand < 0 and step < 0:
             return LOADING
-        if self._watch.row == IN_BATCHES:
+        if self._call_slot.row == IN_BATCHES:
             return MANY_HANDS
         return hand * self._job.format.matchups + self._matchup, seat
 
@@ -118,33 +122,35 @@ class Worker:
     def _make(self, index: int, rng: Rng) -> object:
         return self._factories[index](rng)
 
-    def _player_with(self, replaced: dict[int, Factory], steward: Any) -> Croupier:
+    def _player_with(self, replaced: dict[int, Factory], fault_recorder: Any) -> TableRunner:
         """A table for an audit. It records nothing, and has no time bank."""
         job = self._job
         entrants = [replaced.get(index, each) for index, each in enumerate(self._entrants)]
         rules = job.structure, replace(job.dealing, bank=None), job.rules
         recorder = job.recorder(PIECE_BYTES, lambda _: None)
-        return _PLAYERS[type(job.rules)](*rules, entrants, recorder, self._watch, steward)
+        return _RUNNERS[type(job.rules)](
+            *rules, entrants, recorder, self._call_slot, fault_recorder
+        )
 
     @contextmanager
     def _hosting(self) -> Iterator[None]:
         try:
-            with self._output.caught(), fixed_globals(), watching_files():
+            with self._output.caught(), fixed_globals(), tracking_files():
                 yield
         finally:
             for printed in self._output.take():
-                self._tell(printed)
+                self._notify(printed)
         self._check_files()
 
     def _check_files(self) -> None:
         """The driver, which sees the user's folder, must hear of lookups before any result."""
         for index, factory in self._loaded.items():
             bot = self._job.bots[self._names[index]]
-            assert isinstance(bot, GuestBot)
+            assert isinstance(bot, BotSpec)
             bot.sources.check_unchanged()
             if new := {(index, lookup) for lookup in bot.take_lookups(factory)} - self._told:
                 self._told |= new
-                self._tell(Lookups(self._names[index], tuple(lookup for _, lookup in new)))
+                self._notify(Lookups(self._names[index], tuple(lookup for _, lookup in new)))
 
     def load(self) -> None:
         """Import the bots, and make each once, so that any model is in place before play."""
@@ -154,13 +160,13 @@ class Worker:
     def _load(self, entrants: Iterable[int]) -> None:
         for index in entrants:
             bot = self._job.bots[self._names[index]]
-            if index in self._factories or not isinstance(bot, GuestBot):
+            if index in self._factories or not isinstance(bot, BotSpec):
                 continue
             scales = nullcontext() if self._readings is None else weighing(self._readings[index])
             with scales, fixed_globals():
-                self._watch.begin_loading(index)
+                self._call_slot.begin_loading(index)
                 try:
-                    factory = bot.factory(self._venue)
+                    factory = bot.factory(self._context)
                     if not bot.has_own_process:
                         with suppress(Exception, SystemExit):  # In play, that is an incident.
                             factory(Rng())
@@ -170,7 +176,7 @@ class Worker:
                         cause += ": it took longer than clock.load_seconds"
                     raise LoadError(not_loading(self._names[index], cause)) from None
                 finally:
-                    self._watch.end()
+                    self._call_slot.end()
             if isinstance(factory, Batched) and self._readings is None:
                 self._batched[index] = factory
             self._loaded[index] = factory
@@ -182,36 +188,36 @@ class Worker:
 
     def play(self, task: Task) -> Played:
         """Raises RunError if a bot does not load, or fails under `on_fault=raise`."""
-        if not self._has_guests:
+        if not self._has_user_bots:
             return self._play(task)
         with self._hosting():
             played = self._play(task)
         if task.audit is None or is_debugging():
             return played
-        self._watch.row = IN_AUDIT
+        self._call_slot.row = IN_AUDIT
         # What the bots print now, they have printed before.
-        with Output(str, 0).caught(), fixed_globals(), watching_files():
+        with Output(str, 0).caught(), fixed_globals(), tracking_files():
             rows = played_rows(self._job, played)
             return replace(played, findings=self._auditor.audit(task.audit, rows))
 
-    def _spans(self, tickets: list[list[int]]) -> Iterator[Span]:
+    def _spans(self, requests: list[list[int]]) -> Iterator[Span]:
         job, latest, first = self._job, -1, -1
-        for block, matchup, hands, *lineup in tickets:
+        for block, matchup, hands, *lineup in requests:
             if block != latest:
                 latest, first = block, job.blocks.start(block)
             kept = (job.recorded.start, job.recorded.stop)
             low, high = (-((matchup - n) // job.format.matchups) for n in kept)
             yield Span(lineup, first, first + hands, low, high)
 
-    def _in_batches(self, task: Task, tickets: list[list[int]]) -> dict[int, bytes | Finished]:
+    def _in_batches(self, task: Task, requests: list[list[int]]) -> dict[int, bytes | Finished]:
         """By index, for the rows that could be."""
-        if not task.may_batch or not any(bot.is_batched for bot in self._job.guests.values()):
+        if not task.may_batch or not any(bot.is_batched for bot in self._job.user_bots.values()):
             return {}
-        self._watch.row = IN_BATCHES
+        self._call_slot.row = IN_BATCHES
         spans = {
             index: span
-            for index, span in enumerate(self._spans(tickets))
-            if (tickets[index][0], tickets[index][1]) not in task.known
+            for index, span in enumerate(self._spans(requests))
+            if (requests[index][0], requests[index][1]) not in task.prior
         }
         try:
             self._load({entrant for span in spans.values() for entrant in span.lineup})
@@ -224,29 +230,29 @@ class Worker:
         results: list[bytes] = []
         finishes: list[bytes] = []
         incidents: list[Incident] = []
-        began, tickets = time.perf_counter(), table_of(task.tickets, TICKET_COLUMNS).tolist()
-        batched = self._in_batches(task, tickets)
+        began, requests = time.perf_counter(), table_of(task.requests, REQUEST_COLUMNS).tolist()
+        batched = self._in_batches(task, requests)
         times, recorded = [time.perf_counter()], [recorder.count]
         recorder.take()  # Whatever a failed task left there.
         self._spool = None
-        for index, (ticket, span) in enumerate(zip(tickets, self._spans(tickets), strict=True)):
-            self._watch.row, player, ahead = index, self._player, batched.get(index)
+        for index, (request, span) in enumerate(zip(requests, self._spans(requests), strict=True)):
+            self._call_slot.row, player, ahead = index, self._player, batched.get(index)
             if isinstance(ahead, Finished):
                 result, player = ahead
                 recorder.absorb(player.recorder)
-            elif ahead is not None or not self._has_guests:
+            elif ahead is not None or not self._has_user_bots:
                 result = player.play(*span, {}, ahead)
             else:
-                result = self._host(partial(player.play, *span), task, ticket, incidents)
-            results.append(array("q", ticket).tobytes() + result)
-            if isinstance(player, EventPlayer):
-                finishes.append(player.finishes if ticket[2] else b"")
+                result = self._host(partial(player.play, *span), task, request, incidents)
+            results.append(array("q", request).tobytes() + result)
+            if isinstance(player, EventRunner):
+                finishes.append(player.finishes if request[2] else b"")
             recorded.append(recorder.count)
             times.append(time.perf_counter())
-            if (times[-1] - times[0] > task.seconds and index + 1 not in batched) or not ticket[2]:
+            if (times[-1] - times[0] > task.seconds and index + 1 not in batched) or not request[2]:
                 break
         for warning in self._batcher.warnings({incident.bot for incident in incidents}):
-            self._tell(warning)
+            self._notify(warning)
         batch = Results(np.frombuffer(b"".join(results), job.row_type), incidents, finishes)
         seconds = np.diff(times) + (times[0] - began) / len(results)
         earlier, self._spool = self._spool, None
@@ -256,17 +262,17 @@ class Worker:
         self,
         play: Callable[[dict[tuple[int, int, int], str]], bytes],
         task: Task,
-        ticket: list[int],
+        request: list[int],
         incidents: list[Incident],
     ) -> bytes:
-        """Play a row in which faults may happen. If it is given up, its ticket gets no hands."""
-        row, self._matchup = (ticket[0], ticket[1]), ticket[1]
+        """Play a row in which faults may happen. If it is given up, its request gets no hands."""
+        row, self._matchup = (request[0], request[1]), request[1]
         try:
-            excused = self._steward.start_row(row, task.known.get(row, []))
-            self._load(ticket[3:])
+            excused = self._fault_recorder.start_row(row, task.prior.get(row, []))
+            self._load(request[3:])
             result = play(excused)
         except GivenUp:
-            ticket[2] = 0
-            result = bytes(self._job.row_type.itemsize - 8 * len(ticket))
-        incidents += self._steward.end_row()
+            request[2] = 0
+            result = bytes(self._job.row_type.itemsize - 8 * len(request))
+        incidents += self._fault_recorder.end_row()
         return result

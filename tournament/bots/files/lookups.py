@@ -21,7 +21,7 @@ class Lookup:
 
 @dataclass(frozen=True)
 class Lookups:
-    """News of what a bot has looked for in play."""
+    """A message about what a bot has looked for in play."""
 
     bot: str
     lookups: tuple[Lookup, ...]

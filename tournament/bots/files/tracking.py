@@ -38,7 +38,7 @@ _EVENTS = {
     *_GLOBBING,
     *_CHANGING,
 }
-_own_work = threading.local()  # Set while the watch itself uses files.
+_own_work = threading.local()  # Set while the tracking itself uses files.
 _is_on = False
 
 
@@ -164,7 +164,7 @@ def _install() -> dict[str, Callable[..., Any]]:
 
 
 @contextmanager
-def watching_files() -> Iterator[None]:
+def tracking_files() -> Iterator[None]:
     """Run bots' code in this. Afterwards the calling program has its working folder back."""
     global _is_on
     plain, folder, was_on = {name: getattr(os, name) for name in _ASKING}, os.getcwd(), _is_on

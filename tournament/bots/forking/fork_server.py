@@ -26,12 +26,12 @@ from tournament.bots.faults import describe, kind_of, one_line
 from tournament.bots.files.importer import Package, package_of
 from tournament.bots.files.lookups import Lookup
 from tournament.bots.files.sources import Sources
-from tournament.bots.files.tracking import sparing_files_outside, watching_files
+from tournament.bots.files.tracking import sparing_files_outside, tracking_files
 from tournament.bots.kinds.python import PythonBot
 from tournament.bots.protocols.messages import Message, line_of, reply_to
 from tournament.bots.randomness import live_generators, renew_generators, seed_globals
 from tournament.bots.settings import settings_to_json
-from tournament.bots.spec import Factory, Venue
+from tournament.bots.spec import BotContext, Factory
 from tournament.errors import InputError
 from tournament.records.incidents import clipped
 
@@ -97,10 +97,10 @@ class _Server:
         os.waitpid(child, 0)
         return {"answer": psutil.Process().num_threads() == 1}
 
-    def try_out(self, name: str, bot: PythonBot, venue: Venue, folder: Path) -> Message:
+    def preflight(self, name: str, bot: PythonBot, context: BotContext, folder: Path) -> Message:
         package_of(bot.sources, folder)
         try:
-            bot = bot.tried_out(name, venue)
+            bot = bot.after_preflight(name, context)
         except InputError as error:
             return {"error": clipped(str(error))}
         self._lookups += bot.lookups
@@ -117,10 +117,10 @@ class _Server:
                 return _failure(error, sources)
         return {}
 
-    def prepare(self, bot: PythonBot, venue: Venue) -> Message:
-        self._bot, self._game = bot, venue.game
+    def prepare(self, bot: PythonBot, context: BotContext) -> Message:
+        self._bot, self._game = bot, context.game
         try:
-            self._factory = bot.factory(venue)
+            self._factory = bot.factory(context)
         except BaseException as error:
             return _failure(error, bot.sources)
         return {}
@@ -173,5 +173,5 @@ def serve() -> None:
     del sys.argv[1:]
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     faulthandler.enable(2, all_threads=False)
-    with watching_files():
+    with tracking_files():
         _Server(channel)._run()

@@ -10,7 +10,7 @@ from tournament.bots.files.fresh_folder import Contents
 from tournament.bots.files.lookups import Lookup
 from tournament.bots.files.sources import Sources
 from tournament.bots.forking.forks import Fork
-from tournament.bots.spec import Venue
+from tournament.bots.spec import BotContext
 from tournament.processes.scratch import mirror_in
 
 
@@ -34,19 +34,19 @@ class FreshProcesses:
     def __init__(
         self,
         sources: Sources,
-        venue: Venue,
+        context: BotContext,
         is_trusted: bool,
         prepare: Callable[[Fork], object] | None = None,
     ) -> None:
-        self._sources, self._venue = sources, venue
+        self._sources, self._context = sources, context
         self._is_trusted, self._prepare = is_trusted, prepare
         self.lookups: list[Lookup] = []
         self._idle = [self._import()]
 
     def _import(self) -> _Import:
-        folder = self._venue.groups.new_folder()
+        folder = self._context.groups.new_folder()
         remove = partial(shutil.rmtree, folder, ignore_errors=True)
-        fork = self._venue.forks.new(self._is_trusted, remove)
+        fork = self._context.forks.new(self._is_trusted, remove)
         fork.lookups = self.lookups
         copy, spare = folder / "copy", folder / "spare"
         copy.mkdir()

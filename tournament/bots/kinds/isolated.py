@@ -12,12 +12,12 @@ from engine_ext.bindings.view_codec import game_of, pack_view, rng_key
 from tournament.bots.files.lookups import Lookup
 from tournament.bots.forking.forks import Fork
 from tournament.bots.forking.fresh_processes import FreshProcesses
-from tournament.bots.kinds.program import trying_out
+from tournament.bots.kinds.program import during_preflight
 from tournament.bots.kinds.python import PythonBot
 from tournament.bots.protocols.messages import Message, Question, action_in
 from tournament.bots.protocols.remote import Remote
 from tournament.bots.settings import settings_from_json
-from tournament.bots.spec import Factory, Venue
+from tournament.bots.spec import BotContext, Factory
 from tournament.errors import InputError
 
 
@@ -27,9 +27,9 @@ class IsolatedPlayer(Remote):
     A `seed` is for the global generators there.
     """
 
-    def __init__(self, fork: Fork, venue: Venue, rng: Rng, seed: int) -> None:
-        super().__init__(fork.process, venue.clock)
-        self._fork, self._rng, self._game = fork, rng, venue.game
+    def __init__(self, fork: Fork, context: BotContext, rng: Rng, seed: int) -> None:
+        super().__init__(fork.process, context.clock)
+        self._fork, self._rng, self._game = fork, rng, context.game
         self._keep_only(fork.ask("sit", rng_key(rng), seed).get("methods", []))
 
     def call(self, method: str, question: Question, seed: int | None = None) -> Message:
@@ -59,10 +59,10 @@ class _Players:
     """The factory of an isolated bot."""
 
     processes: FreshProcesses
-    venue: Venue
+    context: BotContext
 
     def __call__(self, rng: Rng) -> IsolatedPlayer:
-        return IsolatedPlayer(self.processes.take(), self.venue, rng, rng_key(rng))
+        return IsolatedPlayer(self.processes.take(), self.context, rng, rng_key(rng))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,22 +91,22 @@ class IsolatedBot(PythonBot):
     def unload(self) -> None:
         """Nothing of it is in this process."""
 
-    def factory(self, venue: Venue) -> Factory:
-        prepare = partial(self._prepare, venue)
-        return _Players(FreshProcesses(self.sources, venue, self.is_trusted, prepare), venue)
+    def factory(self, context: BotContext) -> Factory:
+        prepare = partial(self._prepare, context)
+        return _Players(FreshProcesses(self.sources, context, self.is_trusted, prepare), context)
 
-    def _prepare(self, venue: Venue, fork: Fork) -> None:
-        fork.ask("prepare", PythonBot(**_fields_of(self)), replace(venue))
+    def _prepare(self, context: BotContext, fork: Fork) -> None:
+        fork.ask("prepare", PythonBot(**_fields_of(self)), replace(context))
         if self.is_trusted:
             fork.ask("warm_up")
             fork.ask("find_generators")
 
-    def tried_out(self, name: str, venue: Venue) -> Self:
-        with trying_out(name):
-            fork = venue.forks.new(self.is_trusted)
+    def after_preflight(self, name: str, context: BotContext) -> Self:
+        with during_preflight(name):
+            fork = context.forks.new(self.is_trusted)
             fork.lookups = []
-            plain, folder = PythonBot(**_fields_of(self)), venue.groups.new_folder()
-            found = fork.ask("try_out", name, plain, replace(venue), folder)
+            plain, folder = PythonBot(**_fields_of(self)), context.groups.new_folder()
+            found = fork.ask("try_out", name, plain, replace(context), folder)
         if "error" in found:
             raise InputError(str(found["error"]))
         return replace(

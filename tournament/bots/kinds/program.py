@@ -19,7 +19,7 @@ from tournament.bots.output import Output
 from tournament.bots.protocols import acpc
 from tournament.bots.protocols.json_lines import JsonProgram
 from tournament.bots.protocols.remote import Remote
-from tournament.bots.spec import Factory, GuestBot, Venue
+from tournament.bots.spec import BotContext, BotSpec, Factory
 from tournament.config.resources import Resources
 from tournament.errors import InputError
 from tournament.processes.process import Process
@@ -28,7 +28,7 @@ PATIENCE_SECONDS = 10
 
 
 @contextmanager
-def trying_out(name: str) -> Iterator[None]:
+def during_preflight(name: str) -> Iterator[None]:
     """Raises InputError. What is printed is dropped, since a worker will print it again."""
     note = f"still waiting for the bot {name} to be ready. A program must flush what it writes."
     timer = threading.Timer(PATIENCE_SECONDS, print, [note], {"file": sys.stderr})
@@ -49,7 +49,7 @@ def trying_out(name: str) -> Iterator[None]:
 
 
 @dataclass(frozen=True, kw_only=True)
-class ProgramBot(GuestBot):
+class ProgramBot(BotSpec):
     """A bot that is a command, which is started for each seating in a fresh folder."""
 
     command: list[str]
@@ -61,27 +61,27 @@ class ProgramBot(GuestBot):
         build = {"build": self.build} if self.build else {}
         return {"command": self.command, "protocol": self.protocol, "folder": home} | build
 
-    def factory(self, venue: Venue) -> Factory:
+    def factory(self, context: BotContext) -> Factory:
         """It works in a copy of its files, far from the run's folder and the seed in it."""
-        built = venue.groups.new_folder()
+        built = context.groups.new_folder()
         lay_out(self.sources, built)
         if self.protocol == "acpc" and not (built / acpc.GAME_FILE).exists():
-            (built / acpc.GAME_FILE).write_text(acpc.game_definition(venue))
+            (built / acpc.GAME_FILE).write_text(acpc.game_definition(context))
         if self.build:
-            process = Process.start(self.build, built, venue.groups)
+            process = Process.start(self.build, built, context.groups)
             try:
-                with process.turn(venue.clock.load_seconds):
+                with process.turn(context.clock.load_seconds):
                     process.finish()
             except Reported as fault:
                 raise Reported("crash", f"its build failed, and {fault.details}") from None
-        contents = Contents(built, built, self.sources, venue.groups.new_folder())
+        contents = Contents(built, built, self.sources, context.groups.new_folder())
         idle = [built]
 
         def start(rng: Rng) -> Remote:
-            folder = idle.pop() if idle else venue.groups.new_folder()
+            folder = idle.pop() if idle else context.groups.new_folder()
             try:
                 contents.put_in(folder)
-                program = self._started_in(folder, venue, rng)
+                program = self._started_in(folder, context, rng)
             except BaseException:
                 idle.append(folder)
                 raise
@@ -90,20 +90,20 @@ class ProgramBot(GuestBot):
 
         return start
 
-    def _started_in(self, folder: Path, venue: Venue, rng: Rng) -> Remote:
+    def _started_in(self, folder: Path, context: BotContext, rng: Rng) -> Remote:
         if self.protocol == "acpc":
-            return acpc.AcpcProgram(self.command, folder, venue)
-        process = Process.start(self.command, folder, venue.groups, talks=True)
-        return JsonProgram(process, venue.clock, rng, self.settings)
+            return acpc.AcpcProgram(self.command, folder, context)
+        process = Process.start(self.command, folder, context.groups, talks=True)
+        return JsonProgram(process, context.clock, rng, self.settings)
 
-    def tried_out(self, name: str, venue: Venue) -> Self:
-        if self.protocol == "acpc" and (need := acpc.misfit(venue)):
+    def after_preflight(self, name: str, context: BotContext) -> Self:
+        if self.protocol == "acpc" and (need := acpc.misfit(context)):
             raise InputError(f"the bot {name} speaks the ACPC protocol, which needs {need}.")
         if self.protocol == "acpc" and self.settings:
             key = f"bots.{name}.{next(iter(self.settings))}"
             raise InputError(f"{key}: the ACPC protocol has no settings. Put it in command.")
         if self.resources != Resources():  # What it asks for may be on the workers alone.
             return self
-        with trying_out(name):
-            self.factory(venue)(Rng())
+        with during_preflight(name):
+            self.factory(context)(Rng())
         return self

@@ -18,11 +18,11 @@ from tournament.bots.batched import Batched
 from tournament.bots.faults import not_loading, one_line
 from tournament.bots.files.importer import package_of, unload
 from tournament.bots.files.lookups import Lookup, advice_on, lacking
-from tournament.bots.files.tracking import watching_files
+from tournament.bots.files.tracking import tracking_files
 from tournament.bots.output import MOST_PRINTED, Output
 from tournament.bots.randomness import fixed_globals
 from tournament.bots.settings import fit_settings
-from tournament.bots.spec import Factory, GuestBot, Venue
+from tournament.bots.spec import BotContext, BotSpec, Factory
 from tournament.config.resources import Resources
 from tournament.errors import InputError, unknown
 
@@ -30,10 +30,10 @@ BotClass = type[Bot] | type[BatchBot]
 
 
 @dataclass(frozen=True, kw_only=True)
-class PythonBot(GuestBot):
+class PythonBot(BotSpec):
     """A Python bot that plays in the worker's own process."""
 
-    class_name: str  # Until it is tried out, empty if the file's one bot is meant.
+    class_name: str  # Until its preflight, empty if the file's one bot is meant.
 
     @property
     def has_own_process(self) -> bool:
@@ -55,7 +55,7 @@ class PythonBot(GuestBot):
         bot_class: BotClass = getattr(package_of(self.sources).load(), self.class_name)
         return bot_class
 
-    def factory(self, venue: Venue) -> Factory:
+    def factory(self, context: BotContext) -> Factory:
         bot_class: Any = self._load()
         package = package_of(self.sources)
         importing = package.visible if len(self.sources.code) > 1 else nullcontext
@@ -73,12 +73,12 @@ class PythonBot(GuestBot):
         if not issubclass(bot_class, BatchBot):
             return make
         with importing():
-            return Batched(bot_class(**deepcopy(self.settings)), venue.layout)
+            return Batched(bot_class(**deepcopy(self.settings)), context.layout)
 
-    def tried_out(self, name: str, venue: Venue) -> Self:
+    def after_preflight(self, name: str, context: BotContext) -> Self:
         """Its modules stay for an inline run to use, unless they might hide the next bot's."""
         try:
-            tried = self._tried_out(name, venue)
+            tried = self._after_preflight(name, context)
         except BaseException:
             self.unload()
             raise
@@ -86,18 +86,18 @@ class PythonBot(GuestBot):
             self.unload()
         return tried
 
-    def _tried_out(self, name: str, venue: Venue) -> Self:
+    def _after_preflight(self, name: str, context: BotContext) -> Self:
         output = Output(lambda: name, MOST_PRINTED)
         copy = package_of(self.sources).copy
         try:
-            with output.caught(), fixed_globals(), watching_files(), copy.fetching() as lookups:
+            with output.caught(), fixed_globals(), tracking_files(), copy.fetching() as lookups:
                 module = package_of(self.sources).load()
                 file = self.sources.root / self.sources.main
                 bot = replace(self, class_name=_choose_class(module, file, self.class_name or None))
                 bot_class = bot._load()
                 bot = replace(bot, settings=fit_settings(name, bot_class, bot.settings))
                 # What it asks for may be on the workers alone.
-                made = bot.factory(venue)(Rng()) if bot.resources == Resources() else bot_class
+                made = bot.factory(context)(Rng()) if bot.resources == Resources() else bot_class
         except InputError:
             raise
         except (Exception, SystemExit) as error:

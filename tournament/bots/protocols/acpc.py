@@ -8,7 +8,7 @@ from pathlib import Path
 from engine_ext.bindings.action import Action
 from engine_ext.bindings.observation import HandResult, Observation
 from tournament.bots.protocols.remote import Remote
-from tournament.bots.spec import Venue
+from tournament.bots.spec import BotContext
 from tournament.games.stakes import shipped_game
 from tournament.processes.process import Process, nonsense
 
@@ -20,17 +20,17 @@ _MOST_CHIPS = 2**31 - 1  # What that reader can hold, and takes for no limit on 
 _HOST = "127.0.0.1"
 
 
-def misfit(venue: Venue) -> str | None:
+def misfit(context: BotContext) -> str | None:
     """Why the protocol cannot tell of this table."""
-    stakes, stack = venue.game.stakes, venue.stacks[0]
+    stakes, stack = context.game.stakes, context.stacks[0]
     most = (1 + (stakes.max_raises or 0)) * 2 * (stakes.small_bet + stakes.big_bet)
     needs = {
-        "one game, with stacks that are reset each hand": venue.has_fixed_stakes,
-        "variant=holdem": venue.game.variant == shipped_game("holdem").variant,
+        "one game, with stacks that are reset each hand": context.has_fixed_stakes,
+        "variant=holdem": context.game.variant == shipped_game("holdem").variant,
         "limit=fixed or no_limit": stakes.limit in ("fixed", "no_limit"),
         "two blinds, and no ante": len(stakes.blinds) == 2 and not stakes.ante,
         "check_raise=true": stakes.check_raise,
-        "equal stacks, above the big blind": set(venue.stacks) == {stack}
+        "equal stacks, above the big blind": set(context.stacks) == {stack}
         and stack > stakes.small_bet,
         f"a stack above {most}, since its fixed limit has no all-in": (
             stakes.limit != "fixed" or stack > most
@@ -39,9 +39,9 @@ def misfit(venue: Venue) -> str | None:
     return next((need for need, is_met in needs.items() if not is_met), None)
 
 
-def game_definition(venue: Venue) -> str:
+def game_definition(context: BotContext) -> str:
     """As the protocol's own programs read it."""
-    stakes, seats = venue.game.stakes, len(venue.stacks)
+    stakes, seats = context.game.stakes, len(context.stacks)
     blinds = stakes.blinds[::-1] if seats == 2 else (*stakes.blinds, *[0] * (seats - 2))
     keys: dict[str, Sequence[int]] = {"numPlayers": [seats], "numRounds": [4], "blind": blinds}
     if stakes.limit == "fixed":
@@ -49,9 +49,9 @@ def game_definition(venue: Venue) -> str:
         keys["raiseSize"] = [stakes.small_bet] * 2 + [stakes.big_bet] * 2
         keys["maxRaises"] = [raises] + [raises + 1] * 3
         if seats > _DEFAULT_STACKS:
-            keys["stack"] = [min(stack, _MOST_CHIPS) for stack in venue.stacks]
+            keys["stack"] = [min(stack, _MOST_CHIPS) for stack in context.stacks]
     else:
-        keys["stack"] = venue.stacks
+        keys["stack"] = context.stacks
     keys |= {"firstPlayer": [min(seats, 3), 1, 1, 1], "numSuits": [4], "numRanks": [13]}
     keys |= {"numHoleCards": [2], "numBoardCards": [0, 3, 1, 1]}
     lines = [f"{key} = {' '.join(map(str, values))}" for key, values in keys.items()]
@@ -86,19 +86,19 @@ def match_states(seen: Observation | HandResult, number: int) -> tuple[list[str]
 
 
 class AcpcProgram(Remote):
-    def __init__(self, command: Sequence[str], folder: Path, venue: Venue) -> None:
+    def __init__(self, command: Sequence[str], folder: Path, context: BotContext) -> None:
         with socket.create_server((_HOST, 0)) as server:
             port = str(server.getsockname()[1])
-            process = Process.start([*command, _HOST, port], folder, venue.groups)
-            super().__init__(process, venue.clock)
-            with process.turn(venue.clock.load_seconds):
+            process = Process.start([*command, _HOST, port], folder, context.groups)
+            super().__init__(process, context.clock)
+            with process.turn(context.clock.load_seconds):
                 process.wait_for(server.fileno())
                 with server.accept()[0] as link:
                     link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                     process.connect(link.fileno(), link.fileno())
                 if not (line := process.read_line()).startswith(b"VERSION:"):
                     raise nonsense("it must start with VERSION:2.0.0, not", line)
-        self._is_lenient = venue.game.stakes.is_acpc
+        self._is_lenient = context.game.stakes.is_acpc
         self._hand = self._told = 0
 
     def _catch_up(self, seen: Observation | HandResult) -> tuple[str, int]:

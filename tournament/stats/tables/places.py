@@ -8,7 +8,7 @@ import polars as pl
 
 from engine_ext.bindings.values import FINISH_LAYOUT
 from tournament.records.rows import Results, Rows
-from tournament.records.run_info import Terms
+from tournament.records.run_info import RunInfo
 from tournament.stats.block_sums import counting
 from tournament.stats.rates import Floats
 
@@ -24,31 +24,31 @@ PLACES_SCHEMA = pl.Schema(
 )
 
 
-def _prizes(finishes: Rows, terms: Terms) -> Floats:
+def _prizes(finishes: Rows, info: RunInfo) -> Floats:
     """Those who tie share the prizes of their places equally."""
-    by_place: Floats = np.append(terms.prizes, np.zeros(terms.entrants - len(terms.prizes)))
+    by_place: Floats = np.append(info.prizes, np.zeros(info.entrants - len(info.prizes)))
     paid_from = np.append(by_place[::-1].cumsum()[::-1], 0)
     first, tied = finishes["place"].astype(int) - 1, finishes["tied"].astype(int)
     shared: Floats = (paid_from[first] - paid_from[first + tied]) / tied
     return np.where(tied == 1, by_place[first], shared)
 
 
-def place_tables(ledger: Iterable[Results], terms: Terms) -> Iterator[pl.DataFrame]:
+def place_tables(ledger: Iterable[Results], info: RunInfo) -> Iterator[pl.DataFrame]:
     """A row for each entrant of each event, a segment at a time."""
-    for batch in ledger if terms.entrants else ():
+    for batch in ledger if info.entrants else ():
         finishes, sizes = (
             np.frombuffer(b"".join(batch.finishes), FINISH_LAYOUT),
             batch.rows["hands"],
         )
         gaps = batch.rows["first_event"] - (sizes.cumsum() - sizes)
         events = np.arange(sizes.sum()) + gaps.repeat(sizes)
-        table, chair = np.divmod(finishes["chair"], terms.seats)
+        table, chair = np.divmod(finishes["chair"], info.seats)
         columns = {
-            "event": events.repeat(terms.entrants),
-            "bot": pl.Series(terms.bots).gather(finishes["bot"].astype(int)),
-            "prize": _prizes(finishes, terms),
+            "event": events.repeat(info.entrants),
+            "bot": pl.Series(info.bots).gather(finishes["bot"].astype(int)),
+            "prize": _prizes(finishes, info),
             **{name: finishes[name].astype(int) for name in ("place", "tied", "hands")},
-            "player": np.tile(np.arange(terms.entrants), len(events)),
+            "player": np.tile(np.arange(info.entrants), len(events)),
             "table": table,
             "chair": chair,
         }
@@ -59,23 +59,23 @@ def place_tables(ledger: Iterable[Results], terms: Terms) -> Iterator[pl.DataFra
 class Finishes:
     """A tie counts evenly toward each of its places."""
 
-    def __init__(self, ledger: Iterable[Results], terms: Terms, out: Collection[str]) -> None:
-        self._terms = terms
-        bands = min(BANDS, terms.entrants)
-        self._edges = np.arange(bands + 1) * terms.entrants // max(bands, 1)
-        self._sums = np.zeros((5, len(terms.bots)), np.int64)
-        self._bands = np.zeros((bands, len(terms.bots)))
-        self._prizes = np.zeros(len(terms.bots), np.int64)
-        for batch in ledger if terms.entrants else ():
-            counts = counting(batch.rows, terms, out)
+    def __init__(self, ledger: Iterable[Results], info: RunInfo, out: Collection[str]) -> None:
+        self._info = info
+        bands = min(BANDS, info.entrants)
+        self._edges = np.arange(bands + 1) * info.entrants // max(bands, 1)
+        self._sums = np.zeros((5, len(info.bots)), np.int64)
+        self._bands = np.zeros((bands, len(info.bots)))
+        self._prizes = np.zeros(len(info.bots), np.int64)
+        for batch in ledger if info.entrants else ():
+            counts = counting(batch.rows, info, out)
             np.add.at(self._prizes, batch.rows["bots"][counts], batch.rows["prizes"][counts])
             self._add(np.frombuffer(b"".join(compress(batch.finishes, counts)), FINISH_LAYOUT))
 
     def _add(self, finishes: Rows) -> None:
-        bots, size = finishes["bot"].astype(int), len(self._terms.bots)
+        bots, size = finishes["bot"].astype(int), len(self._info.bots)
         first, tied = finishes["place"].astype(int) - 1, finishes["tied"].astype(int)
         twice = 2 * first + tied + 1  # The middle place, doubled to keep it whole.
-        counts = 1, first < len(self._terms.prizes), first == 0, twice, twice * twice
+        counts = 1, first < len(self._info.prizes), first == 0, twice, twice * twice
         for total, each in zip(self._sums, counts, strict=True):
             np.add.at(total, bots, np.asarray(each, int))
         for band, low, high in zip(self._bands, self._edges, self._edges[1:], strict=False):
@@ -88,7 +88,7 @@ class Finishes:
         some = np.where(entries, entries, np.nan)
         columns = {
             "entries": entries,
-            "winnings": (self._prizes - entries * self._terms.unit_chips) / self._terms.unit_chips,
+            "winnings": (self._prizes - entries * self._info.unit_chips) / self._info.unit_chips,
             "in_the_money": cashes / some,
             "wins": wins,
             "mean_place": twice / some / 2,
@@ -99,7 +99,7 @@ class Finishes:
     def spread(self, order: list[int]) -> pl.DataFrame:
         """The share of each bot's entries that ended in each band of places."""
         order, bands = [bot for bot in order if self._sums[0, bot]], len(self._bands)
-        names = [self._terms.bots[bot] for bot in order for _ in range(bands)]
+        names = [self._info.bots[bot] for bot in order for _ in range(bands)]
         columns = {
             "bot": pl.Series(names, dtype=pl.String),
             "from_place": np.tile(self._edges[:-1] + 1, len(order)),

@@ -3,36 +3,42 @@
 import numpy as np
 import polars as pl
 
-from tournament.records.rows import CASHIER, NOT_COUNTED, dealt_in, habit_columns
-from tournament.records.run_info import Terms
-from tournament.stats.block_sums import Sheet, add_up
+from tournament.records.rows import CASHIER, NOT_COUNTED, dealt_in, play_stat_columns
+from tournament.records.run_info import RunInfo
+from tournament.stats.block_sums import BlockSums, add_up
 
 _POSITIONS = {"bot": pl.String, "position": pl.Int64, "chips": pl.Int64, "rate": pl.Float64}
 
 
-class Habits:
-    def __init__(self, terms: Terms) -> None:
-        self._terms, self._seats = terms, 0
-        self._cashier = CASHIER * (terms.format == "ring")
-        names = ["hands", "chips", *habit_columns(0), *self._cashier]
+class PlayStats:
+    def __init__(self, info: RunInfo) -> None:
+        self._info, self._seats = info, 0
+        self._cashier = CASHIER * (info.format == "ring")
+        names = ["hands", "chips", *play_stat_columns(0), *self._cashier]
         self._sums = {name: self._zeros() for name in names}
 
     def _zeros(self) -> np.ndarray[tuple[int], np.dtype[np.int64]]:
-        return np.zeros(len(self._terms.bots), np.int64)
+        return np.zeros(len(self._info.bots), np.int64)
 
-    def add(self, sheet: Sheet) -> None:
-        rows, bots = sheet.rows, sheet.bots
+    def add(self, block_sums: BlockSums) -> None:
+        rows, bots = block_sums.rows, block_sums.bots
         if not (is_counted := rows["vpip"][:, 0] != NOT_COUNTED).all():
             rows, bots = rows[is_counted], bots[is_counted]
-        self._seats = 0 if self._terms.entrants else bots.shape[1]
+        self._seats = 0 if self._info.entrants else bots.shape[1]
         by_position = [f"hands_{n}" for n in range(self._seats) if self._cashier]
-        for name in ["hands", "chips", *habit_columns(self._seats), *by_position, *self._cashier]:
+        for name in [
+            "hands",
+            "chips",
+            *play_stat_columns(self._seats),
+            *by_position,
+            *self._cashier,
+        ]:
             values = dealt_in(rows) if name == "hands" else rows[name]
             total = self._sums.setdefault(name, self._zeros())
             total += add_up(bots, values, len(total))
 
     def _totals(self, order: list[int]) -> pl.DataFrame:
-        return pl.DataFrame({"bot": self._terms.bots} | self._sums)[order].filter(
+        return pl.DataFrame({"bot": self._info.bots} | self._sums)[order].filter(
             pl.col("hands") > 0
         )
 
@@ -46,7 +52,7 @@ class Habits:
             return pl.when(pl.col(whole) > 0).then(part / pl.col(whole))
 
         # A chip's worth changes as an event goes on.
-        scale = pl.lit(None if self._terms.entrants else self._terms.scale, pl.Float64)
+        scale = pl.lit(None if self._info.entrants else self._info.scale, pl.Float64)
         return self._totals(order).select(
             "bot",
             "hands",
@@ -75,7 +81,7 @@ class Habits:
             )
             .explode("position", "chips", "hands")
             .with_columns(
-                rate=(pl.col("chips") / pl.col("hands") * self._terms.scale).fill_nan(None)
+                rate=(pl.col("chips") / pl.col("hands") * self._info.scale).fill_nan(None)
             )
             .drop("hands")
         )

@@ -10,8 +10,8 @@ import polars as pl
 
 from tournament.config.roster import IN_FIELD
 from tournament.records.rows import Results, Rows
-from tournament.records.run_info import Terms
-from tournament.stats.block_sums import sheets
+from tournament.records.run_info import RunInfo
+from tournament.stats.block_sums import block_sums_of
 from tournament.stats.faults import Faults
 from tournament.stats.rankings import cycles, instant_runoff
 from tournament.stats.rates import Evidence, Flags, Floats, interval_columns, verdicts
@@ -56,9 +56,9 @@ class Summary:
 
 
 class _Summing:
-    def __init__(self, totals: Totals, terms: Terms, faults: Faults) -> None:
-        self._totals, self._terms, self._faults = totals, terms, faults
-        self._names = terms.bots[: terms.candidates]
+    def __init__(self, totals: Totals, info: RunInfo, faults: Faults) -> None:
+        self._totals, self._info, self._faults = totals, info, faults
+        self._names = info.bots[: info.candidates]
         self._own, self._pairs, self._gaps = (
             totals.bots.evidence(),
             totals.pairs.evidence(),
@@ -66,34 +66,32 @@ class _Summing:
         )
         self._is_out: Flags = np.isin(self._names, list(faults.disqualified))
         self._is_rated = ~self._is_out & (totals.bots.hands > 0)
-        self._never_sat = (totals.bots.hands == 0) & (terms.format == "ring")
-        is_winner: Flags = np.array([name == terms.winner for name in self._names])
+        self._never_sat = (totals.bots.hands == 0) & (info.format == "ring")
+        is_winner: Flags = np.array([name == info.winner for name in self._names])
         # Only the winner of a race plays a number of hands that was fixed beforehand.
-        self._is_watched = terms.stops_early | (~is_winner & (terms.format == "race"))
+        self._is_watched = info.stops_early | (~is_winner & (info.format == "race"))
         lasted = np.diag(self._gaps.hands) * ~self._is_out
         self.yardstick: int | None = None
-        if terms.field_size and lasted[lasted > 0].min(initial=lasted.max()) < lasted.max():
-            is_baseline = np.array(self._names) == terms.baseline
+        if info.field_size and lasted[lasted > 0].min(initial=lasted.max()) < lasted.max():
+            is_baseline = np.array(self._names) == info.baseline
             self.yardstick = int(np.lexsort((is_baseline, is_winner, lasted))[-1])
         merit = self._own.mean if self.yardstick is None else self._gaps.mean[:, self.yardstick]
-        keys = -merit, -lasted * (terms.format == "race"), ~is_winner, self._never_sat, self._is_out
+        keys = -merit, -lasted * (info.format == "race"), ~is_winner, self._never_sat, self._is_out
         self.order: list[int] = np.lexsort(keys).tolist()
         pairs = math.comb(int(self._is_rated.sum()), 2)
-        self._gap_halves = self._gaps.half_width(terms.is_watched, pairs)
+        self._gap_halves = self._gaps.half_width(info.is_watched, pairs)
 
     def _verdicts(self, mean: Floats, half_width: Floats) -> Any:
-        return verdicts(mean, half_width, self._terms.margin / self._terms.scale)
+        return verdicts(mean, half_width, self._info.margin / self._info.scale)
 
     def standings(self, extra: pl.DataFrame) -> pl.DataFrame:
         """`extra` has the format's own columns, by bot."""
-        terms, side, is_rated = self._terms, self._totals.bots, self._is_rated
+        info, side, is_rated = self._info, self._totals.bots, self._is_rated
         ranks = np.argsort(self.order) + 1
         is_above = (self._gaps.mean > self._gap_halves) & np.outer(is_rated, is_rated)
         runoff = self._runoff()
-        rates = interval_columns(
-            self._own.mean, self._own.half_width(self._is_watched), terms.scale
-        )
-        if terms.entrants:  # No more than the buy-in can be lost.
+        rates = interval_columns(self._own.mean, self._own.half_width(self._is_watched), info.scale)
+        if info.entrants:  # No more than the buy-in can be lost.
             rates["ci_low"] = np.where(
                 np.isinf(rates["ci_low"]), -np.inf, rates["ci_low"].clip(-100)
             )
@@ -104,7 +102,7 @@ class _Summing:
             pl.when(pl.Series(~(self._is_out | self._never_sat) | (side.hands > 0))).then(
                 pl.col(*rates)
             ),
-            unit=pl.lit(terms.unit),
+            unit=pl.lit(info.unit),
             faults=pl.Series(
                 [self._faults.of(name).total() for name in self._names], dtype=pl.Int64
             ),
@@ -118,7 +116,7 @@ class _Summing:
     def _runoff(self) -> dict[int, int]:
         """Empty for a gauntlet, for events, and for line-ups drawn afresh in each block."""
         tables, bots = self._totals.tables, len(self._names)
-        has_tables = not self._terms.field_size and not self._terms.entrants
+        has_tables = not self._info.field_size and not self._info.entrants
         if not has_tables or not tables.are_fixed or self._is_rated.sum() < 2:
             return {}
         lineups, rates = tables.lineups[tables.hands > 0], tables.means[tables.hands > 0]
@@ -130,17 +128,17 @@ class _Summing:
 
     def matchups(self) -> tuple[pl.DataFrame, list[list[str]]]:
         """With the cycles among them."""
-        terms, side, pairs = self._terms, self._totals.pairs, self._pairs
-        bots, size = len(self._names), len(terms.bots)
+        info, side, pairs = self._info, self._totals.pairs, self._pairs
+        bots, size = len(self._names), len(info.bots)
         chips, tests = side.chips.reshape(bots, size), int((side.hands > 0).sum())
-        is_mirrored = not terms.field_size and bool((chips == -chips.T).all())
+        is_mirrored = not info.field_size and bool((chips == -chips.T).all())
         is_watched = self._is_watched.repeat(size)
         said = self._verdicts(pairs.mean, pairs.half_width(is_watched, tests // (1 + is_mirrored)))
-        opponents = [*self._names, *(name.removesuffix(IN_FIELD) for name in terms.bots[bots:])]
+        opponents = [*self._names, *(name.removesuffix(IN_FIELD) for name in info.bots[bots:])]
         table = pl.DataFrame(
             {"bot": np.repeat(self._names, size), "opponent": opponents * bots}
             | {"hands": side.hands, "chips": side.chips}
-            | interval_columns(pairs.mean, pairs.half_width(is_watched), terms.scale)
+            | interval_columns(pairs.mean, pairs.half_width(is_watched), info.scale)
             | {"verdict": said}
         )
         cells = np.add.outer(np.array(self.order) * size, [*self.order, *range(bots, size)]).ravel()
@@ -155,16 +153,16 @@ class _Summing:
         half = np.where(
             np.arange(len(self._names)) == self.yardstick,
             0,
-            leads.half_width(self._terms.is_watched),
+            leads.half_width(self._info.is_watched),
         )
         return pl.DataFrame(
-            {"bot": self._names} | interval_columns(leads.mean, half, self._terms.scale)
+            {"bot": self._names} | interval_columns(leads.mean, half, self._info.scale)
         ).filter(self._is_rated)
 
     def comparisons(self) -> tuple[pl.DataFrame, list[str], list[str]]:
         """With the bots that have too few blocks for one, and those with too few that differ."""
-        terms, names, baseline = self._terms, np.array(self._names), self._terms.baseline_index or 0
-        is_winner = names == terms.winner
+        info, names, baseline = self._info, np.array(self._names), self._info.baseline_index or 0
+        is_winner = names == info.winner
         parts = (
             vars(e).values()
             for e in (self._totals.confirmed_lead.evidence(), self._gaps[:, baseline])
@@ -172,14 +170,14 @@ class _Summing:
         leads = Evidence(*(np.where(is_winner, *pair) for pair in zip(*parts, strict=True)))
         own_half = leads.half_width(self._is_watched)
         half = leads.half_width(self._is_watched, len(names) - 1)
-        if not terms.stops_early:  # A winner has one test, on fresh deals.
+        if not info.stops_early:  # A winner has one test, on fresh deals.
             half = np.where(is_winner, own_half, half)
         table = pl.DataFrame(
-            {"bot": self._names, "baseline": [terms.baseline or ""] * len(names)}
-            | interval_columns(leads.mean, own_half, terms.scale, "difference")
+            {"bot": self._names, "baseline": [info.baseline or ""] * len(names)}
+            | interval_columns(leads.mean, own_half, info.scale, "difference")
             | {"verdict": self._verdicts(leads.mean, half), "hands": leads.hands.astype(np.int64)}
         )
-        is_due = ~self._is_out & (names != terms.baseline) & (terms.baseline is not None)
+        is_due = ~self._is_out & (names != info.baseline) & (info.baseline is not None)
         is_shown = is_due & (leads.hands > 0) & ~self._is_out[baseline]
         is_measured = is_shown & leads.has_blocks_enough
         return (
@@ -190,8 +188,8 @@ class _Summing:
 
     def too_close(self) -> list[Gap]:
         order = [bot for bot in self.order if self._is_rated[bot]]
-        gaps = (self._gaps.mean * self._terms.scale).tolist()
-        halves = (self._gap_halves * self._terms.scale).tolist()
+        gaps = (self._gaps.mean * self._info.scale).tolist()
+        halves = (self._gap_halves * self._info.scale).tolist()
         return [
             Gap(self._names[i], self._names[j], gaps[i][j], halves[i][j])
             for distance in range(1, len(order))
@@ -201,41 +199,41 @@ class _Summing:
 
 
 def summarize(
-    ledger: Callable[[], Iterable[Results]], terms: Terms, faults: Faults, is_complete: bool
+    ledger: Callable[[], Iterable[Results]], info: RunInfo, faults: Faults, is_complete: bool
 ) -> Summary:
     """`ledger` may be read several times."""
 
     def rows() -> Iterator[Rows]:
         return (batch.rows for batch in ledger())
 
-    totals = Totals(lambda: sheets(rows(), terms, faults.disqualified, is_complete), terms)
-    finishes = Finishes(ledger(), terms, faults.disqualified)
-    summing = _Summing(totals, terms, faults)
+    totals = Totals(lambda: block_sums_of(rows(), info, faults.disqualified, is_complete), info)
+    finishes = Finishes(ledger(), info, faults.disqualified)
+    summing = _Summing(totals, info, faults)
     matchups, found = summing.matchups()
     comparisons, unmeasured, alike = summing.comparisons()
-    everyone = [*summing.order, *range(terms.candidates, len(terms.bots))]
+    everyone = [*summing.order, *range(info.candidates, len(info.bots))]
     summary = Summary(
         standings=summing.standings(
-            finishes.columns() if terms.entrants else totals.habits.cashier()
+            finishes.columns() if info.entrants else totals.play_stats.cashier()
         ),
         matchups=matchups,
         comparisons=comparisons,
-        play=totals.habits.play(everyone),
-        positions=totals.habits.positions(everyone),
+        play=totals.play_stats.play(everyone),
+        positions=totals.play_stats.positions(everyone),
         games=totals.games.table(summing.order),
         finishes=finishes.spread(summing.order),
-        places=lambda: place_tables(ledger(), terms),
+        places=lambda: place_tables(ledger(), info),
         timeline=totals.timeline.table(),
         too_close=summing.too_close(),
         cycles=found,
-        yardstick=None if summing.yardstick is None else terms.bots[summing.yardstick],
+        yardstick=None if summing.yardstick is None else info.bots[summing.yardstick],
         leads=summing.leads(),
         unmeasured=unmeasured,
         alike=alike,
         faults=faults,
     )
     tables: dict[str, Any] = {
-        name: without_rates(name, getattr(summary, name), terms, faults.disqualified)
+        name: without_rates(name, getattr(summary, name), info, faults.disqualified)
         for name in RATED_TABLES
     }
     return replace(summary, **tables)

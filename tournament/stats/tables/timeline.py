@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from scipy.special import stdtrit
 
-from tournament.records.run_info import Terms
+from tournament.records.run_info import RunInfo
 from tournament.stats.rates import (
     ALPHA,
     FEWEST_BLOCKS,
@@ -20,9 +20,9 @@ POINTS = 100  # At least, if there are so many blocks, and at most twice that.
 
 
 class Timeline:
-    def __init__(self, terms: Terms) -> None:
-        self._terms = terms
-        self._sums = np.zeros((6, terms.candidates))  # The moments, and the largest swing.
+    def __init__(self, info: RunInfo) -> None:
+        self._info = info
+        self._sums = np.zeros((6, info.candidates))  # The moments, and the largest swing.
         self._matches, self._step = 0.0, 0.5
         self._points: dict[float, Floats] = {}  # The sums, by the matches that had been played.
 
@@ -39,20 +39,20 @@ class Timeline:
 
     def table(self) -> pl.DataFrame:
         """`won` is in the run's unit, give or take `band`."""
-        terms = self._terms
+        info = self._info
         sums = np.array([np.zeros_like(self._sums), *self._points.values()])
         flat = sums.transpose(1, 2, 0).reshape(len(self._sums), -1)
         won, hands, _, _, hands_hands, swing = flat
         squares = np.maximum(mean_and_squares(flat[:-1])[1], 0)
-        matches = np.tile([0.0, *self._points], terms.candidates)
-        unseen = unseen_variance(swing_of_rate(terms, swing, hands, matches) * hands)
+        matches = np.tile([0.0, *self._points], info.candidates)
+        unseen = unseen_variance(swing_of_rate(info, swing, hands, matches) * hands)
         blocks = hands * hands / np.maximum(hands_hands, 1)
         is_known, freedom = blocks >= FEWEST_BLOCKS - 0.5, np.maximum(blocks - 1, 1)
         band = stdtrit(freedom, 1 - ALPHA / 2) * np.sqrt(squares * blocks / freedom + unseen)
         columns = {
-            "bot": np.repeat(terms.bots[: terms.candidates], len(sums)),
+            "bot": np.repeat(info.bots[: info.candidates], len(sums)),
             "hands": hands.astype(np.int64),
-            "won": won / terms.unit_chips,
-            "band": np.where(is_known, band, np.inf) / terms.unit_chips,
+            "won": won / info.unit_chips,
+            "band": np.where(is_known, band, np.inf) / info.unit_chips,
         }
         return pl.DataFrame(columns).unique(["bot", "hands"], maintain_order=True)
