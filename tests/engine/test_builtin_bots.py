@@ -12,17 +12,15 @@ WATCHER = """
         if result.seat != result.button:
             first = result.history[2]
             cards = result.shown.get(first.seat, "??")
-            print(*cards, first.kind, first.amount, file=LOG, flush=True)
+            print(*cards, first.kind, first.amount)
 """
 
 
 def openings(play, tmp_path, bot, **keys):
     """The cards, kind and amount of a bot's first action on the button, against a caller."""
-    log = tmp_path / f"log{len(list(tmp_path.iterdir()))}"
-    head = f"LOG = open({str(log)!r}, 'w')"
-    watcher = write_bot(tmp_path / "watcher.py", head=head, members=WATCHER)
-    play(bots=[bot, watcher], hands=12_000, show_all=True, **keys)
-    return [line.split() for line in log.read_text().splitlines()]
+    watcher = write_bot(tmp_path / "watcher.py", members=WATCHER)
+    run = play(bots=[bot, watcher], hands=12_000, show_all=True, max_log="1MB", **keys)
+    return [line.split() for line in (run.path / "logs/watcher.log").read_text().splitlines()]
 
 
 def assert_strong_beat(weak, run):
