@@ -13,7 +13,7 @@ from tournament.bots.files.lookups import Lookup
 from tournament.bots.files.sources import Sources
 from tournament.bots.forking.forks import Forks
 from tournament.bots.output import Printed
-from tournament.config.resources import Resources
+from tournament.bots.resources import Resources
 from tournament.config.schema import ClockConfig
 from tournament.processes.groups import ProcessGroups
 

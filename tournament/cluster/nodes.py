@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from tournament.config.resources import Resources
+from tournament.bots.resources import Resources
 
 _MEMORY_SHARE = 0.8  # Ours must be the first limit reached: Ray's own would end an innocent worker.
 _BASE_MEMORY = 300_000_000  # Of a worker with no bot.

@@ -7,9 +7,9 @@ from contextlib import AbstractContextManager, ExitStack, closing, contextmanage
 from typing import Protocol, Self
 
 from tournament.bots.meter import half_the_memory
+from tournament.bots.resources import Resources
 from tournament.cluster.ray_pool import RayPool
 from tournament.cluster.start import joined_ray, local_ray
-from tournament.config.resources import Resources
 from tournament.config.schema import ClusterConfig
 from tournament.processes.signals import noticing
 from tournament.worker.job import Job

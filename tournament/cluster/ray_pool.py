@@ -9,11 +9,11 @@ from dataclasses import dataclass, field, replace
 from queue import Empty, SimpleQueue
 from typing import Any
 
+from tournament.bots.resources import Resources
 from tournament.cluster import shipping
 from tournament.cluster.actor import Key, remote_class
 from tournament.cluster.nodes import live_nodes, not_on, only_on
 from tournament.cluster.release import release
-from tournament.config.resources import Resources
 from tournament.config.schema import ClusterConfig
 from tournament.errors import InputError, RunError
 from tournament.worker.job import Job

@@ -6,12 +6,12 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
+from tournament.bots.entries import Entries
+from tournament.bots.roster import members
 from tournament.config import checks
 from tournament.config.as_typed import is_about_bots, with_spelling, without_spelling
-from tournament.config.entries import Entries
 from tournament.config.hydra_api import compose_groups
 from tournament.config.migrate import upgraded
-from tournament.config.roster import members
 from tournament.config.schema import (
     EVENT_FORMATS,
     FIELD_FORMATS,

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from tournament.bots.meter import half_the_memory
+from tournament.bots.roster import roster
 from tournament.config.layers import merge
-from tournament.config.roster import roster
 from tournament.config.schema import CARRYING_FORMATS
 from tournament.errors import InputError
 from tournament.execute.replaying import add_excused, for_replay

@@ -4,6 +4,8 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
+from tournament.bots.entries import BROKEN, FILE_KEYS, PROGRAM_KEYS
+from tournament.bots.entry_files import Entry, split_class
 from tournament.bots.files.lookups import advice_on, lacking
 from tournament.bots.files.search import MAX_FILES
 from tournament.bots.files.sources import Sources, gather
@@ -11,13 +13,11 @@ from tournament.bots.kinds.isolated import IsolatedBot
 from tournament.bots.kinds.program import ProgramBot
 from tournament.bots.kinds.python import PythonBot
 from tournament.bots.output import Printed
+from tournament.bots.resources import read_resources
+from tournament.bots.roster import Entrant, members, roster, settle_entry
 from tournament.bots.spec import BotSpec
 from tournament.config import checks
 from tournament.config.as_typed import text_of
-from tournament.config.bot_files import Entry, split_class
-from tournament.config.entries import BROKEN, FILE_KEYS, PROGRAM_KEYS
-from tournament.config.resources import read_resources
-from tournament.config.roster import Entrant, members, roster, settle_entry
 from tournament.config.schema import RunConfig
 from tournament.errors import InputError
 from tournament.planning.preflight import Preflight

@@ -1,7 +1,7 @@
 """From a config to who meets whom, and on what terms."""
 
 from engine_ext.bindings.spec import BUY_IN, EventRules, RingRules, Structure
-from tournament.config.roster import Entrant
+from tournament.bots.roster import Entrant
 from tournament.config.schema import MAX_MATCHUPS, RunConfig
 from tournament.errors import InputError, unknown
 from tournament.formats.events import Events

@@ -9,9 +9,9 @@ from engine_ext.bindings.spec import Dealing, EventRules, RingRules
 from engine_ext.bots.builtin import REVISIONS
 from engine_ext.estimators.luck import REVISION as LUCK_REVISION
 from engine_ext.ranking import equity
+from tournament.bots.roster import Entrant, roster
 from tournament.bots.spec import BotSpec
 from tournament.config.layers import merge
-from tournament.config.roster import Entrant, roster
 from tournament.config.schema import RunConfig
 from tournament.errors import InputError
 from tournament.games.format_rules import event_rules, ring_rules

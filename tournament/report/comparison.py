@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtri
 
+from tournament.bots.entry_files import split_class
 from tournament.bots.files.sources import sha256_of
-from tournament.config.bot_files import split_class
 from tournament.config.migrate import upgraded
 from tournament.config.schema import RunConfig
 from tournament.errors import harmless

@@ -7,7 +7,7 @@ from collections.abc import Collection
 
 import polars as pl
 
-from tournament.config.roster import IN_FIELD
+from tournament.bots.roster import IN_FIELD
 from tournament.records.run_info import RunInfo
 
 RATED_TABLES = ("standings", "matchups", "play", "positions", "games")

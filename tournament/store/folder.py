@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from tournament.bots.files.sources import Sources, lay_out
+from tournament.bots.resources import Resources
 from tournament.bots.spec import BotSpec
-from tournament.config.resources import Resources
 from tournament.config.schema import RunConfig
 from tournament.config.yaml_file import saved_config
 from tournament.errors import InputError

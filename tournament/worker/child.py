@@ -21,9 +21,9 @@ import numpy as np
 import psutil
 
 from engine_ext.runners.call_slot import CALL_SLOT_BYTES, CallSlot
+from tournament.bots.entries import MAX_BOTS
 from tournament.bots.faults import exit_words, too_large
 from tournament.bots.meter import READING, private_memory
-from tournament.config.entries import MAX_BOTS
 from tournament.errors import InputError, RunError
 from tournament.worker.spool import Piece
 from tournament.worker.tasks import BotMessage

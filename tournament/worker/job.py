@@ -11,8 +11,8 @@ from engine_ext.bindings.values import PackedHands
 from engine_ext.runners.recorder import Recorder
 from tournament.bots.kinds.isolated import IsolatedBot
 from tournament.bots.kinds.python import PythonBot
+from tournament.bots.resources import Resources, for_all
 from tournament.bots.spec import BotContext, BotSpec
-from tournament.config.resources import Resources, for_all
 from tournament.config.schema import ClockConfig, DisqualifyConfig
 from tournament.formats.events import Events
 from tournament.formats.gauntlet import Gauntlet

@@ -19,8 +19,8 @@ from tournament.bots.output import Output
 from tournament.bots.protocols import acpc
 from tournament.bots.protocols.json_lines import JsonProgram
 from tournament.bots.protocols.remote import Remote
+from tournament.bots.resources import Resources
 from tournament.bots.spec import BotContext, BotSpec, Factory
-from tournament.config.resources import Resources
 from tournament.errors import InputError
 from tournament.processes.process import Process
 

@@ -21,9 +21,9 @@ from tournament.bots.files.lookups import Lookup, advice_on, lacking
 from tournament.bots.files.tracking import tracking_files
 from tournament.bots.output import MOST_PRINTED, Output
 from tournament.bots.randomness import fixed_globals
+from tournament.bots.resources import Resources
 from tournament.bots.settings import fit_settings
 from tournament.bots.spec import BotContext, BotSpec, Factory
-from tournament.config.resources import Resources
 from tournament.errors import InputError, unknown
 
 BotClass = type[Bot] | type[BatchBot]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from tournament.config.roster import IN_FIELD
+from tournament.bots.roster import IN_FIELD
 from tournament.records.rows import Results, Rows
 from tournament.records.run_info import RunInfo
 from tournament.stats.block_sums import block_sums_of

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
+from tournament.bots.entries import MAX_BOTS, check_distinct
+from tournament.bots.entry_files import Entry
 from tournament.config.as_typed import Unquoted, without_spelling
-from tournament.config.bot_files import Entry
-from tournament.config.entries import MAX_BOTS, check_distinct
 from tournament.config.schema import RunConfig
 from tournament.config.sizes import MAX_ROSTER, Size, size_of
 from tournament.errors import InputError

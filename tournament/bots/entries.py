@@ -8,9 +8,7 @@ from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
-from tournament.config import checks
-from tournament.config.as_typed import Unquoted, text_of, value_of, without_spelling
-from tournament.config.bot_files import (
+from tournament.bots.entry_files import (
     Entry,
     described_in,
     home_of,
@@ -20,6 +18,8 @@ from tournament.config.bot_files import (
     python_entry,
     split_class,
 )
+from tournament.config import checks
+from tournament.config.as_typed import Unquoted, text_of, value_of, without_spelling
 from tournament.config.checks import Check, number, whole
 from tournament.config.sizes import MAX_ENTRIES, Size, size_of
 from tournament.config.yaml_file import read_entry
