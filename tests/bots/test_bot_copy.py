@@ -7,12 +7,13 @@ import sys
 import pytest
 from support import by_bot, write, write_bot
 
-from tournament import InputError, load
+from tournament import InputError, RunError, load
 from tournament.bots.files import sources
 
 QUICK = ["cluster=inline", "hands=64", "out=out", "seed=1"]
 # No file's name can be told from the code's text.
-HEAD = "import glob, os, sys\nfrom pathlib import Path\nHERE = Path(__file__).resolve().parent\n"
+HEAD = "import importlib, os, subprocess, sys\nfrom multiprocessing.dummy import Pool\n"
+HEAD += "from pathlib import Path\nHERE = Path(__file__).resolve().parent\n"
 HEAD += "NAME = 'txt.evom'[::-1]\nPART = 'strap'[::-1]"
 READS = {
     "open": "(HERE / NAME).read_text()",
@@ -20,6 +21,9 @@ READS = {
     "by os.path": "open(NAME).read() if os.path.isfile(NAME) else 'call'",
     "glob": "[*(p.read_text() for p in HERE.glob('m*' + NAME[-2:])), 'call'][0]",
     "listing": "[*((HERE / PART / n).read_text() for n in os.listdir(HERE / PART)), 'call'][0]",
+    "import": "importlib.import_module('m' + PART).MOVE",
+    "thread": "'fold' if Pool(1).apply(os.path.exists, [HERE / NAME]) else 'call'",
+    "script": "subprocess.check_output([sys.executable, HERE / 'ask.py'], text=True)",
     "sys.path": "sys.path.append(str(HERE / ('b' + 'in'))) or __import__(NAME[:4]).MOVE",
 }
 
@@ -29,6 +33,8 @@ def reader(folder, how, when="__init__"):
     for name in ("move.txt", "parts/only"):
         write(folder / name, "fold")
     write(folder / "bin/move.py", "MOVE = 'fold'")
+    write(folder / "mparts.py", "MOVE = 'fold'")
+    write(folder / "ask.py", "print(open('move.txt').read(), end='')")
     write(folder / "unread.txt", "")
     if when == "act":
         return write_bot(folder / "mine.py", f"return getattr(Action, {READS[how]})()", HEAD)
@@ -63,6 +69,7 @@ def test_a_file_that_is_first_wanted_in_play_stops_the_run_until_it_is_listed(cl
     [
         ("own/.secret", "HERE / '.secret'", "bots.mine.files=[.secret]"),
         ("table.txt", "HERE.parent / 'table.txt'", "Keep the file there"),
+        ("w.npy", "load(HERE.parent / 'w.npy')", "Keep the file there"),
         ("own/table.txt", "Path('own/table.txt')", "Path(__file__).parent"),
     ],
 )
@@ -70,7 +77,8 @@ def test_a_file_that_the_copy_cannot_have_unasked_is_refused(
     cli, tmp_path, path, looked_for, advice
 ):
     write(tmp_path / path, "")
-    write_bot(tmp_path / "own/mine.py", head=f"{HEAD}\nFOUND = ({looked_for}).exists()")
+    head = f"{HEAD}\nfrom numpy import load\ntry: ({looked_for}).exists()\nexcept OSError: pass"
+    write_bot(tmp_path / "own/mine.py", head=head)
     status, _, err = cli("run", "bots=[own/mine.py,caller]", *QUICK)
     assert (status, advice in err, (tmp_path / "out").exists()) == (2, True, False)
 
@@ -108,3 +116,29 @@ def test_a_run_leaves_the_calling_program_as_it_was(play, tmp_path):
     before = os.getcwd(), os.stat, list(sys.path)
     play(bots=[bot, "raiser"], hands=64)
     assert (os.getcwd(), os.stat, sys.path, "move" in sys.modules) == (*before, False)
+
+
+def test_a_setting_that_names_a_file_beside_the_bot_in_full_means_its_copy(play, tmp_path):
+    members = "def __init__(self, path): self.move = open(path).read()"
+    bot = write_bot(tmp_path / "own/mine.py", "return getattr(Action, self.move)()", "", members)
+    entry = {"file": bot, "path": str(write(tmp_path / "own/move.txt", "fold"))}
+    run = play(bots={"mine": entry, "raiser": None}, hands=64)
+    shutil.rmtree(tmp_path / "own")
+    assert by_bot(play(run.path / "config.yaml"), "rate")["mine"] == -75
+
+
+def test_a_file_outside_the_copy_that_changes_between_readings_stops_the_run(play, tmp_path):
+    notes = write(tmp_path / "notes.txt", "")
+    members = f"""
+        def __init__(self): self.notes = open('{notes}').read()
+        def hand_ended(self, result): print(result.hole, file=open('{notes}', 'a'))
+    """
+    with pytest.raises(RunError, match=r"reads .*notes\.txt, which has changed since"):
+        play(bots=[write_bot(tmp_path / "own/m.py", members=members), "caller"], match_length=10)
+
+
+def test_a_bot_may_make_a_folder_that_the_user_has_too(cli, tmp_path):
+    write(tmp_path / "logs/old.log", "")
+    act = "os.path.exists('logs') or os.makedirs('logs')\nreturn Action.call()"
+    write_bot(tmp_path / "m.py", act, "import os")
+    assert cli("run", "bots=[m.py,caller]", *QUICK)[0] == 0

@@ -15,8 +15,9 @@ from tournament.bots.randomness import fixed_globals, hand_globals_to, seed_glob
 
 LENGTH = {"hands": 160, "match_length": 20}
 HEAD = """
-    import functools, json, pathlib
+    import functools, inspect, json, pathlib
     NOTES, FILE = {}, pathlib.Path(__file__).with_name("notes" + ".json")
+    BY_FRAME = pathlib.Path(inspect.getfile(inspect.currentframe())).with_name("n")
     @functools.cache
     def cached(): return {}
 """
@@ -27,11 +28,13 @@ PLACES = {
     "cache": "cached()",
     "file": "json.loads(FILE.read_text()) if FILE.exists() else {}",
     "working folder": "json.load(open('n')) if pathlib.Path('n').exists() else {}",
+    "frame": "json.loads(BY_FRAME.read_text()) if BY_FRAME.exists() else {}",
     "last seating": "dict(type(self).shared)",
 }
 SAVING = {
     "file": "FILE.write_text(json.dumps(self.notes))",
     "working folder": "pathlib.Path('n').write_text(json.dumps(self.notes))",
+    "frame": "BY_FRAME.write_text(json.dumps(self.notes))",
     "last seating": "type(self).shared = self.own",
 }
 

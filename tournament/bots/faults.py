@@ -34,7 +34,7 @@ def kind_of(error: BaseException) -> str:
 
 def _own_frames(error: BaseException, sources: Sources) -> list[int]:
     frames = traceback.extract_tb(error.__traceback__)
-    return [index for index, frame in enumerate(frames) if frame.filename in sources.paths]
+    return [index for index, frame in enumerate(frames) if sources.own_path(frame.filename)]
 
 
 def _cause(error: BaseException) -> str:
@@ -94,12 +94,12 @@ def describe(error: BaseException, sources: Sources, method: object) -> tuple[st
 
 def dumped_frames(dump: str, sources: Sources) -> list[str]:
     """The user's own frames in what `faulthandler` wrote as a process died, outermost first."""
-    paths = {path.encode("ascii", "backslashreplace").decode(): path for path in sources.paths}
     frames = re.findall(r'^  File "(.*)", line (\d+) in (.*)$', dump, re.MULTILINE)
+    paths = {path.encode("ascii", "backslashreplace").decode(): path for path in sources.paths}
     return [
-        f'  File "{paths[file]}", line {line}, in {name}'
+        f'  File "{paths[end]}", line {line}, in {name}'
         for file, line, name in reversed(frames)
-        if file in paths
+        for end in filter(file.endswith, paths)
     ]
 
 

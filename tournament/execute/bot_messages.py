@@ -42,6 +42,7 @@ class BotMessages:
         self._listener, self._most = listener, job.max_log
         self._logs = log_paths(run, job.bots) if run else {}
         self._bots, self._began = job.user_bots, time.time()
+        self._versions: dict[str, str] = {}  # Of the files that bots read outside their copies.
         self._told: set[tuple[str, str]] = set()
         self._lines: Counter[str] = Counter()
 
@@ -60,6 +61,13 @@ class BotMessages:
     def _check_copy(self, messages: Lookups) -> None:
         """Raises LacksFiles. A file that has appeared since the run began is none of the bot's."""
         sources = self._bots[messages.bot].sources
+        for lookup in messages.lookups:
+            path, version = lookup.pattern, lookup.version
+            if version and self._versions.setdefault(path, version) != version:
+                raise LacksFiles(
+                    f"the bot {messages.bot} reads {path}, which has changed since the run began. "
+                    "Keep the file in the bot's folder, and open it by Path(__file__).parent."
+                )
         names, apart = lacking(sources, set(messages.lookups) - self._bots[messages.bot].lookups)
         if apart := self._older(apart):
             raise LacksFiles(advice_on(messages.bot, sources, apart))

@@ -6,6 +6,7 @@ bot's play depends on more than its own object, and the run must isolate it.
 """
 
 import random
+import sys
 import time
 import weakref
 from collections import defaultdict
@@ -328,4 +329,6 @@ class Auditor:
             self._replay(row, {entrant: comparison}, seconds)
             if comparison.differs:
                 return reason
+        if sys.flags.hash_randomization:  # Inline, where only the twin's sets have a fixed order.
+            return f"{KEEPS_NOTES}; or it goes by the order of a set"
         return KEEPS_NOTES

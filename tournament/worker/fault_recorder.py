@@ -147,7 +147,7 @@ class FaultRecorder:
         files = [frame.f_code.co_filename for frame, _ in walk_tb(error.__traceback__)]
         for file in reversed(files) if kind_of(error) == "exception" else ():
             for name in (acting, *bots):
-                if file in bots[name].sources.paths:
+                if bots[name].sources.own_path(file):
                     return name
         return acting
 

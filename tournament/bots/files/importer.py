@@ -1,7 +1,6 @@
 """Imports each bot's modules as a package of its own, so that two bots may each have a utils.py."""
 
 import builtins
-import linecache
 import os
 import sys
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,10 +8,10 @@ from contextlib import contextmanager
 from importlib import import_module
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
-from importlib.util import decode_source
 from types import ModuleType
 from typing import Any
 
+from tournament.bots.clock import is_debugging
 from tournament.bots.files.search import may_be_sibling
 from tournament.bots.files.sources import Sources
 from tournament.bots.files.tracking import COPIES
@@ -103,12 +102,10 @@ class Package(MetaPathFinder, Loader):
         if not module.__name__.startswith(self.name):
             sys.modules[module.__name__] = import_module(f"{self.name}.{module.__name__}")
         elif spec is not None and spec.origin is not None:
-            # Compiled under the user's own path, which is where tracebacks and debuggers point.
-            source = self.sources.code[spec.loader_state]
-            path = str(self.sources.root / spec.loader_state)
-            code = compile(source, path, "exec")
-            lines = decode_source(source).splitlines(keepends=True)
-            linecache.cache[path] = len(source), None, lines, path
+            # Only a debugger gets the user's own path, where a bot could find a place to write.
+            folder = self.sources.root if is_debugging() else self.copy.folder
+            file = spec.loader_state
+            code = compile(self.sources.code[file], str(folder / file), "exec")
             vars(module)["__builtins__"] = self.builtins
             exec(code, vars(module))
 
@@ -158,5 +155,3 @@ def unload(sources: Sources) -> None:
     sys.path[:] = [path for path in sys.path if not copy.holds(str(path))]
     for name in [*package.strays(), *(n for n in sys.modules if n.startswith(package.name))]:
         del sys.modules[name]
-    for path in package.sources.paths:
-        linecache.cache.pop(path, None)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from tournament.bots.files.search import bounded, files_under
 from tournament.bots.files.sources import Sources
@@ -17,6 +18,7 @@ class Lookup:
 
     pattern: str  # For glob, as the bot would have put it in the user's folder.
     is_direct: bool  # The bot's own code asked, and not a library, which may probe any place.
+    version: str = ""  # If it is instead a file outside the copy that it read: its size and time.
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ def lacking(sources: Sources, lookups: Iterable[Lookup]) -> tuple[list[str], lis
     Those are hidden, and may hold secrets, or are not where the bot's folder would have them.
     """
     names, others = set(), set()
-    for lookup in lookups:
+    for lookup in (each for each in lookups if not each.version):
         is_relative = not os.path.isabs(lookup.pattern)
         if is_relative and glob.glob(lookup.pattern, root_dir=sources.root):
             continue  # The same lookup by its full path takes care of it.
@@ -74,6 +76,21 @@ def _is_hidden(name: Path) -> bool:
 
 def _is_withheld(sources: Sources, path: Path) -> bool:
     return sources.withheld is not None and path.resolve() == sources.withheld
+
+
+def settings_into_copy(
+    sources: Sources, settings: dict[str, Any], lookups: Iterable[Lookup]
+) -> dict[str, str]:
+    """Each setting by whose absolute path the bot read its own folder, as a relative path."""
+    read = [Path(lookup.pattern) for lookup in lookups if lookup.version]
+    paths = {key: Path(value) for key, value in settings.items() if isinstance(value, str)}
+    return {
+        key: str(path.relative_to(sources.root))
+        for key, path in paths.items()
+        if path.is_relative_to(sources.root)
+        and not _is_hidden(path.relative_to(sources.root))
+        and any(file.is_relative_to(path) for file in read)
+    }
 
 
 def advice_on(bot: str, sources: Sources, apart: list[Path]) -> str:

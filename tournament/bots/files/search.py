@@ -24,7 +24,13 @@ def files_of(
     queue += [path for path in files if path.suffix == ".py"]
     code: dict[str, bytes] = {}
     words = set(settings)
-    while queue:
+    while queue or words:
+        if not queue:  # A script that the code names may name files of its own.
+            named = bounded(root, _named_files(root, words))
+            files += named
+            queue += [path for path in named if path.suffix == ".py"]
+            if all(path.relative_to(root).as_posix() in code for path in queue):
+                break
         path = queue.pop()
         name = path.relative_to(root).as_posix()
         if name in code:
@@ -34,7 +40,6 @@ def files_of(
             words.update(_words_in(node))
             for module in _imported(node):
                 queue += bounded(root, _module_files(root, module))
-    files += bounded(root, _named_files(root, words))
     return code, {path.relative_to(root).as_posix() for path in files} - code.keys()
 
 

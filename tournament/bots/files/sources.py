@@ -33,8 +33,12 @@ class Sources:
 
     @cached_property
     def paths(self) -> frozenset[str]:
-        """Of the code, as tracebacks give them."""
+        """Of the code, in the user's folder."""
         return frozenset(str(self.root / name) for name in self.code)
+
+    def own_path(self, file: str) -> str | None:
+        """The user's path of a file of its code. That in a working copy ends in the same."""
+        return next((path for path in self.paths if file.endswith(path)), None)
 
     @property
     def home(self) -> Path:
@@ -50,11 +54,12 @@ class Sources:
                     "over 16 MiB. Have it open the file for reading only. Your own is unchanged."
                 )
 
-    def with_files(self, names: Iterable[str]) -> "Sources":
-        data = {*self.data, *names} - self.code.keys()
-        if len(data) == len(self.data):
+    def with_files(self, names: list[str]) -> "Sources":
+        if not names:
             return self
-        return _copied(self.root, self.main, self.code, data, self.withheld)
+        code, data = files_of(self.root, "", names, [])
+        code |= self.code
+        return _copied(self.root, self.main, code, {*self.data, *data} - code.keys(), self.withheld)
 
 
 # Entries and the runs of a sweep often have the same files, which may be gigabytes.
@@ -76,10 +81,7 @@ def gather(
                 f"{root / name} is missing. Put the file there (SHA-256 {hashes[name]})."
             )
     code, data = files_of(root, main, listed, settings)
-    if withheld is not None:
-        withheld = withheld.resolve()
-        data = {name for name in data if (root / name).resolve() != withheld}
-    sources = _copied(root, main, code, data, withheld)
+    sources = _copied(root, main, code, data, withheld and withheld.resolve())
     for name, expected in hashes.items():
         if (sources.large.get(name) or sha256_of(root / name)) != expected:
             raise InputError(
@@ -91,6 +93,8 @@ def gather(
 def _copied(
     root: Path, main: str, code: dict[str, bytes], data: set[str], withheld: Path | None
 ) -> Sources:
+    if withheld is not None:
+        data = {name for name in data if (root / name).resolve() != withheld}
     stats = {name: (root / name).stat() for name in sorted({*code, *data})}
     marks = [(name, stat.st_size, stat.st_ctime_ns) for name, stat in stats.items()]
     whole = repr((root, main, sorted(code.items()), marks, withheld))

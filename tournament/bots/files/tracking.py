@@ -16,6 +16,7 @@ from functools import cache, wraps
 from importlib import invalidate_caches
 from importlib.abc import MetaPathFinder
 from importlib.machinery import ModuleSpec, PathFinder, all_suffixes
+from importlib.util import spec_from_file_location
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -29,15 +30,9 @@ _ASKING = ("stat", "lstat", "access")
 _LISTING = ("os.listdir", "os.scandir")
 _GLOBBING = ("glob.glob/2", "pathlib.Path.glob", "pathlib.Path.rglob")
 _CHANGING = ("os.mkdir", "os.remove", "os.rename", "os.rmdir", "os.truncate", "subprocess.Popen")
-_EVENTS = {
-    "open",
-    "sqlite3.connect",
-    "ctypes.dlopen",
-    "os.chdir",
-    *_LISTING,
-    *_GLOBBING,
-    *_CHANGING,
-}
+_TEMPORARY = ("tempfile.mkstemp", "tempfile.mkdtemp")
+_FLAGS = {"sqlite3.connect": os.O_RDWR, "ctypes.dlopen": os.O_RDONLY}  # How each opens its file.
+_EVENTS = {"open", "os.chdir", *_FLAGS, *_LISTING, *_GLOBBING, *_CHANGING, *_TEMPORARY}
 _own_work = threading.local()  # Set while the tracking itself uses files.
 _is_on = False
 
@@ -55,7 +50,7 @@ def _calling_bot() -> tuple[WorkingCopy | None, bool]:
     return None, False
 
 
-def _follow(note: Callable[..., None], *arguments: Any) -> None:
+def _follow(note: Callable[..., None], path: object, *arguments: Any) -> None:
     if not _is_on or getattr(_own_work, "is_set", False):
         return
     _own_work.is_set = True
@@ -63,7 +58,11 @@ def _follow(note: Callable[..., None], *arguments: Any) -> None:
         copy, is_direct = _calling_bot()
         if copy is not None:
             copy.enter()  # Bots share one working folder, and each has its own relative paths.
-            note(copy, is_direct, *arguments)
+        elif threading.current_thread() is not threading.main_thread():
+            # A pool's thread may run nothing but a library's function.
+            copy = next((each for each in COPIES.values() if each.holds(_text(path))), None)
+        if copy is not None:
+            note(copy, is_direct, _text(path), *arguments)
     finally:
         _own_work.is_set = False
 
@@ -74,33 +73,38 @@ def _text(path: object) -> str:
     return "" if "\0" in text else text
 
 
-def _note_asking(copy: WorkingCopy, is_direct: bool, path: object) -> None:
-    if (text := _text(path)) and not os.path.lexists(text):
-        copy.look_for(text, "", is_direct)
+def _note_asking(copy: WorkingCopy, is_direct: bool, path: str) -> None:
+    if path and not os.path.lexists(path):
+        copy.look_for(path, "", is_direct)
 
 
 def _note_event(
-    copy: WorkingCopy, is_direct: bool, event: str, arguments: tuple[Any, ...], caller: FrameType
+    copy: WorkingCopy, is_direct: bool, path: str, event: str, arguments: Any, caller: FrameType
 ) -> None:
-    path = _text(arguments[0])
+    is_search = str(caller.f_globals.get("__name__")).startswith(("importlib", "_frozen", "glob"))
     if event in _GLOBBING:
         _note_glob(copy, is_direct, event, arguments)
     elif event in _LISTING:
         # An import or a glob lists a folder for a few of its files, and is followed by itself.
-        module = str(caller.f_globals.get("__name__"))
-        is_search = module.startswith(("importlib", "_frozen", "glob"))
         if not (is_search or caller.f_code.co_name == "_scandir" or isinstance(arguments[0], int)):
             copy.look_for(path or ".", "*", is_direct)
-    elif event == "os.chdir" and path:
+    elif not path:
+        return
+    elif event in _TEMPORARY:
+        copy.temporary.add(path)
+    elif event == "os.mkdir":
+        copy.forget_lookup(path)
+    elif event == "os.chdir":
         _note_asking(copy, is_direct, path)
         copy.move_to(path)
-    elif event == "open" and path and arguments[2] & (os.O_WRONLY | os.O_RDWR):
-        if arguments[2] & os.O_RDWR and not arguments[2] & os.O_TRUNC:
-            _note_asking(copy, is_direct, path)
-        copy.prepare_to_write(path)
     elif event not in _CHANGING:
-        _note_asking(copy, is_direct, path)
-        if event == "sqlite3.connect" and path:
+        flags = arguments[2] if event == "open" else _FLAGS[event]
+        # A library that opens a file was told to, whereas it may ask after any path.
+        if not flags & (os.O_WRONLY | os.O_TRUNC):
+            _note_asking(copy, True, path)
+            if not is_search and not flags & os.O_RDWR:
+                copy.note_reading(path)
+        if flags & (os.O_WRONLY | os.O_RDWR):
             copy.prepare_to_write(path)
 
 
@@ -118,7 +122,7 @@ def _note_glob(copy: WorkingCopy, is_direct: bool, event: str, arguments: tuple[
 
 def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
     if event in _EVENTS and _is_on:
-        _follow(_note_event, event, arguments, sys._getframe(1))
+        _follow(_note_event, arguments[0], event, arguments, sys._getframe(1))
 
 
 def _wrapped(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -129,6 +133,20 @@ def _wrapped(function: Callable[..., Any]) -> Callable[..., Any]:
         return function(path, *more, **options)
 
     return asking
+
+
+class _FirstFinder(MetaPathFinder):
+    """Finds in a bot's copy a module that it imports by a name which its text does not show."""
+
+    def find_spec(self, fullname: str, path: Any, target: Any = None) -> ModuleSpec | None:
+        copy, is_direct = _calling_bot()
+        if path or copy is None or not is_direct or not copy.may_hold_module(fullname):
+            return None
+        files = [str(copy.folder / (fullname + suffix)) for suffix in (".py", "/__init__.py")]
+        for file in files:
+            _follow(_note_asking, file)
+        found = next(filter(os.path.isfile, files), None)
+        return None if found is None else spec_from_file_location(fullname, found)
 
 
 class _LastFinder(MetaPathFinder):
@@ -154,6 +172,7 @@ class _LastFinder(MetaPathFinder):
 def _install() -> dict[str, Callable[..., Any]]:
     """Once, since an audit hook cannot be removed. Gives the wrapped functions of `os`."""
     sys.addaudithook(_on_event)
+    sys.meta_path.insert(sys.meta_path.index(PathFinder), _FirstFinder())
     sys.meta_path.append(_LastFinder())
     wrapped = {name: _wrapped(getattr(os, name)) for name in _ASKING}
     for name, function in wrapped.items():  # Libraries look in these for what it can do.

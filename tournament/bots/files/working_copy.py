@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import ClassVar
 
 from tournament.bots.files.lookups import Lookup, lacking
+from tournament.bots.files.search import may_be_sibling
 from tournament.bots.files.sources import Sources, lay_out
 from tournament.processes.scratch import mirror_in
 
 _MOST_LOOKUPS = 10_000
+_SYSTEM = "/proc/", "/sys/", "/dev/", "/etc/", "/run/"
 
 
 class WorkingCopy:
@@ -30,8 +32,9 @@ class WorkingCopy:
         lay_out(sources, self.folder, large_from=sources.home)
         self._working_in = str(self.folder)
         self._seen: set[Lookup] = set()
-        self._news: list[Lookup] = []
+        self._untold: list[Lookup] = []
         self._fetches = False
+        self.temporary: set[str] = set()  # Files and folders that `tempfile` made for the bot.
 
     def holds(self, path: str) -> bool:
         return path.startswith(self._top + os.sep)
@@ -54,28 +57,51 @@ class WorkingCopy:
             yield self._seen
         finally:
             self._fetches = False
-            self._news.clear()
+            self._untold = [lookup for lookup in self._untold if lookup.version]
 
     def take_lookups(self) -> list[Lookup]:
         """Those that are new since the last call."""
-        news, self._news = self._news, []
-        return news
+        untold, self._untold = self._untold, []
+        return untold
 
     def look_for(self, path: str, pattern: str, is_direct: bool) -> None:
         """Note a path that the bot asked for, or a glob pattern that it tried in that folder."""
-        whole = os.path.abspath(path)
-        if not self.holds(whole):
+        if not self.holds(os.path.abspath(path)):
             return
-        places = [whole.removeprefix(self._top)]
+        for lookup in self._lookups(path, pattern, is_direct):
+            if self._note(lookup) and self._fetches and os.path.isabs(lookup.pattern):
+                self._fetch(lookup)
+
+    def _lookups(self, path: str, pattern: str, is_direct: bool) -> list[Lookup]:
+        places = [os.path.abspath(path).removeprefix(self._top)]
         if not os.path.isabs(path) and not pattern:
             places.append(path)  # Its author may have meant the folder that the run started in.
-        for place in places:
-            lookup = Lookup(os.path.join(glob.escape(place), pattern).rstrip("/"), is_direct)
-            if lookup not in self._seen and len(self._seen) < _MOST_LOOKUPS:
-                self._seen.add(lookup)
-                self._news.append(lookup)
-                if self._fetches and os.path.isabs(place):
-                    self._fetch(lookup)
+        patterns = (os.path.join(glob.escape(place), pattern).rstrip("/") for place in places)
+        return [Lookup(each, is_direct) for each in patterns]
+
+    def _note(self, lookup: Lookup) -> bool:
+        is_new = lookup not in self._seen and len(self._seen) < _MOST_LOOKUPS
+        if is_new:
+            self._seen.add(lookup)
+            self._untold.append(lookup)
+        return is_new
+
+    def forget_lookup(self, folder: str) -> None:
+        """A bot that asks after a folder and then makes it wants nothing from the user's."""
+        asked = {*self._lookups(folder, "", True), *self._lookups(folder, "", False)}
+        self._seen -= asked
+        self._untold = [lookup for lookup in self._untold if lookup not in asked]
+
+    def note_reading(self, path: str) -> None:
+        """A file outside the copy cannot be kept from changing, so its version is noted."""
+        whole = os.path.abspath(path)
+        is_own = self.holds(whole) or not self.temporary.isdisjoint([whole, os.path.dirname(whole)])
+        if not is_own and not whole.startswith(_SYSTEM) and os.path.isfile(whole):
+            facts = os.stat(whole)
+            self._note(Lookup(whole, True, f"{facts.st_size} {facts.st_mtime_ns}"))
+
+    def may_hold_module(self, name: str) -> bool:
+        return may_be_sibling(name) and f"{name}.py" != self._sources.main
 
     def _fetch(self, lookup: Lookup) -> None:
         for name in lacking(self._sources, [lookup])[0]:

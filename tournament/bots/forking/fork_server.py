@@ -10,6 +10,7 @@ import random
 import resource
 import socket
 import sys
+import tempfile
 from contextlib import nullcontext, suppress
 from dataclasses import astuple
 from pathlib import Path
@@ -109,6 +110,7 @@ class _Server:
 
     def load(self, sources: Sources, folder: Path, is_twin: bool) -> Message:
         seed_globals(0)
+        os.environ["TMPDIR"] = tempfile.tempdir = str(folder)  # Notes there are renewed too.
         with sparing_files_outside(folder) if is_twin else nullcontext():
             self._packages.append(package_of(sources, folder))
             try:

@@ -40,7 +40,7 @@ class Fork:
         more = reply
         while more.get("has_lookups"):
             more = self._exchange(("lookups", ()))
-            self.lookups += (Lookup(str(path), bool(direct)) for path, direct in more["lookups"])
+            self.lookups += (Lookup(str(a), bool(b), str(c)) for a, b, c in more["lookups"])
         if "fault" in reply:
             kind = reply["fault"]
             kind = kind if kind in ("illegal_action", "wrong_type") else "exception"

@@ -23,6 +23,11 @@ class _Import:
     contents: Contents | None  # None if the process cannot be forked, and so must itself play.
 
 
+def _remove(*folders: Path) -> None:
+    for folder in folders:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
 class FreshProcesses:
     """Each has a fresh folder, so the bot is imported once for each that is in use at a time.
 
@@ -44,13 +49,9 @@ class FreshProcesses:
         self._idle = [self._import()]
 
     def _import(self) -> _Import:
-        folder = self._context.groups.new_folder()
-        remove = partial(shutil.rmtree, folder, ignore_errors=True)
-        fork = self._context.forks.new(self._is_trusted, remove)
+        copy, spare = self._context.groups.new_folder(), self._context.groups.new_folder()
+        fork = self._context.forks.new(self._is_trusted, partial(_remove, copy, spare))
         fork.lookups = self.lookups
-        copy, spare = folder / "copy", folder / "spare"
-        copy.mkdir()
-        spare.mkdir()
         fork.ask("load", self._sources, copy, self._prepare is None)
         if self._prepare is not None:
             self._prepare(fork)

@@ -106,7 +106,7 @@ class IsolatedBot(PythonBot):
             fork = context.forks.new(self.is_trusted)
             fork.lookups = []
             plain, folder = PythonBot(**_fields_of(self)), context.groups.new_folder()
-            found = fork.ask("try_out", name, plain, replace(context), folder)
+            found = fork.ask("preflight", name, plain, replace(context), folder)
         if "error" in found:
             raise InputError(str(found["error"]))
         return replace(

@@ -17,7 +17,7 @@ from tournament.bots.batch import BatchBot
 from tournament.bots.batched import Batched
 from tournament.bots.faults import not_loading, one_line
 from tournament.bots.files.importer import package_of, unload
-from tournament.bots.files.lookups import Lookup, advice_on, lacking
+from tournament.bots.files.lookups import Lookup, advice_on, lacking, settings_into_copy
 from tournament.bots.files.tracking import tracking_files
 from tournament.bots.output import MOST_PRINTED, Output
 from tournament.bots.randomness import fixed_globals
@@ -84,6 +84,9 @@ class PythonBot(BotSpec):
             raise
         if package_of(self.sources).has_leaked:
             self.unload()
+        if moved := settings_into_copy(self.sources, tried.settings, tried.lookups):
+            self.unload()
+            return replace(self, settings=self.settings | moved).after_preflight(name, context)
         return tried
 
     def _after_preflight(self, name: str, context: BotContext) -> Self:
