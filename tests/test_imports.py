@@ -20,7 +20,7 @@ ORDER = [
 ]
 LEFT = {
     ("engine_ext/bindings/batch.pyx", "engine_ext.runners"),
-    ("tournament/config/layers.py", "tournament.games"),
+    ("tournament.planning.merge.py", "tournament.games"),
     ("tournament/processes/memory_guard.py", "tournament.bots"),
     ("tournament/processes/process.py", "tournament.bots"),
 }

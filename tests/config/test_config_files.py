@@ -12,9 +12,9 @@ from support import write, write_bot
 
 from tournament import InputError, load
 from tournament.bots.roster import roster
-from tournament.config.layers import merge
 from tournament.config.yaml_file import read_yaml, saved_config
 from tournament.execute.begin import begin
+from tournament.planning.merge import merge
 from tournament.planning.plan import make_plan
 
 QUICK = ["cluster=inline", "hands=2", "out=out"]

@@ -3,7 +3,7 @@
 import pytest
 from support import ROOT, edit
 
-from tournament.config.layers import merge
+from tournament.planning.merge import merge
 from tournament.planning.plan import make_plan
 
 TWO = {"bots": ["caller", "raiser"], "hands": 6}

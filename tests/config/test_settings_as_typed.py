@@ -10,8 +10,8 @@ from support import edit, write, write_bot
 
 from tournament import load
 from tournament.bots.settings import fit_settings
-from tournament.config.layers import merge
 from tournament.config.overrides import parse_arguments
+from tournament.planning.merge import merge
 
 QUICK = ["cluster=inline", "hands=2", "record=none"]
 SPELLINGS = ["1.10", "010", "NO", "true", "1e3", "1_000", "+5", "-0", "inf", ".inf", "nan", "NULL"]

@@ -11,11 +11,11 @@ import numpy as np
 
 from tournament.bots.meter import half_the_memory
 from tournament.bots.roster import roster
-from tournament.config.layers import merge
 from tournament.config.schema import CARRYING_FORMATS
 from tournament.errors import InputError
 from tournament.execute.replaying import add_excused, for_replay
 from tournament.execute.scheduler import Scheduler
+from tournament.planning.merge import merge
 from tournament.planning.plan import Plan, make_plan
 from tournament.records.rows import Results, Rows, differing, hands_dealt, requests_of
 from tournament.stats.faults import Faults

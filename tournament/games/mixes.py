@@ -11,6 +11,7 @@ from tournament.config.shipped import reading_choice
 from tournament.errors import InputError
 from tournament.games.definitions import Definition, define
 
+DEFAULT_VARIANT = "holdem"
 MAX_GAMES = 24
 
 _SHARED_KEYS = ("seats", "stack", "blinds", "small_bet")

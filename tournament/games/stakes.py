@@ -3,15 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from engine_ext.bindings.game import Game
 from engine_ext.bindings.spec import BETTING_PHASES, MAX_CHIPS, Stakes, Variant
-from tournament.config.layers import merge
-from tournament.config.schema import TableConfig
+from tournament.config import checks
+from tournament.config.hydra_api import compose_groups
+from tournament.config.schema import TableConfig, checks_of
 from tournament.errors import InputError
 from tournament.games.definitions import Definition
-from tournament.games.mixes import Mix
+from tournament.games.mixes import DEFAULT_VARIANT, Mix, read_variant
 
 # Saved configs leave the bet sizes to follow from these rules, so they cannot change.
 DEFAULT_SMALL_BET = 2
@@ -25,12 +27,25 @@ class Table:
     stacks: tuple[int, ...]
 
 
+def with_usual_keys(given: dict[str, Any], usual: dict[str, Any]) -> dict[str, Any]:
+    """The keys that were given, over a game's own defaults for them."""
+    keys = dict(usual)
+    if isinstance(given.get("stack"), list):
+        keys.pop("seats", None)
+    if "spread" in given:
+        keys["limit"] = "spread"
+    return keys | given
+
+
 def table_for(keys: Mapping[str, Any]) -> Table:
-    """From `variant` and table keys alone."""
-    config, definition = merge(None, keys)
+    """The table that `variant` and table keys alone describe. Raises InputError."""
+    given = checks.record("", keys, {"variant": lambda _, value: value, **checks_of(TableConfig)})
+    definition = read_variant(given.pop("variant", DEFAULT_VARIANT), Path())
     if isinstance(definition, Mix):
         names = ", ".join(game.variant.name for game in definition.games)
         raise InputError(f"{definition.name} is a mix of games. Name one of them: {names}.")
+    given = with_usual_keys(given, definition.usual)
+    config = replace(compose_groups(limit=given.get("limit", "no_limit")), **given)
     return set_table(config, definition)
 
 

@@ -4,17 +4,25 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from engine_ext.bindings.game import Game
 from engine_ext.bindings.spec import BETTING_PHASES, MAX_CHIPS, Structure, Variant
+from tournament.config import checks
 from tournament.config.hydra_api import compose_groups
-from tournament.config.layers import merge
-from tournament.config.schema import CARRYING_FORMATS, MAX_STAKE, RunConfig, TableConfig, checks_of
+from tournament.config.schema import (
+    CARRYING_FORMATS,
+    MAX_STAKE,
+    FormatConfig,
+    RunConfig,
+    TableConfig,
+    checks_of,
+)
 from tournament.errors import InputError
 from tournament.games.definitions import Definition
-from tournament.games.levels import level_keys, rising_levels
-from tournament.games.mixes import Mix
+from tournament.games.levels import level_keys, read_schedule, rising_levels
+from tournament.games.mixes import Mix, read_variant
 from tournament.games.stakes import (
     DEFAULT_SMALL_BET,
     STACK_IN_BETS,
@@ -29,9 +37,14 @@ GAME_HANDS = 8
 
 
 def saved_structure(config: Mapping[str, Any]) -> Structure:
-    """Without a look at the run's bots."""
-    keys = {"variant", "format", "cluster", "game_hands", *checks_of(TableConfig)}
-    return set_structure(*merge(None, {key: config[key] for key in config if key in keys}))
+    """From a saved config, which lacks no default. The run's bots are not looked at."""
+    wanted = {*checks_of(TableConfig), "game_hands"}
+    keys = checks.record("", {k: config[k] for k in config if k in wanted}, checks_of(RunConfig))
+    format = FormatConfig(**checks.record("format", config.get("format"), checks_of(FormatConfig)))
+    if format.has_events:
+        format.schedule = read_schedule(format.schedule, Path())
+    played = read_variant(config.get("variant"), Path())
+    return set_structure(RunConfig(**keys, format=format), played)
 
 
 def entrants_of(config: RunConfig) -> int:

@@ -11,7 +11,6 @@ from engine_ext.estimators.luck import REVISION as LUCK_REVISION
 from engine_ext.ranking import equity
 from tournament.bots.roster import Entrant, roster
 from tournament.bots.spec import BotSpec
-from tournament.config.layers import merge
 from tournament.config.schema import RunConfig
 from tournament.errors import InputError
 from tournament.games.format_rules import event_rules, ring_rules
@@ -19,6 +18,7 @@ from tournament.games.resolved import fill_resolved
 from tournament.games.structure import set_structure
 from tournament.planning.load_bots import load_bots
 from tournament.planning.matchups import line_up, run_info_of
+from tournament.planning.merge import merge
 from tournament.planning.preflight import Preflight
 from tournament.planning.sizing import (
     SAMPLE_HANDS_AN_EVENT,

@@ -11,7 +11,6 @@ from scipy.special import ndtri
 
 from tournament.bots.entry_files import split_class
 from tournament.bots.files.sources import sha256_of
-from tournament.config.migrate import upgraded
 from tournament.config.schema import RunConfig
 from tournament.errors import harmless
 from tournament.report.cells import interval, signed
@@ -22,6 +21,7 @@ from tournament.stats.rates import ALPHA, verdicts
 from tournament.store.faults import read_faults
 from tournament.store.ledger import read_ledger
 from tournament.store.manifest import read_manifest
+from tournament.store.migrate import upgraded_config
 from tournament.store.results import Run
 
 Rated = dict[str, dict[str, Any]]  # Rows of the standings, by bot.
@@ -42,7 +42,7 @@ def _flat(prefix: str, value: Any) -> Iterator[tuple[str, str]]:
 def _settings(run: Run, other: Run) -> dict[str, str]:
     """A game or a bot that the other run lacks is only named."""
     found: dict[str, str] = {}
-    config = dict(upgraded(run.config))
+    config = dict(upgraded_config(run.config))
     config.pop("settings_as_typed", None)  # The settings themselves show what it changes.
     if run.manifest["format"] != "ring":
         config.pop("free_first_hands", None)

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import polars as pl
 
 from engine_ext.bindings.values import CLOSING_KINDS
+from tournament.config.schema import CONFIG_VERSION
 from tournament.config.yaml_file import read_yaml
 from tournament.errors import InputError, RunError
 from tournament.games.structure import saved_structure
@@ -116,3 +117,17 @@ def check_unindexed_hands(run: Path, paths: list[Path], least: int) -> None:
     has_lost_all = not paths and (run / "hands").exists()
     if count < least or has_lost_all or any((run / "hands").glob("*.damaged")):
         raise RunError(f"some of the files in {run / 'hands'} are missing.")
+
+
+def upgraded_config(values: dict[str, Any]) -> dict[str, Any]:
+    """A config file's keys, with those that its format left out. Raises InputError."""
+    version = values.get("config_version")
+    if isinstance(version, int) and version > CONFIG_VERSION:
+        raise InputError(
+            f"config_version is {version}, and this release reads up to {CONFIG_VERSION}. "
+            "Upgrade poker-tournament."
+        )
+    is_format_3 = "defaulted" in values and version is None
+    if not is_format_3:
+        return values
+    return {"settings_as_typed": False, "free_first_hands": True} | values

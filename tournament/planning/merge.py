@@ -11,13 +11,11 @@ from tournament.bots.roster import members
 from tournament.config import checks
 from tournament.config.as_typed import is_about_bots, with_spelling, without_spelling
 from tournament.config.hydra_api import compose_groups
-from tournament.config.migrate import upgraded
 from tournament.config.schema import (
     EVENT_FORMATS,
     FIELD_FORMATS,
     FORMATS_OF,
     MATCH_DEFAULTS,
-    MAX_SECONDS,
     SECTIONS,
     TABLE_DEFAULTS,
     FormatConfig,
@@ -29,12 +27,13 @@ from tournament.config.yaml_file import read_config
 from tournament.errors import InputError, quoted, unknown
 from tournament.games.definitions import Definition
 from tournament.games.levels import read_schedule
-from tournament.games.mixes import Mix, read_variant
+from tournament.games.mixes import DEFAULT_VARIANT, Mix, read_variant
 from tournament.games.payouts import read_payouts
+from tournament.games.stakes import with_usual_keys
+from tournament.store.migrate import upgraded_config
 
 _CHECKS = checks_of(RunConfig)
 _KEYS = [*(key.name for key in fields(RunConfig)), "experiment"]
-DEFAULT_VARIANT = "holdem"
 USUAL_CHOICES = {"format": "round_robin", "cluster": "local"}  # Spelt out, to share one cache.
 DEFAULT_FIELD = ["tight", "loose"]
 _FORMAT_DEFAULTS = ["format.min_buy_in", "format.max_buy_in", "format.max_matchups"]
@@ -53,6 +52,8 @@ _MISTAKEN_KEYS = {
 
 @dataclass(frozen=True)
 class Layer:
+    """The keys of one config file, or those of the command line."""
+
     values: Mapping[str, Any]
     file: Path | None = None
 
@@ -79,8 +80,6 @@ class _Merged:
 
     def add(self, layer: Layer) -> None:
         self.has_chosen_cluster = False
-        if "defaulted" in layer.values and "clock" not in layer.values:
-            self.sections["clock"]["seconds"] = MAX_SECONDS  # A run of format 1 had no clock.
         # Whole keys first, so that a setting may stand before the list of bots that it is for.
         for key in sorted(layer.values, key=lambda key: ("." in key, key == "field")):
             value = layer.values[key]
@@ -187,10 +186,7 @@ class _Merged:
         is_mix, usual = isinstance(self.definition, Mix), self.definition.usual
         if has_events and not is_mix:
             usual = {key: usual[key] for key in ("seats", "stack") if key in usual}
-        if isinstance(self.values.get("stack"), list):
-            usual = {key: value for key, value in usual.items() if key != "seats"}
-        implied = {"limit": "spread"} if "spread" in self.values else {}
-        values: dict[str, Any] = usual | implied | self.values
+        values = with_usual_keys(self.values, usual)
         chosen = {*self.values, *(f"format.{key}" for key in self.sections["format"])}
         chosen -= self.carried
         values["defaulted"] = dict.fromkeys(
@@ -246,7 +242,7 @@ def _complete_format(format: FormatConfig) -> None:
 def _file_layer(file: Path, overrides: Mapping[str, Any]) -> Layer:
     values = read_config(file)
     with naming(file):
-        values = upgraded(values)
+        values = upgraded_config(values)
     as_typed = {**values, **overrides}.get("settings_as_typed")
     if as_typed is not None and not checks.flag("settings_as_typed", as_typed):
         values = without_spelling(values)
