@@ -5,8 +5,10 @@ from dataclasses import replace
 
 from tournament.execute.recording import recorded_frames
 from tournament.execute.scheduler import Scheduler
+from tournament.formats.registry import format_of
 from tournament.planning.plan import make_plan
 from tournament.records.rows import Results, joined
+from tournament.records.run_info import Rulings
 from tournament.records.stream_keys import stream_key
 from tournament.stats.faults import Faults
 from tournament.stats.tables.standings import summarize
@@ -39,11 +41,9 @@ def rows(**keys):
 
 
 def summary_of(job, rows, scheduler, **info):
-    if stopper := scheduler.stopper:
-        info |= {"winner": stopper.winner, "confirmed_from": stopper.confirmed_from}
-    return summarize(
-        lambda: [Results(rows, [])], replace(job.info, **info), Faults(), is_complete=True
-    )
+    rulings = scheduler.stopper.rulings if scheduler.stopper else Rulings()
+    ranking = format_of(job.info).ranking(replace(job.info, **info), rulings)
+    return summarize(lambda: [Results(rows, [])], ranking, Faults(), is_complete=True)
 
 
 def hands_of(**keys):

@@ -47,7 +47,7 @@ def small_job():
 
 def drive(pool):
     job = small_job()
-    results = dispatcher.play(job, pool, Scheduler(job).requests(), job.hands, {})
+    results = dispatcher.play(job, pool, Scheduler(job).requests(), job.length, {})
     return joined([played.batch.rows for played in results if played])
 
 
@@ -57,7 +57,7 @@ def test_the_rows_come_back_whole_and_in_order(workers, loss, seed):
     job = small_job()
     with closing(Worker(job, print)) as worker:
         expected = worker.play(Task(next(Scheduler(job).requests()), 1000)).batch.rows
-    assert expected["hands"].sum() == job.hands
+    assert expected["hands"].sum() == job.length
     assert not differing(drive(Unreliable(job, workers, loss, seed)), expected).any()
 
 

@@ -172,7 +172,7 @@ def test_a_race_of_a_hundred_that_cannot_be_told_apart_still_takes_a_fifth():
     same = {"builtin": "tight", "grid": {"caution": [0.25 + n / 1e9 for n in range(100)]}}
     job = job_for(format="race", bots={"same": same}, field=["folder"], hands=20_000)
     rows, scheduler = next(rows_of(job, [1]))
-    assert (rows["hands"].sum() <= job.hands / 5, scheduler.stopper.cut) == (True, 99)
+    assert (rows["hands"].sum() <= job.length / 5, scheduler.stopper.cut) == (True, 99)
 
 
 def test_a_disqualified_leader_does_not_win_the_race(play, tmp_path):

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import by_bot, write_bot
 
-from tournament.formats.round_robin import RoundRobin
+from tournament.formats.round_robin import AllTables
 from tournament.records.blocks import Blocks
 
 
@@ -17,7 +17,7 @@ def ledger(run):
 
 
 def test_blocks_start_at_one_match_and_double_every_128_up_to_the_cap():
-    blocks = Blocks(hands=10**6, match_hands=10, max_block=6)
+    blocks = Blocks(length=10**6, match_size=10, max_block=6)
     sizes = [b - a for a, b in pairwise(map(blocks.start, range(601)))]
     assert sizes == [10] * 128 + [20] * 128 + [40] * 128 + [60] * 216
 
@@ -30,7 +30,7 @@ def test_blocks_cover_the_hands(hands, match_hands, cap):
 
 @given(st.integers(1, 40), st.integers(2, 10), st.integers(1, 60), st.integers(0, 5))
 def test_every_block_seats_every_bot_equally_often(bots, seats, most, block):
-    format = RoundRobin(bots, seats, most, key=1)
+    format = AllTables(bots, seats, most, key=1)
     lineups = format.lineups(np.arange(format.matchups) + block * format.matchups).tolist()
     assert len(lineups) == format.matchups <= max(most, bots)
     seated = Counter(bot for lineup in lineups for bot in lineup)
@@ -41,7 +41,7 @@ def test_every_block_seats_every_bot_equally_often(bots, seats, most, block):
 
 
 def test_sampled_line_ups_bring_all_pairs_together_about_equally():
-    format = RoundRobin(bots=20, seats=6, max_matchups=100, key=1)
+    format = AllTables(bots=20, seats=6, max_matchups=100, key=1)
     lineups = format.lineups(np.arange(128 * format.matchups)).tolist()
     met = Counter(pair for lineup in lineups for pair in combinations(lineup, 2))
     assert list(met.values()) == pytest.approx([12_800 * 15 / 190] * 190, rel=0.2)

@@ -84,7 +84,7 @@ class Payoffs:
     def each_count(self, job):
         """The rows of a run for each likely number of losses, with the chance of that number."""
         requests, rng = joined(list(Scheduler(job).requests())), np.random.default_rng(1)
-        counts = stats.binom(job.blocks.hands // 2, 1 / self.rarity)
+        counts = stats.binom(job.blocks.length // 2, 1 / self.rarity)
         for losses in range(int(counts.ppf(0.002)), int(counts.ppf(0.998)) + 1):
             yield self.rows(job, requests, rng, losses), counts.pmf(losses)
 

@@ -7,8 +7,9 @@ import pytest
 from scipy import stats
 
 from tournament.records.rows import Results, row_type
-from tournament.records.run_info import RunInfo
+from tournament.records.run_info import Rulings, RunInfo
 from tournament.stats.faults import Faults
+from tournament.stats.rankings import Ranking
 from tournament.stats.tables.standings import summarize
 
 
@@ -20,7 +21,7 @@ def summary_of(lines, names, matchups=1, pieces=1, **info):
     rows["matchup"] = [lineups.index(line[2]) for line in lines]
     cut = [Results(piece, []) for piece in np.array_split(rows, pieces)]
     info = RunInfo(bots=names, matchups=matchups, unit="big blinds", unit_chips=2, **info)
-    return summarize(lambda: cut, info, Faults(), is_complete=True)
+    return summarize(lambda: cut, Ranking(info, Rulings()), Faults(), is_complete=True)
 
 
 def duel(chips, hands):
@@ -150,7 +151,7 @@ def test_a_matchup_that_stopped_early_counts_in_full():
 
 def test_a_watched_rate_has_the_interval_of_the_published_confidence_sequence():
     chips = np.random.default_rng(7).integers(-500, 500, 400)
-    info = {"precision": 1.0, "match_hands": 64}
+    info = {"precision": 1.0, "match_size": 64}
     row = summary_of(duel(chips, [64] * 400), ["a", "b"], **info).standings.row(0, named=True)
     t, rho2 = 400, 1 / 50
     width = math.sqrt(

@@ -6,10 +6,10 @@ from argparse import Namespace
 from tournament.config.overrides import parse_arguments
 from tournament.execute.bot_messages import BotMessages
 from tournament.execute.check_bot import SECONDS, BotCheck, check_bot, plan_bot_check
+from tournament.records.words import counted
 from tournament.report.findings import deeds
 from tournament.report.heading import structure_words
 from tournament.report.progress import Console
-from tournament.report.text import counted
 
 _REPEATS = {
     True: "yes",

@@ -8,11 +8,12 @@ import polars as pl
 
 from tournament.config.checks import one_of
 from tournament.errors import InputError
+from tournament.formats.registry import FORMATS
 from tournament.games.structure import game_of, saved_structure
 from tournament.phh.record import MAX_ACTIONS
 from tournament.phh.writer import fits_phh, hand_text, is_too_long, variant_code
+from tournament.records.words import counted
 from tournament.report.spreadsheet import csv_of
-from tournament.report.text import counted
 from tournament.store.files import read_frame, whole_file, write_whole
 from tournament.store.hands import hand_files
 from tournament.store.results import FORMAT_TABLES, TABLES, Run, load
@@ -75,7 +76,9 @@ def _export_hands(run: Run, folder: str, out: Path) -> int:
     if too_long:
         rest += f" Left out, for having over {MAX_ACTIONS:,} actions: {too_long:,}."
     if unfit:
-        lacks = "all-in protection" + " or posting out of turn" * (run.manifest["format"] == "ring")
+        lacks = "all-in protection"
+        if FORMATS[run.manifest["format"]].facts.players_sit_out:
+            lacks += " or posting out of turn"
         rest += f" PHH has no {lacks}, so {unfit:,} with it are left out."
     print(f"Wrote {counted(count, 'hand')} to {out}.{rest}")
     return 0

@@ -4,8 +4,8 @@ from argparse import Namespace
 from pathlib import Path
 
 from tournament.errors import unknown
+from tournament.records.words import counted
 from tournament.report.handout import write_handouts
-from tournament.report.text import counted
 from tournament.store.files import all_or_nothing
 from tournament.store.folder import check_unused
 from tournament.store.results import load

@@ -7,8 +7,8 @@ from tournament.cluster.pools import Pools
 from tournament.config.overrides import parse_keys
 from tournament.errors import InputError
 from tournament.execute.verify import prepare, verify
+from tournament.records.words import counted
 from tournament.report.progress import Console
-from tournament.report.text import counted
 
 
 def main(options: Namespace) -> int:
@@ -18,8 +18,8 @@ def main(options: Namespace) -> int:
     check = prepare(Path(options.folder).expanduser(), overrides, options.sample)
     with Pools() as pools, Console() as console:
         verify(check, pools, console)
-    whole = check.totals.length if check.manifest.entrants else check.totals.hands
-    part = check.hands if check.manifest.entrants else check.dealt
+    whole = check.totals.length if check.manifest.format.has_events else check.totals.hands
+    part = check.hands if check.manifest.format.has_events else check.dealt
     extent, noun = "all" if part == whole else f"{part:,} of", check.manifest.counts[:-1]
     print(f"Verified: {extent} {counted(whole, noun)} repeat exactly.")
     if check.manifest.status != "complete":

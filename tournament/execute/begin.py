@@ -1,6 +1,5 @@
 """Making a new run's folder."""
 
-from dataclasses import asdict
 from pathlib import Path
 
 from tournament.cluster.pools import Pools
@@ -14,7 +13,7 @@ from tournament.store.manifest import Manifest
 
 
 def new_manifest(plan: Plan) -> Manifest:
-    return Manifest(**asdict(plan.job.info))
+    return Manifest(**vars(plan.job.info))
 
 
 def folder_for(plan: Plan, name: str, pools: Pools) -> Path:

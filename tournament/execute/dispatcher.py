@@ -33,15 +33,15 @@ class _Pace:
     """How many rows make a task, judged by each matchup's last."""
 
     def __init__(self, job: Job, hands: int) -> None:
-        self._costs = np.zeros(job.format.matchups)  # Seconds a hand, or 0 until it is known.
+        self._costs = np.zeros(job.pairing.matchups)  # Seconds a hand, or 0 until it is known.
         self._hands_left = hands
         self._hands = self._seconds = 0.0
         # A batch is drawn from one task, which must be large enough however slow its bot is.
         kinds = {bot.is_batched for bot in job.user_bots.values()}
-        self._by_hand = not job.rules and kinds == {True}
+        self._by_hand = not job.info.format.carries_stacks and kinds == {True}
         self._batch_size = job.batch_size * (True in kinds)
         self._hands_each = job.info.entrants * HANDS_AN_ENTRANT or 1
-        self.records_all = len(job.recorded) > MAX_RECORDED_HANDS * job.hand_numbers
+        self.records_all = len(job.recorded) > MAX_RECORDED_HANDS * job.hand_numbers_each
         self.most_recorded = MAX_RECORDED_HANDS / self._hands_each
 
     def add(self, played: Played) -> None:

@@ -57,7 +57,7 @@ class Disqualifier:
 
     def _past_share(self, bot: str, block: int) -> str | None:
         hands = deals = int(self._hands[self._numbers[bot]])
-        if not self._job.info.entrants:
+        if not self._job.info.format.has_events:
             deals = min(hands, self._job.blocks.start(block + 1))
         return self._share.reason(bot, hands, deals)
 

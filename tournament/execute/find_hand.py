@@ -28,10 +28,9 @@ def find_hand(folder: Path, number: int) -> dict[str, Any]:
                 return read_frame(path).row(by_predicate=pl.col("hand") == number, named=True)
     job = for_replay(saved_plan(folder, {"cluster": "local"}).job, range(number, number + 1))
     job = replace(job, longest_recorded=UNLIMITED, recorded_per_event=UNLIMITED)
-    if number not in range(job.hands * job.hand_numbers):
-        span = f"they run from 0 to {job.hands - 1}" if not job.info.entrants else _span(job)
-        raise InputError(f"there is no hand {number}: {span}.")
-    within, matchup = divmod(number // job.hand_numbers, job.format.matchups)
+    if number not in range(job.length * job.hand_numbers_each):
+        raise InputError(f"there is no hand {number}: {_span(job)}.")
+    within, matchup = divmod(number // job.hand_numbers_each, job.pairing.matchups)
     block = job.blocks.holding(within)
     saved = _ledger_row(folder, block, matchup)
     if saved is None:
@@ -48,13 +47,18 @@ def find_hand(folder: Path, number: int) -> dict[str, Any]:
             "again. To keep the hands of a bot that does not repeat itself, use record=all."
         )
     if frame is None:
-        cause = f"its event had ended, and {_span(job)}" if job.info.entrants else "too few sat in"
+        cause = "too few sat in"
+        if job.info.format.has_events:
+            cause = f"its event had ended, and {_span(job)}"
         raise InputError(f"hand {number} was not dealt: {cause}.")
     return frame.row(0, named=True)
 
 
 def _span(job: Job) -> str:
-    return f"the hands of events 0 to {job.hands - 1} start at each multiple of {job.hand_numbers}"
+    last = job.length - 1
+    if job.info.format.has_events:
+        return f"the hands of events 0 to {last} start at each multiple of {job.hand_numbers_each}"
+    return f"they run from 0 to {last}"
 
 
 def _ledger_row(folder: Path, block: int, matchup: int) -> Results | None:

@@ -57,7 +57,7 @@ def _frame(
     held, is_board = _groups(piece.held_cards), np.zeros(sizes.sum() + len(sizes), bool)
     is_board[(sizes + 1).cumsum() - 1] = True
     columns = {
-        "hand": hands["number"] * job.format.matchups + matchup,
+        "hand": hands["number"] * job.pairing.matchups + matchup,
         "block": blocks,
         "matchup": matchup,
         **{name: hands[name] for name in ("deal", "button", "pot")},
@@ -72,11 +72,11 @@ def _frame(
     if piece.scores:
         scores = np.frombuffer(piece.scores, np.int64)
         columns["scores"] = pl.Series(scores.reshape(-1, sizes[0], sizes[0]))
-    if job.rules:
+    if job.info.format.carries_stacks:
         columns |= {f"{name}s": _lists(seats[name], sizes) for name in ("player", "chair")}
         columns["big_blind"] = hands["big_blind"].replace(-1, None)
-    if job.info.entrants:
-        columns["event"] = hands["number"] // job.hand_numbers
+    if job.info.format.has_events:
+        columns["event"] = hands["number"] // job.hand_numbers_each
         columns |= {"level": hands["level"] + 1, "table": hands["table"]}
     return in_schema(pl.DataFrame(columns))
 

@@ -60,9 +60,11 @@ class _Repairer:
 
     def saved_rows(self) -> Iterator[Results]:
         job = self._job
-        each = -(-job.recorded.stop // job.format.matchups // job.hand_numbers)  # Of a matchup.
+        each = -(
+            -job.recorded.stop // job.pairing.matchups // job.hand_numbers_each
+        )  # Of a matchup.
         end = min(
-            self._gaps[-1].rows.stop, (job.blocks.holding(each - 1) + 1) * job.format.matchups
+            self._gaps[-1].rows.stop, (job.blocks.holding(each - 1) + 1) * job.pairing.matchups
         )
         starts, stops = np.array([(gap.rows.start, gap.rows.stop) for gap in self._gaps]).T
         for batch in read_ledger(self._hands.run):
@@ -96,7 +98,7 @@ class _Repairer:
             gap.is_short |= row in gap.rows
 
     def _write(self, hands: pl.DataFrame) -> None:
-        rows = row_numbers(hands, self._job.format.matchups)
+        rows = row_numbers(hands, self._job.pairing.matchups)
         for gap in self._gaps[self._done :]:
             low, high = (_count_before(at, rows, self._position) for at in (gap.start, gap.stop))
             if low < high:
@@ -121,7 +123,7 @@ def repair_hands(
         elif gaps and gaps[-1].stop == file.start:
             gaps[-1].stop = stop
         else:
-            writer = HandWriter(hands.run, job.format.matchups, file.start)
+            writer = HandWriter(hands.run, job.pairing.matchups, file.start)
             gaps.append(_Gap(file.start, stop, writer))
     if not gaps:
         return

@@ -34,7 +34,7 @@ def add_excused(prior: PriorIncidents, batch: Results) -> None:
 
 def numbers_of(job: Job, batch: Results) -> NDArray[np.int64]:
     """Of its rows."""
-    numbers: NDArray[np.int64] = batch.rows["block"] * job.format.matchups + batch.rows["matchup"]
+    numbers: NDArray[np.int64] = batch.rows["block"] * job.pairing.matchups + batch.rows["matchup"]
     return numbers
 
 

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from tournament.execute.same_bots import prove_same_bots
 from tournament.execute.scheduler import Scheduler
 from tournament.planning.plan import Plan, saved_plan
 from tournament.records.rows import last_of
+from tournament.records.run_info import Rulings
 from tournament.store.checksums import changed_input, has_checksums, restore_checksums
 from tournament.store.clearing import tidy
 from tournament.store.folder import save_config
@@ -48,7 +49,7 @@ def _is_of_later_format(folder: Path) -> bool:
 
 def with_run_info(manifest: Manifest, plan: Plan) -> Manifest:
     """With all that follows from the config taken from there. It lacks the skipped entries."""
-    return replace(replace(manifest, **asdict(plan.job.info)), skipped=manifest.skipped)
+    return replace(replace(manifest, **vars(plan.job.info)), skipped=manifest.skipped)
 
 
 def _repaired_manifest(folder: Path, saved: Manifest | None, plan: Plan) -> Manifest:
@@ -57,6 +58,7 @@ def _repaired_manifest(folder: Path, saved: Manifest | None, plan: Plan) -> Mani
         return fresh
     if not is_intact(folder, saved):
         saved = replace(saved, play_seconds=0.0, versions=fresh.versions)
+    saved = replace(saved, rulings=Rulings())  # They are made again from the ledger.
     return replace(with_run_info(saved, plan), format_version=FORMAT_VERSION, status="running")
 
 
@@ -89,12 +91,12 @@ def _check_inputs(folder: Path) -> None:
 def _check_shorter(folder: Path, plan: Plan, was: int, now: int) -> None:
     """A run may be cut down, but never to less than it has played."""
     least = was
-    if plan.job.info.format != "race":
+    if not plan.job.info.format.rulings_follow_length:
         paths = segments(folder).values()
         blocks = last_of(read_segment(max(paths)).rows)[0] + 1 if paths else 0
-        least = min(replace(plan.job.blocks, hands=2 * MAX_HANDS).start(blocks), was)
+        least = min(replace(plan.job.blocks, length=2 * MAX_HANDS).start(blocks), was)
     if now < least:
-        each = " for each matchup" * (not plan.job.info.entrants)
+        each = "" if plan.job.info.format.has_events else " for each matchup"
         raise InputError(
             f"{plan.job.info.length_key} must be at least {least:,}, the run's length so far: it "
             f"is the new total{each}."
@@ -145,7 +147,7 @@ def reopened(
             restore_checksums(folder)
         elif plan.job.user_bots and (longer or _has_work(folder, plan, manifest)):
             prove_same_bots(plan, folder, list(plan.job.user_bots), pools, listener.note)
-        if longer and manifest.format == "race":  # Its rulings follow from its length.
+        if longer and manifest.format.rulings_follow_length:
             manifest.earlier_rulings = None
         manifest.write(folder)
         if longer:

@@ -133,7 +133,7 @@ def _play(
         return None if end is None else end - ledger.rows
 
     def show_progress() -> None:
-        listener.progress(ledger.length, ledger.length + scheduler.hands_ahead, job.info.counts)
+        listener.progress(ledger.length, ledger.length + scheduler.length_ahead, job.info.counts)
 
     if next(scheduler.requests(rows_left()), None) is None:
         return
@@ -146,7 +146,7 @@ def _play(
             out, invalidations = len(scheduler.disqualified), scheduler.invalidations
             requests = scheduler.requests(rows_left())
             with closing(
-                play(job, pool, requests, scheduler.hands_ahead, {}, scheduler.wanted, audits)
+                play(job, pool, requests, scheduler.length_ahead, {}, scheduler.wanted, audits)
             ) as results:
                 while not pool.workers:
                     pool.collect()

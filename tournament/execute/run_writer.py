@@ -7,6 +7,7 @@ from tournament.errors import RunError
 from tournament.execute.recording import recorded_frames
 from tournament.execute.scheduler import Scheduler
 from tournament.records.rows import LedgerTotals, Results
+from tournament.records.run_info import Rulings
 from tournament.store.hand_writer import RecordedHands
 from tournament.store.ledger import LedgerWriter, read_sealed_segment, segments, write_segment
 from tournament.store.manifest import Manifest
@@ -19,7 +20,7 @@ class RunWriter:
         self._job, self.folder, self.manifest = job, folder, manifest
         self.scheduler = Scheduler(job, manifest.earlier_rulings)
         self.ledger = LedgerWriter(folder)
-        self.hands = RecordedHands(folder, job.format.matchups)
+        self.hands = RecordedHands(folder, job.pairing.matchups)
         self._is_in_gap = False
         self._has_played = False
 
@@ -70,14 +71,13 @@ class RunWriter:
     def align_hands(self) -> None:
         """Make the recorded hands end where the ledger does."""
         block, matchup = self.ledger.totals.last
-        self.hands.end_at(block * self._job.format.matchups + matchup + 1)
+        self.hands.end_at(block * self._job.pairing.matchups + matchup + 1)
 
     def _check_void(self, rest: Results) -> None:
         """Saved rows may go only if a longer run has outgrown them, or a gap played otherwise."""
         row, due = rest.rows[0], next(self.scheduler.requests(1), None)
         is_short = due is not None and due["block"] == row["block"] and due["hands"] > row["hands"]
-        is_race = self._job.info.format == "race"  # A longer one lets its candidates play longer.
-        if not (is_short or is_race or self._has_played):
+        if not (is_short or self._job.info.format.rulings_follow_length or self._has_played):
             raise RunError(f"block {row['block']} of the ledger does not follow from config.yaml.")
 
     def add(self, played: Played) -> None:
@@ -101,8 +101,4 @@ class RunWriter:
 def record_progress(manifest: Manifest, totals: LedgerTotals, scheduler: Scheduler) -> None:
     manifest.digest = totals.digest
     manifest.hands_played, manifest.decisions = totals.hands, totals.decisions
-    if stopper := scheduler.stopper:
-        manifest.winner = stopper.winner
-        manifest.confirmed_from = stopper.confirmed_from
-        manifest.cut = stopper.cut
-        manifest.unanswered = int(stopper.playing.sum()) if manifest.stops_early else 0
+    manifest.rulings = scheduler.stopper.rulings if scheduler.stopper else Rulings()

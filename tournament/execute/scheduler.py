@@ -9,6 +9,7 @@ import numpy as np
 
 from tournament.execute.disqualifying import Disqualifier
 from tournament.execute.earlier_rulings import RulingsReader
+from tournament.formats.registry import format_of
 from tournament.records.incidents import Incident
 from tournament.records.rows import (
     BlockRequests,
@@ -19,9 +20,8 @@ from tournament.records.rows import (
     request_type,
     requests_of,
 )
-from tournament.stats.race import Race
 from tournament.stats.rates import Counts, Flags
-from tournament.stats.stopping import CandidateStopper, MatchupStopper, Stopper
+from tournament.stats.stopping import Stopper
 from tournament.store.manifest import EarlierRulings
 from tournament.worker.job import Job
 
@@ -29,13 +29,7 @@ _ROWS_AT_A_TIME = 4096
 
 
 def _stopper(job: Job, first_block: int) -> Stopper | None:
-    if job.info.format == "race":
-        return Race(job.info, first_block, job.blocks)
-    if not job.info.stops_early:
-        return None
-    if job.info.field_size:
-        return CandidateStopper(job.info, first_block)
-    return MatchupStopper(job.info, first_block, job.places)
+    return format_of(job.info).stopper(job.info, job.blocks, job.places, first_block)
 
 
 class Scheduler:
@@ -53,27 +47,30 @@ class Scheduler:
         self.disqualified: list[Incident] = []
         self.invalidations = 0  # How often the requests that were given out have become void.
         self.earlier = earlier
-        self._reader = RulingsReader(earlier, job.format.matchups) if earlier else None
+        self._reader = RulingsReader(earlier, job.pairing.matchups) if earlier else None
 
     @property
-    def hands_ahead(self) -> int:
-        """If no more matchups stop. Those that are passed over for a disqualification count."""
-        blocks, matchups = self._job.blocks, self._job.format.matchups
+    def length_ahead(self) -> int:
+        """The hands or events that are left, if no more matchups stop.
+
+        Those that will be passed over for a disqualification are counted too.
+        """
+        blocks, matchups = self._job.blocks, self._job.pairing.matchups
         block, matchup = divmod(self.next_row, matchups)
         playing, done = matchups, matchup
         if self.stopper:
             playing, done = self.stopper.playing.sum(), self.stopper.playing[:matchup].sum()
         start, end = blocks.start(block), blocks.start(block + 1)
-        return (blocks.hands - start) * int(playing) - (end - start) * int(done)
+        return (blocks.length - start) * int(playing) - (end - start) * int(done)
 
     def requests(
         self, most: int | None = None, below: int | None = None
     ) -> Iterator[BlockRequests]:
         """The rows to come as things stand, up to the block `below`."""
-        job, matchups = self._job, self._job.format.matchups
+        job, matchups = self._job, self._job.pairing.matchups
         most = job.rows if most is None else most
         first, end = self.next_row, min(below or job.blocks.count, job.blocks.count)
-        while most > 0 and first < end * matchups and job.format.can_go_on(self._left):
+        while most > 0 and first < end * matchups and job.pairing.can_go_on(self._left):
             playing = np.flatnonzero(self.stopper.playing) if self.stopper else np.arange(matchups)
             if not len(playing):
                 return
@@ -89,9 +86,9 @@ class Scheduler:
         job = self._job
         if not len(rows):
             return np.empty(0, request_type(job.places))
-        rows, lineups = job.format.lineups_among(rows, self._left)
+        rows, lineups = job.pairing.lineups_among(rows, self._left)
         requests = np.empty(len(rows), request_type(job.places))
-        requests["block"], requests["matchup"] = np.divmod(rows, job.format.matchups)
+        requests["block"], requests["matchup"] = np.divmod(rows, job.pairing.matchups)
         requests["hands"], requests["bots"] = job.blocks.sizes(requests["block"]), lineups
         return requests
 
@@ -108,14 +105,14 @@ class Scheduler:
         faults = defaultdict(list)
         for incident in batch.incidents:
             faults[incident.row].append(incident)
-        numbers = rows["block"] * self._job.format.matchups + rows["matchup"]
+        numbers = rows["block"] * self._job.pairing.matchups + rows["matchup"]
         is_taken = np.zeros(len(rows), bool)
         incidents: list[Incident] = []
         start = 0
         while start < len(rows) and self.invalidations == invalidations:
             taken = np.arange(start, len(rows))
             if self.stopper:
-                look = self.stopper.next_look * self._job.format.matchups
+                look = self.stopper.next_look * self._job.pairing.matchups
                 taken = taken[: max(1, numbers.searchsorted(look) - start)]
             start += len(taken)
             if self.stopper and not self._reader:
@@ -123,7 +120,7 @@ class Scheduler:
             rulings: list[Incident] = []
             counted = 0
             for end, index in enumerate(taken if faults else (), 1):
-                row = divmod(int(numbers[index]), self._job.format.matchups)
+                row = divmod(int(numbers[index]), self._job.pairing.matchups)
                 if row in faults:
                     self._disqualifier.add_hands(rows, taken[counted:end])
                     counted = end
@@ -162,10 +159,10 @@ class Scheduler:
         if reader is None or stopper is None or self.earlier is None:
             return
         self.earlier = replace(self.earlier, rows=reader.rows)
-        self._overrule(reader, (self.next_row - 1) // self._job.format.matchups)
+        self._overrule(reader, (self.next_row - 1) // self._job.pairing.matchups)
         if (picked := stopper.confirmed_from) is not None:
             self._look_through(reader, picked)
-            self.next_row = max(self.next_row, picked * self._job.format.matchups)
+            self.next_row = max(self.next_row, picked * self._job.pairing.matchups)
         if next(self.requests(1, stopper.next_look), None) is None:
             self._look_through(reader, stopper.next_look)
         if reader.is_over:
@@ -178,13 +175,13 @@ class Scheduler:
             coming = list(self.requests(len(saved), stopper.next_look if stopper else None))
             return joined(coming) if coming else requests_of(saved[:0])
         # Any matchup may have stopped, so the rows need only be in order.
-        saved = saved[: reader.rows_left if job.format.can_go_on(self._left) else 0]
-        numbers = saved["block"] * job.format.matchups + saved["matchup"]
+        saved = saved[: reader.rows_left if job.pairing.can_go_on(self._left) else 0]
+        numbers = saved["block"] * job.pairing.matchups + saved["matchup"]
         is_in_order = (np.diff(numbers, prepend=self.next_row - 1) > 0) & (numbers < job.rows)
         numbers = numbers[np.logical_and.accumulate(is_in_order)]
         if len(numbers):
             self._look_through(reader, int(saved["block"][0]))
-        return self._requests_for(numbers[numbers < stopper.next_look * job.format.matchups])
+        return self._requests_for(numbers[numbers < stopper.next_look * job.pairing.matchups])
 
     def _look_through(self, reader: RulingsReader, last: int) -> None:
         """Let the stopper take in the evidence before block `last`, but decide nothing."""
@@ -196,7 +193,7 @@ class Scheduler:
     def _overrule(self, reader: RulingsReader, next_block: int) -> None:
         assert self.stopper is not None
         reader.overrule(self.stopper, next_block)
-        if self.disqualified and self._job.format.can_go_on(self._left):
+        if self.disqualified and self._job.pairing.can_go_on(self._left):
             self._keep_to_those_left()
 
     def _move_on(self, rows: Rows, rulings: list[Incident]) -> None:
@@ -213,7 +210,7 @@ class Scheduler:
                 return
             before = stopper.playing.copy()
             stopper.look()
-            is_over = not stopper.playing.any() or not self._job.format.can_go_on(self._left)
+            is_over = not stopper.playing.any() or not self._job.pairing.can_go_on(self._left)
             if is_over or (stopper.playing & ~before).any():
                 # A matchup that plays again does so from the next block.
                 self.next_row = max(self.next_row, (last_of(rows)[0] + 1) * len(before))
@@ -222,14 +219,14 @@ class Scheduler:
                 return
 
     def _disqualify(self, rulings: list[Incident]) -> None:
-        lineups, info = self._job.format, self._job.info
+        lineups, info = self._job.pairing, self._job.info
         out = [info.bots.index(ruling.bot) for ruling in rulings]
         self.disqualified += rulings
         self.invalidations += 1
         self._left = np.setdiff1d(self._left, out)
         if self.stopper is None or not lineups.can_go_on(self._left):
             return
-        if lineups.reseats(self._left) and (not info.field_size or max(out) >= info.candidates):
+        if lineups.reseats(self._left, out):
             self.stopper = _stopper(self._job, rulings[0].block)  # No row so far counts.
             if self._reader:
                 self._reader.reseat()
@@ -237,5 +234,5 @@ class Scheduler:
 
     def _keep_to_those_left(self) -> None:
         assert self.stopper is not None
-        lineups = self._job.format
+        lineups = self._job.pairing
         self.stopper.keep_to(lineups.lineups_among(np.arange(lineups.matchups), self._left)[0])

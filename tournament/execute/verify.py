@@ -120,7 +120,7 @@ def verify(check: Verification, pools: Pools, listener: Listener) -> None:
 
 def _saved_hands(check: Verification, paths: list[Path]) -> Iterator[tuple[Path, pl.DataFrame]]:
     """Those of the rows that are played again."""
-    matchups, (block, matchup) = check.plan.job.format.matchups, check.totals.last
+    matchups, (block, matchup) = check.plan.job.pairing.matchups, check.totals.last
     for path in paths:
         keys = read_frame(path, ["block", "matchup"])
         is_wanted = np.ones(len(keys), bool)

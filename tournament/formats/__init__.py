@@ -1,1 +1,1 @@
-"""Blocks, line-ups, and the rows that hold their results."""
+"""The formats: what one is (base.py), its parts, a file for each, and the list of them all."""

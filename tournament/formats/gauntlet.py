@@ -1,33 +1,38 @@
-"""The line-ups of a gauntlet or a race."""
+"""A gauntlet: each candidate meets the same field on the same deals."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tournament.formats.round_robin import Integers, Lineups, RoundRobin
+from tournament.formats.base import Format
+from tournament.formats.pairing import Integers, Lineups, Pairing
+from tournament.formats.round_robin import AllTables
+from tournament.records.blocks import Blocks
+from tournament.records.run_info import FormatFacts, RunInfo
+from tournament.records.words import counted
+from tournament.stats.stopping import CandidateStopper, Stopper
 
 
 @dataclass(frozen=True)
-class Gauntlet:
+class AgainstField(Pairing):
     """Each candidate in turn joins every table of the field. The candidates are the first bots."""
 
     candidates: int
-    field: RoundRobin  # Of the other bots, for one seat less.
+    field: AllTables  # Of the other bots, for one seat less.
 
     @property
     def possible(self) -> int:
         return self.candidates * self.field.possible
 
     @property
-    def is_sampled(self) -> bool:
-        return self.field.is_sampled
-
-    @property
     def matchups(self) -> int:
         return self.candidates * self.field.matchups
 
-    def reseats(self, left: Integers) -> bool:
-        return self.field.reseats(self._field_of(left))
+    def lineups(self, rows: Integers) -> Lineups:
+        return self.lineups_among(rows, np.arange(self.candidates + self.field.bots))[1]
+
+    def reseats(self, left: Integers, out: list[int]) -> bool:
+        return max(out) >= self.candidates and self.field.reseats(self._field_of(left), out)
 
     def can_go_on(self, left: Integers) -> bool:
         return 0 < len(self._field_of(left)) < len(left)
@@ -43,3 +48,22 @@ class Gauntlet:
 
     def _field_of(self, left: Integers) -> Integers:
         return left[left >= self.candidates] - self.candidates
+
+
+class Gauntlet(Format):
+    """Each candidate meets the same field on the same deals, and is set against a baseline."""
+
+    name = "gauntlet"
+
+    @property
+    def facts(self) -> FormatFacts:
+        return replace(super().facts, has_field=True)
+
+    def stopper(
+        self, info: RunInfo, blocks: Blocks, places: int, first_block: int
+    ) -> Stopper | None:
+        return CandidateStopper(info, first_block) if info.stops_early else None
+
+    def players(self, info: RunInfo) -> str:
+        candidates = counted(info.candidates, "candidate")
+        return f"{self.title} of {candidates} against a field of {info.field_size}"

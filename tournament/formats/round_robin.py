@@ -1,4 +1,4 @@
-"""The line-ups of a round robin."""
+"""A round robin: every line-up of the bots plays the same deals."""
 
 import hashlib
 import math
@@ -7,17 +7,19 @@ from functools import cached_property
 from itertools import combinations
 
 import numpy as np
-from numpy.typing import NDArray
 
-Integers = NDArray[np.int64]
-Lineups = NDArray[np.int64]  # A row for each, of bots by index, one for each seat.
+from tournament.formats.base import Format
+from tournament.formats.pairing import Integers, Lineups, Pairing
 
 DEFAULT_MATCHUPS = 100
 
 
 @dataclass(frozen=True)
-class RoundRobin:
-    """With fewer bots than seats all repeat evenly, and line-ups differ in who has the rest."""
+class AllTables(Pairing):
+    """Every way to fill a table with the bots, or a balanced sample if those are too many.
+
+    With fewer bots than seats all repeat evenly, and line-ups differ in who has the other seats.
+    """
 
     bots: int
     seats: int
@@ -28,18 +30,13 @@ class RoundRobin:
     def possible(self) -> int:
         return math.comb(self.bots, self.seats % self.bots)
 
-    @property
-    def is_sampled(self) -> bool:
-        return self.possible > max(self.max_matchups, self._cycle)
-
     @cached_property
     def matchups(self) -> int:
-        if not self.is_sampled:
+        if self.possible <= max(self.max_matchups, self._cycle):
             return self.possible
         return max(1, self.max_matchups // self._cycle) * self._cycle
 
     def lineups(self, rows: Integers) -> Lineups:
-        """Rows are numbered block * matchups + matchup, and must be in order."""
         blocks, matchups = np.divmod(rows, self.matchups)
         if self.is_sampled:
             drawn, index = np.unique(blocks, return_inverse=True)
@@ -49,21 +46,18 @@ class RoundRobin:
         everyone = np.tile(np.arange(self.bots), (len(rows), self.seats // self.bots))
         return np.hstack([everyone, chosen])
 
-    def reseats(self, left: Integers) -> bool:
-        """Whether dropping line-ups would leave few or none, once only the bots `left` remain."""
+    def reseats(self, left: Integers, out: list[int]) -> bool:
+        """They do if dropping line-ups would leave few or none."""
         return len(left) < self.bots and (len(left) < self.seats or self.is_sampled)
 
     def can_go_on(self, left: Integers) -> bool:
         return len(left) >= min(self.bots, 2)
 
     def lineups_among(self, rows: Integers, left: Integers) -> tuple[Integers, Lineups]:
-        """The rows that are played once only the bots `left` remain, and their line-ups."""
         if len(left) == self.bots:
             return rows, self.lineups(rows)
-        if not self.reseats(left):
-            lineups = self.lineups(rows)
-            is_played = np.isin(lineups, left).all(axis=1)
-            return rows[is_played], lineups[is_played]
+        if not self.reseats(left, []):
+            return super().lineups_among(rows, left)
         return rows, left[replace(self, bots=len(left)).lineups(rows)]
 
     @property
@@ -92,3 +86,9 @@ class RoundRobin:
 def default_max_matchups(bots: int, seats: int) -> int:
     """Saved configs leave this out heads-up, and in format 3 always."""
     return max(1, math.comb(bots, 2)) if seats == 2 else max(DEFAULT_MATCHUPS, bots)
+
+
+class RoundRobin(Format):
+    """Every line-up of the bots plays the same deals."""
+
+    name = "round_robin"

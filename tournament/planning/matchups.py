@@ -4,9 +4,11 @@ from engine_ext.bindings.spec import BUY_IN, EventRules, RingRules, Structure
 from tournament.bots.roster import Entrant
 from tournament.config.schema import MAX_MATCHUPS, RunConfig
 from tournament.errors import InputError, unknown
-from tournament.formats.events import Events
-from tournament.formats.gauntlet import Gauntlet
-from tournament.formats.round_robin import DEFAULT_MATCHUPS, RoundRobin, default_max_matchups
+from tournament.formats.events import EventLineups
+from tournament.formats.gauntlet import AgainstField
+from tournament.formats.pairing import Pairing
+from tournament.formats.registry import FORMATS
+from tournament.formats.round_robin import DEFAULT_MATCHUPS, AllTables, default_max_matchups
 from tournament.games.structure import entrants_of
 from tournament.records.blocks import Blocks
 from tournament.records.run_info import RunInfo
@@ -14,28 +16,28 @@ from tournament.stats.race import FEWEST_RACE_BLOCKS
 from tournament.stats.risk import presumed_risk
 
 
-def line_up(config: RunConfig, entrants: list[Entrant], key: int) -> RoundRobin | Gauntlet | Events:
+def line_up(config: RunConfig, entrants: list[Entrant], key: int) -> Pairing:
     assert config.seats is not None
     field = sum(entrant.key == "field" for entrant in entrants)
     candidates, most = len(entrants) - field, config.format.max_matchups
     if config.format.has_events:
-        return Events(candidates, min(candidates, entrants_of(config)), key)
+        return EventLineups(candidates, min(candidates, entrants_of(config)), key)
     if not field:
         most = most or default_max_matchups(candidates, config.seats)
         if config.seats > 2:  # Heads-up there is no limit: all pairs play.
             config.format.max_matchups = most
-        return RoundRobin(candidates, config.seats, most, key)
+        return AllTables(candidates, config.seats, most, key)
     config.format.max_matchups = most or max(DEFAULT_MATCHUPS, field)
-    tables = RoundRobin(field, config.seats - 1, config.format.max_matchups, key)
+    tables = AllTables(field, config.seats - 1, config.format.max_matchups, key)
     if candidates * tables.matchups > MAX_MATCHUPS:
         raise InputError(f"a run takes {MAX_MATCHUPS:,} matchups. Lower format.max_matchups.")
-    return Gauntlet(candidates, tables)
+    return AgainstField(candidates, tables)
 
 
 def run_info_of(
     config: RunConfig,
     entrants: list[Entrant],
-    lineups: RoundRobin | Gauntlet | Events,
+    lineups: Pairing,
     blocks: Blocks,
     structure: Structure,
     rules: RingRules | EventRules | None,
@@ -52,9 +54,9 @@ def run_info_of(
         matchups=lineups.matchups,
         unit="big blinds" if has_blinds else "small bets" if stakes.small_bet else "points",
         unit_chips=stakes.small_bet or 1,
-        format=config.format.name,
+        format=FORMATS[config.format.name].facts,
         field_size=len(entrants) - len(candidates),
-        match_hands=blocks.match_hands,
+        match_size=blocks.match_size,
         luck=bool(config.luck),
         baseline=config.baseline if len(candidates) > 1 else None,
         precision=config.stop.precision,
@@ -77,9 +79,7 @@ def run_info_of(
     return info
 
 
-def _check_run_info(
-    config: RunConfig, info: RunInfo, lineups: RoundRobin | Gauntlet | Events, blocks: Blocks
-) -> None:
+def _check_run_info(config: RunConfig, info: RunInfo, lineups: Pairing, blocks: Blocks) -> None:
     if info.entrants and info.stops_early and lineups.is_sampled:
         raise InputError(
             f"stop needs every bot in every event, and {info.entrants} entrants leave some "
@@ -87,15 +87,15 @@ def _check_run_info(
         )
     if config.fail_if_worse and info.baseline is None:
         raise InputError("fail_if_worse needs a baseline, and another bot to set against it.")
-    if info.stops_early and isinstance(lineups, RoundRobin) and lineups.is_sampled:
+    if info.stops_early and isinstance(lineups, AllTables) and lineups.is_sampled:
         raise InputError(
             f"stop needs matchups that keep their line-ups, and these are sampled from "
             f"{lineups.possible:,}. Raise format.max_matchups to that, or use format=gauntlet."
         )
-    if info.format == "race" and info.candidates < 2:
+    if info.format.drops_bots and info.candidates < 2:
         raise InputError("a race needs two or more bots. Add some, or give the bot a grid.")
-    if info.format == "race" and blocks.count < FEWEST_RACE_BLOCKS:
+    if info.format.drops_bots and blocks.count < FEWEST_RACE_BLOCKS:
         raise InputError(
             f"a race needs {FEWEST_RACE_BLOCKS} blocks. Raise hands to "
-            f"{FEWEST_RACE_BLOCKS * blocks.match_hands:,} or more, or lower match_length."
+            f"{FEWEST_RACE_BLOCKS * blocks.match_size:,} or more, or lower match_length."
         )

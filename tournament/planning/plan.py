@@ -94,7 +94,7 @@ def make_plan(file: Path | None, overrides: Mapping[str, Any], seed: int | None 
         ),
         rules=rules,
         bots=bots,
-        format=lineups,
+        pairing=lineups,
         info=run_info_of(config, entrants, lineups, blocks, structure, rules),
         blocks=blocks,
         recorded=range({"none": 0, "sample": sample_size(rules), "all": UNLIMITED}[config.record]),

@@ -77,8 +77,8 @@ def check_size(job: Job) -> None:
             f"{key} may be {MAX_STACK_IN_BETS:,} minimum bets at most, and {deepest:,} is more. "
             "Lower it, or raise the blinds."
         )
-    if chips * job.hands >= 2**63:
+    if chips * job.length >= 2**63:
         raise InputError(
-            f"{job.hands:,} hands with stacks of {deepest:,} could overflow a 64-bit count of "
+            f"{job.length:,} hands with stacks of {deepest:,} could overflow a 64-bit count of "
             "chips. Lower hands, or divide stack and the stakes by a common factor."
         )

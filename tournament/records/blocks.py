@@ -1,4 +1,4 @@
-"""Cutting a matchup's hands into blocks of whole matches."""
+"""Cutting a matchup into blocks of whole matches."""
 
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
@@ -13,35 +13,37 @@ HANDS_AN_ENTRANT = 12  # About what an event takes, for sizing its blocks and ta
 
 @dataclass(frozen=True)
 class Blocks:
-    """A block's size depends on its index alone, so a longer run starts as a shorter one does."""
+    """How each matchup is cut up. Lengths and sizes are in hands, or in events if the run has any.
 
-    hands: int  # In a matchup. Where there are events, all here counts those in place of hands.
-    match_hands: int  # In a match, all seatings counted.
+    A block's size depends on its index alone, so a longer run starts as a shorter one does.
+    """
+
+    length: int  # Of a matchup.
+    match_size: int  # With all its seatings counted.
     max_block: int  # In matches.
 
     def start(self, block: int) -> int:
-        """The number of the block's first hand."""
+        """The number of the block's first hand or event."""
         matches, size = 0, 1
         while block >= BLOCKS_PER_SIZE and size < self.max_block:
             matches += BLOCKS_PER_SIZE * size
             block -= BLOCKS_PER_SIZE
             size = min(2 * size, self.max_block)
-        return min((matches + block * size) * self.match_hands, self.hands)
+        return min((matches + block * size) * self.match_size, self.length)
 
-    def holding(self, hand: int) -> int:
-        """The last block that starts at or before this hand of a matchup."""
-        return bisect_right(range(self.count), hand, key=self.start) - 1
+    def holding(self, number: int) -> int:
+        """The last block that starts at or before this hand or event of a matchup."""
+        return bisect_right(range(self.count), number, key=self.start) - 1
 
     def sizes(self, blocks: NDArray[np.int64]) -> NDArray[np.int64]:
-        """How many hands each has."""
         doublings = np.minimum(blocks // BLOCKS_PER_SIZE, self.max_block.bit_length())
-        sizes: NDArray[np.int64] = np.minimum(1 << doublings, self.max_block) * self.match_hands
-        sizes[blocks == self.count - 1] = self.hands - self.start(self.count - 1)
+        sizes: NDArray[np.int64] = np.minimum(1 << doublings, self.max_block) * self.match_size
+        sizes[blocks == self.count - 1] = self.length - self.start(self.count - 1)
         return sizes
 
     @cached_property
     def count(self) -> int:
-        return bisect_left(range(self.hands), self.hands, key=self.start)
+        return bisect_left(range(self.length), self.length, key=self.start)
 
 
 def default_max_block(match_hands: int, all_native: bool) -> int:

@@ -1,32 +1,53 @@
-"""What the statistics must know of a run besides its rows."""
+"""What a run was asked to play, and what its stopper made of it."""
 
 from dataclasses import dataclass, field
 from typing import Any
 
 
+@dataclass(frozen=True, kw_only=True)
+class FormatFacts:
+    """What the rest of the pipeline may ask about a format. None of it is saved but the name."""
+
+    name: str = "round_robin"
+    has_field: bool = False  # Each candidate sits first in its line-ups, and only it is rated.
+    drops_bots: bool = False  # Matchups end for what they show, even with no `stop` key.
+    rulings_follow_length: bool = False  # A longer run may not start as a shorter one did.
+    carries_stacks: bool = False  # From one hand to the next.
+    has_cashier: bool = False  # Players buy in, cash out and pay rake.
+    players_sit_out: bool = False  # So a bot may be dealt few hands, or none.
+    has_events: bool = False  # The run's length, its blocks and its matches are counted in events.
+    rates_prizes: bool = False  # A rate is of prizes for each entry, and not of chips a hand.
+
+
+@dataclass(frozen=True)
+class Rulings:
+    """What a run's stopper has decided so far."""
+
+    winner: str | None = None
+    confirmed_from: int | None = None  # The first block that the winner played after its pick.
+    cut: int = 0  # Candidates that were dropped for lack of hands.
+    unanswered: int = 0  # Matchups that have not met the stopping rule.
+
+
 @dataclass(kw_only=True)
 class RunInfo:
+    """What the statistics and the reports must know of a run's plan. Play changes none of it."""
+
     bots: list[str]  # In the order that the ledger numbers them.
     matchups: int
     unit: str
     unit_chips: int
-    # A manifest of format 1 has none of the rest.
-    format: str = "round_robin"
+    format: FormatFacts = field(default_factory=FormatFacts)
     field_size: int = 0  # The field is the last of the bots.
-    match_hands: int = 1
+    match_size: int = 1  # In hands or events, with all seatings counted.
     luck: bool = False
     baseline: str | None = None
     precision: float | None = None
     decided: bool = False
     margin: float = 0.0
     grids: dict[str, dict[str, dict[str, Any]]] = field(default_factory=dict)  # By entry, by bot.
-    winner: str | None = None  # Of a race.
-    confirmed_from: int | None = None  # The first of the winner's fresh blocks.
-    cut: int = 0  # Candidates that were dropped for lack of hands.
-    unanswered: int = 0  # Matchups that have not met the stopping rule.
-    # Nor has one of format 2 any of these.
     games: list[str] = field(default_factory=list)  # Of a mix.
-    entrants: int = 0  # In each event. A rate is then of prizes, for each entry.
+    entrants: int = 0  # In each event.
     seats: int = 0  # At a full table.
     presumed_risk: int = 0  # The chips that a hand is taken to risk until its bets are known.
     prizes: list[float] = field(default_factory=list)  # In buy-ins, by place.
@@ -41,7 +62,7 @@ class RunInfo:
     @property
     def rivals(self) -> int:
         """The most seats of a table that are not a bot's own."""
-        own = 1 if self.field_size else max(self.seats // len(self.bots), 1)
+        own = 1 if self.format.has_field else max(self.seats // len(self.bots), 1)
         return max(self.seats - own, 1)
 
     @property
@@ -51,7 +72,7 @@ class RunInfo:
     @property
     def is_watched(self) -> bool:
         """Whether a matchup may end before its ceiling for what it shows."""
-        return self.stops_early or self.format == "race"
+        return self.stops_early or self.format.drops_bots
 
     @property
     def scale(self) -> float:
@@ -60,7 +81,7 @@ class RunInfo:
 
     @property
     def rate_unit(self) -> str:
-        if self.entrants:
+        if self.format.rates_prizes:
             return "ROI %"
         return {"big blinds": "bb", "small bets": "sb"}.get(self.unit, self.unit) + "/100"
 
@@ -71,11 +92,16 @@ class RunInfo:
     @property
     def counts(self) -> str:
         """What the run's length is given in."""
-        return "events" if self.entrants else "hands"
+        return "events" if self.format.has_events else "hands"
+
+    @property
+    def rated_over(self) -> str:
+        """What a rate is the mean over."""
+        return "entries" if self.format.rates_prizes else "hands"
 
     @property
     def length_key(self) -> str:
-        return "format.events" if self.entrants else "hands"
+        return "format.events" if self.format.has_events else "hands"
 
     @property
     def baseline_index(self) -> int | None:

@@ -3,24 +3,12 @@
 import math
 from typing import Any
 
+from tournament.formats.registry import format_of
 from tournament.records.run_info import RunInfo
 from tournament.stats.tables.standings import Summary
 
 Row = dict[str, Any]
 
-# The standings' columns after the interval: by title, the table's column and its form.
-_USUAL_COUNTS = {"hands": ("hands", ","), "chips": ("chips", "+,")}
-_EVENT_COUNTS = {
-    "entries": ("entries", ","),
-    "in the money": ("in_the_money", ".1%"),
-    "wins": ("wins", ","),
-    "mean place": ("mean_place", ",.1f"),
-}
-_COUNTS = {
-    "ring": _USUAL_COUNTS | {"buy-ins": ("buy_ins", ","), "rake": ("rake", ",")},
-    "sit_and_go": _EVENT_COUNTS,
-    "multi_table": _EVENT_COUNTS,
-}
 _MEANINGS = {
     "could be": "the ranks that the hands do not rule out.",
     "run-off": "the rank if the worst bot and its results are dropped, again and again.",
@@ -55,12 +43,13 @@ def standings_cells(summary: Summary, info: RunInfo) -> list[list[str]]:
         info.rate_unit: [signed(row["rate"]) for row in rows],
         "95% interval": [interval(row, info.counts) for row in rows],
     }
-    for title, (column, form) in _COUNTS.get(info.format, _USUAL_COUNTS).items():
+    for title, (column, form) in format_of(info).stacks.columns.items():
         if column != "rake" or table["rake"].sum():
             cells[title] = [
                 "" if row[column] is None else format(row[column], form) for row in rows
             ]
-    if len(rows) > 2 and info.format != "race" and (table["best_rank"] < table["worst_rank"]).any():
+    is_unsure = (table["best_rank"] < table["worst_rank"]).any()
+    if len(rows) > 2 and summary.ranking.follows_rates and is_unsure:
         cells["could be"] = [rank_range(row) for row in rows]
     if len(rows) > 2 and table["runoff_rank"].is_not_null().any():
         cells["run-off"] = [str(row["runoff_rank"] or "") for row in rows]
@@ -74,15 +63,7 @@ def legend(headings: list[str]) -> list[str]:
 
 
 def comparison_cells(summary: Summary, info: RunInfo) -> list[list[str]]:
-    rows = [
-        [
-            "bot",
-            info.rate_unit,
-            "95% interval",
-            "verdict",
-            "entries" if info.entrants else "hands",
-        ]
-    ]
+    rows = [["bot", info.rate_unit, "95% interval", "verdict", info.rated_over]]
     for row in summary.comparisons.iter_rows(named=True):
         numbers = signed(row["difference"]), interval(row, info.counts)
         rows.append([row["bot"], *numbers, row["verdict"], f"{row['hands']:,}"])
@@ -102,7 +83,8 @@ def game_cells(summary: Summary, info: RunInfo) -> list[list[str]]:
 
 
 def game_title(info: RunInfo) -> str:
-    return f"{'sb/100' if info.entrants else info.rate_unit} in each game, with 95% intervals"
+    unit = "sb/100" if info.format.rates_prizes else info.rate_unit
+    return f"{unit} in each game, with 95% intervals"
 
 
 def finish_cells(summary: Summary) -> list[list[str]]:
@@ -113,6 +95,6 @@ def finish_cells(summary: Summary) -> list[list[str]]:
 
 
 def matchup_title(info: RunInfo, seats: int) -> str:
-    meeting = "in events with" if info.entrants else "at tables with"
+    meeting = "in events with" if info.format.has_events else "at tables with"
     meeting = "against" if (info.entrants or seats) == 2 else meeting
     return f"Each row's {info.rate_unit} {meeting} each column"

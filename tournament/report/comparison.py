@@ -13,10 +13,11 @@ from tournament.bots.entry_files import split_class
 from tournament.bots.files.sources import sha256_of
 from tournament.config.schema import RunConfig
 from tournament.errors import harmless
+from tournament.records.words import counted
 from tournament.report.cells import interval, signed
-from tournament.report.text import columns, counted
+from tournament.report.text import columns
 from tournament.stats.between_runs import Course, on_shared_deals
-from tournament.stats.block_sums import block_sums_of, rated_part
+from tournament.stats.block_sums import block_sums_of
 from tournament.stats.rates import ALPHA, verdicts
 from tournament.store.faults import read_faults
 from tournament.store.ledger import read_ledger
@@ -44,7 +45,7 @@ def _settings(run: Run, other: Run) -> dict[str, str]:
     found: dict[str, str] = {}
     config = dict(upgraded_config(run.config))
     config.pop("settings_as_typed", None)  # The settings themselves show what it changes.
-    if run.manifest["format"] != "ring":
+    if not read_manifest(run.path).format.players_sit_out:
         config.pop("free_first_hands", None)
     for key, value in config.items():
         theirs = other.config.get(key) or {}
@@ -104,9 +105,7 @@ def _course(run: Run, bots: list[str]) -> Course:
     out = read_faults(run.path, manifest).disqualified
     rows = (batch.rows for batch in read_ledger(run.path))
     found = block_sums_of(rows, manifest, out, manifest.status == "complete")
-    return Course(
-        filter(None, (rated_part(block_sums, manifest) for block_sums in found)), manifest, bots
-    )
+    return Course(filter(None, map(manifest.ranking.rated_part, found)), manifest, bots)
 
 
 def _pairs(old: Rated, new: Rated) -> list[tuple[str, str]]:
@@ -149,7 +148,7 @@ def _differences(first: Run, second: Run, pairs: list[tuple[str, str]]) -> Itera
 def _share_deals(first: Run, second: Run) -> bool:
     """Events also draw their seats by the number of bots."""
     both = (read_manifest(run.path) for run in (first, second))
-    draws = {info.entrants and (info.entrants, info.match_hands) for info in both}
+    draws = {(info.entrants, info.match_size) if info.format.has_events else None for info in both}
     return len(draws) == 1 and all(first.config.get(k) == second.config.get(k) for k in _DEAL_KEYS)
 
 

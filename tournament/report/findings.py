@@ -5,9 +5,10 @@ from collections import Counter
 
 import polars as pl
 
+from tournament.formats.registry import format_of
 from tournament.records.incidents import KINDS
 from tournament.records.run_info import RunInfo
-from tournament.report.text import counted
+from tournament.records.words import counted
 from tournament.stats.faults import Faults
 from tournament.stats.rates import FEWEST_BLOCKS
 from tournament.stats.tables.standings import Gap, Summary
@@ -44,7 +45,7 @@ def faults_by_bot(faults: Faults, info: RunInfo) -> list[str]:
         ]
     left = [bot for bot in info.bots[: info.candidates] if bot not in out]
     if out and left:
-        opponents = info.bots[info.candidates :] if info.field_size else left[1:]
+        opponents = info.bots[info.candidates :] if info.format.has_field else left[1:]
         if any(bot not in out for bot in opponents):
             lines.append("No table with a disqualified bot counts toward the others' results.")
         else:
@@ -70,38 +71,17 @@ def _gap_line(gap: Gap, info: RunInfo) -> str:
     pair = f"{gap.ahead} and {gap.behind}"
     if not math.isfinite(gap.margin):
         return f"{pair} cannot be told apart: {_too_few(info)}."
-    unit = "points of ROI" if info.entrants else info.rate_unit
+    unit = "points of ROI" if info.format.rates_prizes else info.rate_unit
     size = f"the gap is {abs(gap.difference):,.1f} {unit}, give or take {gap.margin:,.1f}"
     if abs(gap.difference) + gap.margin < info.margin:
         return f"{pair} are equivalent within stop.margin: {size}."
     return f"{pair} cannot be told apart: {size}."
 
 
-def _race_lines(summary: Summary, info: RunInfo) -> list[str]:
-    best = summary.standings.row(0, named=True)
-    if info.winner != best["bot"] or best["disqualified"]:
-        return ["The race has not picked a winner."]
-    lines = [
-        f"{info.winner} wins{', and is the baseline' * (info.winner == info.baseline)}.",
-        f"Its rate is from {counted(best['hands'], 'fresh hand')}, played after it was picked.",
-        "The others are in the order that they lasted, with their rates until they were dropped.",
-    ]
-    if info.cut:
-        lines.append(
-            f"{info.cut} of them went for lack of hands, and were not shown to be worse. "
-            "For a surer pick, raise hands or stop.margin."
-        )
-    return lines
-
-
-def findings(summary: Summary, info: RunInfo) -> list[str]:
-    """What can be said of the standings, in sentences."""
-    rated = len(summary.standings.filter(pl.col("hands") > 0, ~pl.col("disqualified")))
-    has_no_interval = rated and summary.standings["ci_low"].is_infinite().all()
+def _gap_lines(summary: Summary, info: RunInfo, rated: int, has_no_interval: bool) -> list[str]:
+    """Which bots can be told apart."""
     lines = []
-    if info.format == "race":
-        lines = _race_lines(summary, info)
-    elif len(info.bots) == 1:
+    if len(info.bots) == 1:
         lines = ["It played only itself. To rate it, add an opponent to bots, such as tight."]
     elif rated > 2 and has_no_interval:
         lines = [f"No bots can be told apart: {_too_few(info)}."]
@@ -110,36 +90,38 @@ def findings(summary: Summary, info: RunInfo) -> list[str]:
         if (more := len(summary.too_close) - MAX_CLOSE_PAIRS) > 0:
             lines.append(f"{counted(more, 'other pair')} cannot be told apart either.")
         lines = lines or ["Every gap in the standings is too wide to be luck."]
-    if summary.yardstick is not None and info.format != "race":
+    if summary.yardstick is not None:
         lines.append(
             "They stopped at different times, so they are ranked on the deals that they share."
         )
-    if summary.alike and info.format != "race":
-        some = ", ".join(summary.alike[:MAX_CLOSE_PAIRS]) + ", ..." * (
-            len(summary.alike) > MAX_CLOSE_PAIRS
-        )
+    if summary.alike:
+        some = ", ".join(summary.alike[:MAX_CLOSE_PAIRS])
+        if len(summary.alike) > MAX_CLOSE_PAIRS:
+            some += ", ..."
         lines.append(
             f"{some} came out as {info.baseline} did on all deals or nearly all: "
             "too few differ for a verdict."
         )
-    if has_no_interval and info.entrants and info.match_hands > 1:
+    return lines
+
+
+def findings(summary: Summary, info: RunInfo) -> list[str]:
+    """What can be said of the standings, in sentences."""
+    rated = len(summary.standings.filter(pl.col("hands") > 0, ~pl.col("disqualified")))
+    has_no_interval = rated > 0 and summary.standings["ci_low"].is_infinite().all()
+    format = format_of(info)
+    lines = format.conclusion(summary, info) or _gap_lines(summary, info, rated, has_no_interval)
+    if has_no_interval and info.format.has_events and info.match_size > 1:
         lines.append(
             f"An interval takes {FEWEST_BLOCKS} draws for seats or more, each played as "
-            f"{info.match_hands} events. Raise format.events."
+            f"{info.match_size} events. Raise format.events."
         )
-    elif has_no_interval and info.match_hands > LONG_MATCH:
+    elif has_no_interval and info.match_size > LONG_MATCH:
         lines.append(
-            f"An interval takes {FEWEST_BLOCKS} matches of {info.match_hands:,} hands. "
-            f"Raise hands to {FEWEST_BLOCKS * info.match_hands:,} or more, or lower match_length."
+            f"An interval takes {FEWEST_BLOCKS} matches of {info.match_size:,} hands. "
+            f"Raise hands to {FEWEST_BLOCKS * info.match_size:,} or more, or lower match_length."
         )
-    if info.format == "ring":
-        hands = summary.standings.filter(~pl.col("disqualified"))["bot", "hands"].rows()
-        most = max((count for _, count in hands), default=0)
-        lines += [
-            f"{bot} was dealt under half the hands of another bot, and is rated on those alone."
-            for bot, count in hands
-            if 0 < 2 * count < most
-        ]
+    lines += format.stacks.notes(summary)
     lines += [f"A cycle: {' beats '.join([*cycle, cycle[0]])}." for cycle in summary.cycles]
     lines += [
         f"{bot} played each seating in a fresh process, since {why}."

@@ -14,6 +14,7 @@ import polars as pl
 from engine_ext.bindings.values import PRIVATE_KINDS
 from tournament.bots.output import LOADING
 from tournament.bots.protocols.messages import line_of
+from tournament.formats.registry import FORMATS
 from tournament.report.spreadsheet import csv_of
 from tournament.store.files import read_frame
 from tournament.store.folder import file_names, log_paths
@@ -50,7 +51,7 @@ def _seats_in(run: Run, path: Path, bots: list[str]) -> pl.DataFrame:
     together. It is a hash, so that all rivals and seats take turns, whatever the cards.
     """
     manifest, seat = run.manifest, pl.col("seat")
-    if manifest["entrants"]:
+    if FORMATS[manifest["format"]].facts.has_events:
         sitting = [pl.col("event"), pl.col("players").list.get(seat)]
     else:
         number = pl.col("hand") // manifest["matchups"]

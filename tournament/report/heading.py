@@ -4,12 +4,11 @@ from collections.abc import Sequence
 
 from engine_ext.bindings.game import Game
 from engine_ext.bindings.spec import MAX_CHIPS, Structure
-from tournament.formats.events import Events
+from tournament.formats.registry import format_of
 from tournament.planning.plan import Plan
-from tournament.report.text import counted
+from tournament.records.words import counted
 
 _LIMIT_WORDS = {"fixed": "fixed-limit", "spread": "spread-limit", "pot": "pot-limit"}
-FORMAT_WORDS = {"ring": "ring game", "sit_and_go": "sit-and-go", "multi_table": "multi-table event"}
 
 
 def _stack_words(stacks: Sequence[int]) -> str:
@@ -18,8 +17,8 @@ def _stack_words(stacks: Sequence[int]) -> str:
 
 def _rake_words(game: Game) -> list[str]:
     stakes = game.stakes
-    cap = f" up to {stakes.rake_cap}" * (stakes.rake_cap < MAX_CHIPS)
-    return [f"rake {stakes.rake / 1e4:g}%{cap}"] * bool(stakes.rake)
+    cap = f" up to {stakes.rake_cap}" if stakes.rake_cap < MAX_CHIPS else ""
+    return [f"rake {stakes.rake / 1e4:g}%{cap}"] if stakes.rake else []
 
 
 def table_words(game: Game, stacks: Sequence[int]) -> str:
@@ -31,7 +30,7 @@ def table_words(game: Game, stacks: Sequence[int]) -> str:
         blinds = "/".join(map(str, stakes.blinds))
         parts.append(f"{'blinds' if len(stakes.blinds) > 1 else 'button blind'} {blinds}")
     if stakes.ante:
-        parts.append(f"{'big-blind ' * stakes.big_blind_ante}ante {stakes.ante}")
+        parts.append(f"{'big-blind ' if stakes.big_blind_ante else ''}ante {stakes.ante}")
     if stakes.bring_in:
         parts.append(f"bring-in {stakes.bring_in}")
     if stakes.limit == "fixed":
@@ -58,15 +57,4 @@ def structure_words(structure: Structure) -> str:
 def heading(plan: Plan) -> str:
     job, info = plan.job, plan.job.info
     table = f"{structure_words(job.structure)}, seed {plan.config.seed}"
-    bots, most = counted(len(job.bots), "bot"), "up to " * info.is_watched
-    if isinstance(job.format, Events):
-        events = counted(job.blocks.hands, FORMAT_WORDS[info.format])
-        paid = counted(len(info.prizes), "place")
-        return f"{table}\n{bots}, {most}{events} of {info.entrants:,} entrants, {paid} paid"
-    size = f"{counted(job.format.matchups, 'matchup')} of {most}{counted(job.blocks.hands, 'hand')}"
-    if job.format.is_sampled:
-        size += f", sampled from {job.format.possible:,} line-ups"
-    if info.field_size:
-        bots = f"{info.format} of {counted(info.candidates, 'candidate')}"
-        bots += f" against a field of {info.field_size}"
-    return f"{table}\n{'ring game of ' * (info.format == 'ring')}{bots}, {size}"
+    return f"{table}\n{format_of(info).heading(info, job.pairing, job.blocks.length)}"

@@ -11,11 +11,12 @@ import polars as pl
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
 from tournament.config.yaml_file import read_yaml
+from tournament.formats.registry import format_of
 from tournament.games.structure import saved_structure
 from tournament.records.run_info import RunInfo
 from tournament.report import cells
 from tournament.report.findings import fault_lines, findings
-from tournament.report.heading import FORMAT_WORDS, structure_words
+from tournament.report.heading import structure_words
 from tournament.report.replayer import replays
 from tournament.stats.tables.places import PLACES_SCHEMA
 from tournament.stats.tables.standings import Summary
@@ -66,7 +67,9 @@ def _heat_map(summary: Summary, info: RunInfo) -> dict[str, Any]:
     if info.entrants >= len(info.bots):  # All play every event, so it would tell nothing.
         table = table.clear()
     bots = table["bot"].unique(maintain_order=True).to_list()
-    others = table["opponent"].unique(maintain_order=True).to_list() if info.field_size else bots
+    others = bots
+    if info.format.has_field:
+        others = table["opponent"].unique(maintain_order=True).to_list()
     cells = table.filter(pl.col("opponent").is_in(others)).select(
         "rate",
         row=pl.col("bot").cast(pl.Enum(bots)).to_physical(),
@@ -101,7 +104,7 @@ def _play_cells(summary: Summary, info: RunInfo) -> list[list[str]]:
         aggression = "" if row["aggression"] is None else f"{row['aggression']:.2f}"
         rates = map(cells.signed, (row["showdown_rate"], row["no_showdown_rate"]))
         rows.append([row["bot"], *shares, aggression, *rates])
-    return [row[:-2] for row in rows] if info.entrants else rows
+    return [row[:-2] for row in rows] if info.format.rates_prizes else rows
 
 
 def _prize_words(info: RunInfo) -> str:
@@ -146,7 +149,7 @@ def write_report(outcome: Outcome) -> None:
         games=cells.game_cells(summary, info),
         finishes=cells.finish_cells(summary),
         prizes=_prize_words(info),
-        format=FORMAT_WORDS.get(info.format, info.format.replace("_", " ")),
+        format=format_of(info).title,
         manifest=info,
         yardstick=summary.yardstick,
         seed=config.get("seed"),
@@ -162,9 +165,9 @@ def write_report(outcome: Outcome) -> None:
         config=(folder / "config.yaml").read_text("utf-8", "replace"),
         library=chart_library(),
         data={
-            "unit": "buy-ins" if info.entrants else info.unit,
+            "unit": "buy-ins" if info.format.rates_prizes else info.unit,
             "counts": info.counts,
-            "over": "entries" if info.entrants else "hands",
+            "over": info.rated_over,
             "finishes": _finishes(summary),
             "places": _first_places(summary),
             "rateUnit": info.rate_unit,

@@ -8,8 +8,9 @@ from engine_ext.bindings.evaluation import rank_cards
 from engine_ext.bindings.game import Game
 from engine_ext.bindings.values import CLOSING_KINDS
 from engine_ext.cards.notation import CARDS, RANKS, card_numbers
+from tournament.records.words import counted
 from tournament.report.heading import table_words
-from tournament.report.text import columns, counted
+from tournament.report.text import columns
 
 Row = dict[str, Any]
 

@@ -1,6 +1,7 @@
 """A run's results as plain text."""
 
 from tournament.records.run_info import RunInfo
+from tournament.records.words import counted
 from tournament.report.cells import (
     comparison_cells,
     finish_cells,
@@ -12,12 +13,11 @@ from tournament.report.cells import (
     standings_cells,
 )
 from tournament.report.findings import fault_lines, findings
-from tournament.report.text import columns, counted
+from tournament.report.text import columns
 from tournament.stats.tables.standings import Summary
 from tournament.store.outcome import Outcome
 
 MAX_GRID_BOTS = 10
-MAX_RACE_ROWS = 10
 
 
 def _small_table(title: str, rows: list[list[str]]) -> list[str]:
@@ -29,15 +29,16 @@ def _small_table(title: str, rows: list[list[str]]) -> list[str]:
 def _standings(summary: Summary, info: RunInfo) -> list[str]:
     rows = standings_cells(summary, info)
     align = "><" + ">" * (len(rows[0]) - 2)
-    if info.format != "race" or len(rows) <= MAX_RACE_ROWS + 2:
+    most = summary.ranking.rows_shown
+    if most is None or len(rows) <= most + 2:
         return [*columns(rows, align), *legend(rows[0])]
-    rest = f"... and {len(rows) - MAX_RACE_ROWS - 1} more"
-    return [*columns(rows[: MAX_RACE_ROWS + 1], align), rest]
+    rest = f"... and {len(rows) - most - 1} more"
+    return [*columns(rows[: most + 1], align), rest]
 
 
 def _comparisons(summary: Summary, info: RunInfo) -> list[str]:
     head, *rows = comparison_cells(summary, info)
-    rows = [row for row in rows if info.format != "race" or row[0] == info.winner]
+    rows = [row for row in rows if summary.ranking.contenders([row[0]])]
     title = f"Less the baseline, {info.baseline}, on the same deals:"
     return [title, *columns([head, *rows], "<>><".ljust(len(head), ">"))] if rows else []
 
@@ -45,15 +46,14 @@ def _comparisons(summary: Summary, info: RunInfo) -> list[str]:
 def _grid(summary: Summary, info: RunInfo, seats: int) -> list[str]:
     names = summary.matchups["bot"].unique(maintain_order=True).to_list()
     others = summary.matchups["opponent"].unique(maintain_order=True).to_list()
-    others = sorted(others) if info.field_size else names
     # With one line-up for each bot, the grid would only repeat the standings.
-    is_telling = info.matchups > (info.candidates if info.field_size else 1)
-    is_telling |= 0 < info.entrants < len(info.bots)
-    if (
-        not is_telling
-        or len(others) < 3 - bool(info.field_size)
-        or max(len(names), len(others)) > MAX_GRID_BOTS
-    ):
+    if info.format.has_field:
+        others = sorted(others)
+        is_telling = info.matchups > info.candidates and len(others) > 1
+    else:
+        others = names
+        is_telling = len(others) > 2 and (info.matchups > 1 or 0 < info.entrants < len(info.bots))
+    if not is_telling or max(len(names), len(others)) > MAX_GRID_BOTS:
         return []
     cells = {
         (row["bot"], row["opponent"]): signed(row["rate"])
@@ -82,9 +82,10 @@ def results(outcome: Outcome, seats: int, go_on: str) -> str:
     state = {"interrupted": "Interrupted after ", "failed": "Failed after ", "running": "So far "}
     ending = [f"{state.get(manifest.status, '')}{played}, digest {(manifest.digest or '')[:16]}"]
     ending.append(f"Saved in {outcome.folder}, with charts in report.html")
-    if manifest.status == "complete" and manifest.unanswered:
-        short = f"{counted(manifest.unanswered, 'matchup')} ran out of hands before stop was met"
-        short = "The events ran out before stop was met" if manifest.entrants else short
+    if manifest.status == "complete" and (unanswered := manifest.rulings.unanswered):
+        short = f"{counted(unanswered, 'matchup')} ran out of hands before stop was met"
+        if manifest.format.has_events:
+            short = "The events ran out before stop was met"
         ending.append(f"{short}. To go on: {go_on} {manifest.length_key}=MORE")
         if manifest.decided and not manifest.margin:
             ending.append("Bots that are level are decided only with a stop.margin.")

@@ -18,7 +18,3 @@ def columns(rows: Sequence[Sequence[str]], align: str) -> list[str]:
         return cell + gap if side == "<" else gap + cell
 
     return ["  ".join(map(padded, row, widths, align)).rstrip() for row in rows]
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -24,7 +24,7 @@ class Course:
             won.append(scores.won / info.unit_chips)
             hands.append(scores.hands)
             swings.append(scores.swing / info.unit_chips)
-            sizes.append(np.rint(block_sums.matches * info.match_hands))
+            sizes.append(np.rint(block_sums.matches * info.match_size))
             blocks.append(block_sums.blocks)
         self.won, self.hands = np.concatenate(won), np.concatenate(hands)
         self.ends: Counts = np.concatenate(sizes).cumsum().astype(np.int64)
@@ -32,7 +32,8 @@ class Course:
         self.is_whole = bool((np.concatenate(blocks) == np.arange(len(self.ends))).all())
         # A block in which some of a bot's matchups had stopped would give a rate against the rest.
         seats = self.hands / np.diff(self.ends, prepend=0)[:, None]
-        self._is_full = seats >= seats.max(axis=0, initial=0) * (info.stops_early - 1e-9)
+        fewest = seats.max(axis=0, initial=0) * (1 - 1e-9) if info.stops_early else 0
+        self._is_full = seats >= fewest
         self._swings = np.concatenate(swings) / np.where(seats, seats, 1)  # At one seat.
         presumed = math.ceil(info.presumed_risk / info.unit_chips)
         self.info = replace(info, unit_chips=1, presumed_risk=presumed)
@@ -67,5 +68,5 @@ def on_shared_deals(first: Course, second: Course) -> Evidence:
     info = max(first.info, second.info, key=lambda each: each.presumed_risk * each.rivals)
     rates = Rates(info, won.shape[1])
     scores = Scores(np.where(abs(leads) > 1e-6, leads, 0), sizes * 1.0, swings)
-    rates.add(scores, np.diff(ends, prepend=0) / info.match_hands)
+    rates.add(scores, np.diff(ends, prepend=0) / info.match_size)
     return rates.evidence()

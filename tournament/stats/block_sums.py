@@ -26,8 +26,9 @@ def add_up(cells: Counts, values: NDArray[Any], size: int) -> NDArray[Any]:
 
 
 class BlockSums:
-    """`won`, `hands`, `swing` and `bots` have a column for each place in a line-up.
+    """The rows of some whole blocks, with ways to add them up for each block.
 
+    `won`, `hands`, `swing` and `bots` have a column for each place in a line-up.
     A rate is `won` over `hands`. For events those are prizes less buy-ins, and entries.
     `swing` is how far one deal could move `won`.
     """
@@ -38,14 +39,14 @@ class BlockSums:
         self.won: Floats = rows["chips"] - rows["luck"] * (info.unit_chips / PER_BET)
         self.hands: Floats = dealt_in(rows).astype(float)
         self.swing: Floats = np.where(self.hands > 0, swing_at_seat(rows, info)[:, None], 0)
-        if info.entrants:
+        if info.format.rates_prizes:
             self.won = (rows["prizes"] - rows["entries"] * info.unit_chips).astype(float)
             self.hands = rows["entries"].astype(float)
         is_first = np.diff(rows["block"], prepend=-1) != 0
         self._block = is_first.cumsum()[:, None] - 1
         self.blocks: Counts = rows["block"][is_first]
         sizes = np.maximum.reduceat(rows["hands"], np.flatnonzero(is_first))
-        self.matches: Floats = sizes / info.match_hands
+        self.matches: Floats = sizes / info.match_size
 
     def scores(self, by: Callable[[Floats], Floats]) -> Scores:
         """`by` is one of the sums below."""
@@ -63,7 +64,7 @@ class BlockSums:
     def by_pair(self, values: NDArray[Any]) -> NDArray[Any]:
         """For each bot and opponent, the bot's values at the tables that held that opponent."""
         bots, info = self.bots, self._info
-        own = bots[:, :1] if info.field_size else bots
+        own = bots[:, :1] if info.format.has_field else bots
         is_new = np.ones(bots.shape, bool)
         for place in range(1, bots.shape[1]):
             is_new[:, place] = (bots[:, :place] != bots[:, place, None]).all(axis=1)
@@ -88,7 +89,7 @@ def _whole_blocks(ledger: Iterable[Rows], info: RunInfo, is_complete: bool) -> I
         end = len(rows)
         if rows["matchup"][-1] != info.matchups - 1:
             end = int(rows["block"].searchsorted(rows["block"][-1]))
-        held = [rows[end:]] * (end < len(rows))
+        held = [rows[end:]] if end < len(rows) else []
         if end:
             yield from np.split(
                 rows[:end], np.flatnonzero(np.diff(rows["block"][:end] // most)) + 1
@@ -102,7 +103,7 @@ def counting(rows: Rows, info: RunInfo, disqualified: Collection[str]) -> Flags:
     out = np.isin(info.bots, list(disqualified))
     # With nobody left to be fair to, what was played may as well show.
     is_anyone_left = not out[: info.candidates].all() and not out[info.candidates :].all()
-    is_fair = is_anyone_left if info.field_size else (~out).sum() > 1
+    is_fair = is_anyone_left if info.format.has_field else (~out).sum() > 1
     return np.asarray(~(out & is_fair)[rows["bots"]].any(axis=1))
 
 
@@ -115,12 +116,3 @@ def block_sums_of(
             rows = rows[counting(rows, info, disqualified)]
         if len(rows):
             yield BlockSums(rows, info)
-
-
-def rated_part(block_sums: BlockSums, info: RunInfo) -> BlockSums | None:
-    """Without the blocks that a race's winner was picked on, which would flatter it."""
-    if info.winner is None:
-        return block_sums
-    is_winner = block_sums.bots[:, 0] == info.bots.index(info.winner)
-    rows = block_sums.rows[~is_winner | (block_sums.rows["block"] >= info.confirmed_from)]
-    return BlockSums(rows, info) if len(rows) else None

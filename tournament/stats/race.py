@@ -5,7 +5,8 @@ import numpy as np
 from tournament.records.blocks import Blocks
 from tournament.records.run_info import RunInfo
 from tournament.stats.block_sums import BlockSums
-from tournament.stats.rates import FIRST_LOOK, Counts, Flags, Rates, all_paired
+from tournament.stats.rankings import Ranking
+from tournament.stats.rates import FIRST_LOOK, Counts, Flags, Floats, Rates, all_paired
 from tournament.stats.stopping import CandidateStopper, look_after
 
 FEWEST_RACE_BLOCKS = 20
@@ -16,7 +17,9 @@ HEATS = 0.045
 FINALISTS = 10
 
 
-class Race(CandidateStopper):
+class RaceStopper(CandidateStopper):
+    """Drops candidates that trail the leader, and then lets the winner play fresh deals."""
+
     def __init__(self, info: RunInfo, first_block: int, blocks: Blocks) -> None:
         super().__init__(info, first_block)
         self._blocks = blocks
@@ -57,7 +60,7 @@ class Race(CandidateStopper):
             # It stays only while it could be better than the leader by the margin.
             most = (leads.half_width(True) - leads.mean) * self._info.scale
             racing = racing[(most[racing] >= self._info.margin) | (racing == leader)]
-        share = self._blocks.start(look_after(self.next_look)) / self._blocks.hands
+        share = self._blocks.start(look_after(self.next_look)) / self._blocks.length
         places = 1 if share > SELECTION else max(FINALISTS, int(len(self._seated) * HEATS / share))
         self.cut += len(racing[places:])
         racing = racing[:places]
@@ -87,3 +90,35 @@ class Race(CandidateStopper):
         self._reserves = [bot for bot in order if info.bots[bot] != winner]
         if winner is None:
             self._reserves = [bot for bot in order if not self._seated[bot]]
+
+
+class RaceRanking(Ranking):
+    """Puts the winner first, rated on its fresh deals, and the rest in the order they lasted."""
+
+    follows_rates = False
+    rows_shown = 10
+
+    def rated_part(self, block_sums: BlockSums) -> BlockSums | None:
+        """Without the blocks that the winner was picked on, which would flatter it."""
+        if self.rulings.winner is None:
+            return block_sums
+        is_winner = block_sums.bots[:, 0] == self.info.bots.index(self.rulings.winner)
+        is_fresh = block_sums.rows["block"] >= self.rulings.confirmed_from
+        rows = block_sums.rows[~is_winner | is_fresh]
+        return BlockSums(rows, self.info) if len(rows) else None
+
+    def is_watched(self) -> Flags:
+        """Only the winner plays a number of hands that was fixed beforehand."""
+        return super().is_watched() | ~self._is_winner()
+
+    def scores(self, merit: Floats, lasted: Floats) -> list[Floats]:
+        return [self._is_winner().astype(float), lasted, merit]
+
+    def contenders(self, bots: list[str]) -> list[str]:
+        """Losers are what a race is for."""
+        return [bot for bot in bots if bot == self.rulings.winner]
+
+    def _is_winner(self) -> Flags:
+        return np.array(
+            [bot == self.rulings.winner for bot in self.info.bots[: self.info.candidates]]
+        )

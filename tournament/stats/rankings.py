@@ -1,11 +1,37 @@
-"""Other ways to order the bots than by what they won."""
+"""Ways to order the bots."""
 
 import numpy as np
 
-from tournament.stats.block_sums import add_up
+from tournament.records.run_info import Rulings, RunInfo
+from tournament.stats.block_sums import BlockSums, add_up
 from tournament.stats.rates import Counts, Flags, Floats
 
 MAX_CYCLES = 10
+
+
+class Ranking:
+    """Which results count toward the standings, and how those are ordered: here all, by rate."""
+
+    follows_rates = True  # So that the intervals say which other ranks a bot could have.
+    rows_shown: int | None = None  # In the terminal, if the rest of a long table says little.
+
+    def __init__(self, info: RunInfo, rulings: Rulings) -> None:
+        self.info, self.rulings = info, rulings
+
+    def rated_part(self, block_sums: BlockSums) -> BlockSums | None:
+        return block_sums
+
+    def is_watched(self) -> Flags:
+        """For each candidate, whether it may have been stopped for what it showed."""
+        return np.full(self.info.candidates, self.info.stops_early)
+
+    def scores(self, merit: Floats, lasted: Floats) -> list[Floats]:
+        """Higher is better, and later scores break ties. `merit` is a rate or a paired lead."""
+        return [merit]
+
+    def contenders(self, bots: list[str]) -> list[str]:
+        """Those of the bots whose results against the baseline matter."""
+        return bots
 
 
 def instant_runoff(lineups: Counts, rates: Floats, bots: int) -> list[int]:

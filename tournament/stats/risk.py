@@ -33,11 +33,11 @@ def presumed_risk(structure: Structure) -> int:
 
 def swing_at_seat(rows: Rows, info: RunInfo) -> NDArray[np.float64]:
     """For each row, the chips that one deal could move: what was at risk, with each rival."""
-    if info.entrants:  # Their rates are of prizes.
+    if info.format.rates_prizes:
         return np.zeros(len(rows))
     is_counted = rows["at_risk"] != NOT_COUNTED
     at_risk = np.where(is_counted, rows["at_risk"], info.presumed_risk).astype(np.float64)
-    if info.format != "ring":
+    if not info.format.carries_stacks:
         return at_risk * info.rivals
     # Stacks cannot all grow at once, so a bet above the buy-in counts once for all a bot's seats.
     own_seats = max(info.seats - info.rivals, 1)
@@ -58,5 +58,5 @@ def swing_of_rate(
     matches: NDArray[np.float64],
 ) -> NDArray[np.float64]:
     """In chips a hand. `swing` is the largest so far, summed over the tables that share a deal."""
-    length = np.maximum(matches * info.match_hands, 1)
+    length = np.maximum(matches * info.match_size, 1)
     return np.maximum(swing / np.maximum(hands, 1), presumed_swing(info, length) / length)

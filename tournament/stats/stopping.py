@@ -3,7 +3,7 @@
 import numpy as np
 
 from tournament.records.rows import Rows, joined
-from tournament.records.run_info import RunInfo
+from tournament.records.run_info import Rulings, RunInfo
 from tournament.stats.block_sums import BlockSums
 from tournament.stats.rates import (
     FIRST_LOOK,
@@ -26,7 +26,7 @@ def look_after(block: int) -> int:
 
 
 class Stopper:
-    """Give it every row before block `next_look`, and then call `look`."""
+    """Says which matchups play on. Give it every row before block `next_look`, then call `look`."""
 
     def __init__(self, info: RunInfo, first_block: int) -> None:
         self._info = info
@@ -36,6 +36,11 @@ class Stopper:
         self.confirmed_from: int | None = None
         self.cut = 0
         self._held: list[Rows] = []
+
+    @property
+    def rulings(self) -> Rulings:
+        unanswered = int(self.playing.sum()) if self._info.stops_early else 0
+        return Rulings(self.winner, self.confirmed_from, self.cut, unanswered)
 
     def add(self, rows: Rows) -> None:
         self._held.append(rows)

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from tournament.records.rows import has
 from tournament.records.run_info import RunInfo
-from tournament.stats.block_sums import BlockSums, rated_part
+from tournament.stats.block_sums import BlockSums
+from tournament.stats.rankings import Ranking
 from tournament.stats.rates import Counts, Evidence, Floats, Rates, Scores, all_paired, paired
 from tournament.stats.risk import presumed_swing
 from tournament.stats.tables.games import Games
@@ -55,7 +55,7 @@ class _Weighting:
 
 
 class _Gaps:
-    """For the difference between any two bots' rates, which share deals."""
+    """The sums that give the error of the gap between any two bots, whose rates share deals."""
 
     def __init__(self, bots: int) -> None:
         self._products = np.zeros((3, bots, bots))
@@ -95,6 +95,7 @@ class _Side:
         self.chips: Counts = np.zeros(size, np.int64)
         self.hands: Counts = np.zeros(size, np.int64)
         self._won = np.zeros(size)
+        self._rates_prizes = info.format.rates_prizes
 
     def add(
         self, block_sums: BlockSums, by: Callable[[Floats], Floats], weighting: _Weighting | None
@@ -102,7 +103,7 @@ class _Side:
         """Gives the blocks' scores as they count, and the plain ones."""
         scores = plain = block_sums.scores(by)
         self.chips += by(block_sums.rows["chips"]).sum(axis=0)
-        dealt = by(block_sums.rows["dealt_in"]) if has(block_sums.rows, "entries") else plain.hands
+        dealt = by(block_sums.rows["dealt_in"]) if self._rates_prizes else plain.hands
         self.hands += dealt.sum(axis=0).astype(np.int64)
         if weighting is None:
             self._won += plain.won.sum(axis=0)
@@ -124,25 +125,28 @@ class _Side:
 
 
 class Totals:
-    def __init__(self, block_sums_of: Callable[[], Iterable[BlockSums]], info: RunInfo) -> None:
-        self._info, bots = info, info.candidates
+    """All the sums that the result tables are made from."""
+
+    def __init__(self, block_sums_of: Callable[[], Iterable[BlockSums]], ranking: Ranking) -> None:
+        info = self._info = ranking.info
+        self.ranking, bots = ranking, info.candidates
         self.bots, self.pairs = _Side(bots, info), _Side(bots * len(info.bots), info)
         self.tables, self.play_stats, self.timeline = Tables(info), PlayStats(info), Timeline(info)
         self.games = Games(info)
         self._gaps, self._leads = _Gaps(bots), Rates(info, bots, bots)
         self.confirmed_lead = Rates(info, 1)  # Of a race's winner over the baseline.
         # A matchup that stopped early must still count in full, which takes a first reading.
-        is_uneven = info.stops_early and not info.field_size and not info.entrants
+        is_uneven = info.stops_early and not info.format.has_field and not info.format.has_events
         for block_sums in block_sums_of() if is_uneven else ():
             self.tables.add(block_sums)
         is_weighted = is_uneven and self.tables.are_fixed
         weighting = _Weighting(self.tables, info) if is_weighted else None
         for whole in block_sums_of():
-            if info.field_size:
+            if info.format.has_field:
                 self._add_leads(whole)
             elif not is_uneven and whole.bots.shape[1] > 2:
                 self.tables.add(whole)
-            if part := rated_part(whole, info):
+            if part := ranking.rated_part(whole):
                 self._add(part, weighting)
 
     def _add(self, block_sums: BlockSums, weighting: _Weighting | None) -> None:
@@ -151,23 +155,23 @@ class Totals:
         self.play_stats.add(block_sums)
         self.games.add(block_sums)
         self.timeline.add(plain, block_sums.matches)
-        if not self._info.field_size:
+        if not self._info.format.has_field:
             self._gaps.add(scores.won, scores.hands, plain.won)
 
     def _add_leads(self, block_sums: BlockSums) -> None:
-        info = self._info
-        is_fresh = (block_sums.blocks >= (info.confirmed_from or np.inf))[:, None]
+        info, rulings = self._info, self.ranking.rulings
+        is_fresh = (block_sums.blocks >= (rulings.confirmed_from or np.inf))[:, None]
         scores = block_sums.scores(block_sums.by_bot)
         self._leads.add(all_paired(scores.where(~is_fresh)), block_sums.matches)
-        if info.winner is not None and info.baseline_index is not None:
-            winner, baseline = [info.bots.index(info.winner)], [info.baseline_index]
+        if rulings.winner is not None and info.baseline_index is not None:
+            winner, baseline = [info.bots.index(rulings.winner)], [info.baseline_index]
             lead = paired(scores[:, winner], scores[:, baseline])
             self.confirmed_lead.add(lead.where(is_fresh), block_sums.matches)
 
     @property
     def gaps(self) -> Evidence:
         """Each bot's rate less each other's. For candidates, over the blocks that both played."""
-        if self._info.field_size:
+        if self._info.format.has_field:
             return self._leads.evidence()
         gaps = self._gaps.evidence(self.bots.rates, self.bots.evidence().mean)
-        return replace(gaps, differing=gaps.blocks) if self._info.entrants else gaps
+        return replace(gaps, differing=gaps.blocks) if self._info.format.rates_prizes else gaps

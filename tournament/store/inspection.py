@@ -26,8 +26,9 @@ def check_manifest(run: Path, manifest: Manifest, expected: Manifest | None) -> 
     """With nothing `expected`, only against its checksum."""
     path = run / "manifest.json"
     saved = json.loads(path.read_bytes())
+    found, due = manifest.content(), (expected or manifest).content()
     for key in migrate.comparable_keys(manifest.format_version, saved):
-        if expected and getattr(manifest, key, None) != getattr(expected, key, None):
+        if found.get(key) != due.get(key):
             if key in ("digest", "hands_played"):
                 raise RunError(f"the digest or the hands in {path} are not those of the ledger.")
             raise RunError(f"{key} in {path} does not follow from the config and the ledger.")

@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from tournament.errors import InputError
-from tournament.records.run_info import RunInfo
+from tournament.formats.registry import FORMATS, format_of
+from tournament.records.run_info import Rulings, RunInfo
 from tournament.stats import stopping
+from tournament.stats.rankings import Ranking
 from tournament.store import migrate
 from tournament.store.sealed_json import SEAL, read_sealed, write_sealed
 
@@ -36,6 +38,9 @@ class EarlierRulings:
 
 @dataclass(kw_only=True)
 class Manifest(RunInfo):
+    """What a run was asked to play, with what has come of it so far."""
+
+    rulings: Rulings = field(default_factory=Rulings)
     format_version: int = FORMAT_VERSION
     status: str = "running"  # Then complete, interrupted or failed.
     digest: str | None = None
@@ -47,9 +52,27 @@ class Manifest(RunInfo):
     table_checksums: dict[str, str] = field(default_factory=dict)  # By the table's name.
     versions: dict[str, str] = field(default_factory=_versions)
 
+    @property
+    def ranking(self) -> Ranking:
+        return format_of(self).ranking(self, self.rulings)
+
+    def content(self) -> dict[str, Any]:
+        """As manifest.json has it."""
+        content: dict[str, Any] = {"format_version": self.format_version} | asdict(self)
+        content["format"], content["match_hands"] = self.format.name, content.pop("match_size")
+        content |= content.pop("rulings")
+        return content
+
     def write(self, run: Path) -> None:
-        content = {"format_version": self.format_version} | asdict(self)
-        write_sealed(run / "manifest.json", content)
+        write_sealed(run / "manifest.json", self.content())
+
+
+def _from_content(content: dict[str, Any]) -> Manifest:
+    rulings = Rulings(**{key.name: content[key.name] for key in fields(Rulings)})
+    values = {key.name: content[key.name] for key in fields(Manifest) if key.name in content}
+    values |= {"status": content["status"], "match_size": content["match_hands"]}
+    values |= {"format": FORMATS[content["format"]].facts, "rulings": rulings}
+    return Manifest(**values)
 
 
 def _with_earlier_rulings(saved: Manifest, content: dict[str, Any]) -> Manifest:
@@ -61,10 +84,10 @@ def _with_earlier_rulings(saved: Manifest, content: dict[str, Any]) -> Manifest:
         earlier = EarlierRulings(
             hands=saved.hands_played,
             is_complete=saved.status == "complete",
-            is_over=saved.status == "complete" and not saved.unanswered,
-            winner=saved.winner,
-            confirmed_from=saved.confirmed_from,
-            cut=saved.cut,
+            is_over=saved.status == "complete" and not saved.rulings.unanswered,
+            winner=saved.rulings.winner,
+            confirmed_from=saved.rulings.confirmed_from,
+            cut=saved.rulings.cut,
         )
     return replace(saved, stopping_revision=stopping.REVISION, earlier_rulings=earlier)
 
@@ -79,9 +102,7 @@ def read_manifest(run: Path) -> Manifest:
                 f"to {FORMAT_VERSION}. Upgrade poker-tournament."
             )
         content = migrate.upgraded_manifest(run, content)
-        known = [key.name for key in fields(Manifest) if key.name in content]
-        saved = Manifest(**{key: content[key] for key in ["status", *known]})
-        return _with_earlier_rulings(saved, content)
+        return _with_earlier_rulings(_from_content(content), content)
     except InputError:
         raise
     except (FileNotFoundError, NotADirectoryError):

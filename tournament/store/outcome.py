@@ -23,11 +23,8 @@ class Outcome:
         candidates = self.manifest.bots[: self.manifest.candidates]
         if out := [bot for bot in candidates if bot in self.summary.faults.disqualified]:
             return f"disqualified: {', '.join(out)}."
-        unmeasured = self.summary.unmeasured
-        if self.manifest.format == "race":  # Losers are what a race is for.
-            worse, unmeasured = (
-                [b for b in bots if b == self.manifest.winner] for bots in (worse, unmeasured)
-            )
+        contenders = self.summary.ranking.contenders
+        worse, unmeasured = contenders(worse), contenders(self.summary.unmeasured)
         if worse:
             return f"worse than {self.manifest.baseline}: {', '.join(worse)}."
         if unmeasured:

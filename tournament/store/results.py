@@ -3,7 +3,6 @@
 import hashlib
 import os
 from collections.abc import Iterator
-from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -43,7 +42,7 @@ def derive_summary(run: Path, manifest: Manifest) -> Summary:
 
     return summarize(
         batches,
-        manifest,
+        manifest.ranking,
         read_faults(run, manifest),
         is_complete=manifest.status == "complete",
     )
@@ -59,7 +58,7 @@ def table_names(info: RunInfo) -> list[str]:
     names = list(TABLES)
     if info.games:
         names.append("games")
-    if info.entrants:
+    if info.format.has_events:
         names += ["finishes", "places"]
     return names
 
@@ -90,7 +89,7 @@ class Run:
     @property
     def manifest(self) -> dict[str, Any]:
         """What manifest.json holds: `status`, `digest`, `hands_played` and more."""
-        return asdict(self._manifest)
+        return self._manifest.content()
 
     @property
     def digest(self) -> str | None:

@@ -71,7 +71,7 @@ def played_rows(job: Job, played: Played) -> Iterator[PlayedRow]:
     excused: defaultdict[tuple[int, int], dict[tuple[int, int, int], str]] = defaultdict(dict)
     for each in played.batch.incidents:
         if each.is_excused:
-            excused[each.row][each.hand // job.format.matchups, each.seat, each.step] = each.kind
+            excused[each.row][each.hand // job.pairing.matchups, each.seat, each.step] = each.kind
     for row, seconds in zip(played.batch.rows[::-1], played.seconds[::-1], strict=True):
         block, matchup, hands = int(row["block"]), int(row["matchup"]), int(row["hands"])
         if hands:

@@ -59,7 +59,8 @@ class Batcher:
         self._errors.clear()
         spans = {i: span for i, span in spans.items() if self._batched.keys() & span.lineup}
         self._banks = self._pooled_banks(spans)
-        is_reset, with_memory = self._job.rules is None, self._user_bots - self._batched.keys()
+        is_reset = not self._job.info.format.carries_stacks
+        with_memory = self._user_bots - self._batched.keys()
         plain = {i: s for i, s in spans.items() if is_reset and with_memory.isdisjoint(s.lineup)}
         done: dict[int, bytes | Finished] = {}
         with suppress(Abandoned):

@@ -35,7 +35,7 @@ class GivenUp(Exception):
 def incident_at(job: Job, call_slot: CallSlot, row: tuple[int, int], kind: str) -> Incident:
     """In the call slot's latest call."""
     hand, seat, step = call_slot.place
-    number = hand * job.format.matchups + row[1]
+    number = hand * job.pairing.matchups + row[1]
     return Incident(list(job.bots)[call_slot.entrant], kind, *row, number, seat, step)
 
 
@@ -51,14 +51,14 @@ def _hands_so_far(job: Job, block: int, number: int) -> tuple[int, int]:
 
     They are counted from the start of the event or the block.
     """
-    hand = max(number, 0) // job.format.matchups
-    if job.info.entrants:
-        event, hand = divmod(hand, job.hand_numbers)
+    hand = max(number, 0) // job.pairing.matchups
+    if job.info.format.has_events:
+        event, hand = divmod(hand, job.hand_numbers_each)
         return event, ceil((hand + 1) * len(job.structure.stacks) / job.places)
     # Hand numbers alternate between a match's seatings, which are played one after another.
-    match, hand = divmod(max(hand - job.blocks.start(block), 0), job.blocks.match_hands)
+    match, hand = divmod(max(hand - job.blocks.start(block), 0), job.blocks.match_size)
     turn, seating = divmod(hand, job.places)
-    played = match * job.blocks.match_hands + seating * job.dealing.match_length + turn + 1
+    played = match * job.blocks.match_size + seating * job.dealing.match_length + turn + 1
     return 0, played * ceil(job.places / len(job.bots))
 
 
@@ -92,7 +92,7 @@ class FaultRecorder:
             self._add(incident.bot, incident.kind, incident.hand)
             if not incident.is_excused:
                 self._give_up_for(incident.bot, self._costly.add_restart(incident.bot))
-        matchups = self._job.format.matchups
+        matchups = self._job.pairing.matchups
         return {
             (each.hand // matchups, each.seat, each.step): each.kind
             for each in known
@@ -121,7 +121,7 @@ class FaultRecorder:
                 self._notify(incident)
         else:
             self._untold[key] += 1
-        self._add(bot, kind, self._call_slot.place[0] * self._job.format.matchups)
+        self._add(bot, kind, self._call_slot.place[0] * self._job.pairing.matchups)
 
     def missed(self, entrant: int) -> None:
         if self._job.disqualify.faults is None:  # A count takes in only the fault that caused it.

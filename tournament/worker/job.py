@@ -14,9 +14,7 @@ from tournament.bots.kinds.python import PythonBot
 from tournament.bots.resources import Resources, for_all
 from tournament.bots.spec import BotContext, BotSpec
 from tournament.config.schema import ClockConfig, DisqualifyConfig
-from tournament.formats.events import Events
-from tournament.formats.gauntlet import Gauntlet
-from tournament.formats.round_robin import RoundRobin
+from tournament.formats.pairing import Pairing
 from tournament.records.blocks import Blocks
 from tournament.records.rows import row_type
 from tournament.records.run_info import RunInfo
@@ -30,7 +28,7 @@ class Job:
     dealing: Dealing
     rules: RingRules | EventRules | None  # Where stacks carry over.
     bots: dict[str, BotSpec | dict[str, Any]]  # A built-in bot is its entry in the config.
-    format: RoundRobin | Gauntlet | Events
+    pairing: Pairing
     info: RunInfo
     blocks: Blocks
     recorded: range  # The hands to keep. Hand n of matchup m is number n * matchups + m.
@@ -54,18 +52,18 @@ class Job:
         return row_type(self.places, kind, len(self.structure.names))
 
     @property
-    def hand_numbers(self) -> int:
-        """That an event takes up. Blocks count events, where there are any, in place of hands."""
+    def hand_numbers_each(self) -> int:
+        """How many hand numbers are set aside for each hand or event of the run's length."""
         return self.rules.hand_numbers if isinstance(self.rules, EventRules) else 1
 
     @property
     def rows(self) -> int:
-        return self.blocks.count * self.format.matchups
+        return self.blocks.count * self.pairing.matchups
 
     @property
-    def hands(self) -> int:
-        """Or events."""
-        return self.blocks.hands * self.format.matchups
+    def length(self) -> int:
+        """The hands or events of all matchups together, if none stops early."""
+        return self.blocks.length * self.pairing.matchups
 
     @property
     def resources(self) -> Resources:
@@ -94,8 +92,8 @@ class Job:
         return replace(self, bots=self.bots | moved)
 
     def recorder(self, piece_bytes: int, spill: Callable[[PackedHands], None]) -> Recorder:
-        limits = self.longest_recorded, self.hand_numbers, self.recorded_per_event
+        limits = self.longest_recorded, self.hand_numbers_each, self.recorded_per_event
         return Recorder(*limits, piece_bytes, spill)
 
     def context(self) -> BotContext:
-        return BotContext.of(self.structure, self.rules is not None, self.clock)
+        return BotContext.of(self.structure, self.info.format.carries_stacks, self.clock)

@@ -81,7 +81,7 @@ class Worker:
         self._entrants = [
             partial(self._make, index)
             if isinstance(bot, BotSpec)
-            else NativeBot(bot["builtin"], bot, job.rules is not None)
+            else NativeBot(bot["builtin"], bot, job.info.format.carries_stacks)
             for index, bot in enumerate(job.bots.values())
         ]
         make = partial(
@@ -113,7 +113,7 @@ class Worker:
             return LOADING
         if self._call_slot.row == IN_BATCHES:
             return MANY_HANDS
-        return hand * self._job.format.matchups + self._matchup, seat
+        return hand * self._job.pairing.matchups + self._matchup, seat
 
     def _spill(self, hands: PackedHands) -> None:
         self._spool = self._spool or Spool()
@@ -206,7 +206,7 @@ class Worker:
             if block != latest:
                 latest, first = block, job.blocks.start(block)
             kept = (job.recorded.start, job.recorded.stop)
-            low, high = (-((matchup - n) // job.format.matchups) for n in kept)
+            low, high = (-((matchup - n) // job.pairing.matchups) for n in kept)
             yield Span(lineup, first, first + hands, low, high)
 
     def _in_batches(self, task: Task, requests: list[list[int]]) -> dict[int, bytes | Finished]:

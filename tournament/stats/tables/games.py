@@ -43,6 +43,6 @@ class Games:
         return (
             pl.DataFrame(names, dict.fromkeys(names, pl.String))
             .hstack(pl.DataFrame({name: cells.ravel() for name, cells in columns.items()}))
-            .with_columns(unit=pl.lit("small bets" if info.entrants else info.unit))
+            .with_columns(unit=pl.lit("small bets" if info.format.rates_prizes else info.unit))
             .filter(pl.col("hands") > 0)
         )

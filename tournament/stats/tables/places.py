@@ -35,7 +35,7 @@ def _prizes(finishes: Rows, info: RunInfo) -> Floats:
 
 def place_tables(ledger: Iterable[Results], info: RunInfo) -> Iterator[pl.DataFrame]:
     """A row for each entrant of each event, a segment at a time."""
-    for batch in ledger if info.entrants else ():
+    for batch in ledger if info.format.has_events else ():
         finishes, sizes = (
             np.frombuffer(b"".join(batch.finishes), FINISH_LAYOUT),
             batch.rows["hands"],
@@ -66,7 +66,7 @@ class Finishes:
         self._sums = np.zeros((5, len(info.bots)), np.int64)
         self._bands = np.zeros((bands, len(info.bots)))
         self._prizes = np.zeros(len(info.bots), np.int64)
-        for batch in ledger if info.entrants else ():
+        for batch in ledger if info.format.has_events else ():
             counts = counting(batch.rows, info, out)
             np.add.at(self._prizes, batch.rows["bots"][counts], batch.rows["prizes"][counts])
             self._add(np.frombuffer(b"".join(compress(batch.finishes, counts)), FINISH_LAYOUT))

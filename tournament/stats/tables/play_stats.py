@@ -13,7 +13,7 @@ _POSITIONS = {"bot": pl.String, "position": pl.Int64, "chips": pl.Int64, "rate":
 class PlayStats:
     def __init__(self, info: RunInfo) -> None:
         self._info, self._seats = info, 0
-        self._cashier = CASHIER * (info.format == "ring")
+        self._cashier = CASHIER if info.format.has_cashier else []
         names = ["hands", "chips", *play_stat_columns(0), *self._cashier]
         self._sums = {name: self._zeros() for name in names}
 
@@ -24,7 +24,7 @@ class PlayStats:
         rows, bots = block_sums.rows, block_sums.bots
         if not (is_counted := rows["vpip"][:, 0] != NOT_COUNTED).all():
             rows, bots = rows[is_counted], bots[is_counted]
-        self._seats = 0 if self._info.entrants else bots.shape[1]
+        self._seats = 0 if self._info.format.has_events else bots.shape[1]
         by_position = [f"hands_{n}" for n in range(self._seats) if self._cashier]
         for name in [
             "hands",
@@ -52,7 +52,7 @@ class PlayStats:
             return pl.when(pl.col(whole) > 0).then(part / pl.col(whole))
 
         # A chip's worth changes as an event goes on.
-        scale = pl.lit(None if self._info.entrants else self._info.scale, pl.Float64)
+        scale = pl.lit(None if self._info.format.rates_prizes else self._info.scale, pl.Float64)
         return self._totals(order).select(
             "bot",
             "hands",

@@ -13,7 +13,7 @@ from tournament.records.rows import Results, Rows
 from tournament.records.run_info import RunInfo
 from tournament.stats.block_sums import block_sums_of
 from tournament.stats.faults import Faults
-from tournament.stats.rankings import cycles, instant_runoff
+from tournament.stats.rankings import Ranking, cycles, instant_runoff
 from tournament.stats.rates import Evidence, Flags, Floats, interval_columns, verdicts
 from tournament.stats.tables.places import Finishes, place_tables
 from tournament.stats.totals import Totals
@@ -49,6 +49,7 @@ class Summary:
     unmeasured: list[str]  # Those with too few blocks to be set against the baseline,
     alike: list[str]  # and those with too few deals that went otherwise than its.
     faults: Faults
+    ranking: Ranking
 
     @property
     def incidents(self) -> pl.DataFrame:
@@ -66,17 +67,18 @@ class _Summing:
         )
         self._is_out: Flags = np.isin(self._names, list(faults.disqualified))
         self._is_rated = ~self._is_out & (totals.bots.hands > 0)
-        self._never_sat = (totals.bots.hands == 0) & (info.format == "ring")
-        is_winner: Flags = np.array([name == info.winner for name in self._names])
-        # Only the winner of a race plays a number of hands that was fixed beforehand.
-        self._is_watched = info.stops_early | (~is_winner & (info.format == "race"))
+        self._never_sat = (totals.bots.hands == 0) & info.format.players_sit_out
+        ranking = totals.ranking
+        self._is_winner: Flags = np.array(self._names) == ranking.rulings.winner
+        self._is_watched = ranking.is_watched()
         lasted = np.diag(self._gaps.hands) * ~self._is_out
         self.yardstick: int | None = None
-        if info.field_size and lasted[lasted > 0].min(initial=lasted.max()) < lasted.max():
+        if info.format.has_field and lasted[lasted > 0].min(initial=lasted.max()) < lasted.max():
             is_baseline = np.array(self._names) == info.baseline
-            self.yardstick = int(np.lexsort((is_baseline, is_winner, lasted))[-1])
+            self.yardstick = int(np.lexsort((is_baseline, self._is_winner, lasted))[-1])
         merit = self._own.mean if self.yardstick is None else self._gaps.mean[:, self.yardstick]
-        keys = -merit, -lasted * (info.format == "race"), ~is_winner, self._never_sat, self._is_out
+        scores = reversed(ranking.scores(merit, lasted))
+        keys = *(-score for score in scores), self._never_sat, self._is_out
         self.order: list[int] = np.lexsort(keys).tolist()
         pairs = math.comb(int(self._is_rated.sum()), 2)
         self._gap_halves = self._gaps.half_width(info.is_watched, pairs)
@@ -91,7 +93,7 @@ class _Summing:
         is_above = (self._gaps.mean > self._gap_halves) & np.outer(is_rated, is_rated)
         runoff = self._runoff()
         rates = interval_columns(self._own.mean, self._own.half_width(self._is_watched), info.scale)
-        if info.entrants:  # No more than the buy-in can be lost.
+        if info.format.rates_prizes:  # No more than the buy-in can be lost.
             rates["ci_low"] = np.where(
                 np.isinf(rates["ci_low"]), -np.inf, rates["ci_low"].clip(-100)
             )
@@ -116,7 +118,7 @@ class _Summing:
     def _runoff(self) -> dict[int, int]:
         """Empty for a gauntlet, for events, and for line-ups drawn afresh in each block."""
         tables, bots = self._totals.tables, len(self._names)
-        has_tables = not self._info.field_size and not self._info.entrants
+        has_tables = not self._info.format.has_field and not self._info.format.has_events
         if not has_tables or not tables.are_fixed or self._is_rated.sum() < 2:
             return {}
         lineups, rates = tables.lineups[tables.hands > 0], tables.means[tables.hands > 0]
@@ -131,7 +133,7 @@ class _Summing:
         info, side, pairs = self._info, self._totals.pairs, self._pairs
         bots, size = len(self._names), len(info.bots)
         chips, tests = side.chips.reshape(bots, size), int((side.hands > 0).sum())
-        is_mirrored = not info.field_size and bool((chips == -chips.T).all())
+        is_mirrored = not info.format.has_field and bool((chips == -chips.T).all())
         is_watched = self._is_watched.repeat(size)
         said = self._verdicts(pairs.mean, pairs.half_width(is_watched, tests // (1 + is_mirrored)))
         opponents = [*self._names, *(name.removesuffix(IN_FIELD) for name in info.bots[bots:])]
@@ -162,7 +164,7 @@ class _Summing:
     def comparisons(self) -> tuple[pl.DataFrame, list[str], list[str]]:
         """With the bots that have too few blocks for one, and those with too few that differ."""
         info, names, baseline = self._info, np.array(self._names), self._info.baseline_index or 0
-        is_winner = names == info.winner
+        is_winner = self._is_winner
         parts = (
             vars(e).values()
             for e in (self._totals.confirmed_lead.evidence(), self._gaps[:, baseline])
@@ -199,14 +201,15 @@ class _Summing:
 
 
 def summarize(
-    ledger: Callable[[], Iterable[Results]], info: RunInfo, faults: Faults, is_complete: bool
+    ledger: Callable[[], Iterable[Results]], ranking: Ranking, faults: Faults, is_complete: bool
 ) -> Summary:
     """`ledger` may be read several times."""
+    info = ranking.info
 
     def rows() -> Iterator[Rows]:
         return (batch.rows for batch in ledger())
 
-    totals = Totals(lambda: block_sums_of(rows(), info, faults.disqualified, is_complete), info)
+    totals = Totals(lambda: block_sums_of(rows(), info, faults.disqualified, is_complete), ranking)
     finishes = Finishes(ledger(), info, faults.disqualified)
     summing = _Summing(totals, info, faults)
     matchups, found = summing.matchups()
@@ -214,7 +217,7 @@ def summarize(
     everyone = [*summing.order, *range(info.candidates, len(info.bots))]
     summary = Summary(
         standings=summing.standings(
-            finishes.columns() if info.entrants else totals.play_stats.cashier()
+            finishes.columns() if info.format.has_events else totals.play_stats.cashier()
         ),
         matchups=matchups,
         comparisons=comparisons,
@@ -231,6 +234,7 @@ def summarize(
         unmeasured=unmeasured,
         alike=alike,
         faults=faults,
+        ranking=ranking,
     )
     tables: dict[str, Any] = {
         name: without_rates(name, getattr(summary, name), info, faults.disqualified)
