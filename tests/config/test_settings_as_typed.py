@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import edit, write, write_bot
 
-from tournament import load
+from tournament import InputError, load
 from tournament.bots.settings import fit_settings
 from tournament.config.overrides import parse_arguments
 from tournament.planning.merge import merge
@@ -73,12 +73,39 @@ def fitted(tmp_path, annotation, typed, in_file):
         ("float", "1.10", 1.1),
         ("int", "1e3", 1000),
         ("bool", "NO", False),
+        ("bool | None", "no", False),
+        ("bool | None", "On", True),
+        ("bool | None", "null", None),
+        ("'Optional[bool]'", "off", False),
+        ("Annotated[bool, 'a note']", "no", False),
+        ("bool | Literal['auto']", "no", False),
+        ("bool | Literal['auto']", "auto", "auto"),
+        ("list[bool]", "[no, yes]", [False, True]),
+        ("dict[str, bool | None]", "{a: off}", {"a": False}),
+        ("int | None", "1e3", 1000),
+        ("int | None", "'5'", 5),
+        ("float | None", "2", 2.0),
+        ("Optional[float]", "'0.5'", 0.5),
+        ("int | float | None", "2", 2),
         ("list", "[1.10]", [1.1]),
         ("'any sentence at all'", "1.10", 1.1),
     ],
 )
 def test_the_annotation_decides_what_is_text(tmp_path, annotation, typed, expected, in_file):
     assert repr(fitted(tmp_path, annotation, typed, in_file)) == repr(expected)
+
+
+@pytest.mark.parametrize(
+    ("annotation", "typed", "wanted"),
+    [
+        ("bool | None", "maybe", "true or false"),
+        ("int | None", "2.5", "a whole number"),
+        ("Optional[float]", "no", "a number"),
+    ],
+)
+def test_an_optional_setting_is_checked_too(tmp_path, annotation, typed, wanted):
+    with pytest.raises(InputError, match=f"bots.mine.v must be {wanted}"):
+        fitted(tmp_path, annotation, typed, in_file=False)
 
 
 @settings(max_examples=30)
@@ -94,13 +121,14 @@ def test_brackets_on_the_command_line_are_text_too(tmp_path):
 
 def test_a_base_class_may_take_the_setting():
     class Base:
-        def __init__(self, version: str = ""): ...
+        def __init__(self, version: str = "", bluffs: bool = True): ...
 
     class Mine(Base):
         def __init__(self, **others): ...
 
     entry = {"version": parse_arguments(["bots.mine.version=1.10"]).single().popitem()[1]}
     assert fit_settings("mine", Mine, entry) == {"version": "1.10"}
+    assert fit_settings("mine", Mine, {"bluffs": "no"}) == {"bluffs": False}
 
 
 def test_text_stays_text_from_a_bots_own_file_to_the_saved_config(cli, tmp_path):
@@ -156,6 +184,19 @@ def test_a_config_of_format_3_gives_its_bot_the_number_that_it_gave_then(cli, tm
     assert received(cli, "run", "b/config.yaml", "out=c") == {"v": 1.1}
     assert received(cli, "run", "b/config.yaml", "bots.v.version=2.0", "out=d") == {"v": "2.0"}
     assert received(cli, "run", "d/config.yaml", "out=e") == {"v": "2.0"}
+
+
+def test_a_config_of_format_3_gives_its_bot_the_word_that_it_gave_then(cli, tmp_path):
+    bot_with(tmp_path / "v.py", "bluffs: bool | None = None")
+    words = ["bots=[caller,v.py]", "bots.v.bluffs=no"]
+    assert received(cli, "run", *words, *QUICK, "out=a") == {"v": False}
+    edit(tmp_path / "a/config.yaml", "settings_as_typed: true\n", "")
+    edit(tmp_path / "a/config.yaml", "config_version: 4\n", "")
+    edit(tmp_path / "a/config.yaml", "bluffs: false", "bluffs: 'no'")
+    assert received(cli, "run", "a/config.yaml", "out=b") == {"v": "no"}
+    assert received(cli, "run", "b/config.yaml", "out=c") == {"v": "no"}
+    assert received(cli, "run", "b/config.yaml", "bots.v.bluffs=no", "out=d") == {"v": False}
+    assert received(cli, "run", "b/config.yaml", "bots.v.bluffs=null", "out=e") == {"v": None}
 
 
 def test_a_programs_arguments_are_text(tmp_path):

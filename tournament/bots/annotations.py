@@ -9,6 +9,7 @@ from types import NoneType, SimpleNamespace, UnionType
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 from tournament.config.as_typed import Unquoted, value_of
+from tournament.config.checks import FLAG_WORDS
 
 Types = list[Any]  # The members of a union, or one type.
 
@@ -105,6 +106,12 @@ def read_as(types: Types, given: Any) -> Any:
         and not any(_takes_value(hint, value) for hint in types)
     ):
         return given.text
+    if (
+        isinstance(given, str)
+        and any(_takes_value(hint, False) for hint in types if hint not in (Any, object))
+        and not any(_takes_text(hint, given) for hint in types)
+    ):
+        return FLAG_WORDS.get(given.lower(), given)  # To the command line, `no` is only a word.
     if isinstance(value, list):
         return [read_as(_item_types(types, index), item) for index, item in enumerate(value)]
     if isinstance(value, dict):

@@ -4,24 +4,26 @@ import inspect
 import json
 import math
 from collections.abc import Callable
+from types import NoneType
 from typing import Any
 
-from tournament.bots.annotations import annotated_types, read_as
+from tournament.bots.annotations import Types, annotated_types, read_as
 from tournament.config import checks
+from tournament.config.as_typed import Settled
 from tournament.errors import InputError, unknown
 
 
-def _fit(key: str, value: Any, parameter: inspect.Parameter) -> Any:
+def _fit(key: str, value: Any, types: Types, default: Any) -> Any:
     """The command line has no types, so `no` must become False and `1e3` a whole number."""
-    declared = getattr(parameter.annotation, "__name__", parameter.annotation)
-    usual = type(parameter.default) if parameter.annotation is parameter.empty else None
+    declared = [hint for hint in types if hint is not NoneType]
+    usual = None if types else type(default)
     if value is None:
         return None
-    if declared == "bool" or usual is bool:
+    if declared == [bool] or usual is bool:
         return checks.flag(key, value)
-    if declared == "int":
+    if declared == [int]:
         return checks.whole(-(2**64), 2**64)(key, value)
-    if declared == "float":
+    if declared == [float]:
         return checks.number(-math.inf, math.inf)(key, value)
     return int(value) if usual is int and isinstance(value, float) and value.is_integer() else value
 
@@ -35,12 +37,14 @@ def fit_settings(name: str, bot_class: type[object], settings: dict[str, Any]) -
     takes_any = any(parameter.kind == parameter.VAR_KEYWORD for parameter in parameters)
     fitted = {}
     for key, given in settings.items():
-        path = f"bots.{name}.{key}"
-        fitted[key] = checks.plain(path, read_as(annotated_types(bot_class, key), given))
-        if key in named:
-            fitted[key] = _fit(path, fitted[key], named[key])
-        elif not takes_any:
+        if key not in named and not takes_any:
             raise unknown(f"bots.{name} setting", key, named)
+        path, types = f"bots.{name}.{key}", annotated_types(bot_class, key)
+        fitted[key] = checks.plain(path, read_as(types, given))
+        has_plain_type = key in named and len(types) <= 1
+        if has_plain_type or not isinstance(given, Settled):
+            default = named[key].default if key in named else None
+            fitted[key] = _fit(path, fitted[key], types, default)
     for key, parameter in named.items():
         if parameter.default is parameter.empty and key not in settings:
             raise InputError(f"the bot {name} needs a setting: add bots.{name}.{key}=VALUE.")

@@ -19,18 +19,25 @@ class Unquoted:
         return self.text
 
 
+@dataclass(frozen=True)
+class Settled:
+    """A setting that its bot gets just as it was saved, whatever the annotation would make it."""
+
+    value: Any
+
+
 def is_about_bots(key: str) -> bool:
     return key.partition(".")[0] in ("bots", "field")
 
 
 def value_of(given: Any) -> Any:
     """What it reads as. The items of a list or a mapping keep their spelling."""
-    return given.value if isinstance(given, Unquoted) else given
+    return given.value if isinstance(given, Unquoted | Settled) else given
 
 
 def text_of(given: Any) -> Any:
     """Its spelling, if it has one."""
-    return given.text if isinstance(given, Unquoted) else given
+    return given.text if isinstance(given, Unquoted) else value_of(given)
 
 
 def without_spelling(given: Any, depth: int = 0) -> Any:
@@ -41,6 +48,22 @@ def without_spelling(given: Any, depth: int = 0) -> Any:
     if isinstance(value, dict) and depth < MAX_DEPTH:
         return {value_of(key): without_spelling(item, depth + 1) for key, item in value.items()}
     return value
+
+
+def with_settled_bots(config: dict[str, Any]) -> dict[str, Any]:
+    """A config file's keys, as they are read under `settings_as_typed: false`."""
+    config = dict(without_spelling(config))
+    for entries in (config.get("bots"), config.get("field")):
+        for entry in entries.values() if isinstance(entries, dict) else ():
+            if isinstance(entry, dict) and "file" in entry:
+                entry.update({key: _settled(item) for key, item in entry.items() if key != "file"})
+    return config
+
+
+def _settled(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _settled(item) for key, item in value.items()}
+    return list(map(_settled, value)) if isinstance(value, list) else Settled(value)
 
 
 def with_spelling(value: Any, depth: int = 0) -> Any:

@@ -10,6 +10,7 @@ from tournament.errors import InputError, quoted, unknown
 
 Check = Callable[[str, Any], Any]
 MAX_DEPTH = 20
+FLAG_WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
 def refuse(key: str, wanted: str, value: object) -> InputError:
@@ -54,10 +55,9 @@ def size(key: str, value: Any) -> int:
 
 
 def flag(key: str, value: Any) -> bool:
-    words = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-    if str(value).lower() not in words:
+    if str(value).lower() not in FLAG_WORDS:
         raise refuse(key, "true or false", value)
-    return words[str(value).lower()]
+    return FLAG_WORDS[str(value).lower()]
 
 
 def text(key: str, value: Any) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 from tournament.bots.entries import Entries
 from tournament.bots.roster import members
 from tournament.config import checks
-from tournament.config.as_typed import is_about_bots, with_spelling, without_spelling
+from tournament.config.as_typed import is_about_bots, with_settled_bots, with_spelling
 from tournament.config.hydra_api import compose_groups
 from tournament.config.schema import (
     EVENT_FORMATS,
@@ -245,7 +245,7 @@ def _file_layer(file: Path, overrides: Mapping[str, Any]) -> Layer:
         values = upgraded_config(values)
     as_typed = {**values, **overrides}.get("settings_as_typed")
     if as_typed is not None and not checks.flag("settings_as_typed", as_typed):
-        values = without_spelling(values)
+        values = with_settled_bots(values)
     return Layer(values, file)
 
 
