@@ -39,11 +39,11 @@ bench: .venv/.tools
 	$(BIN)/pip install -q open_spiel
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/games.py
-	$(BIN)/python benchmarks/guests.py
+	$(BIN)/python benchmarks/user_bots.py
 	$(BIN)/python benchmarks/formats.py
 	$(BIN)/python benchmarks/luck.py
 	$(BIN)/python benchmarks/scale.py
-	$(BIN)/python benchmarks/driver.py
+	$(BIN)/python benchmarks/dispatch_cost.py
 
 clean:
 	rm -rf .venv build dist *.egg-info

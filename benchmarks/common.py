@@ -9,12 +9,14 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-PEERS = Path(__file__).resolve().parents[2] / "shared/bench/peers.py"
+PEERS = Path(__file__).resolve().with_name("peers.py")
 ROUNDS = 3
 
 
 @dataclass(frozen=True)
 class Reading:
+    """What was measured in one run, of ours or of a peer."""
+
     hands_per_second: float
     decisions_per_hand: float
     peak_mib: float = 0.0
@@ -43,9 +45,7 @@ def run_tournament(*words: str) -> Reading:
 
 
 def run_peer(peer: str, workload: str, seconds: float) -> Reading | None:
-    """None if the peer is not installed."""
-    if not PEERS.exists():
-        return None
+    """Time a peer on one workload. Returns None if the peer is not installed."""
     choice = ["--peer", peer, "--workload", workload, "--seconds", str(seconds), "--json"]
     row = json.loads(subprocess.check_output([sys.executable, PEERS, *choice]))
     if "skipped" in row:
@@ -54,6 +54,6 @@ def run_peer(peer: str, workload: str, seconds: float) -> Reading | None:
 
 
 def keep_to_one_core() -> None:
-    """With all that this process starts, so that no library's threads help out."""
+    """Pin this process and its children to one core, so that no library's threads help out."""
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})

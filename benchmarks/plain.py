@@ -6,6 +6,8 @@ FOLD, CALL = Action.fold(), Action.call()
 
 
 class Plain(Bot):
+    """Plays like the built-in `random`, one decision at a time."""
+
     def act(self, obs: Observation) -> Action:
         """Uniform over the distinct ones of fold, call, a pot-size raise and all in."""
         to_call, most = obs.to_call, obs.max_raise_to

@@ -3,7 +3,7 @@
 import sys
 from statistics import median
 
-from common import PEERS, ROUNDS, Reading, keep_to_one_core, run_peer, run_tournament
+from common import ROUNDS, Reading, keep_to_one_core, run_peer, run_tournament
 
 SECONDS = 2.5
 ONE_CORE = ["cluster=inline", "luck=false", "duplicate=false", "record=none"]
@@ -33,8 +33,6 @@ def ratio(ours: list[Reading], theirs: list[Reading | None], form: str) -> str:
 
 
 def main() -> None:
-    if not PEERS.exists():
-        print(f"{PEERS} is missing, so there are no ratios.", file=sys.stderr)
     keep_to_one_core()
     print(f"{'work':<14}{'hands/s':>12}{'of floor':>10}{'x OpenSpiel':>13}{'decisions':>11}")
     for name, (theirs, words) in WORKLOADS.items():

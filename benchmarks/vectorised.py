@@ -10,6 +10,8 @@ MOVES = np.array([BatchBot.FOLD, BatchBot.CALL, BatchBot.ALL_IN, BatchBot.POT])
 
 
 class Vectorised(BatchBot):
+    """Plays like the built-in `random`, a whole batch of decisions at a time."""
+
     def act(self, batch: Batch) -> Any:
         """Uniform over the distinct ones of fold, call, all in and a pot-size raise."""
         to_call, most, bets = batch.to_call, batch.max_raise_to, batch.bets

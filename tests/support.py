@@ -6,7 +6,6 @@ from pathlib import Path
 from tournament import Action
 
 ROOT = Path(__file__).parent.parent
-SHARED = ROOT.parent / "shared"
 DECK = [rank + suit for rank in "23456789TJQKA" for suit in "cdhs"]
 LIMITS = ["fixed", "spread", "pot", "no_limit"]
 # The seats that each game takes.

@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support import write
-from test_replay import DEAL, PHH, RIVER, history, needs_shared, reports
+from test_replay import DEAL, REAL_HANDS, RIVER, history, needs_real_hands, reports
 
 from tournament.cli import main
 from tournament.phh import files
@@ -106,13 +106,13 @@ UNFINISHED = {"22", "23", "25", "27"}
 WINNINGS = {"24": [11 - 2, -5, 0, 0, 0, -4], "26": [-1, -1, 0, 0, 0, -11, 13]}
 
 
-@needs_shared
+@needs_real_hands
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_every_online_hand(cli):
-    found = list(reports(cli, PHH / "online"))
+    found = list(reports(cli, REAL_HANDS / "online"))
     assert [report["ok"] for report, _, _ in found] == [True] * 27
     assert {report["hand"] for report, _, _ in found if "unfinished" in report} == UNFINISHED
-    with (PHH / "online/handhq.phhs").open("rb") as file:
+    with (REAL_HANDS / "online/handhq.phhs").open("rb") as file:
         peers = list(pk.HandHistory.load_all(file))
     for (report, _, fields), peer in zip(found, peers, strict=True):
         if report["hand"] in WINNINGS:

@@ -1,11 +1,17 @@
 import json
+import os
 import tomllib
+from pathlib import Path
 
 import pytest
-from support import SHARED, write
+from support import write
 
-PHH = SHARED / "phh"
-needs_shared = pytest.mark.skipif(not PHH.is_dir(), reason="needs the hands in ../shared/phh")
+CASES = Path(__file__).with_name("cases")
+REAL_HANDS = Path(os.environ.get("POKER_REAL_HANDS", "")).resolve()
+needs_real_hands = pytest.mark.skipif(
+    not os.environ.get("POKER_REAL_HANDS"),
+    reason="POKER_REAL_HANDS does not name the folder of real hands (see CONTRIBUTING.md)",
+)
 
 # The hands whose records split a chip in half, and those that record no result.
 HALF_CHIPS = {"32/23", "41b/204", "60/88", "75b/76", "88/128", "91/43", "91/53"}
@@ -49,16 +55,16 @@ def reports(cli, folder):
     """Each report, with its file and the hand's own fields."""
     files = {}
     for report in map(json.loads, cli("replay", "--json", folder)[1].splitlines()):
-        path = PHH / report["file"]
+        path = Path(report["file"])
         if path not in files:
             files[path] = tomllib.loads(path.read_text())
         yield report, path, files[path][report["hand"]] if "hand" in report else files[path]
 
 
-@needs_shared
+@needs_real_hands
 def test_every_real_hand(cli):
     count = 0
-    for report, path, fields in reports(cli, PHH / "real"):
+    for report, path, fields in reports(cli, REAL_HANDS / "real"):
         count += 1
         expected = fields.get("finishing_stacks") or FAMOUS[path.stem]
         if fields.get("_source") in HALF_CHIPS:
@@ -69,9 +75,8 @@ def test_every_real_hand(cli):
     assert count == 6094
 
 
-@needs_shared
 def test_every_case(cli):
-    found = list(reports(cli, PHH / "cases"))
+    found = list(reports(cli, CASES))
     for report, path, fields in found:
         assert report.get("finishing_stacks") == fields.get("finishing_stacks"), path
         assert report.get("action_index") == fields.get("_illegal_action"), path

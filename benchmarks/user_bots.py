@@ -1,4 +1,4 @@
-"""W1 with bots that are not native, beside OpenSpiel; and what batches do for a network."""
+"""W1 with bots that are not built in, beside OpenSpiel; and what batches do for a network."""
 
 from pathlib import Path
 from statistics import median

@@ -20,7 +20,7 @@ W1: dict[str, Any] = {"bots": ["random", "random"], "seed": 1, "record": "none",
 
 
 class Stopwatch:
-    """The processor time of all the driver's threads, from the first block to the last."""
+    """The processor time of all the main process's threads, from the first block to the last."""
 
     def __init__(self) -> None:
         self.first = self.last = 0.0
@@ -36,8 +36,8 @@ class Stopwatch:
 
 
 def measure(pools: Pools, blocks: int, task_seconds: float) -> tuple[int, int, float, float]:
-    """Tasks, blocks, and the driver's seconds during play and after it."""
-    plan, call_slot = make_plan(None, W1 | {"hands": 64 * blocks}), Stopwatch()
+    """Tasks, blocks, and the main process's seconds during play and after it."""
+    plan, stopwatch = make_plan(None, W1 | {"hands": 64 * blocks}), Stopwatch()
     tasks = 0
     submit = RayPool.submit
 
@@ -51,8 +51,8 @@ def measure(pools: Pools, blocks: int, task_seconds: float) -> tuple[int, int, f
         patch.object(dispatcher, "task_seconds", lambda _: task_seconds),
         patch.object(RayPool, "submit", counted),
     ):
-        play_run(plan, Path(out), pools, call_slot)
-    return tasks, blocks, call_slot.last - call_slot.first, time.process_time() - call_slot.last
+        play_run(plan, Path(out), pools, stopwatch)
+    return tasks, blocks, stopwatch.last - stopwatch.first, time.process_time() - stopwatch.last
 
 
 def main() -> None:
@@ -64,7 +64,7 @@ def main() -> None:
     spare = 1 - dispatcher.TASKS_A_SECOND * per_task
     pace = run_tournament("bots=[random,random]", "hands=3e7", "cluster=inline").hands_per_second
     blocks = pace / (64 * default_max_block(64, all_native=True))
-    print(f"{dispatcher.TASKS_A_SECOND} tasks a second leave {spare:.0%} of the driver's core")
+    print(f"{dispatcher.TASKS_A_SECOND} tasks a second leave {spare:.0%} of the main process")
     print(
         f"at {blocks:.0f} blocks a second each, that feeds {spare / per_block / blocks:,.0f} cores"
     )
