@@ -1,1 +1,1 @@
-"""Bots that are not built in: the base classes, and loading and running them."""
+"""Bots: the classes that users extend, the kinds of bot, and loading and running them."""

@@ -7,23 +7,28 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
+from tournament.bots.kinds.registry import KINDS, file_kinds
+from tournament.bots.spec import BotKind, Entry
 from tournament.config.yaml_file import read_entry
 from tournament.errors import InputError, did_you_mean
-
-Entry = dict[str, Any]  # `builtin`, `file` or `command`, and the settings.
 
 
 def is_yaml(path: Path) -> bool:
     return path.suffix.lower() in (".yaml", ".yml")
 
 
-def is_python(path: Path) -> bool:
-    return path.suffix.lower() == ".py"
+def kind_of_file(word: str | Path) -> BotKind | None:
+    """The kind that has files with this suffix."""
+    return next((kind for kind in file_kinds() if kind.has_suffix(kind.split(str(word))[0])), None)
 
 
-def _listed(folder: Path, is_wanted: Callable[[Path], bool]) -> list[Path]:
+def suffixes() -> str:
+    """Those of bots' files, for a message."""
+    return " or ".join(kind.suffix for kind in file_kinds())
+
+
+def _listed(folder: Path, is_wanted: Callable[[Path], object]) -> list[Path]:
     return sorted(filter(is_wanted, folder.glob("*")))
 
 
@@ -42,13 +47,8 @@ def matching(folder: Path, pattern: str) -> list[Path]:
     return sorted(found, key=str)
 
 
-def split_class(file: str) -> tuple[Path, str | None]:
-    """The path and the class in `file.py:Class`."""
-    match = re.fullmatch(r"(.*\.py):(\w+)", file, re.DOTALL | re.IGNORECASE)
-    return (Path(match[1]), match[2]) if match else (Path(file), None)
-
-
 def home_of(bot_class: type) -> str:
+    """What one would type to enter this class: `FILE:Class`."""
     file = getattr(sys.modules.get(bot_class.__module__), "__file__", None)
     if bot_class.__module__ == "__main__" or file is None:
         raise InputError(
@@ -58,51 +58,66 @@ def home_of(bot_class: type) -> str:
     return f"{file}:{bot_class.__name__}"
 
 
-def python_entry(word: str, folder: Path) -> tuple[str, Entry]:
-    given, class_name = split_class(word)
+def likeliest_kind(word: str, folder: Path) -> BotKind:
+    """The kind of a file, or the first with a file in a folder. Failing that, the first of all."""
+    path = folder / os.path.expanduser(word)
+    if os.path.isdir(path):
+        found = next((kind for kind in file_kinds() if _listed(path, kind.has_suffix)), None)
+    else:
+        found = kind_of_file(word)
+    return found or file_kinds()[0]
+
+
+def file_entry(kind: BotKind, word: str, folder: Path) -> tuple[str, Entry]:
+    """The name and the entry of the bot whose file or folder `word` is."""
+    given, inner_name = kind.split(word)
     path = Path(os.path.abspath(folder / os.path.expanduser(given)))
     if path.is_dir():
-        scripts = _listed(path, is_python)
-        main = [script for script in scripts if script.stem in ("bot", path.name)]
-        main = main or [script for script in scripts if script.stem.lower() == "bot"] or scripts
+        files = _listed(path, kind.has_suffix)
+        main = [file for file in files if file.stem in ("bot", path.name)]
+        main = main or [file for file in files if file.stem.lower() == "bot"] or files
         if len(main) != 1:
             raise InputError(
-                f"the folder {path} must hold its bot in bot.py or "
-                "its only .py, or have a bot.yaml."
+                f"the folder {path} must hold its bot in bot{kind.suffix} or "
+                f"its only {kind.suffix}, or have a bot.yaml."
             )
-        return path.name, {"file": str(main[0]), "files": ["."]}
+        return path.name, {kind.key: str(main[0]), "files": ["."]}
     if not path.is_file():
-        beside = [file.name for file in _listed(path.parent, is_python)]
+        beside = [file.name for file in _listed(path.parent, kind.has_suffix)]
         raise InputError(f"the bot file {path} does not exist.{did_you_mean(path.name, beside)}")
-    if not is_python(path):
-        raise InputError(f"{path} is not a bot: give a .py file, a .yaml file or a folder.")
-    return path.stem, {"file": f"{path}:{class_name}" if class_name else str(path)}
+    if not kind.has_suffix(path):
+        raise InputError(
+            f"{path} is not a bot: give a {suffixes()} file, a .yaml file or a folder."
+        )
+    return path.stem, {kind.key: f"{path}:{inner_name}" if inner_name else str(path)}
 
 
-def _has_line(path: Path, start: bytes) -> bool:
-    """In a file that may be no valid YAML. One that cannot be opened may well have it."""
+def _has_line(path: Path, starts: list[str]) -> bool:
+    """Whether a line starts with one of these patterns. A file that cannot be read may well."""
     with suppress(OSError), path.open("rb") as file:
-        return bool(re.search(rb"(?mi)^[^\w\n]*" + start, file.read(1 << 16)))
+        return bool(re.search(rf"(?mi)^[^\w\n]*({'|'.join(starts)})".encode(), file.read(1 << 16)))
     return True
 
 
-def described_in(folder: Path) -> dict[str, Any] | None:
+def described_in(folder: Path) -> Entry | None:
     """What a folder's own YAML file says its bot is. Another YAML file is just the bot's data."""
-    scripts = [script.stem.lower() for script in _listed(folder, is_python)]
+    code = [file.stem.lower() for file in _listed(folder, kind_of_file)]
+    marks = [set(kind.marking_keys) for kind in KINDS if kind.marking_keys]
     files, likely = _listed(folder, is_yaml), ("bot", folder.name.lower())
     for path in sorted(files, key=lambda path: path.stem.lower() not in likely)[:10]:
         is_named_bot = path.stem.lower() == "bot"
-        is_own = is_named_bot and "bot" not in scripts
-        if is_own and scripts:
-            is_own = _has_line(path, rb"(command|protocol)\W*:")
+        is_own = is_named_bot and "bot" not in code
+        if is_own and code:
+            is_own = _has_line(path, [rf"{key}\W*:" for keys in marks for key in keys])
         try:
             content = read_entry(path)
         except InputError:
             # To pass over it would be to play the bot without its settings.
-            if is_own or (is_named_bot and _has_line(path, rb"file\W*:.*\.py")):
+            lines = [rf"{kind.key}\W*:.*{re.escape(kind.suffix)}" for kind in file_kinds()]
+            if is_own or (is_named_bot and _has_line(path, lines)):
                 raise
             continue
-        names_code = is_named_bot and ".py" in str(content.get("file")).lower()
-        if is_own or names_code or {"command", "protocol"} <= content.keys():
+        names_code = any(kind.suffix in str(content.get(kind.key)).lower() for kind in file_kinds())
+        if is_own or (is_named_bot and names_code) or any(keys <= content.keys() for keys in marks):
             return {"files": ["."]} | content
     return None

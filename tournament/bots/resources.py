@@ -10,14 +10,19 @@ from tournament.errors import InputError
 
 @dataclass(frozen=True)
 class Resources:
+    """The cores, GPUs and bytes of memory that a bot needs."""
+
     cpus: int = 1
     gpus: float = 0
     memory: int = 0
 
     def __str__(self) -> str:
-        parts = [f"{self.cpus} CPU{'s' * (self.cpus > 1)}"]
-        parts += [f"{self.gpus:g} GPU{'s' * (self.gpus > 1)}"] * bool(self.gpus)
-        return " and ".join(parts + [f"{self.memory / 1e9:g} GB of memory"] * bool(self.memory))
+        parts = [f"{self.cpus} CPUs" if self.cpus > 1 else "1 CPU"]
+        if self.gpus:
+            parts.append(f"{self.gpus:g} GPUs" if self.gpus > 1 else f"{self.gpus:g} GPU")
+        if self.memory:
+            parts.append(f"{self.memory / 1e9:g} GB of memory")
+        return " and ".join(parts)
 
 
 def read_resources(key: str, value: Any) -> Resources:

@@ -8,7 +8,8 @@ from itertools import product
 from typing import Any
 
 from tournament.bots.entries import MAX_BOTS, check_distinct
-from tournament.bots.entry_files import Entry
+from tournament.bots.kinds.registry import kind_of_entry
+from tournament.bots.spec import Entry
 from tournament.config.as_typed import Unquoted, without_spelling
 from tournament.config.schema import RunConfig
 from tournament.config.sizes import MAX_ROSTER, Size, size_of
@@ -20,11 +21,13 @@ _LONGEST_NAME = 100
 
 @dataclass(frozen=True)
 class Entrant:
+    """One bot that a config enters. An entry with a grid makes several."""
+
     name: str
     key: str  # `bots` or `field`.
     family: str  # Its entry's name there.
     entry: Entry
-    swept: dict[str, Any]
+    swept: dict[str, Any]  # The settings that it has from a grid.
 
 
 def _written(value: Any) -> str:
@@ -72,23 +75,32 @@ def roster(config: RunConfig) -> list[Entrant]:
     return list(entrants.values())
 
 
-def settle_entry(config: RunConfig, group: list[Entrant], fitted: list[dict[str, Any]]) -> None:
-    """Leave text in an entry where its bots took text, and elsewhere what the text reads as.
+def table_defaults(config: RunConfig) -> dict[str, Any]:
+    """The values that the bots ask for, of table keys that the user does not set."""
+    defaults: dict[str, Any] = {}
+    for entry in [*config.bots.values(), *(config.field or {}).values()]:
+        if kind := kind_of_entry(entry):
+            defaults |= kind.table_defaults(entry)
+    return defaults
+
+
+def settled_entry(entry: Entry, group: list[Entrant], fitted: list[dict[str, Any]]) -> Entry:
+    """The entry with text where its bots took text, and elsewhere what the text reads as.
 
     `group` is the entry's bots, and `fitted` the settings that each was given.
     """
-    key, family = group[0].key, group[0].family
-    entry = getattr(config, key)[family]
-    grid = entry.get("grid", {})
-    for setting in entry.keys() & fitted[0].keys():
-        entry[setting] = _settled(entry[setting], fitted[0][setting])
-    for setting, values in grid.items():
+    grid = {}
+    for setting, values in entry.get("grid", {}).items():
         taken = {
             id(member.swept[setting]): own[setting]
             for member, own in zip(group, fitted, strict=True)
         }
         grid[setting] = [_settled(value, taken[id(value)]) for value in values]
-        check_distinct(f"{key}.{family}.grid.{setting}", grid[setting])
+        check_distinct(f"{group[0].key}.{group[0].family}.grid.{setting}", grid[setting])
+    entry = entry | {
+        key: _settled(entry[key], own) for key, own in fitted[0].items() if key in entry
+    }
+    return entry | {"grid": grid} if grid else entry
 
 
 def _settled(given: Any, fitted: Any) -> Any:

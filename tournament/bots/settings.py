@@ -1,4 +1,4 @@
-"""A Python bot's settings, checked against its constructor."""
+"""Checks of bots' settings. Those of a Python bot must fit its constructor."""
 
 import inspect
 import json
@@ -9,8 +9,23 @@ from typing import Any
 
 from tournament.bots.annotations import Types, annotated_types, read_as
 from tournament.config import checks
-from tournament.config.as_typed import Settled
+from tournament.config.as_typed import Settled, text_of, value_of, without_spelling
 from tournament.errors import InputError, unknown
+
+
+def as_typed(given: Any) -> Any:
+    """A path or an argument, or a list of them. Each is text, whatever it looks like."""
+    value = value_of(given)
+    if isinstance(value, list):
+        return [without_spelling(text_of(item)) for item in value]
+    return without_spelling(value) if value is None or isinstance(value, dict) else text_of(given)
+
+
+def plain_value(label: str, given: Any, is_text: bool) -> Any:
+    """A value that a saved config can repeat: the text as typed, or else what it reads as."""
+    if is_text and value_of(given) is not False:
+        return checks.plain(label, as_typed(given))
+    return checks.plain(label, without_spelling(given))
 
 
 def _fit(key: str, value: Any, types: Types, default: Any) -> Any:

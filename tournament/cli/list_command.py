@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 
+from tournament.bots.kinds.registry import kind_of_entry
 from tournament.config.meanings import MEANINGS
 from tournament.config.shipped import FORMAT_GROUPS, GROUPS, shipped, summary
 from tournament.config.yaml_file import read_yaml
@@ -13,9 +14,8 @@ def main(_options: Namespace) -> int:
         print(f"format.{group}=" if group in FORMAT_GROUPS else f"{group}=")
         for name, path in shipped(group).items():
             print(f"  {name:<{width}}{summary(path)}")
-            settings = read_yaml(path) if group == "bots" else {}
-            settings.pop("builtin", None)
-            if settings:
+            entry = read_yaml(path) if group == "bots" else {}
+            if (kind := kind_of_entry(entry)) and (settings := kind.settings_in(entry)):
                 print(" " * (2 + width) + " ".join(f"{k}={v}" for k, v in settings.items()))
         print()
     width = 2 + max(len(key) for meanings in MEANINGS.values() for key in meanings)

@@ -72,6 +72,7 @@ def receive(job: Job, shipment: Shipment) -> Job:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not whole.exists():
             shutil.rmtree(partial, ignore_errors=True)
+            partial.mkdir()  # The bots may have no files at all.
             for reference in shipment.parcels:
                 for name, piece in ray.get(reference):
                     (partial / name).parent.mkdir(parents=True, exist_ok=True)

@@ -21,7 +21,7 @@ class AuditSchedule:
 
     def __init__(self, job: Job, notify: Notify) -> None:
         self._job, self._notify = job, notify
-        self._due = dict.fromkeys(job.in_process, 0)  # The block of each bot's next audit.
+        self._due = dict.fromkeys(job.audited, 0)  # The block of each bot's next audit.
         self._unaudited = set(self._due)
         self._in_flight: set[int] = set()
         self._credit = 0.0

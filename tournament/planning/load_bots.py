@@ -1,20 +1,16 @@
 """From a config's entries to bots that are known to load."""
 
-import os
 from dataclasses import replace
 from pathlib import Path
 
-from tournament.bots.entries import BROKEN, FILE_KEYS, PROGRAM_KEYS
-from tournament.bots.entry_files import Entry, split_class
+from tournament.bots.entries import BROKEN
 from tournament.bots.files.lookups import advice_on, lacking
 from tournament.bots.files.search import MAX_FILES
 from tournament.bots.files.sources import Sources, gather
-from tournament.bots.kinds.isolated import IsolatedBot
-from tournament.bots.kinds.program import ProgramBot
-from tournament.bots.kinds.python import PythonBot
+from tournament.bots.kinds.registry import kind_of_entry
 from tournament.bots.output import Printed
 from tournament.bots.resources import read_resources
-from tournament.bots.roster import Entrant, members, roster, settle_entry
+from tournament.bots.roster import Entrant, members, roster, settled_entry
 from tournament.bots.spec import BotSpec
 from tournament.config import checks
 from tournament.config.as_typed import text_of
@@ -22,124 +18,86 @@ from tournament.config.schema import RunConfig
 from tournament.errors import InputError
 from tournament.planning.preflight import Preflight
 
-Bots = dict[str, BotSpec | Entry]
-
 
 def load_bots(
     config: RunConfig, preflight: Preflight, file: Path | None
-) -> tuple[Bots, dict[str, str]]:
-    """The bots by name, and why each entry that is skipped is. Those leave the config.
+) -> tuple[RunConfig, dict[str, BotSpec], dict[str, str]]:
+    """The config less any entries that are skipped, the bots by name, and why each is skipped.
 
     `file` is the config's own, which may hold the seed and so is no bot's file.
     """
     families: dict[tuple[str, str], list[Entrant]] = {}
     for entrant in roster(config):
         families.setdefault((entrant.key, entrant.family), []).append(entrant)
-    admitted, skipped = {}, dict(config.not_entered or {})
+    entries = {"bots": dict(config.bots), "field": dict(config.field or {})}
+    bots, skipped = [], dict(config.not_entered or {})
     for (key, family), group in families.items():
         try:
-            admitted[key, family] = _family(config, group, preflight, file)
+            loaded = _family(config, group, preflight, file)
+            fitted = [bot.settings for bot in loaded]
+            entries[key][family] = settled_entry(entries[key][family], group, fitted)
+            bots += loaded
         except InputError as error:
             if config.on_bad_entry != "skip":
                 raise
             skipped[family] = str(error)
-            del getattr(config, key)[family]
+            del entries[key][family]
+    config = replace(config, bots=entries["bots"], field=config.field and entries["field"])
     if not config.bots or config.field == {}:
         raise InputError(f"every entry was skipped. The last: {[*skipped.values()][-1]}")
-    if "baseline" in (config.defaulted or ()) and config.baseline not in [
-        None,
-        *(entrant.name for entrant in roster(config)),
-    ]:
-        config.baseline = next(members("bots", *next(iter(config.bots.items())))).name
-    bots = [bot for family in admitted.values() for bot in family]
-    named = zip(roster(config), bots, strict=True)
-    return {entrant.name: _renamed(bot, entrant.name) for entrant, bot in named}, skipped
+    names = [entrant.name for entrant in roster(config)]
+    if "baseline" in (config.defaulted or ()) and config.baseline not in [None, *names]:
+        first = next(members("bots", *next(iter(config.bots.items()))))
+        config = replace(config, baseline=first.name)
+    named = {name: _renamed(bot, name) for name, bot in zip(names, bots, strict=True)}
+    return config, named, skipped
 
 
-def _renamed(bot: BotSpec | Entry, name: str) -> BotSpec | Entry:
+def _renamed(bot: BotSpec, name: str) -> BotSpec:
     """The names in a grid are final only once its bots have said which settings are text."""
-    if not isinstance(bot, BotSpec):
-        return bot
     return replace(bot, printed=tuple(Printed(name, each.pieces) for each in bot.printed))
 
 
 def _family(
     config: RunConfig, group: list[Entrant], preflight: Preflight, file: Path | None
-) -> list[BotSpec | Entry]:
+) -> list[BotSpec]:
     """One entry's bots: several, if it has a grid."""
-    entry = group[0].entry
-    if BROKEN in entry:
-        raise InputError(entry[BROKEN])
-    if "file" not in entry and "command" not in entry:
-        return [member.entry for member in group]
-    ours = FILE_KEYS + PROGRAM_KEYS * ("file" not in entry)
-    settings = [{k: v for k, v in member.entry.items() if k not in ours} for member in group]
-    words = [w for each in settings for w in map(text_of, each.values()) if isinstance(w, str)]
+    if BROKEN in group[0].entry:
+        raise InputError(group[0].entry[BROKEN])
+    tried = []
     try:
-        bot = _bot_spec(f"{group[0].key}.{group[0].family}", entry, words, config.isolate, file)
-        tried = [
-            preflight.of(member.name, replace(_as_isolated(bot, member.name, config), settings=own))
-            for member, own in zip(group, settings, strict=True)
-        ]
-        sources = _completed(group[0].family, bot.sources, tried)
+        bot = _from_entry(group, config.isolate, file)
+        for member in group:
+            each = replace(bot, settings=bot.settings_in(member.entry))
+            if config.isolate or member.name in (config.isolated or ()):
+                each = each.apart(is_trusted=not config.isolate)
+            tried.append(preflight.of(member.name, each))
+        names, hidden = lacking(bot.sources, {lookup for each in tried for lookup in each.lookups})
+        if hidden:
+            raise InputError(advice_on(group[0].family, bot.sources, hidden))
+        sources = bot.sources.with_files(names)
     except OSError as error:
         raise InputError(f"cannot read {error.filename}: {error.strerror}.") from None
-    settle_entry(config, group, [each.settings for each in tried])
     if sources is not bot.sources:
         bot.unload()
     return [replace(each, sources=sources) for each in tried]
 
 
-def _as_isolated(bot: BotSpec, name: str, config: RunConfig) -> BotSpec:
-    if name in (config.isolated or ()) and type(bot) is PythonBot:
-        return IsolatedBot.trusted(bot)
-    return bot
+def _from_entry(group: list[Entrant], isolate: bool, file: Path | None) -> BotSpec:
+    """What the bots of one entry have in common: all but their settings."""
+    label, entry = f"{group[0].key}.{group[0].family}", group[0].entry
+    kind = kind_of_entry(entry)
+    assert kind is not None
+    if isolate and kind.is_users_own and not (kind.has_own_process or kind.can_run_apart):
+        raise InputError(f"{label} cannot have a process of its own, as isolate=true asks.")
+    listed = checks.list_of(checks.text, 0, MAX_FILES)(f"{label}.files", entry.get("files", []))
+    hashes = checks.mapping(f"{label}.sha256", entry.get("sha256", {}))
+    resources = read_resources(f"{label}.resources", entry.get("resources"))
+    settings = (text_of(v) for member in group for v in kind.settings_in(member.entry).values())
+    words = [setting for setting in settings if isinstance(setting, str)]  # Any may name a file.
+    withheld = file if isolate or kind.has_own_process else None
 
+    def gather_files(root: Path, main: str, more: list[str]) -> Sources:
+        return gather(root, main, [*listed, *more], hashes, words, withheld)
 
-def _completed(name: str, sources: Sources, tried: list[BotSpec]) -> Sources:
-    """With every file that the bots looked for in their preflights."""
-    names, apart = lacking(sources, {lookup for bot in tried for lookup in bot.lookups})
-    if apart:
-        raise InputError(advice_on(name, sources, apart))
-    return sources.with_files(names)
-
-
-def _arguments(words: list[str], root: Path) -> tuple[list[str], list[str]]:
-    """As they must read in a copy of the folder, and those that name a part of it."""
-    read: list[str] = []
-    named = []
-    for word in words:
-        is_path = bool(word) and not os.path.isabs(word) and os.path.exists(root / word)
-        # What lies outside, or is hidden like a .venv, would not work in a copy.
-        is_apart = any(part.startswith(".") for part in Path(word).parts)
-        if is_path and (is_apart):
-            word = os.path.abspath(root / word)
-        elif is_path:
-            named.append(word)
-            word = f"./{word}" if not read and "/" not in word and (root / word).is_file() else word
-        read.append(word)
-    return read, named
-
-
-def _bot_spec(
-    key: str, entry: Entry, words: list[str], isolate: bool, file: Path | None
-) -> BotSpec:
-    """With no settings yet. `words` are those that may name a file."""
-    listed = checks.list_of(checks.text, 0, MAX_FILES)(f"{key}.files", entry.get("files", []))
-    hashes = checks.mapping(f"{key}.sha256", entry.get("sha256", {}))
-    resources = read_resources(f"{key}.resources", entry.get("resources"))
-    if "file" in entry:
-        path, name = split_class(entry["file"])
-        sources = gather(path.parent, path.name, listed, hashes, words, file if isolate else None)
-        kind = IsolatedBot if isolate else PythonBot
-        return kind(sources=sources, class_name=name or "", settings={}, resources=resources)
-    root = Path(entry["folder"])
-    (command, named), (build, more) = (_arguments(entry[k], root) for k in ("command", "build"))
-    return ProgramBot(
-        sources=gather(root, "", [*listed, *named, *more], hashes, words, file),
-        command=command,
-        protocol=entry["protocol"],
-        build=build,
-        settings={},
-        resources=resources,
-    )
+    return replace(kind.from_entry(entry, gather_files), resources=resources)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tournament.bots.entries import Entries
+from tournament.bots.kinds.registry import file_kinds
 from tournament.bots.roster import members
 from tournament.config import checks
 from tournament.config.as_typed import is_about_bots, with_settled_bots, with_spelling
@@ -22,7 +23,7 @@ from tournament.config.schema import (
     RunConfig,
     checks_of,
 )
-from tournament.config.shipped import naming, read_shipped, shipped
+from tournament.config.shipped import naming, shipped
 from tournament.config.yaml_file import read_config
 from tournament.errors import InputError, quoted, unknown
 from tournament.games.definitions import Definition
@@ -67,10 +68,9 @@ class _Merged:
     """What the layers have said so far."""
 
     def __init__(self) -> None:
-        builtins = {name: read_shipped(path) for name, path in shipped("bots").items()}
         self.definition = read_variant(DEFAULT_VARIANT, Path())
-        self.entries = Entries(builtins)
-        self.field = Entries(builtins, "field")
+        self.entries = Entries()
+        self.field = Entries("field")
         self.field.replace(DEFAULT_FIELD, Path())
         self.has_field = False
         self.values: dict[str, Any] = {}
@@ -166,7 +166,8 @@ class _Merged:
             stale.append("game_hands")
         if any(key in ("bots", "format") or ".grid" in key for key in changed):
             stale.append("baseline")
-        if any(key in ("bots", "field") or key.endswith(".file") for key in changed):
+        file_keys = tuple(f".{kind.key}" for kind in file_kinds())
+        if any(key in ("bots", "field") or key.endswith(file_keys) for key in changed):
             self.values.pop("isolated", None)  # Other code may now have the same name.
             self.values.pop("own_generators", None)
         if changed & {"bots", "field"}:

@@ -1,15 +1,13 @@
 """From a config to a job. What is wrong with the game or a bot is found here, before any work."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from engine_ext.bindings.spec import Dealing, EventRules, RingRules
-from engine_ext.bots.builtin import REVISIONS
 from engine_ext.estimators.luck import REVISION as LUCK_REVISION
-from engine_ext.ranking import equity
-from tournament.bots.roster import Entrant, roster
+from tournament.bots.roster import roster, table_defaults
 from tournament.bots.spec import BotSpec
 from tournament.config.schema import RunConfig
 from tournament.errors import InputError
@@ -57,16 +55,17 @@ class Plan:
 def make_plan(file: Path | None, overrides: Mapping[str, Any], seed: int | None = None) -> Plan:
     """`seed` is for a config that has none. Raises InputError."""
     config, definition = merge(file, overrides)
-    follows_bots = config.acpc_rules is None
-    config.acpc_rules = _speaks_acpc(config) if follows_bots else config.acpc_rules
+    asked = {k: value for k, value in table_defaults(config).items() if getattr(config, k) is None}
+    config = replace(config, **asked)
     structure = set_structure(config, definition)
     with Preflight(config, structure) as preflight:
-        bots, skipped = load_bots(config, preflight, file)
-    if follows_bots and config.acpc_rules != _speaks_acpc(config):  # Those bots were skipped.
-        config.acpc_rules = None
+        config, bots, skipped = load_bots(config, preflight, file)
+    unasked: dict[str, Any] = dict.fromkeys(asked.keys() - table_defaults(config).keys())
+    if unasked:  # The bots that asked for these were skipped.
+        config = replace(config, **unasked)
         structure = set_structure(config, definition)
     entrants = roster(config)
-    user_bots = [bot for bot in bots.values() if isinstance(bot, BotSpec)]
+    user_bots = [bot for bot in bots.values() if bot.is_users_own]
 
     if config.seed is None:
         config.seed = fresh_seed() if seed is None else seed
@@ -110,13 +109,8 @@ def make_plan(file: Path | None, overrides: Mapping[str, Any], seed: int | None 
     job.info.isolated = {name: why for name, why in (config.isolated or {}).items() if name in bots}
     job.info.skipped = skipped
     check_size(job)
-    entries = {(e.key, e.family): bot for e in entrants if isinstance(bot := bots[e.name], BotSpec)}
-    return Plan(config, job, entries, _update_revisions(config, entrants), unused)
-
-
-def _speaks_acpc(config: RunConfig) -> bool | None:
-    entries = (entrant.entry for entrant in roster(config))
-    return any(entry.get("protocol") == "acpc" for entry in entries) or None
+    entries = {(e.key, e.family): bot for e in entrants if (bot := bots[e.name]).is_users_own}
+    return Plan(config, job, entries, _update_revisions(config, job), unused)
 
 
 def saved_plan(folder: Path, overrides: Mapping[str, Any]) -> Plan:
@@ -131,11 +125,8 @@ def saved_plan(folder: Path, overrides: Mapping[str, Any]) -> Plan:
     return plan
 
 
-def _update_revisions(config: RunConfig, entrants: list[Entrant]) -> list[str]:
-    kinds = sorted({entrant.entry.get("builtin", "") for entrant in entrants})
-    current = {kind: REVISIONS[kind] for kind in kinds if kind}
-    if "equity" in kinds or "" in kinds:
-        current["equity_sampler"] = equity.REVISION
+def _update_revisions(config: RunConfig, job: Job) -> list[str]:
+    current = dict(sorted(item for bot in job.bots.values() for item in bot.revisions.items()))
     if config.luck:
         current["luck"] = LUCK_REVISION
     saved, config.revisions = config.revisions or {}, current

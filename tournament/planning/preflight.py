@@ -12,7 +12,7 @@ from tournament.errors import InputError
 from tournament.worker.child import Child, Death, Link
 from tournament.worker.crash_recovery import not_loading
 
-_passed: dict[str, BotSpec] = {}  # A sweep has the same bots in many runs.
+_passed: dict[tuple[str, str], BotSpec] = {}  # A sweep has the same bots in many runs.
 
 
 def _preflight(link: Link, name: str, bot: BotSpec, context: BotContext) -> BotSpec:
@@ -42,9 +42,9 @@ class Preflight:
 
     def of(self, name: str, bot: BotSpec) -> BotSpec:
         """Raises InputError."""
-        if self._config.cluster.name == "inline" or bot.has_own_process:
+        if self._config.cluster.name == "inline" or bot.has_own_process or not bot.is_users_own:
             return bot.after_preflight(name, self._context)
-        key = repr((name, bot.sources.identity, bot.definition(""), bot.settings, bot.resources))
+        key = name, bot.fingerprint
         if key not in _passed:
             self._child = self._child or Child()
             seconds, context = self._config.clock.load_seconds, replace(self._context)

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtri
 
-from tournament.bots.entry_files import split_class
 from tournament.bots.files.sources import sha256_of
+from tournament.bots.kinds.registry import kind_of_entry
 from tournament.config.schema import RunConfig
 from tournament.errors import harmless
 from tournament.records.words import counted
@@ -62,11 +62,9 @@ def _settings(run: Run, other: Run) -> dict[str, str]:
 
 
 def _checksums(run: Run, entry: dict[str, Any]) -> dict[str, str]:
-    home, names = run.path / str(entry.get("folder")), entry.get("files", [])
-    if "file" in entry:
-        main = run.path / split_class(entry["file"])[0]
-        home, names = main.parent, [main.name, *names]
-    paths = {name: home / name for name in names}
+    kind = kind_of_entry(entry)
+    home, names = kind.saved_files(entry) if kind else ("", [])
+    paths = {name: run.path / home / name for name in names}
     return {
         f"files: {name}": f"sha256 {sha256_of(path)[:12]}"
         for name, path in paths.items()

@@ -10,8 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from tournament.bots.files.sources import Sources, lay_out
-from tournament.bots.resources import Resources
-from tournament.bots.spec import BotSpec
+from tournament.bots.spec import NO_FILES, BotSpec
 from tournament.config.schema import RunConfig
 from tournament.config.yaml_file import saved_config
 from tournament.errors import InputError
@@ -34,10 +33,10 @@ def _is_unfinished(folder: Path) -> bool:
 def check_unused(out: Path) -> None:
     try:
         if os.path.lexists(out) and (not out.is_dir() or any(out.iterdir())):
-            raise InputError(
-                f"out: {out} already exists. A run never overwrites: pick a new folder."
-                + f" Or finish the run that is there: {resume_command(out)}" * _is_unfinished(out)
-            )
+            message = f"out: {out} already exists. A run never overwrites: pick a new folder."
+            if _is_unfinished(out):
+                message += f" Or finish the run that is there: {resume_command(out)}"
+            raise InputError(message)
     except OSError as error:
         raise InputError(f"out: cannot use {out}: {error.strerror}.") from None
 
@@ -65,7 +64,7 @@ def claim_folder(out: str | None, name: str) -> Path:
 
 
 def save_inputs(run: Path, config: RunConfig, entries: dict[tuple[str, str], BotSpec]) -> None:
-    """`entries` has a bot for each entry that is not built in, by its key and its name."""
+    """`entries` has a bot for each entry that is the user's own, by its key and its name."""
     try:
         (run / "blocks").mkdir()  # Of two runs that found the folder empty, only one gets by.
     except FileExistsError:
@@ -75,12 +74,14 @@ def save_inputs(run: Path, config: RunConfig, entries: dict[tuple[str, str], Bot
     homes: dict[str, Sources] = {}
     copies: list[Path] = []
     for (key, name), bot in entries.items():
+        if bot.sources == NO_FILES:
+            continue
         home = next((home for home, sources in homes.items() if sources == bot.sources), None)
         if home is None:
             home = _free_name(name, homes)
             homes[home] = bot.sources
             copies += _copy_sources(bot.sources, run / "bots" / home)
-        content[key][name] = _saved_entry(bot, f"bots/{home}", content[key][name].get("grid", {}))
+        content[key][name] = bot.saved_entry(f"bots/{home}", content[key][name].get("grid", {}))
     del content["out"]
     content["format"] = {k: value for k, value in content["format"].items() if value is not None}
     if config.format.has_events:
@@ -115,19 +116,6 @@ def file_names(bots: Iterable[str]) -> dict[str, str]:
 def log_paths(run: Path, bots: Iterable[str]) -> dict[str, Path]:
     """Where what each bot prints is kept."""
     return {bot: run / "logs" / f"{name}.log" for bot, name in file_names(bots).items()}
-
-
-def _saved_entry(bot: BotSpec, home: str, grid: dict[str, Any]) -> dict[str, Any]:
-    entry = bot.definition(home)
-    others = sorted({*bot.sources.code, *bot.sources.data} - {bot.sources.main})
-    if others:
-        entry["files"] = others
-    if bot.sources.large:
-        entry["sha256"] = bot.sources.large
-    if bot.resources != Resources():
-        entry["resources"] = asdict(bot.resources)
-    entry |= {key: value for key, value in bot.settings.items() if key not in grid}
-    return entry | ({"grid": grid} if grid else {})
 
 
 def _copy_sources(sources: Sources, home: Path) -> list[Path]:

@@ -284,7 +284,7 @@ class Auditor:
         try:
             self._twins.load(entrant)
         except (Reported, OutOfTime) as error:
-            sources = self._job.in_process[entrant].sources
+            sources = self._job.audited[entrant].sources
             findings.unchecked[entrant] = one_line(error, sources)
         return entrant not in findings.unchecked
 

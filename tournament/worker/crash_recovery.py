@@ -191,7 +191,7 @@ class CrashRecovery:
     def _death_alone(self, suspect: int, others: set[int], task: Task) -> Death | None:
         """Play the task with every other bot in a process of its own."""
         job = self._job.with_isolated(others - {suspect})
-        if job.processes > MAX_PROCESSES:
+        if job.processes > MAX_PROCESSES or job.in_process.keys() & others != {suspect}:
             return None
         self._replace_child(replace(job, recorded=range(0), stops_at_fault=False))
         try:

@@ -2,15 +2,12 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
 from engine_ext.bindings.spec import Dealing, EventRules, RingRules, Structure
 from engine_ext.bindings.values import PackedHands
 from engine_ext.runners.recorder import Recorder
-from tournament.bots.kinds.isolated import IsolatedBot
-from tournament.bots.kinds.python import PythonBot
 from tournament.bots.resources import Resources, for_all
 from tournament.bots.spec import BotContext, BotSpec
 from tournament.config.schema import ClockConfig, DisqualifyConfig
@@ -27,7 +24,7 @@ class Job:
     structure: Structure
     dealing: Dealing
     rules: RingRules | EventRules | None  # Where stacks carry over.
-    bots: dict[str, BotSpec | dict[str, Any]]  # A built-in bot is its entry in the config.
+    bots: dict[str, BotSpec]
     pairing: Pairing
     info: RunInfo
     blocks: Blocks
@@ -71,13 +68,18 @@ class Job:
 
     @property
     def user_bots(self) -> dict[str, BotSpec]:
-        return {name: bot for name, bot in self.bots.items() if isinstance(bot, BotSpec)}
+        return {name: bot for name, bot in self.bots.items() if bot.is_users_own}
 
     @property
-    def in_process(self) -> dict[int, PythonBot]:
-        """The bots that play in the worker's own process, by entrant."""
+    def in_process(self) -> dict[int, BotSpec]:
+        """The user's bots that play in the worker's own process, by entrant."""
         bots = enumerate(self.bots.values())
-        return {entrant: bot for entrant, bot in bots if type(bot) is PythonBot}
+        return {n: bot for n, bot in bots if bot.is_users_own and not bot.has_own_process}
+
+    @property
+    def audited(self) -> dict[int, BotSpec]:
+        """The bots that are compared with fresh copies of themselves, by entrant."""
+        return {n: bot for n, bot in enumerate(self.bots.values()) if bot.can_be_audited}
 
     @property
     def processes(self) -> int:
@@ -88,7 +90,7 @@ class Job:
 
     def with_isolated(self, entrants: Iterable[int]) -> "Job":
         names, bots = list(self.bots), self.in_process
-        moved = {names[entrant]: IsolatedBot.trusted(bots[entrant]) for entrant in entrants}
+        moved = {names[entrant]: bots[entrant].apart(is_trusted=True) for entrant in entrants}
         return replace(self, bots=self.bots | moved)
 
     def recorder(self, piece_bytes: int, spill: Callable[[PackedHands], None]) -> Recorder:

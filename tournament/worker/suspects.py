@@ -3,13 +3,13 @@
 import re
 
 from tournament.bots.faults import dumped_frames
-from tournament.bots.kinds.python import PythonBot
+from tournament.bots.spec import BotSpec
 from tournament.processes import memory_guard
 
 _THREAD = re.compile(r"^(?=(?:Current thread|Thread) 0x)", re.MULTILINE)
 
 
-def _owners(stack: str, bots: dict[int, PythonBot]) -> list[int]:
+def _owners(stack: str, bots: dict[int, BotSpec]) -> list[int]:
     return [entrant for entrant, bot in bots.items() if dumped_frames(stack, bot.sources)]
 
 
@@ -24,7 +24,7 @@ def _foreign(stacks: list[str]) -> list[str]:
     return stacks
 
 
-def suspects(dump: str, is_hang: bool, acting: int | None, bots: dict[int, PythonBot]) -> list[int]:
+def suspects(dump: str, is_hang: bool, acting: int | None, bots: dict[int, BotSpec]) -> list[int]:
     """The likeliest come first. One alone is proved. `bots` are those that share the process.
 
     A crash is the doing of the thread that was running. A hang may be that of any thread, since

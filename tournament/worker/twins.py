@@ -15,7 +15,7 @@ class Twins:
     """Makes them. Their processes do not count toward `cluster.memory`. Close it when done."""
 
     def __init__(self, job: Job) -> None:
-        self._bots, self._context = job.in_process, job.context()
+        self._bots, self._context = job.audited, job.context()
         self._imports: dict[str, FreshProcesses] = {}  # By the files, the latest used last.
 
     def close(self) -> None:

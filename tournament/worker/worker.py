@@ -17,7 +17,7 @@ from engine_ext.runners.call_slot import CallSlot
 from engine_ext.runners.event_runner import EventRunner
 from engine_ext.runners.reset_runner import ResetRunner
 from engine_ext.runners.ring_runner import RingRunner
-from engine_ext.runners.table_runner import NativeBot, TableRunner
+from engine_ext.runners.table_runner import TableRunner
 from tournament.bots.batched import Batched
 from tournament.bots.clock import is_debugging, running_clock
 from tournament.bots.faults import not_loading, one_line
@@ -26,7 +26,7 @@ from tournament.bots.files.tracking import tracking_files
 from tournament.bots.meter import Metered, weighing
 from tournament.bots.output import LOADING, MANY_HANDS, Output, Place
 from tournament.bots.randomness import WithOwnGlobals, fixed_globals
-from tournament.bots.spec import BotSpec, Factory
+from tournament.bots.spec import Factory
 from tournament.errors import RunError
 from tournament.records.incidents import Incident
 from tournament.records.rows import REQUEST_COLUMNS, Results, Rows, table_of
@@ -78,10 +78,9 @@ class Worker:
             None if call_slot is None else notify,
             self._place,
         )
+        self._context = replace(job.context(), most_memory=most_memory)
         self._entrants = [
-            partial(self._make, index)
-            if isinstance(bot, BotSpec)
-            else NativeBot(bot["builtin"], bot, job.info.format.carries_stacks)
+            partial(self._make, index) if bot.is_users_own else bot.factory(self._context)
             for index, bot in enumerate(job.bots.values())
         ]
         make = partial(
@@ -93,7 +92,6 @@ class Worker:
         )
         self._batcher = Batcher(job, self._player, make, self._batched, self._call_slot)
         self._open = ExitStack()
-        self._context = replace(job.context(), most_memory=most_memory)
         self._open.callback(self._context.close)
         for bot in job.user_bots.values():
             self._open.callback(bot.unload)
@@ -146,7 +144,6 @@ class Worker:
         """The driver, which sees the user's folder, must hear of lookups before any result."""
         for index, factory in self._loaded.items():
             bot = self._job.bots[self._names[index]]
-            assert isinstance(bot, BotSpec)
             bot.sources.check_unchanged()
             if new := {(index, lookup) for lookup in bot.take_lookups(factory)} - self._told:
                 self._told |= new
@@ -160,7 +157,7 @@ class Worker:
     def _load(self, entrants: Iterable[int]) -> None:
         for index in entrants:
             bot = self._job.bots[self._names[index]]
-            if index in self._factories or not isinstance(bot, BotSpec):
+            if index in self._factories or not bot.is_users_own:
                 continue
             scales = nullcontext() if self._readings is None else weighing(self._readings[index])
             with scales, fixed_globals():

@@ -12,10 +12,9 @@ from engine_ext.bindings.view_codec import game_of, pack_view, rng_key
 from tournament.bots.files.lookups import Lookup
 from tournament.bots.forking.forks import Fork
 from tournament.bots.forking.fresh_processes import FreshProcesses
-from tournament.bots.kinds.program import during_preflight
 from tournament.bots.kinds.python import PythonBot
 from tournament.bots.protocols.messages import Message, Question, action_in
-from tournament.bots.protocols.remote import Remote
+from tournament.bots.protocols.remote import Remote, during_preflight
 from tournament.bots.settings import settings_from_json
 from tournament.bots.spec import BotContext, Factory
 from tournament.errors import InputError
@@ -69,15 +68,17 @@ class _Players:
 class IsolatedBot(PythonBot):
     """A Python bot under `isolate=true`, or one that a run found it had to isolate."""
 
-    is_trusted: bool = False  # The user did not ask for this, so it must go on working as it did.
+    has_own_process = True
+    can_run_apart = can_be_audited = False
+
+    is_trusted: bool  # The user did not ask for this, so it must go on working as it did.
 
     @classmethod
-    def trusted(cls, bot: PythonBot) -> Self:
-        return cls(**_fields_of(replace(bot, is_batched=False)), is_trusted=True)
+    def of(cls, bot: PythonBot, is_trusted: bool) -> Self:
+        return cls(**_fields_of(replace(bot, is_batched=False)), is_trusted=is_trusted)
 
-    @property
-    def has_own_process(self) -> bool:
-        return True
+    def apart(self, is_trusted: bool) -> Self:
+        return self
 
     def method(self, name: str) -> object:
         return None

@@ -1,72 +1,114 @@
 """A program as entered in a run."""
 
-import re
-import sys
-import threading
+import os
 import weakref
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
 from engine_ext.bindings.rng import Rng
-from engine_ext.bindings.values import OutOfTime
 from tournament.bots.faults import Reported
 from tournament.bots.files.fresh_folder import Contents
 from tournament.bots.files.sources import lay_out
-from tournament.bots.output import Output
-from tournament.bots.protocols import acpc
-from tournament.bots.protocols.json_lines import JsonProgram
-from tournament.bots.protocols.remote import Remote
+from tournament.bots.protocols.registry import PROTOCOLS
+from tournament.bots.protocols.remote import Program, during_preflight
 from tournament.bots.resources import Resources
-from tournament.bots.spec import BotContext, BotSpec, Factory
+from tournament.bots.settings import as_typed, plain_value
+from tournament.bots.spec import BotContext, BotSpec, Entry, Factory, Gather
+from tournament.config import checks
 from tournament.errors import InputError
 from tournament.processes.process import Process
 
-PATIENCE_SECONDS = 10
+_TEXT_KEYS = ("command", "build", "folder", "files")
 
 
-@contextmanager
-def during_preflight(name: str) -> Iterator[None]:
-    """Raises InputError. What is printed is dropped, since a worker will print it again."""
-    note = f"still waiting for the bot {name} to be ready. A program must flush what it writes."
-    timer = threading.Timer(PATIENCE_SECONDS, print, [note], {"file": sys.stderr})
-    timer.start()
-    try:
-        with Output(lambda: name, 0).caught():
-            yield
-    except Reported as fault:
-        is_missing = re.search("No such file|[Nn]ot found|NOT_FOUND", fault.details)
-        advice = "\nIt runs in a copy without hidden files, empty folders or links to folders."
-        cause = fault.details + advice * bool(is_missing)
-        raise InputError(f"the bot {name} does not load: {cause}") from None
-    except OutOfTime:
-        cause = "it was not ready within clock.load_seconds"
-        raise InputError(f"the bot {name} does not load: {cause}.") from None
-    finally:
-        timer.cancel()
+def _words(label: str, value: Any) -> list[str]:
+    if isinstance(value, str):
+        raise checks.refuse(
+            label, "a list of arguments, since no shell reads it: [./bot, --fast]", value
+        )
+    words = checks.list_of(checks.plain, 1, 1000)(label, value)
+    for word in words:
+        if not isinstance(word, str | int | float) or "\0" in str(word):
+            raise checks.refuse(f"each of {label}", "text or a number", word)
+    return [str(word).lower() if isinstance(word, bool) else str(word) for word in words]
+
+
+def _arguments(words: list[str], root: Path) -> tuple[list[str], list[str]]:
+    """The words as they must read in a copy of the folder, and those that name a part of it."""
+    read: list[str] = []
+    named = []
+    for word in words:
+        is_path = bool(word) and not os.path.isabs(word) and os.path.exists(root / word)
+        # What lies outside, or is hidden like a .venv, would not work in a copy.
+        is_apart = any(part.startswith(".") for part in Path(word).parts)
+        if is_path and is_apart:
+            word = os.path.abspath(root / word)
+        elif is_path:
+            named.append(word)
+            word = f"./{word}" if not read and "/" not in word and (root / word).is_file() else word
+        read.append(word)
+    return read, named
 
 
 @dataclass(frozen=True, kw_only=True)
 class ProgramBot(BotSpec):
     """A bot that is a command, which is started for each seating in a fresh folder."""
 
+    key = "command"
+    example = "command: [PROGRAM]"
+    other_keys = ("protocol", "build", "folder")
+    reserved_keys = ("command", "protocol", "build")
+    marking_keys = ("command", "protocol")
+    has_own_process = True
+
     command: list[str]
     protocol: str
     build: list[str]
     learns: bool = True  # Each match starts it afresh.
 
-    def definition(self, home: str) -> dict[str, Any]:
+    @classmethod
+    def completed(cls, entry: Entry, folder: Path) -> Entry:
+        home = folder / os.path.expanduser(str(as_typed(entry.get("folder")) or ""))
+        return entry | {"folder": os.path.abspath(home)}
+
+    @classmethod
+    def checked(cls, label: str, entry: Entry) -> Entry:
+        entry = {k: plain_value(f"{label}.{k}", v, k in _TEXT_KEYS) for k, v in entry.items()}
+        if entry.get("protocol") is None:
+            choices = " or ".join(f"`protocol: {name}`" for name in PROTOCOLS)
+            raise InputError(f"{label} is a program, and must say {choices}.")
+        return entry | {
+            "command": _words(f"{label}.command", entry["command"]),
+            "protocol": checks.one_of(PROTOCOLS)(f"{label}.protocol", entry["protocol"]),
+            "build": _words(f"{label}.build", entry["build"]) if entry.get("build") else [],
+            "folder": os.path.abspath(checks.text(f"{label}.folder", entry.get("folder", "."))),
+        }
+
+    @classmethod
+    def table_defaults(cls, entry: Entry) -> dict[str, Any]:
+        return PROTOCOLS[entry["protocol"]].table_defaults
+
+    @classmethod
+    def from_entry(cls, entry: Entry, gather: Gather) -> Self:
+        root = Path(entry["folder"])
+        (command, named), (build, more) = (_arguments(entry[k], root) for k in ("command", "build"))
+        sources = gather(root, "", [*named, *more])
+        return cls(sources=sources, command=command, protocol=entry["protocol"], build=build)
+
+    @classmethod
+    def saved_files(cls, entry: Entry) -> tuple[Path, list[str]]:
+        return Path(entry["folder"]), entry.get("files", [])
+
+    def saved_keys(self, home: str) -> Entry:
         build = {"build": self.build} if self.build else {}
         return {"command": self.command, "protocol": self.protocol, "folder": home} | build
 
     def factory(self, context: BotContext) -> Factory:
         """It works in a copy of its files, far from the run's folder and the seed in it."""
-        built = context.groups.new_folder()
+        built, protocol = context.groups.new_folder(), PROTOCOLS[self.protocol]
         lay_out(self.sources, built)
-        if self.protocol == "acpc" and not (built / acpc.GAME_FILE).exists():
-            (built / acpc.GAME_FILE).write_text(acpc.game_definition(context))
+        protocol.add_files(built, context)
         if self.build:
             process = Process.start(self.build, built, context.groups)
             try:
@@ -77,11 +119,11 @@ class ProgramBot(BotSpec):
         contents = Contents(built, built, self.sources, context.groups.new_folder())
         idle = [built]
 
-        def start(rng: Rng) -> Remote:
+        def start(rng: Rng) -> Program:
             folder = idle.pop() if idle else context.groups.new_folder()
             try:
                 contents.put_in(folder)
-                program = self._started_in(folder, context, rng)
+                program = protocol(self.command, folder, context, rng, self.settings)
             except BaseException:
                 idle.append(folder)
                 raise
@@ -90,18 +132,8 @@ class ProgramBot(BotSpec):
 
         return start
 
-    def _started_in(self, folder: Path, context: BotContext, rng: Rng) -> Remote:
-        if self.protocol == "acpc":
-            return acpc.AcpcProgram(self.command, folder, context)
-        process = Process.start(self.command, folder, context.groups, talks=True)
-        return JsonProgram(process, context.clock, rng, self.settings)
-
     def after_preflight(self, name: str, context: BotContext) -> Self:
-        if self.protocol == "acpc" and (need := acpc.misfit(context)):
-            raise InputError(f"the bot {name} speaks the ACPC protocol, which needs {need}.")
-        if self.protocol == "acpc" and self.settings:
-            key = f"bots.{name}.{next(iter(self.settings))}"
-            raise InputError(f"{key}: the ACPC protocol has no settings. Put it in command.")
+        PROTOCOLS[self.protocol].check(name, context, self.settings)
         if self.resources != Resources():  # What it asks for may be on the workers alone.
             return self
         with during_preflight(name):

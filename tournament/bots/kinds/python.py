@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
 from types import ModuleType
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from engine_ext.bindings.rng import Rng
 from engine_ext.bindings.values import OPTIONAL_METHODS
@@ -23,7 +23,9 @@ from tournament.bots.output import MOST_PRINTED, Output
 from tournament.bots.randomness import fixed_globals
 from tournament.bots.resources import Resources
 from tournament.bots.settings import fit_settings
-from tournament.bots.spec import BotContext, BotSpec, Factory
+from tournament.bots.spec import BotContext, BotSpec, Entry, Factory, Gather
+from tournament.config import checks
+from tournament.config.as_typed import text_of, value_of
 from tournament.errors import InputError, unknown
 
 BotClass = type[Bot] | type[BatchBot]
@@ -33,13 +35,35 @@ BotClass = type[Bot] | type[BatchBot]
 class PythonBot(BotSpec):
     """A Python bot that plays in the worker's own process."""
 
+    key = "file"
+    example = "file: PATH.py"
+    suffix = ".py"
+    reserved_keys = ("file",)
+    can_run_apart: ClassVar[bool] = True
+    can_be_audited: ClassVar[bool] = True
+
     class_name: str  # Until its preflight, empty if the file's one bot is meant.
 
-    @property
-    def has_own_process(self) -> bool:
-        return False
+    @classmethod
+    def checked(cls, label: str, entry: Entry) -> Entry:
+        """A setting keeps its spelling, and is checked in full once the bot's class is loaded."""
+        settings = cls.settings_in(entry)
+        for key, given in settings.items():
+            checks.plain(f"{label}.{key}", _as_text(given))
+        others = {key: value for key, value in entry.items() if key not in settings}
+        return entry | super().checked(label, others)
 
-    def definition(self, home: str) -> dict[str, Any]:
+    @classmethod
+    def from_entry(cls, entry: Entry, gather: Gather) -> Self:
+        path, class_name = cls.split(entry["file"])
+        return cls(sources=gather(path.parent, path.name, []), class_name=class_name)
+
+    def apart(self, is_trusted: bool) -> BotSpec:
+        from tournament.bots.kinds.isolated import IsolatedBot  # That module extends this one.
+
+        return IsolatedBot.of(self, is_trusted)
+
+    def saved_keys(self, home: str) -> Entry:
         return {"file": f"{home}/{self.sources.main}:{self.class_name}"}
 
     def method(self, name: str) -> object:
@@ -118,6 +142,15 @@ class PythonBot(BotSpec):
             printed=tuple(output.take()),
             lookups=frozenset(lookups),
         )
+
+
+def _as_text(given: Any, depth: int = 0) -> Any:
+    value = value_of(given)
+    if isinstance(value, list) and depth < checks.MAX_DEPTH:
+        return [_as_text(item, depth + 1) for item in value]
+    if isinstance(value, dict) and depth < checks.MAX_DEPTH:
+        return {value_of(name): _as_text(item, depth + 1) for name, item in value.items()}
+    return text_of(given)
 
 
 def _unused_methods(name: str, bot_class: BotClass) -> Iterator[str]:

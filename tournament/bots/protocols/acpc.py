@@ -4,11 +4,14 @@ import re
 import socket
 from collections.abc import Sequence
 from pathlib import Path
+from typing import ClassVar
 
 from engine_ext.bindings.action import Action
 from engine_ext.bindings.observation import HandResult, Observation
-from tournament.bots.protocols.remote import Remote
+from tournament.bots.protocols.messages import Message
+from tournament.bots.protocols.remote import Program
 from tournament.bots.spec import BotContext
+from tournament.errors import InputError
 from tournament.games.stakes import shipped_game
 from tournament.processes.process import Process, nonsense
 
@@ -20,12 +23,14 @@ _MOST_CHIPS = 2**31 - 1  # What that reader can hold, and takes for no limit on 
 _HOST = "127.0.0.1"
 
 
-def misfit(context: BotContext) -> str | None:
-    """Why the protocol cannot tell of this table."""
+def _unmet_need(context: BotContext) -> str | None:
+    """The first thing that the protocol needs and this table lacks."""
     stakes, stack = context.game.stakes, context.stacks[0]
     most = (1 + (stakes.max_raises or 0)) * 2 * (stakes.small_bet + stakes.big_bet)
     needs = {
-        "one game, with stacks that are reset each hand": context.has_fixed_stakes,
+        "one game, with stacks that are reset each hand": not (
+            context.stacks_carry or context.is_mixed
+        ),
         "variant=holdem": context.game.variant == shipped_game("holdem").variant,
         "limit=fixed or no_limit": stakes.limit in ("fixed", "no_limit"),
         "two blinds, and no ante": len(stakes.blinds) == 2 and not stakes.ante,
@@ -40,7 +45,7 @@ def misfit(context: BotContext) -> str | None:
 
 
 def game_definition(context: BotContext) -> str:
-    """As the protocol's own programs read it."""
+    """The text of a game file, as the protocol's own programs read it."""
     stakes, seats = context.game.stakes, len(context.stacks)
     blinds = stakes.blinds[::-1] if seats == 2 else (*stakes.blinds, *[0] * (seats - 2))
     keys: dict[str, Sequence[int]] = {"numPlayers": [seats], "numRounds": [4], "blind": blinds}
@@ -60,10 +65,10 @@ def game_definition(context: BotContext) -> str:
 
 
 def match_states(seen: Observation | HandResult, number: int) -> tuple[list[str], int]:
-    """One for the start of the hand and for each action, and the total of the earlier rounds."""
+    """The states at the hand's start and after each action, and the earlier rounds' total bet."""
     by_position = [(seen.button + 1 + place) % seen.seats for place in range(seen.seats)]
     head = f"MATCHSTATE:{by_position.index(seen.seat)}:{number}:"
-    holes = ["".join(seen.hole) * (seat == seen.seat) for seat in by_position]
+    holes = ["".join(seen.hole) if seat == seen.seat else "" for seat in by_position]
     states, betting, board, base, high = [], "", "", 0, seen.small_bet
 
     def state() -> str:
@@ -85,12 +90,30 @@ def match_states(seen: Observation | HandResult, number: int) -> tuple[list[str]
     return [*states, state()], base
 
 
-class AcpcProgram(Remote):
-    def __init__(self, command: Sequence[str], folder: Path, context: BotContext) -> None:
+class AcpcProgram(Program):
+    """A program that connects to a port of ours, and is sent the state after every action."""
+
+    table_defaults: ClassVar[Message] = {"acpc_rules": True}
+
+    @classmethod
+    def check(cls, name: str, context: BotContext, settings: Message) -> None:
+        if need := _unmet_need(context):
+            raise InputError(f"the bot {name} speaks the ACPC protocol, which needs {need}.")
+        if settings:
+            key = f"bots.{name}.{next(iter(settings))}"
+            raise InputError(f"{key}: the ACPC protocol has no settings. Put it in command.")
+
+    @classmethod
+    def add_files(cls, folder: Path, context: BotContext) -> None:
+        if not (folder / GAME_FILE).exists():
+            (folder / GAME_FILE).write_text(game_definition(context))
+
+    def _start(self, folder: Path, context: BotContext) -> None:
         with socket.create_server((_HOST, 0)) as server:
             port = str(server.getsockname()[1])
-            process = Process.start([*command, _HOST, port], folder, context.groups)
-            super().__init__(process, context.clock)
+            self._process = process = Process.start(
+                [*self._command, _HOST, port], folder, context.groups
+            )
             with process.turn(context.clock.load_seconds):
                 process.wait_for(server.fileno())
                 with server.accept()[0] as link:

@@ -1,26 +1,28 @@
 """A program that speaks JSON lines on its standard input and output."""
 
+from pathlib import Path
 from typing import Any
 
 from engine_ext.bindings.action import Action
 from engine_ext.bindings.lobby import Lobby
 from engine_ext.bindings.observation import HandResult, Observation
-from engine_ext.bindings.rng import Rng
 from tournament.bots.protocols.messages import Message, action_in, fields_of, line_of, message_in
-from tournament.bots.protocols.remote import Remote
-from tournament.config.schema import ClockConfig
+from tournament.bots.protocols.remote import Program
+from tournament.bots.spec import BotContext
 from tournament.processes.process import Process, nonsense
 
 VERSION = 1
 _WISHES = {"result": ["hand_ended"], "lobby": ["choose_seat", "choose_buy_in"]}
 
 
-class JsonProgram(Remote):
-    def __init__(self, process: Process, clock: ClockConfig, rng: Rng, settings: Message) -> None:
-        super().__init__(process, clock)
-        self._rng = rng
-        with process.turn(clock.load_seconds):
-            start = {"protocol": VERSION, "seed": rng.getrandbits(32), "settings": settings}
+class JsonProgram(Program):
+    """A program that is sent one JSON object on a line, and answers with one."""
+
+    def _start(self, folder: Path, context: BotContext) -> None:
+        self._process = Process.start(self._command, folder, context.groups, talks=True)
+        with self._process.turn(self._clock.load_seconds):
+            seed = self._rng.getrandbits(32)
+            start = {"protocol": VERSION, "seed": seed, "settings": self._settings}
             reply = self._ask({"type": "start"} | start)
             wants = reply.get("wants", [])
             is_known = isinstance(wants, list) and all(wish in list(_WISHES) for wish in wants)
