@@ -9,7 +9,7 @@ from itertools import count
 import polars as pl
 import pytest
 from processes import COMMAND, finish, started, wait_until
-from support import ROOT, edit, write, write_bot
+from support import edit, write, write_bot
 
 from tournament import RunError, load
 from tournament.execute import dispatcher, resume
@@ -120,13 +120,6 @@ def test_a_folder_that_is_being_written_or_is_no_run_is_refused(cli, whole, tmp_
     assert (status, "another process is writing" in err) == (2, True)
     assert cli("resume", tmp_path)[0] == 2
     assert not (tmp_path / ".lock").exists()
-
-
-def test_a_run_of_format_1_is_made_longer(cli, play):
-    shutil.copytree(ROOT / "tests/stored_runs/format_1", "old")
-    expected = play("old/config.yaml", hands=100)
-    assert cli("resume", "old", "hands=100")[0] == cli("verify", "old")[0] == 0
-    assert_same("old", expected)
 
 
 def test_an_interruption_that_a_bot_swallows_still_stops_the_run(cli, tmp_path):

@@ -4,9 +4,9 @@ import json
 import shutil
 
 import pytest
-from support import GAMES, ROOT
+from support import GAMES, ROOT, edit
 
-from tournament import load
+from tournament import InputError, load
 
 STORED = ROOT / "tests/stored_runs"
 DIGESTS = json.loads((STORED / "digests.json").read_text())
@@ -27,6 +27,19 @@ def test_a_stored_run_opens_verifies_and_repeats(cli, tmp_path, stored):
     assert again.incidents["bot", "kind", "hand"].equals(run.incidents["bot", "kind", "hand"])
     old_hands = run.hands.collect()
     assert again.hands.select(old_hands.columns).collect().rows() == old_hands.rows()
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_format_that_was_never_released_is_refused_by_name(cli, tmp_path, version):
+    old = shutil.copytree(STORED / "format_3_ring", tmp_path / "old")
+    edit(old / "manifest.json", '"format_version": 3', f'"format_version": {version}')
+    before = {path: path.read_bytes() for path in old.rglob("*") if path.is_file()}
+    with pytest.raises(InputError, match=f"format version {version}, which is from before"):
+        load(old)
+    for command, *words in (["resume"], ["verify"], ["report"], ["show", 5], ["export", "a.csv"]):
+        status, _, err = cli(command, "old", *words)
+        assert (status, f"old has format version {version}" in err) == (2, True), command
+    assert {path: path.read_bytes() for path in old.rglob("*") if path.is_file()} == before
 
 
 @pytest.mark.parametrize("game", GAMES)

@@ -201,12 +201,6 @@ def test_verify_and_show_repeat_timeouts_that_would_not_happen_again(
     assert (status, "treated as all in" in out) == (0, on_timeout == "all_in_protection")
 
 
-def test_a_config_saved_before_there_was_a_clock_has_none(play, request):
-    saved = request.config.rootpath / "tests/stored_runs/format_1/config.yaml"
-    assert play(saved).config["clock"]["seconds"] == 1e6
-    assert play(bots=["caller"]).config["clock"]["seconds"] == 10
-
-
 def test_a_bot_that_prints_floods_neither_the_terminal_nor_the_disk(cli, tmp_path):
     act = "print('\\x1b[2J' + 'x' * 300); log.warning('y'); return Action.call()"
     head = "import logging; log = logging.Logger('m'); log.addHandler(logging.StreamHandler())"

@@ -43,7 +43,7 @@ class _Gap:
 
 
 def _count_before(position: Position, rows: NDArray[np.int64], first: Position) -> int:
-    """Of the hands of these rows, which come from `first` on."""
+    """How many hands lie before `position`. They start at `first`, and `rows` has each one's."""
     low, high = rows.searchsorted([position.row, position.row + 1])
     skipped = first.hand if first.row == position.row else 0
     return int(min(high, low + max(position.hand - skipped, 0)))
@@ -55,7 +55,7 @@ class _Repairer:
     def __init__(self, job: Job, hands: RecordedHands, gaps: list[_Gap]) -> None:
         self._job, self._hands, self._gaps = job, hands, gaps
         self._position = Position(0, 0)
-        self._done = 0  # Of the gaps.
+        self._done = 0  # How many gaps are filled.
         self.lost = self.unchecked = 0  # Rows that did not play the same again.
 
     def saved_rows(self) -> Iterator[Results]:
@@ -85,10 +85,10 @@ class _Repairer:
                     self._write(hands)
 
     def _keep_unchecked(self, saved: Results) -> None:
-        """For one row, whose old hands are all that there is."""
+        """Keep the old hands of a row that did not play the same again."""
         row, count = int(numbers_of(self._job, saved)[0]), 0
         for hands in self._hands.unchecked(range(row, row + 1)):
-            self._write(upgraded_unindexed_hands(in_schema(hands, self._job.structure.name)))
+            self._write(upgraded_unindexed_hands(in_schema(hands)))
             count += len(hands)
         if count >= (hands_dealt(saved.rows) if self._job.recorded.stop == UNLIMITED else 1):
             self.unchecked += 1
@@ -113,7 +113,7 @@ class _Repairer:
 def repair_hands(
     job: Job, hands: RecordedHands, pool: Callable[[], Pool], warn: Callable[[str], None]
 ) -> None:
-    """The ledger must have no gap."""
+    """Record again each file of hands that is damaged. The ledger must have no gap."""
     stops = [*(file.start for file in hands.files[1:]), Position(job.rows, 0)]
     sound: list[HandFile] = []
     gaps: list[_Gap] = []

@@ -1,6 +1,5 @@
 """Going on with a run that was stopped, or making one longer."""
 
-import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -24,31 +23,22 @@ from tournament.store.folder import save_config
 from tournament.store.hand_index import read_index
 from tournament.store.ledger import read_sealed_segment, read_segment, segments
 from tournament.store.lock import locked
-from tournament.store.manifest import FORMAT_VERSION, Manifest, is_intact, read_manifest
+from tournament.store.manifest import LostManifest, Manifest, is_intact, read_manifest
+from tournament.store.migrate import FORMAT_VERSION
 
 
 def _saved_manifest(folder: Path) -> Manifest | None:
     """None for a run that has lost it, or was stopped just before it wrote one."""
     try:
         return read_manifest(folder)
-    except InputError:
-        is_run = (folder / ".lock").exists() or (folder / "checksums.json").exists()
-        if is_run and not _is_of_later_format(folder):
+    except LostManifest:
+        if (folder / ".lock").exists() or (folder / "checksums.json").exists():
             return None
         raise
 
 
-def _is_of_later_format(folder: Path) -> bool:
-    try:
-        return bool(
-            json.loads((folder / "manifest.json").read_bytes())["format_version"] > FORMAT_VERSION
-        )
-    except (FileNotFoundError, ValueError, KeyError, TypeError, RecursionError):
-        return False
-
-
 def with_run_info(manifest: Manifest, plan: Plan) -> Manifest:
-    """With all that follows from the config taken from there. It lacks the skipped entries."""
+    """The manifest with all that follows from the config, which lacks the skipped entries."""
     return replace(replace(manifest, **vars(plan.job.info)), skipped=manifest.skipped)
 
 

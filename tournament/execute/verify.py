@@ -24,7 +24,7 @@ from tournament.records.rows import LedgerTotals, Results, hands_dealt
 from tournament.store import migrate
 from tournament.store.checksums import added_files, changed_input, has_checksums
 from tournament.store.files import read_frame, reading
-from tournament.store.hands import files_on_disk, hand_files, in_schema, row_numbers
+from tournament.store.hands import files_on_disk, hand_files, row_numbers
 from tournament.store.inspection import check_manifest, check_tables
 from tournament.store.ledger import read_sealed_segment, read_segments, segments
 from tournament.store.manifest import Manifest, read_manifest
@@ -59,14 +59,14 @@ class Verification:
 
     @property
     def dealt(self) -> int:
-        """Where players sit out, it can be fewer than `hands`."""
+        """The hands dealt in those blocks. Where players sit out, it can be under `hands`."""
         if self.blocks is None:
             return self.totals.hands
         return sum(hands_dealt(batch.rows) for batch in self.batches())
 
     @property
     def is_running(self) -> bool:
-        """Or was killed. Either way it has no tables, and its other files are not in step."""
+        """Whether it is in progress or was killed, so that its files are not in step."""
         return self.manifest.status == "running"
 
     def omissions(self) -> Iterator[str]:
@@ -119,7 +119,7 @@ def verify(check: Verification, pools: Pools, listener: Listener) -> None:
 
 
 def _saved_hands(check: Verification, paths: list[Path]) -> Iterator[tuple[Path, pl.DataFrame]]:
-    """Those of the rows that are played again."""
+    """The recorded hands of the rows that are played again, file by file."""
     matchups, (block, matchup) = check.plan.job.pairing.matchups, check.totals.last
     for path in paths:
         keys = read_frame(path, ["block", "matchup"])
@@ -130,17 +130,14 @@ def _saved_hands(check: Verification, paths: list[Path]) -> Iterator[tuple[Path,
             is_wanted &= np.isin(keys["block"], check.blocks)
         if is_wanted.any():
             with reading(path) as content:
-                hands = in_schema(pl.read_parquet(content), check.plan.job.structure.name)
+                hands = pl.read_parquet(content)
                 hands = migrate.upgraded_hands(hands, check.manifest.format_version)
             yield path, hands.filter(is_wanted)
 
 
 def _play_again(check: Verification, paths: list[Path], pools: Pools, listener: Listener) -> None:
-    job, version = (
-        for_replay(check.plan.job, check.plan.job.recorded),
-        check.manifest.format_version,
-    )
-    if not migrate.caps_samples(version):
+    job = for_replay(check.plan.job, check.plan.job.recorded)
+    if not migrate.caps_samples(check.manifest.format_version):
         job = replace(job, recorded_per_event=UNLIMITED)
     comparer = HandComparer(_saved_hands(check, paths))
 
@@ -163,7 +160,7 @@ def _play_again(check: Verification, paths: list[Path], pools: Pools, listener: 
 def _check_inputs(folder: Path, version: int) -> None:
     if changed := changed_input(folder):
         raise RunError(f"{changed} has changed since the run began: see checksums.json.")
-    if not has_checksums(folder) and version > 1:
+    if not has_checksums(folder):
         raise RunError(
             f"{folder / 'checksums.json'} is missing or damaged. `tournament resume` mends it."
         )

@@ -40,8 +40,8 @@ _COLUMNS: dict[str, Any] = {
     "payouts": pl.List(pl.Int64),
     "scores": pl.List(pl.List(pl.Int64)),
     "events": pl.List(EVENT),
-    # Formats 1 and 2 end here. All but the first are null where they do not apply.
     "game": pl.String,
+    # These are null where they do not apply.
     "event": pl.Int64,
     "level": pl.Int64,
     "table": pl.Int64,
@@ -84,7 +84,7 @@ def _checked_files(run: Path) -> list[Path]:
 
 
 def hand_files(run: Path) -> list[Path]:
-    """All of them, in order. Raises RunError if any is missing or damaged."""
+    """All the run's files of hands, in order. Raises RunError if any is missing or damaged."""
     try:
         return _checked_files(run)
     except RunError as error:
@@ -92,18 +92,16 @@ def hand_files(run: Path) -> list[Path]:
 
 
 def sound_hand_files(run: Path) -> Iterator[Path]:
-    """For a reader that can do without the rest. Each is checked only when it is reached."""
+    """The files of hands that are not damaged. Each is checked only when it is reached."""
     if (files := read_index(run)) is not None:
         yield from (file.path(run) for file in files if file.hands and not file.damage(run))
     elif not migrate.seals_outputs(read_manifest(run).format_version):
         yield from files_on_disk(run)
 
 
-def in_schema(hands: pl.DataFrame, game: str | None = None) -> pl.DataFrame:
-    """Earlier formats had fewer columns, and fewer kinds of event."""
-    missing = {
-        name: pl.lit(game if name == "game" else None) for name in SCHEMA if name not in hands
-    }
+def in_schema(hands: pl.DataFrame) -> pl.DataFrame:
+    """The hands with every column in its order and type. Those that they lack are null."""
+    missing = {name: pl.lit(None) for name in SCHEMA if name not in hands}
     return hands.with_columns(**missing).select(SCHEMA.names()).cast(SCHEMA)
 
 

@@ -55,7 +55,7 @@ def _has_same_places(stored: pl.DataFrame, summary: Summary) -> bool:
 
 def check_tables(run: Path, manifest: Manifest) -> None:
     summary, version = derive_summary(run, manifest), manifest.format_version
-    due = migrate.saved_tables(version, table_names(manifest))
+    due = table_names(manifest)
     for name in (*TABLES, *FORMAT_TABLES):
         path = run / f"{name}.parquet"
         if not path.exists():

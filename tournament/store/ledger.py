@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 
 from tournament.errors import RunError
 from tournament.records.incidents import Incident
-from tournament.records.rows import NOT_COUNTED, LedgerTotals, Results, Rows, joined, row_type
+from tournament.records.rows import LedgerTotals, Results, Rows, joined, row_type
 from tournament.store.files import reading, write_frame
 from tournament.store.migrate import upgraded_segment
 
@@ -102,11 +102,8 @@ def read_segment(path: Path) -> Results:
         rows = np.empty(len(frame), _row_type_of(frame))
         for name in _PLAIN_COLUMNS:
             rows[name] = frame[name].to_numpy()
-        if "luck" in frame:
-            rows["luck"] = frame["luck"].to_numpy()
-            _cell_table(rows)[:] = frame[_cells(rows.dtype)].to_numpy()
-        else:  # Format 1.
-            rows["luck"], _cell_table(rows)[:] = 0, NOT_COUNTED
+        rows["luck"] = frame["luck"].to_numpy()
+        _cell_table(rows)[:] = frame[_cells(rows.dtype)].to_numpy()
         incidents = []
         if "incidents" in frame:
             listed = frame.select(*_KEY, "incidents").drop_nulls().explode("incidents")

@@ -15,7 +15,9 @@ from tournament.stats.rankings import Ranking
 from tournament.store import migrate
 from tournament.store.sealed_json import SEAL, read_sealed, write_sealed
 
-FORMAT_VERSION = 4
+
+class LostManifest(InputError):
+    """A folder's manifest.json is missing or damaged. `resume` can write a new one."""
 
 
 def _versions() -> dict[str, str]:
@@ -41,7 +43,7 @@ class Manifest(RunInfo):
     """What a run was asked to play, with what has come of it so far."""
 
     rulings: Rulings = field(default_factory=Rulings)
-    format_version: int = FORMAT_VERSION
+    format_version: int = migrate.FORMAT_VERSION
     status: str = "running"  # Then complete, interrupted or failed.
     digest: str | None = None
     hands_played: int = 0
@@ -92,30 +94,30 @@ def _with_earlier_rulings(saved: Manifest, content: dict[str, Any]) -> Manifest:
     return replace(saved, stopping_revision=stopping.REVISION, earlier_rulings=earlier)
 
 
+def _why_no_manifest(run: Path) -> str:
+    if (run / "0/manifest.json").exists():
+        return f"{run} holds a multirun. Name one of its runs: {run / '0'}"
+    if run.name == "config.yaml" and run.with_name("manifest.json").exists():
+        return f"give the run's folder, and not its config: {run.parent}"
+    cause = "it has no manifest.json" if run.exists() else "it does not exist"
+    return f"{run} is not a run's folder: {cause}."
+
+
 def read_manifest(run: Path) -> Manifest:
     path = run / "manifest.json"
     try:
         content = json.loads(path.read_bytes())
-        if content["format_version"] > FORMAT_VERSION:
-            raise InputError(
-                f"{run} has format version {content['format_version']}, and this release reads up "
-                f"to {FORMAT_VERSION}. Upgrade poker-tournament."
-            )
+        migrate.check_version(run, content["format_version"])
         content = migrate.upgraded_manifest(run, content)
         return _with_earlier_rulings(_from_content(content), content)
     except InputError:
         raise
     except (FileNotFoundError, NotADirectoryError):
-        if (run / "0" / path.name).exists():
-            raise InputError(f"{run} holds a multirun. Name one of its runs: {run / '0'}") from None
-        if run.name == "config.yaml" and run.with_name(path.name).exists():
-            raise InputError(f"give the run's folder, and not its config: {run.parent}") from None
-        cause = "it has no manifest.json" if run.exists() else "it does not exist"
-        raise InputError(f"{run} is not a run's folder: {cause}.") from None
+        raise LostManifest(_why_no_manifest(run)) from None
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}.") from None
     except (ValueError, KeyError, TypeError, RecursionError):
-        raise InputError(f"{path} is damaged: it is not a run's manifest.") from None
+        raise LostManifest(f"{path} is damaged: it is not a run's manifest.") from None
 
 
 def is_intact(run: Path, manifest: Manifest) -> bool:

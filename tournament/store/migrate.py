@@ -1,4 +1,4 @@
-"""What a run of format 3 stored, read as today's."""
+"""The formats of a run's folder, and what format 3 stored, read as today's."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -18,9 +18,27 @@ from tournament.stats.risk import presumed_risk
 from tournament.stats.unrated import without_rates
 from tournament.store.files import reading
 
+FORMAT_VERSION = 4
+
 Frame = TypeVar("Frame", pl.DataFrame, pl.LazyFrame)
 # What follows from the intervals, which format 3 worked out by an earlier rule.
 _BY_INTERVALS = ("ci_low", "ci_high", "verdict", "best_rank", "worst_rank", "runoff_rank")
+
+
+def check_version(run: Path, version: int) -> None:
+    """Raises InputError for a format that is not read, and ValueError if there is no such one."""
+    if version > FORMAT_VERSION:
+        raise InputError(
+            f"{run} has format version {version}, and this release reads up to {FORMAT_VERSION}. "
+            "Upgrade poker-tournament."
+        )
+    if version in (1, 2):
+        raise InputError(
+            f"{run} has format version {version}, which is from before the first release and "
+            f"cannot be read. Play it again: tournament run {run / 'config.yaml'}"
+        )
+    if version < 3:
+        raise ValueError(version)
 
 
 def seals_outputs(version: int) -> bool:
@@ -34,7 +52,7 @@ def caps_samples(version: int) -> bool:
 
 
 def unchecked(version: int) -> str | None:
-    """What `verify` cannot check."""
+    """A note on what `verify` cannot check in this format, if anything."""
     if version > 3:
         return None
     return (
@@ -45,13 +63,8 @@ def unchecked(version: int) -> str | None:
 
 
 def comparable_keys(version: int, keys: Iterable[str]) -> list[str]:
-    """Of a saved manifest. Format 3 counted seats only in events."""
+    """The manifest's keys that `verify` can check. Format 3 counted seats only in events."""
     return [key for key in keys if version > 3 or key != "seats"]
-
-
-def saved_tables(version: int, names: list[str]) -> list[str]:
-    """Those of a run's tables that its folder must have."""
-    return names if version > 1 else ["standings", "matchups"]
 
 
 def upgraded_table(
@@ -64,7 +77,7 @@ def upgraded_table(
 def comparable_tables(
     version: int, stored: pl.DataFrame, derived: pl.DataFrame
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Both, with only what must be the same in them."""
+    """Both tables, with only the columns that must be the same in them."""
     if version > 3:
         return stored, derived
     names = [name for name in stored.columns if name not in _BY_INTERVALS]
@@ -102,7 +115,7 @@ def upgraded_hands(hands: Frame, format_version: int) -> Frame:
 
 
 def upgraded_unindexed_hands(hands: pl.DataFrame) -> pl.DataFrame:
-    """With no index, they may be of format 3. Later ones come out as they were."""
+    """Hands with no index may be of format 3. Later ones come out as they were."""
     return upgraded_hands(hands, 3)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from tournament.records.rows import CASHIER, NOT_COUNTED, dealt_in, play_stat_columns
+from tournament.records.rows import CASHIER, dealt_in, play_stat_columns
 from tournament.records.run_info import RunInfo
 from tournament.stats.block_sums import BlockSums, add_up
 
@@ -22,8 +22,6 @@ class PlayStats:
 
     def add(self, block_sums: BlockSums) -> None:
         rows, bots = block_sums.rows, block_sums.bots
-        if not (is_counted := rows["vpip"][:, 0] != NOT_COUNTED).all():
-            rows, bots = rows[is_counted], bots[is_counted]
         self._seats = 0 if self._info.format.has_events else bots.shape[1]
         by_position = [f"hands_{n}" for n in range(self._seats) if self._cashier]
         for name in [
