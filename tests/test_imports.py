@@ -19,7 +19,6 @@ ORDER = [
     *(f"tournament.{name}" for name in PIPELINE),
 ]
 LEFT = {
-    ("engine_ext/bindings/batch.pyx", "engine_ext.runners"),
     ("tournament.planning.merge.py", "tournament.games"),
     ("tournament/processes/memory_guard.py", "tournament.bots"),
     ("tournament/processes/process.py", "tournament.bots"),
@@ -110,11 +109,12 @@ def test_each_folder_imports_only_from_those_above_it():
     assert found - LEFT == set()
 
 
-def test_records_import_no_other_part_of_the_project():
+def test_records_import_no_other_part_of_the_project_but_the_layout_of_a_row():
     for file, names in all_imports().items():
         if folder_of(file) == "tournament.records":
             ours = {name for name in names if name.startswith(("tournament", "engine_ext"))}
-            assert all(name.startswith("tournament.records.") for name in ours), file
+            allowed = "tournament.records.", "engine_ext.runners.row_layout."
+            assert all(name.startswith(allowed) for name in ours), file
 
 
 def test_ray_is_imported_in_cluster_alone():

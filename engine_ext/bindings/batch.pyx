@@ -8,7 +8,7 @@ from libc.stdint cimport int64_t, uint8_t
 from libc.string cimport memset
 
 from engine_ext.bindings.action cimport Action
-from engine_ext.runners.table_runner cimport allocate
+from engine_ext.bindings.memory cimport allocate
 from engine_ext.bindings.moves cimport action_of
 from engine_ext.bindings.observation cimport Observation
 from engine_ext.bindings.rng cimport Rng

@@ -99,6 +99,8 @@ cdef int compile_stakes(Rules* rules, stakes, phases) except -1:
 
 
 cdef class Game:
+    """A variant at given stakes, compiled into the rules that the engine plays by."""
+
     def __cinit__(self, variant, stakes):
         compile_variant(&self.rules, variant)
         compile_stakes(&self.rules, stakes, variant.phases)

@@ -77,7 +77,7 @@ def _race(stacks: Floats, field: Floats, prizes: Floats) -> Floats:
 
 
 def icm_values(stacks: Floats, others: Floats, payouts: Floats) -> tuple[float, ...]:
-    """Of `stacks`, with `others` in the event too. Those with nothing share the last places."""
+    """Each stack's expected prize, with `others` in too. Empty stacks share the last places."""
     has_chips = stacks > 0
     alive = int(has_chips.sum()) + len(others)
     last_prizes = payouts[alive : len(stacks) + len(others)].sum()

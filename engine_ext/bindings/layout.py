@@ -26,6 +26,8 @@ FIELDS: dict[str, tuple[str, tuple[int | str, ...]]] = {
 
 
 class Layout(NamedTuple):
+    """The sizes that a run gives to a batch's arrays, and the names of its games."""
+
     seats: int
     cards: int
     games: tuple[str, ...]
@@ -34,7 +36,7 @@ class Layout(NamedTuple):
 
 @cache
 def row_format(layout: Layout, field: str) -> tuple[tuple[int, ...], str]:
-    """Its shape and its type."""
+    """The shape and the type of one row of this field's array."""
     kind, shape = FIELDS[field]
     return tuple(getattr(layout, n) if isinstance(n, str) else n for n in shape), kind
 

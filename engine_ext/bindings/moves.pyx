@@ -41,7 +41,7 @@ cdef list cards_at(tuple cards, int64_t places):
 
 
 cdef Action action_of(Move move, const View* view):
-    """Of any move but a raise."""
+    """The Action for a move, which must not be a raise."""
     cdef int row
     cards = card_tuple(view.hole)
     if move.kind != CHOOSE:

@@ -13,7 +13,10 @@ from engine_ext.game.state cimport (
 
 @cython.auto_pickle(False)
 cdef class RecordedHand(Hand):
-    """The last seat has the button. Cards that the record does not give stay unknown."""
+    """A hand that is played from a record, in which the last seat has the button.
+
+    Cards that the record does not give stay unknown.
+    """
 
     def __init__(self, Game game not None, stacks, dict given, ante, dead, live, last_blind):
         self.set_up(game, stacks, len(stacks) - 1, given)

@@ -55,7 +55,7 @@ cdef int hidden_cards(const Public* public, int own, const Known* known) noexcep
 
 
 cdef void deal_hidden(Dealer* dealer, int own, const Known* known) noexcept:
-    """To those still in first, since a reshuffle may have used the cards of those who are out."""
+    """Deal first to those still in, since a reshuffle may have used the others' cards."""
     cdef Public* public = &dealer.hand.public
     cdef bint has_piles = dealer.rules.phase[0].kind == ROLL_OVER
     cdef Cards* cards

@@ -26,6 +26,8 @@ BETTING_PHASES = ("bet", "dice_pass", "roll_over")
 
 @dataclass(frozen=True)
 class Phase:
+    """One step of a hand, such as a deal of cards or a betting round."""
+
     kind: str
     cards: int = 0
     # Of a betting round:
@@ -154,13 +156,15 @@ class Dealing:
     keys: tuple[int, int, int, int]  # For the deck, the bots, the order round the table, and luck.
     match_length: int
     duplicate: bool
-    measures_luck: bool
+    estimator: str | None  # The name of the one that measures luck, if any does.
     protects: bool  # A late bet gets all-in protection.
     bank: float | None  # The seconds that a bot has for a whole sitting.
 
 
 @dataclass(frozen=True)
 class RingRules:
+    """How players buy in to a ring game, and how often they come and go."""
+
     min_buy_in: int
     max_buy_in: int
     rebuys: int | None
@@ -174,6 +178,8 @@ class RingRules:
 
 @dataclass(frozen=True)
 class EventRules:
+    """The size and the prizes of a sit-and-go or a multi-table event."""
+
     entrants: int
     bots: int  # In a line-up.
     prizes: tuple[int, ...]  # By place. They add up to BUY_IN for each entrant.

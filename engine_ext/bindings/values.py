@@ -117,4 +117,4 @@ class BankSpent(OutOfTime):
 
 
 class Unfit(Exception):
-    """After this, a bot must be made afresh."""
+    """A fault that leaves a bot unable to go on, so that it must be made afresh."""

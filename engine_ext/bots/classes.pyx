@@ -122,7 +122,7 @@ cdef inline int rolling_class(const View* view, uint32_t value, Rivals rivals) n
 
 
 cdef inline int high_class(const View* view, uint32_t value, Rivals rivals) noexcept nogil:
-    """In stud and draw games."""
+    """The class of a high hand in a stud or draw game."""
     cdef uint64_t mask = view.hole.mask
     cdef int longest = 0, suit, threat = 2 - rivals.fewest_drawn, low = 0
     for suit in range(4):

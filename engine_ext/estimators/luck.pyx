@@ -1,19 +1,26 @@
-"""Measures the luck of each deal of cards. Only what is known before a deal shapes its measure."""
-from libc.string cimport memset
+"""The luck of the cards, which `luck=true` takes out.
+
+At each deal it is how much more a seat would win by checking the hand down than it could expect to
+before. Only what is known before a deal shapes its measure, so it averages zero.
+"""
+from libc.stdint cimport int64_t, uint32_t, uint64_t
 
 from engine_ext.cards.bits cimport bit, clamp, count_bits, lowest_bit, several
-from engine_ext.cards.card cimport clear_cards
+from engine_ext.cards.card cimport MAX_SEATS, clear_cards
+from engine_ext.cards.deck cimport Deck
 from engine_ext.cards.rng cimport subkey
+from engine_ext.estimators.estimator cimport LUCK_PER_BET, Estimate, Estimator, handle_of
+from engine_ext.estimators.playout cimport NO_MOVE, play_out
+from engine_ext.game.dealer cimport Dealer
 from engine_ext.game.pots cimport chips_between
 from engine_ext.game.rules cimport ARRANGE, DEAL_DOWN_SINGLY, DEAL_UP, SHOWDOWN, Rules
-from engine_ext.game.state cimport PROTECT, Public
-from engine_ext.game.stepper cimport apply_move
-from engine_ext.estimators.playout cimport NO_MOVE, play_out
-from engine_ext.ranking.equity cimport WHOLE_POT, Contest, sample_outcomes
+from engine_ext.game.state cimport PROTECT, Hand, Move, Public
+from engine_ext.ranking.equity cimport WHOLE_POT, Contest, Outcomes, sample_outcomes
 
-# Raise it when any hand's luck would come out otherwise.
-REVISION = 1
-PER_BET = LUCK_PER_BET
+cdef enum:                      # How a game's luck is measured.
+    NO_LUCK
+    BY_SHARES                   # Flop and stud games: shares of each pot, from the equity sampler.
+    BY_PLAYING_OUT              # Where cards have effects or are exchanged: the stepper itself.
 
 cdef enum:
     FEWEST_SAMPLES = 4
@@ -22,6 +29,19 @@ cdef enum:
     FINE = 1 << 22              # Parts of a share.
 
 cdef int64_t MOST_STAKE = 1LL << 40  # Times FINE, it fits 64 bits. Only a ring game can pass it.
+
+
+cdef struct Luck:               # This estimator's state at one table.
+    int method
+    uint64_t deal_key
+    int64_t* gained             # The estimate's. It sums to zero.
+    # The cards as they were before the latest deal.
+    uint64_t dealt
+    Hand hand
+    Deck deck
+    # The shares after it, which hold for as long as the same players contest the pot.
+    Outcomes shares
+    uint32_t sharers
 
 
 cdef int luck_method(const Dealer* dealer) noexcept nogil:
@@ -38,17 +58,6 @@ cdef int luck_method(const Dealer* dealer) noexcept nogil:
     return BY_SHARES
 
 
-cdef void start_luck(Luck* luck, const Dealer* dealer, int64_t deal) noexcept nogil:
-    cdef int seat
-    luck.deal_key = subkey(luck.key, deal)
-    luck.sharers = 0
-    memset(luck.gained, 0, sizeof(luck.gained))
-    before_move(luck, dealer)
-    clear_cards(&luck.hand.public.board)
-    for seat in range(dealer.hand.public.seats):
-        clear_cards(&luck.hand.hole[seat])
-
-
 cdef inline int64_t samples_for(const Dealer* dealer, int64_t chips, int most) noexcept nogil:
     """A sample's error counts for more in a larger pot."""
     return clamp(chips // dealer.rules.small_bet, FEWEST_SAMPLES, most)
@@ -57,7 +66,7 @@ cdef inline int64_t samples_for(const Dealer* dealer, int64_t chips, int most) n
 cdef void set_contest(
     Contest* contest, const Dealer* dealer, const Hand* known, uint32_t players
 ) noexcept nogil:
-    """With the `known` cards, up to the showdown that the dealer is heading for."""
+    """Set up a contest from the `known` cards to the showdown that the dealer is heading for."""
     cdef const Public* public = &dealer.hand.public
     cdef int to_come = dealer.rules.phase[public.phase].cards_to_come, seat, index
     cdef int stock = dealer.deck.left + count_bits(dealer.deck.spare)
@@ -171,14 +180,55 @@ cdef void add_played_luck(Luck* luck, const Dealer* dealer, Move move) noexcept 
     credit(luck, bit(public.seats) - 1, change, LUCK_PER_BET // 256, samples)
 
 
-cdef void add_luck(Luck* luck, const Dealer* dealer, Move move) noexcept nogil:
+cdef inline uint64_t dealt_so_far(const Dealer* dealer) noexcept nogil:
+    """A number that changes whenever a card is dealt, or rolled over."""
+    return dealer.deck.stream.state + dealer.hand.public.exposed
+
+
+cdef inline void remember_cards(Luck* luck, const Dealer* dealer) noexcept nogil:
+    luck.dealt = dealt_so_far(dealer)
+    if luck.method == BY_PLAYING_OUT:
+        luck.hand, luck.deck = dealer.hand, dealer.deck
+
+
+cdef bint start_game(Estimate* estimate, const Dealer* dealer) noexcept nogil:
+    cdef Luck* luck = <Luck*>estimate.state
+    luck.method = luck_method(dealer)
+    return luck.method != NO_LUCK
+
+
+cdef void start_hand(Estimate* estimate, const Dealer* dealer) noexcept nogil:
+    cdef Luck* luck = <Luck*>estimate.state
+    cdef int seat
+    luck.deal_key, luck.gained, luck.sharers = estimate.key, &estimate.gained[0], 0
+    remember_cards(luck, dealer)
+    clear_cards(&luck.hand.public.board)
+    for seat in range(dealer.hand.public.seats):
+        clear_cards(&luck.hand.hole[seat])
+
+
+cdef void before_move(Estimate* estimate, const Dealer* dealer, Move _move) noexcept nogil:
+    remember_cards(<Luck*>estimate.state, dealer)
+
+
+cdef void after_move(Estimate* estimate, const Dealer* dealer, Move move) noexcept nogil:
+    cdef Luck* luck = <Luck*>estimate.state
+    if luck.dealt == dealt_so_far(dealer):
+        return
     if luck.method == BY_SHARES:
         add_share_luck(luck, dealer)
     else:
         add_played_luck(luck, dealer, move)
 
 
-cdef void move_with_luck(Luck* luck, Dealer* dealer, Move move) noexcept nogil:
-    before_move(luck, dealer)
-    apply_move(dealer, move)
-    after_move(luck, dealer, move)
+ESTIMATOR = handle_of(
+    Estimator(
+        column="luck",
+        revision=1,
+        state_size=sizeof(Luck),
+        start_game=start_game,
+        start_hand=start_hand,
+        before_move=before_move,
+        after_move=after_move,
+    )
+)

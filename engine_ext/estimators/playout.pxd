@@ -7,7 +7,6 @@ from engine_ext.game.state cimport Hand, Move
 
 cdef enum:                      # In place of a move's kind.
     NO_MOVE = -1
-    FIRST_DEAL = -2
 
 
 # From `hand` and `deck` under the dealer's rules, after `move`. Sums each seat's final stacks.

@@ -5,6 +5,7 @@ from engine_ext.bots.choices cimport default_move
 from engine_ext.cards.card cimport CARD_MASK, UNKNOWN
 from engine_ext.cards.deck cimport draw_card, fill_deck, shuffle_deck
 from engine_ext.cards.rng cimport subkey
+from engine_ext.estimators.estimator cimport FIRST_DEAL
 from engine_ext.game.betting cimport close_round
 from engine_ext.game.rules cimport ROLL_OVER
 from engine_ext.game.state cimport BETTING, BRINGING_IN, HAND_OVER, OPENING, Public

@@ -29,7 +29,7 @@ cdef inline bint is_heads_up(uint32_t chairs) noexcept nogil:
 
 
 cdef inline Markers markers_at(uint32_t chairs, int button) noexcept nogil:
-    """As after a hand with this button."""
+    """The markers as they stand after a hand with this button."""
     cdef int big = seat_after(chairs, button)
     return Markers(button, big if is_heads_up(chairs) else seat_after(chairs, big), button)
 
@@ -37,7 +37,7 @@ cdef inline Markers markers_at(uint32_t chairs, int button) noexcept nogil:
 cdef inline Positions move_button(
     Markers* markers, uint32_t dealt, const Rules* rules, bint is_mixed
 ) noexcept nogil:
-    """In a game with no small blind. A mixed game's button stands still during stud."""
+    """Move the button in a game with no small blind. In a mix it stands still during stud."""
     cdef int button = seat_after(dealt, markers.button)
     if not (is_mixed and rules.bring_in):
         markers[0] = markers_at(dealt, button)
@@ -55,7 +55,7 @@ cdef inline Positions move_dead_button(Markers* markers, uint32_t dealt, int big
 
 
 cdef inline int seat_of(const Positions* positions, int chair) noexcept nogil:
-    """Of a chair that is dealt in."""
+    """The seat that a chair has in this hand. The chair must be dealt in."""
     return count_bits(positions.dealt & (bit(chair) - 1))
 
 

@@ -30,7 +30,7 @@ cdef inline int64_t unpaid(const FirstBlinds* blinds) noexcept nogil:
 cdef inline void count_posts(
     FirstBlinds* blinds, const Positions* hand, int chair, const Rules* rules
 ) noexcept nogil:
-    """For a chair that is dealt into a hand with blinds."""
+    """Note what a chair posts when it is dealt into a hand with blinds."""
     cdef bint posts_big = chair == hand.big or hand.post_big >> chair & 1
     if posts_big:
         blinds.big = 0
@@ -43,7 +43,7 @@ cdef inline void count_posts(
 
 
 cdef inline void pay_first_blinds(const FirstBlinds* blinds, int64_t stack) noexcept nogil:
-    """As the player cashes out. The others share equally, with odd chips from the player's left."""
+    """Charge a player who cashes out. The others share equally, odd chips from the left."""
     cdef int64_t owed = min(unpaid(blinds), stack), chips
     cdef int others = blinds.seats - 1, seat
     if not (owed and blinds.has_chosen and blinds.was_away):

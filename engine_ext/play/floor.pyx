@@ -27,7 +27,7 @@ cdef inline void unlink(Floor* floor, int number) noexcept nogil:
 
 
 cdef inline int table_of_size(const Floor* floor, int size, int step) noexcept nogil:
-    """Or else of the nearest size in one direction."""
+    """A table of this size, or else of the nearest size in the direction of `step`."""
     while floor.first_of_size[size] == NO_TABLE:
         size += step
     return floor.first_of_size[size]

@@ -46,3 +46,38 @@ cdef inline Sitting plan_sitting(
     sitting.button = (turn + schedule.seats - 1) % schedule.seats
     sitting.button_step = 1
     return sitting
+
+
+cdef struct Seatings:           # A walk through a block's seatings, in the order of play.
+    int64_t match, end
+    int seating
+    Order order
+    # Of the seating that `next_seating` has reached:
+    Order seated                # Each seat's place in the line-up.
+    Sitting sitting
+    int64_t turn                # Its first.
+
+
+cdef inline void start_seatings(
+    Seatings* walk, const Schedule* schedule, int64_t first, int64_t end
+) noexcept nogil:
+    """Begin a walk through the hands from `first`, which starts a match, up to `end`."""
+    walk.match, walk.end = first // (schedule.length * schedule.seats), end
+    walk.seating, walk.sitting.hands = -1, 0
+
+
+cdef inline bint next_seating(Seatings* walk, const Schedule* schedule) noexcept nogil:
+    """Step to the next seating. Returns False if the block has no more hands."""
+    cdef int seat
+    walk.seating += 1
+    if walk.seating == schedule.seats:
+        walk.seating, walk.match = 0, walk.match + 1
+    walk.sitting = plan_sitting(schedule, walk.match, walk.seating, walk.end)
+    if walk.sitting.hands <= 0:
+        return False
+    if walk.seating == 0:
+        walk.order = draw_order(schedule, walk.match)
+    for seat in range(schedule.seats):
+        walk.seated.place[seat] = walk.order.place[(seat + walk.seating) % schedule.seats]
+    walk.turn = walk.match * schedule.length
+    return True

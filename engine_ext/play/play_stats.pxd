@@ -25,7 +25,7 @@ cdef struct PlayStats:             # Of one place in the line-up, in one game.
 
 
 cdef inline int deed(const Public* public, Move move) noexcept nogil:
-    """Of a bet: CALL or RAISE for chips put in by choice, and otherwise 0."""
+    """CALL or RAISE for a bet that puts chips in by choice, and otherwise 0."""
     return move.kind & (RAISE | faces_bet(public))
 
 

@@ -5,11 +5,11 @@ from libc.stdint cimport int64_t, uint64_t
 from engine_ext.bots.native cimport Memory, Strategy
 from engine_ext.cards.card cimport MAX_SEATS
 from engine_ext.cards.deck cimport Deck
+from engine_ext.estimators.estimator cimport Estimate, Estimator
 from engine_ext.game.dealer cimport Dealer
 from engine_ext.game.state cimport Move, Public, Setup
 from engine_ext.game.view cimport View
 from engine_ext.play.play_stats cimport PlayStats
-from engine_ext.estimators.luck cimport Luck
 
 cdef enum:                      # Why `run_table` returned.
     SITTING_OVER
@@ -57,15 +57,17 @@ cdef struct Table:
     Player player[MAX_SEATS]
     Setup setup[MAX_SEATS]      # For each place of the button.
     Public start[MAX_SEATS]
-    Luck luck
+    const Estimator* estimator  # NULL if no luck is measured in this game.
+    uint64_t luck_key
+    Estimate estimate
 
 
 # For stacks that are reset each hand. The dealer's rules and `seats` must be in place.
 cdef void fill_setups(Table* table, const int64_t* stacks) noexcept nogil
-# Where the setups and the way to measure luck will not change again.
+# Works out once how each hand starts. Call it only if the setups and the estimator will stay.
 cdef void prepare_starts(Table* table) noexcept nogil
 cdef int run_table(Table* table) noexcept nogil
-# False, with nothing changed, if the move is illegal.
+# Returns False, with nothing changed, if the move is illegal.
 cdef bint give_move(Table* table, Move move) noexcept nogil
-# Instead of a bet.
+# Gives the actor all-in protection, in place of the bet that it was asked for.
 cdef void give_protection(Table* table) noexcept nogil

@@ -1,9 +1,10 @@
-"""The hot loop."""
+"""The loop that plays every hand, and in which a native run spends its time."""
 from libc.string cimport memcpy, memset
 
 from engine_ext.cards.bits cimport bit, rarely, several
 from engine_ext.cards.deck cimport shuffle_deck
 from engine_ext.cards.rng cimport subkey
+from engine_ext.estimators.estimator cimport FIRST_DEAL, apply_watched_move
 from engine_ext.game.betting cimport as_meant, is_legal_bet
 from engine_ext.game.posts cimport assign_posts
 from engine_ext.game.protection cimport protect_actor
@@ -13,8 +14,6 @@ from engine_ext.game.stepper cimport (
 )
 from engine_ext.game.view cimport seat_luck
 from engine_ext.play.play_stats cimport AT_SHOWDOWN, CAME_OUT_AHEAD, WAS_ALL_IN, deed
-from engine_ext.estimators.luck cimport after_move, before_move, move_with_luck, start_luck
-from engine_ext.estimators.playout cimport FIRST_DEAL
 
 
 cdef void fill_setups(Table* table, const int64_t* stacks) noexcept nogil:
@@ -32,7 +31,7 @@ cdef void fill_setups(Table* table, const int64_t* stacks) noexcept nogil:
 
 cdef void prepare_starts(Table* table) noexcept nogil:
     cdef Dealer* dealer = &table.dealer
-    cdef bint is_alike = not table.luck.method  # Which must see the first cards come.
+    cdef bint is_alike = table.estimator == NULL  # An estimator must see the first cards come.
     cdef int button
     for button in range(table.seats):
         dealer.deck = table.fresh_deck
@@ -40,7 +39,9 @@ cdef void prepare_starts(Table* table) noexcept nogil:
         is_alike &= can_redeal(dealer)
         table.start[button] = dealer.hand.public
     table.prepared = AT_FIRST_BET if is_alike else POSTED
-    for button in range(table.seats * (not is_alike)):
+    if is_alike:
+        return
+    for button in range(table.seats):
         post_hand(dealer, &table.setup[button])
         table.start[button] = dealer.hand.public
 
@@ -50,21 +51,23 @@ cdef inline void add_to_hash(Tally* tally, uint64_t word) noexcept nogil:
 
 
 cdef inline void deal_first_cards(Table* table) noexcept nogil:
-    if table.luck.method:
-        start_luck(&table.luck, &table.dealer, table.sitting.deal)
+    if table.estimator != NULL:
+        table.estimate.key = subkey(table.luck_key, table.sitting.deal)
+        memset(table.estimate.gained, 0, sizeof(table.estimate.gained))
+        table.estimator.start_hand(&table.estimate, &table.dealer)
     deal_hand(&table.dealer)
-    if table.luck.method:
-        after_move(&table.luck, &table.dealer, Move(FIRST_DEAL, 0))
+    if table.estimator != NULL:
+        table.estimator.after_move(&table.estimate, &table.dealer, Move(FIRST_DEAL, 0))
 
 
 cdef inline void start_next_hand(Table* table) noexcept nogil:
     cdef Sitting* sitting = &table.sitting
-    cdef uint64_t luck = subkey(table.bot_key, sitting.deal)
+    cdef uint64_t bots_key = subkey(table.bot_key, sitting.deal)
     cdef Player* player
     cdef int seat, prepared = UNPREPARED if table.dealer.log.enabled else table.prepared
     for seat in range(table.seats):
         player = &table.player[seat]
-        player.view.luck = player.memory.stream.state = seat_luck(luck, seat)
+        player.view.luck = player.memory.stream.state = seat_luck(bots_key, seat)
         player.memory.situation = player.marks = 0
     memcpy(&table.dealer.deck, &table.fresh_deck, sizeof(Deck))
     shuffle_deck(&table.dealer.deck, subkey(table.deck_key, sitting.deal))
@@ -103,9 +106,9 @@ cdef inline void tally_hand(Table* table) noexcept nogil:
         ] += 1
         position, shown, all_in = position + 1, shown >> 1, all_in >> 1
     table.tally.actions = tally.actions
-    if table.luck.method:
+    if table.estimator != NULL:
         for seat in range(seats):
-            table.player[seat].play_stats.luck += table.luck.gained[seat]
+            table.player[seat].play_stats.luck += table.estimate.gained[seat]
 
 
 cdef inline void tally_bet(Player* player, const Public* public, Move move) noexcept nogil:
@@ -128,8 +131,8 @@ cdef inline void carry_out(Table* table, Move move) noexcept nogil:
     cdef int seat = table.dealer.hand.public.actor
     table.tally.decisions += 1
     add_to_hash(&table.tally, <uint64_t>move.amount << 8 | move.kind << 4 | seat)
-    if rarely(table.luck.method):
-        move_with_luck(&table.luck, &table.dealer, move)
+    if rarely(table.estimator != NULL):
+        apply_watched_move(table.estimator, &table.estimate, &table.dealer, move)
     else:
         apply_move(&table.dealer, move)
 
@@ -167,10 +170,11 @@ cdef void give_protection(Table* table) noexcept nogil:
     if not table.has_protected:
         table.has_protected = True
         memset(table.held_back, 0, sizeof(table.held_back))
-    before_move(&table.luck, &table.dealer)
+    if table.estimator != NULL:
+        table.estimator.before_move(&table.estimate, &table.dealer, Move(PROTECT, 0))
     table.held_back[seat] += protect_actor(&table.dealer)
-    if table.luck.method:
-        after_move(&table.luck, &table.dealer, Move(PROTECT, 0))
+    if table.estimator != NULL:
+        table.estimator.after_move(&table.estimate, &table.dealer, Move(PROTECT, 0))
 
 
 cdef void end_protection(Table* table) noexcept nogil:

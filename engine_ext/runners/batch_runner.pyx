@@ -11,15 +11,16 @@ from libc.stdint cimport int64_t
 
 from engine_ext.bindings.batch cimport Batch
 from engine_ext.runners.reset_runner cimport ResetRunner
-from engine_ext.runners.table_runner cimport allocate, game_at, put_game
+from engine_ext.runners.table_runner cimport game_at, put_game
 from engine_ext.bindings.game cimport Game
+from engine_ext.bindings.memory cimport allocate
 from engine_ext.bots.choices cimport default_move
 from engine_ext.cards.card cimport MAX_SEATS
 from engine_ext.game.dealer cimport Dealer
 from engine_ext.game.events cimport free_log
 from engine_ext.game.state cimport BRINGING_IN, Move, is_betting
 from engine_ext.play.play_stats cimport PlayStats
-from engine_ext.play.match cimport Order, draw_order, plan_sitting
+from engine_ext.play.match cimport Seatings, next_seating, start_seatings
 from engine_ext.play.table cimport (
     NEEDS_MOVE, Player, Sitting, Table, fill_setups, give_move, run_table
 )
@@ -46,7 +47,7 @@ cdef struct Note:
 
 
 cdef inline void fetch_early(const Table* table) noexcept:
-    """The tables together outgrow the cache."""
+    """Start loading a table before its turn, since the tables together outgrow the cache."""
     cdef const char* start = <const char*>&table.dealer.hand
     cdef int offset
     for offset in range(0, <const char*>&table.dealer.hand.public.step - start, 64):
@@ -66,6 +67,8 @@ cdef inline void fetch_early(const Table* table) noexcept:
 @cython.final
 @cython.auto_pickle(False)
 cdef class BatchRunner:
+    """Keeps many hands open at once, so that a batched bot gets many decisions in one call."""
+
     cdef ResetRunner player
     cdef OpenTable* tables
     cdef int* questions         # By table: twice the entrant, and one more for a choice; or IDLE.
@@ -82,11 +85,10 @@ cdef class BatchRunner:
     cdef Note* notes
     cdef size_t note_count, note_room
     # Where the next hand is.
-    cdef int row, seating
-    cdef int64_t hand, match, last_match, end, turn
+    cdef int row
+    cdef int64_t hand
     cdef int lineup[MAX_SEATS]
-    cdef Order order
-    cdef Sitting sitting
+    cdef Seatings walk
 
     def __cinit__(self, ResetRunner player not None, int batch_size):
         cdef Table* table
@@ -128,8 +130,7 @@ cdef class BatchRunner:
         for entrant in methods:
             self.chooses[entrant] = methods[entrant][2] is not None
         self.row, self.hand, self.note_count = -1, 0, 0
-        self.seating, self.match, self.last_match = self.player.places - 1, 0, 0
-        self.sitting.hands = 0
+        start_seatings(&self.walk, &self.player.schedule, 0, 0)
         for index in range(self.table_count):
             self.abandon(&self.tables[index])
         index = 0
@@ -141,48 +142,40 @@ cdef class BatchRunner:
             index = (index + 1) % self.table_count
         return self.tapes()
 
-    cdef bint next_sitting(self) except -1:
-        cdef int seats = self.player.places, place
-        cdef int64_t first, match_hands = self.player.schedule.length * seats
-        self.seating += 1
-        if self.seating == seats:
-            self.seating, self.match = 0, self.match + 1
-            if self.match > self.last_match:
-                if self.row + 1 == len(self.rows):
-                    self.seating = seats - 1
-                    return False
-                self.row += 1
-                lineup, first, self.end = self.rows[self.row]
-                for place in range(seats):
-                    self.lineup[place] = lineup[place]
-                self.match, self.last_match = first // match_hands, (self.end - 1) // match_hands
-                self.starts.append(self.hand)
-            self.order = draw_order(&self.player.schedule, self.match)
-        self.sitting = plan_sitting(&self.player.schedule, self.match, self.seating, self.end)
-        self.turn = self.match * self.player.schedule.length
+    cdef bint next_row(self) except -1:
+        cdef int place
+        if self.row + 1 == len(self.rows):
+            return False
+        self.row += 1
+        lineup, first, end = self.rows[self.row]
+        for place in range(self.player.places):
+            self.lineup[place] = lineup[place]
+        start_seatings(&self.walk, &self.player.schedule, first, end)
+        self.starts.append(self.hand)
         return True
 
     cdef bint start_hand(self, OpenTable* each) except -1:
         cdef Table* table = &each.table
+        cdef Sitting* sitting = &self.walk.sitting
         cdef int seats = table.seats, seat, game
-        while self.sitting.hands <= 0:
-            if not self.next_sitting():
+        while sitting.hands <= 0 and not next_seating(&self.walk, &self.player.schedule):
+            if not self.next_row():
                 return False
-        if (game := game_at(self.player, self.turn)) != each.game:
+        if (game := game_at(self.player, self.walk.turn)) != each.game:
             put_game(table, <Game>self.games[game], None)
             fill_setups(table, self.player.stacks)
             each.game = game
         for seat in range(seats):
-            each.entrant[seat] = self.lineup[self.order.place[(seat + self.seating) % seats]]
+            each.entrant[seat] = self.lineup[self.walk.seated.place[seat]]
             table.player[seat].strategy = self.player.strategies[each.entrant[seat]]
         if self.player.game_count > 1:
-            self.sitting.button = self.player.button_at(self.turn)
-        table.sitting = Sitting(1, self.sitting.deal, 0, self.sitting.button, 0)
+            sitting.button = self.player.button_at(self.walk.turn)
+        table.sitting = Sitting(1, sitting.deal, 0, sitting.button, 0)
         each.row, each.hand = self.row, self.hand
-        self.hand, self.turn = self.hand + 1, self.turn + 1
-        self.sitting.hands -= 1
-        self.sitting.deal += self.sitting.deal_step
-        self.sitting.button = self.sitting.button + 1 if self.sitting.button + 1 < seats else 0
+        self.hand, self.walk.turn = self.hand + 1, self.walk.turn + 1
+        sitting.hands -= 1
+        sitting.deal += sitting.deal_step
+        sitting.button = sitting.button + 1 if sitting.button + 1 < seats else 0
         return True
 
     cdef int abandon(self, OpenTable* each) except -1:
@@ -191,7 +184,7 @@ cdef class BatchRunner:
         return self.advance(each)
 
     cdef int advance(self, OpenTable* each) except -1:
-        """To the next decision that is a batched bot's to make."""
+        """Play this table on, to the next decision that is a batched bot's to make."""
         cdef const Player* player
         cdef int entrant
         cdef bint is_bet
@@ -220,7 +213,7 @@ cdef class BatchRunner:
         return give_move(&each.table, move)
 
     cdef int ask(self, int first, object report) except -1:
-        """The tables with the same question as the `first`. Returns the last that was looked at."""
+        """Ask for the tables with the same question as `first`. Returns the last one looked at."""
         cdef int question = self.questions[first], index = first, step
         cdef Batch batch = Batch.__new__(Batch)
         cdef Player* player
@@ -256,7 +249,7 @@ cdef class BatchRunner:
         return index
 
     cdef list tapes(self):
-        """The notes, sorted by hand."""
+        """Sort the noted moves by hand, and cut them into a tape for each row."""
         cdef int64_t* first = <int64_t*>allocate(self.hand + 2, sizeof(int64_t))
         cdef Move* moves = NULL
         cdef int64_t hand, start, end

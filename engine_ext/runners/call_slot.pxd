@@ -26,6 +26,6 @@ cdef inline void begin_call(
 
 
 cdef inline bint end_call(Call* call) noexcept nogil:
-    """True if it was late."""
+    """Mark the call as over, and return whether it ran out of time."""
     call.is_running = False
     return call.late == call.number

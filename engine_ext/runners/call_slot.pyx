@@ -15,6 +15,8 @@ CALL_SLOT_BYTES = sizeof(Call)
 @cython.final
 @cython.auto_pickle(False)
 cdef class CallSlot:
+    """Describes the latest call into a bot, in memory that another process can read."""
+
     def __cinit__(self, memory=None):
         self.memory = bytearray(sizeof(Call)) if memory is None else memory
         if <size_t>len(self.memory) < sizeof(Call):

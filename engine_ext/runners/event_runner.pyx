@@ -9,9 +9,8 @@ from cpython.mem cimport PyMem_Free
 from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memset
 
-from engine_ext.runners.table_runner cimport (
-    TableRunner, allocate, game_at, players_of, seat_player, use_game
-)
+from engine_ext.bindings.memory cimport allocate
+from engine_ext.runners.table_runner cimport TableRunner, game_at, players_of, seat_player, use_game
 from engine_ext.runners.python_seat cimport PythonSeat
 from engine_ext.cards.bits cimport bit
 from engine_ext.cards.card cimport MAX_SEATS
@@ -21,7 +20,7 @@ from engine_ext.play.button cimport Positions, move_button, move_dead_button
 from engine_ext.play.floor cimport (
     Felt, Floor, balance_tables, draw_seats, free_chair, tables_needed
 )
-from engine_ext.estimators.luck cimport LUCK_PER_BET
+from engine_ext.estimators.estimator cimport LUCK_PER_BET
 from engine_ext.play.places cimport Entrant, Exit, Finish, award_places, rank_at_table
 
 from engine_ext.bindings.spec import BUY_IN
@@ -31,6 +30,8 @@ from engine_ext.bindings.values import EventState
 @cython.final
 @cython.auto_pickle(False)
 cdef class EventRunner(TableRunner):
+    """Plays blocks of events. Its one table deals for each table of the floor in turn."""
+
     cdef Floor floor
     cdef Entrant* entrant
     cdef Exit* exits            # Those who have gone out in this round.
@@ -46,6 +47,7 @@ cdef class EventRunner(TableRunner):
 
     def __cinit__(self, structure, _dealing, rules, *_):
         cdef int index
+        self.row_kind = "events"
         self.places, self.entrants = rules.bots, rules.entrants
         self.stack, self.hand_numbers = structure.stacks[0], rules.hand_numbers
         self.floor.chairs, self.levels = len(structure.stacks), len(structure.level_hands)
@@ -95,7 +97,12 @@ cdef class EventRunner(TableRunner):
                 finish += 1
         self.finishes = finishes
         takings = [self.takings[cell] for cell in range(2 * self.places)]
-        self.columns = [*takings, self.hands_dealt, first]
+        self.columns = {
+            "entries": takings[:self.places],
+            "prizes": takings[self.places:],
+            "dealt": [self.hands_dealt],
+            "first_event": [first],
+        }
         return 0
 
     cdef void fill_field(self, int64_t match, int rotation, int64_t draw) noexcept:
@@ -227,7 +234,7 @@ cdef class EventRunner(TableRunner):
         return 0
 
     cdef int award_by_chips(self) except -1:
-        """To the winner; or to all who are left, in a game whose every pot is split."""
+        """Pay the winner; or all who are left, by their chips, if every pot is split."""
         cdef int player
         self.exit_count = 0
         for player in range(self.entrants):

@@ -4,10 +4,19 @@ from engine_ext.play.play_stats cimport PlayStats
 from engine_ext.play.table cimport Tally
 
 
-cdef struct Shape:
-    int places, games, positions
-    bint stacks_carry
-    int64_t small_bet           # 0 in an event, where it rises.
+cdef struct Offsets:            # Where each of these columns starts in a row, or ABSENT.
+    int decisions, actions, at_risk, chips, luck
+    int vpip, pfr, raises, calls, showdowns, showdown_wins, all_ins, showdown_chips
+    int dealt_in, chips_0, hands_0, game_0_hands, game_0_chips, game_0_won
 
 
-cdef bytes packed_row(const Tally* tally, const PlayStats* play_stats, Shape shape)
+cdef class RowPacker:
+    cdef int places, games, size
+    cdef int game_size          # From one game's column to the same column of the next game.
+    cdef object offsets         # Of every column, by its name.
+    cdef Offsets at
+
+    # `small_bet` is 0 in an event, where it rises. `own` has the format's own columns, by name.
+    cdef bytes pack(
+        self, const Tally* tally, const PlayStats* play_stats, int64_t small_bet, dict own
+    )

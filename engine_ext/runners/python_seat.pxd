@@ -8,12 +8,11 @@ from engine_ext.play.table cimport Table
 
 
 cdef class Host:
-    # What the Python seats of one table share.
     cdef Game game
     cdef int game_number
     cdef Table* table
     cdef Call* call
-    cdef object fault_recorder         # Is told of faults. See table_runner.pyi.
+    cdef object fault_recorder  # Is told of faults. See table_runner.pyi.
     cdef dict excused           # Calls that are not made, each with its kind of incident.
     cdef bint protects          # A late bet gets all-in protection.
     cdef double bank            # Seconds, or 0 for no limit.
@@ -23,22 +22,21 @@ cdef class Host:
 
 
 cdef inline int64_t hand_number(Host host) noexcept:
-    """Of the hand in play, within its matchup."""
+    """The number of the hand in play, within its matchup."""
     return host.table.deal * host.number_step + host.number_offset
 
 
 cdef class PythonSeat:
-    # A Python bot as one player, whose seat may change. Whatever it does, the table plays on.
     cdef Host host
     cdef int entrant, seat
     cdef uint64_t key
     cdef Rng rng
     cdef bint is_banked
-    cdef double spent, began    # Of its bank.
+    cdef double spent, began    # The seconds used of its bank, and when this call began.
     cdef object factory
     cdef object bot, act        # None if it could not be made.
     cdef object hand_ended      # None if the bot has no use for results.
-    cdef object choose_seat, choose_buy_in  # Likewise.
+    cdef object choose_seat, choose_buy_in  # Each is None if the bot lacks it.
 
     cdef int sit_down(self) except -1
     cdef int decide(self) except -1

@@ -29,7 +29,7 @@ cdef dict EXCUSES = {"timeout": LATE, "hang": LATE, "bank": SPENT}
 
 @cython.auto_pickle(False)
 cdef class Host:
-    pass
+    """What the Python seats of one table share."""
 
 
 cdef inline object lend(PythonSeat py_seat, SeatView seen, object method):
@@ -71,7 +71,7 @@ cdef inline int begin(PythonSeat py_seat, int64_t step) except -1:
 
 
 cdef inline bint end(PythonSeat py_seat) except -1:
-    """True if the call was late."""
+    """End the call, and return whether it ran out of time."""
     cdef bint is_late = end_call(py_seat.host.call)
     if py_seat.is_banked and py_seat.host.call.step >= 0:
         py_seat.spent += monotonic() - <object>py_seat.began
@@ -118,7 +118,7 @@ cdef inline int ask_for_move(PythonSeat py_seat) except -1:
 
 
 cdef int replace_bot(PythonSeat py_seat, int outcome) except -1:
-    """After a call that was cut short. Play then goes on as it does if the call is never made."""
+    """Replace a bot whose call was cut short. Play goes on as if the call was never made."""
     py_seat.stand_up()
     py_seat.host.fault_recorder.reseed(py_seat.host.table.tally.decisions)
     return 0 if outcome == SPENT else py_seat.sit_down()
@@ -126,6 +126,8 @@ cdef int replace_bot(PythonSeat py_seat, int outcome) except -1:
 
 @cython.auto_pickle(False)
 cdef class PythonSeat:
+    """A Python bot as one player, whose seat may change. Whatever it does, the table plays on."""
+
     cdef int sit_down(self) except -1:
         cdef int outcome = begin(self, -1 - self.host.table.tally.decisions)
         if outcome == ANSWERED:

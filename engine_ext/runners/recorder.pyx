@@ -74,7 +74,7 @@ cdef int add_scores(Recorder recorder, const Public* public) except -1:
 
 
 cdef tuple buffers(Recorder recorder):
-    """In the order of PackedHands."""
+    """The recorder's buffers, in the order of PackedHands."""
     return (
         recorder.hands, recorder.seats, recorder.scores,
         recorder.held_cards, recorder.events, recorder.event_cards,
@@ -97,7 +97,9 @@ cdef inline int make_room(Recorder recorder) except -1:
 @cython.final
 @cython.auto_pickle(False)
 cdef class Recorder:
-    """Holds about `piece_bytes` of hands at most, and gives each full piece to `spill`.
+    """Packs the hands that are to be kept into flat buffers.
+
+    It holds about `piece_bytes` of hands at most, and gives each full piece to `spill`.
 
     Of the `hand_numbers` that are set aside for an event, it keeps the first `per_event`.
     """

@@ -7,12 +7,14 @@ from engine_ext.runners.table_runner cimport TableRunner, game_at, seat_player, 
 from engine_ext.runners.python_seat cimport PythonSeat
 from engine_ext.cards.rng cimport subkey
 from engine_ext.game.view cimport seat_luck
-from engine_ext.play.match cimport draw_order, plan_sitting
+from engine_ext.play.match cimport Seatings, next_seating, start_seatings
 from engine_ext.play.table cimport Sitting, fill_setups, prepare_starts
 
 
 @cython.auto_pickle(False)
 cdef class ResetRunner(TableRunner):
+    """Plays blocks in which every hand starts with the same stacks."""
+
     def __cinit__(self, structure, *_):
         for seat, stack in enumerate(structure.stacks):
             self.stacks[seat] = stack
@@ -23,28 +25,23 @@ cdef class ResetRunner(TableRunner):
             prepare_starts(&self.table)
 
     cdef int play_hands(self, int64_t first, int64_t end) except -1:
-        cdef int seats = self.places, seating, seat
-        cdef int64_t match, match_hands = self.schedule.length * seats
-        cdef Order order, seated
-        for match in range(first // match_hands, (end + match_hands - 1) // match_hands):
-            order = draw_order(&self.schedule, match)
-            for seating in range(seats):
-                for seat in range(seats):
-                    seated.place[seat] = order.place[(seat + seating) % seats]
-                self.table.sitting = plan_sitting(&self.schedule, match, seating, end)
-                self.host.number_offset = seating * self.schedule.duplicate
-                if self.table.sitting.hands > 0:
-                    self.play_sitting(&seated, match * self.schedule.length)
-            PyErr_CheckSignals()
+        cdef Seatings walk
+        start_seatings(&walk, &self.schedule, first, end)
+        while next_seating(&walk, &self.schedule):
+            self.table.sitting = walk.sitting
+            self.host.number_offset = walk.seating if self.schedule.duplicate else 0
+            self.play_sitting(&walk.seated, walk.turn)
+            if walk.seating == 0:
+                PyErr_CheckSignals()
         return 0
 
     cdef int play_sitting(self, const Order* seated, int64_t turn) except -1:
-        cdef uint64_t luck = subkey(~self.table.bot_key, self.table.sitting.deal)
+        cdef uint64_t bots_key = subkey(~self.table.bot_key, self.table.sitting.deal)
         cdef PythonSeat py_seat
         cdef int seat
         self.table.deal = self.table.sitting.deal
         for seat in range(self.places):
-            py_seat = self.admit(seated.place[seat], seat, seat_luck(luck, seat))
+            py_seat = self.admit(seated.place[seat], seat, seat_luck(bots_key, seat))
             seat_player(self, seat, seated.place[seat], py_seat)
         if self.game_count == 1:
             self.serve_table()
@@ -72,7 +69,7 @@ cdef class ResetRunner(TableRunner):
         return 0
 
     cdef int button_at(self, int64_t turn) except -1:
-        """It stands still during stud."""
+        """The seat that has the button at this turn of a mix. It stands still during stud."""
         cdef int64_t cycle = self.game_hands * self.game_count, moves = self.places - 1
         cdef int game
         for game in range(self.game_count):

@@ -15,7 +15,7 @@ from engine_ext.play.button cimport Positions
 from engine_ext.play.first_blinds cimport (
     Account, FirstBlinds, count_posts, pay_first_blinds, unpaid
 )
-from engine_ext.play.match cimport Order, draw_order, plan_sitting
+from engine_ext.play.match cimport Seatings, next_seating, start_seatings
 from engine_ext.play.ring cimport Ring, Traffic, Wishes, arrange_hand, follow_schedule, open_ring
 from engine_ext.play.table cimport Sitting
 
@@ -23,7 +23,7 @@ from engine_ext.bindings.lobby import Lobby
 
 cdef tuple AWAY = ("sit_out", "leave")
 
-cdef enum:                      # The cashier's counts, in the order of the row.
+cdef enum:                      # The cashier's counts.
     BUY_INS, BOUGHT_IN, CASHED_OUT, RAKE, COUNTS
 
 
@@ -36,6 +36,8 @@ cdef struct Chair:
 @cython.final
 @cython.auto_pickle(False)
 cdef class RingRunner(TableRunner):
+    """Plays blocks of a ring game, in which stacks carry over and players come and go."""
+
     cdef Ring ring
     cdef Traffic traffic
     cdef Chair chair[MAX_SEATS]
@@ -49,6 +51,7 @@ cdef class RingRunner(TableRunner):
     cdef list sitters           # The Python bots, by chair.
 
     def __cinit__(self, structure, _dealing, rules, *_):
+        self.row_kind = "ring"
         self.rules, self.sitters = rules, [None] * self.places
         self.charges_first_blinds = self.has_python and not rules.free_first_hands
         self.most_rebuys = -1 if rules.rebuys is None else rules.rebuys
@@ -59,23 +62,26 @@ cdef class RingRunner(TableRunner):
             self.buy_in[chair] = stack
 
     cdef int play_hands(self, int64_t first, int64_t end) except -1:
-        cdef int chairs = self.places, seating, chair
-        cdef int64_t match, match_hands = self.schedule.length * chairs
-        cdef Sitting sitting
-        cdef Order order
+        cdef Seatings walk
+        cdef int chair
         memset(self.cashier, 0, sizeof(self.cashier))
-        for match in range(first // match_hands, (end + match_hands - 1) // match_hands):
-            order = draw_order(&self.schedule, match)
-            for seating in range(chairs):
-                for chair in range(chairs):
-                    self.chair[chair] = Chair(order.place[(chair + seating) % chairs], 0, 0, 0, 0)
-                sitting = plan_sitting(&self.schedule, match, seating, end)
-                self.host.number_offset = seating * self.schedule.duplicate
-                if sitting.hands > 0:
-                    self.play_sitting(sitting, match * self.schedule.length)
-        counts = [self.cashier[count][place] for count in range(COUNTS) for place in range(chairs)]
-        self.columns = [*counts, self.hands_dealt]
+        start_seatings(&walk, &self.schedule, first, end)
+        while next_seating(&walk, &self.schedule):
+            for chair in range(self.places):
+                self.chair[chair] = Chair(walk.seated.place[chair], 0, 0, 0, 0)
+            self.host.number_offset = walk.seating if self.schedule.duplicate else 0
+            self.play_sitting(walk.sitting, walk.turn)
+        self.columns = {
+            "buy_ins": self.cashier_column(BUY_INS),
+            "bought_in": self.cashier_column(BOUGHT_IN),
+            "cashed_out": self.cashier_column(CASHED_OUT),
+            "rake": self.cashier_column(RAKE),
+            "dealt": [self.hands_dealt],
+        }
         return 0
+
+    cdef list cashier_column(self, int count):
+        return [self.cashier[count][place] for place in range(self.places)]
 
     cdef int play_sitting(self, Sitting sitting, int64_t turn) except -1:
         cdef Positions positions
@@ -235,7 +241,7 @@ cdef class RingRunner(TableRunner):
         return 0
 
     cdef int leave(self, int chair) except -1:
-        """For good. The schedule brings a newcomer later."""
+        """The player cashes out and does not return. The schedule brings a newcomer later."""
         cdef PythonSeat py_seat = self.sitters[chair]
         self.cashier[<int>CASHED_OUT][self.chair[chair].place] += self.chair[chair].stack
         pay_first_blinds(&self.first_blinds[chair], self.chair[chair].stack)

@@ -1,7 +1,8 @@
-from cpython.mem cimport PyMem_Calloc
 from libc.stdint cimport int64_t, uint64_t
 
 from engine_ext.bindings.game cimport Game
+from engine_ext.estimators.estimator cimport EstimatorHandle
+from engine_ext.runners.packing cimport RowPacker
 from engine_ext.runners.python_seat cimport PythonSeat, Host
 from engine_ext.runners.recorder cimport Label, Recorder
 from engine_ext.bots.native cimport Strategy
@@ -23,10 +24,13 @@ cdef class TableRunner:
     cdef Label label
     cdef Schedule schedule
     cdef readonly Recorder recorder
-    cdef object call_slot           # Held, since the host points into it.
+    cdef object call_slot       # Held, since the host points into it.
     cdef list entrants
-    cdef list py_seats            # By seat, in the hand in play.
-    cdef bint has_python, has_levels, measures_luck
+    cdef list py_seats          # By seat, in the hand in play.
+    cdef bint has_python
+    cdef EstimatorHandle estimator  # None if luck is not measured.
+    cdef str row_kind, luck_column  # As `row_columns` takes them.
+    cdef RowPacker packer
     cdef const Strategy** strategies  # By entrant. A Python bot has NULL.
     cdef tuple games
     cdef int game_count, dealt_in
@@ -35,9 +39,9 @@ cdef class TableRunner:
     cdef Tape tape
     cdef int places
     cdef int* lineup
-    cdef PlayStats* play_stats         # By place in the line-up, and then by game.
+    cdef PlayStats* play_stats  # By place in the line-up, and then by game.
     cdef int64_t record_from, record_below, hands_dealt
-    cdef list columns           # The format's own, which end the row.
+    cdef dict columns           # The format's own, each a list of numbers, by name.
 
     cdef int play_hands(self, int64_t first, int64_t end) except -1
     cdef int set_game(self, int level, int game, int dealt_in) except -1
@@ -78,10 +82,3 @@ cdef inline int seat_player(TableRunner runner, int seat, int place, PythonSeat 
 
 cdef inline tuple players_of(TableRunner runner):
     return tuple([runner.label.player[seat] for seat in range(runner.table.seats)])
-
-
-cdef inline void* allocate(size_t count, size_t size) except NULL:
-    cdef void* memory = PyMem_Calloc(count, size)
-    if memory == NULL:
-        raise MemoryError
-    return memory

@@ -4,8 +4,8 @@ from cpython.exc cimport PyErr_CheckSignals
 from cpython.mem cimport PyMem_Free
 from libc.string cimport memset
 
+from engine_ext.bindings.memory cimport allocate
 from engine_ext.runners.python_seat cimport hand_number
-from engine_ext.runners.packing cimport Shape, packed_row
 from engine_ext.runners.call_slot cimport CallSlot
 from engine_ext.bots.builtin cimport make_strategy
 from engine_ext.bots.native cimport Memory
@@ -16,12 +16,11 @@ from engine_ext.cards.deck cimport fill_deck
 from engine_ext.game.events cimport free_log
 from engine_ext.game.view cimport View, point_view
 from engine_ext.play.button cimport fill_setup, seat_of
-from engine_ext.estimators.luck cimport NO_LUCK, luck_method
 from engine_ext.play.table cimport (
     HAND_ENDED, NEEDS_MOVE, PAUSED, SITTING_OVER, Sitting, Tally, run_table
 )
 
-from array import array
+from engine_ext.estimators.registry import estimator_named, luck_column
 
 
 @cython.final
@@ -36,7 +35,7 @@ cdef class NativeBot:
 
 
 cdef int measure_tables(tuple games) except -1:
-    """Every level of a game has the same."""
+    """Give each game the built-in bots' tables of strength. All levels of a game share them."""
     cdef Game game, first
     firsts = {}
     for game in {game for level in games for by_size in level for game in by_size.values()}:
@@ -64,17 +63,12 @@ cdef Move from_tape(const Strategy* strategy, const View* _view, Memory* _memory
     return tape.move[-1]
 
 
-cdef inline Shape shape_of(TableRunner runner) noexcept:
-    cdef bint is_event = runner.has_levels
-    return Shape(
-        runner.places, runner.game_count, 0 if is_event else runner.places,
-        runner.columns is not None, 0 if is_event else runner.table.dealer.rules.small_bet,
-    )
-
-
 @cython.auto_pickle(False)
 cdef class TableRunner:
-    """Each entrant is a NativeBot, or a function that makes a Python bot from an Rng."""
+    """Plays blocks at one table. A subclass for each way with stacks says which hands.
+
+    Each entrant is a NativeBot, or a function that makes a Python bot from an Rng.
+    """
 
     def __cinit__(
         self, structure, dealing, _rules, entrants, Recorder recorder not None,
@@ -85,14 +79,17 @@ cdef class TableRunner:
             raise ValueError("the number of seats is out of range")
         self.games = structure.games
         self.game_count, self.game_hands = len(structure.names), structure.game_hands
-        self.has_levels = len(structure.level_hands) > 0
+        self.row_kind, self.columns = "reset", {}
         self.recorder, self.call_slot = recorder, call_slot
         self.host = Host.__new__(Host)
         self.host.table, self.host.call = &self.table, call_slot.call
         self.host.fault_recorder, self.host.protects = fault_recorder, dealing.protects
         self.host.bank = dealing.bank or 0
         self.table.deck_key, self.table.bot_key, self.schedule.order_key = dealing.keys[:3]
-        self.table.luck.key, self.measures_luck = dealing.keys[3], dealing.measures_luck
+        self.table.luck_key, self.luck_column = dealing.keys[3], luck_column(dealing.estimator)
+        if dealing.estimator is not None:
+            self.estimator = estimator_named(dealing.estimator)
+            self.table.estimate.state = allocate(1, self.estimator.estimator.state_size)
         self.table.seats = self.schedule.seats = self.places = len(structure.stacks)
         self.schedule.length, self.schedule.duplicate = dealing.match_length, dealing.duplicate
         self.host.number_step = self.places if dealing.duplicate else 1
@@ -111,6 +108,7 @@ cdef class TableRunner:
 
     def __dealloc__(self):
         free_log(&self.table.dealer.log)
+        PyMem_Free(self.table.estimate.state)
         PyMem_Free(self.strategies)
         PyMem_Free(self.lineup)
         PyMem_Free(self.play_stats)
@@ -128,6 +126,7 @@ cdef class TableRunner:
         """
         cdef int place
         if self.lineup == NULL:
+            self.packer = RowPacker(self.places, self.row_kind, self.game_count, self.luck_column)
             self.play_stats = <PlayStats*>allocate(self.places * self.game_count, sizeof(PlayStats))
             self.lineup = <int*>allocate(self.places, sizeof(int))
         for place in range(self.places):
@@ -139,8 +138,10 @@ cdef class TableRunner:
         memset(&self.table.tally, 0, sizeof(Tally))
         memset(self.play_stats, 0, self.places * self.game_count * sizeof(PlayStats))
         self.play_hands(first, end)
-        row = packed_row(&self.table.tally, self.play_stats, shape_of(self))
-        return row if self.columns is None else row + array("q", self.columns).tobytes()
+        cdef int64_t small_bet = self.table.dealer.rules.small_bet
+        if self.row_kind == "events":
+            small_bet = 0
+        return self.packer.pack(&self.table.tally, self.play_stats, small_bet, self.columns)
 
     cdef int play_hands(self, int64_t _first, int64_t _end) except -1:
         raise NotImplementedError
@@ -154,7 +155,10 @@ cdef class TableRunner:
             return 0
         put_game(table, chosen, self.host.game)
         self.host.game = chosen
-        table.luck.method = luck_method(&table.dealer) if self.measures_luck else NO_LUCK
+        if self.estimator is not None:
+            table.estimator = &self.estimator.estimator
+            if not table.estimator.start_game(&table.estimate, &table.dealer):
+                table.estimator = NULL
         return 0
 
     cdef PythonSeat admit(self, int place, int seat, uint64_t key):
@@ -198,7 +202,7 @@ cdef class TableRunner:
         return 0
 
     cdef Setup* set_hand(self, const Positions* positions, int level, int game) except NULL:
-        """For a table whose players change. The caller adds them and their stacks."""
+        """Set up a hand at a table whose players change. The caller adds them and their stacks."""
         cdef Setup* setup = &self.table.setup[seat_of(positions, positions.button)]
         self.table.seats = count_bits(positions.dealt)
         use_game(self, level, game, self.table.seats)

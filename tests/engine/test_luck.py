@@ -5,7 +5,7 @@ import pytest
 from simulation import rows
 from support import BETTING_GAMES, GAMES, write_bot
 
-from engine_ext.estimators.luck import PER_BET
+from engine_ext.estimators.estimator import PER_BET
 from tournament import equity
 
 STACKS = [7, 200, 30, 2, 90, 200]

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 from engine_ext.bindings.spec import LIMITS, MAX_SEATS
+from engine_ext.estimators.registry import DEFAULT_ESTIMATOR, ESTIMATORS
 from tournament.config import checks
 from tournament.config.checks import Check, flag, list_of, number, one_of, one_or_list, whole
 
@@ -38,8 +39,11 @@ def _limit(key: str, value: Any) -> str:
     return "no_limit" if is_no else one_of(LIMITS)(key, value)
 
 
-def _luck(key: str, value: Any) -> bool | None:
-    return None if str(value).lower() == "auto" else flag(key, value)
+def _luck(key: str, value: Any) -> bool | str | None:
+    name = str(value).lower()
+    if name in ESTIMATORS:
+        return True if name == DEFAULT_ESTIMATOR else name
+    return None if name == "auto" else flag(key, value)
 
 
 def _revisions(key: str, value: Any) -> dict[str, int]:
@@ -157,7 +161,7 @@ class RunConfig(TableConfig):
     match_length: int | None = _key(whole(1, 10**9))
     game_hands: int | None = _key(whole(1, 10**6))
     max_block: int | None = _key(whole(1, 2**20))
-    luck: bool | None = _key(_luck)
+    luck: Any = _key(_luck)  # True, false, an estimator's name, or None for auto.
     record: str = _key(one_of(["none", "sample", "all"]), "sample")
     on_fault: str = _key(one_of(["check_fold", "raise"]), "check_fold")
     on_timeout: str = _key(one_of(["check_fold", "all_in_protection"]), "check_fold")

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from engine_ext.bindings.spec import Dealing, EventRules, RingRules
-from engine_ext.estimators.luck import REVISION as LUCK_REVISION
+from engine_ext.estimators.registry import DEFAULT_ESTIMATOR, estimator_named
 from tournament.bots.roster import roster, table_defaults
 from tournament.bots.spec import BotSpec
 from tournament.config.schema import RunConfig
@@ -87,7 +87,7 @@ def make_plan(file: Path | None, overrides: Mapping[str, Any], seed: int | None 
             keys=(deck, chance, order, luck),
             match_length=config.match_length or 1,
             duplicate=config.duplicate,
-            measures_luck=bool(config.luck),
+            estimator=_estimator_name(config),
             bank=config.clock.bank,
             protects=config.on_timeout == "all_in_protection",
         ),
@@ -113,6 +113,10 @@ def make_plan(file: Path | None, overrides: Mapping[str, Any], seed: int | None 
     return Plan(config, job, entries, _update_revisions(config, job), unused)
 
 
+def _estimator_name(config: RunConfig) -> str | None:
+    return DEFAULT_ESTIMATOR if config.luck is True else config.luck or None
+
+
 def saved_plan(folder: Path, overrides: Mapping[str, Any]) -> Plan:
     """Raises InputError if this release would not play the run as it was played."""
     plan = make_plan(folder / "config.yaml", {**overrides, "on_bad_entry": "refuse"})
@@ -127,8 +131,9 @@ def saved_plan(folder: Path, overrides: Mapping[str, Any]) -> Plan:
 
 def _update_revisions(config: RunConfig, job: Job) -> list[str]:
     current = dict(sorted(item for bot in job.bots.values() for item in bot.revisions.items()))
-    if config.luck:
-        current["luck"] = LUCK_REVISION
+    if job.dealing.estimator:
+        estimator = estimator_named(job.dealing.estimator)
+        current[estimator.column] = estimator.revision
     saved, config.revisions = config.revisions or {}, current
     return [
         f"{name} was at revision {saved[name]} and is now at {revision}"

@@ -5,14 +5,14 @@ hands was given up, because a bot in it went past a limit on faults.
 """
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from engine_ext.runners.row_layout import row_columns
 from tournament.records.incidents import Incident
 
 Rows = NDArray[np.void]
@@ -21,17 +21,6 @@ BlockRequests = NDArray[np.void]  # Rows that are still to be played.
 REQUEST_COLUMNS = ["block", "matchup", "hands", "bots"]
 # In the order that the digest takes them.
 DIGEST_COLUMNS = ["block", "matchup", "hands", "actions", "bots", "chips"]
-PLAY_STATS = [
-    "vpip",
-    "pfr",
-    "raises",
-    "calls",
-    "showdowns",
-    "showdown_wins",
-    "all_ins",
-    "showdown_chips",
-]
-CASHIER = ["buy_ins", "bought_in", "cashed_out", "rake"]
 NOT_COUNTED = -1  # In a column that the row was saved without.
 
 
@@ -41,23 +30,22 @@ def request_type(seats: int) -> np.dtype[np.void]:
 
 
 @cache
-def row_type(seats: int, kind: str = "reset", games: int = 1) -> np.dtype[np.void]:
-    """After its request comes what the engine gives. Each list is by place in the line-up.
+def row_type(
+    places: int, kind: str = "reset", games: int = 1, luck: str = "luck"
+) -> np.dtype[np.void]:
+    """A request, and then what the engine gives. A row of events counts those in `hands`."""
+    columns = row_columns(places, kind, games, luck).items()
+    return np.dtype(request_type(places).descr + [(name, "i8", shape) for name, shape in columns])
 
-    `kind` is `reset`, `ring` or `events`. A row of events counts those in `hands`, not hands.
-    `at_risk` is the most that a seat bet in one hand, called or not, that another could match.
-    """
-    positions = 0 if kind == "events" else seats
-    by_place = ["chips", "luck", *play_stat_columns(positions)]
-    if kind != "reset":
-        by_place += ["dealt_in", *(f"hands_{position}" for position in range(positions))]
-    for game in range(games if games > 1 else 0):
-        by_place += [f"game_{game}_{name}" for name in ("hands", "chips", "won")]
-    by_place += {"reset": [], "ring": CASHIER, "events": ["entries", "prizes"]}[kind]
-    columns: list[Any] = [("decisions", "i8"), ("actions", "i8"), ("at_risk", "i8")]
-    columns += [(name, "i8", seats) for name in by_place]
-    columns += [("dealt", "i8")] * (kind != "reset") + [("first_event", "i8")] * (kind == "events")
-    return np.dtype(request_type(seats).descr + columns)
+
+def luck_column_of(columns: Sequence[str]) -> str:
+    """The estimator's column, which comes straight after the chips whatever its name."""
+    return columns[columns.index("chips") + 1]
+
+
+def luck_of(rows: Rows) -> NDArray[np.int64]:
+    """Each place's luck, in the parts of a small bet that estimators count in."""
+    return rows[luck_column_of(rows.dtype.names or ())]
 
 
 def has(rows: Rows, column: str) -> bool:
@@ -73,11 +61,6 @@ def dealt_in(rows: Rows) -> NDArray[np.int64]:
     if has(rows, "dealt_in"):
         return rows["dealt_in"]
     return np.broadcast_to(rows["hands"][:, None], rows["bots"].shape)
-
-
-def play_stat_columns(seats: int) -> list[str]:
-    """The last are the chips won on the button, one seat to its left, and so on."""
-    return [*PLAY_STATS, *(f"chips_{position}" for position in range(seats))]
 
 
 def table_of(rows: Rows, columns: list[str]) -> NDArray[np.int64]:
@@ -117,7 +100,7 @@ class Results:
 
     @property
     def given_up(self) -> set[tuple[int, int]]:
-        """The block and the matchup of each row that was."""
+        """The block and the matchup of each row that was given up."""
         return set(self.rows[self.rows["hands"] == 0][["block", "matchup"]].tolist())
 
     def split(self, count: int) -> tuple["Results", "Results"]:

@@ -19,28 +19,33 @@ from numpy.typing import NDArray
 
 from tournament.errors import RunError
 from tournament.records.incidents import Incident
-from tournament.records.rows import LedgerTotals, Results, Rows, joined, row_type
+from tournament.records.rows import LedgerTotals, Results, Rows, joined, luck_column_of, row_type
 from tournament.store.files import reading, write_frame
 from tournament.store.migrate import upgraded_segment
 
 SEGMENT_SECONDS = 2.0
 SEGMENT_BYTES = 8 << 20  # Of rows in memory. Writing them takes several times that.
-_PLAIN_COLUMNS = ["block", "matchup", "hands", "bots", "decisions", "actions", "at_risk", "chips"]
 _KEY = ["block", "matchup"]
 
 
 def segments(run: Path) -> dict[int, Path]:
-    """By their first rows, in order."""
+    """The files of the ledger, in order, by the number of rows before each."""
     paths = sorted((run / "blocks").glob("[0-9]*.parquet"))
     return {int(path.stem): path for path in paths if path.stem.isdecimal()}
 
 
+def _whole_columns(row: np.dtype[np.void]) -> list[str]:
+    """The columns up to the estimator's, which are saved as they are."""
+    names = list(row.names or ())
+    return names[: names.index(luck_column_of(names)) + 1]
+
+
 def _cells(row: np.dtype[np.void]) -> list[str]:
-    """What follows `luck`: a column for each place, which Parquet writes twice as fast as lists."""
+    """The rest, with a column for each place, which Parquet writes twice as fast as lists."""
     names, places = list(row.names or ()), range(row["bots"].shape[0])
     return [
         cell
-        for name in names[names.index("luck") + 1 :]
+        for name in names[len(_whole_columns(row)) :]
         for cell in ([f"{name}.{place}" for place in places] if row[name].shape else [name])
     ]
 
@@ -53,7 +58,8 @@ def _cell_table(rows: Rows) -> NDArray[np.int64]:
 def _row_type_of(frame: pl.DataFrame) -> np.dtype[np.void]:
     kind = "events" if "entries.0" in frame else "ring" if "rake.0" in frame else "reset"
     games = sum(name.startswith("game_") and name.endswith("_won.0") for name in frame.columns)
-    return row_type(frame["bots"].to_numpy().shape[1], kind, games or 1)
+    places = frame["bots"].to_numpy().shape[1]
+    return row_type(places, kind, games or 1, luck_column_of(frame.columns))
 
 
 def _checksum(frame: pl.DataFrame, finishes: list[bytes]) -> str:
@@ -74,7 +80,7 @@ def _checksum(frame: pl.DataFrame, finishes: list[bytes]) -> str:
 
 def write_segment(run: Path, first: int, batch: Results) -> None:
     rows = batch.rows
-    columns = {name: np.ascontiguousarray(rows[name]) for name in [*_PLAIN_COLUMNS, "luck"]}
+    columns = {name: np.ascontiguousarray(rows[name]) for name in _whole_columns(rows.dtype)}
     frame = pl.DataFrame(columns | dict(zip(_cells(rows.dtype), _cell_table(rows).T, strict=True)))
     if batch.finishes:
         frame = frame.with_columns(finishes=pl.Series(batch.finishes, dtype=pl.Binary))
@@ -83,7 +89,7 @@ def write_segment(run: Path, first: int, batch: Results) -> None:
         by_row = incidents.group_by(_KEY).agg(incidents=pl.struct(pl.exclude(_KEY)))
         frame = frame.join(by_row, _KEY, "left", maintain_order="left")
     path = run / "blocks" / f"{first:015d}.parquet"
-    # Segments are read whole, so Parquet's statistics would only cost the driver time. So
+    # Segments are read whole, so Parquet's statistics would only cost the run time. So
     # would squeezing the places of events, which are many and hardly shrink.
     notes = {"crc32": _checksum(frame, batch.finishes)}
     packing = "lz4" if batch.finishes else "zstd"
@@ -100,9 +106,8 @@ def read_segment(path: Path) -> Results:
             raise RunError(f"{path} is damaged: it does not match its checksum.")
         frame = upgraded_segment(frame)
         rows = np.empty(len(frame), _row_type_of(frame))
-        for name in _PLAIN_COLUMNS:
+        for name in _whole_columns(rows.dtype):
             rows[name] = frame[name].to_numpy()
-        rows["luck"] = frame["luck"].to_numpy()
         _cell_table(rows)[:] = frame[_cells(rows.dtype)].to_numpy()
         incidents = []
         if "incidents" in frame:
@@ -148,6 +153,8 @@ def read_ledger(run: Path) -> Iterator[Results]:
 
 
 class LedgerWriter:
+    """Collects finished rows, and writes them out as a segment when one is due."""
+
     def __init__(self, run: Path) -> None:
         self.totals = LedgerTotals()  # Of what is on disk.
         self._pending_length = self._pending_bytes = 0

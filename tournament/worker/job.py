@@ -7,6 +7,7 @@ import numpy as np
 
 from engine_ext.bindings.spec import Dealing, EventRules, RingRules, Structure
 from engine_ext.bindings.values import PackedHands
+from engine_ext.estimators.registry import luck_column
 from engine_ext.runners.recorder import Recorder
 from tournament.bots.resources import Resources, for_all
 from tournament.bots.spec import BotContext, BotSpec
@@ -46,7 +47,8 @@ class Job:
     @property
     def row_type(self) -> np.dtype[np.void]:
         kind = "events" if isinstance(self.rules, EventRules) else "ring" if self.rules else "reset"
-        return row_type(self.places, kind, len(self.structure.names))
+        luck = luck_column(self.dealing.estimator)
+        return row_type(self.places, kind, len(self.structure.names), luck)
 
     @property
     def hand_numbers_each(self) -> int:

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from engine_ext.estimators.luck import PER_BET
+from engine_ext.estimators.estimator import PER_BET
 from tournament.records.run_info import RunInfo
 from tournament.stats.block_sums import BlockSums
 from tournament.stats.rates import Rates, Scores, interval_columns

@@ -3,7 +3,8 @@
 import numpy as np
 import polars as pl
 
-from tournament.records.rows import CASHIER, dealt_in, play_stat_columns
+from engine_ext.runners.row_layout import CASHIER, PLAY_STATS
+from tournament.records.rows import dealt_in
 from tournament.records.run_info import RunInfo
 from tournament.stats.block_sums import BlockSums, add_up
 
@@ -14,7 +15,7 @@ class PlayStats:
     def __init__(self, info: RunInfo) -> None:
         self._info, self._seats = info, 0
         self._cashier = CASHIER if info.format.has_cashier else []
-        names = ["hands", "chips", *play_stat_columns(0), *self._cashier]
+        names = ["hands", "chips", *PLAY_STATS, *self._cashier]
         self._sums = {name: self._zeros() for name in names}
 
     def _zeros(self) -> np.ndarray[tuple[int], np.dtype[np.int64]]:
@@ -23,14 +24,11 @@ class PlayStats:
     def add(self, block_sums: BlockSums) -> None:
         rows, bots = block_sums.rows, block_sums.bots
         self._seats = 0 if self._info.format.has_events else bots.shape[1]
-        by_position = [f"hands_{n}" for n in range(self._seats) if self._cashier]
-        for name in [
-            "hands",
-            "chips",
-            *play_stat_columns(self._seats),
-            *by_position,
-            *self._cashier,
-        ]:
+        names = ["hands", "chips", *PLAY_STATS, *self._cashier]
+        names += [f"chips_{position}" for position in range(self._seats)]
+        if self._cashier:
+            names += [f"hands_{position}" for position in range(self._seats)]
+        for name in names:
             values = dealt_in(rows) if name == "hands" else rows[name]
             total = self._sums.setdefault(name, self._zeros())
             total += add_up(bots, values, len(total))

@@ -1,0 +1,7 @@
+PER_BET: int
+
+class EstimatorHandle:
+    @property
+    def column(self) -> str: ...
+    @property
+    def revision(self) -> int: ...

@@ -1,2 +1,0 @@
-REVISION: int
-PER_BET: int
