@@ -13,6 +13,7 @@ from support import ROOT, write
 import tournament
 from engine_ext.bindings.layout import FIELDS
 from tournament.config.schema import all_keys
+from tournament.formats.section import format_keys
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 RUNNABLE = ("sh", "console", "python", "pycon")
@@ -89,6 +90,7 @@ def test_links_lead_somewhere(page):
 def test_every_key_and_public_name_is_in_the_manual():
     manual = "".join(page.read_text() for page in PAGES)
     names = [*all_keys(), *FIELDS, *tournament.Lobby._fields, *tournament.EventState._fields]
+    names += [f"format.{key}" for key in format_keys()]
     for owner in (tournament.Observation, tournament.HandResult, *OWNERS):
         names += [name for name in dir(owner) if not name.startswith("_")]
     assert [name for name in names if not re.search(rf"[`.]{name}\b", manual)] == []

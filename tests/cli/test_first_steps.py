@@ -6,6 +6,7 @@ from support import write
 
 from tournament import load
 from tournament.config.schema import all_keys
+from tournament.formats.section import format_keys
 
 
 def test_what_init_writes_runs_as_it_is(cli):
@@ -26,4 +27,5 @@ def test_init_never_overwrites(cli, tmp_path):
 
 def test_list_says_what_each_key_means(cli):
     explained = re.findall(r"^  (\S+) +\S.*\.$", cli("list")[1], re.MULTILINE)
-    assert [key for key in all_keys() if key not in explained] == []
+    keys = [*all_keys(), *(f"format.{key}" for key in format_keys())]
+    assert [key for key in keys if key not in explained] == []

@@ -84,7 +84,7 @@ def test_what_pasting_leaves_in_yaml_is_named(tmp_path, text, cause):
 
 def test_a_number_may_stand_in_quotes(tmp_path):
     file = write(tmp_path / "my.yaml", "format: {name: ring, rake: '0.05'}")
-    assert merge(file, {})[0].format.rake == 0.05
+    assert merge(file, {})[0].format["rake"] == 0.05
 
 
 def test_odd_spaces_may_stand_in_text_and_comments(tmp_path):

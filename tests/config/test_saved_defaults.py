@@ -46,8 +46,8 @@ def test_a_config_of_format_3_has_the_defaults_that_it_left_out(tmp_path):
     )
     config = make_plan(file, {}).config
     assert (config.big_bet, config.bring_in, config.swap_fee, config.ante) == (20, 5, 10, 1)
-    format = config.format
-    assert (format.min_buy_in, format.max_buy_in, format.max_matchups) == (200, 1000, 100)
+    limits = [config.format[key] for key in ("min_buy_in", "max_buy_in", "max_matchups")]
+    assert limits == [200, 1000, 100]
 
 
 @pytest.mark.parametrize("name", ["format_3_ring", "format_3_events"])

@@ -9,7 +9,8 @@ import polars as pl
 from tournament.config.checks import one_of
 from tournament.errors import InputError
 from tournament.formats.registry import FORMATS
-from tournament.games.structure import game_of, saved_structure
+from tournament.formats.section import saved_structure
+from tournament.games.structure import game_of
 from tournament.phh.record import MAX_ACTIONS
 from tournament.phh.writer import fits_phh, hand_text, is_too_long, variant_code
 from tournament.records.words import counted

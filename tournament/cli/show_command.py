@@ -3,7 +3,8 @@
 from argparse import Namespace
 
 from tournament.execute.find_hand import find_hand
-from tournament.games.structure import game_of, saved_structure
+from tournament.formats.section import saved_structure
+from tournament.games.structure import game_of
 from tournament.report.story import story
 from tournament.store.results import load
 

@@ -11,7 +11,6 @@ MEANINGS: dict[str, dict[str, str]] = {
         "max_block": "The most matches whose results are added up and saved as one block.",
         "luck": "Take the luck of the cards out of the rates: true, false or auto.",
         "record": "Which hands are kept in full: none, sample or all.",
-        "format.max_matchups": "The most line-ups that play. Of more, a balanced sample does.",
     },
     "the bots": {
         "bots.NAME.SETTING": "One setting of one bot.",
@@ -55,25 +54,6 @@ MEANINGS: dict[str, dict[str, str]] = {
         "pass_penalty": "What a pass costs in rollover.",
         "kickers": "Kickers count in rollover.",
         "specials": "How special hands are scored in Chinese poker: duel or always.",
-    },
-    "ring games": {
-        "format.min_buy_in": "The fewest chips that a player may buy in for.",
-        "format.max_buy_in": "The most chips that a player may buy in for.",
-        "format.rebuys": "The most rebuys for each chair in a match.",
-        "format.rake": "The house's share of each pot, as in 0.05.",
-        "format.rake_cap": "The most chips that the house takes from a pot.",
-        "format.no_flop_no_drop": "Take no rake from a pot that is won in the first round.",
-        "format.sit_out": "Each player's chance of sitting out, before each hand.",
-        "format.leave": "Each player's chance of leaving, before each hand.",
-        "format.away": "The mean number of hands until the chair is taken again.",
-        "format.post": "The chance that a player who owes a blind posts it, and does not wait.",
-    },
-    "events": {
-        "format.events": "How many events are played. It takes the place of hands.",
-        "format.entrants": "How many players enter each event.",
-        "format.level_hands": "How many hands each level of the blinds lasts.",
-        "format.schedule": "The levels of the blinds: a name from above, a file or a list.",
-        "format.payouts": "The prizes: a name from above, a file or a list of shares.",
     },
     "when a bot goes wrong": {
         "on_fault": "What follows an error or an illegal move: check_fold, or raise to stop.",

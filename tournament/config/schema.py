@@ -1,4 +1,7 @@
-"""Every config key, with its check. Hydra composes the shipped configs into these classes."""
+"""The config's keys, with their checks. Hydra composes the shipped configs into these classes.
+
+The keys under `format`, `bots` and `variant` are checked in formats/, bots/ and games/.
+"""
 
 from dataclasses import dataclass, field, fields
 from typing import Any
@@ -12,14 +15,9 @@ CONFIG_VERSION = 4  # The format of the runs that save such a config.
 
 MAX_STAKE = 10**12
 MAX_HANDS = 10**12
-MAX_MATCHUPS = 200_000
 MAX_SECONDS = 1e6
 MAX_ENTRANTS = 50_000
 MAX_LEVELS = 200
-
-EVENT_FORMATS = ("sit_and_go", "multi_table")
-CARRYING_FORMATS = ("ring", *EVENT_FORMATS)  # Those whose stacks carry over.
-FIELD_FORMATS = ("gauntlet", "race")
 
 _chips = whole(0, MAX_STAKE)
 _bet = whole(1, MAX_STAKE)
@@ -27,10 +25,6 @@ _bet = whole(1, MAX_STAKE)
 
 def _key(check: Check, default: Any = None) -> Any:
     return field(default=default, metadata={"check": check})
-
-
-def _key_of(formats: tuple[str, ...], check: Check) -> Any:
-    return field(default=None, metadata={"check": check, "formats": formats})
 
 
 def _limit(key: str, value: Any) -> str:
@@ -57,40 +51,9 @@ def _reasons(key: str, value: Any) -> dict[str, str]:
 
 
 @dataclass
-class FormatConfig:
-    """Each key belongs to some formats, whose shipped files hold its default."""
-
-    name: str = _key(checks.text, "round_robin")
-    max_matchups: int | None = _key_of(
-        ("round_robin", *FIELD_FORMATS, "ring"), whole(1, MAX_MATCHUPS)
-    )
-    min_buy_in: int | None = _key_of(("ring",), _bet)
-    max_buy_in: int | None = _key_of(("ring",), _bet)
-    rebuys: int | None = _key_of(("ring",), whole(0, 10**9))
-    rake: float | None = _key_of(("ring",), number(0, 0.5))
-    rake_cap: int | None = _key_of(("ring",), _chips)
-    no_flop_no_drop: bool | None = _key_of(("ring",), flag)
-    sit_out: float | None = _key_of(("ring",), number(0, 0.5))
-    leave: float | None = _key_of(("ring",), number(0, 0.5))
-    away: float | None = _key_of(("ring",), number(1, 1e6))
-    post: float | None = _key_of(("ring",), number(0, 1))
-    events: int | None = _key_of(EVENT_FORMATS, whole(1, 10**9))
-    entrants: int | None = _key_of(EVENT_FORMATS, whole(2, MAX_ENTRANTS))
-    level_hands: Any = _key_of(EVENT_FORMATS, one_or_list(whole(1, 10**6), 1, MAX_LEVELS))
-    # Either may name a file, and so is checked where its folder is known.
-    schedule: Any = _key_of(EVENT_FORMATS, lambda _, value: value)
-    payouts: Any = _key_of(EVENT_FORMATS, lambda _, value: value)
-
-    @property
-    def has_events(self) -> bool:
-        return self.name in EVENT_FORMATS
-
-
-FORMATS_OF = {key.name: key.metadata["formats"] for key in fields(FormatConfig)[1:]}
-
-
-@dataclass
 class ClusterConfig:
+    """Where the workers run, and how many there are."""
+
     name: str = _key(checks.text, "local")
     workers: int | None = _key(whole(1, 100_000))
     address: str | None = _key(checks.label)
@@ -99,6 +62,8 @@ class ClusterConfig:
 
 @dataclass
 class ClockConfig:
+    """The limits on a bot's time."""
+
     seconds: float = _key(number(0.001, MAX_SECONDS), 10.0)
     load_seconds: float = _key(number(0.001, MAX_SECONDS), 600.0)
     bank: float | None = _key(number(0.001, MAX_SECONDS))
@@ -106,7 +71,7 @@ class ClockConfig:
 
 @dataclass
 class DisqualifyConfig:
-    """A bot with more faults a hand than `share` is out. A count replaces that for its kinds."""
+    """When a bot is out: past `share` faults a hand, or past a count where one is given."""
 
     share: float = _key(number(0, 1000), 0.1)
     faults: int | None = _key(whole(0, 10**15))
@@ -116,7 +81,7 @@ class DisqualifyConfig:
 
 @dataclass
 class StopConfig:
-    """Both amounts are rates, per 100 hands."""
+    """When a matchup may end early. Both amounts are rates, per 100 hands."""
 
     precision: float | None = _key(number(1e-6, 1e9))
     decided: bool = _key(flag, False)
@@ -155,6 +120,8 @@ class TableConfig:
 
 @dataclass
 class RunConfig(TableConfig):
+    """All that a run is asked to do."""
+
     hands: int = _key(whole(1, MAX_HANDS), 1)
     seed: int | None = _key(whole(0, 2**64 - 1))
     duplicate: bool = _key(flag, True)
@@ -180,7 +147,7 @@ class RunConfig(TableConfig):
     not_entered: dict[str, str] | None = _key(_reasons)
     own_generators: bool | None = _key(flag)
     defaulted: dict[str, Any] | None = _key(checks.mapping)
-    format: FormatConfig = field(default_factory=FormatConfig)
+    format: dict[str, Any] = field(default_factory=dict)
     cluster: ClusterConfig = field(default_factory=ClusterConfig)
     clock: ClockConfig = field(default_factory=ClockConfig)
     disqualify: DisqualifyConfig = field(default_factory=DisqualifyConfig)
@@ -191,7 +158,6 @@ class RunConfig(TableConfig):
 
 
 SECTIONS: dict[str, type] = {
-    "format": FormatConfig,
     "cluster": ClusterConfig,
     "clock": ClockConfig,
     "disqualify": DisqualifyConfig,

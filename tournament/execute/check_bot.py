@@ -11,10 +11,10 @@ import numpy as np
 
 from tournament.bots.meter import half_the_memory
 from tournament.bots.roster import roster
-from tournament.config.schema import CARRYING_FORMATS
 from tournament.errors import InputError
 from tournament.execute.replaying import add_excused, for_replay
 from tournament.execute.scheduler import Scheduler
+from tournament.formats.registry import DEFAULT_FORMAT, FORMATS
 from tournament.planning.merge import merge
 from tournament.planning.plan import Plan, make_plan
 from tournament.records.rows import Results, Rows, differing, hands_dealt, requests_of
@@ -59,9 +59,10 @@ def plan_bot_check(bot: str, file: Path | None, overrides: Mapping[str, Any]) ->
     }
     fixed |= {"field": None, "baseline": None, "fail_if_worse": None}
     fixed |= {"stop.precision": None, "stop.decided": None}
-    if config.format.name not in CARRYING_FORMATS:
-        fixed["format"] = "round_robin"
-    length = {"format.events": 8} if config.format.has_events else {"hands": 400, "match_length": 8}
+    facts = FORMATS[config.format["name"]].facts
+    if not facts.carries_stacks:
+        fixed["format"] = DEFAULT_FORMAT
+    length = {"format.events": 8} if facts.has_events else {"hands": 400, "match_length": 8}
     plan = make_plan(file, {**_DEFAULTS, **length, **overrides, **fixed})
     return next((name for name in plan.job.bots if name not in _OPPONENTS), names[0]), plan
 

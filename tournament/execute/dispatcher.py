@@ -9,7 +9,6 @@ import numpy as np
 from tournament.cluster.pools import Pool
 from tournament.errors import RunError
 from tournament.execute.audit_schedule import AuditSchedule
-from tournament.records.blocks import HANDS_AN_ENTRANT
 from tournament.records.rows import BlockRequests, joined
 from tournament.worker.job import Job
 from tournament.worker.tasks import Played, PriorIncidents, Task
@@ -40,7 +39,7 @@ class _Pace:
         kinds = {bot.is_batched for bot in job.user_bots.values()}
         self._by_hand = not job.info.format.carries_stacks and kinds == {True}
         self._batch_size = job.batch_size * (True in kinds)
-        self._hands_each = job.info.entrants * HANDS_AN_ENTRANT or 1
+        self._hands_each = job.stacks.hands_each
         self.records_all = len(job.recorded) > MAX_RECORDED_HANDS * job.hand_numbers_each
         self.most_recorded = MAX_RECORDED_HANDS / self._hands_each
 

@@ -97,8 +97,8 @@ def _with_new_length(folder: Path, plan: Plan) -> dict[str, Any] | None:
     """The saved config, if its length must change."""
     config = read_yaml(folder / "config.yaml")
     section, key, now = config, "hands", plan.config.hands
-    if plan.config.format.events:
-        section, key, now = config["format"], "events", plan.config.format.events
+    if plan.job.info.format.has_events:
+        section, key, now = config["format"], "events", plan.config.format["events"]
     was, section[key] = section.get(key, 0), now
     if now < was:
         _check_shorter(folder, plan, was, now)

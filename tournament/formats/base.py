@@ -1,10 +1,18 @@
 """What a format is."""
 
-from abc import ABC
+from abc import ABC, abstractmethod
 from dataclasses import replace
+from typing import Any, ClassVar
 
+from engine_ext.bindings.spec import Structure
+from tournament.config.schema import RunConfig
+from tournament.errors import InputError
+from tournament.formats.keys import Key
 from tournament.formats.pairing import Pairing
 from tournament.formats.stacks import Stacks
+from tournament.games.definitions import Definition
+from tournament.games.mixes import Mix
+from tournament.games.structure import game_hands, seats_near
 from tournament.records.blocks import Blocks
 from tournament.records.run_info import FormatFacts, RunInfo
 from tournament.records.words import counted
@@ -22,6 +30,8 @@ class Format(ABC):
     name: str
     stacks: type[Stacks] = Stacks
     ranking: type[Ranking] = Ranking
+    keys: ClassVar[dict[str, Key]] = {}  # Besides those of its stacks. See `config.format`.
+    needs_baseline = False  # If none is given, it is then the first bot.
 
     @property
     def facts(self) -> FormatFacts:
@@ -30,6 +40,40 @@ class Format(ABC):
     @property
     def title(self) -> str:
         return self.name.replace("_", " ")
+
+    def takes(self, key: str) -> bool:
+        return key in self.keys or key in self.stacks.keys
+
+    def seats(self, config: RunConfig, played: Definition | Mix) -> int | None:
+        """How many sit at a table. None leaves that to the game."""
+        if self.stacks.usual_seats or isinstance(played, Mix):
+            return seats_near(self.stacks.usual_seats or 2, config, played)
+        return config.seats
+
+    def set_structure(
+        self, config: RunConfig, played: Definition | Mix
+    ) -> tuple[RunConfig, Structure]:
+        """The games, and the config with their keys filled in. Raises InputError."""
+        self.stacks.check_games(config, played)
+        seats = self.seats(config, played)
+        config = replace(config, seats=seats, game_hands=game_hands(config, played))
+        return self.stacks.compile(config, played)
+
+    def filled_in(self, config: RunConfig, candidates: int, field: int) -> dict[str, Any]:
+        """The values of its keys whose defaults follow from the number of bots, to be saved."""
+        return {}
+
+    @abstractmethod
+    def pairing(self, config: RunConfig, candidates: int, field: int, key: int) -> Pairing:
+        """The bots are numbered from 0, candidates first. `key` is for any draw of line-ups."""
+
+    def check(self, info: RunInfo, pairing: Pairing, blocks: Blocks) -> None:
+        """Raises InputError if the run makes no sense."""
+        if info.stops_early and pairing.is_sampled:
+            raise InputError(
+                f"stop needs matchups that keep their line-ups, and these are sampled from "
+                f"{pairing.possible:,}. Raise format.max_matchups to that, or use format=gauntlet."
+            )
 
     def stopper(
         self, info: RunInfo, blocks: Blocks, places: int, first_block: int

@@ -1,12 +1,15 @@
 """A gauntlet: each candidate meets the same field on the same deals."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
+from tournament.config.schema import RunConfig
+from tournament.errors import InputError
 from tournament.formats.base import Format
 from tournament.formats.pairing import Integers, Lineups, Pairing
-from tournament.formats.round_robin import AllTables
+from tournament.formats.round_robin import DEFAULT_MATCHUPS, MAX_MATCHUPS, AllTables, RoundRobin
 from tournament.records.blocks import Blocks
 from tournament.records.run_info import FormatFacts, RunInfo
 from tournament.records.words import counted
@@ -54,10 +57,25 @@ class Gauntlet(Format):
     """Each candidate meets the same field on the same deals, and is set against a baseline."""
 
     name = "gauntlet"
+    keys = RoundRobin.keys
+    needs_baseline = True
 
     @property
     def facts(self) -> FormatFacts:
         return replace(super().facts, has_field=True)
+
+    def filled_in(self, config: RunConfig, candidates: int, field: int) -> dict[str, Any]:
+        return {"max_matchups": config.format["max_matchups"] or max(DEFAULT_MATCHUPS, field)}
+
+    def pairing(self, config: RunConfig, candidates: int, field: int, key: int) -> Pairing:
+        assert config.seats is not None
+        tables = AllTables(field, config.seats - 1, config.format["max_matchups"], key)
+        if candidates * tables.matchups > MAX_MATCHUPS:
+            raise InputError(f"a run takes {MAX_MATCHUPS:,} matchups. Lower format.max_matchups.")
+        return AgainstField(candidates, tables)
+
+    def check(self, info: RunInfo, pairing: Pairing, blocks: Blocks) -> None:
+        """A candidate stops at all its tables at once, so those may be sampled."""
 
     def stopper(
         self, info: RunInfo, blocks: Blocks, places: int, first_block: int

@@ -8,6 +8,7 @@ from tournament.formats.ring import Ring
 from tournament.formats.round_robin import RoundRobin
 from tournament.records.run_info import RunInfo
 
+DEFAULT_FORMAT = RoundRobin.name
 FORMATS: dict[str, Format] = {
     format.name: format
     for format in (RoundRobin(), Gauntlet(), Race(), Ring(), SitAndGo(), MultiTable())

@@ -5,13 +5,18 @@ import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
+from typing import Any, ClassVar
 
 import numpy as np
 
+from tournament.config.checks import whole
+from tournament.config.schema import RunConfig
 from tournament.formats.base import Format
+from tournament.formats.keys import Key
 from tournament.formats.pairing import Integers, Lineups, Pairing
 
 DEFAULT_MATCHUPS = 100
+MAX_MATCHUPS = 200_000
 
 
 @dataclass(frozen=True)
@@ -83,12 +88,23 @@ class AllTables(Pairing):
         return np.sort(chosen)
 
 
-def default_max_matchups(bots: int, seats: int) -> int:
-    """Saved configs leave this out heads-up, and in format 3 always."""
-    return max(1, math.comb(bots, 2)) if seats == 2 else max(DEFAULT_MATCHUPS, bots)
-
-
 class RoundRobin(Format):
     """Every line-up of the bots plays the same deals."""
 
     name = "round_robin"
+    keys: ClassVar = {
+        "max_matchups": Key(
+            "The most line-ups that play. Of more, a balanced sample does.", whole(1, MAX_MATCHUPS)
+        )
+    }
+
+    def filled_in(self, config: RunConfig, candidates: int, field: int) -> dict[str, Any]:
+        """Heads-up there is no limit unless one is given: all pairs play."""
+        if config.seats == 2 or config.format["max_matchups"]:
+            return {}
+        return {"max_matchups": max(DEFAULT_MATCHUPS, candidates)}
+
+    def pairing(self, config: RunConfig, candidates: int, field: int, key: int) -> Pairing:
+        assert config.seats is not None
+        most = config.format["max_matchups"] or math.comb(candidates, 2)
+        return AllTables(candidates, config.seats, most, key)

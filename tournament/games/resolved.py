@@ -1,11 +1,10 @@
 """Puts in a config the values that its games worked out, so that its saved file holds them."""
 
 from collections.abc import Iterator
-from operator import attrgetter
 from typing import Any
 
 from engine_ext.bindings.game import Game
-from engine_ext.bindings.spec import BETTING_PHASES, EventRules, RingRules, Structure
+from engine_ext.bindings.spec import BETTING_PHASES, Structure
 from tournament.config.schema import MAX_STAKE, RunConfig
 from tournament.games.definitions import Definition
 from tournament.games.mixes import Mix
@@ -44,17 +43,12 @@ def _amounts(game: Game) -> Iterator[tuple[str, Any]]:
         yield "pass_penalty", stakes.pass_penalty
 
 
-def fill_resolved(
-    config: RunConfig,
-    played: Definition | Mix,
-    structure: Structure,
-    rules: RingRules | EventRules | None,
-) -> None:
+def fill_resolved(config: RunConfig, played: Definition | Mix, structure: Structure) -> None:
     """A key is for all the games of a mix, so it is filled in only where they agree."""
     found: dict[str, set[Any]] = {}
     for game in structure.firsts:
         values = dict(_options(game))
-        if not config.format.has_events:  # There the schedule gives each level its own amounts.
+        if not structure.level_hands:  # A schedule gives each level its own amounts.
             values |= _amounts(game)
             if config.blinds is None and game.stakes.small_bet:
                 values["small_bet"] = game.stakes.small_bet
@@ -65,7 +59,6 @@ def fill_resolved(
         is_a_games_own = any(key in game.usual for game in games)
         if getattr(config, key) is None and len(agreed) == 1 and not is_a_games_own:
             setattr(config, key, agreed.pop())
-    if isinstance(rules, RingRules) and rules.max_buy_in <= MAX_STAKE:
-        config.format.min_buy_in, config.format.max_buy_in = rules.min_buy_in, rules.max_buy_in
-    taken = {key: attrgetter(key)(config) for key in config.defaulted or {}}
+    values = vars(config) | {f"format.{key}": value for key, value in config.format.items()}
+    taken = {key: values.get(key) for key in config.defaulted or {}}
     config.defaulted = {key: value for key, value in taken.items() if value is not None}

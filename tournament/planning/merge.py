@@ -1,7 +1,7 @@
 """Layers of config, merged: the shipped defaults, an experiment, a file, then overrides."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
@@ -12,41 +12,26 @@ from tournament.bots.roster import members
 from tournament.config import checks
 from tournament.config.as_typed import is_about_bots, with_settled_bots, with_spelling
 from tournament.config.hydra_api import compose_groups
-from tournament.config.schema import (
-    EVENT_FORMATS,
-    FIELD_FORMATS,
-    FORMATS_OF,
-    MATCH_DEFAULTS,
-    SECTIONS,
-    TABLE_DEFAULTS,
-    FormatConfig,
-    RunConfig,
-    checks_of,
-)
+from tournament.config.schema import MATCH_DEFAULTS, SECTIONS, TABLE_DEFAULTS, RunConfig, checks_of
 from tournament.config.shipped import naming, shipped
 from tournament.config.yaml_file import read_config
 from tournament.errors import InputError, quoted, unknown
+from tournament.formats.registry import FORMATS
+from tournament.formats.section import FormatSection, format_keys
 from tournament.games.definitions import Definition
-from tournament.games.levels import read_schedule
 from tournament.games.mixes import DEFAULT_VARIANT, Mix, read_variant
-from tournament.games.payouts import read_payouts
 from tournament.games.stakes import with_usual_keys
 from tournament.store.migrate import upgraded_config
 
 _CHECKS = checks_of(RunConfig)
 _KEYS = [*(key.name for key in fields(RunConfig)), "experiment"]
-USUAL_CHOICES = {"format": "round_robin", "cluster": "local"}  # Spelt out, to share one cache.
+USUAL_CHOICES = {"cluster": "local"}  # Spelt out, to share one cache.
 DEFAULT_FIELD = ["tight", "loose"]
 _FORMAT_DEFAULTS = ["format.min_buy_in", "format.max_buy_in", "format.max_matchups"]
-_READERS: dict[str, Callable[[Any, Path], Any]] = {
-    "schedule": read_schedule,
-    "payouts": read_payouts,
-}
 _MISTAKEN_KEYS = {
     "players": "Did you mean 'seats'?",
     "game": "Did you mean 'variant'?",
     "phases": "A game's own file is played with variant=FILE.yaml.",
-    **{key: f"Did you mean 'format.{key}'?" for key in FORMATS_OF},
     "defaults": "Choose from a group with a plain key, as in `variant: omaha`.",
 }
 
@@ -73,6 +58,7 @@ class _Merged:
         self.field = Entries("field")
         self.field.replace(DEFAULT_FIELD, Path())
         self.has_field = False
+        self.format = FormatSection()
         self.values: dict[str, Any] = {}
         self.carried: set[str] = set()  # Keys that a saved run had by default.
         self.sections: dict[str, dict[str, Any]] = {name: {} for name in SECTIONS}
@@ -92,8 +78,10 @@ class _Merged:
                 self.entries.set(rest, value, layer.folder)
             elif head == "field":
                 self._add_field(rest, value, layer.folder)
+            elif head == "format":
+                self.format.add({rest: value} if rest else value, layer.folder)
             elif head in SECTIONS:
-                self._add_section(head, {rest: value} if rest else value, layer.folder)
+                self._add_section(head, {rest: value} if rest else value)
             elif rest:
                 raise InputError(f"cannot set {key}. Give {head} whole.")
             elif value is None:
@@ -110,6 +98,8 @@ class _Merged:
 
     def _unknown_key(self, key: str) -> InputError:
         head, _, rest = key.partition(".")
+        if head in format_keys():
+            return InputError(f"unknown key {head!r}. Did you mean 'format.{head}'?")
         if rest and head in self.entries.entered:
             return InputError(f"unknown key {quoted(key)}. Did you mean {quoted('bots.' + key)}?")
         return unknown("key", head, _KEYS, ". A bot's setting is bots.NAME.KEY")
@@ -122,7 +112,7 @@ class _Merged:
             self.field.learn_from(self.entries)
             self.field.replace(DEFAULT_FIELD if value is None else value, folder)
 
-    def _add_section(self, name: str, value: Any, folder: Path) -> None:
+    def _add_section(self, name: str, value: Any) -> None:
         if value is None:
             return
         keys = checks_of(SECTIONS[name])
@@ -137,12 +127,6 @@ class _Merged:
         was, now = before.get("name"), given.get("name")
         if was and now and was != now and "ray" in (was, now):
             before.clear()  # A cluster's workers and memory are not a laptop's.
-        if name == "format":
-            given |= {
-                key: read(given[key], folder) for key, read in _READERS.items() if key in given
-            }
-            if was and now and was != now:
-                _leave_format(before, was, now)
         self.has_chosen_cluster |= name == "cluster" and now is not None
         before |= given
         for key in value if isinstance(value, Mapping) else ():
@@ -173,7 +157,7 @@ class _Merged:
         if changed & {"bots", "field"}:
             self.values.pop("not_entered", None)
         for key, value in saved.items():
-            given = self.sections["format"] if key in _FORMAT_DEFAULTS else self.values
+            given = self.format.given if key in _FORMAT_DEFAULTS else self.values
             name = key.removeprefix("format.")
             if name in given and given[name] == value and key not in changed:
                 if key in stale:
@@ -183,12 +167,13 @@ class _Merged:
 
     def config(self) -> RunConfig:
         # A mix's games and an event's levels each get their own stakes later.
-        has_events = self.sections["format"].get("name") in EVENT_FORMATS
+        format = self.format.format
+        has_events = format.facts.has_events
         is_mix, usual = isinstance(self.definition, Mix), self.definition.usual
         if has_events and not is_mix:
             usual = {key: usual[key] for key in ("seats", "stack") if key in usual}
         values = with_usual_keys(self.values, usual)
-        chosen = {*self.values, *(f"format.{key}" for key in self.sections["format"])}
+        chosen = {*self.values, *(f"format.{key}" for key in self.format.given)}
         chosen -= self.carried
         values["defaulted"] = dict.fromkeys(
             k
@@ -206,38 +191,18 @@ class _Merged:
             base, **values, variant=self.definition.source, bots=self.entries.checked(skips)
         )
         config.not_entered = self.entries.others | self.field.others or config.not_entered
-        _complete_format(config.format)
+        config.format = self.format.completed()
         if has_events:
             config.hands = self.values.get("hands", 0)
-        if config.format.name in FIELD_FORMATS:
+        if format.facts.has_field:
             config.field = self.field.checked(skips)
         elif self.has_field:
-            raise InputError("field needs format=gauntlet or format=race. Or drop it: field=null.")
-        if config.format.name == "gauntlet" and config.baseline is None:
+            able = [f"format={name}" for name, each in FORMATS.items() if each.facts.has_field]
+            raise InputError(f"field needs {' or '.join(able)}. Or drop it: field=null.")
+        if format.needs_baseline and config.baseline is None:
             first = next(iter(self.entries.entered))
             config.baseline = next(members("bots", first, config.bots[first])).name
         return config
-
-
-def _leave_format(given: dict[str, Any], was: str, now: str) -> None:
-    """Drop the keys that only the old format has, and those that are at its defaults."""
-    usual = compose_groups(format=was).format
-    _complete_format(usual)
-    for key, formats in FORMATS_OF.items():
-        if now not in formats or given.get(key) == getattr(usual, key):
-            given.pop(key, None)
-
-
-def _complete_format(format: FormatConfig) -> None:
-    for key, formats in FORMATS_OF.items():
-        if (value := getattr(format, key)) is None:
-            continue
-        if format.name not in formats:
-            raise InputError(
-                f"format.{key} needs format={' or '.join(formats)}, and this is {format.name}."
-            )
-        if key in _READERS and isinstance(value, str):  # The default, which is a name.
-            setattr(format, key, _READERS[key](value, Path()))
 
 
 def _file_layer(file: Path, overrides: Mapping[str, Any]) -> Layer:

@@ -5,28 +5,19 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from engine_ext.bindings.spec import Dealing, EventRules, RingRules
+from engine_ext.bindings.spec import Dealing
 from engine_ext.estimators.registry import DEFAULT_ESTIMATOR, estimator_named
 from tournament.bots.roster import roster, table_defaults
 from tournament.bots.spec import BotSpec
 from tournament.config.schema import RunConfig
 from tournament.errors import InputError
-from tournament.games.format_rules import event_rules, ring_rules
+from tournament.formats.registry import FORMATS
 from tournament.games.resolved import fill_resolved
-from tournament.games.structure import set_structure
 from tournament.planning.load_bots import load_bots
-from tournament.planning.matchups import line_up, run_info_of
+from tournament.planning.matchups import run_info_of
 from tournament.planning.merge import merge
 from tournament.planning.preflight import Preflight
-from tournament.planning.sizing import (
-    SAMPLE_HANDS_AN_EVENT,
-    SAMPLE_LENGTH,
-    UNLIMITED,
-    check_size,
-    event_blocks,
-    hand_blocks,
-    sample_size,
-)
+from tournament.planning.sizing import SAMPLE_HANDS_AN_EVENT, SAMPLE_LENGTH, UNLIMITED, check_size
 from tournament.records.stream_keys import fresh_seed, stream_key
 from tournament.store.manifest import read_manifest
 from tournament.worker.job import Job
@@ -34,19 +25,21 @@ from tournament.worker.job import Job
 
 @dataclass(frozen=True)
 class Plan:
+    """A run that has passed every check, and is ready to play."""
+
     config: RunConfig  # With every default filled in.
     job: Job
     user_entries: dict[tuple[str, str], BotSpec]  # One of each, by its key and name there.
     revised: list[str]  # What has changed since the config was saved.
-    unused: list[str]  # Keys that were given, and that events have no use for.
+    unused: list[str]  # Keys that were given, and that the format has no use for.
 
     @property
     def warnings(self) -> list[str]:
         changes = f"results will differ from the saved run's: {'; '.join(self.revised)}."
-        bots = self.user_entries.values()
+        bots, length = self.user_entries.values(), self.job.info.length_key
         return [
-            *[changes] * bool(self.revised),
-            *(f"{key} is not used: format.events sets this run's length." for key in self.unused),
+            *([changes] if self.revised else []),
+            *(f"{key} is not used: {length} sets this run's length." for key in self.unused),
             *(f"{name} is skipped: {why}" for name, why in self.job.info.skipped.items()),
             *(doubt for bot in bots for doubt in bot.doubts),
         ]
@@ -55,32 +48,30 @@ class Plan:
 def make_plan(file: Path | None, overrides: Mapping[str, Any], seed: int | None = None) -> Plan:
     """`seed` is for a config that has none. Raises InputError."""
     config, definition = merge(file, overrides)
+    format = FORMATS[config.format["name"]]
     asked = {k: value for k, value in table_defaults(config).items() if getattr(config, k) is None}
-    config = replace(config, **asked)
-    structure = set_structure(config, definition)
+    config, structure = format.set_structure(replace(config, **asked), definition)
     with Preflight(config, structure) as preflight:
         config, bots, skipped = load_bots(config, preflight, file)
     unasked: dict[str, Any] = dict.fromkeys(asked.keys() - table_defaults(config).keys())
     if unasked:  # The bots that asked for these were skipped.
-        config = replace(config, **unasked)
-        structure = set_structure(config, definition)
+        config, structure = format.set_structure(replace(config, **unasked), definition)
     entrants = roster(config)
     user_bots = [bot for bot in bots.values() if bot.is_users_own]
 
     if config.seed is None:
-        config.seed = fresh_seed() if seed is None else seed
-    rules: RingRules | EventRules | None
-    unused = [key for key in ("hands", "match_length") if getattr(config, key)]
-    if config.format.has_events:
-        rules = event_rules(config, structure, len(bots))
-        blocks = event_blocks(config, rules, not user_bots)
-    else:
-        rules = ring_rules(config, structure) if config.format.name == "ring" else None
-        blocks, unused = hand_blocks(config, structure, user_bots), []
+        config = replace(config, seed=fresh_seed() if seed is None else seed)
+    assert config.seed is not None
     streams = "deck", "bots", "order", "luck", "lineups"
     deck, chance, order, luck, draw = (stream_key(config.seed, name) for name in streams)
-    lineups = line_up(config, entrants, draw)
-    fill_resolved(config, definition, structure, rules)
+    stacks = format.stacks(config, structure, len(bots))
+    unused = [key for key in stacks.unused_keys if getattr(config, key)]
+    config, blocks = stacks.cut(config, user_bots)
+    field = sum(entrant.key == "field" for entrant in entrants)
+    filled = stacks.filled_in() | format.filled_in(config, len(entrants) - field, field)
+    config = replace(config, format=config.format | filled)
+    pairing = format.pairing(config, len(entrants) - field, field, draw)
+    fill_resolved(config, definition, structure)
     job = Job(
         structure=structure,
         dealing=Dealing(
@@ -91,12 +82,12 @@ def make_plan(file: Path | None, overrides: Mapping[str, Any], seed: int | None 
             bank=config.clock.bank,
             protects=config.on_timeout == "all_in_protection",
         ),
-        rules=rules,
+        stacks=stacks,
         bots=bots,
-        pairing=lineups,
-        info=run_info_of(config, entrants, lineups, blocks, structure, rules),
+        pairing=pairing,
+        info=run_info_of(config, entrants, format, pairing, stacks, blocks),
         blocks=blocks,
-        recorded=range({"none": 0, "sample": sample_size(rules), "all": UNLIMITED}[config.record]),
+        recorded=range({"none": 0, "sample": stacks.sample_size, "all": UNLIMITED}[config.record]),
         longest_recorded=SAMPLE_LENGTH if config.record == "sample" else UNLIMITED,
         recorded_per_event=SAMPLE_HANDS_AN_EVENT if config.record == "sample" else UNLIMITED,
         clock=config.clock,

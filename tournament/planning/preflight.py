@@ -7,8 +7,9 @@ from typing import Self
 from engine_ext.bindings.spec import Structure
 from tournament.bots.meter import half_the_memory
 from tournament.bots.spec import BotContext, BotSpec
-from tournament.config.schema import CARRYING_FORMATS, RunConfig
+from tournament.config.schema import RunConfig
 from tournament.errors import InputError
+from tournament.formats.registry import FORMATS
 from tournament.worker.child import Child, Death, Link
 from tournament.worker.crash_recovery import not_loading
 
@@ -28,7 +29,8 @@ class Preflight:
 
     def __init__(self, config: RunConfig, structure: Structure) -> None:
         self._config = config
-        context = BotContext.of(structure, config.format.name in CARRYING_FORMATS, config.clock)
+        carries_stacks = FORMATS[config.format["name"]].facts.carries_stacks
+        context = BotContext.of(structure, carries_stacks, config.clock)
         self._context = replace(context, most_memory=config.cluster.memory or half_the_memory())
         self._child: Child | None = None
 

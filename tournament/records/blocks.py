@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 BLOCKS_PER_SIZE = 128
-HANDS_AN_ENTRANT = 12  # About what an event takes, for sizing its blocks and tasks.
 
 
 @dataclass(frozen=True)

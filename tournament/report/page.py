@@ -12,7 +12,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
 from tournament.config.yaml_file import read_yaml
 from tournament.formats.registry import format_of
-from tournament.games.structure import saved_structure
+from tournament.formats.section import saved_structure
 from tournament.records.run_info import RunInfo
 from tournament.report import cells
 from tournament.report.findings import fault_lines, findings

@@ -9,7 +9,6 @@ from tournament.stats.rankings import Ranking
 from tournament.stats.rates import FIRST_LOOK, Counts, Flags, Floats, Rates, all_paired
 from tournament.stats.stopping import CandidateStopper, look_after
 
-FEWEST_RACE_BLOCKS = 20
 SELECTION = 0.75  # Of `hands`, at most. The rest is for the winner.
 # All may play this share of `hands`, half of them twice that, and so on down to the finalists. A
 # hundred candidates then take under a fifth of a gauntlet's hands.

@@ -14,6 +14,7 @@ from tournament.bots.spec import NO_FILES, BotSpec
 from tournament.config.schema import RunConfig
 from tournament.config.yaml_file import saved_config
 from tournament.errors import InputError
+from tournament.formats.registry import FORMATS
 from tournament.store.checksums import save_checksums
 from tournament.store.files import write_whole
 from tournament.store.manifest import read_manifest
@@ -84,7 +85,7 @@ def save_inputs(run: Path, config: RunConfig, entries: dict[tuple[str, str], Bot
         content[key][name] = bot.saved_entry(f"bots/{home}", content[key][name].get("grid", {}))
     del content["out"]
     content["format"] = {k: value for k, value in content["format"].items() if value is not None}
-    if config.format.has_events:
+    if FORMATS[config.format["name"]].facts.has_events:
         del content["hands"]
     saved = {key: value for key, value in content.items() if value is not None}
     save_checksums(run, saved, copies)

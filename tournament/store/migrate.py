@@ -10,7 +10,7 @@ from engine_ext.bindings.values import CLOSING_KINDS
 from tournament.config.schema import CONFIG_VERSION
 from tournament.config.yaml_file import read_yaml
 from tournament.errors import InputError, RunError
-from tournament.games.structure import saved_structure
+from tournament.formats.section import saved_structure
 from tournament.records.rows import NOT_COUNTED
 from tournament.records.run_info import RunInfo
 from tournament.stats.faults import Faults

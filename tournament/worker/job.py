@@ -13,6 +13,7 @@ from tournament.bots.resources import Resources, for_all
 from tournament.bots.spec import BotContext, BotSpec
 from tournament.config.schema import ClockConfig, DisqualifyConfig
 from tournament.formats.pairing import Pairing
+from tournament.formats.stacks import Stacks
 from tournament.records.blocks import Blocks
 from tournament.records.rows import row_type
 from tournament.records.run_info import RunInfo
@@ -22,9 +23,11 @@ MAX_PROCESSES = 200  # Of programs, for one worker.
 
 @dataclass(frozen=True)
 class Job:
+    """The games, the bots and the rules of one run, as each worker gets them."""
+
     structure: Structure
     dealing: Dealing
-    rules: RingRules | EventRules | None  # Where stacks carry over.
+    stacks: Stacks
     bots: dict[str, BotSpec]
     pairing: Pairing
     info: RunInfo
@@ -40,20 +43,24 @@ class Job:
     own_generators: bool = False  # Each Python bot has its own state of the global generators.
 
     @property
+    def rules(self) -> RingRules | EventRules | None:
+        """What the engine needs to carry stacks over."""
+        return self.stacks.rules
+
+    @property
     def places(self) -> int:
-        """In a line-up."""
-        return self.rules.bots if isinstance(self.rules, EventRules) else len(self.structure.stacks)
+        """How many bots a line-up has."""
+        return self.stacks.places
 
     @property
     def row_type(self) -> np.dtype[np.void]:
-        kind = "events" if isinstance(self.rules, EventRules) else "ring" if self.rules else "reset"
         luck = luck_column(self.dealing.estimator)
-        return row_type(self.places, kind, len(self.structure.names), luck)
+        return row_type(self.places, self.stacks.row_kind, len(self.structure.names), luck)
 
     @property
     def hand_numbers_each(self) -> int:
         """How many hand numbers are set aside for each hand or event of the run's length."""
-        return self.rules.hand_numbers if isinstance(self.rules, EventRules) else 1
+        return self.stacks.hand_numbers_each
 
     @property
     def rows(self) -> int:
@@ -87,7 +94,7 @@ class Job:
     def processes(self) -> int:
         """The most that the programs of one row need at once."""
         programs = sum(bot.has_own_process for bot in self.user_bots.values())
-        players = self.info.entrants or self.places
+        players = self.stacks.players
         return min(programs * -(-players // min(self.places, len(self.bots))), players)
 
     def with_isolated(self, entrants: Iterable[int]) -> "Job":
