@@ -1,7 +1,8 @@
-"""`tournament.run`, for programs and notebooks."""
+"""Starting runs: `tournament.run`, and the session that the commands share with it."""
 
 import os
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from tournament.cluster.pools import Pools
@@ -9,11 +10,44 @@ from tournament.config import checks
 from tournament.config.overrides import parse_arguments
 from tournament.execute.begin import folder_for
 from tournament.execute.run_loop import play_run
-from tournament.planning.plan import make_plan
+from tournament.planning.plan import Plan, make_plan
 from tournament.report.page import write_report
 from tournament.report.progress import Console
-from tournament.store.outcome import resume_command
+from tournament.store.manifest import Manifest
+from tournament.store.outcome import Outcome, resume_command
 from tournament.store.results import Run
+
+
+class Session:
+    """Plays runs one after another on the same workers, and writes the report of each."""
+
+    is_program = True
+
+    def __init__(self, pools: Pools) -> None:
+        self._pools = pools
+
+    def start(self, plan: Plan, begun: tuple[Path, Manifest] | None = None) -> Outcome:
+        """Play a new run, in a new folder unless one has been `begun` for it.
+
+        Raises KeyboardInterrupt if the run was cut short.
+        """
+        folder, manifest = begun or (folder_for(plan, plan.job.structure.name, self._pools), None)
+        if self.is_program:  # It may change its working folder before it reads the results.
+            folder = folder.absolute()
+        with Console(self.is_program) as console:
+            self._announce(plan, console)
+            outcome = play_run(plan, folder, self._pools, console, manifest)
+        self._conclude(plan, outcome, resume_command(folder))
+        return outcome
+
+    def _announce(self, plan: Plan, console: Console) -> None:
+        """Say what is about to be played. A program knows that already."""
+
+    def _conclude(self, plan: Plan, outcome: Outcome, go_on: str) -> None:
+        """`go_on` is the command that would finish the run."""
+        write_report(outcome)
+        if outcome.manifest.status != "complete":
+            raise KeyboardInterrupt(f"the hands so far are saved. To go on: {go_on}")
 
 
 def run(*args: str | os.PathLike[str] | Sequence[str] | Mapping[str, Any], **keys: Any) -> Run:
@@ -33,10 +67,5 @@ def run(*args: str | os.PathLike[str] | Sequence[str] | Mapping[str, Any], **key
             words += map(str, argument if isinstance(argument, list | tuple) else [argument])
     arguments = parse_arguments(words)
     plan = make_plan(arguments.file, arguments.single() | values | keys)
-    with Pools() as pools, Console(is_program=True) as console:
-        folder = folder_for(plan, plan.job.structure.name, pools).absolute()
-        outcome = play_run(plan, folder, pools, console)
-    write_report(outcome)
-    if outcome.manifest.status != "complete":
-        raise KeyboardInterrupt(f"the hands so far are saved. To go on: {resume_command(folder)}")
-    return Run(folder)
+    with Pools() as pools:
+        return Run(Session(pools).start(plan).place)

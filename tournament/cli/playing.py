@@ -1,9 +1,14 @@
-"""What `run` and `resume` both say, before and after play."""
+"""How `run` and `resume` play, and what they print before and after."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
+from tournament.api import Session
+from tournament.cluster.pools import Pools
 from tournament.errors import RunError
+from tournament.execute.resume import reopened
+from tournament.execute.run_loop import continue_run
 from tournament.planning.plan import Plan
 from tournament.report import terminal
 from tournament.report.heading import heading
@@ -12,26 +17,53 @@ from tournament.report.progress import Console
 from tournament.store.files import failure_words
 from tournament.store.outcome import Outcome
 
-Say = Callable[[str], None]
+
+class TerminalSession(Session):
+    """A session of the command line, which prints each run's heading and results."""
+
+    is_program = False
+
+    def __init__(self, pools: Pools, config_file: Path | None = None) -> None:
+        super().__init__(pools)
+        self._source = config_file and config_file.parent  # It may be a saved run's folder.
+
+    def say(self, text: str) -> None:
+        print(text, file=self._pools.stdout, flush=True)
+
+    def resume(
+        self, folder: Path, overrides: Mapping[str, Any], go_on: str, outdated: Path | None = None
+    ) -> tuple[Plan, Outcome]:
+        """Go on with a saved run. The file `outdated` is removed once the run is accepted."""
+        self._source = folder
+        with Console() as console, reopened(folder, overrides, self._pools, console) as opened:
+            plan, manifest = opened
+            if outdated:
+                outdated.unlink(missing_ok=True)
+            self._announce(plan, console)
+            outcome = continue_run(plan, folder, manifest, self._pools, console)
+        self._conclude(plan, outcome, go_on)
+        return plan, outcome
+
+    def _announce(self, plan: Plan, console: Console) -> None:
+        self.say(heading(plan))
+        if self._source is not None and (self._source / "manifest.json").exists():
+            copies = self._source / "bots"
+            homes = [bot.sources.root.resolve() for bot in plan.job.user_bots.values()]
+            if any(home.is_relative_to(copies.resolve()) for home in homes):
+                console.note(f"The bots play from the run's own copies, in {copies}.")
+
+    def _conclude(self, plan: Plan, outcome: Outcome, go_on: str) -> None:
+        self.say("\n" + terminal.results(outcome, plan.job.places, go_on))
+        try:
+            write_report(outcome)
+        except OSError as error:
+            cause = failure_words(error, outcome.folder)
+            raise RunError(f"{cause}. The results are saved. To finish: {go_on}") from None
+        if outcome.manifest.status != "complete":
+            raise KeyboardInterrupt
 
 
-def announce(plan: Plan, saved_run: Path | None, say: Say, console: Console) -> None:
-    """`saved_run` is the folder that the config may have come from."""
-    say(heading(plan))
-    if saved_run is not None and (saved_run / "manifest.json").exists():
-        copies = saved_run / "bots"
-        homes = [bot.sources.root.resolve() for bot in plan.job.user_bots.values()]
-        if any(home.is_relative_to(copies.resolve()) for home in homes):
-            console.note(f"The bots play from the run's own copies, in {copies}.")
-
-
-def conclude(plan: Plan, outcome: Outcome, go_on: str, say: Say) -> None:
-    """Raises KeyboardInterrupt if the run was cut short. `go_on` would finish it."""
-    say("\n" + terminal.results(outcome, plan.job.places, go_on))
-    try:
-        write_report(outcome)
-    except OSError as error:
-        cause = failure_words(error, outcome.folder)
-        raise RunError(f"{cause}. The results are saved. To finish: {go_on}") from None
-    if outcome.manifest.status != "complete":
-        raise KeyboardInterrupt
+def check_not_worse(plan: Plan, outcome: Outcome) -> None:
+    """Raises RunError if the run fails its `fail_if_worse`."""
+    if plan.config.fail_if_worse and outcome.shortfall:
+        raise RunError(outcome.shortfall)

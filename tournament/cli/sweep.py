@@ -1,26 +1,22 @@
 """The runs of `tournament run -m`, played one after another or resumed as a whole."""
 
 import shlex
-from collections.abc import Mapping
-from functools import partial
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from tournament.cli.playing import Say, announce, conclude
+from tournament.cli.playing import TerminalSession
 from tournament.cluster.pools import Pools
 from tournament.config.overrides import Arguments
 from tournament.config.yaml_file import read_yaml
 from tournament.errors import InputError, RunError
 from tournament.execute.begin import begin, folder_for
-from tournament.execute.resume import reopened
-from tournament.execute.run_loop import continue_run
 from tournament.planning.plan import make_plan
 from tournament.processes.signals import uninterrupted
 from tournament.records.stream_keys import fresh_seed
 from tournament.report.multirun import overview, run_rows
-from tournament.report.progress import Console
 from tournament.store.files import all_or_nothing, failure_words, write_frame
 from tournament.store.folder import claim_folder
 from tournament.store.lock import locked
@@ -33,7 +29,7 @@ from tournament.store.sweep import SWEEP_TABLE, Swept, read_sweep, write_sweep
 class _Overview:
     """Gathers the runs' standings into the sweep's one table."""
 
-    def __init__(self, root: Path, runs: list[Swept], say: Say) -> None:
+    def __init__(self, root: Path, runs: list[Swept], say: Callable[[str], None]) -> None:
         self._root, self._runs, self._say = root, runs, say
         self._file = root.absolute() / SWEEP_TABLE  # A bot may change the working folder.
         self._tables: list[pl.DataFrame] = []
@@ -74,22 +70,17 @@ def run_sweep(arguments: Arguments) -> None:
     runs = [{key: _written(each[key]) for key in arguments.swept()} for each in combinations]
     with Pools() as pools:
         root = folder_for(plans[0], "multirun", pools)
-        say = partial(print, file=pools.stdout, flush=True)
-        table = _Overview(root, runs, say)
+        session = TerminalSession(pools, arguments.file)
+        table = _Overview(root, runs, session.say)
         with locked(root):
             # Each run's config and bots are saved first, so a resume needs nothing from outside.
             with uninterrupted(), all_or_nothing(root):
                 write_sweep(root, runs)
                 folders = [claim_folder(str(root / str(n)), "") for n in range(len(runs))]
                 manifests = [begin(*pair) for pair in zip(plans, folders, strict=True)]
-            for index, (plan, folder) in enumerate(zip(plans, folders, strict=True)):
+            for index, plan in enumerate(plans):
                 table.introduce(index)
-                with Console() as console, locked(folder):
-                    announce(plan, arguments.file and arguments.file.parent, say, console)
-                    for warning in plan.warnings:
-                        console.warn(warning)
-                    outcome = continue_run(plan, folder, manifests[index], pools, console)
-                conclude(plan, outcome, resume_command(root), say)
+                outcome = session.start(plan, (folders[index], manifests[index]))
                 table.add(index, outcome, plan.config.fail_if_worse)
             table.finish()
 
@@ -114,8 +105,8 @@ def resume_sweep(root: Path, overrides: Mapping[str, Any], words: list[str]) -> 
                     f"{folder} has no config: it was removed, or the sweep was killed before its "
                     "first hand. Resume the other runs one by one, or start the sweep again."
                 )
-        say = partial(print, file=pools.stdout, flush=True)
-        table = _Overview(root, runs, say)
+        session = TerminalSession(pools)
+        table = _Overview(root, runs, session.say)
         finished = set(filter(_is_finished, folders))
         # With a new length every run has work to do. With none left, each is checked and mended.
         if len(finished) == len(folders) or any(not key.startswith("cluster") for key in overrides):
@@ -127,11 +118,7 @@ def resume_sweep(root: Path, overrides: Mapping[str, Any], words: list[str]) -> 
                 table.add(index, outcome, read_yaml(folder / "config.yaml")["fail_if_worse"])
                 continue
             table.introduce(index)
-            with Console() as console, reopened(folder, overrides, pools, console) as opened:
-                plan, manifest = opened
-                (root / SWEEP_TABLE).unlink(missing_ok=True)
-                announce(plan, folder, say, console)
-                outcome = continue_run(plan, folder, manifest, pools, console)
-            conclude(plan, outcome, " ".join([resume_command(root), *map(shlex.quote, words)]), say)
+            go_on = " ".join([resume_command(root), *map(shlex.quote, words)])
+            plan, outcome = session.resume(folder, overrides, go_on, outdated=root / SWEEP_TABLE)
             table.add(index, outcome, plan.config.fail_if_worse)
         table.finish()

@@ -1,15 +1,13 @@
 """One run, from its plan to a finished folder."""
 
 import sys
-import time
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
-from tournament.cluster.pools import Pools
+from tournament.cluster.pools import Pool, Pools
 from tournament.errors import InputError, RunError
 from tournament.execute.audit_schedule import AuditSchedule
 from tournament.execute.begin import begin, new_manifest
@@ -25,7 +23,7 @@ from tournament.store.files import write_whole
 from tournament.store.lock import locked
 from tournament.store.manifest import Manifest
 from tournament.store.outcome import Outcome, resume_command
-from tournament.store.results import derive_summary, remove_tables, save_tables
+from tournament.worker.job import Job
 from tournament.worker.tasks import Findings, Played
 
 _REFUSAL = "cannot_resume.txt"
@@ -38,10 +36,15 @@ class _StartOver(Exception):
         self.findings, self.is_interrupted = findings, is_interrupted
 
 
-def play_run(plan: Plan, out: Path, pools: Pools, listener: Listener) -> Outcome:
-    """Play into an empty folder. An interruption ends the run early, and the manifest says so."""
+def play_run(
+    plan: Plan, out: Path, pools: Pools, listener: Listener, manifest: Manifest | None = None
+) -> Outcome:
+    """Play a new run. An interruption ends it early, and the manifest says so.
+
+    The folder is empty, or else `begin` has filled it and returned `manifest`.
+    """
     with locked(out):
-        manifest = begin(plan, out)
+        manifest = manifest or begin(plan, out)
         for warning in plan.warnings:
             listener.warn(warning)
         return continue_run(plan, out, manifest, pools, listener)
@@ -60,7 +63,14 @@ def continue_run(
             messages(printed)
     while True:
         try:
-            return _play_to_the_end(plan, out, manifest, pools, messages, listener)
+            writer = RunWriter(plan.job, folder, manifest)
+            summary = _RunLoop(plan, writer, pools, messages, listener).play_to_the_end()
+            return Outcome(out, folder, manifest, summary)
+        except OSError as error:
+            cause = f"cannot write {error.filename or out}: {error.strerror or error}"
+            raise RunError(
+                f"{cause}. What was saved is safe. To go on: {resume_command(out)}"
+            ) from None
         except LacksFiles as error:
             # A resume plays from the folder's copy alone, and so could not notice.
             write_whole(folder / _REFUSAL, str(error).encode())
@@ -74,100 +84,85 @@ def continue_run(
                 raise KeyboardInterrupt from None
 
 
-def _play_to_the_end(
-    plan: Plan,
-    out: Path,
-    manifest: Manifest,
-    pools: Pools,
-    messages: BotMessages,
-    listener: Listener,
-) -> Outcome:
-    folder = out.absolute()
-    manifest.status = "running"
-    writer = RunWriter(plan.job, folder, manifest)
-    try:
-        manifest.write(folder)
-        remove_tables(folder)
-        gap = writer.catch_up(listener.warn)
+class _RunLoop:
+    """Has the workers play the rows that the scheduler asks for, and gives them to the writer."""
+
+    def __init__(
+        self, plan: Plan, writer: RunWriter, pools: Pools, messages: BotMessages, listener: Listener
+    ) -> None:
+        self._job, self._cluster = plan.job, plan.config.cluster
+        self._writer, self._scheduler = writer, writer.scheduler
+        self._pools, self._messages, self._listener = pools, messages, listener
+
+    def play_to_the_end(self) -> Summary:
+        """Play until the run ends, is interrupted or breaks. In each case its tables are saved."""
+        self._writer.open(self._listener.warn)
         try:
-            while gap is not None:
-                _play(plan, writer, gap, pools, messages, listener)
-                with uninterrupted():
-                    writer.save()
-                    gap = writer.catch_up(listener.warn)
-            pool = partial(pools.get, plan.config.cluster, plan.job.resources)
-            repair_hands(plan.job, writer.hands, pool, listener.warn)
-            _play(plan, writer, None, pools, messages, listener)
+            self._fill_gaps()
+            repair_hands(self._job, self._writer.hands, self._pool, self._listener.warn)
+            self._play(self._job)
         except KeyboardInterrupt:
-            if gap is not None:
+            if self._writer.is_in_gap:
                 raise  # With a gap in the ledger there are no standings.
-            return Outcome(out, folder, manifest, _finish(writer, "interrupted"))
+            return self._writer.finish("interrupted")
         except _StartOver:
             raise
         except BaseException:
             with suppress(OSError, RunError):
-                _finish(writer, "failed")
+                self._writer.finish("failed")
             raise
-        return Outcome(out, folder, manifest, _finish(writer, "complete"))
-    except OSError as error:
-        cause = f"cannot write {error.filename or out}: {error.strerror or error}"
-        raise RunError(
-            f"{cause}. What was saved is safe. To go on: {resume_command(out)}"
-        ) from None
+        return self._writer.finish("complete")
 
+    def _fill_gaps(self) -> None:
+        """Play the rows of the ledger's damaged segments again. Their hands are still recorded."""
+        while self._writer.is_in_gap:
+            self._play(replace(self._job, recorded=range(0)))
+            with uninterrupted():
+                self._writer.save()
+                self._writer.catch_up(self._listener.warn)
 
-def _play(
-    plan: Plan,
-    writer: RunWriter,
-    gap: int | None,
-    pools: Pools,
-    messages: BotMessages,
-    listener: Listener,
-) -> None:
-    """To the end of the run, or of a gap in its ledger, whose hands are recorded already."""
-    job = plan.job if gap is None else replace(plan.job, recorded=range(0))
-    scheduler, ledger = writer.scheduler, writer.ledger
-    end = None if gap is None else ledger.rows + gap
+    def _play(self, job: Job) -> None:
+        """Play to the end of the run, or of the gap that the ledger has reached."""
+        if not self._has_rows_to_play():
+            return
+        if self._pools.must_start(self._cluster) and sys.stderr.isatty():
+            self._listener.note("Starting the workers. With cluster=inline, play starts at once.")
+        pool, audits = self._pool(), AuditSchedule(job, self._messages)
+        with pool.working_on(job, self._messages):
+            while self._has_rows_to_play():
+                announced = len(self._scheduler.disqualified)
+                self._play_until_plans_change(job, pool, audits)
+                for ruling in self._scheduler.disqualified[announced:]:
+                    self._messages(ruling)
 
-    def rows_left() -> int | None:
-        return None if end is None else end - ledger.rows
+    def _play_until_plans_change(self, job: Job, pool: Pool, audits: AuditSchedule) -> None:
+        """A ruling, such as a disqualification, may void the rows that were given out."""
+        scheduler = self._scheduler
+        invalidations = scheduler.invalidations
+        requests = scheduler.requests(self._writer.rows_left_in_gap)
+        results = play(job, pool, requests, scheduler.length_ahead, {}, scheduler.wanted, audits)
+        with closing(results):
+            while not pool.workers:
+                pool.collect()
+            self._writer.start_clock()
+            self._show_progress()
+            for played in results:
+                if must_separate(job, audits.findings):
+                    _stop_for(audits, results)
+                self._writer.take(played)
+                self._show_progress()
+                if scheduler.invalidations > invalidations:
+                    return
 
-    def show_progress() -> None:
-        listener.progress(ledger.length, ledger.length + scheduler.length_ahead, job.info.counts)
+    def _pool(self) -> Pool:
+        return self._pools.get(self._cluster, self._job.resources)
 
-    if next(scheduler.requests(rows_left()), None) is None:
-        return
-    if pools.must_start(plan.config.cluster) and sys.stderr.isatty():
-        listener.note("Starting the workers. With cluster=inline, play starts at once.")
-    pool = pools.get(plan.config.cluster, job.resources)
-    timed_to, audits = 0.0, AuditSchedule(job, messages)
-    with pool.working_on(job, messages):
-        while next(scheduler.requests(rows_left()), None) is not None:
-            out, invalidations = len(scheduler.disqualified), scheduler.invalidations
-            requests = scheduler.requests(rows_left())
-            with closing(
-                play(job, pool, requests, scheduler.length_ahead, {}, scheduler.wanted, audits)
-            ) as results:
-                while not pool.workers:
-                    pool.collect()
-                timed_to = timed_to or time.perf_counter()
-                show_progress()
-                for played in results:
-                    if must_separate(job, audits.findings):
-                        _stop_for(audits, results)
-                    waited = time.perf_counter() - timed_to
-                    timed_to += waited
-                    writer.manifest.play_seconds += waited
-                    with uninterrupted():
-                        if played is not None:
-                            writer.add(played)
-                        if ledger.is_due(within=waited):
-                            writer.save()
-                    show_progress()
-                    if scheduler.invalidations > invalidations:
-                        break
-            for ruling in scheduler.disqualified[out:]:
-                messages(ruling)
+    def _has_rows_to_play(self) -> bool:
+        return next(self._scheduler.requests(self._writer.rows_left_in_gap), None) is not None
+
+    def _show_progress(self) -> None:
+        done = self._writer.length
+        self._listener.progress(done, done + self._scheduler.length_ahead, self._job.info.counts)
 
 
 def _stop_for(audits: AuditSchedule, results: Iterator[Played | None]) -> NoReturn:
@@ -182,13 +177,3 @@ def _stop_for(audits: AuditSchedule, results: Iterator[Played | None]) -> NoRetu
     except KeyboardInterrupt:
         raise _StartOver(audits.findings, is_interrupted=True) from None
     raise _StartOver(audits.findings, is_interrupted=False)
-
-
-def _finish(writer: RunWriter, status: str) -> Summary:
-    with uninterrupted():
-        writer.save()
-        summary = derive_summary(writer.folder, replace(writer.manifest, status=status))
-        save_tables(writer.folder, summary, writer.manifest)
-        writer.manifest.status = status
-        writer.manifest.write(writer.folder)
-    return summary

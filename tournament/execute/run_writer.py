@@ -1,35 +1,60 @@
 """Keeps a run's folder up to date, from wherever it was left."""
 
+import time
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from tournament.errors import RunError
 from tournament.execute.recording import recorded_frames
 from tournament.execute.scheduler import Scheduler
+from tournament.processes.signals import uninterrupted
 from tournament.records.rows import LedgerTotals, Results
 from tournament.records.run_info import Rulings
+from tournament.stats.tables.standings import Summary
 from tournament.store.hand_writer import RecordedHands
 from tournament.store.ledger import LedgerWriter, read_sealed_segment, segments, write_segment
 from tournament.store.manifest import Manifest
+from tournament.store.results import derive_summary, remove_tables, save_tables
 from tournament.worker.job import Job
 from tournament.worker.tasks import Played
 
 
 class RunWriter:
+    """Adds results to a run's ledger, hands and manifest, and keeps the three in step."""
+
     def __init__(self, job: Job, folder: Path, manifest: Manifest) -> None:
-        self._job, self.folder, self.manifest = job, folder, manifest
+        self._job, self.folder, self._manifest = job, folder, manifest
         self.scheduler = Scheduler(job, manifest.earlier_rulings)
-        self.ledger = LedgerWriter(folder)
+        self._ledger = LedgerWriter(folder)
         self.hands = RecordedHands(folder, job.pairing.matchups)
-        self._is_in_gap = False
+        self._gap_end: int | None = None  # The first saved row past a damaged segment.
+        self._timed_to = 0.0
         self._has_played = False
 
-    def catch_up(self, warn: Callable[[str], object]) -> int | None:
-        """Take in the saved segments that come next.
+    @property
+    def length(self) -> int:
+        """How many hands or events the ledger has."""
+        return self._ledger.length
 
-        If others lie past a damaged one, says how many rows must be played to reach them.
-        """
-        totals = self.ledger.totals
+    @property
+    def is_in_gap(self) -> bool:
+        return self._gap_end is not None
+
+    @property
+    def rows_left_in_gap(self) -> int | None:
+        return None if self._gap_end is None else self._gap_end - self._ledger.rows
+
+    def open(self, warn: Callable[[str], object]) -> None:
+        """Mark the run as running, and take in what it has saved."""
+        self._manifest.status = "running"
+        self._manifest.write(self.folder)
+        remove_tables(self.folder)
+        self.catch_up(warn)
+
+    def catch_up(self, warn: Callable[[str], object]) -> None:
+        """Take in the saved segments that come next, to the end of the ledger or to a gap in it."""
+        totals = self._ledger.totals
         saved = segments(self.folder)
         while path := saved.pop(totals.rows, None):
             try:
@@ -41,9 +66,7 @@ class RunWriter:
             kept, rest = batch.split(self.scheduler.follow(batch))
             if len(rest):
                 self._check_void(rest)
-                # Backwards, so that a kill at any point leaves the start of the ledger.
-                while saved and next(reversed(saved)) > totals.rows:
-                    saved.popitem()[1].unlink()
+                _remove_past(totals.rows, saved)
                 if len(kept):
                     write_segment(self.folder, totals.rows, kept)
                 else:
@@ -52,25 +75,22 @@ class RunWriter:
         self._take_over()
         if next(self.scheduler.requests(1), None) is None:
             # The run ends here, so nothing that lies past a gap can be reached.
-            while saved and next(reversed(saved)) > totals.rows:
-                saved.popitem()[1].unlink()
-        if gap := next((first - totals.rows for first in saved if first > totals.rows), None):
-            self._is_in_gap = True
-            return gap
-        self._is_in_gap = False
-        self.align_hands()
-        return None
+            _remove_past(totals.rows, saved)
+        self._gap_end = next((first for first in saved if first > totals.rows), None)
+        self._timed_to = 0.0
+        if not self.is_in_gap:
+            self._align_hands()
 
     def _take_over(self) -> None:
         """Save how far any earlier rulings reach, before the ledger gets a row past them."""
         self.scheduler.take_over()
-        if self.manifest.earlier_rulings != self.scheduler.earlier:
-            self.manifest.earlier_rulings = self.scheduler.earlier
-            self.manifest.write(self.folder)
+        if self._manifest.earlier_rulings != self.scheduler.earlier:
+            self._manifest.earlier_rulings = self.scheduler.earlier
+            self._manifest.write(self.folder)
 
-    def align_hands(self) -> None:
+    def _align_hands(self) -> None:
         """Make the recorded hands end where the ledger does."""
-        block, matchup = self.ledger.totals.last
+        block, matchup = self._ledger.totals.last
         self.hands.end_at(block * self._job.pairing.matchups + matchup + 1)
 
     def _check_void(self, rest: Results) -> None:
@@ -80,22 +100,53 @@ class RunWriter:
         if not (is_short or self._job.info.format.rulings_follow_length or self._has_played):
             raise RunError(f"block {row['block']} of the ledger does not follow from config.yaml.")
 
+    def start_clock(self) -> None:
+        """Time counts as play from when the first worker is ready."""
+        self._timed_to = self._timed_to or time.perf_counter()
+
+    def take(self, played: Played | None) -> None:
+        """Add the results of one wait for the workers, if it had any, and save when it is time."""
+        waited = time.perf_counter() - self._timed_to
+        self._timed_to += waited
+        self._manifest.play_seconds += waited
+        with uninterrupted():
+            if played is not None:
+                self.add(played)
+            if self._ledger.is_due(within=waited):
+                self.save()
+
     def add(self, played: Played) -> None:
         first = self.scheduler.next_row
         batch, is_taken = self.scheduler.accept(played.batch)
-        if self._is_in_gap and self._job.user_bots and len(batch):
+        if self.is_in_gap and self._job.user_bots and len(batch):
             self.hands.distrust(range(first, self.scheduler.next_row))
         for hands in recorded_frames(self._job, played, is_taken):
             self.hands.add(hands)
         if len(batch):
-            self.ledger.add(batch)
+            self._ledger.add(batch)
         self._has_played = True
 
     def save(self) -> None:
         self.hands.save()  # First, so that the ledger never counts a hand that is not there.
-        self.ledger.flush()
-        record_progress(self.manifest, self.ledger.totals, self.scheduler)
-        self.manifest.write(self.folder)
+        self._ledger.flush()
+        record_progress(self._manifest, self._ledger.totals, self.scheduler)
+        self._manifest.write(self.folder)
+
+    def finish(self, status: str) -> Summary:
+        """Save what is left and the result tables, and only then the run's last status."""
+        with uninterrupted():
+            self.save()
+            summary = derive_summary(self.folder, replace(self._manifest, status=status))
+            save_tables(self.folder, summary, self._manifest)
+            self._manifest.status = status
+            self._manifest.write(self.folder)
+        return summary
+
+
+def _remove_past(row: int, saved: dict[int, Path]) -> None:
+    """Remove segments backwards, so that a kill at any point leaves the start of the ledger."""
+    while saved and next(reversed(saved)) > row:
+        saved.popitem()[1].unlink()
 
 
 def record_progress(manifest: Manifest, totals: LedgerTotals, scheduler: Scheduler) -> None:

@@ -40,7 +40,7 @@ class Console:
 
     def warn(self, message: str) -> None:
         if self._is_program:
-            warnings.warn(message, stacklevel=4)
+            warnings.warn(message, stacklevel=5)
         else:
             self.note(f"warning: {harmless(message)}")
 
