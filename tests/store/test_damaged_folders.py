@@ -12,8 +12,8 @@ from support import ROOT, edit, write, write_bot
 import tournament
 from tournament import RunError, load
 from tournament.execute import dispatcher
+from tournament.stats.tables.registry import TABLES
 from tournament.store import hand_writer, ledger
-from tournament.store.results import TABLES
 from tournament.worker import worker
 
 RING = ROOT / "tests/stored_runs/format_3_ring"
@@ -71,8 +71,8 @@ def assert_mended(cli, folder, sound):
     run = load(folder)
     assert run.digest == sound.digest
     assert run.hands.collect().equals(sound.hands.collect())
-    for table in TABLES:
-        ours, theirs = (getattr(r, table).drop("traceback", strict=False) for r in (run, sound))
+    for name in (table.name for table in TABLES):
+        ours, theirs = (getattr(r, name).drop("traceback", strict=False) for r in (run, sound))
         assert ours.equals(theirs)
 
 

@@ -106,6 +106,6 @@ def test_what_is_made_from_a_run(cli, tmp_path, command):
 def test_a_table_that_is_written_in_pieces(tmp_path):
     frame = pl.DataFrame({"n": pl.int_range(100_000, eager=True).shuffle(1)})
     with no_file_over(1000), pytest.raises(OSError, match=r"too large.*places\.parquet"):
-        write_pieces(tmp_path / "places.parquet", lambda: iter([frame]), frame.schema)
-    write_pieces(tmp_path / "places.parquet", lambda: iter([frame]), frame.schema)
-    assert pl.read_parquet(tmp_path / "places.parquet").equals(frame)
+        write_pieces(tmp_path / "places.parquet", iter([frame, frame]))
+    write_pieces(tmp_path / "places.parquet", iter([frame, frame]))
+    assert pl.read_parquet(tmp_path / "places.parquet").equals(frame.vstack(frame))

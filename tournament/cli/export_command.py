@@ -15,9 +15,10 @@ from tournament.phh.record import MAX_ACTIONS
 from tournament.phh.writer import fits_phh, hand_text, is_too_long, variant_code
 from tournament.records.words import counted
 from tournament.report.spreadsheet import csv_of
+from tournament.stats.tables.registry import TABLES
 from tournament.store.files import read_frame, whole_file, write_whole
 from tournament.store.hands import hand_files
-from tournament.store.results import FORMAT_TABLES, TABLES, Run, load
+from tournament.store.results import Run, load
 
 
 def main(options: Namespace) -> int:
@@ -28,7 +29,7 @@ def main(options: Namespace) -> int:
     if out.suffix.lower() not in (".phhs", ".csv"):
         raise InputError(f"cannot export to {out}. Give a name that ends in .phhs or .csv.")
     if out.suffix.lower() == ".csv":
-        name = one_of(TABLES + FORMAT_TABLES)("table", options.table or "standings")
+        name = one_of(table.name for table in TABLES)("table", options.table or "standings")
         return _export_table(getattr(run, name), name, out)
     if options.table:
         raise InputError("--table goes with a name that ends in .csv.")

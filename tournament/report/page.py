@@ -2,8 +2,10 @@
 
 import math
 import shlex
+from collections.abc import Iterator
 from functools import cache
 from importlib.util import find_spec
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -18,12 +20,15 @@ from tournament.report import cells
 from tournament.report.findings import fault_lines, findings
 from tournament.report.heading import structure_words
 from tournament.report.replayer import replays
-from tournament.stats.tables.places import PLACES_SCHEMA
+from tournament.stats.tables.places import place_tables
+from tournament.stats.tables.registry import TABLES
 from tournament.stats.tables.standings import Summary
+from tournament.stats.tables.table import ResultTable
 from tournament.store.outcome import Outcome
 from tournament.store.report_file import save_report
 
 MAX_INCIDENTS = 50
+MAX_ROWS = 200  # Of a table that has no section made for it.
 CHARTED_EVENTS = 60
 CHARTED_PLACES = 10
 _SHARES = {
@@ -55,7 +60,7 @@ def _template() -> Template:
 
 
 def _lists(table: pl.DataFrame) -> dict[str, list[Any]]:
-    """By column. JSON has no infinity, so an interval that is not known is null."""
+    """A list for each column. JSON has no infinity, so an interval that is not known is null."""
     number = pl.col(pl.Float64)
     return table.with_columns(pl.when(number.is_finite()).then(number.round(2))).to_dict(
         as_series=False
@@ -119,8 +124,8 @@ def _finishes(summary: Summary) -> dict[str, Any]:
 
 def _first_places(summary: Summary) -> dict[str, list[Any]]:
     """The top of the first events. Those who tie stand in consecutive rows."""
-    pieces = [pl.DataFrame(schema=PLACES_SCHEMA)]
-    for places in summary.places():
+    pieces = []
+    for places in place_tables(summary.ledger(), summary.info):
         pieces.append(places.filter(pl.int_range(pl.len()).over("event") < CHARTED_PLACES))
         if sum(piece["event"].n_unique() for piece in pieces) >= CHARTED_EVENTS:
             break
@@ -135,13 +140,30 @@ def _position_cells(summary: Summary, seats: int) -> list[list[str]]:
     return rows + [[bot, *map(cells.signed, each)] for bot, each in rates.iter_rows()]
 
 
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:,.2f}"
+    if type(value) is int:
+        return f"{value:,}"
+    return "" if value is None else str(value)
+
+
+def _other_tables(summary: Summary) -> Iterator[tuple[ResultTable, list[list[str]], bool]]:
+    """Each table that has no section made for it, its first cells, and whether it has more."""
+    for table in TABLES:
+        if table.caption is not None and table.is_saved(summary.info):
+            rows = (row for piece in table.pieces(summary) for row in piece.iter_rows(named=True))
+            if firsts := list(islice(rows, MAX_ROWS + 1)):
+                shown = [list(map(_cell, row.values())) for row in firsts[:MAX_ROWS]]
+                yield table, [list(firsts[0]), *shown], len(firsts) > MAX_ROWS
+
+
 def write_report(outcome: Outcome) -> None:
     folder, info, summary = outcome.place, outcome.manifest, outcome.summary
     config = read_yaml(folder / "config.yaml")
     structure = saved_structure(config)
     seats = len(structure.stacks)
-    incidents = summary.incidents
-    firsts = incidents.filter(pl.int_range(pl.len()).over("bot", "kind") < 3)
+    firsts = summary.faults.table.filter(pl.int_range(pl.len()).over("bot", "kind") < 3)
     page = _template().render(
         table=structure_words(structure),
         matchup_title=cells.matchup_title(info, seats),
@@ -159,6 +181,7 @@ def write_report(outcome: Outcome) -> None:
         comparisons=cells.comparison_cells(summary, info),
         play=_play_cells(summary, info),
         positions=_position_cells(summary, seats),
+        other_tables=list(_other_tables(summary)),
         faults=fault_lines(summary, info),
         incidents=firsts.head(MAX_INCIDENTS).rows(named=True),
         command=f"tournament run {shlex.quote(str(outcome.folder / 'config.yaml'))}",

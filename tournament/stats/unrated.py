@@ -10,7 +10,6 @@ import polars as pl
 from tournament.bots.roster import IN_FIELD
 from tournament.records.run_info import RunInfo
 
-RATED_TABLES = ("standings", "matchups", "play", "positions", "games")
 _RATES = ("rate", "ci_low", "ci_high", "showdown_rate", "no_showdown_rate")
 
 
@@ -18,7 +17,7 @@ def without_rates(
     name: str, table: pl.DataFrame, info: RunInfo, out: Collection[str]
 ) -> pl.DataFrame:
     """The table called `name`, with no rate for the bots that are `out`, and no verdict on them."""
-    if not out or name not in RATED_TABLES:
+    if not out or "bot" not in table:
         return table
     is_left = ~pl.col("bot").is_in(list(out))
     if name == "matchups":

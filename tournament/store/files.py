@@ -4,8 +4,9 @@ import errno
 import io
 import os
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -26,7 +27,7 @@ def failure_words(error: OSError, place: object) -> str:
 
 @contextmanager
 def all_or_nothing(folder: Path) -> Iterator[None]:
-    """For filling a folder that is new or empty. A failure empties it, so that a retry can use it.
+    """Guard the filling of a new or empty folder. A failure empties it, so a retry can use it.
 
     Raises InputError if another process has filled it meanwhile, and RunError if a write fails.
     """
@@ -95,14 +96,17 @@ class _Sink(io.RawIOBase):
             raise
 
 
-def write_pieces(
-    path: Path, pieces: Callable[[], Iterator[pl.DataFrame]], schema: pl.Schema
-) -> None:
-    """One table, without ever holding all of it."""
+def write_pieces(path: Path, pieces: Iterator[pl.DataFrame]) -> None:
+    """Write one table, without ever holding all of it. There must be at least one piece."""
+    first, *more = islice(pieces, 2)
+    if not more:
+        write_frame(path, first)
+        return
     with whole_file(path) as file:
         sink: Any = _Sink(file)
+        source = register_io_source(lambda *_: chain([first], more, pieces), schema=first.schema)
         try:
-            register_io_source(lambda *_: pieces(), schema=schema).sink_parquet(sink)
+            source.sink_parquet(sink)
         finally:
             if sink.failure:
                 raise sink.failure

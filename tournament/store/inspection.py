@@ -7,23 +7,19 @@ import polars as pl
 from polars.testing import assert_frame_equal
 
 from tournament.errors import RunError
+from tournament.stats.tables.registry import TABLES
 from tournament.stats.tables.standings import Summary
+from tournament.stats.tables.table import ResultTable
 from tournament.store import migrate
 from tournament.store.files import read_frame
 from tournament.store.manifest import Manifest, is_intact
-from tournament.store.results import (
-    FORMAT_TABLES,
-    TABLES,
-    derive_summary,
-    table_checksum,
-    table_names,
-)
+from tournament.store.results import derive_summary, table_checksum, table_path
 
 _TOLERANCE = 1e-9  # Another machine's mathematical library may round otherwise.
 
 
 def check_manifest(run: Path, manifest: Manifest, expected: Manifest | None) -> None:
-    """With nothing `expected`, only against its checksum."""
+    """Raises RunError unless the manifest fits its checksum, and `expected` if that is given."""
     path = run / "manifest.json"
     saved = json.loads(path.read_bytes())
     found, due = manifest.content(), (expected or manifest).content()
@@ -36,43 +32,32 @@ def check_manifest(run: Path, manifest: Manifest, expected: Manifest | None) -> 
         raise RunError(f"{path} has been changed: it does not match its checksum.")
 
 
-def _is_same(stored: pl.DataFrame, derived: pl.DataFrame) -> bool:
-    try:
-        assert_frame_equal(stored, derived, rel_tol=_TOLERANCE, abs_tol=_TOLERANCE)
-    except AssertionError:
-        return False
-    return True
-
-
-def _has_same_places(stored: pl.DataFrame, summary: Summary) -> bool:
+def _follows(stored: pl.DataFrame, table: ResultTable, summary: Summary, version: int) -> bool:
+    """Whether the saved table is the one that the ledger gives."""
+    stored = migrate.upgraded_table(version, table.name, stored, summary.info, summary.faults)
     done = 0
-    for places in summary.places():
-        if not stored.slice(done, len(places)).equals(places):
+    for piece in table.pieces(summary):
+        pair = migrate.comparable_tables(version, stored.slice(done, len(piece)), piece)
+        try:
+            assert_frame_equal(*pair, rel_tol=_TOLERANCE, abs_tol=_TOLERANCE)
+        except AssertionError:
             return False
-        done += len(places)
+        done += len(piece)
     return done == len(stored)
 
 
 def check_tables(run: Path, manifest: Manifest) -> None:
-    summary, version = derive_summary(run, manifest), manifest.format_version
-    due = table_names(manifest)
-    for name in (*TABLES, *FORMAT_TABLES):
-        path = run / f"{name}.parquet"
+    """Raises RunError if one is wrong or missing. A run may be older than a table, and lack it."""
+    summary, checksums = derive_summary(run, manifest), manifest.table_checksums
+    due = migrate.saved_tables(manifest.format_version, checksums)
+    for table in TABLES:
+        path = table_path(run, table)
         if not path.exists():
-            if name in due:
+            if table.name in due and table.is_saved(manifest):
                 raise RunError(f"{path} is missing.")
             continue
-        stored = read_frame(path)
-        if name == "places":
-            is_same = _has_same_places(stored, summary)
-        else:
-            stored = migrate.upgraded_table(version, name, stored, manifest, summary.faults)
-            is_same = _is_same(*migrate.comparable_tables(version, stored, getattr(summary, name)))
-        if not is_same:
+        if not _follows(read_frame(path), table, summary, manifest.format_version):
             raise RunError(f"{path} does not follow from the ledger.")
         # A flipped bit in the file's own statistics changes no cell, but misleads a query.
-        if (
-            name in manifest.table_checksums
-            and table_checksum(path) != manifest.table_checksums[name]
-        ):
+        if table.name in checksums and table_checksum(path) != checksums[table.name]:
             raise RunError(f"{path} has been changed: it does not match its checksum.")

@@ -21,6 +21,10 @@ from tournament.store.files import reading
 FORMAT_VERSION = 4
 
 Frame = TypeVar("Frame", pl.DataFrame, pl.LazyFrame)
+_FORMAT_3_TABLES = (
+    *("standings", "matchups", "comparisons", "play", "positions", "incidents"),
+    *("games", "finishes", "places"),
+)
 # What follows from the intervals, which format 3 worked out by an earlier rule.
 _BY_INTERVALS = ("ci_low", "ci_high", "verdict", "best_rank", "worst_rank", "runoff_rank")
 
@@ -65,6 +69,11 @@ def unchecked(version: int) -> str | None:
 def comparable_keys(version: int, keys: Iterable[str]) -> list[str]:
     """The manifest's keys that `verify` can check. Format 3 counted seats only in events."""
     return [key for key in keys if version > 3 or key != "seats"]
+
+
+def saved_tables(version: int, checksums: Iterable[str]) -> list[str]:
+    """The tables that a folder's release knew. Format 3 listed none in its manifest."""
+    return list(checksums if version > 3 else _FORMAT_3_TABLES)
 
 
 def upgraded_table(

@@ -11,6 +11,8 @@ from tournament.store.sweep import is_sweep
 
 @dataclass(frozen=True)
 class Outcome:
+    """A run's folder, manifest and results, which is all that a report needs."""
+
     folder: Path  # As the user gave it.
     place: Path  # Absolute, since a bot may change the working folder.
     manifest: Manifest

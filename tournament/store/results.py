@@ -12,18 +12,16 @@ import polars as pl
 from tournament.config.yaml_file import read_yaml
 from tournament.errors import RunError
 from tournament.records.rows import Results, hands_dealt
-from tournament.records.run_info import RunInfo
-from tournament.stats.tables.places import PLACES_SCHEMA
+from tournament.stats.tables.registry import TABLES
 from tournament.stats.tables.standings import Summary, summarize
+from tournament.stats.tables.table import ResultTable
 from tournament.store.faults import read_faults
-from tournament.store.files import read_frame, write_frame, write_pieces
+from tournament.store.files import read_frame, write_pieces
 from tournament.store.hands import scan_hands
 from tournament.store.ledger import read_segments, segments
 from tournament.store.manifest import Manifest, read_manifest
 from tournament.store.migrate import upgraded_hands
 
-TABLES = ("standings", "matchups", "comparisons", "play", "positions", "incidents")
-FORMAT_TABLES = ("games", "finishes", "places")  # Of a mix, and of events.
 REPORT = "report.html"
 
 
@@ -50,17 +48,12 @@ def derive_summary(run: Path, manifest: Manifest) -> Summary:
 
 def remove_tables(run: Path) -> None:
     (run / REPORT).unlink(missing_ok=True)
-    for name in (*TABLES, *FORMAT_TABLES):
-        (run / f"{name}.parquet").unlink(missing_ok=True)
+    for table in TABLES:
+        table_path(run, table).unlink(missing_ok=True)
 
 
-def table_names(info: RunInfo) -> list[str]:
-    names = list(TABLES)
-    if info.games:
-        names.append("games")
-    if info.format.has_events:
-        names += ["finishes", "places"]
-    return names
+def table_path(run: Path, table: ResultTable) -> Path:
+    return run / f"{table.name}.parquet"
 
 
 def table_checksum(path: Path) -> str:
@@ -69,18 +62,21 @@ def table_checksum(path: Path) -> str:
 
 
 def save_tables(run: Path, summary: Summary, manifest: Manifest) -> None:
-    """And note their checksums in the manifest, which the caller then writes."""
-    for name in table_names(manifest):
-        path = run / f"{name}.parquet"
-        if name == "places":
-            write_pieces(path, summary.places, PLACES_SCHEMA)
-        else:
-            write_frame(path, getattr(summary, name))
-        manifest.table_checksums[name] = table_checksum(path)
+    """Write the tables, and note their checksums in the manifest, which the caller then writes."""
+    manifest.table_checksums = {}
+    for table in TABLES:
+        if table.is_saved(manifest):
+            path = table_path(run, table)
+            write_pieces(path, table.pieces(summary))
+            manifest.table_checksums[table.name] = table_checksum(path)
 
 
 class Run:
-    """The results of a run. Get one from `tournament.run` or `tournament.load`."""
+    """The results of a run. Get one from `tournament.run` or `tournament.load`.
+
+    Each table of results is an attribute, a Polars DataFrame: `standings`, `matchups`,
+    `comparisons`, `play`, `positions`, `incidents`, `games`, `finishes` and `places`.
+    """
 
     def __init__(self, path: Path) -> None:
         self._manifest = read_manifest(path)
@@ -101,51 +97,6 @@ class Run:
         """The resolved config."""
         return read_yaml(self.path / "config.yaml")
 
-    @cached_property
-    def standings(self) -> pl.DataFrame:
-        """A row for each bot, best first."""
-        return self._table("standings")
-
-    @cached_property
-    def matchups(self) -> pl.DataFrame:
-        """A row for each bot and each opponent that it met."""
-        return self._table("matchups")
-
-    @cached_property
-    def comparisons(self) -> pl.DataFrame:
-        """A row for each candidate: its difference from the baseline, and a verdict."""
-        return self._table("comparisons")
-
-    @cached_property
-    def play(self) -> pl.DataFrame:
-        """How each bot played: VPIP, aggression, showdowns and more."""
-        return self._table("play")
-
-    @cached_property
-    def positions(self) -> pl.DataFrame:
-        """What each bot won in each position. The button is 0."""
-        return self._table("positions")
-
-    @cached_property
-    def games(self) -> pl.DataFrame:
-        """In a mix of games, each bot's results in each."""
-        return self._table("games")
-
-    @cached_property
-    def places(self) -> pl.DataFrame:
-        """A row for each entrant of each event."""
-        return self._table("places")
-
-    @cached_property
-    def finishes(self) -> pl.DataFrame:
-        """The share of each bot's entries that ended in each band of places."""
-        return self._table("finishes")
-
-    @cached_property
-    def incidents(self) -> pl.DataFrame:
-        """The bots' faults: the first hundred of each kind for each bot."""
-        return self._table("incidents")
-
     @property
     def hands(self) -> pl.LazyFrame:
         """The recorded hands, a row for each. Raises RunError if any are missing or damaged."""
@@ -155,14 +106,21 @@ class Run:
     def _summary(self) -> Summary:
         return derive_summary(self.path, self._manifest)
 
-    def _table(self, name: str) -> pl.DataFrame:
-        path = self.path / f"{name}.parquet"
+    def __getattr__(self, name: str) -> pl.DataFrame:
+        """A table: as it was saved, or else from the ledger."""
+        table = next((table for table in TABLES if table.name == name), None)
+        if table is None:
+            raise AttributeError(f"'Run' object has no attribute {name!r}", name=name, obj=self)
+        path = table_path(self.path, table)
         if self._manifest.status != "running" and path.exists():
-            return read_frame(path)
-        if name == "places":
-            return pl.concat([pl.DataFrame(schema=PLACES_SCHEMA), *self._summary.places()])
-        frame: pl.DataFrame = getattr(self._summary, name)
+            frame = read_frame(path)
+        else:
+            frame = pl.concat(table.pieces(self._summary))
+        setattr(self, name, frame)
         return frame
+
+    def __dir__(self) -> list[str]:
+        return list({*super().__dir__(), *(table.name for table in TABLES)})
 
     def __repr__(self) -> str:
         state = f"{self._manifest.status}, {self._manifest.hands_played:,} hands"

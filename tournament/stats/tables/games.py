@@ -10,6 +10,8 @@ from tournament.stats.rates import Rates, Scores, interval_columns
 
 
 class Games:
+    """Adds up each bot's hands and winnings in each game of a mix."""
+
     def __init__(self, info: RunInfo) -> None:
         self._info = info
         self._rates = Rates(info, info.candidates, len(info.games))

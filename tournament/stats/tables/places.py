@@ -13,7 +13,7 @@ from tournament.stats.block_sums import counting
 from tournament.stats.rates import Floats
 
 BANDS = 10  # Of places, in the spread of finishes.
-PLACES_SCHEMA = pl.Schema(
+_SCHEMA = pl.Schema(
     {
         "event": pl.Int64(),
         "place": pl.Int64(),
@@ -35,6 +35,7 @@ def _prizes(finishes: Rows, info: RunInfo) -> Floats:
 
 def place_tables(ledger: Iterable[Results], info: RunInfo) -> Iterator[pl.DataFrame]:
     """A row for each entrant of each event, a segment at a time."""
+    yield pl.DataFrame(schema=_SCHEMA)
     for batch in ledger if info.format.has_events else ():
         finishes, sizes = (
             np.frombuffer(b"".join(batch.finishes), FINISH_LAYOUT),
@@ -52,12 +53,12 @@ def place_tables(ledger: Iterable[Results], info: RunInfo) -> Iterator[pl.DataFr
             "table": table,
             "chair": chair,
         }
-        frame = pl.DataFrame(columns).select(PLACES_SCHEMA.names()).cast(PLACES_SCHEMA)
+        frame = pl.DataFrame(columns).select(_SCHEMA.names()).cast(_SCHEMA)
         yield frame.sort("event", "place", "player")
 
 
 class Finishes:
-    """A tie counts evenly toward each of its places."""
+    """Adds up where each bot's entries finished. A tie counts evenly toward each of its places."""
 
     def __init__(self, ledger: Iterable[Results], info: RunInfo, out: Collection[str]) -> None:
         self._info = info
@@ -83,7 +84,7 @@ class Finishes:
             band += np.bincount(bots, np.maximum(inside, 0) / tied, size)
 
     def columns(self) -> pl.DataFrame:
-        """For the standings, by bot."""
+        """The columns that events add to the standings, with a row for each bot."""
         entries, cashes, wins, twice, squares = self._sums
         some = np.where(entries, entries, np.nan)
         columns = {

@@ -12,6 +12,8 @@ _POSITIONS = {"bot": pl.String, "position": pl.Int64, "chips": pl.Int64, "rate":
 
 
 class PlayStats:
+    """Adds up each bot's counts of bets and showdowns, and its chips by position."""
+
     def __init__(self, info: RunInfo) -> None:
         self._info, self._seats = info, 0
         self._cashier = CASHIER if info.format.has_cashier else []
@@ -39,7 +41,7 @@ class PlayStats:
         )
 
     def cashier(self) -> pl.DataFrame:
-        """By bot. It has no columns but in a ring game."""
+        """The columns that a ring game adds to the standings, with a row for each bot."""
         return pl.DataFrame({name: self._sums[name] for name in self._cashier})
 
     def play(self, order: list[int]) -> pl.DataFrame:

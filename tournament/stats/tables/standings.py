@@ -9,15 +9,15 @@ import numpy as np
 import polars as pl
 
 from tournament.bots.roster import IN_FIELD
-from tournament.records.rows import Results, Rows
+from tournament.records.rows import Results
 from tournament.records.run_info import RunInfo
-from tournament.stats.block_sums import block_sums_of
+from tournament.stats.block_sums import BlockSums, block_sums_of
 from tournament.stats.faults import Faults
 from tournament.stats.rankings import Ranking, cycles, instant_runoff
 from tournament.stats.rates import Evidence, Flags, Floats, interval_columns, verdicts
-from tournament.stats.tables.places import Finishes, place_tables
+from tournament.stats.tables.places import Finishes
 from tournament.stats.totals import Totals
-from tournament.stats.unrated import RATED_TABLES, without_rates
+from tournament.stats.unrated import without_rates
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,8 @@ class Gap:
 
 @dataclass(frozen=True)
 class Summary:
+    """What follows from a run's ledger: the main tables, and what any other is made from."""
+
     standings: pl.DataFrame
     matchups: pl.DataFrame
     comparisons: pl.DataFrame
@@ -39,7 +41,6 @@ class Summary:
     positions: pl.DataFrame
     games: pl.DataFrame
     finishes: pl.DataFrame
-    places: Callable[[], Iterator[pl.DataFrame]]  # In pieces, since it grows with the run.
     timeline: pl.DataFrame
     too_close: list[Gap]  # Pairs whose difference may be luck, nearest in rank first.
     cycles: list[list[str]]
@@ -50,13 +51,18 @@ class Summary:
     alike: list[str]  # and those with too few deals that went otherwise than its.
     faults: Faults
     ranking: Ranking
+    # Each call of these reads the ledger again.
+    ledger: Callable[[], Iterable[Results]]
+    block_sums: Callable[[], Iterator[BlockSums]]  # Of the rows that the standings count.
 
     @property
-    def incidents(self) -> pl.DataFrame:
-        return self.faults.table
+    def info(self) -> RunInfo:
+        return self.ranking.info
 
 
 class _Summing:
+    """Ranks the bots from a ledger's totals, and makes the tables that share that order."""
+
     def __init__(self, totals: Totals, info: RunInfo, faults: Faults) -> None:
         self._totals, self._info, self._faults = totals, info, faults
         self._names = info.bots[: info.candidates]
@@ -116,7 +122,7 @@ class _Summing:
         )[self.order]
 
     def _runoff(self) -> dict[int, int]:
-        """Empty for a gauntlet, for events, and for line-ups drawn afresh in each block."""
+        """Each bot's run-off rank. None has one in a gauntlet, in events, or if line-ups change."""
         tables, bots = self._totals.tables, len(self._names)
         has_tables = not self._info.format.has_field and not self._info.format.has_events
         if not has_tables or not tables.are_fixed or self._is_rated.sum() < 2:
@@ -129,7 +135,7 @@ class _Summing:
         return {bot: rank for rank, bot in enumerate(instant_runoff(lineups, rates, bots), 1)}
 
     def matchups(self) -> tuple[pl.DataFrame, list[list[str]]]:
-        """With the cycles among them."""
+        """The table of matchups, and the cycles of bots that beat one another."""
         info, side, pairs = self._info, self._totals.pairs, self._pairs
         bots, size = len(self._names), len(info.bots)
         chips, tests = side.chips.reshape(bots, size), int((side.hands > 0).sum())
@@ -162,7 +168,7 @@ class _Summing:
         ).filter(self._is_rated)
 
     def comparisons(self) -> tuple[pl.DataFrame, list[str], list[str]]:
-        """With the bots that have too few blocks for one, and those with too few that differ."""
+        """The table, the bots with too few blocks for it, and those with too few that differ."""
         info, names, baseline = self._info, np.array(self._names), self._info.baseline_index or 0
         is_winner = self._is_winner
         parts = (
@@ -206,10 +212,11 @@ def summarize(
     """`ledger` may be read several times."""
     info = ranking.info
 
-    def rows() -> Iterator[Rows]:
-        return (batch.rows for batch in ledger())
+    def block_sums() -> Iterator[BlockSums]:
+        rows = (batch.rows for batch in ledger())
+        return block_sums_of(rows, info, faults.disqualified, is_complete)
 
-    totals = Totals(lambda: block_sums_of(rows(), info, faults.disqualified, is_complete), ranking)
+    totals = Totals(block_sums, ranking)
     finishes = Finishes(ledger(), info, faults.disqualified)
     summing = _Summing(totals, info, faults)
     matchups, found = summing.matchups()
@@ -225,7 +232,6 @@ def summarize(
         positions=totals.play_stats.positions(everyone),
         games=totals.games.table(summing.order),
         finishes=finishes.spread(summing.order),
-        places=lambda: place_tables(ledger(), info),
         timeline=totals.timeline.table(),
         too_close=summing.too_close(),
         cycles=found,
@@ -235,9 +241,11 @@ def summarize(
         alike=alike,
         faults=faults,
         ranking=ranking,
+        ledger=ledger,
+        block_sums=lambda: filter(None, map(ranking.rated_part, block_sums())),
     )
     tables: dict[str, Any] = {
         name: without_rates(name, getattr(summary, name), info, faults.disqualified)
-        for name in RATED_TABLES
+        for name in ("standings", "matchups", "play", "positions", "games")
     }
     return replace(summary, **tables)

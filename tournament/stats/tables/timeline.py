@@ -20,6 +20,8 @@ POINTS = 100  # At least, if there are so many blocks, and at most twice that.
 
 
 class Timeline:
+    """Keeps each bot's running totals at evenly spaced points of the run."""
+
     def __init__(self, info: RunInfo) -> None:
         self._info = info
         self._sums = np.zeros((6, info.candidates))  # The moments, and the largest swing.
