@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 from support import by_bot, write, write_bot
 
 from tournament import InputError, load
-from tournament.config.schema import EVENT_FORMATS
 from tournament.config.shipped import shipped
 from tournament.config.yaml_file import read_yaml, yaml_text
 
@@ -210,7 +209,8 @@ def test_a_saved_setting_reads_back_the_same(tmp_path_factory, value):
 @pytest.mark.parametrize("name", shipped("experiment"))
 def test_every_experiment_runs(play, name):
     run = play(
-        {"format.events": 2} if name in EVENT_FORMATS else {"match_length": 2}, experiment=name
+        {"format.events": 2} if name in ("sit_and_go", "multi_table") else {"match_length": 2},
+        experiment=name,
     )
     assert run.manifest["status"] == "complete"
 

@@ -109,7 +109,7 @@ def test_a_race_of_a_hundred_finds_one_near_the_best_and_does_not_flatter_it():
         winner, rate = summary_of(race, rows, scheduler).standings["bot", "rate"].row(0)
         regrets.append(max(truth.values()) - truth[winner])
         flattery.append(rate - truth[winner])
-        shares.append(rows["hands"].sum() / gauntlet.hands)
+        shares.append(rows["hands"].sum() / gauntlet.length)
     print(np.mean(np.array(regrets) <= 2), np.mean(shares), max(shares), np.mean(flattery))
     assert (len(truth), max(shares) <= 0.2) == (100, True)
     assert np.mean(np.array(regrets) <= 2) >= 0.95

@@ -14,7 +14,7 @@ from support import ROOT, write_bot
 from tournament import load
 from tournament.execute.scheduler import Scheduler
 from tournament.records.rows import NOT_COUNTED, REQUEST_COLUMNS, Results, dealt_in, joined
-from tournament.stats.between_runs import Course, on_shared_deals
+from tournament.stats.between_runs import BlockSeries, on_shared_deals
 from tournament.stats.block_sums import BlockSums
 from tournament.store.ledger import read_ledger
 
@@ -126,7 +126,7 @@ def share_of_comparisons(payoffs, hands):
         quiet = made.copy()
         quiet["chips"], quiet["at_risk"] = 0, 4
         courses = [
-            Course([BlockSums(each, job.info)], job.info, ["caller"]) for each in (quiet, made)
+            BlockSeries([BlockSums(each, job.info)], job.info, ["caller"]) for each in (quiet, made)
         ]
         lead = on_shared_deals(*courses)
         held += chance * (abs(lead.mean[0]) <= lead.half_width(False)[0] < math.inf)

@@ -19,7 +19,7 @@ def main(options: Namespace) -> int:
     with Pools() as pools, Console() as console:
         verify(check, pools, console)
     whole = check.totals.length if check.manifest.format.has_events else check.totals.hands
-    part = check.hands if check.manifest.format.has_events else check.dealt
+    part = check.length if check.manifest.format.has_events else check.dealt
     extent, noun = "all" if part == whole else f"{part:,} of", check.manifest.counts[:-1]
     print(f"Verified: {extent} {counted(whole, noun)} repeat exactly.")
     if check.manifest.status != "complete":

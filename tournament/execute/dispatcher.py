@@ -29,16 +29,17 @@ def task_seconds(workers: int) -> float:
 
 
 class _Pace:
-    """How many rows make a task, judged by each matchup's last."""
+    """Says how many rows make a task, from the time that each matchup's last row took."""
 
-    def __init__(self, job: Job, hands: int) -> None:
-        self._costs = np.zeros(job.pairing.matchups)  # Seconds a hand, or 0 until it is known.
-        self._hands_left = hands
-        self._hands = self._seconds = 0.0
+    def __init__(self, job: Job, length: int) -> None:
+        # Seconds for each hand or event, or 0 until it is known.
+        self._costs = np.zeros(job.pairing.matchups)
+        self._length = length
+        self._timed = self._seconds = 0.0
         # A batch is drawn from one task, which must be large enough however slow its bot is.
         kinds = {bot.is_batched for bot in job.user_bots.values()}
         self._by_hand = not job.info.format.carries_stacks and kinds == {True}
-        self._batch_size = job.batch_size * (True in kinds)
+        self._batch_size = job.batch_size if True in kinds else 0
         self._hands_each = job.stacks.hands_each
         self.records_all = len(job.recorded) > MAX_RECORDED_HANDS * job.hand_numbers_each
         self.most_recorded = MAX_RECORDED_HANDS / self._hands_each
@@ -46,39 +47,39 @@ class _Pace:
     def add(self, played: Played) -> None:
         rows = played.batch.rows
         self._costs[rows["matchup"]] = played.seconds / np.maximum(rows["hands"], 1)
-        self._hands += rows["hands"].sum()
+        self._timed += rows["hands"].sum()
         self._seconds += played.seconds.sum()
 
     def count(self, requests: BlockRequests, workers: int) -> int:
-        if not self._hands:
+        if not self._timed:
             return 1
-        seconds, mean = task_seconds(workers), self._seconds / self._hands
+        seconds, mean = task_seconds(workers), self._seconds / self._timed
         if workers > 1:  # Tasks shrink at the end, so that the workers finish together.
-            share = (self._hands_left - self._hands) * mean / (TASKS_A_WORKER * workers)
+            share = (self._length - self._timed) * mean / (TASKS_A_WORKER * workers)
             seconds = min(seconds, max(share, seconds / 16))
-        # Of new matchups, no more hands than have been timed: the first may be the quickest.
-        guess = max(mean, seconds / self._hands)
+        # A task has no more of new matchups than has been timed: the first may be the quickest.
+        guess = max(mean, seconds / self._timed)
         costs = self._costs[requests["matchup"]]
         costs = np.where(costs, costs, guess)
         count = (costs * requests["hands"]).cumsum().searchsorted(seconds, "right")
-        hands = requests["hands"].cumsum()
+        ends = requests["hands"].cumsum()
         if self._batch_size:
             wanted = self._batch_size * (8 if self._by_hand else BATCHED_HANDS / self._hands_each)
-            wanted = min(wanted, max(self._hands_left - self._hands, 0) / workers, 4 * self._hands)
-            count = max(count, min(hands.searchsorted(wanted, "right"), self._batch_size))
+            wanted = min(wanted, max(self._length - self._timed, 0) / workers, 4 * self._timed)
+            count = max(count, min(ends.searchsorted(wanted, "right"), self._batch_size))
         if self.records_all:
             most = self.most_recorded / (TASKS_A_WORKER * max(workers, 2))
-            count = min(count, hands.searchsorted(most, "right"))
+            count = min(count, ends.searchsorted(most, "right"))
         return max(1, int(count))
 
 
 class _Line:
-    """The requests that wait, each with its place in the order of all."""
+    """The requests that wait, each with its position in the order of all."""
 
     def __init__(self, requests: Iterator[BlockRequests], wanted: Sieve) -> None:
         self._source, self._wanted = requests, wanted
         self._fresh = next(requests, None)
-        self._place = 0
+        self._position = 0
         self._lookahead = 16
         self.returned: list[tuple[int, BlockRequests]] = []  # A heap of those given out before.
 
@@ -92,11 +93,11 @@ class _Line:
 
     def take(self, pace: _Pace, workers: int) -> tuple[int, BlockRequests]:
         if self.returned:
-            place, requests = heappop(self.returned)
+            position, requests = heappop(self.returned)
             count = pace.count(requests, workers)
             if count < len(requests):
-                heappush(self.returned, (place + count, requests[count:]))
-            return place, requests[:count]
+                heappush(self.returned, (position + count, requests[count:]))
+            return position, requests[:count]
         assert self._fresh is not None
         while len(self._fresh) <= self._lookahead:
             if (more := next(self._source, None)) is None:
@@ -105,64 +106,64 @@ class _Line:
         count = pace.count(self._fresh[: self._lookahead], workers)
         self._lookahead = min(2 * count + 16, MAX_TASK_ROWS)
         requests, self._fresh = self._fresh[:count], self._fresh[count:]
-        self._place += count
-        return self._place - count, requests
+        self._position += count
+        return self._position - count, requests
 
 
 def play(
     job: Job,
     pool: Pool,
     requests: Iterator[BlockRequests],
-    hands: int,
+    length: int,
     prior: PriorIncidents,
     wanted: Sieve = lambda requests: requests,
     audits: AuditSchedule | None = None,
 ) -> Generator[Played | None, None, None]:
-    """The results of the requests, which hold about `hands` hands, or None after a wait for them.
+    """The results of the requests, which hold about `length` hands or events, or None on a wait.
 
     Those that are no longer `wanted` when their turn comes are left out. How they are cut up
     depends on timing; they do not. Closing this calls off what is in play.
     """
-    pace, line = _Pace(job, hands), _Line(requests, wanted)
+    pace, line = _Pace(job, length), _Line(requests, wanted)
     running: dict[int, Task] = {}
     finished: dict[int, Played] = {}
     losses: Counter[int] = Counter()
-    due = hands_out = 0
+    due = length_out = 0
 
     def has_work() -> bool:
         is_full = len(running) + len(finished) >= TASKS_A_WORKER * pool.workers
-        is_full |= pace.records_all and hands_out >= pace.most_recorded
+        is_full |= pace.records_all and length_out >= pace.most_recorded
         return bool(line.returned) or (not is_full and line.has_fresh())
 
     try:
         while running or line.returned or line.has_fresh():
             while pool.has_room and has_work():
-                place, taken = line.take(pace, pool.workers)
+                position, taken = line.take(pace, pool.workers)
                 seconds = 4 * task_seconds(pool.workers)
                 audit = audits.audit_for(taken) if audits else None
-                running[place] = Task(taken, seconds, _own(prior, taken), audit=audit)
-                hands_out += int(taken["hands"].sum())
-                pool.submit(place, running[place])
-            for place, played in pool.collect():
+                running[position] = Task(taken, seconds, _own(prior, taken), audit=audit)
+                length_out += int(taken["hands"].sum())
+                pool.submit(position, running[position])
+            for position, played in pool.collect():
                 if audits is not None:
-                    audits.add(running[place], played)
-                taken = running.pop(place).requests
+                    audits.add(running[position], played)
+                taken = running.pop(position).requests
                 count = 0 if played is None else len(played.batch)
                 if count < len(taken):
-                    heappush(line.returned, (place + count, taken[count:]))
-                    hands_out -= int(taken["hands"][count:].sum())
+                    heappush(line.returned, (position + count, taken[count:]))
+                    length_out -= int(taken["hands"][count:].sum())
                 if played is None:
-                    losses[place] += 1
-                    _check_losses(job, taken, losses[place])
+                    losses[position] += 1
+                    _check_losses(job, taken, losses[position])
                 else:
                     pace.add(played)
-                    finished[place] = played
+                    finished[position] = played
             if due not in finished:
                 yield None
             while due in finished:
                 played = finished.pop(due)
                 due += len(played.batch)
-                hands_out -= int(played.batch.rows["hands"].sum())
+                length_out -= int(played.batch.rows["hands"].sum())
                 yield played
     finally:
         pool.cancel()

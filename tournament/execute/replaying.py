@@ -48,9 +48,9 @@ def chosen(batch: Results, is_chosen: NDArray[np.bool_]) -> Results:
 
 
 def replay(
-    job: Job, pool: Pool, saved: Iterable[Results], hands: int, notify: Notify = lambda _: None
+    job: Job, pool: Pool, saved: Iterable[Results], length: int, notify: Notify = lambda _: None
 ) -> Generator[tuple[Results, Played], None, None]:
-    """Each stretch of the saved rows, which hold about `hands` hands, with how it plays now.
+    """Each stretch of the saved rows, of about `length` in all, with how it plays now.
 
     `job` comes from `for_replay`, and the rows from `chosen`.
     """
@@ -65,7 +65,7 @@ def replay(
 
     with (
         pool.working_on(job, notify),
-        closing(play(job, pool, requests(), hands, prior)) as results,
+        closing(play(job, pool, requests(), length, prior)) as results,
     ):
         for played in filter(None, results):
             yield _take(waiting, len(played.batch)), played

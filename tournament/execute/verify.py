@@ -52,7 +52,8 @@ class Verification:
             )
 
     @property
-    def hands(self) -> int:
+    def length(self) -> int:
+        """The hands or events that are played again."""
         if self.blocks is None:
             return self.totals.length
         return sum(int(batch.rows["hands"].sum()) for batch in self.batches())
@@ -145,15 +146,15 @@ def _play_again(check: Verification, paths: list[Path], pools: Pools, listener: 
         if isinstance(messages, str):  # The bots' faults were told when the run was played.
             listener.note(f"warning: {messages}")
 
-    pool, hands, done = pools.get(check.plan.config.cluster, job.resources), check.hands, 0
-    listener.progress(done, hands, job.info.counts)
-    with closing(replay(job, pool, check.batches(), hands, notify)) as results:
+    pool, length, done = pools.get(check.plan.config.cluster, job.resources), check.length, 0
+    listener.progress(done, length, job.info.counts)
+    with closing(replay(job, pool, check.batches(), length, notify)) as results:
         for saved, played in results:
             compare_rows(job, played.batch, saved)
             for frame in recorded_frames(job, played):
                 comparer.add(frame)
             done += int(saved.rows["hands"].sum())
-            listener.progress(done, hands, job.info.counts)
+            listener.progress(done, length, job.info.counts)
     comparer.finish()
 
 

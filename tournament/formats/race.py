@@ -2,17 +2,133 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from tournament.errors import InputError
 from tournament.formats.gauntlet import Gauntlet
 from tournament.formats.pairing import Pairing
 from tournament.records.blocks import Blocks
 from tournament.records.run_info import FormatFacts, RunInfo
 from tournament.records.words import counted
-from tournament.stats.race import RaceRanking, RaceStopper
-from tournament.stats.stopping import Stopper
+from tournament.stats.block_sums import BlockSums
+from tournament.stats.rankings import Ranking
+from tournament.stats.rates import FIRST_LOOK, Counts, Flags, Floats, Rates, all_paired
+from tournament.stats.stopping import CandidateStopper, Stopper, look_after
 from tournament.stats.tables.standings import Summary
 
 FEWEST_BLOCKS = 20
+SELECTION = 0.75  # Of `hands`, at most. The rest is for the winner.
+# All may play this share of `hands`, half of them twice that, and so on down to the finalists. A
+# hundred candidates then take under a fifth of a gauntlet's hands.
+HEATS = 0.045
+FINALISTS = 10
+
+
+class RaceStopper(CandidateStopper):
+    """Drops candidates that trail the leader, and then lets the winner play fresh deals."""
+
+    def __init__(self, info: RunInfo, first_block: int, blocks: Blocks) -> None:
+        super().__init__(info, first_block)
+        self._blocks = blocks
+        self._leads = Rates(info, info.candidates, info.candidates)
+        self._own = Rates(info, info.candidates)
+        self._reserves: list[int] = []  # Those that were dropped, the last to go first.
+
+    def keep_to(self, matchups: Counts) -> None:
+        super().keep_to(matchups)
+        left = matchups // (len(self.playing) // len(self._seated))
+        self._reserves = [bot for bot in self._reserves if bot in left]
+        is_lost = self.winner is not None and self._info.bots.index(self.winner) not in left
+        if is_lost or (self.winner is None and not self._seated.any()):
+            self.winner = self.confirmed_from = None
+            self._rates = Rates(self._info, len(self._seated))
+            self._seat(np.isin(np.arange(len(self._seated)), self._reserves[:1]))
+
+    def _judge(self, block_sums: BlockSums) -> None:
+        start = self._blocks.start
+        if self.confirmed_from is None:
+            self._select(block_sums)
+        elif self._info.stops_early:
+            super()._judge(block_sums)
+        elif start(self.next_look) >= 2 * start(self.confirmed_from):
+            self._seat(np.zeros_like(self._seated))
+
+    def _select(self, block_sums: BlockSums) -> None:
+        scores = block_sums.scores(block_sums.by_bot)
+        self._own.add(scores, block_sums.matches)
+        self._leads.add(all_paired(scores), block_sums.matches)
+        racing = np.flatnonzero(self._seated)
+        if not len(racing):
+            return
+        racing = racing[np.argsort(-self._own.evidence().mean[racing], kind="stable")]
+        before = racing.tolist()
+        leader, leads = racing[0], self._leads.evidence(racing[0])
+        if leads.blocks[leader] >= FIRST_LOOK:
+            # It stays only while it could be better than the leader by the margin.
+            most = (leads.half_width(True) - leads.mean) * self._info.scale
+            racing = racing[(most[racing] >= self._info.margin) | (racing == leader)]
+        share = self._blocks.start(look_after(self.next_look)) / self._blocks.length
+        places = 1 if share > SELECTION else max(FINALISTS, int(len(self._seated) * HEATS / share))
+        self.cut += len(racing[places:])
+        racing = racing[:places]
+        self._reserves[:0] = [bot for bot in before if bot not in racing]
+        if len(racing) == 1:
+            self.winner, self.confirmed_from = self._info.bots[leader], self.next_look
+            if self._baseline == leader:
+                self._baseline = None
+            racing = np.array([leader, leader if self._baseline is None else self._baseline])
+        self._seat(np.isin(np.arange(self._info.candidates), racing))
+
+    def overrule(self, playing: Flags, last_blocks: Counts, winner: str | None) -> None:
+        super().overrule(playing, last_blocks, winner)
+        info = self._info
+        if self.winner == info.baseline:
+            self._baseline = info.baseline_index
+        self.winner = winner
+        if winner is not None:
+            if winner == info.baseline:
+                self._baseline = None
+            finalists = [
+                bot for bot in (info.bots.index(winner), self._baseline) if bot is not None
+            ]
+            self._seat(np.isin(np.arange(info.candidates), finalists))
+        lasted = last_blocks.reshape(info.candidates, -1).max(axis=1)
+        order = np.lexsort((-self._own.evidence().mean, -lasted)).tolist()
+        self._reserves = [bot for bot in order if info.bots[bot] != winner]
+        if winner is None:
+            self._reserves = [bot for bot in order if not self._seated[bot]]
+
+
+class RaceRanking(Ranking):
+    """Puts the winner first, rated on its fresh deals, and the rest in the order they lasted."""
+
+    follows_rates = False
+    rows_shown = 10
+
+    def rated_part(self, block_sums: BlockSums) -> BlockSums | None:
+        """Without the blocks that the winner was picked on, which would flatter it."""
+        if self.rulings.winner is None:
+            return block_sums
+        is_winner = block_sums.bots[:, 0] == self.info.bots.index(self.rulings.winner)
+        is_fresh = block_sums.rows["block"] >= self.rulings.confirmed_from
+        rows = block_sums.rows[~is_winner | is_fresh]
+        return BlockSums(rows, self.info) if len(rows) else None
+
+    def is_watched(self) -> Flags:
+        """Only the winner plays a number of hands that was fixed beforehand."""
+        return super().is_watched() | ~self._is_winner()
+
+    def scores(self, merit: Floats, lasted: Floats) -> list[Floats]:
+        return [self._is_winner().astype(float), lasted, merit]
+
+    def contenders(self, bots: list[str]) -> list[str]:
+        """Losers are what a race is for."""
+        return [bot for bot in bots if bot == self.rulings.winner]
+
+    def _is_winner(self) -> Flags:
+        return np.array(
+            [bot == self.rulings.winner for bot in self.info.bots[: self.info.candidates]]
+        )
 
 
 class Race(Gauntlet):

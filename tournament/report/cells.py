@@ -95,6 +95,7 @@ def finish_cells(summary: Summary) -> list[list[str]]:
 
 
 def matchup_title(info: RunInfo, seats: int) -> str:
-    meeting = "in events with" if info.format.has_events else "at tables with"
-    meeting = "against" if (info.entrants or seats) == 2 else meeting
-    return f"Each row's {info.rate_unit} {meeting} each column"
+    players, meeting = seats, "at tables with"
+    if info.format.has_events:
+        players, meeting = info.entrants, "in events with"
+    return f"Each row's {info.rate_unit} {'against' if players == 2 else meeting} each column"

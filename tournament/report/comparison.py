@@ -16,7 +16,7 @@ from tournament.errors import harmless
 from tournament.records.words import counted
 from tournament.report.cells import interval, signed
 from tournament.report.text import columns
-from tournament.stats.between_runs import Course, on_shared_deals
+from tournament.stats.between_runs import BlockSeries, on_shared_deals
 from tournament.stats.block_sums import block_sums_of
 from tournament.stats.rates import ALPHA, verdicts
 from tournament.store.faults import read_faults
@@ -86,11 +86,9 @@ def _config_lines(first: Run, second: Run) -> list[str]:
         values = [side.get(key, usual.get(f".{key}", "-")) for side in (old, new)]
         if values[0] != values[1]:
             rows.append([key, *(harmless(value[:_LONGEST_VALUE]) for value in values)])
-    return (
-        ["The configs differ:", *columns(rows, "<<<")]
-        if rows[1:]
-        else ["The configs are the same."]
-    )
+    if len(rows) == 1:
+        return ["The configs are the same."]
+    return ["The configs differ:", *columns(rows, "<<<")]
 
 
 def _rated(run: Run) -> Rated:
@@ -98,12 +96,12 @@ def _rated(run: Run) -> Rated:
     return {row["bot"]: row for row in rows if row["hands"] and not row.get("disqualified")}
 
 
-def _course(run: Run, bots: list[str]) -> Course:
+def _series(run: Run, bots: list[str]) -> BlockSeries:
     manifest = read_manifest(run.path)
     out = read_faults(run.path, manifest).disqualified
     rows = (batch.rows for batch in read_ledger(run.path))
     found = block_sums_of(rows, manifest, out, manifest.status == "complete")
-    return Course(filter(None, map(manifest.ranking.rated_part, found)), manifest, bots)
+    return BlockSeries(filter(None, map(manifest.ranking.rated_part, found)), manifest, bots)
 
 
 def _pairs(old: Rated, new: Rated) -> list[tuple[str, str]]:
@@ -122,25 +120,20 @@ def _differences(first: Run, second: Run, pairs: list[tuple[str, str]]) -> Itera
         [math.hypot(*(row["ci_high"] - row["rate"] for row in (old[a], new[b]))) for a, b in pairs]
     )
     wide = halves * ndtri(1 - ALPHA / 2 / len(pairs)) / ndtri(1 - ALPHA / 2)
-    hands = np.zeros(len(pairs), int)
+    trials = np.zeros(len(pairs), int)  # That are paired.
     if _share_deals(first, second):
-        courses = _course(first, [a for a, _ in pairs]), _course(second, [b for _, b in pairs])
-        if all(course.is_whole for course in courses):
-            leads = on_shared_deals(*courses)
+        series = _series(first, [a for a, _ in pairs]), _series(second, [b for _, b in pairs])
+        if all(each.is_whole for each in series):
+            leads = on_shared_deals(*series)
             is_watched = any(info.is_watched for info in both)
-            hands = leads.hands.astype(int) * leads.has_blocks_enough
-            gaps = np.where(hands, 100 * leads.mean, gaps)
-            halves = np.where(hands, 100 * leads.half_width(is_watched), halves)
-            wide = np.where(hands, 100 * leads.half_width(is_watched, len(pairs)), wide)
+            trials = leads.trials.astype(int) * leads.has_blocks_enough
+            gaps = np.where(trials, 100 * leads.mean, gaps)
+            halves = np.where(trials, 100 * leads.half_width(is_watched), halves)
+            wide = np.where(trials, 100 * leads.half_width(is_watched, len(pairs)), wide)
     said = verdicts(gaps, wide, both[1].margin)
-    for gap, half, verdict, shared in zip(gaps, halves, said, hands, strict=True):
-        yield {
-            "gap": gap,
-            "ci_low": gap - half,
-            "ci_high": gap + half,
-            "verdict": verdict,
-            "hands": shared,
-        }
+    for gap, half, verdict, shared in zip(gaps, halves, said, trials, strict=True):
+        bounds = {"ci_low": gap - half, "ci_high": gap + half}
+        yield {"gap": gap, "verdict": verdict, "trials": shared} | bounds
 
 
 def _share_deals(first: Run, second: Run) -> bool:
@@ -162,9 +155,9 @@ def _result_lines(first: Run, second: Run) -> list[str]:
     for (a, b), found in zip(pairs, _differences(first, second, pairs), strict=True):
         name = a if a == b else f"{a} -> {b}"
         rates = map(signed, (old[a]["rate"], new[b]["rate"], found["gap"]))
-        shared = counted(found["hands"], info.counts[:-1]) if found["hands"] else "not paired"
+        shared = counted(found["trials"], info.counts[:-1]) if found["trials"] else "not paired"
         rows.append([name, *rates, interval(found, info.counts), found["verdict"], shared])
-        if found["hands"] and math.isinf(found["ci_low"]):
+        if found["trials"] and math.isinf(found["ci_low"]):
             notes = [
                 "Too few hands: on the deals that they share, the runs came out alike or nearly."
             ]

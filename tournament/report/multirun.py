@@ -17,31 +17,18 @@ def run_rows(index: int, swept: dict[str, str], outcome: Outcome) -> pl.DataFram
     return table.with_columns(run=pl.lit(index, pl.Int64), **values).select("run", *values, *_KEPT)
 
 
-def _unit(unit: str) -> str:
-    return "ROI %" if unit == "percent" else f"{unit}/100"
-
-
 def overview(table: pl.DataFrame) -> str:
     swept = table.columns[1 : -len(_KEPT)]
-    rows = [
-        [
-            "run",
-            *(key.rstrip("=") for key in swept),
-            "bot",
-            "rate",
-            "95% interval",
-            "unit",
-        ]
-    ]
+    rows = [["run", *(key.rstrip("=") for key in swept), "bot", "rate", "95% interval", "unit"]]
     has_faults = bool(table["faults"].sum())
     if has_faults:
         rows[0].append("faults")
     for row in table.filter(pl.col("rank") <= MAX_BOTS_A_RUN).iter_rows(named=True):
         which = [str(row[key]) if row["rank"] == 1 else "" for key in ("run", *swept)]
-        counts = "events" if row["unit"] == "percent" else "hands"
-        rows.append(
-            [*which, row["bot"], signed(row["rate"]), interval(row, counts), _unit(row["unit"])]
-        )
+        counts, unit = "hands", f"{row['unit']}/100"
+        if row["unit"] == "percent":
+            counts, unit = "events", "ROI %"
+        rows.append([*which, row["bot"], signed(row["rate"]), interval(row, counts), unit])
         if has_faults:
             rows[-1].append(f"{row['faults']:,}")
     align = ">" + "<" * len(swept) + "<>><"

@@ -69,7 +69,8 @@ def _lists(table: pl.DataFrame) -> dict[str, list[Any]]:
 
 def _heat_map(summary: Summary, info: RunInfo) -> dict[str, Any]:
     table = summary.matchups
-    if info.entrants >= len(info.bots):  # All play every event, so it would tell nothing.
+    # Where all play every event, it would tell nothing.
+    if info.format.has_events and info.entrants >= len(info.bots):
         table = table.clear()
     bots = table["bot"].unique(maintain_order=True).to_list()
     others = bots

@@ -52,7 +52,8 @@ def _grid(summary: Summary, info: RunInfo, seats: int) -> list[str]:
         is_telling = info.matchups > info.candidates and len(others) > 1
     else:
         others = names
-        is_telling = len(others) > 2 and (info.matchups > 1 or 0 < info.entrants < len(info.bots))
+        miss_events = info.format.has_events and info.entrants < len(info.bots)
+        is_telling = len(others) > 2 and (info.matchups > 1 or miss_events)
     if not is_telling or max(len(names), len(others)) > MAX_GRID_BOTS:
         return []
     cells = {

@@ -11,27 +11,27 @@ from tournament.stats.block_sums import BlockSums
 from tournament.stats.rates import Counts, Evidence, Floats, Rates, Scores
 
 
-class Course:
+class BlockSeries:
     """Some bots' results in each block of a run, in its unit."""
 
     def __init__(self, block_sums_of: Iterable[BlockSums], info: RunInfo, bots: list[str]) -> None:
         chosen = [info.bots.index(bot) for bot in bots]
         empty = np.zeros((0, len(chosen)))
-        won, hands, swings, sizes = [empty], [empty], [empty], [np.zeros(0)]
+        won, trials, swings, sizes = [empty], [empty], [empty], [np.zeros(0)]
         blocks = [np.zeros(0, np.int64)]
         for block_sums in block_sums_of:
             scores = block_sums.scores(block_sums.by_bot)[:, chosen]
             won.append(scores.won / info.unit_chips)
-            hands.append(scores.hands)
+            trials.append(scores.trials)
             swings.append(scores.swing / info.unit_chips)
             sizes.append(np.rint(block_sums.matches * info.match_size))
             blocks.append(block_sums.blocks)
-        self.won, self.hands = np.concatenate(won), np.concatenate(hands)
+        self.won, self.trials = np.concatenate(won), np.concatenate(trials)
         self.ends: Counts = np.concatenate(sizes).cumsum().astype(np.int64)
         # Where each block lies among the deals is known only if none is missing.
         self.is_whole = bool((np.concatenate(blocks) == np.arange(len(self.ends))).all())
         # A block in which some of a bot's matchups had stopped would give a rate against the rest.
-        seats = self.hands / np.diff(self.ends, prepend=0)[:, None]
+        seats = self.trials / np.diff(self.ends, prepend=0)[:, None]
         fewest = seats.max(axis=0, initial=0) * (1 - 1e-9) if info.stops_early else 0
         self._is_full = seats >= fewest
         self._swings = np.concatenate(swings) / np.where(seats, seats, 1)  # At one seat.
@@ -43,27 +43,27 @@ class Course:
         return np.maximum.accumulate(self._swings)[self.ends.searchsorted(ends)]
 
     def stretches(self, ends: Counts) -> tuple[Floats, Floats, Floats]:
-        """Winnings, hands and the number of unusable blocks, between the given ends of blocks."""
+        """Winnings, trials and the number of unusable blocks, between the given ends of blocks."""
         lasts = self.ends.searchsorted(ends)
-        parts = self.won, self.hands, ~self._is_full | (self.hands == 0)
-        won, hands, flaws = (
+        parts = self.won, self.trials, ~self._is_full | (self.trials == 0)
+        won, trials, flaws = (
             np.diff(part.cumsum(axis=0)[lasts], axis=0, prepend=0) for part in parts
         )
-        return won, hands, flaws
+        return won, trials, flaws
 
 
-def on_shared_deals(first: Course, second: Course) -> Evidence:
-    """The second's rates less the first's, with the hands of one matchup.
+def on_shared_deals(first: BlockSeries, second: BlockSeries) -> Evidence:
+    """The second's rates less the first's, with the trials of one matchup.
 
     The runs must number their deals alike. Blocks that differ are joined until they agree.
     """
     ends = np.intersect1d(first.ends, second.ends)
-    (won, hands, flaws), (new_won, new_hands, new_flaws) = (
+    (won, trials, flaws), (new_won, new_trials, new_flaws) = (
         first.stretches(ends),
         second.stretches(ends),
     )
     sizes = np.diff(ends, prepend=0)[:, None] * (flaws + new_flaws == 0)
-    leads = (new_won / np.maximum(new_hands, 1) - won / np.maximum(hands, 1)) * sizes
+    leads = (new_won / np.maximum(new_trials, 1) - won / np.maximum(trials, 1)) * sizes
     swings = np.maximum(first.swings(ends), second.swings(ends))
     info = max(first.info, second.info, key=lambda each: each.presumed_risk * each.rivals)
     rates = Rates(info, won.shape[1])

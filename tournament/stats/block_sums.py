@@ -28,8 +28,8 @@ def add_up(cells: Counts, values: NDArray[Any], size: int) -> NDArray[Any]:
 class BlockSums:
     """The rows of some whole blocks, with ways to add them up for each block.
 
-    `won`, `hands`, `swing` and `bots` have a column for each place in a line-up.
-    A rate is `won` over `hands`. For events those are prizes less buy-ins, and entries.
+    `won`, `trials`, `swing` and `bots` have a column for each place in a line-up.
+    A rate is `won` over `trials`: chips over hands, or prizes less buy-ins over entries.
     `swing` is how far one deal could move `won`.
     """
 
@@ -37,11 +37,11 @@ class BlockSums:
         self.rows, self._info = rows, info
         self.bots: Counts = np.ascontiguousarray(rows["bots"])
         self.won: Floats = rows["chips"] - luck_of(rows) * (info.unit_chips / PER_BET)
-        self.hands: Floats = dealt_in(rows).astype(float)
-        self.swing: Floats = np.where(self.hands > 0, swing_at_seat(rows, info)[:, None], 0)
+        self.trials: Floats = dealt_in(rows).astype(float)
+        self.swing: Floats = np.where(self.trials > 0, swing_at_seat(rows, info)[:, None], 0)
         if info.format.rates_prizes:
             self.won = (rows["prizes"] - rows["entries"] * info.unit_chips).astype(float)
-            self.hands = rows["entries"].astype(float)
+            self.trials = rows["entries"].astype(float)
         is_first = np.diff(rows["block"], prepend=-1) != 0
         self._block = is_first.cumsum()[:, None] - 1
         self.blocks: Counts = rows["block"][is_first]
@@ -50,7 +50,7 @@ class BlockSums:
 
     def scores(self, by: Callable[[Floats], Floats]) -> Scores:
         """`by` is one of the sums below."""
-        return Scores(by(self.won), by(self.hands), by(self.swing))
+        return Scores(by(self.won), by(self.trials), by(self.swing))
 
     def by(self, columns: Counts, values: NDArray[Any], size: int) -> NDArray[Any]:
         """With a row for each block."""

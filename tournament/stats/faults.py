@@ -24,6 +24,8 @@ def hands_by_bot(rows: Rows, bots: int) -> Counts:
 
 
 class Faults:
+    """How often each bot went wrong in a run, and which are disqualified."""
+
     def __init__(self, incidents: Iterable[Incident] = ()) -> None:
         self._counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._kept: list[Incident] = []
@@ -41,7 +43,7 @@ class Faults:
             self._kept.append(incident)
 
     def of(self, bot: str) -> Counter[str]:
-        """By kind."""
+        """The bot's number of faults of each kind."""
         return self._counts[bot]
 
     @property

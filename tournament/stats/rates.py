@@ -1,8 +1,9 @@
 """Rates, their intervals, and the verdicts that follow.
 
-A rate is winnings over hands. Its variance is the sum of each block's squared residual, which stays
-honest when blocks differ in size or in line-up. To that are added a few of the largest pots that
-could have been lost, since a run may not have met them yet.
+A rate is winnings over trials: the hands that a bot was dealt, or its entries in events. Its
+variance is the sum of each block's squared residual, which stays honest when blocks differ in size
+or in line-up. To that are added a few of the largest pots that could have been lost, since a run
+may not have met them yet.
 """
 
 from dataclasses import dataclass
@@ -37,7 +38,7 @@ def unseen_variance(swing: Floats, alpha: float = ALPHA) -> Floats:
 
 @dataclass(frozen=True)
 class Evidence:
-    """Many rates, in chips a hand, and what their intervals follow from."""
+    """Many rates, in chips a trial, and what their intervals follow from."""
 
     mean: Floats
     variance: Floats  # Of the mean.
@@ -46,7 +47,7 @@ class Evidence:
     blocks: Floats
     differing: Floats  # Blocks that did not come out at zero.
     matches: Floats
-    hands: Floats
+    trials: Floats
 
     def __getitem__(self, index: Any) -> "Evidence":
         return Evidence(*(part[index] for part in vars(self).values()))
@@ -54,7 +55,7 @@ class Evidence:
     @property
     def has_blocks_enough(self) -> Flags:
         is_spread = self.concentration * (FEWEST_BLOCKS - 0.5) <= 1
-        return is_spread & (self.hands >= 2 * FEWEST_DIFFERING_DEALS)
+        return is_spread & (self.trials >= 2 * FEWEST_DIFFERING_DEALS)
 
     @property
     def is_enough(self) -> Flags:
@@ -64,7 +65,7 @@ class Evidence:
         return self.has_blocks_enough & (deals >= FEWEST_DIFFERING_DEALS)
 
     def half_width(self, is_watched: Flags | bool, tests: int = 1) -> Floats:
-        """Infinite with too few hands. `tests` such intervals all hold, 95 times in 100.
+        """Infinite with too few trials. `tests` such intervals all hold, 95 times in 100.
 
         One that `is_watched`, and may have been stopped for what it showed, comes from the
         asymptotic confidence sequence of Waudby-Smith and others. The rest are Student's.
@@ -79,36 +80,36 @@ class Evidence:
         return np.where(usable, errors * np.sqrt(variance), np.inf)
 
 
-def moments(won: Floats, hands: Floats) -> list[Floats]:
+def moments(won: Floats, trials: Floats) -> list[Floats]:
     """What to sum over blocks, for `mean_and_squares`. The first two are the arguments."""
-    return [won, hands, won * won, won * hands, hands * hands]
+    return [won, trials, won * won, won * trials, trials * trials]
 
 
 def mean_and_squares(sums: Floats) -> tuple[Floats, Floats]:
-    """The winnings a hand, and the sum of the blocks' squared residuals."""
-    won, hands, won_won, won_hands, hands_hands = sums
-    mean = won / np.maximum(hands, 1)
-    return mean, won_won - 2 * mean * won_hands + mean * mean * hands_hands
+    """The winnings a trial, and the sum of the blocks' squared residuals."""
+    won, trials, won_won, won_trials, trials_trials = sums
+    mean = won / np.maximum(trials, 1)
+    return mean, won_won - 2 * mean * won_trials + mean * mean * trials_trials
 
 
 @dataclass(frozen=True)
 class Scores:
-    """What was won in how many hands, and how far one deal could move it. Rows are blocks."""
+    """What was won in how many trials, and how far one deal could move it. Rows are blocks."""
 
     won: Floats
-    hands: Floats
+    trials: Floats
     swing: Floats
 
     def __getitem__(self, index: Any) -> "Scores":
-        return Scores(self.won[index], self.hands[index], self.swing[index])
+        return Scores(self.won[index], self.trials[index], self.swing[index])
 
     def where(self, counts: Flags) -> "Scores":
         """The rest are taken as not played."""
-        return Scores(self.won * counts, self.hands * counts, self.swing * counts)
+        return Scores(self.won * counts, self.trials * counts, self.swing * counts)
 
 
 class Rates:
-    """Running sums. What is added has a row for each block, and then the shape of the rates."""
+    """The running sums of many rates. What is added has a row for each block, then their shape."""
 
     def __init__(self, info: RunInfo, *shape: int, top_prize: float = 0) -> None:
         self._info = info
@@ -120,37 +121,37 @@ class Rates:
 
     def add(self, scores: Scores, matches: Floats, raw: Floats | None = None) -> None:
         """`matches` is each block's size. `raw` is what was won, if `scores` have been centred."""
-        won, hands = scores.won, scores.hands
-        played = hands > 0
+        won, trials = scores.won, scores.trials
+        played = trials > 0
         differs = (won if raw is None else raw) != 0
         sizes = played * matches.reshape(-1, *[1] * (won.ndim - 1))
-        parts = *moments(won, hands), played, differs, sizes
+        parts = *moments(won, trials), played, differs, sizes
         for total, part in zip(self._sums, parts, strict=True):
             total += part.sum(axis=0)
         self._swing = np.maximum(self._swing, (scores.swing * played).max(axis=0, initial=0))
 
     def evidence(self, index: Any = slice(None)) -> Evidence:
         sums = self._sums[:, index]
-        _, hands, _, _, hands_hands, blocks, differing, matches = sums
+        _, trials, _, _, trials_trials, blocks, differing, matches = sums
         mean, squares = mean_and_squares(sums[:5])
-        total = np.maximum(hands, 1)
+        total = np.maximum(trials, 1)
         return Evidence(
             mean=mean,
             variance=(squares + self._unseen) / total**2,
-            swing=swing_of_rate(self._info, self._swing[index], hands, matches),
-            concentration=hands_hands / total**2,
+            swing=swing_of_rate(self._info, self._swing[index], trials, matches),
+            concentration=trials_trials / total**2,
             blocks=blocks,
             differing=blocks if self._unseen else differing,
             matches=matches,
-            hands=hands,
+            trials=trials,
         )
 
 
 def paired(own: Scores, theirs: Scores) -> Scores:
-    """The lead over another bot, in the blocks where both had the same hands."""
-    is_shared = own.hands == theirs.hands
+    """The lead over another bot, in the blocks where both had the same trials."""
+    is_shared = own.trials == theirs.trials
     swing = np.maximum(own.swing, theirs.swing)
-    return Scores((own.won - theirs.won) * is_shared, own.hands * is_shared, swing)
+    return Scores((own.won - theirs.won) * is_shared, own.trials * is_shared, swing)
 
 
 def all_paired(scores: Scores) -> Scores:

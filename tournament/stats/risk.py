@@ -54,9 +54,9 @@ def presumed_swing(info: RunInfo, length: NDArray[np.float64]) -> NDArray[np.flo
 def swing_of_rate(
     info: RunInfo,
     swing: NDArray[np.float64],
-    hands: NDArray[np.float64],
+    trials: NDArray[np.float64],
     matches: NDArray[np.float64],
 ) -> NDArray[np.float64]:
     """In chips a hand. `swing` is the largest so far, summed over the tables that share a deal."""
     length = np.maximum(matches * info.match_size, 1)
-    return np.maximum(swing / np.maximum(hands, 1), presumed_swing(info, length) / length)
+    return np.maximum(swing / np.maximum(trials, 1), presumed_swing(info, length) / length)

@@ -1,5 +1,7 @@
 """Ending matchups once their question is answered."""
 
+from abc import ABC, abstractmethod
+
 import numpy as np
 
 from tournament.records.rows import Rows, joined
@@ -25,7 +27,7 @@ def look_after(block: int) -> int:
     return (block // step + 1) * step
 
 
-class Stopper:
+class Stopper(ABC):
     """Says which matchups play on. Give it every row before block `next_look`, then call `look`."""
 
     def __init__(self, info: RunInfo, first_block: int) -> None:
@@ -52,15 +54,16 @@ class Stopper:
         self.next_look = look_after(self.next_look)
 
     def keep_to(self, matchups: Counts) -> None:
-        """The others have lost a bot to disqualification."""
+        """Stop all other matchups, which have lost a bot to disqualification."""
         self.playing &= np.isin(np.arange(len(self.playing)), matchups)
 
     def overrule(self, playing: Flags, last_blocks: Counts, winner: str | None) -> None:
         """Take a saved run's rulings. `last_blocks` says how long each matchup lasted."""
         self.playing, self.winner = playing, winner
 
+    @abstractmethod
     def _judge(self, block_sums: BlockSums) -> None:
-        raise NotImplementedError
+        """Take in the blocks since the last look, and say in `playing` which matchups go on."""
 
     def _is_answered(self, evidence: Evidence, tests: int) -> Flags:
         info, is_answered = self._info, np.zeros(evidence.mean.shape, bool)

@@ -20,38 +20,38 @@ class Tables:
 
     def __init__(self, info: RunInfo) -> None:
         self._matchups = info.matchups
-        self.hands = np.zeros(info.matchups)
+        self.lengths = np.zeros(info.matchups)  # In hands or events.
         self.are_fixed = True  # No matchup has had two line-ups.
         self.lineups: Counts = np.zeros((info.matchups, 0), np.int64)
-        self._won, self._dealt_in = np.zeros((2, info.matchups, 0))
+        self._won, self._trials = np.zeros((2, info.matchups, 0))
 
     def add(self, block_sums: BlockSums) -> None:
         if not self.lineups.size:
             self.lineups = np.full((self._matchups, block_sums.bots.shape[1]), -1)
-            self._won, self._dealt_in = np.zeros((2, *self.lineups.shape))
+            self._won, self._trials = np.zeros((2, *self.lineups.shape))
         matchup = block_sums.rows["matchup"]
         is_new = self.lineups[matchup, 0] < 0
         self.lineups[matchup[is_new]] = block_sums.bots[is_new]
         self.are_fixed &= bool((self.lineups[matchup] == block_sums.bots).all())
-        self.hands += np.bincount(matchup, block_sums.rows["hands"], self._matchups)
+        self.lengths += np.bincount(matchup, block_sums.rows["hands"], self._matchups)
         self._won += block_sums.by_matchup(block_sums.won).sum(axis=0).reshape(self._won.shape)
-        self._dealt_in += (
-            block_sums.by_matchup(block_sums.hands).sum(axis=0).reshape(self._won.shape)
+        self._trials += (
+            block_sums.by_matchup(block_sums.trials).sum(axis=0).reshape(self._won.shape)
         )
 
     @property
     def means(self) -> Floats:
-        return self._won / np.maximum(self._dealt_in, 1)
+        return self._won / np.maximum(self._trials, 1)
 
 
 class _Weighting:
     """What makes each matchup count in full, however early it stopped. Rows are matchups."""
 
     def __init__(self, tables: Tables, info: RunInfo) -> None:
-        hands = tables.hands[:, None]
-        self.weights: Floats = hands.max() / np.maximum(hands, 1)
+        lengths = tables.lengths[:, None]
+        self.weights: Floats = lengths.max() / np.maximum(lengths, 1)
         self.means = tables.means
-        self.least_swing = presumed_swing(info, hands)
+        self.least_swing = presumed_swing(info, lengths)
 
 
 class _Gaps:
@@ -61,19 +61,19 @@ class _Gaps:
         self._products = np.zeros((3, bots, bots))
         self._differing = np.zeros((bots, bots))
 
-    def add(self, won: Floats, hands: Floats, raw: Floats) -> None:
-        factors = (won, won), (won, hands), (hands, hands)
+    def add(self, won: Floats, trials: Floats, raw: Floats) -> None:
+        factors = (won, won), (won, trials), (trials, trials)
         for total, (left, right) in zip(self._products, factors, strict=True):
             total += np.einsum("bi,bj->ij", left, right)
         self._differing += (raw[:, :, None] != raw[:, None, :]).sum(axis=0)
 
     def evidence(self, rates: Rates, means: Floats) -> Evidence:
         own = rates.evidence()
-        hands = np.maximum(own.hands, 1)
-        won_won, won_hands, hands_hands = self._products
-        cross = won_hands * own.mean
-        squares = won_won - cross - cross.T + hands_hands * np.outer(own.mean, own.mean)
-        covariance = squares / np.outer(hands, hands)
+        trials = np.maximum(own.trials, 1)
+        won_won, won_trials, trials_trials = self._products
+        cross = won_trials * own.mean
+        squares = won_won - cross - cross.T + trials_trials * np.outer(own.mean, own.mean)
+        covariance = squares / np.outer(trials, trials)
         blocks = np.maximum.outer(own.blocks, own.blocks)
         return Evidence(
             mean=np.subtract.outer(means, means),
@@ -83,7 +83,7 @@ class _Gaps:
             blocks=blocks,
             differing=np.minimum(self._differing, blocks),
             matches=np.maximum.outer(own.matches, own.matches),
-            hands=np.minimum.outer(own.hands, own.hands),
+            trials=np.minimum.outer(own.trials, own.trials),
         )
 
 
@@ -103,7 +103,7 @@ class _Side:
         """Gives the blocks' scores as they count, and the plain ones."""
         scores = plain = block_sums.scores(by)
         self.chips += by(block_sums.rows["chips"]).sum(axis=0)
-        dealt = by(block_sums.rows["dealt_in"]) if self._rates_prizes else plain.hands
+        dealt = by(block_sums.rows["dealt_in"]) if self._rates_prizes else plain.trials
         self.hands += dealt.sum(axis=0).astype(np.int64)
         if weighting is None:
             self._won += plain.won.sum(axis=0)
@@ -112,8 +112,8 @@ class _Side:
             weights = weighting.weights[matchup]
             self._won += by(weights * block_sums.won).sum(axis=0)
             scores = Scores(
-                by(weights * (block_sums.won - block_sums.hands * weighting.means[matchup])),
-                by(weights * block_sums.hands),
+                by(weights * (block_sums.won - block_sums.trials * weighting.means[matchup])),
+                by(weights * block_sums.trials),
                 by(weights * np.maximum(block_sums.swing, weighting.least_swing[matchup])),
             )
         self.rates.add(scores, block_sums.matches, plain.won)
@@ -121,7 +121,7 @@ class _Side:
 
     def evidence(self) -> Evidence:
         evidence = self.rates.evidence()
-        return replace(evidence, mean=self._won / np.maximum(evidence.hands, 1))
+        return replace(evidence, mean=self._won / np.maximum(evidence.trials, 1))
 
 
 class Totals:
@@ -156,7 +156,7 @@ class Totals:
         self.games.add(block_sums)
         self.timeline.add(plain, block_sums.matches)
         if not self._info.format.has_field:
-            self._gaps.add(scores.won, scores.hands, plain.won)
+            self._gaps.add(scores.won, scores.trials, plain.won)
 
     def _add_leads(self, block_sums: BlockSums) -> None:
         info, rulings = self._info, self.ranking.rulings

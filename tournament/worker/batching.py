@@ -81,7 +81,8 @@ class Batcher:
     def _pooled_banks(self, spans: dict[int, Span]) -> dict[int, float]:
         """A batch's time belongs to many matches, so each bot has all their banks together."""
         job, banks = self._job, defaultdict[int, float](float)
-        each = job.info.entrants / job.places or 1 / job.dealing.match_length
+        # A bank is for one player in one match, and an event's match has a length of 1.
+        each = job.stacks.players / job.places / job.dealing.match_length
         for span in spans.values() if job.dealing.bank else ():
             for entrant in span.lineup:
                 banks[entrant] += (round((span.end - span.first) * each) or 1) * (

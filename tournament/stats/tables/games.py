@@ -37,7 +37,7 @@ class Games:
         """In an event each hand counts in the small bets of its own level."""
         info, evidence = self._info, self._rates.evidence(order)
         rates = interval_columns(evidence.mean, evidence.half_width(info.is_watched), info.scale)
-        columns = {"hands": evidence.hands.astype(np.int64), "chips": self._chips[order]} | rates
+        columns = {"hands": evidence.trials.astype(np.int64), "chips": self._chips[order]} | rates
         names = {
             "bot": [info.bots[bot] for bot in order for _ in info.games],
             "game": info.games * len(order),

@@ -77,7 +77,7 @@ class _Summing:
         ranking = totals.ranking
         self._is_winner: Flags = np.array(self._names) == ranking.rulings.winner
         self._is_watched = ranking.is_watched()
-        lasted = np.diag(self._gaps.hands) * ~self._is_out
+        lasted = np.diag(self._gaps.trials) * ~self._is_out
         self.yardstick: int | None = None
         if info.format.has_field and lasted[lasted > 0].min(initial=lasted.max()) < lasted.max():
             is_baseline = np.array(self._names) == info.baseline
@@ -127,7 +127,7 @@ class _Summing:
         has_tables = not self._info.format.has_field and not self._info.format.has_events
         if not has_tables or not tables.are_fixed or self._is_rated.sum() < 2:
             return {}
-        lineups, rates = tables.lineups[tables.hands > 0], tables.means[tables.hands > 0]
+        lineups, rates = tables.lineups[tables.lengths > 0], tables.means[tables.lengths > 0]
         if not len(lineups):
             means = self._pairs.mean.reshape(bots, bots)
             lineups = np.argwhere(np.triu(self._totals.pairs.hands.reshape(bots, bots)))
@@ -183,10 +183,10 @@ class _Summing:
         table = pl.DataFrame(
             {"bot": self._names, "baseline": [info.baseline or ""] * len(names)}
             | interval_columns(leads.mean, own_half, info.scale, "difference")
-            | {"verdict": self._verdicts(leads.mean, half), "hands": leads.hands.astype(np.int64)}
+            | {"verdict": self._verdicts(leads.mean, half), "hands": leads.trials.astype(np.int64)}
         )
         is_due = ~self._is_out & (names != info.baseline) & (info.baseline is not None)
-        is_shown = is_due & (leads.hands > 0) & ~self._is_out[baseline]
+        is_shown = is_due & (leads.trials > 0) & ~self._is_out[baseline]
         is_measured = is_shown & leads.has_blocks_enough
         return (
             table[[bot for bot in self.order if is_shown[bot]]],

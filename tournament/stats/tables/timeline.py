@@ -29,7 +29,7 @@ class Timeline:
         self._points: dict[float, Floats] = {}  # The sums, by the matches that had been played.
 
     def add(self, scores: Scores, matches: Floats) -> None:
-        parts = np.stack([*moments(scores.won, scores.hands), scores.swing], axis=1)
+        parts = np.stack([*moments(scores.won, scores.trials), scores.swing], axis=1)
         sums, times = self._sums + parts.cumsum(axis=0), self._matches + matches.cumsum()
         sums[:, -1] = np.maximum(self._sums[-1], np.maximum.accumulate(scores.swing))
         self._sums, self._matches = sums[-1], float(times[-1])
