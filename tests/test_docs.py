@@ -26,8 +26,13 @@ def blocks(page):
     return re.findall(r"^```(\w+)(?: file=(\S+))?\n(.*?)^```", page.read_text(), re.M | re.S)
 
 
+def anchor_of(title):
+    """As GitHub makes it: in lower case, without punctuation, and with hyphens for spaces."""
+    return re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-")
+
+
 def command(cli, line):
-    """In this process, and briefly unless it says how long."""
+    """Run a command in this process, with few hands unless it says how many."""
     program, *words = shlex.split(line)
     assert program == "tournament"
     if words[0] in ("resume", "verify"):
@@ -77,14 +82,16 @@ def test_an_examples_own_command_runs(cli, tmp_path, example):
     assert example.stem in command(cli, re.search(r"tournament run .*", example.read_text())[0])
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [*PAGES, ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md"], ids=lambda page: page.name
+)
 def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text()):
         path = page.parent / target if target else page
         assert path.exists(), target
         if anchor:
             titles = re.findall(r"^#+ (.*)", path.read_text(), re.M)
-            assert anchor in [title.lower().replace(" ", "-") for title in titles]
+            assert anchor in [anchor_of(title) for title in titles]
 
 
 def test_every_key_and_public_name_is_in_the_manual():
@@ -94,6 +101,19 @@ def test_every_key_and_public_name_is_in_the_manual():
     for owner in (tournament.Observation, tournament.HandResult, *OWNERS):
         names += [name for name in dir(owner) if not name.startswith("_")]
     assert [name for name in names if not re.search(rf"[`.]{name}\b", manual)] == []
+
+
+def test_the_readme_links_to_every_page():
+    readme = (ROOT / "README.md").read_text()
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+
+
+def test_every_command_is_in_the_manual():
+    usage = subprocess.check_output([sys.executable, "-m", "tournament", "--help"], text=True)
+    commands = set(re.findall(r"^  ([a-z-]+)  ", usage, re.M))
+    listed = re.findall(r"^\| `tournament ([a-z-]+)", (ROOT / "docs/configs.md").read_text(), re.M)
+    assert "run" in commands
+    assert set(listed) == commands
 
 
 @pytest.mark.slow
