@@ -20,8 +20,6 @@ ORDER = [
 ]
 LEFT = {
     ("tournament.planning.merge.py", "tournament.games"),
-    ("tournament/processes/memory_guard.py", "tournament.bots"),
-    ("tournament/processes/process.py", "tournament.bots"),
 }
 
 _CYTHON_IMPORT = re.compile(

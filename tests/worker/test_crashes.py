@@ -12,7 +12,7 @@ from tournament.execute.scheduler import Scheduler
 from tournament.planning.plan import make_plan
 from tournament.records.incidents import Incident
 from tournament.records.rows import differing
-from tournament.worker import child
+from tournament.worker import supervised_calls
 from tournament.worker.crash_recovery import CrashRecovery
 from tournament.worker.tasks import Task
 
@@ -54,7 +54,7 @@ def once_in_eight(path, deed, head=HEAD):
     ],
 )
 def test_the_bot_is_named_and_its_decision_is_a_fold(tmp_path, monkeypatch, deed, kind, words):
-    monkeypatch.setattr(child, "GRACE_SECONDS", 0.5)
+    monkeypatch.setattr(supervised_calls, "GRACE_SECONDS", 0.5)
     other = write_bot(tmp_path / "a.py")
     clock = {"clock.seconds": 0.5 if kind == "hang" else 100}
     news, batch = with_recovery(
@@ -109,7 +109,7 @@ def test_the_opponent_is_not_blamed_for_what_comes_to_a_head_on_its_turn(tmp_pat
     [("import os; os._exit(7)", "exited with status 7"), ("while True: pass", "load_seconds")],
 )
 def test_a_bot_that_dies_as_it_loads_is_bad_input(cli, tmp_path, monkeypatch, head, cause):
-    monkeypatch.setattr(child, "GRACE_SECONDS", 0.5)
+    monkeypatch.setattr(supervised_calls, "GRACE_SECONDS", 0.5)
     write_bot(tmp_path / "m.py", head=head)
     status, _, err = cli("run", "bots=[m.py,caller]", "clock.load_seconds=0.5", "out=out")
     assert (status, "the bot m does not load" in err, cause in err) == (2, True, True)
@@ -117,7 +117,7 @@ def test_a_bot_that_dies_as_it_loads_is_bad_input(cli, tmp_path, monkeypatch, he
 
 
 def test_a_thread_that_holds_the_interpreter_is_its_owners_hang(tmp_path, monkeypatch):
-    monkeypatch.setattr(child, "GRACE_SECONDS", 0.5)
+    monkeypatch.setattr(supervised_calls, "GRACE_SECONDS", 0.5)
     start = "HOARD or HOARD.append(threading.Timer(0.1, lambda: sum(range(10**18))).start())"
     hog = write_bot(tmp_path / "hog.py", f"{start}; return Action.call()", HEAD)
     slow = write_bot(tmp_path / "slow.py", "time.sleep(0.2); return Action.call()", HEAD)
@@ -126,7 +126,7 @@ def test_a_thread_that_holds_the_interpreter_is_its_owners_hang(tmp_path, monkey
 
 
 def test_a_thread_with_none_of_its_owners_code_is_traced_by_playing_apart(tmp_path, monkeypatch):
-    monkeypatch.setattr(child, "GRACE_SECONDS", 0.5)
+    monkeypatch.setattr(supervised_calls, "GRACE_SECONDS", 0.5)
     start = "HOARD or HOARD.append(threading.Timer(0.1, sum, [range(10**18)]).start())"
     slow = write_bot(tmp_path / "slow.py", "time.sleep(0.2); return Action.call()", HEAD)
     hog = write_bot(tmp_path / "hog.py", f"{start}; return Action.call()", HEAD)
@@ -135,7 +135,7 @@ def test_a_thread_with_none_of_its_owners_code_is_traced_by_playing_apart(tmp_pa
 
 
 def test_an_idle_thread_is_not_blamed_for_the_opponents_hang(tmp_path, monkeypatch):
-    monkeypatch.setattr(child, "GRACE_SECONDS", 0.5)
+    monkeypatch.setattr(supervised_calls, "GRACE_SECONDS", 0.5)
     head = f"{HEAD}; threading.Thread(target=lambda: time.sleep(999), daemon=True).start()"
     bots = [write_bot(tmp_path / "idle.py", head=head), tmp_path / "bad.py"]
     once_in_eight(bots[1], "sum(range(10**18))")

@@ -1,25 +1,13 @@
 """Saying where in the user's own code a bot failed."""
 
 import re
-import signal
 import traceback
 
-from engine_ext.bindings.values import BankSpent, IllegalAction, OutOfTime, Unfit, WrongType
+from engine_ext.bindings.values import BankSpent, IllegalAction, OutOfTime, WrongType
 from tournament.bots import clock
 from tournament.bots.files.sources import Sources
+from tournament.processes.faults import Reported
 from tournament.processes.scratch import in_users_terms
-
-
-class Reported(Exception):
-    """A fault in another process."""
-
-    def __init__(self, kind: str, message: str, details: str = "") -> None:
-        super().__init__(message)
-        self.kind, self.details = kind, details or message
-
-
-class ProgramFault(Reported, Unfit):
-    """One after which the program is started again."""
 
 
 def kind_of(error: BaseException) -> str:
@@ -101,13 +89,3 @@ def dumped_frames(dump: str, sources: Sources) -> list[str]:
         for file, line, name in reversed(frames)
         for end in filter(file.endswith, paths)
     ]
-
-
-def too_large(most_memory: int) -> str:
-    return f"its process grew past {most_memory / 1e9:.2g} GB (cluster.memory)"
-
-
-def exit_words(status: int) -> str:
-    if status < 0:
-        return f"its process died of signal {-status} ({signal.strsignal(-status)})"
-    return f"its process exited with status {status}"

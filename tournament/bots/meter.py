@@ -6,35 +6,21 @@ from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
-import psutil
 
 from engine_ext.bindings.rng import Rng
 from engine_ext.bindings.values import OPTIONAL_METHODS
 from tournament.bots.base import Bot
+from tournament.processes.memory import private_memory
 
 READING = np.dtype(
     [
         ("decisions", "i8"),
-        ("seconds", "f8"),  # Of all decisions,
-        ("slowest", "f8"),  # and of one.
+        ("seconds", "f8"),  # Of all its decisions.
+        ("slowest", "f8"),  # The seconds of one decision.
         ("growth", "i8"),  # In bytes, over all its calls.
         ("began", "i8"),  # The memory as the call in progress began, else 0.
     ]
 )
-
-
-def private_memory(process: int | None = None) -> int:
-    """In bytes, less mapped files where the system tells of them. It is 0 for one that has gone."""
-    try:
-        memory = psutil.Process(process).memory_info()
-    except psutil.Error:
-        return 0
-    return int(memory.rss - getattr(memory, "shared", 0))
-
-
-def half_the_memory() -> int:
-    """The limit where one bot runs outside any worker."""
-    return int(psutil.virtual_memory().total) // 2
 
 
 @contextmanager

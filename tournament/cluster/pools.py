@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, redirect_stdout
 from typing import Protocol, Self
 
-from tournament.bots.meter import half_the_memory
 from tournament.bots.resources import Resources
 from tournament.cluster.ray_pool import RayPool
 from tournament.cluster.start import joined_ray, local_ray
 from tournament.config.schema import ClusterConfig
+from tournament.processes.memory import half_the_memory
 from tournament.processes.signals import noticing
 from tournament.worker.job import Job
 from tournament.worker.tasks import Notify, Played, Task

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from tournament.bots.meter import half_the_memory
 from tournament.bots.roster import roster
 from tournament.errors import InputError
 from tournament.execute.replaying import add_excused, for_replay
@@ -17,6 +16,7 @@ from tournament.execute.scheduler import Scheduler
 from tournament.formats.registry import DEFAULT_FORMAT, FORMATS
 from tournament.planning.merge import merge
 from tournament.planning.plan import Plan, make_plan
+from tournament.processes.memory import half_the_memory
 from tournament.records.rows import Results, Rows, differing, hands_dealt, requests_of
 from tournament.stats.faults import Faults
 from tournament.worker.crash_recovery import CrashRecovery

@@ -5,13 +5,13 @@ from dataclasses import replace
 from typing import Self
 
 from engine_ext.bindings.spec import Structure
-from tournament.bots.meter import half_the_memory
 from tournament.bots.spec import BotContext, BotSpec
 from tournament.config.schema import RunConfig
 from tournament.errors import InputError
 from tournament.formats.registry import FORMATS
-from tournament.worker.child import Child, Death, Link
+from tournament.processes.memory import half_the_memory
 from tournament.worker.crash_recovery import not_loading
+from tournament.worker.supervised_calls import Death, Link, SupervisedCalls
 
 _passed: dict[tuple[str, str], BotSpec] = {}  # A sweep has the same bots in many runs.
 
@@ -32,7 +32,7 @@ class Preflight:
         carries_stacks = FORMATS[config.format["name"]].facts.carries_stacks
         context = BotContext.of(structure, carries_stacks, config.clock)
         self._context = replace(context, most_memory=config.cluster.memory or half_the_memory())
-        self._child: Child | None = None
+        self._child: SupervisedCalls | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -48,7 +48,7 @@ class Preflight:
             return bot.after_preflight(name, self._context)
         key = name, bot.fingerprint
         if key not in _passed:
-            self._child = self._child or Child()
+            self._child = self._child or SupervisedCalls()
             seconds, context = self._config.clock.load_seconds, replace(self._context)
             try:
                 *_, tried = self._child.call(

@@ -1,4 +1,4 @@
-"""The process groups of a worker's programs, which end with it and share its memory limit."""
+"""The process groups of our children, which end with us and share our memory limit."""
 
 from pathlib import Path
 
@@ -23,7 +23,7 @@ class ProcessGroups:
             self._guard.watch(group)
 
     def release(self, group: int) -> bool:
-        """Call this before its leader is reaped. True if it was killed for its size."""
+        """Forget a group before its number is used again. True if it was killed for its size."""
         self._reaper.release(group)
         return self._guard is not None and self._guard.release(group)
 

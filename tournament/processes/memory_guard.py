@@ -10,19 +10,10 @@ from contextlib import suppress
 
 import psutil
 
-from tournament.bots.meter import private_memory
+from tournament.processes.memory import own_share, private_memory
 
 _POLL_SECONDS = 0.05
 _REST = 50  # It rests this many times as long as a look took, to leave the core to the bots.
-
-
-def _own_share(process: int) -> int:
-    """Slower to find than `private_memory`, which counts a page in each fork that shares it."""
-    try:
-        facts = psutil.Process(process).memory_full_info()
-    except psutil.Error:
-        return private_memory(process)
-    return min(private_memory(process), getattr(facts, "pss", facts.uss))
 
 
 class MemoryGuard:
@@ -59,7 +50,7 @@ class MemoryGuard:
             began = time.thread_time()
             members = self._members()
             if self._too_large(members, private_memory) and (
-                group := self._too_large(members, _own_share)
+                group := self._too_large(members, own_share)
             ):
                 self._kill(group)
             taken = time.thread_time() - began

@@ -1,4 +1,4 @@
-"""One life of a program: lines to and from it, on the clock, and its end."""
+"""A child process: starting it, exchanging lines with it on the clock, and ending it."""
 
 import os
 import select
@@ -12,15 +12,18 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
+import psutil
+
 from engine_ext.bindings.values import OutOfTime
-from tournament.bots.faults import ProgramFault, exit_words, too_large
 from tournament.errors import quoted
+from tournament.processes.faults import ProgramFault, exit_words, too_large
 from tournament.processes.groups import ProcessGroups
 
 MAX_LINE = 1 << 16
 GRACE_SECONDS = 0.25  # To end by itself, once its input has closed.
-_LAST_WORDS = 2000
-_POLL_SECONDS = 0.05
+_KEPT_OUTPUT = 1 << 16  # Bytes, from the end of what it prints.
+_QUOTED_OUTPUT = 2000  # Bytes of that, in a fault.
+POLL_SECONDS = 0.05
 # Anything else might hold the run's seed, as a makefile's or a job's arguments do.
 _PASSED_ON = (
     *("PATH", "HOME", "USER", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "TMPDIR", "LD_LIBRARY_PATH"),
@@ -45,16 +48,27 @@ def _why_not(program: str, folder: Path, error: OSError) -> str:
 
 
 class Process:
-    """`log` is the pipe of what it prints. `reap` waits for it once it has been killed."""
+    """A child process that leads a process group. Whatever it starts is ended along with it.
+
+    `log` is the pipe of what it prints. `reap` waits for it once it has been killed, and gives its
+    exit status. `poll` gives that status if there is one yet, and is None for another's child.
+    """
 
     def __init__(
-        self, group: int, log: int, reap: Callable[[], int], groups: ProcessGroups
+        self,
+        pid: int,
+        log: int,
+        reap: Callable[[], int],
+        groups: ProcessGroups,
+        poll: Callable[[], int | None] | None = None,
     ) -> None:
-        groups.watch(group)
-        self._group, self._reap, self._groups = group, reap, groups
-        self._was_too_large = False
+        groups.watch(pid)
+        self.pid, self._reap, self._poll, self._groups = pid, reap, poll, groups
+        self.last_words = b""
+        self.echoes = True  # What it prints goes on to our standard error, and so to a bot's log.
+        self._is_reaped = self._is_released = self._was_too_large = False
         self._reader = self._writer = -1
-        self._log, self._heard, self._last_words = log, b"", b""
+        self._log, self._heard = log, b""
         self._status: int | None = None
         self._deadline = 0.0
         os.set_blocking(log, False)
@@ -69,34 +83,34 @@ class Process:
         environment: Mapping[str, str] | None = None,
         **more: Any,
     ) -> Self:
-        """One that `talks` does so on its standard input and output."""
+        """One that `talks` does so on its standard input and output. `more` is for Popen."""
         log, theirs = os.pipe()
         if environment is None:
             environment = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
+        streams: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": theirs, "stderr": theirs}
+        if talks:
+            streams |= {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         try:
             child = subprocess.Popen(
                 command,
                 cwd=folder,
                 env={"PYTHONHASHSEED": "0", "PYTHONUNBUFFERED": "1", **environment},
-                stdin=subprocess.PIPE if talks else subprocess.DEVNULL,
-                stdout=subprocess.PIPE if talks else theirs,
-                stderr=theirs,
                 start_new_session=True,
-                **more,
+                **streams | more,
             )
         except OSError as error:
             os.close(log)
             raise ProgramFault("crash", _why_not(command[0], folder, error)) from None
         finally:
             os.close(theirs)
-        process = cls(child.pid, log, child.wait, groups)
+        process = cls(child.pid, log, child.wait, groups, child.poll)
         if child.stdin and child.stdout:
             with child.stdin, child.stdout:
                 process.connect(child.stdout.fileno(), child.stdin.fileno())
         return process
 
     def connect(self, reader: int, writer: int) -> None:
-        """It keeps copies of both."""
+        """Talk to it through copies of these two file descriptors."""
         self._reader = os.dup(reader)
         self._writer = self._reader if writer == reader else os.dup(writer)
         os.set_blocking(self._writer, False)
@@ -125,7 +139,7 @@ class Process:
                 raise self.death() from None
 
     def send_files(self, files: list[int]) -> None:
-        """To one that is connected by a Unix socket."""
+        """Pass it file descriptors. It must be connected by a Unix socket."""
         try:
             with socket.socket(fileno=os.dup(self._writer)) as channel:
                 socket.send_fds(channel, [b"."], files)
@@ -151,49 +165,70 @@ class Process:
         if self._heard.strip():
             raise nonsense("it sent more than it was asked for", self._heard)
 
+    def is_ready(self, file: int, event: int = select.POLLIN) -> bool:
+        """Wait a moment for the file, and meanwhile take in what the process prints."""
+        poll = select.poll()
+        poll.register(file, event)
+        if self._log >= 0:
+            poll.register(self._log, select.POLLIN)
+        ready = dict(poll.poll(POLL_SECONDS * 1000))
+        if self._log in ready:
+            self._listen()
+        return file in ready
+
     def wait_for(self, file: int, event: int = select.POLLIN) -> None:
-        while True:
-            poll = select.poll()
-            poll.register(file, event)
-            if self._log >= 0:
-                poll.register(self._log, select.POLLIN)
-            ready = dict(poll.poll(_POLL_SECONDS * 1000))
-            if self._log in ready:
-                self._listen()
-            if file in ready:
-                return
+        while not self.is_ready(file, event):
             # A script may exit well, having started the real program, which still has the log.
-            if self._has_exited(unless_well=self._log >= 0):
+            if self.has_exited(unless_well=self._log >= 0):
                 raise self.death()
             if time.monotonic() > self._deadline:
                 raise OutOfTime
 
     def finish(self) -> None:
         """Wait for one that has a job to do. Raises ProgramFault if it fails."""
-        while not self._has_exited():
-            self._pause(_POLL_SECONDS)
+        while not self.has_exited():
+            self._pause(POLL_SECONDS)
             if time.monotonic() > self._deadline:
                 raise OutOfTime
         if self.end(0):
             raise self.death()
 
-    def _has_exited(self, unless_well: bool = False) -> bool:
-        with suppress(ChildProcessError):
-            end = os.waitid(os.P_PID, self._group, os.WEXITED | os.WNOHANG | os.WNOWAIT)
-            return end is not None and not (unless_well and end.si_status == 0)
-        return self._log < 0  # It is not our own child.
+    def has_exited(self, unless_well: bool = False) -> bool:
+        if self._poll is None:
+            return self._log < 0
+        if (status := self._poll()) is None:
+            return False
+        # To learn the status we have reaped it, since `os.waitid` is missing from some systems.
+        # Its number stays out of use only for as long as its group has a member.
+        self._is_reaped = True
+        if not self._signal_group(0):
+            self._release()
+        return not (unless_well and status == 0)
 
-    def _listen(self) -> bool:
+    def _signal_group(self, number: int) -> bool:
+        """False if the group is no more. A new process with its leader's number proves that too."""
+        if self._is_released or (self._is_reaped and psutil.pid_exists(self.pid)):
+            return False
+        with suppress(OSError):
+            os.killpg(self.pid, number)
+            return True
+        return False
+
+    def _release(self) -> None:
+        if not self._is_released:
+            self._is_released, self._was_too_large = True, self._groups.release(self.pid)
+
+    def _listen(self) -> None:
         try:
             heard = os.read(self._log, MAX_LINE)
         except BlockingIOError:
-            return False
+            return
         if not heard:
             os.close(self._log)
             self._log = -1
-        self._last_words = (self._last_words + heard)[-_LAST_WORDS:]
-        sys.stderr.write(heard.decode(errors="replace"))  # Which the bot's log catches.
-        return bool(heard)
+        self.last_words = (self.last_words + heard)[-_KEPT_OUTPUT:]
+        if self.echoes:
+            sys.stderr.write(heard.decode(errors="replace"))
 
     def _pause(self, seconds: float) -> None:
         if self._log < 0:
@@ -205,17 +240,18 @@ class Process:
             self._listen()
 
     def death(self) -> ProgramFault:
+        """End one that has stopped answering, and say why it has."""
         status = self.end(GRACE_SECONDS)
         if self._was_too_large:
             return ProgramFault("memory", too_large(self._groups.most_memory or 0))
         cause = exit_words(status)
         if status == -signal.SIGKILL:
             cause = "it closed its end of the conversation, or was killed"
-        said = self._last_words.decode(errors="replace").strip().splitlines()[-8:]
-        return ProgramFault("crash", cause, "\n".join([cause + ":" * bool(said), *said]))
+        said = self.last_words[-_QUOTED_OUTPUT:].decode(errors="replace").strip().splitlines()[-8:]
+        return ProgramFault("crash", cause, "\n".join([f"{cause}:", *said]) if said else cause)
 
     def end(self, grace: float) -> int:
-        """With its whole process group. Gives its exit status."""
+        """Give it `grace` seconds to exit, then kill its whole group. Gives its exit status."""
         if self._status is not None:
             return self._status
         self._status, deadline = 0, time.monotonic() + grace
@@ -223,12 +259,11 @@ class Process:
             for file in {self._reader, self._writer} - {-1}:
                 os.close(file)
             self._reader = self._writer = -1
-            while time.monotonic() < deadline and not self._has_exited():
+            while time.monotonic() < deadline and not self.has_exited():
                 self._pause(0.002)
         finally:
-            with suppress(OSError):
-                os.killpg(self._group, signal.SIGKILL)
-            self._was_too_large = self._groups.release(self._group)
+            self._signal_group(signal.SIGKILL)
+            self._release()
             self._status = self._reap()
             if self._log >= 0:
                 self._listen()

@@ -1,4 +1,4 @@
-"""A small process that ends the programs, and removes their folders, when their worker ends.
+"""A small process that ends our child processes, and removes their folders, when we end.
 
 It learns of that as its pipe closes, and so does its work after a `kill -9` too.
 """
@@ -16,10 +16,11 @@ FOLDER_PREFIX = "poker-bots-"
 
 
 class ProcessReaper:
-    """Our side of that process."""
+    """Starts that process, and tells it which process groups to end. Close it when done."""
 
     def __init__(self) -> None:
-        self._folder = os.path.realpath(tempfile.mkdtemp(prefix=FOLDER_PREFIX))
+        self._folder = Path(tempfile.gettempdir(), FOLDER_PREFIX + os.urandom(8).hex()).resolve()
+        self._has_folder = False
         self._process = subprocess.Popen(
             [sys.executable, "-I", "-S", __file__, self._folder],
             stdin=subprocess.PIPE,
@@ -31,13 +32,15 @@ class ProcessReaper:
         )
 
     def new_folder(self) -> Path:
+        if not self._has_folder:
+            self._folder.mkdir(0o700)
+            self._has_folder = True
         return Path(tempfile.mkdtemp(dir=self._folder))
 
     def watch(self, group: int) -> None:
         self._tell(group)
 
     def release(self, group: int) -> None:
-        """Before its leader is reaped, after which the number may be another's."""
         self._tell(-group)
 
     def _tell(self, number: int) -> None:

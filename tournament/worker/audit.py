@@ -25,7 +25,7 @@ from engine_ext.bindings.rng import Rng
 from engine_ext.bindings.values import OPTIONAL_METHODS, OutOfTime
 from engine_ext.runners.call_slot import CallSlot
 from engine_ext.runners.table_runner import TableRunner
-from tournament.bots.faults import ProgramFault, Reported, kind_of, one_line
+from tournament.bots.faults import kind_of, one_line
 from tournament.bots.protocols.messages import (
     Message,
     Question,
@@ -36,6 +36,7 @@ from tournament.bots.protocols.messages import (
 )
 from tournament.bots.randomness import seed_globals
 from tournament.bots.spec import Factory
+from tournament.processes.faults import ProgramFault, Reported
 from tournament.worker.job import Job
 from tournament.worker.tasks import Audit, Findings, Played
 from tournament.worker.twins import Twins

@@ -19,10 +19,10 @@ from tournament.records.incidents import KINDS, Incident, clipped
 from tournament.records.rows import Rows, last_of
 from tournament.worker.audit import IN_AUDIT
 from tournament.worker.batching import IN_BATCHES
-from tournament.worker.child import Child, Death, Link
 from tournament.worker.fault_recorder import incident_at, time_limit
 from tournament.worker.job import MAX_PROCESSES, Job
 from tournament.worker.spool import Piece, Spool
+from tournament.worker.supervised_calls import Death, Link, SupervisedCalls
 from tournament.worker.suspects import suspects
 from tournament.worker.tasks import BotMessage, Played, PriorIncidents, Task
 from tournament.worker.worker import LoadError, Worker
@@ -59,7 +59,7 @@ def not_loading(name: str, death: Death) -> str:
 class CrashRecovery:
     def __init__(self, job: Job, most_memory: int | None, is_metered: bool = False) -> None:
         self._job, self._most_memory, self._is_metered = job, most_memory, is_metered
-        self._child = Child()
+        self._child = SupervisedCalls()
         self._to_set_up: Job | None = job  # Until the child has been given it.
         self._told: set[tuple[str, str]] = set()
 
@@ -147,7 +147,7 @@ class CrashRecovery:
 
     def _replace_child(self, job: Job | None = None) -> None:
         self._child.close()
-        self._child, self._to_set_up = Child(), job or self._job
+        self._child, self._to_set_up = SupervisedCalls(), job or self._job
 
     def _latest_bot(self) -> str:
         return list(self._job.bots)[self._child.link.call_slot.entrant]

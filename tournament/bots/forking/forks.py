@@ -9,9 +9,9 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from tournament.bots.faults import ProgramFault, Reported
 from tournament.bots.files.lookups import Lookup
 from tournament.bots.protocols.messages import Message, message_in
+from tournament.processes.faults import ProgramFault, Reported
 from tournament.processes.groups import ProcessGroups
 from tournament.processes.process import Process
 from tournament.processes.process_reaper import FOLDER_PREFIX

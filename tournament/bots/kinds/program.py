@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any, Self
 
 from engine_ext.bindings.rng import Rng
-from tournament.bots.faults import Reported
 from tournament.bots.files.fresh_folder import Contents
 from tournament.bots.files.sources import lay_out
 from tournament.bots.protocols.registry import PROTOCOLS
@@ -17,6 +16,7 @@ from tournament.bots.settings import as_typed, plain_value
 from tournament.bots.spec import BotContext, BotSpec, Entry, Factory, Gather
 from tournament.config import checks
 from tournament.errors import InputError
+from tournament.processes.faults import Reported
 from tournament.processes.process import Process
 
 _TEXT_KEYS = ("command", "build", "folder", "files")

@@ -11,12 +11,12 @@ from typing import Any, ClassVar
 
 from engine_ext.bindings.rng import Rng
 from engine_ext.bindings.values import OPTIONAL_METHODS, OutOfTime
-from tournament.bots.faults import Reported
 from tournament.bots.output import Output
 from tournament.bots.protocols.messages import Message
 from tournament.bots.spec import BotContext
 from tournament.config.schema import ClockConfig
 from tournament.errors import InputError
+from tournament.processes.faults import Reported
 from tournament.processes.process import GRACE_SECONDS, Process
 
 PATIENCE_SECONDS = 10

@@ -1,6 +1,5 @@
-"""A process of its own for bots' code, so that nothing a bot does can end ours."""
+"""Calling functions that run bots' code in a child process, so that no bot can end ours."""
 
-import ctypes
 import faulthandler
 import mmap
 import os
@@ -14,7 +13,8 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from multiprocessing.connection import Connection, Pipe, wait
+from multiprocessing.connection import Connection, Pipe
+from pathlib import Path
 from typing import Any, NoReturn
 
 import numpy as np
@@ -22,21 +22,21 @@ import psutil
 
 from engine_ext.runners.call_slot import CALL_SLOT_BYTES, CallSlot
 from tournament.bots.entries import MAX_BOTS
-from tournament.bots.faults import exit_words, too_large
-from tournament.bots.meter import READING, private_memory
+from tournament.bots.meter import READING
 from tournament.errors import InputError, RunError
+from tournament.processes.faults import exit_words, too_large
+from tournament.processes.groups import ProcessGroups
+from tournament.processes.memory import private_memory
+from tournament.processes.process import POLL_SECONDS, Process
 from tournament.worker.spool import Piece
 from tournament.worker.tasks import BotMessage
 
 GRACE_SECONDS = 2.0  # For a late call to end by itself, before its process is ended.
-_POLL_SECONDS = 0.05
-_LAST_WORDS = 1 << 16
 _BOOT = f"import sys; sys.path[:] = sys.argv[3:]; from {__name__} import serve; serve()"
-_PR_SET_PDEATHSIG = 1
 
 
 class Link:
-    """What both processes hold. In the child, functions that are called get it first."""
+    """The pipe and the memory that both processes share. It is each call's first argument."""
 
     def __init__(self, channel: Connection, file: int) -> None:
         self.channel = channel
@@ -50,13 +50,17 @@ class Link:
 
 @dataclass
 class Death(Exception):
+    """The child process has died, or had to be ended."""
+
     kind: str  # crash, hang or memory; or killed, which may have come from outside.
     cause: str
     last_words: str  # The end of its standard error, with any dump of its stack.
     memory: int  # As last seen.
 
 
-class Child:
+class SupervisedCalls:
+    """Makes calls in one child process, and ends it if it hangs or grows. Close it when done."""
+
     def __init__(self) -> None:
         ours, theirs = Pipe()
         with theirs, tempfile.TemporaryFile() as shared:
@@ -64,24 +68,20 @@ class Child:
             shared.flush()
             self.link = Link(ours, shared.fileno())
             files = theirs.fileno(), shared.fileno()
-            self._process = subprocess.Popen(
+            self._groups = ProcessGroups(None)
+            self._process = Process.start(
                 [sys.executable, "-c", _BOOT, *map(str, files), *map(str, sys.path)],
-                stdin=subprocess.DEVNULL,
+                Path(),
+                self._groups,
+                environment={"POLARS_MAX_THREADS": "1", **os.environ},  # A worker has one core.
                 stdout=subprocess.DEVNULL,
-                stderr=subprocess.PIPE,
                 pass_fds=files,
-                # A worker has one core, and a set of cards must have one order on them all.
-                env={"POLARS_MAX_THREADS": "1", "PYTHONHASHSEED": "0", **os.environ},
             )
-        assert self._process.stderr is not None
-        self._stderr = self._process.stderr
-        os.set_blocking(self._stderr.fileno(), False)
-        self._last_words = b""
+        self._process.echoes = False
 
     def close(self) -> None:
-        self._process.kill()
-        self._process.wait()
-        self._stderr.close()
+        self._process.end(0)
+        self._groups.close()
         self.link.channel.close()
 
     def call(
@@ -96,14 +96,13 @@ class Child:
         Raises what the function raised, or Death.
         """
         channel, call_slot = self.link.channel, self.link.call_slot
-        self._last_words = b""
+        self._process.last_words = b""
         calls, taken, polled = (-1, False), 0.0, time.monotonic()
         thread_times = None
         with suppress(OSError):  # It died while idle, which is found out below.
             channel.send((function, arguments))
         while True:
-            ready = wait([channel, self._stderr.fileno()], _POLL_SECONDS)
-            if channel in ready:
+            if self._process.is_ready(channel.fileno()):
                 try:
                     kind, content = channel.recv()
                 except (EOFError, OSError):
@@ -113,14 +112,13 @@ class Child:
                 yield content
                 if kind == "result":
                     return
-            elif self._process.poll() is not None:
+            elif self._process.has_exited():
                 self._end()
-            self._listen()
             now = time.monotonic()
-            if now - polled < _POLL_SECONDS:
+            if now - polled < POLL_SECONDS:
                 continue
             # A long gap means that the machine stood still, which is not the bot's doing.
-            taken, polled = taken + min(now - polled, 10 * _POLL_SECONDS), now
+            taken, polled = taken + min(now - polled, 10 * POLL_SECONDS), now
             if (call_slot.calls, call_slot.is_running) != calls:
                 calls, taken, thread_times = (call_slot.calls, call_slot.is_running), 0.0, None
             elif taken > seconds() + GRACE_SECONDS:
@@ -147,34 +145,21 @@ class Child:
         main, others = now[0] - earlier[0], now[1] - earlier[1]
         return others > GRACE_SECONDS / 10 and others > 10 * main
 
-    def _listen(self) -> bool:
-        try:
-            heard = os.read(self._stderr.fileno(), _LAST_WORDS)
-        except BlockingIOError:
-            return False
-        self._last_words = (self._last_words + heard)[-_LAST_WORDS:]
-        return bool(heard)
-
     def _end(self, kind: str = "", cause: str = "") -> NoReturn:
         memory = private_memory(self._process.pid)
         if kind:
-            self._process.send_signal(signal.SIGABRT)  # It dumps its threads' stacks as it dies.
-            self._process.send_signal(signal.SIGCONT)
-        deadline = time.monotonic() + GRACE_SECONDS
-        while time.monotonic() < deadline and (self._listen() or self._process.poll() is None):
-            time.sleep(0.002)
-        self._listen()
+            with suppress(OSError):
+                os.kill(self._process.pid, signal.SIGABRT)  # It dumps its threads' stacks and dies.
+                os.kill(self._process.pid, signal.SIGCONT)
+        status = self._process.end(GRACE_SECONDS)
         self.close()
-        status = self._process.returncode
         if not kind:
             kind = "killed" if -status in (signal.SIGKILL, signal.SIGTERM) else "crash"
             cause = exit_words(status)
-        raise Death(kind, cause, self._last_words.decode(errors="replace"), memory)
+        raise Death(kind, cause, self._process.last_words.decode(errors="replace"), memory)
 
 
 def _prepare_to_die() -> None:
-    if sys.platform == "linux":  # Even in the middle of a C call, if the parent does.
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the driver to act on.
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     faulthandler.enable(2, all_threads=True)

@@ -1,0 +1,27 @@
+"""What can go wrong in a child process, and the words for it."""
+
+import signal
+
+from engine_ext.bindings.values import Unfit
+
+
+class Reported(Exception):
+    """A fault in another process."""
+
+    def __init__(self, kind: str, message: str, details: str = "") -> None:
+        super().__init__(message)
+        self.kind, self.details = kind, details or message
+
+
+class ProgramFault(Reported, Unfit):
+    """A fault that ends the process, so that the bot must be started again."""
+
+
+def too_large(most_memory: int) -> str:
+    return f"its process grew past {most_memory / 1e9:.2g} GB (cluster.memory)"
+
+
+def exit_words(status: int) -> str:
+    if status < 0:
+        return f"its process died of signal {-status} ({signal.strsignal(-status)})"
+    return f"its process exited with status {status}"
