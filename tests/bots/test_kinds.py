@@ -147,7 +147,7 @@ def test_compare_sees_a_change_in_a_new_kinds_file(play, cli, tmp_path):
     ("bot", "keys", "message"),
     [
         ({"m": {"moves": ["call", "cal"]}}, {}, "bots.m.moves 'cal'. Did you mean 'call'"),
-        ({"m": {"depth": 2}}, {}, r"`moves: \[MOVE, MOVE\]` or `chart: PATH.chart`"),
+        ({"m": {"depth": 2}}, {}, r"with `chart: PATH.chart`, .* or `moves: \[MOVE, MOVE\]`"),
         ({"m": {"moves": ["call", "call"]}}, {"isolate": True}, "cannot have a process of its own"),
         ("short.chart", {}, "must have two moves"),
         ("short", {}, "Did you mean 'short.chart'"),

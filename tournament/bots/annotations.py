@@ -22,7 +22,7 @@ class _Unknown:
 
 
 def annotated_types(bot_class: type[object], setting: str) -> Types:
-    """Those of the constructor that takes the setting: `**kwargs` may hand it to a base class."""
+    """The types that a setting may have. `**kwargs` may hand it to a base class's constructor."""
     for owner in bot_class.__mro__[:-1]:
         if (constructor := vars(owner).get("__init__")) is None:
             continue

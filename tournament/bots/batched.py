@@ -23,18 +23,20 @@ class Batched:
         if bot.randoms not in range(MAX_RANDOMS + 1):
             raise ValueError(f"randoms must be from 0 to {MAX_RANDOMS}, not {bot.randoms!r}")
         self.layout = layout._replace(randoms=int(bot.randoms))
-        self.methods = bot.act, getattr(bot, "choose", None)
+        self.act, self.choose = bot.act, getattr(bot, "choose", None)
 
     def __call__(self, rng: Rng) -> "_Seat":
         return _Seat(self, rng)
 
     def answer(self, questions: Questions, is_choice: bool) -> list[Action]:
-        method = self.methods[is_choice]
+        method = self.choose if is_choice else self.act
         assert method is not None
         return answers_of(batch_of(questions, self.layout), method)
 
 
 class _Seat:
+    """What the engine sees of a BatchBot in one seat."""
+
     def __init__(self, batched: Batched, rng: Rng) -> None:
         self._batched, self._rng = batched, rng
         self._shares_time = isinstance(getcurrent(), InterleavedBlock)
@@ -48,6 +50,6 @@ class _Seat:
     def _decide(self, obs: Observation) -> Action:
         if obs.decision in ("bet", "open"):
             return self.act(obs)
-        if obs.decision == "bring_in" or self._batched.methods[True] is None:
+        if obs.decision == "bring_in" or self._batched.choose is None:
             return obs.default_action()
         return self.act(obs, is_choice=True)

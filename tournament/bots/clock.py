@@ -34,7 +34,7 @@ def running_clock(call_slot: CallSlot, clock: ClockConfig) -> Iterator[None]:
     is_main = threading.current_thread() is threading.main_thread()
     previous = signal.signal(_SIGNAL, ring) if is_main else None
     seconds = clock.seconds, clock.load_seconds, clock.bank or clock.seconds
-    limits = threading.get_ident(), _SIGNAL * is_main, *seconds
+    limits = threading.get_ident(), _SIGNAL if is_main else 0, *seconds
     watchdog = threading.Thread(target=call_slot.guard, args=limits, daemon=True)
     call_slot.is_guarding = True
     watchdog.start()

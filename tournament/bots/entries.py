@@ -116,10 +116,8 @@ class Entries:
         assert kind is not None
         grid = value_of(entry.pop("grid", None))
         entry = kind.checked(label, entry)
-        for reserved in (
-            key for other in KINDS if other is not kind for key in other.reserved_keys
-        ):
-            if reserved in entry:
+        for reserved in _reserved_keys() if kind.suffix else ():
+            if reserved in kind.settings_in(entry):
                 raise InputError(
                     f"{label}.{reserved} is a reserved key, which cannot go with {kind.key}."
                 )
@@ -155,7 +153,8 @@ class Entries:
                 settings = file_entry(kind, str(settings.pop(kind.key)), folder)[1] | settings
             return kind.completed(settings, folder)
         if name not in self._known:
-            *others, last = (f"`{kind.example}`" for kind in KINDS)
+            kinds = sorted(KINDS, key=lambda kind: (not kind.suffix, kind.key))
+            *others, last = (f"`{kind.example}`" for kind in kinds)
             raise InputError(
                 f"{self._key}.{name} must say what it is, with {', '.join(others)} or {last}."
             )
@@ -244,6 +243,10 @@ def _no_entry() -> str:
     return f"which is no {suffixes()} file, .yaml file or folder. If it is an archive, unpack it."
 
 
+def _reserved_keys() -> list[str]:
+    return [key for kind in KINDS for key in kind.reserved_keys]
+
+
 def _kind_of_nameless(item: Mapping[str, Any]) -> BotKind | None:
     """An entry in a list needs no name if it has a file to be named after."""
     kinds = (kind for kind in file_kinds() if isinstance(item.get(kind.key), str | os.PathLike))
@@ -252,10 +255,9 @@ def _kind_of_nameless(item: Mapping[str, Any]) -> BotKind | None:
 
 def _checked_grid(label: str, kind: BotKind, entry: Entry, given: Any) -> Entry:
     own = {key: entry[key] for key in (kind.key, *kind.other_keys) if key in entry}
-    reserved = [key for each in KINDS for key in each.reserved_keys]
     grid = {}
     for setting, values in _mapping(f"{label}.grid", given).items():
-        if setting in (*own, *reserved, *COMMON_KEYS, "grid"):
+        if setting in (*own, *_reserved_keys(), *COMMON_KEYS, "grid"):
             raise InputError(f"{label}.grid can sweep only the bot's settings, not {setting}.")
         if not isinstance(listed := value_of(values), list):
             listed = without_spelling(listed)

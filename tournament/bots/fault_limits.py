@@ -111,7 +111,7 @@ class CostlyFaults:
         return f"in one block {share_reason(self._limits.share, faults, hands, name)}"
 
     def add_restart(self, bot: str) -> str | None:
-        """The same, for a death that no one call explains, so that the block starts over."""
+        """Why the bot is now out, if it is, after a death that made its block start over."""
         self._unexcused[bot] += 1
         if self._limits.crashes is not None or self._unexcused[bot] <= SLACK["crashes"]:
             return None

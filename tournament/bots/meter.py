@@ -3,12 +3,12 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from engine_ext.bindings.rng import Rng
-from engine_ext.bindings.values import OPTIONAL_METHODS
 from tournament.bots.base import Bot
 from tournament.processes.memory import private_memory
 
@@ -25,6 +25,7 @@ READING = np.dtype(
 
 @contextmanager
 def weighing(reading: np.void) -> Iterator[None]:
+    """Add to the reading however much this process grows meanwhile."""
     reading["began"] = private_memory()
     try:
         yield
@@ -38,41 +39,27 @@ class Metered:
 
     def __init__(self, factory: Callable[[Rng], Bot], reading: np.void, rng: Rng) -> None:
         self._reading = reading
-        self._bot: list[Bot] = []
-        self._bot.append(self._weigh(factory, rng))
-        self._shares_time = getattr(self._bot[0], "_shares_time", False)
-        for name in OPTIONAL_METHODS:
-            if getattr(self._bot[0], name, None) is None:
-                self.__dict__[name] = None
+        self._bot: list[Bot] = []  # A list, so that the freeing of the bot can be measured.
+        with weighing(reading):
+            self._bot.append(factory(rng))
 
-    def _weigh(self, function: Callable[..., Any], *arguments: object) -> Any:
+    def __getattr__(self, name: str) -> Any:
+        """Whatever the bot has, with each of its methods measured."""
+        found = getattr(self._bot[0], name)
+        return partial(self._call, name) if callable(found) else found
+
+    def _call(self, name: str, question: object) -> Any:
         with weighing(self._reading):
-            return function(*arguments)
-
-    def _time(self, method: Callable[..., Any], obs: object) -> Any:
-        started = time.perf_counter()
-        try:
-            return method(obs)
-        finally:
-            seconds = time.perf_counter() - started
-            self._reading["decisions"] += 1
-            self._reading["seconds"] += seconds
-            self._reading["slowest"] = max(self._reading["slowest"], seconds)
-
-    def act(self, obs: object) -> Any:
-        return self._weigh(self._time, self._bot[0].act, obs)
-
-    def _decide(self, obs: object) -> Any:
-        return self._weigh(self._time, self._bot[0]._decide, obs)
-
-    def hand_ended(self, result: object) -> None:
-        self._weigh(self._bot[0].hand_ended, result)
-
-    def choose_seat(self, lobby: object) -> Any:
-        return self._weigh(self._time, self._bot[0].choose_seat, lobby)
-
-    def choose_buy_in(self, lobby: object) -> Any:
-        return self._weigh(self._time, self._bot[0].choose_buy_in, lobby)
+            started = time.perf_counter()
+            try:
+                return getattr(self._bot[0], name)(question)
+            finally:
+                if name != "hand_ended":
+                    seconds = time.perf_counter() - started
+                    self._reading["decisions"] += 1
+                    self._reading["seconds"] += seconds
+                    self._reading["slowest"] = max(self._reading["slowest"], seconds)
 
     def __del__(self) -> None:
-        self._weigh(self._bot.clear)
+        with weighing(self._reading):
+            self._bot.clear()

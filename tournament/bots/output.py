@@ -17,7 +17,7 @@ _PROMPT_LINES = 20
 
 Place = tuple[int, int]  # A hand's number and a seat.
 LOADING: Place = -1, -1
-MANY_HANDS: Place = -2, -1  # As in a batch.
+MANY_HANDS: Place = -2, -1  # A batch has decisions from many hands.
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Printed:
 
 
 class _Sink(io.RawIOBase):
-    """There is one for good, since a bot's logger keeps the stream that it first saw."""
+    """The stream that bots print to. There is only one, since a logger keeps the first it saw."""
 
     catch: Callable[[bytes], None] | None = None
     terminal: TextIO | None = None

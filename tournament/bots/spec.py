@@ -73,7 +73,7 @@ class BotSpec(ABC):
     example: ClassVar[str]  # That key with a value, for messages.
     suffix: ClassVar[str] = ""  # If `key` holds the path of a file, the path alone enters the bot.
     other_keys: ClassVar[tuple[str, ...]] = ()  # Its other keys that are no settings.
-    reserved_keys: ClassVar[tuple[str, ...]] = ()  # No other kind's entry may have these.
+    reserved_keys: ClassVar[tuple[str, ...]] = ()  # No file's setting, nor a grid, may use these.
     marking_keys: ClassVar[tuple[str, ...]] = ()  # A folder's YAML file with these is its entry.
 
     is_users_own: ClassVar[bool] = True  # Such a bot may fail, so it is timed and watched.

@@ -16,6 +16,8 @@ Key = tuple[int, int]  # Names a task.
 
 
 class Actor:
+    """Plays the tasks that one Ray actor is sent, in the order that they came."""
+
     def __init__(self) -> None:
         self._player: Worker | CrashRecovery | None = None
         self._tasks: deque[tuple[Key, Iterator[BotMessage | Piece | Played]]] = deque()
@@ -67,6 +69,8 @@ def remote_class() -> type:
     """Made in a function, so that it is sent whole, and runs on a node with any release or none."""
 
     class PokerWorker:
+        """The class that Ray starts. It imports this package only once it is called."""
+
         def identify(self) -> tuple[str, str]:
             import ray
 

@@ -11,10 +11,12 @@ _BASE_MEMORY = 300_000_000  # Of a worker with no bot.
 
 @dataclass(frozen=True)
 class Node:
+    """One machine of a cluster."""
+
     name: str
     cpus: float
-    room: int  # For workers.
-    most_memory: int  # For each.
+    room: int  # How many workers it can hold.
+    most_memory: int  # For each worker.
 
 
 def _node(entry: dict[str, Any], needs: Resources) -> Node:
@@ -29,7 +31,7 @@ def _node(entry: dict[str, Any], needs: Resources) -> Node:
 
 
 def live_nodes(needs: Resources) -> dict[str, Node]:
-    """By id. One that has died is listed for some seconds more."""
+    """The nodes by id. One that has died is listed for some seconds more."""
     import ray
 
     entries = ray.nodes()  # type: ignore[no-untyped-call]

@@ -18,9 +18,11 @@ from tournament.worker.worker import Worker
 
 
 class Pool(Protocol):
+    """The workers of a run, which are given tasks and give back results."""
+
     @property
     def workers(self) -> int:
-        """Those that are ready now."""
+        """How many workers are ready now."""
 
     @property
     def has_room(self) -> bool: ...
@@ -37,6 +39,8 @@ class Pool(Protocol):
 
 
 class InlinePool:
+    """A pool whose one worker is this process."""
+
     workers = 1
     _worker: Worker
 

@@ -24,14 +24,16 @@ _DEPTH = 2  # A worker's second task is at hand when it finishes the first.
 _WAIT_SECONDS = 0.2
 _REVIEW_SECONDS = 1.0
 _PATIENCE_SECONDS = 20.0  # Before saying that there is no worker.
-_CALL_OFF_SECONDS = 6.0  # For a worker to finish a task that is no longer wanted.
-_HIRES_AT_A_TIME = 256
+_CANCEL_SECONDS = 6.0  # For a worker to finish a task that is no longer wanted.
+_STARTS_AT_A_TIME = 256
 
 
 @dataclass(eq=False)
 class _Worker:
+    """What the pool knows of one actor."""
+
     actor: Any
-    node: str = ""  # Until it has started.
+    node: str = ""  # Empty until it has started.
     is_ready: bool = False
     tasks: set[Key] = field(default_factory=set)
     spool: Spool | None = None  # The hands that have come ahead of its next result.
@@ -41,6 +43,8 @@ Handler = Callable[[_Worker, Any], None]
 
 
 class RayPool:
+    """A pool whose workers are Ray actors. Close it when done."""
+
     _job: Any  # Ray's reference to it.
     _notify: Notify
 
@@ -53,24 +57,25 @@ class RayPool:
         self._release = release()
         self._nodes = live_nodes(needs)
         self._refused: dict[str, str] = {}  # Why, by node.
-        self._mourned: set[str] = set()  # Nodes whose loss has been told.
-        self._hired: set[_Worker] = set()
-        self._by_load: list[dict[_Worker, None]] = [{} for _ in range(_DEPTH + 1)]  # Ready ones.
+        self._lost_nodes: set[str] = set()  # The user has been told of these.
+        self._started: set[_Worker] = set()
+        # The workers that are ready, by how many tasks each has.
+        self._by_load: list[dict[_Worker, None]] = [{} for _ in range(_DEPTH + 1)]
         self._answers: SimpleQueue[tuple[_Worker, Handler, Future[Any]]] = SimpleQueue()
         self._results: list[tuple[int, Played | None]] = []
         self._shipment: shipping.Shipment | None = None
-        self._round = 0  # Tasks of earlier rounds have been called off.
-        self._false_starts = 0
-        self._reviewed = self._called_off = self._idle_since = 0.0
+        self._round = 0  # Tasks of earlier rounds have been cancelled.
+        self._failed_starts = 0
+        self._reviewed = self._cancelled_at = self._idle_since = 0.0
         may_grow = cluster.name == "ray" and cluster.workers
         nodes = self._nodes.values()
         if not may_grow and any(n.cpus for n in nodes) and not any(n.room for n in nodes):
-            advice = " To wait for one, set cluster.workers." * (cluster.name == "ray")
+            advice = " To wait for one, set cluster.workers." if cluster.name == "ray" else ""
             raise InputError(f"the bots' resources come to {needs}, and no node has that.{advice}")
 
     def close(self) -> None:
-        for worker in list(self._hired):
-            self._dismiss(worker)
+        for worker in list(self._started):
+            self._stop(worker)
 
     @property
     def workers(self) -> int:
@@ -88,11 +93,11 @@ class RayPool:
         self._shipment = shipping.send(job) if is_shipped else None
         self._job, self._notify = ray.put(job), notify
         self._reviewed, self._idle_since = 0.0, time.monotonic()
-        for worker in list(self._hired):
+        for worker in list(self._started):
             if worker.is_ready and not worker.tasks:
                 self._prepare(worker)
             elif worker.node:
-                self._dismiss(worker)
+                self._stop(worker)
         try:
             yield
         finally:
@@ -117,7 +122,7 @@ class RayPool:
 
     def cancel(self) -> None:
         self._round += 1
-        self._called_off = time.monotonic()
+        self._cancelled_at = time.monotonic()
         self._results = []
 
     def _ask(self, worker: _Worker, handler: Handler, reference: Any) -> None:
@@ -128,7 +133,7 @@ class RayPool:
     def _handle(self, worker: _Worker, handler: Handler, future: Future[Any]) -> None:
         import ray
 
-        if worker not in self._hired:
+        if worker not in self._started:
             return
         try:
             answer = future.result()
@@ -168,7 +173,7 @@ class RayPool:
         if worker.node not in self._nodes:
             self._nodes = live_nodes(self._needs)
         if worker.node not in self._nodes:
-            self._dismiss(worker)
+            self._stop(worker)
         elif theirs == self._release:
             self._prepare(worker)
         else:
@@ -189,14 +194,14 @@ class RayPool:
         for message in [] if self.workers else answer:  # What bots print as they load is told once.
             self._notify(message)
         self._set_tasks(worker, set())
-        self._mourned.discard(worker.node)
-        self._false_starts = 0
+        self._lost_nodes.discard(worker.node)
+        self._failed_starts = 0
 
     def _name(self, node: str) -> str:
         return self._nodes[node].name if node in self._nodes else node[:8]
 
     def _refuse(self, worker: _Worker, reason: str) -> None:
-        self._dismiss(worker)
+        self._stop(worker)
         if worker.node in self._refused:
             return
         refusal = f"the node {self._name(worker.node)} is refused: {reason}"
@@ -206,24 +211,23 @@ class RayPool:
         self._notify(refusal)
 
     def _lose(self, worker: _Worker, error: Exception) -> None:
-        self._false_starts += not worker.is_ready
-        if self._false_starts > 10 + 2 * self._room() and not self.workers:
+        if not worker.is_ready:
+            self._failed_starts += 1
+        if self._failed_starts > 10 + 2 * self._room() and not self.workers:
             raise RunError(f"workers keep dying as they start. Ray says: {error}")
-        if worker.is_ready and worker.node not in self._mourned:
-            self._mourned.add(worker.node)
+        if worker.is_ready and worker.node not in self._lost_nodes:
+            self._lost_nodes.add(worker.node)
             self._notify(
                 f"lost a worker on {self._name(worker.node)}. Others will play its blocks."
             )
-        self._dismiss(worker)
+        self._stop(worker)
 
-    def _dismiss(self, worker: _Worker) -> None:
+    def _stop(self, worker: _Worker) -> None:
         import ray
 
-        self._results += [
-            (number, None) for round_, number in worker.tasks if round_ == self._round
-        ]
+        self._results += [(task, None) for round_, task in worker.tasks if round_ == self._round]
         self._set_tasks(worker, set(), is_ready=False)
-        self._hired.remove(worker)
+        self._started.remove(worker)
         ray.kill(worker.actor)
 
     def _room(self) -> int:
@@ -232,11 +236,11 @@ class RayPool:
     def _review(self) -> None:
         now = self._reviewed = time.monotonic()
         self._nodes = live_nodes(self._needs)
-        if self._called_off and now - self._called_off > _CALL_OFF_SECONDS:
-            self._called_off = 0
-            for worker in list(self._hired):
+        if self._cancelled_at and now - self._cancelled_at > _CANCEL_SECONDS:
+            self._cancelled_at = 0
+            for worker in list(self._started):
                 if any(round_ != self._round for round_, _ in worker.tasks):
-                    self._dismiss(worker)
+                    self._stop(worker)
         # One that cannot start yet waits, which is what tells an autoscaler to add a node.
         wanted = self._cluster.workers or max(self._room(), 1)
         options = self._class.options(
@@ -245,11 +249,11 @@ class RayPool:
             memory=self._needs.memory or None,
             label_selector=not_on(list(self._refused)),
         )
-        for _ in range(min(wanted - len(self._hired), _HIRES_AT_A_TIME)):
+        for _ in range(min(wanted - len(self._started), _STARTS_AT_A_TIME)):
             worker = _Worker(options.remote())
-            self._hired.add(worker)
+            self._started.add(worker)
             self._ask(worker, self._on_start, worker.actor.identify.remote())
-        if any(worker.node for worker in self._hired):
+        if any(worker.node for worker in self._started):
             self._idle_since = now
         elif now - self._idle_since > _PATIENCE_SECONDS:
             self._idle_since = float("inf")
@@ -260,7 +264,7 @@ class RayPool:
 
         if self._shipment is not None:
             task = ray.remote(num_cpus=0, max_retries=0)(shipping.discard)
-            nodes = {worker.node for worker in self._hired if worker.node}
+            nodes = {worker.node for worker in self._started if worker.node}
             name, self._shipment = self._shipment.name, None
             asked = [task.options(label_selector=only_on(node)).remote(name) for node in nodes]
             ray.wait(asked, num_returns=len(asked) or 1, timeout=3)

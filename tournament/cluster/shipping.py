@@ -18,6 +18,8 @@ Parcel = list[tuple[str, bytes]]  # Files, or the next pieces of them.
 
 @dataclass(frozen=True)
 class Shipment:
+    """The files of a job's bots, waiting in Ray's object store."""
+
     name: str
     homes: dict[str, str]  # Each bot's folder. Bots with the same files share one.
     parcels: list[Any]  # Ray's references to them.

@@ -33,7 +33,7 @@ class MemoryGuard:
             self._groups.add(group)
 
     def release(self, group: int) -> bool:
-        """True if it was killed for its size."""
+        """Forget a group. True if it was killed for its size."""
         with self._lock:
             was_killed = group in self._killed
             self._groups.discard(group)

@@ -24,6 +24,8 @@ _LONGEST_TEXT = 4000
 
 @dataclass(frozen=True)
 class Incident:
+    """One fault of a bot, or a count of faults that are too many to keep."""
+
     bot: str
     kind: str
     block: int

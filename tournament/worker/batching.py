@@ -25,7 +25,7 @@ from tournament.worker.job import MAX_PROCESSES, Job
 
 IN_BATCHES = -1  # In place of the call slot's row.
 _MOST_ERRORS = 20  # In one task. After that the short cut saves nothing.
-_LANE_BYTES = 16 << 20  # Of recorded hands. A row with more is played alone, and spools them.
+_MOST_RECORDED = 16 << 20  # Bytes of hands. A row with more is played alone, and spools them.
 _Answer = TypeVar("_Answer")
 
 
@@ -34,7 +34,7 @@ def _abandon(_: object) -> None:
 
 
 class Batcher:
-    """`batched` has the BatchBots that have been loaded, by entrant."""
+    """Plays rows together, for the sake of the loaded BatchBots, which `batched` has by entrant."""
 
     def __init__(
         self,
@@ -69,7 +69,7 @@ class Batcher:
         return done
 
     def warnings(self, at_fault: set[str]) -> Iterator[str]:
-        """Of the bots that failed in a batch of this task, and not without it."""
+        """A warning for each bot that failed in a batch of this task, and not without one."""
         self._warned |= at_fault
         while self._errors:
             entrant, error = self._errors.pop()
@@ -83,11 +83,10 @@ class Batcher:
         job, banks = self._job, defaultdict[int, float](float)
         # A bank is for one player in one match, and an event's match has a length of 1.
         each = job.stacks.players / job.places / job.dealing.match_length
-        for span in spans.values() if job.dealing.bank else ():
-            for entrant in span.lineup:
-                banks[entrant] += (round((span.end - span.first) * each) or 1) * (
-                    job.dealing.bank or 0
-                )
+        if bank := job.dealing.bank:
+            for span in spans.values():
+                for entrant in span.lineup:
+                    banks[entrant] += bank * (round((span.end - span.first) * each) or 1)
         return banks
 
     def _timed(self, entrant: int, method: Callable[..., _Answer], *args: object) -> _Answer:
@@ -123,7 +122,10 @@ class Batcher:
         if not spans:
             return {}
         methods = {
-            n: (bot.layout, *(each and partial(self._timed, n, each) for each in bot.methods))
+            n: (
+                bot.layout,
+                *(each and partial(self._timed, n, each) for each in (bot.act, bot.choose)),
+            )
             for n, bot in self._batched.items()
         }
         tapes = self._batch_runner.play(
@@ -143,7 +145,7 @@ class Batcher:
         return {} if self._uses_globals else done
 
     def _new_player(self, fault_recorder: object) -> TableRunner:
-        recorder = self._job.recorder(_LANE_BYTES, _abandon)
+        recorder = self._job.recorder(_MOST_RECORDED, _abandon)
         return self._make_player(recorder, self._call_slot, fault_recorder)
 
     def _answer(self, bot: Batched, is_choice: bool, questions: Questions) -> list[Action] | None:

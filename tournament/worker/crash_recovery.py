@@ -24,11 +24,11 @@ from tournament.worker.job import MAX_PROCESSES, Job
 from tournament.worker.spool import Piece, Spool
 from tournament.worker.supervised_calls import Death, Link, SupervisedCalls
 from tournament.worker.suspects import suspects
-from tournament.worker.tasks import BotMessage, Played, PriorIncidents, Task
+from tournament.worker.tasks import BotMessage, Played, Task
 from tournament.worker.worker import LoadError, Worker
 
 _MOST_UNBLAMED = 3  # Deaths in one task.
-_workers: list[Worker] = []  # In a child, its one.
+_workers: list[Worker] = []  # In a child, this holds its one worker.
 
 
 def _set_up(link: Link, job: Job, is_metered: bool, most_memory: int | None) -> None:
@@ -57,6 +57,8 @@ def not_loading(name: str, death: Death) -> str:
 
 
 class CrashRecovery:
+    """A worker whose bots play in a child, which is replaced if it dies. Close it when done."""
+
     def __init__(self, job: Job, most_memory: int | None, is_metered: bool = False) -> None:
         self._job, self._most_memory, self._is_metered = job, most_memory, is_metered
         self._child = SupervisedCalls()
@@ -68,7 +70,7 @@ class CrashRecovery:
 
     @property
     def readings(self) -> Rows:
-        """By entrant, since the child was last replaced."""
+        """What has been measured of each bot since the child was last replaced."""
         return self._child.link.readings
 
     def _call(self, function: Callable[..., object], *arguments: object) -> Iterator[Any]:
@@ -96,9 +98,7 @@ class CrashRecovery:
 
     def play(self, task: Task) -> Iterator[BotMessage | Played]:
         """Bots' messages as they come, and last the result."""
-        prior: PriorIncidents = defaultdict(
-            list, {row: list(old) for row, old in task.prior.items()}
-        )
+        prior = defaultdict(list, {row: list(old) for row, old in task.prior.items()})
         places: set[tuple[int, ...]] = set()  # Where children have died.
         unblamed = 0
         while True:
@@ -135,7 +135,7 @@ class CrashRecovery:
                 place = call_slot.row, *call_slot.place
                 if incident is None:
                     unblamed += 1
-                    yield self._shrug(death, unblamed)
+                    yield self._warning_of(death, unblamed)
                 else:
                     is_certain = place in places or incident.kind == "hang"
                     self._note(incident, prior[incident.row], is_certain)
@@ -157,22 +157,19 @@ class CrashRecovery:
         self._told.add((incident.bot, incident.kind))
         return is_first
 
-    def _shrug(self, death: Death, count: int) -> str:
+    def _warning_of(self, death: Death, count: int) -> str:
         if count > _MOST_UNBLAMED:
             raise RunError(f"a worker keeps dying, and no bot is to blame: {death.cause}.")
         return f"a worker starts afresh, since {death.cause}. No hand is lost."
 
     def _culprit(self, death: Death, task: Task) -> tuple[Death, str | None]:
         """The bot that is proved to be at fault, if any, with the death that proves it."""
-        call_slot, names, bots = (
-            self._child.link.call_slot,
-            list(self._job.bots),
-            self._job.in_process,
-        )
+        call_slot = self._child.link.call_slot
+        names, bots = list(self._job.bots), self._job.in_process
         if death.kind == "load":
             return death, self._latest_bot()
         if death.kind == "memory":
-            # The last straw may be the opponent's, so this goes by what each bot has added.
+            # The limit may be passed on another's turn, so this goes by what each bot has added.
             growth = self.readings["growth"][: len(names)].copy()
             began = int(self.readings["began"][call_slot.entrant])
             growth[call_slot.entrant] += death.memory - began if began else 0
@@ -208,17 +205,13 @@ class CrashRecovery:
         frames = dumped_frames(death.last_words, self._job.user_bots[name].sources)
         dump = r"^(?:Fatal Python error|Current thread 0x|Thread 0x)"
         said = re.split(dump, death.last_words, flags=re.M)[0]
-        lines = [
-            *frames,
-            *said.strip().splitlines()[-5:],
-            f"{death.cause[0].upper()}{death.cause[1:]}.",
-        ]
+        cause = f"{death.cause[0].upper()}{death.cause[1:]}."
         incident = replace(
             incident_at(self._job, call_slot, row, death.kind if death.kind in KINDS else "crash"),
             bot=name,
             is_excused=call_slot.is_running and not is_loading and name == self._latest_bot(),
             message=death.cause,
-            traceback=clipped("\n".join(lines)),
+            traceback=clipped("\n".join([*frames, *said.strip().splitlines()[-5:], cause])),
         )
         if self._job.stops_at_fault:
             raise RunError(incident.story)
@@ -226,7 +219,7 @@ class CrashRecovery:
 
     @staticmethod
     def _note(incident: Incident, prior: list[Incident], is_certain: bool) -> None:
-        """A death that repeats is still one fault."""
+        """Add the incident to its row's prior ones. A death that repeats is still one fault."""
         doubtful = replace(incident, is_excused=False)
         if not (is_certain and incident.is_excused):
             prior.append(doubtful)

@@ -33,7 +33,7 @@ class GivenUp(Exception):
 
 
 def incident_at(job: Job, call_slot: CallSlot, row: tuple[int, int], kind: str) -> Incident:
-    """In the call slot's latest call."""
+    """An incident of this kind, in the call that the call slot last noted."""
     hand, seat, step = call_slot.place
     number = hand * job.pairing.matchups + row[1]
     return Incident(list(job.bots)[call_slot.entrant], kind, *row, number, seat, step)
@@ -63,13 +63,11 @@ def _hands_so_far(job: Job, block: int, number: int) -> tuple[int, int]:
 
 
 class FaultRecorder:
+    """The engine tells this of each fault. It keeps the incidents, and may give a row up."""
+
     def __init__(self, job: Job, call_slot: CallSlot, notify: Notify, is_inline: bool) -> None:
-        self._job, self._call_slot, self._notify, self._is_inline = (
-            job,
-            call_slot,
-            notify,
-            is_inline,
-        )
+        self._job, self._call_slot = job, call_slot
+        self._notify, self._is_inline = notify, is_inline
         self._names = list(job.bots)
         self._seen: Counter[tuple[str, str]] = Counter()
         # The rest are for the row in play.
@@ -171,5 +169,5 @@ class FaultRecorder:
             incident,
             is_excused=incident.kind in EXCUSED_KINDS,
             message=clipped(message),
-            traceback=clipped(trace + f"\nIt was given {obs}." * (obs is not None)),
+            traceback=clipped(trace if obs is None else f"{trace}\nIt was given {obs}."),
         )

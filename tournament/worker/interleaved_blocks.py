@@ -22,6 +22,8 @@ class Span(NamedTuple):
 
 
 class Finished(NamedTuple):
+    """A row that has been played to its end."""
+
     result: bytes
     player: TableRunner  # It still has the row's recorded hands.
 
@@ -43,11 +45,9 @@ def interleave(
     new_player: Callable[[object], TableRunner],
     answer: Callable[[Batched, bool, Questions], list[Action] | None],
 ) -> dict[int, Finished]:
-    """`width` rows at a time. `answer` gives None for a batch that failed."""
+    """Play `width` rows at a time. `answer` gives None for a batch that failed."""
     done: dict[int, Finished] = {}
-    waiting: defaultdict[tuple[Batched, bool], list[tuple[InterleavedBlock, Any]]] = defaultdict(
-        list
-    )
+    waiting: dict[tuple[Batched, bool], list[tuple[InterleavedBlock, Any]]] = defaultdict(list)
     to_play = iter(spans.items())
 
     def play() -> None:

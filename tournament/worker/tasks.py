@@ -23,7 +23,7 @@ class Audit:
     """A request to check some bots against fresh copies of themselves, once a task is played."""
 
     entrants: frozenset[int]
-    seconds: float  # For each.
+    seconds: float  # For each of those bots.
 
 
 @dataclass
@@ -64,7 +64,7 @@ class Played:
         yield self.hands
 
     def messages(self) -> "Iterator[Piece | Played]":
-        """For another process, which a spool cannot reach whole. The result is the last."""
+        """The parts in which this is sent to another process. The result is the last."""
         if self.earlier is not None:
             yield from self.earlier.pieces()
         yield replace(self, earlier=None)

@@ -50,7 +50,7 @@ class LoadError(RunError):
 
 
 class Worker:
-    """With `readings`, it measures each bot's calls into its row of them. Close it when done."""
+    """Plays tasks. With `readings`, it measures each bot into its row there. Close it when done."""
 
     def __init__(
         self,
@@ -64,8 +64,8 @@ class Worker:
         self._call_slot = call_slot or CallSlot()
         self._names = list(job.bots)
         self._has_user_bots = bool(job.user_bots)
-        self._factories: dict[int, Factory] = {}  # As they play, which may be through a stand-in.
-        self._loaded: dict[int, Factory] = {}  # The bots' own.
+        self._loaded: dict[int, Factory] = {}  # The bots' own factories, by entrant.
+        self._factories: dict[int, Factory] = {}  # The same, each inside any wrapper.
         self._told: set[tuple[int, Lookup]] = set()
         self._batched: dict[int, Batched] = {}
         self._fault_recorder = FaultRecorder(
@@ -159,8 +159,8 @@ class Worker:
             bot = self._job.bots[self._names[index]]
             if index in self._factories or not bot.is_users_own:
                 continue
-            scales = nullcontext() if self._readings is None else weighing(self._readings[index])
-            with scales, fixed_globals():
+            measuring = nullcontext() if self._readings is None else weighing(self._readings[index])
+            with measuring, fixed_globals():
                 self._call_slot.begin_loading(index)
                 try:
                     factory = bot.factory(self._context)
@@ -207,7 +207,7 @@ class Worker:
             yield Span(lineup, first, first + hands, low, high)
 
     def _in_batches(self, task: Task, requests: list[list[int]]) -> dict[int, bytes | Finished]:
-        """By index, for the rows that could be."""
+        """Play in batches those rows that can be. Gives what came of each, by its index."""
         if not task.may_batch or not any(bot.is_batched for bot in self._job.user_bots.values()):
             return {}
         self._call_slot.row = IN_BATCHES

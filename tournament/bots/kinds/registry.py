@@ -9,8 +9,8 @@ from tournament.bots.spec import BotKind, Entry
 # be the name of an earlier kind's setting.
 KINDS: list[BotKind] = [
     PythonBot,
-    BuiltinBot,
     ProgramBot,
+    BuiltinBot,
 ]
 
 
