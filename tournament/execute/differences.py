@@ -12,7 +12,7 @@ from tournament.records.rows import NOT_COUNTED, Results, differing
 from tournament.store.hand_index import INDEX
 from tournament.worker.job import Job
 
-# Others depend on the machine and the moment.
+# The faults that repeat. Other kinds depend on the machine and the moment.
 _REPEATED_KINDS = ("exception", "illegal_action", "wrong_type")
 _REMEDY = f"Without any {INDEX}, `tournament resume` records all hands again."
 
@@ -61,7 +61,7 @@ def compare_rows(job: Job, new: Results, old: Results) -> None:
 
 
 class HandComparer:
-    """Holds the saved hands, file by file, against those that are played again."""
+    """Compares the saved hands, file by file, with those that are played again."""
 
     def __init__(self, saved: Iterator[tuple[Path, pl.DataFrame]]) -> None:
         self._saved = saved

@@ -25,7 +25,7 @@ def _groups(text: bytearray) -> pl.Series:
 
 
 def _lists(values: pl.Series, sizes: NDArray[np.int64]) -> pl.Series:
-    """Cut into lists of these sizes, none of them 0."""
+    """The values, cut into lists of these sizes, none of which may be 0."""
     if (sizes == sizes[0]).all() and not values.dtype.is_nested():
         return values.reshape((len(sizes), int(sizes[0]))).arr.to_list()
     owner = pl.Series(np.repeat(np.arange(len(sizes)), sizes)).set_sorted()

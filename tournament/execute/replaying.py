@@ -20,7 +20,7 @@ _LENIENCE = 10
 
 
 def for_replay(job: Job, recorded: range) -> Job:
-    """The calls that were late are known, so a slower machine must not make others late."""
+    """The job with a lenient clock: the late calls are known, and no others may be late now."""
     seconds = min(max(_LENIENCE * job.clock.seconds, 10), MAX_SECONDS)
     clock = ClockConfig(seconds, max(seconds, job.clock.load_seconds))
     return replace(job, recorded=recorded, clock=clock, dealing=replace(job.dealing, bank=None))
@@ -33,13 +33,13 @@ def add_excused(prior: PriorIncidents, batch: Results) -> None:
 
 
 def numbers_of(job: Job, batch: Results) -> NDArray[np.int64]:
-    """Of its rows."""
+    """The number that each of the batch's rows has in the ledger."""
     numbers: NDArray[np.int64] = batch.rows["block"] * job.pairing.matchups + batch.rows["matchup"]
     return numbers
 
 
 def chosen(batch: Results, is_chosen: NDArray[np.bool_]) -> Results:
-    """Those rows, with what belongs to them. A row that was given up cannot be played again."""
+    """The chosen rows with their incidents and finishes, less any that were given up."""
     indexes = np.flatnonzero(is_chosen & (batch.rows["hands"] > 0))
     rows = batch.rows[indexes]
     keys = set(rows[["block", "matchup"]].tolist()) if batch.incidents else set()
@@ -88,7 +88,7 @@ def _take(waiting: deque[Results], count: int) -> Results:
 
 
 def replay_apart(job: Job, saved: Results) -> Played:
-    """One row, in a fresh process on this machine."""
+    """Play one row again, in a fresh process on this machine."""
     prior: PriorIncidents = {}
     add_excused(prior, saved)
     with closing(CrashRecovery(job, None)) as recovery:

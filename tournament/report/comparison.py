@@ -22,7 +22,7 @@ from tournament.stats.rates import ALPHA, verdicts
 from tournament.store.faults import read_faults
 from tournament.store.ledger import read_ledger
 from tournament.store.manifest import read_manifest
-from tournament.store.migrate import upgraded_config
+from tournament.store.migrate import unsaved_defaults, upgraded_config
 from tournament.store.results import Run
 
 Rated = dict[str, dict[str, Any]]  # Rows of the standings, by bot.
@@ -76,11 +76,8 @@ def _config_lines(first: Run, second: Run) -> list[str]:
     old, new = _settings(first, second), _settings(second, first)
     # A key that only a later release writes is no difference, while it has its default.
     usual = dict(_flat("", asdict(RunConfig())))
-    has_format_3 = any("config_version" not in run.config for run in (first, second))
-    for run in (first, second):
-        if has_format_3 and "config_version" in run.config:  # That format wrote fewer defaults.
-            for key, value in run.config["defaulted"].items():
-                usual |= _flat(f".{key}", value)
+    for key, value in unsaved_defaults([first.config, second.config]):
+        usual |= _flat(f".{key}", value)
     rows = [["key", "A", "B"]]
     for key in old | new:
         values = [side.get(key, usual.get(f".{key}", "-")) for side in (old, new)]

@@ -16,6 +16,7 @@ from tournament.bots.output import LOADING
 from tournament.bots.protocols.messages import line_of
 from tournament.formats.registry import FORMATS
 from tournament.report.spreadsheet import csv_of
+from tournament.report.story import split_cards
 from tournament.store.files import read_frame
 from tournament.store.folder import file_names, log_paths
 from tournament.store.hands import hand_files
@@ -29,17 +30,17 @@ _CARD = r"\b([2-9TJQKA][cdhs])+\b"
 _INCIDENT_PLACE = ("hand", "block", "matchup", "seat")
 
 
-def _cards(text: str) -> list[str]:
-    return [text[index : index + 2] for index in range(0, len(text), 2)]
-
-
 def as_seen(hand: Mapping[str, Any], seat: int) -> dict[str, Any]:
     history = []
     for event in hand["events"]:
         is_hidden = event["kind"] in PRIVATE_KINDS and event["seat"] != seat
         if not (is_hidden and event["kind"] == "deal_down"):
-            history.append(event | {"cards": _cards("" if is_hidden else event["cards"])})
-    own = {"seat": seat, "hole": _cards(hand["hole"][seat]), "board": _cards(hand["board"])}
+            history.append(event | {"cards": split_cards("" if is_hidden else event["cards"])})
+    own = {
+        "seat": seat,
+        "hole": split_cards(hand["hole"][seat]),
+        "board": split_cards(hand["board"]),
+    }
     public = {name: hand[name] for name in _PUBLIC_COLUMNS if hand.get(name) is not None}
     return public | own | {"history": history}
 
@@ -97,7 +98,7 @@ def _given_hands(run: Run, bots: list[str]) -> Iterator[tuple[str, pl.DataFrame]
 
 
 def write_handouts(run: Run, out: Path, bots: list[str]) -> Counter[str]:
-    """A folder for each bot or skipped entry. Gives how many hands each got."""
+    """Write a folder for each bot or skipped entry. Returns how many hands each got."""
     played, skipped = run.manifest["bots"], run.manifest["skipped"]
     names = file_names(dict.fromkeys([*played, *skipped]))
     for bot in bots:

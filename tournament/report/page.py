@@ -115,7 +115,7 @@ def _play_cells(summary: Summary, info: RunInfo) -> list[list[str]]:
 
 def _prize_words(info: RunInfo) -> str:
     firsts = ", ".join(f"{prize:,.2f}" for prize in info.prizes[:CHARTED_PLACES])
-    return firsts + ", ..." * (len(info.prizes) > CHARTED_PLACES)
+    return f"{firsts}, ..." if len(info.prizes) > CHARTED_PLACES else firsts
 
 
 def _finishes(summary: Summary) -> dict[str, Any]:

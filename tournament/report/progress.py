@@ -10,11 +10,11 @@ from tournament.errors import harmless
 
 
 class Console:
-    """The bar starts with the first progress. A program's warnings go through `warnings`."""
+    """Shows a run's progress and messages. In a program, warnings go through `warnings`."""
 
     def __init__(self, is_program: bool = False) -> None:
         self._is_program = is_program
-        self._stream = sys.stderr  # While bots play, that name is theirs.
+        self._stream = sys.stderr  # While bots play, sys.stderr leads to their logs.
         self._bar: tqdm[NoReturn] | None = None
 
     def __enter__(self) -> Self:

@@ -12,7 +12,7 @@ from engine_ext.bindings.game import Game
 from engine_ext.bindings.spec import Structure
 from tournament.errors import RunError
 from tournament.games.structure import game_of
-from tournament.report.story import Row, seat_names, steps
+from tournament.report.story import Row, seat_names, split_cards, steps
 from tournament.store.files import read_frame
 from tournament.store.hands import SCHEMA, in_schema, sound_hand_files
 
@@ -22,7 +22,7 @@ _SEARCHED_FILES = 20  # Under `record=all` there may be thousands.
 
 
 def biggest_pots(run: Path) -> pl.DataFrame:
-    """In a game with no pot, the biggest wins."""
+    """The hands with the biggest pots, or the biggest wins in a game with no pot."""
     best = pl.DataFrame(schema=SCHEMA)
     for path in islice(sound_hand_files(run), _SEARCHED_FILES):
         with suppress(RunError):
@@ -42,7 +42,7 @@ def _frames(game: Game, hand: Row) -> Iterator[dict[str, Any]]:
     before: list[object] = [None for _ in seats]
     for step in steps(game, hand):
         kind, seat, text = step.event["kind"], step.event["seat"], step.event["cards"]
-        cards = [text[index : index + 2] for index in range(0, len(text), 2)]
+        cards = split_cards(text)
         if kind == "board":
             board = board + cards
         elif kind in ("deal_down", "deal_up", "turn_up"):
@@ -56,7 +56,8 @@ def _frames(game: Game, hand: Row) -> Iterator[dict[str, Any]]:
         if kind == "pass":
             receiver = next(n for n in [*seats[seat + 1 :], *seats] if n not in gone)
             held[receiver] |= dict.fromkeys(cards, False)
-        raked += step.event["amount"] * (kind == "rake")
+        elif kind == "rake":
+            raked += step.event["amount"]
         now = [[step.stacks[n], step.bets[n], n in gone, list(held[n].items())] for n in seats]
         yield {
             "text": step.text,

@@ -43,12 +43,16 @@ _TELLINGS = {
 _ROWS = {"front": slice(0, 3), "middle": slice(3, 8), "back": slice(8, 13)}
 
 
+def split_cards(text: str) -> list[str]:
+    return [text[index : index + 2] for index in range(0, len(text), 2)]
+
+
 def _spaced(cards: list[int]) -> str:
     return " ".join(CARDS[card] for card in cards)
 
 
 def _wild_cards(game: Game, events: list[Row]) -> list[int]:
-    """Those that are wild at the showdown."""
+    """The cards that are wild at the showdown. A fatal rank is wild unless it was dealt up."""
     roles = {"move_wild": game.variant.wild, "move_fatal": game.variant.fatal}
     dealt_up = []
     for event in events:
@@ -57,7 +61,7 @@ def _wild_cards(game: Game, events: list[Row]) -> list[int]:
         elif event["kind"] == "deal_up":
             dealt_up += card_numbers(event["cards"])
     wild, fatal = roles.values()
-    return [c for c in range(52) if (wild | fatal * (c not in dealt_up)) >> (c // 4) & 1]
+    return [c for c in range(52) if (wild if c in dealt_up else wild | fatal) >> (c // 4) & 1]
 
 
 def _showing(game: Game, hand: Row, cards: list[int]) -> str:
@@ -71,7 +75,8 @@ def _showing(game: Game, hand: Row, cards: list[int]) -> str:
     halves = range(len(game.variant.rankings))
     names = "; ".join(str(rank_cards(game, half, cards, board, wild)) for half in halves)
     held = [card for card in cards if card in wild]
-    return f"shows {_spaced(cards)}: {names}" + f" (wild: {_spaced(held)})" * bool(held)
+    text = f"shows {_spaced(cards)}: {names}"
+    return f"{text} (wild: {_spaced(held)})" if held else text
 
 
 def _wording(game: Game, hand: Row, event: Row) -> str:
@@ -87,6 +92,8 @@ def _wording(game: Game, hand: Row, event: Row) -> str:
 
 @dataclass(frozen=True)
 class Step:
+    """One event of a hand in words, with the stacks and bets as they stand after it."""
+
     event: Row
     text: str
     stacks: list[int]
@@ -110,7 +117,6 @@ def _starts_part(game: Game, last: Row, event: Row) -> bool:
 
 
 def steps(game: Game, hand: Row) -> Iterator[Step]:
-    """Each event in words, with the chips as they stand after it."""
     names = seat_names(hand)
     stacks, bets = list(hand["stacks"]), [0] * len(names)
     board: list[int] = []
@@ -122,18 +128,24 @@ def steps(game: Game, hand: Row) -> Iterator[Step]:
             bets = [0] * len(names)
         if seat is None:
             new = card_numbers(event["cards"])
-            text = f"Board: {_spaced(board)}{' ' * bool(board)}[{_spaced(new)}]"
+            text = " ".join(["Board:", *(CARDS[card] for card in board), f"[{_spaced(new)}]"])
             board += new
         else:
             paid = amount - bets[seat] if kind in ("bet", "raise") else 0
             if kind in ("ante", "blind", "bring_in", "call", "move_wild", "move_fatal", "penalty"):
                 paid = amount
-            stacks[seat] += amount * (kind in ("return", "win", "score")) - paid
-            stacks[seat] -= amount * (kind == "rake")
-            bets[seat] += paid * (kind in ("blind", "bring_in", "call", "bet", "raise"))
-            bets[seat] = max(bets[seat] - amount * (kind == "return"), 0)
-            all_in = ", all in" * (paid > 0 and stacks[seat] == 0)
-            text = f"{names[seat]} {_wording(game, hand, event)}{all_in}"
+            stacks[seat] -= paid
+            if kind in ("return", "win", "score"):
+                stacks[seat] += amount
+            if kind == "rake":
+                stacks[seat] -= amount
+            if kind in ("blind", "bring_in", "call", "bet", "raise"):
+                bets[seat] += paid
+            if kind == "return":
+                bets[seat] = max(bets[seat] - amount, 0)
+            text = f"{names[seat]} {_wording(game, hand, event)}"
+            if paid > 0 and stacks[seat] == 0:
+                text += ", all in"
         yield Step(event, text, list(stacks), list(bets), starts_part)
 
 

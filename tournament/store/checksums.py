@@ -15,7 +15,7 @@ _FREE_KEYS = ("hands", "cluster", "isolated", "own_generators")
 
 
 def _config_sum(config: Mapping[str, Any]) -> str:
-    if isinstance(format := config.get("format"), dict):  # Nor does the number of events.
+    if isinstance(format := config.get("format"), dict):  # The number of events may change too.
         config = {**config, "format": {key: format[key] for key in format if key != "events"}}
     fixed = sorted((key, value) for key, value in config.items() if key not in _FREE_KEYS)
     return hashlib.sha256(json.dumps(fixed).encode()).hexdigest()
@@ -27,7 +27,7 @@ def save_checksums(run: Path, config: Mapping[str, Any], files: Iterable[Path]) 
 
 
 def _saved_sums(run: Path) -> tuple[str, dict[str, str]] | None:
-    """Of the config and of the bots' files. None if checksums.json is missing or damaged."""
+    """The checksums of the config and the bots' files, or None if they are lost or damaged."""
     try:
         content = json.loads((path := run / "checksums.json").read_bytes())
         if SEAL in content and read_sealed(path) is None:
@@ -42,7 +42,7 @@ def has_checksums(run: Path) -> bool:
 
 
 def changed_input(run: Path) -> Path | None:
-    """The first that is not as it was when the run began, if checksums.json can tell."""
+    """The first input that is not as it was when the run began, if checksums.json can tell."""
     if (sums := _saved_sums(run)) is None:
         return None
     config, files = sums
@@ -58,12 +58,12 @@ def _bot_files(run: Path) -> list[Path]:
 
 
 def restore_checksums(run: Path) -> None:
-    """Of the inputs as they are now."""
+    """Write checksums.json afresh, for the inputs as they are now."""
     save_checksums(run, read_yaml(run / "config.yaml"), _bot_files(run))
 
 
 def added_files(run: Path) -> list[Path]:
-    """Those in bots/ that the run did not put there. A link to a large file has its own sum."""
+    """The files in bots/ that the run did not put there. A linked file has its own checksum."""
     if (sums := _saved_sums(run)) is None:
         return []
     listed = {run / name for name in sums[1]}

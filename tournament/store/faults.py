@@ -14,7 +14,7 @@ from tournament.store.manifest import Manifest
 
 
 def read_faults(run: Path, manifest: Manifest) -> Faults:
-    """A bot that is past `disqualify.share` is out, whether or not play has put it out yet."""
+    """The ledger's faults. A bot past `disqualify.share` is out, even if it is still playing."""
     found = segments(run).items()
     faults = Faults(read_incidents(found))
     if not any(faults.of(bot) for bot in manifest.bots):

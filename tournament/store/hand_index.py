@@ -47,7 +47,7 @@ class HandFile:
 
 
 def read_index(run: Path) -> list[HandFile] | None:
-    """None if it is missing or damaged."""
+    """The files that the index lists, or None if it is missing or damaged."""
     if (content := read_sealed(run / INDEX)) is None:
         return None
     return [HandFile(Position(*each.pop("start")), **each) for each in content["files"]]

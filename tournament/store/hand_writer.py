@@ -35,7 +35,7 @@ def _write(run: Path, start: Position, hands: pl.DataFrame) -> HandFile:
 
 
 def position_after(position: Position, rows: NDArray[np.int64]) -> Position:
-    """Once hands of these rows have followed."""
+    """The position after more hands. `rows` has the ledger's row of each."""
     last = int(rows[-1])
     before = position.hand if last == position.row else 0
     return Position(last, before + len(rows) - int(rows.searchsorted(last)))
@@ -121,7 +121,7 @@ class RecordedHands:
         self.replace(files)
 
     def distrust(self, rows: range) -> None:
-        """These rows were lost from the ledger, and may have gone otherwise this time."""
+        """Have these rows' hands recorded again: the ledger lost them, and play may differ."""
         starts = [file.start for file in self.files]
         first = max(bisect_right(starts, (rows.start, 0)) - 1, 0)
         for index in range(first, bisect_left(starts, (rows.stop, 0))):
@@ -142,7 +142,7 @@ class RecordedHands:
 
     @cached_property
     def _unchecked(self) -> dict[Path, range]:
-        """The rows of each that can be read."""
+        """The rows that each file with no index holds, if it can be read."""
         spans = {}
         for path in sorted((self.run / "hands").glob(f"*{_UNCHECKED}")):
             try:

@@ -63,7 +63,7 @@ def _row_type_of(frame: pl.DataFrame) -> np.dtype[np.void]:
 
 
 def _checksum(frame: pl.DataFrame, finishes: list[bytes]) -> str:
-    """Parquet does not notice a flipped bit. `finishes` is that column, which is large."""
+    """A checksum, as Parquet does not notice a flipped bit. `finishes` is that large column."""
     total = 0
     pieces: Iterable[bytes | memoryview]
     for column in frame:
@@ -141,7 +141,7 @@ def read_segments(found: Iterable[tuple[int, Path]]) -> Iterator[Results]:
 
 
 def read_incidents(found: Iterable[tuple[int, Path]]) -> Iterator[Incident]:
-    """Quickly, since most segments have none. Any damage is left for `read_segments` to find."""
+    """The incidents, read only from segments that have any. `read_segments` finds damage."""
     for _, path in found:
         with suppress(RunError, OSError, pl.exceptions.PolarsError), path.open("rb") as file:
             if "incidents" in pl.read_parquet_schema(file):

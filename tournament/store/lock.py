@@ -11,7 +11,7 @@ from tournament.errors import InputError
 
 @contextmanager
 def locked(run: Path) -> Iterator[None]:
-    """The system lets go of the lock when the process ends, however that is."""
+    """Hold the folder's lock. The system lets go of it when the process ends in any way."""
     try:
         file = (run / ".lock").open("a+")
     except OSError as error:

@@ -22,7 +22,7 @@ def add_to_log(log: Path, printed: Printed, most: int) -> None:
 
 
 def log_pieces(log: Path) -> Iterator[tuple[Place, bytes]]:
-    """Those that the index knows of. A kill may have cut its last line short."""
+    """The pieces that the log's index lists. A kill may have cut its last line short."""
     if not (log.exists() and _index_of(log).exists()):
         return
     with log.open("rb") as file, _index_of(log).open() as index:

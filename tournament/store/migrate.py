@@ -51,7 +51,7 @@ def seals_outputs(version: int) -> bool:
 
 
 def caps_samples(version: int) -> bool:
-    """Format 3 sampled whole events, however long."""
+    """Whether a sample has only the start of a long event. Format 3 kept all of it."""
     return version > 3
 
 
@@ -94,7 +94,7 @@ def comparable_tables(
 
 
 def upgraded_manifest(run: Path, content: dict[str, Any]) -> dict[str, Any]:
-    """With the seats and the chips at risk, which format 3 kept only in its config."""
+    """Add the seats and the chips at risk, which format 3 kept only in its config."""
     if content["format_version"] > 3 or content.get("entrants"):
         return content
     try:
@@ -153,3 +153,11 @@ def upgraded_config(values: dict[str, Any]) -> dict[str, Any]:
     if not is_format_3:
         return values
     return {"settings_as_typed": False, "free_first_hands": True} | values
+
+
+def unsaved_defaults(configs: list[dict[str, Any]]) -> list[tuple[str, Any]]:
+    """The defaults that the later configs hold, if one is of format 3, which saved fewer."""
+    later = [config for config in configs if "config_version" in config]
+    if len(later) == len(configs):
+        return []
+    return [item for config in later for item in config["defaulted"].items()]

@@ -20,7 +20,7 @@ def write_sealed(path: Path, content: dict[str, Any], indent: int | None = 2) ->
 
 
 def read_sealed(path: Path) -> dict[str, Any] | None:
-    """None if it is missing, or is not as it was written."""
+    """The file's content, or None if it is missing or is not as it was written."""
     try:
         content = dict(json.loads(path.read_bytes()))
     except (FileNotFoundError, ValueError, TypeError, RecursionError):

@@ -34,7 +34,7 @@ class Games:
         self._chips += chips.sum(axis=0)
 
     def table(self, order: list[int]) -> pl.DataFrame:
-        """In an event each hand counts in the small bets of its own level."""
+        """A row for each bot and game. In an event a hand counts in its own level's small bets."""
         info, evidence = self._info, self._rates.evidence(order)
         rates = interval_columns(evidence.mean, evidence.half_width(info.is_watched), info.scale)
         columns = {"hands": evidence.trials.astype(np.int64), "chips": self._chips[order]} | rates

@@ -77,7 +77,7 @@ class _Summing:
         ranking = totals.ranking
         self._is_winner: Flags = np.array(self._names) == ranking.rulings.winner
         self._is_watched = ranking.is_watched()
-        lasted = np.diag(self._gaps.trials) * ~self._is_out
+        lasted = np.where(self._is_out, 0, np.diag(self._gaps.trials))
         self.yardstick: int | None = None
         if info.format.has_field and lasted[lasted > 0].min(initial=lasted.max()) < lasted.max():
             is_baseline = np.array(self._names) == info.baseline
@@ -141,7 +141,9 @@ class _Summing:
         chips, tests = side.chips.reshape(bots, size), int((side.hands > 0).sum())
         is_mirrored = not info.format.has_field and bool((chips == -chips.T).all())
         is_watched = self._is_watched.repeat(size)
-        said = self._verdicts(pairs.mean, pairs.half_width(is_watched, tests // (1 + is_mirrored)))
+        if is_mirrored:  # A pair's two rows are one test.
+            tests //= 2
+        said = self._verdicts(pairs.mean, pairs.half_width(is_watched, tests))
         opponents = [*self._names, *(name.removesuffix(IN_FIELD) for name in info.bots[bots:])]
         table = pl.DataFrame(
             {"bot": np.repeat(self._names, size), "opponent": opponents * bots}
