@@ -122,7 +122,7 @@ class RaceRanking(Ranking):
         return [self._is_winner().astype(float), lasted, merit]
 
     def contenders(self, bots: list[str]) -> list[str]:
-        """Losers are what a race is for."""
+        """Only the winner, since a race is expected to have losers."""
         return [bot for bot in bots if bot == self.rulings.winner]
 
     def _is_winner(self) -> Flags:

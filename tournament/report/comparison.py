@@ -123,7 +123,7 @@ def _differences(first: Run, second: Run, pairs: list[tuple[str, str]]) -> Itera
         if all(each.is_whole for each in series):
             leads = on_shared_deals(*series)
             is_watched = any(info.is_watched for info in both)
-            trials = leads.trials.astype(int) * leads.has_blocks_enough
+            trials = np.where(leads.has_blocks_enough, leads.trials, 0).astype(int)
             gaps = np.where(trials, 100 * leads.mean, gaps)
             halves = np.where(trials, 100 * leads.half_width(is_watched), halves)
             wide = np.where(trials, 100 * leads.half_width(is_watched, len(pairs)), wide)

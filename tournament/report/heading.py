@@ -43,7 +43,7 @@ def table_words(game: Game, stacks: Sequence[int]) -> str:
 
 
 def structure_words(structure: Structure) -> str:
-    """With an event's first stakes."""
+    """The games and the table in a line. An event's stakes are those of its first level."""
     first, stacks = structure.first, structure.stacks
     if not structure.is_mixed:
         return table_words(first, stacks)

@@ -62,7 +62,7 @@ def on_shared_deals(first: BlockSeries, second: BlockSeries) -> Evidence:
         first.stretches(ends),
         second.stretches(ends),
     )
-    sizes = np.diff(ends, prepend=0)[:, None] * (flaws + new_flaws == 0)
+    sizes = np.where(flaws + new_flaws == 0, np.diff(ends, prepend=0)[:, None], 0)
     leads = (new_won / np.maximum(new_trials, 1) - won / np.maximum(trials, 1)) * sizes
     swings = np.maximum(first.swings(ends), second.swings(ends))
     info = max(first.info, second.info, key=lambda each: each.presumed_risk * each.rivals)

@@ -19,7 +19,7 @@ _CELLS = 1 << 16  # Blocks times rates, at a time.
 
 
 def add_up(cells: Counts, values: NDArray[Any], size: int) -> NDArray[Any]:
-    """Unlike `bincount`, this keeps integers exact."""
+    """The sum of the values in each cell. Unlike `bincount`, this keeps integers exact."""
     totals = np.zeros(size, values.dtype)
     np.add.at(totals, cells.ravel(), np.broadcast_to(values, cells.shape).ravel())
     return totals
@@ -49,16 +49,16 @@ class BlockSums:
         self.matches: Floats = sizes / info.match_size
 
     def scores(self, by: Callable[[Floats], Floats]) -> Scores:
-        """`by` is one of the sums below."""
+        """The results added up `by` one of the methods below, such as `by_bot`."""
         return Scores(by(self.won), by(self.trials), by(self.swing))
 
     def by(self, columns: Counts, values: NDArray[Any], size: int) -> NDArray[Any]:
-        """With a row for each block."""
+        """The values added up into `size` columns, with a row for each block."""
         blocks = len(self.blocks)
         return add_up(self._block * size + columns, values, blocks * size).reshape(blocks, size)
 
     def by_bot(self, values: NDArray[Any]) -> NDArray[Any]:
-        """The field is left out."""
+        """With a column for each bot but those of the field."""
         return self.by(self.bots, values, len(self._info.bots))[:, : self._info.candidates]
 
     def by_pair(self, values: NDArray[Any]) -> NDArray[Any]:
@@ -70,7 +70,7 @@ class BlockSums:
             is_new[:, place] = (bots[:, :place] != bots[:, place, None]).all(axis=1)
         counted = is_new[:, None, :] & (own[:, :, None] != bots[:, None, :])
         cells = own[:, :, None] * len(info.bots) + bots[:, None, :]
-        spread = values[:, : own.shape[1], None] * counted
+        spread = np.where(counted, values[:, : own.shape[1], None], 0)
         size = info.candidates * len(info.bots)
         return self.by(cells.reshape(len(bots), -1), spread.reshape(len(bots), -1), size)
 

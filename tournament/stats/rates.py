@@ -104,8 +104,8 @@ class Scores:
         return Scores(self.won[index], self.trials[index], self.swing[index])
 
     def where(self, counts: Flags) -> "Scores":
-        """The rest are taken as not played."""
-        return Scores(self.won * counts, self.trials * counts, self.swing * counts)
+        """The same where `counts` holds, and elsewhere as if nothing had been played."""
+        return Scores(*(np.where(counts, part, 0) for part in (self.won, self.trials, self.swing)))
 
 
 class Rates:
@@ -124,11 +124,12 @@ class Rates:
         won, trials = scores.won, scores.trials
         played = trials > 0
         differs = (won if raw is None else raw) != 0
-        sizes = played * matches.reshape(-1, *[1] * (won.ndim - 1))
+        sizes = np.where(played, matches.reshape(-1, *[1] * (won.ndim - 1)), 0)
         parts = *moments(won, trials), played, differs, sizes
         for total, part in zip(self._sums, parts, strict=True):
             total += part.sum(axis=0)
-        self._swing = np.maximum(self._swing, (scores.swing * played).max(axis=0, initial=0))
+        swing = np.where(played, scores.swing, 0)
+        self._swing = np.maximum(self._swing, swing.max(axis=0, initial=0))
 
     def evidence(self, index: Any = slice(None)) -> Evidence:
         sums = self._sums[:, index]
@@ -151,11 +152,12 @@ def paired(own: Scores, theirs: Scores) -> Scores:
     """The lead over another bot, in the blocks where both had the same trials."""
     is_shared = own.trials == theirs.trials
     swing = np.maximum(own.swing, theirs.swing)
-    return Scores((own.won - theirs.won) * is_shared, own.trials * is_shared, swing)
+    lead = np.where(is_shared, own.won - theirs.won, 0)
+    return Scores(lead, np.where(is_shared, own.trials, 0), swing)
 
 
 def all_paired(scores: Scores) -> Scores:
-    """Each bot's over each other."""
+    """Each bot's lead over each other bot."""
     return paired(scores[:, :, None], scores[:, None])
 
 

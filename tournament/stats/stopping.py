@@ -89,9 +89,8 @@ class MatchupStopper(Stopper):
         is_same = block_sums.bots[:, :, None] == block_sums.bots[:, None, :]
 
         def by_bot_at_table(each: Floats) -> Floats:
-            return block_sums.by_matchup(
-                (each[:, None, :] * is_same).sum(axis=2) / is_same.sum(axis=2)
-            )
+            sums = np.where(is_same, each[:, None, :], 0).sum(axis=2)
+            return block_sums.by_matchup(sums / is_same.sum(axis=2))
 
         self._rates.add(block_sums.scores(by_bot_at_table), block_sums.matches)
         is_answered = self._is_answered(self._rates.evidence(), self._tests)
