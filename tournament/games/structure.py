@@ -82,7 +82,7 @@ def event_levels(
     level_hands: int | list[int],
     all_chips: int,
 ) -> tuple[Levels, tuple[int, ...]]:
-    """With how many hands each level lasts."""
+    """An event's levels, and how many hands each lasts."""
     rising = rising_levels(schedule, given_small_bet(config) or schedule[0][1], all_chips)
     if rising[-1][1] > MAX_CHIPS:
         raise InputError(f"format.schedule rises past {MAX_CHIPS:,} chips. Lower the stakes.")
@@ -106,7 +106,7 @@ def compile_structure(
     level_hands: tuple[int, ...] = (),
     carried_stakes: Mapping[str, Any] | None = None,
 ) -> tuple[RunConfig, Structure]:
-    """With the config as its games completed it. Raises InputError.
+    """The config as its games completed it, and those games. Raises InputError.
 
     Where stacks carry over, tables may be short-handed, and every game gets the `carried_stakes`.
     """
@@ -186,6 +186,6 @@ def _names(games: list[Game]) -> tuple[str, ...]:
 
 
 def game_of(structure: Structure, hand: Mapping[str, Any]) -> Game:
-    """That of a recorded hand."""
+    """The game in which a recorded hand was dealt."""
     game = structure.names.index(hand["game"]) if structure.is_mixed else 0
     return structure.games[(hand.get("level") or 1) - 1][game][len(hand["bots"])]
