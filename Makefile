@@ -6,10 +6,24 @@ ARGS ?= experiment=showcase
 CHECKED := tests/engine tests/formats/test_ring.py tests/formats/test_events.py tests/games/test_mixed_games.py tests/bots/test_batches.py
 CHECKED_PYTEST = ENGINE_CHECKED=1 PYTHONPATH=build/checked $(BIN)/pytest -q -n 2 $(CHECKED)
 
-.PHONY: run test test-slow test-checked build-checked lint bench clean
+# The cheaper test files of each part, for `make quick`. Together they take two minutes of one core.
+QUICK := $(addprefix tests/, \
+	test_imports.py test_docs.py::test_links_lead_somewhere \
+	engine/test_betting.py engine/test_pots.py engine/test_stud.py engine/test_draw.py \
+	engine/test_baseball.py engine/test_rollover_and_craps.py engine/test_chinese.py \
+	games/test_closing_events.py phh/test_replay.py config/test_config.py bots/test_kinds.py \
+	stats/test_standings.py formats/test_round_robin.py formats/test_new_format.py \
+	store/test_stored_runs.py execute/test_dispatcher.py training/test_training.py \
+	report/test_reports.py cli/test_first_steps.py) \
+	'tests/test_docs.py::test_the_examples_run[tutorial.md]'
+
+.PHONY: run quick test test-slow test-checked build-checked lint bench clean
 
 run: .venv/.installed
 	@$(BIN)/tournament run $(ARGS)
+
+quick: lint
+	$(BIN)/pytest -q -n 2 $(QUICK)
 
 # The checked build compiles while the linters run.
 test: .venv/.tools
