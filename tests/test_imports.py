@@ -18,9 +18,6 @@ ORDER = [
     *(f"engine_ext.{name}" for name in ["__init__", *ENGINE]),
     *(f"tournament.{name}" for name in PIPELINE),
 ]
-LEFT = {
-    ("tournament.planning.merge.py", "tournament.games"),
-}
 
 _CYTHON_IMPORT = re.compile(
     r"^[ \t]*(?:from +(?P<origin>[\w.]+) +)?c?import +(?P<names>\([^)]*\)|[\w., *]+)", re.MULTILINE
@@ -104,7 +101,7 @@ def test_each_folder_imports_only_from_those_above_it():
         for file, names in all_imports().items()
         for folder in wrong_way(file, names)
     }
-    assert found - LEFT == set()
+    assert found == set()
 
 
 def test_records_import_no_other_part_of_the_project_but_the_layout_of_a_row():

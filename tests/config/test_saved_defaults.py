@@ -38,18 +38,6 @@ def test_they_give_way_to_overrides(play, words):
     assert make_plan(saved, overrides).config == direct
 
 
-def test_a_config_of_format_3_has_the_defaults_that_it_left_out(tmp_path):
-    """If one of these defaults changes, config/migrate.py must give such a config the old one."""
-    (file := tmp_path / "config.yaml").write_text(
-        "{variant: [razz, chameleon], limit: fixed, small_bet: 10, seats: 6, stack: 1000, "
-        "format: ring, bots: [caller, tight], defaulted: {}}"
-    )
-    config = make_plan(file, {}).config
-    assert (config.big_bet, config.bring_in, config.swap_fee, config.ante) == (20, 5, 10, 1)
-    limits = [config.format[key] for key in ("min_buy_in", "max_buy_in", "max_matchups")]
-    assert limits == [200, 1000, 100]
-
-
 @pytest.mark.parametrize("name", ["format_3_ring", "format_3_events"])
 def test_the_defaults_that_format_3_left_out_are_no_difference(cli, name):
     stored = ROOT / "tests/stored_runs" / name

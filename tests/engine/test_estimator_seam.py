@@ -91,7 +91,7 @@ def test_a_new_estimator_is_chosen_saved_resumed_and_verified(cli, play, tmp_pat
 
 def test_the_default_estimator_by_name_is_luck_true(play):
     named, plain = (play(bots=["tight", "loose"], luck=luck) for luck in ("cards", True))
-    assert named.config == plain.config
+    assert (named.config["luck"], plain.config["fallbacks"]["estimator"]) == ("cards", "cards")
     assert rows_of(named)["luck"].any()
     assert np.array_equal(rows_of(named), rows_of(plain))
 

@@ -9,7 +9,6 @@ import polars as pl
 from tournament.config.checks import one_of
 from tournament.errors import InputError
 from tournament.formats.registry import FORMATS
-from tournament.formats.section import saved_structure
 from tournament.games.structure import game_of
 from tournament.phh.record import MAX_ACTIONS
 from tournament.phh.writer import fits_phh, hand_text, is_too_long, variant_code
@@ -18,6 +17,7 @@ from tournament.report.spreadsheet import csv_of
 from tournament.stats.tables.registry import TABLES
 from tournament.store.files import read_frame, whole_file, write_whole
 from tournament.store.hands import hand_files
+from tournament.store.migrate import read_structure
 from tournament.store.results import Run, load
 
 
@@ -50,7 +50,7 @@ def _export_table(table: pl.DataFrame, name: str, out: Path) -> int:
 
 
 def _export_hands(run: Run, folder: str, out: Path) -> int:
-    structure, files = saved_structure(run.config), hand_files(run.path)
+    structure, files = read_structure(run.path), hand_files(run.path)
     codes = {(game.variant, game.stakes.limit): variant_code(game) for game in structure.firsts}
     played = run.manifest["hands_played"]
     if not files and not played:

@@ -17,12 +17,15 @@ from hydra.errors import HydraException
 from omegaconf import OmegaConf
 
 from tournament.config.checks import MAX_DEPTH
-from tournament.config.schema import RunConfig
+from tournament.config.schema import SECTIONS, RunConfig
 from tournament.errors import InputError, quoted
 
 MAX_SWEEP = 1000
 
-ConfigStore.instance().store(name="poker_tournament_schema", node=RunConfig)
+_schema = OmegaConf.structured(RunConfig)
+for _node in (_schema, *(_schema[name] for name in SECTIONS)):
+    OmegaConf.set_readonly(_node, None)  # Hydra could merge nothing into a frozen class.
+ConfigStore.instance().store(name="poker_tournament_schema", node=_schema)
 
 
 @cache

@@ -27,6 +27,11 @@ def _key(check: Check, default: Any = None) -> Any:
     return field(default=default, metadata={"check": check})
 
 
+def checks_of(schema: type) -> dict[str, Check]:
+    """The check of each key that holds a single value."""
+    return {key.name: key.metadata["check"] for key in fields(schema) if key.metadata}
+
+
 def _limit(key: str, value: Any) -> str:
     # YAML reads `no` as false.
     is_no = value is False or str(value).lower() in ("no", "nolimit")
@@ -36,7 +41,7 @@ def _limit(key: str, value: Any) -> str:
 def _luck(key: str, value: Any) -> bool | str | None:
     name = str(value).lower()
     if name in ESTIMATORS:
-        return True if name == DEFAULT_ESTIMATOR else name
+        return name
     return None if name == "auto" else flag(key, value)
 
 
@@ -50,7 +55,7 @@ def _reasons(key: str, value: Any) -> dict[str, str]:
     return {name: checks.text(f"{key}.{name}", why) for name, why in given.items()}
 
 
-@dataclass
+@dataclass(frozen=True)
 class ClusterConfig:
     """Where the workers run, and how many there are."""
 
@@ -60,7 +65,7 @@ class ClusterConfig:
     memory: int | None = _key(checks.size)
 
 
-@dataclass
+@dataclass(frozen=True)
 class ClockConfig:
     """The limits on a bot's time."""
 
@@ -69,7 +74,7 @@ class ClockConfig:
     bank: float | None = _key(number(0.001, MAX_SECONDS))
 
 
-@dataclass
+@dataclass(frozen=True)
 class DisqualifyConfig:
     """When a bot is out: past `share` faults a hand, or past a count where one is given."""
 
@@ -79,7 +84,7 @@ class DisqualifyConfig:
     crashes: int | None = _key(whole(0, 1000))
 
 
-@dataclass
+@dataclass(frozen=True)
 class StopConfig:
     """When a matchup may end early. Both amounts are rates, per 100 hands."""
 
@@ -88,7 +93,7 @@ class StopConfig:
     margin: float = _key(number(0, 1e9), 0.0)
 
 
-@dataclass
+@dataclass(frozen=True)
 class TableConfig:
     """The keys that shape one hand. None stands for a default that depends on other keys."""
 
@@ -118,7 +123,56 @@ class TableConfig:
     specials: str | None = _key(one_of(["duel", "always"]))
 
 
-@dataclass
+def _as_in_table(name: str, default: Any) -> Any:
+    return _key(checks_of(TableConfig)[name], default)
+
+
+@dataclass(frozen=True)
+class Fallbacks:
+    """What stands in for a key that has no value, in each game of a mix and at each level.
+
+    One key cannot hold such values. So a saved config holds these, and any of them may change.
+    """
+
+    limit: str = _as_in_table("limit", "no_limit")
+    max_raises: int = _as_in_table("max_raises", 3)
+    ante_by: str = _as_in_table("ante_by", TableConfig.ante_by)
+    heads_up_cap: bool = _key(flag, TableConfig.heads_up_cap)
+    check_raise: bool = _key(flag, TableConfig.check_raise)
+    show_all: bool = _key(flag, TableConfig.show_all)
+    acpc_rules: bool = _key(flag, False)
+    bring_in_by: str = _as_in_table("bring_in_by", "low")
+    opener_ties: str = _as_in_table("opener_ties", "seat")
+    flush_beats_full_house: bool = _key(flag, False)
+    bonus_card: str = _as_in_table("bonus_card", "up")
+    kickers: bool = _key(flag, False)
+    specials: str = _as_in_table("specials", "duel")
+    small_bet: int = _key(_bet, 2)
+    ante_with_blinds: int = _key(_chips, 0)
+    ante_without_blinds: int = _key(_chips, 1)
+    pass_penalty: int = _key(_chips, 1)
+    # These are counted in small bets, and the chips that they come to are rounded down.
+    stack_in_bets: int = _key(whole(1, 10**6), 100)
+    min_buy_in_in_bets: int = _key(whole(1, 10**6), 20)
+    small_blind_in_bets: float = _key(number(0, 1), 0.5)
+    big_bet_in_bets: int = _key(whole(1, 10), 2)
+    spread_in_bets: int = _key(whole(1, 10), 5)
+    bring_in_in_bets: float = _key(number(0, 1), 0.5)
+    swap_fee_in_bets: float = _key(number(0, 10), 1.0)
+    level_ante_in_bets: float = _key(number(0, 1), 0.25)  # The least, in a game that needs antes.
+    level_pass_penalty_in_bets: float = _key(number(0, 1), 0.5)
+    level_growth: int = _key(whole(2, 10), 2)  # From each level to the next, past the schedule.
+    # Everyone is all in at the last level. Only a game whose pots are all split lasts so long.
+    last_level_hands: int = _key(whole(1, 10**6), 1000)
+    max_matchups: int = _key(whole(1, 10**5), 100)  # Or as many as there are bots.
+    estimator: str = _key(lambda key, name: one_of(ESTIMATORS)(key, name), DEFAULT_ESTIMATOR)
+
+
+def _fallbacks(key: str, value: Any) -> Fallbacks:
+    return Fallbacks(**checks.record(key, value, checks_of(Fallbacks)))
+
+
+@dataclass(frozen=True)
 class RunConfig(TableConfig):
     """All that a run is asked to do."""
 
@@ -147,6 +201,7 @@ class RunConfig(TableConfig):
     not_entered: dict[str, str] | None = _key(_reasons)
     own_generators: bool | None = _key(flag)
     defaulted: dict[str, Any] | None = _key(checks.mapping)
+    fallbacks: Fallbacks = _key(_fallbacks, Fallbacks())
     format: dict[str, Any] = field(default_factory=dict)
     cluster: ClusterConfig = field(default_factory=ClusterConfig)
     clock: ClockConfig = field(default_factory=ClockConfig)
@@ -163,11 +218,6 @@ SECTIONS: dict[str, type] = {
     "disqualify": DisqualifyConfig,
     "stop": StopConfig,
 }
-
-
-def checks_of(schema: type) -> dict[str, Check]:
-    """The check of each key that holds a single value."""
-    return {key.name: key.metadata["check"] for key in fields(schema) if key.metadata}
 
 
 def all_keys() -> list[str]:

@@ -9,7 +9,7 @@ from tournament.config.schema import RunConfig
 from tournament.errors import InputError
 from tournament.formats.base import Format
 from tournament.formats.pairing import Integers, Lineups, Pairing
-from tournament.formats.round_robin import DEFAULT_MATCHUPS, MAX_MATCHUPS, AllTables, RoundRobin
+from tournament.formats.round_robin import MAX_MATCHUPS, AllTables, RoundRobin
 from tournament.records.blocks import Blocks
 from tournament.records.run_info import FormatFacts, RunInfo
 from tournament.records.words import counted
@@ -65,7 +65,8 @@ class Gauntlet(Format):
         return replace(super().facts, has_field=True)
 
     def filled_in(self, config: RunConfig, candidates: int, field: int) -> dict[str, Any]:
-        return {"max_matchups": config.format["max_matchups"] or max(DEFAULT_MATCHUPS, field)}
+        usual = max(config.fallbacks.max_matchups, field)
+        return {"max_matchups": config.format["max_matchups"] or usual}
 
     def pairing(self, config: RunConfig, candidates: int, field: int, key: int) -> Pairing:
         assert config.seats is not None

@@ -15,13 +15,10 @@ from tournament.formats.round_robin import RoundRobin
 from tournament.formats.stacks import CarriedStacks, Stacks
 from tournament.games.definitions import Definition
 from tournament.games.mixes import Mix
-from tournament.games.stakes import STACK_IN_BETS
 from tournament.games.structure import compile_structure, steady_levels, with_stack
 from tournament.records.blocks import Blocks
 from tournament.records.run_info import FormatFacts, RunInfo
 from tournament.stats.tables.standings import Summary
-
-MIN_BUY_IN_BETS = 20  # Configs of format 3 leave it out.
 
 _KEYS = {
     "min_buy_in": Key("The fewest chips that a player may buy in for.", whole(1, MAX_STAKE)),
@@ -41,8 +38,8 @@ _KEYS = {
 
 def _rules(config: RunConfig, structure: Structure) -> RingRules:
     keys, stacks, bet = config.format, structure.stacks, structure.first.stakes.small_bet
-    least = keys["min_buy_in"] or min(MIN_BUY_IN_BETS * bet, *stacks)
-    most = keys["max_buy_in"] or max(STACK_IN_BETS * bet, least, *stacks)
+    least = keys["min_buy_in"] or min(config.fallbacks.min_buy_in_in_bets * bet, *stacks)
+    most = keys["max_buy_in"] or max(config.fallbacks.stack_in_bets * bet, least, *stacks)
     if keys["min_buy_in"] and least > most:
         raise InputError(f"format.min_buy_in ({least:,}) is above format.max_buy_in ({most:,}).")
     if min(stacks) < least:

@@ -15,7 +15,6 @@ from tournament.formats.base import Format
 from tournament.formats.keys import Key
 from tournament.formats.pairing import Integers, Lineups, Pairing
 
-DEFAULT_MATCHUPS = 100
 MAX_MATCHUPS = 200_000
 
 
@@ -102,7 +101,7 @@ class RoundRobin(Format):
         """Heads-up there is no limit unless one is given: all pairs play."""
         if config.seats == 2 or config.format["max_matchups"]:
             return {}
-        return {"max_matchups": max(DEFAULT_MATCHUPS, candidates)}
+        return {"max_matchups": max(config.fallbacks.max_matchups, candidates)}
 
     def pairing(self, config: RunConfig, candidates: int, field: int, key: int) -> Pairing:
         assert config.seats is not None

@@ -91,7 +91,7 @@ class FormatSection:
 
 def saved_structure(config: Mapping[str, Any]) -> Structure:
     """The games of a saved config, which lacks no default. The run's bots are not looked at."""
-    wanted = {*checks_of(TableConfig), "game_hands"}
+    wanted = {*checks_of(TableConfig), "game_hands", "fallbacks"}
     keys = checks.record("", {k: config[k] for k in config if k in wanted}, checks_of(RunConfig))
     section = FormatSection()
     section.add(config.get("format"), Path())

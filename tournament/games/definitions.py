@@ -1,5 +1,6 @@
 """Game definitions: reading one into the engine's data."""
 
+from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -35,11 +36,21 @@ _PHASES: dict[str, Check | None] = {
     "burn": None,
 }
 _BLINDS = ("blinds", "button_blind")
+# A game's source gets those that it lacks, so that a saved config holds them.
+_DEFAULTS: dict[str, Any] = {
+    "rankings": ["high"],
+    "lowest_rank": "2",
+    "two_and_three": False,
+    "odd_chips_by_suit": False,
+    "always_capped": False,
+}
 _ROLES = ("wild", "fatal", "bonus", "swap")
 
 
 @dataclass(frozen=True)
 class Definition:
+    """A game as its YAML describes it, before it has stakes or a number of seats."""
+
     variant: Variant  # With the deck for the fewest seats.
     seats: range
     blinds: str | None  # The phase that posts them.
@@ -71,7 +82,7 @@ def _deck(key: str, value: Any) -> str | dict[str, str]:
 
 
 def _lowest_rank(source: dict[str, Any], seats: int) -> int:
-    given = source.get("lowest_rank", "2")
+    given = source["lowest_rank"]
     if isinstance(given, dict):
         starts = [int(start) for start in given if int(start) <= seats]
         given = given[str(max(starts))] if starts else "2"
@@ -123,7 +134,9 @@ def _read_phases(written: list[Any]) -> tuple[str | None, tuple[Phase, ...]]:
             continue
         bring_in = bool(phases) and phases[-1].kind == "bring_in"
         bet = Phase(name, big=value == "big", open_pair=value == "open_pair", bring_in=bring_in)
-        phases[len(phases) - bring_in :] = [bet]
+        if bring_in:
+            phases.pop()
+        phases.append(bet)
     return blinds, tuple(phases)
 
 
@@ -133,14 +146,15 @@ def define(content: Any) -> Definition:
     for key in ("name", "phases"):
         if key not in source:
             raise InputError(f"variant.{key} is missing. A game needs a name and its phases.")
+    source |= {key: copy(value) for key, value in _DEFAULTS.items() if key not in source}
     blinds, phases = _read_phases(source["phases"])
     roles = {role: sum({1 << RANKS.index(r) for r in source.get(role, "")}) for role in _ROLES}
     variant = Variant(
         name=source["name"],
-        rankings=tuple(source.setdefault("rankings", ["high"])),
+        rankings=tuple(source["rankings"]),
         phases=phases,
-        two_and_three=source.get("two_and_three", False),
-        odd_chips_by_suit=source.get("odd_chips_by_suit", False),
+        two_and_three=source["two_and_three"],
+        odd_chips_by_suit=source["odd_chips_by_suit"],
         wild=roles["wild"],
         fatal=roles["fatal"],
         bonus=roles["bonus"],

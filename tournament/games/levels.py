@@ -8,13 +8,12 @@ from typing import Any
 
 from engine_ext.bindings.spec import MAX_CHIPS
 from tournament.config.checks import list_of, record, refuse, whole
-from tournament.config.schema import MAX_LEVELS, MAX_STAKE, TableConfig
+from tournament.config.schema import MAX_LEVELS, MAX_STAKE, Fallbacks, TableConfig
 from tournament.config.shipped import reading_choice
 from tournament.errors import InputError
 
 Level = list[int]  # The small blind, the big blind and the ante.
 
-SMALL_BETS_IN_AN_ANTE = 4  # In a game that needs antes, where the level gives less.
 _RISING_KEYS = ("ante", "big_bet", "bring_in", "swap_fee", "pass_penalty")
 
 
@@ -43,17 +42,19 @@ def read_schedule(value: Any, folder: Path) -> list[Level]:
         return _levels("format.schedule", content)
 
 
-def rising_levels(levels: list[Level], small_bet: int, all_chips: int) -> list[list[Fraction]]:
-    """Scaled to start at `small_bet`. Past its end a schedule doubles, until a bet is all chips."""
+def rising_levels(
+    levels: list[Level], small_bet: int, all_chips: int, growth: int
+) -> list[list[Fraction]]:
+    """Scaled to start at `small_bet`. Past its end a schedule grows, until a bet is all chips."""
     scale = Fraction(small_bet, levels[0][1])
     scaled = [[chips * scale for chips in [*level, 0][:3]] for level in levels]
     while scaled[-1][1] < all_chips:
-        scaled.append([2 * chips for chips in scaled[-1]])
+        scaled.append([growth * chips for chips in scaled[-1]])
     return scaled
 
 
 def level_keys(
-    given: TableConfig, levels: list[list[Fraction]], needs_antes: bool
+    given: TableConfig, levels: list[list[Fraction]], needs_antes: bool, fallbacks: Fallbacks
 ) -> Iterator[TableConfig]:
     """The stakes that are `given` are the first level's, and rise as the big blind does."""
     for small, big, ante in levels:
@@ -64,8 +65,9 @@ def level_keys(
 
         bet = int(big)
         if needs_antes:
-            ante = max(ante, Fraction(bet // SMALL_BETS_IN_AN_ANTE), Fraction(1))
-        keys: dict[str, Any] = {"ante": min(int(ante), MAX_CHIPS), "pass_penalty": bet // 2 or 1}
+            ante = max(ante, Fraction(int(fallbacks.level_ante_in_bets * bet)), Fraction(1))
+        penalty = int(fallbacks.level_pass_penalty_in_bets * bet) or 1
+        keys: dict[str, Any] = {"ante": min(int(ante), MAX_CHIPS), "pass_penalty": penalty}
         keys |= {k: grown(chips) for k in _RISING_KEYS if (chips := getattr(given, k)) is not None}
         keys["blinds"] = [grown(given.blinds[0]) if isinstance(given.blinds, list) else int(small)]
         keys["blinds"].append(bet)

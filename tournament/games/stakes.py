@@ -9,22 +9,23 @@ from typing import Any
 from engine_ext.bindings.game import Game
 from engine_ext.bindings.spec import BETTING_PHASES, MAX_CHIPS, Stakes, Variant
 from tournament.config import checks
-from tournament.config.hydra_api import compose_groups
-from tournament.config.schema import TableConfig, checks_of
+from tournament.config.schema import Fallbacks, TableConfig, checks_of
 from tournament.errors import InputError
 from tournament.games.definitions import Definition
 from tournament.games.mixes import DEFAULT_VARIANT, Mix, read_variant
 
-# Saved configs leave the bet sizes to follow from these rules, so they cannot change.
-DEFAULT_SMALL_BET = 2
-STACK_IN_BETS = 100
-SPREAD_IN_BETS = 5
+_CAPPED_LIMITS = ("fixed", "spread")  # Those that have a `max_raises`.
 
 
 @dataclass(frozen=True)
 class Table:
+    """One game, compiled, with its players' stacks."""
+
     game: Game
     stacks: tuple[int, ...]
+    # The value of each table key that the game heeds, whether it was given or not.
+    options: dict[str, Any]
+    amounts: dict[str, Any]
 
 
 def with_usual_keys(given: dict[str, Any], usual: dict[str, Any]) -> dict[str, Any]:
@@ -44,108 +45,127 @@ def table_for(keys: Mapping[str, Any]) -> Table:
     if isinstance(definition, Mix):
         names = ", ".join(game.variant.name for game in definition.games)
         raise InputError(f"{definition.name} is a mix of games. Name one of them: {names}.")
-    given = with_usual_keys(given, definition.usual)
-    config = replace(compose_groups(limit=given.get("limit", "no_limit")), **given)
-    return set_table(config, definition)
+    config = TableConfig(**with_usual_keys(given, definition.usual))
+    return set_table(config, definition, Fallbacks())
 
 
 @cache
 def shipped_game(name: str) -> Game:
-    """With its usual stakes and seats."""
+    """A shipped game, with its usual stakes and seats."""
     return table_for({"variant": name}).game
 
 
-def set_table(config: TableConfig, definition: Definition) -> Table:
-    """Complete `config` in place, and compile it."""
-    seats = _fill_seats(config, definition)
-    variant = _with_options(config, definition.variant_for(seats))
+def set_table(given: TableConfig, definition: Definition, fallbacks: Fallbacks) -> Table:
+    """Work out the keys that are not given, and compile the game. Raises InputError."""
+    seats = _seats(given, definition)
+    options = _options(given, definition.variant, fallbacks)
+    keys = replace(given, seats=seats, **options)
+    variant = _with_options(keys, definition.variant_for(seats))
     if not variant.has(*BETTING_PHASES):
-        config.limit = None
-        return Table(Game(variant, Stakes()), (0,) * seats)
-    stakes = _stakes(config, definition)
-    if config.stack is None:
-        config.stack = STACK_IN_BETS * stakes.small_bet
-    stacks = config.stack if isinstance(config.stack, list) else [config.stack] * seats
-    return Table(Game(variant, stakes), tuple(stacks))
+        return Table(Game(variant, Stakes()), (0,) * seats, options, {"limit": None})
+    small_bet = given_small_bet(keys) or fallbacks.small_bet
+    amounts = _posts(keys, definition, small_bet, fallbacks)
+    amounts |= _bets(keys, variant, small_bet, fallbacks)
+    keys = replace(keys, **amounts)
+    stacks = keys.stack if isinstance(keys.stack, list) else [keys.stack] * seats
+    game = Game(variant, _stakes(keys, definition, small_bet))
+    return Table(game, tuple(stacks), options, amounts)
 
 
-def _with_options(config: TableConfig, variant: Variant) -> Variant:
-    is_stud = variant.has_bring_in
-    if is_stud:
-        config.bring_in_by = config.bring_in_by or "low"
-        config.opener_ties = config.opener_ties or "seat"
+def _options(given: TableConfig, variant: Variant, fallbacks: Fallbacks) -> dict[str, Any]:
+    names = []
+    if variant.has(*BETTING_PHASES):
+        names += ["limit", "acpc_rules", "flush_beats_full_house"]
+        if (given.limit or fallbacks.limit) in _CAPPED_LIMITS:
+            names.append("max_raises")
+    if variant.has_bring_in:
+        names += ["bring_in_by", "opener_ties"]
     if variant.bonus:
-        config.bonus_card = config.bonus_card or "up"
+        names.append("bonus_card")
     if variant.has("roll_over"):
-        config.kickers = bool(config.kickers)
+        names.append("kickers")
     if variant.has("arrange"):
-        config.specials = config.specials or "duel"
-    if config.flush_beats_full_house and (
+        names.append("specials")
+    return {name: _either(getattr(given, name), getattr(fallbacks, name)) for name in names}
+
+
+def _either(given: Any, fallback: Any) -> Any:
+    """Unlike `or`, this keeps a 0 or a False that was given."""
+    return fallback if given is None else given
+
+
+def _with_options(keys: TableConfig, variant: Variant) -> Variant:
+    if keys.flush_beats_full_house and (
         variant.two_and_three or variant.has("arrange", "roll_over")
     ):
         raise InputError(f"flush_beats_full_house cannot be played in {variant.name}.")
     return replace(
         variant,
-        flush_beats_full_house=bool(config.flush_beats_full_house),
-        bonus_down=bool(variant.bonus) and config.bonus_card == "down",
-        bring_in_high=is_stud and config.bring_in_by == "high",
-        opener_by_suit=is_stud and config.opener_ties == "suit",
-        kickers=variant.has("roll_over") and bool(config.kickers),
-        specials_always=variant.has("arrange") and config.specials == "always",
+        flush_beats_full_house=bool(keys.flush_beats_full_house),
+        bonus_down=bool(variant.bonus) and keys.bonus_card == "down",
+        bring_in_high=variant.has_bring_in and keys.bring_in_by == "high",
+        opener_by_suit=variant.has_bring_in and keys.opener_ties == "suit",
+        kickers=variant.has("roll_over") and bool(keys.kickers),
+        specials_always=variant.has("arrange") and keys.specials == "always",
     )
 
 
-def _stakes(config: TableConfig, definition: Definition) -> Stakes:
-    assert config.limit is not None
-    variant, is_acpc = definition.variant, bool(config.acpc_rules)
-    small_bet = given_small_bet(config) or DEFAULT_SMALL_BET
-    blinds = _fill_posts(config, definition, small_bet)
-    if config.limit == "spread":
-        config.spread = config.spread or [small_bet, SPREAD_IN_BETS * small_bet]
-    big_bet = config.big_bet or 2 * small_bet
-    if config.limit == "fixed" and big_bet < small_bet:
-        raise InputError(f"big_bet ({big_bet}) cannot be less than the small bet ({small_bet}).")
-    bring_in = 0
+def _bets(
+    given: TableConfig, variant: Variant, small_bet: int, fallbacks: Fallbacks
+) -> dict[str, Any]:
+    """The stack, and the sizes of the bets and fees that the game has."""
+    bets = {"stack": given.stack or fallbacks.stack_in_bets * small_bet}
+    if given.limit == "spread":
+        bets["spread"] = given.spread or [small_bet, fallbacks.spread_in_bets * small_bet]
+    if given.limit == "fixed":
+        bets["big_bet"] = given.big_bet or fallbacks.big_bet_in_bets * small_bet
     if variant.has_bring_in:
-        bring_in = config.bring_in or max(1, small_bet // 2)
-    if bring_in > small_bet:
+        bets["bring_in"] = given.bring_in or max(1, int(fallbacks.bring_in_in_bets * small_bet))
+    if variant.swap:
+        bets["swap_fee"] = _either(given.swap_fee, int(fallbacks.swap_fee_in_bets * small_bet))
+    if variant.has("roll_over"):
+        bets["pass_penalty"] = _either(given.pass_penalty, fallbacks.pass_penalty)
+    if (big_bet := bets.get("big_bet", small_bet)) < small_bet:
+        raise InputError(f"big_bet ({big_bet}) cannot be less than the small bet ({small_bet}).")
+    if (bring_in := bets.get("bring_in", 0)) > small_bet:
         raise InputError(f"bring_in ({bring_in}) cannot be more than the small bet ({small_bet}).")
-    if variant.has("roll_over") and config.pass_penalty is None:
-        config.pass_penalty = 1
+    return bets
+
+
+def _stakes(keys: TableConfig, definition: Definition, small_bet: int) -> Stakes:
+    """From keys that have been filled in."""
+    assert keys.limit is not None
+    is_acpc, blinds = bool(keys.acpc_rules), keys.blinds or []
     return Stakes(
-        limit=config.limit,
+        limit=keys.limit,
         small_bet=small_bet,
-        big_bet=big_bet if config.limit == "fixed" else small_bet,
-        max_bet=config.spread[1] if config.spread and config.limit == "spread" else MAX_CHIPS,
-        blinds=blinds,
-        ante=config.ante or 0,
-        big_blind_ante=config.ante_by == "big_blind",
-        bring_in=bring_in,
-        swap_fee=small_bet if config.swap_fee is None else config.swap_fee,
-        pass_penalty=config.pass_penalty or 0,
-        max_raises=config.max_raises if config.limit in ("fixed", "spread") else None,
-        heads_up_cap=config.heads_up_cap
-        or is_acpc
-        or definition.source.get("always_capped", False),
-        check_raise=config.check_raise,
-        show_all=config.show_all or is_acpc,
+        big_bet=keys.big_bet if keys.big_bet and keys.limit == "fixed" else small_bet,
+        max_bet=keys.spread[1] if keys.spread and keys.limit == "spread" else MAX_CHIPS,
+        blinds=tuple(blinds) if isinstance(blinds, list) else (blinds,),
+        ante=keys.ante or 0,
+        big_blind_ante=keys.ante_by == "big_blind",
+        bring_in=keys.bring_in if keys.bring_in and definition.variant.has_bring_in else 0,
+        swap_fee=_either(keys.swap_fee, small_bet),
+        pass_penalty=keys.pass_penalty or 0,
+        max_raises=keys.max_raises if keys.limit in _CAPPED_LIMITS else None,
+        heads_up_cap=keys.heads_up_cap or is_acpc or definition.source["always_capped"],
+        check_raise=keys.check_raise,
+        show_all=keys.show_all or is_acpc,
         is_acpc=is_acpc,
     )
 
 
-def _fill_seats(config: TableConfig, definition: Definition) -> int:
-    listed = len(config.stack) if isinstance(config.stack, list) else None
-    config.seats = config.seats or listed or definition.seats[0]
-    if config.seats not in definition.seats:
+def _seats(given: TableConfig, definition: Definition) -> int:
+    listed = len(given.stack) if isinstance(given.stack, list) else None
+    seats = given.seats or listed or definition.seats[0]
+    if seats not in definition.seats:
         raise InputError(
             f"seats must be from {definition.seats[0]} to {definition.seats[-1]} "
-            f"in {definition.variant.name}, not {config.seats}."
+            f"in {definition.variant.name}, not {seats}."
         )
-    if listed not in (None, config.seats):
-        raise InputError(
-            f"stack lists {listed} stacks for {config.seats} seats. Give one for each."
-        )
-    return config.seats
+    if listed not in (None, seats):
+        raise InputError(f"stack lists {listed} stacks for {seats} seats. Give one for each.")
+    return seats
 
 
 def given_small_bet(config: TableConfig) -> int | None:
@@ -168,25 +188,24 @@ def given_small_bet(config: TableConfig) -> int | None:
     return next(iter(given.values()), None)
 
 
-def _fill_posts(config: TableConfig, definition: Definition, small_bet: int) -> tuple[int, ...]:
-    """Returns the blinds."""
-    name = definition.variant.name
-    if config.ante is None:
-        config.ante = 0 if definition.blinds else 1
+def _posts(
+    given: TableConfig, definition: Definition, small_bet: int, fallbacks: Fallbacks
+) -> dict[str, Any]:
+    """The ante, and the blinds or else the small bet."""
+    name, blinds = definition.variant.name, given.blinds
     if not definition.blinds:
-        if config.blinds is not None or config.ante_by == "big_blind":
+        if blinds is not None or given.ante_by == "big_blind":
             raise InputError(f"{name} has no blinds. Set its stakes with ante and small_bet.")
-        config.small_bet = small_bet
-        return ()
+        return {"ante": _either(given.ante, fallbacks.ante_without_blinds), "small_bet": small_bet}
+    ante = _either(given.ante, fallbacks.ante_with_blinds)
     if definition.blinds == "button_blind":
-        if isinstance(config.blinds, list):
+        if isinstance(blinds, list):
             raise InputError(f"{name} has one blind, on the button. Write blinds={small_bet}.")
-        config.blinds = small_bet
-        return (small_bet,)
-    if not isinstance(config.blinds, list):
-        config.blinds = [small_bet // 2, small_bet]
-    if config.blinds != sorted(config.blinds):
-        raise InputError(f"blinds must rise, as [small, big, straddle], not {config.blinds}.")
-    if len(config.blinds) > (config.seats or 0):
-        raise InputError(f"blinds lists {len(config.blinds)} blinds for {config.seats} seats.")
-    return tuple(config.blinds)
+        return {"ante": ante, "blinds": small_bet}
+    if not isinstance(blinds, list):
+        blinds = [int(fallbacks.small_blind_in_bets * small_bet), small_bet]
+    if blinds != sorted(blinds):
+        raise InputError(f"blinds must rise, as [small, big, straddle], not {blinds}.")
+    if len(blinds) > (given.seats or 0):
+        raise InputError(f"blinds lists {len(blinds)} blinds for {given.seats} seats.")
+    return {"ante": ante, "blinds": blinds}

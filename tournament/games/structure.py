@@ -8,16 +8,14 @@ from typing import Any
 
 from engine_ext.bindings.game import Game
 from engine_ext.bindings.spec import BETTING_PHASES, MAX_CHIPS, Structure, Variant
-from tournament.config.hydra_api import compose_groups
-from tournament.config.schema import MAX_STAKE, RunConfig, TableConfig
+from tournament.config.schema import MAX_STAKE, TABLE_DEFAULTS, RunConfig, TableConfig, checks_of
 from tournament.errors import InputError
 from tournament.games.definitions import Definition
 from tournament.games.levels import Level, level_keys, rising_levels
 from tournament.games.mixes import Mix
-from tournament.games.stakes import DEFAULT_SMALL_BET, STACK_IN_BETS, given_small_bet, set_table
+from tournament.games.resolved import with_agreed_keys, with_keys_of
+from tournament.games.stakes import Table, given_small_bet, set_table
 
-# Saved configs leave the first of these out, so it cannot change.
-LAST_LEVEL_HANDS = 1000  # With everyone all in. Only a game whose pots are all split lasts so long.
 GAME_HANDS = 8
 
 Levels = Sequence[Sequence[TableConfig]]  # The keys of each game of a mix, at each level.
@@ -61,10 +59,11 @@ def game_hands(config: RunConfig, played: Definition | Mix) -> int | None:
 
 
 def with_stack(
-    config: RunConfig, small_bet: int = DEFAULT_SMALL_BET, least: int = 0, most: int = MAX_STAKE
+    config: RunConfig, small_bet: int | None = None, least: int = 0, most: int = MAX_STAKE
 ) -> RunConfig:
     """With the usual stack, if it gives none. `small_bet` is for a config that gives no stakes."""
-    usual = STACK_IN_BETS * (given_small_bet(config) or small_bet)
+    small_bet = given_small_bet(config) or small_bet or config.fallbacks.small_bet
+    usual = config.fallbacks.stack_in_bets * small_bet
     return replace(config, stack=config.stack or min(max(usual, least), most))
 
 
@@ -82,8 +81,9 @@ def event_levels(
     level_hands: int | list[int],
     all_chips: int,
 ) -> tuple[Levels, tuple[int, ...]]:
-    """An event's levels, and how many hands each lasts."""
-    rising = rising_levels(schedule, given_small_bet(config) or schedule[0][1], all_chips)
+    """The keys of each level of an event, and how many hands each lasts."""
+    fallbacks, small_bet = config.fallbacks, given_small_bet(config) or schedule[0][1]
+    rising = rising_levels(schedule, small_bet, all_chips, fallbacks.level_growth)
     if rising[-1][1] > MAX_CHIPS:
         raise InputError(f"format.schedule rises past {MAX_CHIPS:,} chips. Lower the stakes.")
     by_game = []
@@ -91,12 +91,13 @@ def event_levels(
         keys = _own_keys(config, game)
         needs_antes = not game.blinds or bool(game.usual.get("ante"))
         if game.usual.get("ante") == 1:  # That is for the usual bet of 2.
-            keys.ante = config.ante
-        levels = [_adapted(level, game) for level in level_keys(keys, rising, needs_antes)]
+            keys = replace(keys, ante=config.ante)
+        risen = level_keys(keys, rising, needs_antes, fallbacks)
+        levels = [_adapted(level, game) for level in risen]
         by_game.append([*levels, replace(levels[-1], ante=all_chips, ante_by="all")])
     hands = level_hands if isinstance(level_hands, list) else [level_hands]
     hands = [*hands, *hands[-1:] * len(rising)][: len(rising)]
-    return list(zip(*by_game, strict=True)), (*hands, LAST_LEVEL_HANDS)
+    return list(zip(*by_game, strict=True)), (*hands, fallbacks.last_level_hands)
 
 
 def compile_structure(
@@ -111,12 +112,19 @@ def compile_structure(
     Where stacks carry over, tables may be short-handed, and every game gets the `carried_stakes`.
     """
     games, name = games_of(played), _name_of(played)
-    compiled = tuple(
-        tuple(_compile(keys, game, carried_stakes) for keys, game in zip(level, games, strict=True))
+    tables = [
+        [set_table(keys, game, config.fallbacks) for keys, game in zip(level, games, strict=True)]
         for level in levels
+    ]
+    compiled = tuple(
+        tuple(_by_size(table, game, carried_stakes) for table, game in zip(row, games, strict=True))
+        for row in tables
     )
-    stacks = set_table(levels[0][0], games[0]).stacks
-    _check_defaults(config)
+    if isinstance(played, Mix) or level_hands:
+        config = with_agreed_keys(config, games, tables[0], stakes_rise=bool(level_hands))
+    else:
+        config = with_keys_of(config, tables[0][0])
+    stacks = tables[0][0].stacks
     firsts = [by_size[len(stacks)] for by_size in compiled[0]]
     if len({game.stakes.small_bet for game in firsts}) > 1:
         raise InputError(f"the games of {name} must have one small bet. Set small_bet or spread.")
@@ -124,24 +132,15 @@ def compile_structure(
     return config, Structure(name, names, compiled, stacks, config.game_hands or 1, level_hands)
 
 
-def _check_defaults(config: RunConfig) -> None:
-    """They are saved, and so must be values that a config may give."""
-    for key in ("stack", "spread"):
-        value = getattr(config, key) or 0
-        if max(value if isinstance(value, list) else [value]) > MAX_STAKE:
-            raise InputError(
-                f"at these stakes {key} would be over {MAX_STAKE:,}. Lower them, or give {key}."
-            )
-
-
-def _own_keys(config: TableConfig, game: Definition) -> TableConfig:
+def _own_keys(config: RunConfig, game: Definition) -> TableConfig:
     """The game's usual keys, under those that the config gives for all. Stakes are the config's."""
-    plain, stakes = vars(TableConfig()), ("blinds", "small_bet")
-    keys = {key: value for key, value in game.usual.items() if key not in stakes}
-    keys |= {key: getattr(config, key) for key in plain if getattr(config, key) != plain[key]}
-    keys.setdefault("limit", "no_limit")
-    keys.setdefault("max_raises", compose_groups(limit=keys["limit"]).max_raises)
-    return TableConfig(**keys)
+    unset: dict[str, Any] = {
+        key: None if key in TABLE_DEFAULTS else getattr(config.fallbacks, key)
+        for key in checks_of(TableConfig)
+    }
+    own = {key: value for key, value in game.usual.items() if key not in ("blinds", "small_bet")}
+    given = {key: getattr(config, key) for key in unset if getattr(config, key) != unset[key]}
+    return TableConfig(**unset | own | given)
 
 
 def _adapted(keys: TableConfig, game: Definition) -> TableConfig:
@@ -158,11 +157,10 @@ def _shared(variant: Variant) -> Variant:
     return variant
 
 
-def _compile(
-    keys: TableConfig, definition: Definition, carried_stakes: Mapping[str, Any] | None
+def _by_size(
+    table: Table, definition: Definition, carried_stakes: Mapping[str, Any] | None
 ) -> dict[int, Game]:
     """The game for each number of players that may be dealt in."""
-    table = set_table(keys, definition)
     seats, variant = len(table.stacks), table.game.variant
     if carried_stakes is None:
         return {seats: table.game}
@@ -186,6 +184,6 @@ def _names(games: list[Game]) -> tuple[str, ...]:
 
 
 def game_of(structure: Structure, hand: Mapping[str, Any]) -> Game:
-    """The game in which a recorded hand was dealt."""
+    """The game that a recorded hand was dealt in."""
     game = structure.names.index(hand["game"]) if structure.is_mixed else 0
     return structure.games[(hand.get("level") or 1) - 1][game][len(hand["bots"])]

@@ -28,6 +28,21 @@ _KEYS = [*(key.name for key in fields(RunConfig)), "experiment"]
 USUAL_CHOICES = {"cluster": "local"}  # Spelt out, to share one cache.
 DEFAULT_FIELD = ["tight", "loose"]
 _FORMAT_DEFAULTS = ["format.min_buy_in", "format.max_buy_in", "format.max_matchups"]
+# By section, the keys for which having no value means something: no limit, say, or no rake.
+_MAY_BE_OFF = {
+    "format": (
+        "max_matchups",
+        "min_buy_in",
+        "max_buy_in",
+        "rebuys",
+        "rake",
+        "rake_cap",
+        "entrants",
+    ),
+    "clock": ("bank",),
+    "disqualify": ("faults", "timeouts", "crashes"),
+    "stop": ("precision",),
+}
 _MISTAKEN_KEYS = {
     "players": "Did you mean 'seats'?",
     "game": "Did you mean 'variant'?",
@@ -60,12 +75,15 @@ class _Merged:
         self.has_field = False
         self.format = FormatSection()
         self.values: dict[str, Any] = {}
+        self.saved: Mapping[str, Any] = {}  # The file's keys, if a run saved it.
         self.carried: set[str] = set()  # Keys that a saved run had by default.
         self.sections: dict[str, dict[str, Any]] = {name: {} for name in SECTIONS}
         self.has_chosen_cluster = False  # In the layer that is being added.
 
     def add(self, layer: Layer) -> None:
         self.has_chosen_cluster = False
+        if "defaulted" in layer.values:
+            self.saved = layer.values
         # Whole keys first, so that a setting may stand before the list of bots that it is for.
         for key in sorted(layer.values, key=lambda key: ("." in key, key == "field")):
             value = layer.values[key]
@@ -181,28 +199,46 @@ class _Merged:
             if k not in chosen
         )
         names = {name: given["name"] for name, given in self.sections.items() if "name" in given}
-        if "limit" in values or not (is_mix or has_events):
-            names["limit"] = values.get("limit", "no_limit")
+        if "limit" in values:
+            names["limit"] = values["limit"]
         base = compose_groups(**USUAL_CHOICES | names)
         for name, given in self.sections.items():
-            values[name] = replace(getattr(base, name), **given)
-        skips = values.get("on_bad_entry") == "skip"
-        config = replace(
-            base, **values, variant=self.definition.source, bots=self.entries.checked(skips)
-        )
-        config.not_entered = self.entries.others | self.field.others or config.not_entered
-        config.format = self.format.completed()
+            values[name] = replace(getattr(base, name), **self._turned_off(name) | given)
         if has_events:
-            config.hands = self.values.get("hands", 0)
+            values.setdefault("hands", 0)
+        skips = values.get("on_bad_entry") == "skip"
+        bots = self.entries.checked(skips)
+        values["format"] = self._format_keys()
+        values["not_entered"] = self.entries.others | self.field.others or values.get("not_entered")
         if format.facts.has_field:
-            config.field = self.field.checked(skips)
+            values["field"] = self.field.checked(skips)
         elif self.has_field:
             able = [f"format={name}" for name, each in FORMATS.items() if each.facts.has_field]
             raise InputError(f"field needs {' or '.join(able)}. Or drop it: field=null.")
-        if format.needs_baseline and config.baseline is None:
+        if format.needs_baseline and "baseline" not in values:
             first = next(iter(self.entries.entered))
-            config.baseline = next(members("bots", first, config.bots[first])).name
-        return config
+            values["baseline"] = next(members("bots", first, bots[first])).name
+        return replace(base, **values, variant=self.definition.source, bots=bots)
+
+    def _turned_off(self, section: str) -> dict[str, None]:
+        """The keys that a saved config holds as null. They take no default that has come since."""
+        saved = self.saved.get(section)
+        if not isinstance(saved, Mapping):
+            return {}
+        return {key: None for key in _MAY_BE_OFF.get(section, ()) if saved.get(key, 0) is None}
+
+    def _format_keys(self) -> dict[str, Any]:
+        keys, off = self.format.completed(), self._turned_off("format")
+        if off and self.saved["format"].get("name") == keys["name"]:
+            keys |= {key: self.format.given.get(key) for key in off if key in keys}
+        return keys
+
+
+def with_defaults_noted(config: RunConfig) -> RunConfig:
+    """A config that has been filled in, with the value of each key that `defaulted` names."""
+    values = vars(config) | {f"format.{key}": value for key, value in config.format.items()}
+    taken = {key: values[key] for key in config.defaulted or {} if values.get(key) is not None}
+    return replace(config, defaulted=taken)
 
 
 def _file_layer(file: Path, overrides: Mapping[str, Any]) -> Layer:

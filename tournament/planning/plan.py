@@ -6,16 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from engine_ext.bindings.spec import Dealing
-from engine_ext.estimators.registry import DEFAULT_ESTIMATOR, estimator_named
+from engine_ext.estimators.registry import estimator_named
 from tournament.bots.roster import roster, table_defaults
 from tournament.bots.spec import BotSpec
 from tournament.config.schema import RunConfig
 from tournament.errors import InputError
 from tournament.formats.registry import FORMATS
-from tournament.games.resolved import fill_resolved
 from tournament.planning.load_bots import load_bots
 from tournament.planning.matchups import run_info_of
-from tournament.planning.merge import merge
+from tournament.planning.merge import merge, with_defaults_noted
 from tournament.planning.preflight import Preflight
 from tournament.planning.sizing import SAMPLE_HANDS_AN_EVENT, SAMPLE_LENGTH, UNLIMITED, check_size
 from tournament.records.stream_keys import fresh_seed, stream_key
@@ -71,7 +70,6 @@ def make_plan(file: Path | None, overrides: Mapping[str, Any], seed: int | None 
     filled = stacks.filled_in() | format.filled_in(config, len(entrants) - field, field)
     config = replace(config, format=config.format | filled)
     pairing = format.pairing(config, len(entrants) - field, field, draw)
-    fill_resolved(config, definition, structure)
     job = Job(
         structure=structure,
         dealing=Dealing(
@@ -101,11 +99,14 @@ def make_plan(file: Path | None, overrides: Mapping[str, Any], seed: int | None 
     job.info.skipped = skipped
     check_size(job)
     entries = {(e.key, e.family): bot for e in entrants if (bot := bots[e.name]).is_users_own}
-    return Plan(config, job, entries, _update_revisions(config, job), unused)
+    revisions = _revisions(job)
+    revised = _revised(config.revisions or {}, revisions)
+    config = replace(with_defaults_noted(config), revisions=revisions)
+    return Plan(config, job, entries, revised, unused)
 
 
 def _estimator_name(config: RunConfig) -> str | None:
-    return DEFAULT_ESTIMATOR if config.luck is True else config.luck or None
+    return config.fallbacks.estimator if config.luck is True else config.luck or None
 
 
 def saved_plan(folder: Path, overrides: Mapping[str, Any]) -> Plan:
@@ -120,12 +121,15 @@ def saved_plan(folder: Path, overrides: Mapping[str, Any]) -> Plan:
     return plan
 
 
-def _update_revisions(config: RunConfig, job: Job) -> list[str]:
+def _revisions(job: Job) -> dict[str, int]:
     current = dict(sorted(item for bot in job.bots.values() for item in bot.revisions.items()))
     if job.dealing.estimator:
         estimator = estimator_named(job.dealing.estimator)
         current[estimator.column] = estimator.revision
-    saved, config.revisions = config.revisions or {}, current
+    return current
+
+
+def _revised(saved: dict[str, int], current: dict[str, int]) -> list[str]:
     return [
         f"{name} was at revision {saved[name]} and is now at {revision}"
         for name, revision in current.items()

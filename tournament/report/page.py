@@ -14,7 +14,6 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
 from tournament.config.yaml_file import read_yaml
 from tournament.formats.registry import format_of
-from tournament.formats.section import saved_structure
 from tournament.records.run_info import RunInfo
 from tournament.report import cells
 from tournament.report.findings import fault_lines, findings
@@ -24,6 +23,7 @@ from tournament.stats.tables.places import place_tables
 from tournament.stats.tables.registry import TABLES
 from tournament.stats.tables.standings import Summary
 from tournament.stats.tables.table import ResultTable
+from tournament.store.migrate import read_structure
 from tournament.store.outcome import Outcome
 from tournament.store.report_file import save_report
 
@@ -162,7 +162,7 @@ def _other_tables(summary: Summary) -> Iterator[tuple[ResultTable, list[list[str
 def write_report(outcome: Outcome) -> None:
     folder, info, summary = outcome.place, outcome.manifest, outcome.summary
     config = read_yaml(folder / "config.yaml")
-    structure = saved_structure(config)
+    structure = read_structure(folder)
     seats = len(structure.stacks)
     firsts = summary.faults.table.filter(pl.int_range(pl.len()).over("bot", "kind") < 3)
     page = _template().render(

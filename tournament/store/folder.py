@@ -84,7 +84,6 @@ def save_inputs(run: Path, config: RunConfig, entries: dict[tuple[str, str], Bot
             copies += _copy_sources(bot.sources, run / "bots" / home)
         content[key][name] = bot.saved_entry(f"bots/{home}", content[key][name].get("grid", {}))
     del content["out"]
-    content["format"] = {k: value for k, value in content["format"].items() if value is not None}
     if FORMATS[config.format["name"]].facts.has_events:
         del content["hands"]
     saved = {key: value for key, value in content.items() if value is not None}

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import polars as pl
 
+from engine_ext.bindings.spec import Structure
 from engine_ext.bindings.values import CLOSING_KINDS
 from tournament.config.schema import CONFIG_VERSION
 from tournament.config.yaml_file import read_yaml
@@ -98,7 +99,7 @@ def upgraded_manifest(run: Path, content: dict[str, Any]) -> dict[str, Any]:
     if content["format_version"] > 3 or content.get("entrants"):
         return content
     try:
-        structure = saved_structure(read_yaml(run / "config.yaml"))
+        structure = read_structure(run)
     except InputError:  # The saved tables still open, and whatever needs the config says why not.
         return content
     return content | {"seats": len(structure.stacks), "presumed_risk": presumed_risk(structure)}
@@ -141,6 +142,26 @@ def check_unindexed_hands(run: Path, paths: list[Path], least: int) -> None:
         raise RunError(f"some of the files in {run / 'hands'} are missing.")
 
 
+# The defaults that format 3 did not save. These never change.
+_NULL_KEYS = {
+    "ring": ["max_matchups", "min_buy_in", "max_buy_in", "rebuys", "rake", "rake_cap"],
+    "sit_and_go": ["entrants"],
+}
+_GAME_DEFAULTS = {
+    "lowest_rank": "2", "two_and_three": False, "odd_chips_by_suit": False, "always_capped": False,
+}  # fmt: skip
+_FALLBACKS = {
+    "limit": "no_limit", "max_raises": 3, "ante_by": "all", "heads_up_cap": False,
+    "check_raise": True, "show_all": False, "acpc_rules": False, "bring_in_by": "low",
+    "opener_ties": "seat", "flush_beats_full_house": False, "bonus_card": "up", "kickers": False,
+    "specials": "duel", "small_bet": 2, "ante_with_blinds": 0, "ante_without_blinds": 1,
+    "pass_penalty": 1, "stack_in_bets": 100, "min_buy_in_in_bets": 20, "small_blind_in_bets": 0.5,
+    "big_bet_in_bets": 2, "spread_in_bets": 5, "bring_in_in_bets": 0.5, "swap_fee_in_bets": 1.0,
+    "level_ante_in_bets": 0.25, "level_pass_penalty_in_bets": 0.5, "level_growth": 2,
+    "last_level_hands": 1000, "max_matchups": 100, "estimator": "cards",
+}  # fmt: skip
+
+
 def upgraded_config(values: dict[str, Any]) -> dict[str, Any]:
     """A config file's keys, with those that its format left out. Raises InputError."""
     version = values.get("config_version")
@@ -152,7 +173,28 @@ def upgraded_config(values: dict[str, Any]) -> dict[str, Any]:
     is_format_3 = "defaulted" in values and version is None
     if not is_format_3:
         return values
-    return {"settings_as_typed": False, "free_first_hands": True} | values
+    left_out = {"settings_as_typed": False, "free_first_hands": True, "fallbacks": _FALLBACKS}
+    values = {**left_out, **values}
+    if isinstance(format := values.get("format"), dict):
+        off = _NULL_KEYS.get(str(format.get("name")), ["max_matchups"])
+        values["format"] = format | {key: None for key in off if key not in format}
+    if isinstance(values.get("disqualify"), dict):
+        values["disqualify"] = {"share": 0.1} | values["disqualify"]
+    if "variant" in values:
+        values["variant"] = _upgraded_game(values["variant"])
+    return values
+
+
+def _upgraded_game(game: Any) -> Any:
+    """A definition or a mix. A config that was edited may only name its game."""
+    if isinstance(game, dict) and isinstance(game.get("games"), list):
+        return game | {"games": [_upgraded_game(each) for each in game["games"]]}
+    return _GAME_DEFAULTS | game if isinstance(game, dict) and "phases" in game else game
+
+
+def read_structure(run: Path) -> Structure:
+    """The games that a run dealt. Raises InputError."""
+    return saved_structure(upgraded_config(read_yaml(run / "config.yaml")))
 
 
 def unsaved_defaults(configs: list[dict[str, Any]]) -> list[tuple[str, Any]]:
