@@ -103,6 +103,14 @@ def test_every_key_and_public_name_is_in_the_manual():
     assert [name for name in names if not re.search(rf"[`.]{name}\b", manual)] == []
 
 
+def test_the_architecture_page_names_files_that_exist():
+    text = (ROOT / "docs/architecture.md").read_text()
+    paths = re.findall(r"`(\w+/[\w/.]*)`", text)
+    tops = [ROOT, ROOT / "tournament", ROOT / "engine_ext"]
+    assert "formats/registry.py" in paths
+    assert [path for path in paths if not any((top / path).exists() for top in tops)] == []
+
+
 def test_the_readme_links_to_every_page():
     readme = (ROOT / "README.md").read_text()
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
