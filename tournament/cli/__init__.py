@@ -39,6 +39,8 @@ _COMMANDS = {
 
 
 class _Parser(argparse.ArgumentParser):
+    """A parser of arguments that raises InputError, where argparse would print and exit."""
+
     def error(self, message: str) -> NoReturn:
         if self.prog.endswith(" run") and message.startswith("unrecognized arguments: --"):
             message += ". Keys are written as in hands=1000"

@@ -25,7 +25,7 @@ def _duration(seconds: float) -> str:
 
 def _speed(result: BotCheck, is_native: bool) -> str:
     if not result.decisions:
-        return "not measured" + ", for a built-in bot" * is_native
+        return "not measured, for a built-in bot" if is_native else "not measured"
     mean, slowest = _duration(result.seconds / result.decisions), _duration(result.slowest)
     return f"{mean} on average and {slowest} at most, over {counted(result.decisions, 'decision')}"
 

@@ -31,17 +31,17 @@ def is_about_bots(key: str) -> bool:
 
 
 def value_of(given: Any) -> Any:
-    """What it reads as. The items of a list or a mapping keep their spelling."""
+    """What a typed value reads as. The items of a list or a mapping keep their spelling."""
     return given.value if isinstance(given, Unquoted | Settled) else given
 
 
 def text_of(given: Any) -> Any:
-    """Its spelling, if it has one."""
+    """A typed value's spelling if it has one, and else the value."""
     return given.text if isinstance(given, Unquoted) else value_of(given)
 
 
 def without_spelling(given: Any, depth: int = 0) -> Any:
-    """What it reads as, and so for all that it holds."""
+    """What a typed value reads as, with the same done to every item in it."""
     value = value_of(given)
     if isinstance(value, list) and depth < MAX_DEPTH:
         return [without_spelling(item, depth + 1) for item in value]

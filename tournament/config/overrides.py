@@ -16,6 +16,8 @@ from tournament.errors import InputError, quoted
 
 @dataclass(frozen=True)
 class Arguments:
+    """What a command line gave: perhaps a config file, and the values of some keys."""
+
     file: Path | None
     choices: dict[str, list[Any]]  # More than one value for a key is a sweep.
 

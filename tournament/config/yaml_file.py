@@ -33,7 +33,7 @@ _USE_SPACES = "Type ordinary spaces instead, or put quotes round text that shoul
 
 
 class _Loader(yaml.SafeLoader):
-    """Stops at a depth that Python's stack can bear."""
+    """A YAML parser that stops at a depth that Python's stack can bear."""
 
     depth = 0
 
@@ -201,7 +201,7 @@ def _read(path: Path, keeps_spelling: Callable[[str], bool]) -> dict[str, Any]:
 
 
 class _Dumper(yaml.SafeDumper):
-    """Writes a value out each time that it occurs."""
+    """A YAML writer that uses no aliases, but writes a value out each time that it occurs."""
 
     def ignore_aliases(self, data: Any) -> bool:
         return True

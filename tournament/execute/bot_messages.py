@@ -26,17 +26,19 @@ class LacksFiles(RunError):
 
 
 class Listener(Protocol):
+    """Whatever shows the user a run's progress and messages."""
+
     def progress(self, done: int, of: int, unit: str) -> None: ...
 
     def warn(self, message: str) -> None:
-        """About the input."""
+        """Show a warning about the input."""
 
     def note(self, text: str) -> None:
-        """About what happens in play."""
+        """Show a message about what happens in play."""
 
 
 class BotMessages:
-    """With a run's folder, it keeps what each bot prints there."""
+    """Passes bots' faults and output to a listener, and keeps the output in a run's logs."""
 
     def __init__(self, job: Job, listener: Listener, run: Path | None = None) -> None:
         self._listener, self._most = listener, job.max_log

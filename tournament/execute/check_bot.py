@@ -34,6 +34,8 @@ _DEFAULTS = {
 
 @dataclass(frozen=True)
 class BotCheck:
+    """What a short test of one bot found."""
+
     hands: int
     faults: Faults
     decisions: int  # Those that were timed. A built-in bot has none.

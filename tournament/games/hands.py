@@ -33,7 +33,7 @@ def _game(variant: VariantName, options: Mapping[str, Any] | None = None) -> Gam
 
 
 def _read(game: Game, *groups: tuple[str, Cards, int]) -> list[list[int]]:
-    """Each group is what it is called, its cards, and the most that it may hold."""
+    """The card numbers of each group, which is a name, cards, and the most that it may hold."""
     lists = []
     seen = set()
     for name, cards, most in groups:
@@ -90,11 +90,12 @@ def start_hand(
     table = table_for({"variant": variant, **options})
     seats, cards = len(table.stacks), table.game.variant
     gets_more = cards.bonus or cards.has("draw", "deal_to")
+    most_common = 1 if cards.has("deal_up") else 0  # For when stud's deck runs short.
     *holes, shared, named = _read(
         table.game,
         *_holes("hole", hole, cards.deck_size if gets_more else cards.hole_size),
-        ("board", board, cards.board_size or cards.has("deal_up")),
-        ("turned", turned, 4 * bool(cards.swap)),
+        ("board", board, cards.board_size or most_common),
+        ("turned", turned, 4 if cards.swap else 0),
     )
     if len(holes) > seats:
         raise InputError(f"hole has cards for {len(holes)} seats, at a table of {seats}.")
@@ -124,7 +125,7 @@ def rank_hand(
     game = _game(variant, options)
     if low and len(game.variant.rankings) == 1:
         raise InputError(f"{game.variant.name} does not split pots, so it has no low half.")
-    order = game.variant.rankings[low]
+    order = game.variant.rankings[1 if low else 0]
     own, shared = map(_known, _read(game, ("hole", hole, 13), ("board", board, 5)))
     wilds = [card for card in own + shared if game.variant.wild >> (card // 4) & 1]
     if wild is not None:

@@ -35,7 +35,7 @@ def _levels(key: str, value: Any) -> list[Level]:
 
 
 def read_schedule(value: Any, folder: Path) -> list[Level]:
-    """From a list of levels, a shipped name or a file."""
+    """The schedule from a list of levels, a shipped name or a file."""
     with reading_choice("format.schedule", value, folder) as content:
         if isinstance(content, dict):
             content = record("format.schedule", content, {"levels": _levels}).get("levels")
@@ -45,7 +45,7 @@ def read_schedule(value: Any, folder: Path) -> list[Level]:
 def rising_levels(
     levels: list[Level], small_bet: int, all_chips: int, growth: int
 ) -> list[list[Fraction]]:
-    """Scaled to start at `small_bet`. Past its end a schedule grows, until a bet is all chips."""
+    """A schedule, scaled to start at `small_bet` and made longer until a bet is all the chips."""
     scale = Fraction(small_bet, levels[0][1])
     scaled = [[chips * scale for chips in [*level, 0][:3]] for level in levels]
     while scaled[-1][1] < all_chips:

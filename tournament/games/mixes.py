@@ -20,6 +20,8 @@ _OWN_KEYS = {key: check for key, check in checks_of(TableConfig).items() if key 
 
 @dataclass(frozen=True)
 class Mix:
+    """Several games that one table plays in turn, with defaults for the keys that they share."""
+
     name: str
     games: tuple[Definition, ...]
     usual: dict[str, Any]
@@ -45,7 +47,7 @@ def _game_in_mix(value: Any, folder: Path) -> Definition:
 
 
 def read_variant(value: Any, folder: Path) -> Definition | Mix:
-    """From a shipped name, a file, a mapping, or a list of those."""
+    """The game or mix from a shipped name, a file, a mapping, or a list of those."""
     with reading_choice("variant", value, folder) as content:
         if isinstance(content, list | tuple):
             content = {"games": content}

@@ -33,7 +33,7 @@ def _table(key: str, value: Any) -> list[float] | dict[int, list[float]]:
 
 
 def read_payouts(value: Any, folder: Path) -> Payouts:
-    """From a list of shares, a mapping, a shipped name or a file."""
+    """The payouts from a list of shares, a mapping, a shipped name or a file."""
     with reading_choice(_KEY, value, folder) as content:
         if not isinstance(content, dict):
             return {"shares": _shares(_KEY, content)}
@@ -48,11 +48,11 @@ def _divided(pool: int, weights: list[int]) -> list[int]:
     total = sum(weights)
     parts = [pool * weight // total for weight in weights]
     left = pool - sum(parts)
-    return [part + (place < left) for place, part in enumerate(parts)]
+    return [part + 1 if place < left else part for place, part in enumerate(parts)]
 
 
 def prizes(payouts: Payouts, entrants: int) -> tuple[int, ...]:
-    """For each place that is paid. All the buy-ins are paid out."""
+    """The prize of each place that is paid. All the buy-ins are paid out."""
     if "paid" in payouts:
         places = math.ceil(Fraction(str(payouts["paid"])) * entrants)
         weights = [10**18 // place for place in range(1, places + 1)]

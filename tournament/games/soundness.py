@@ -106,7 +106,8 @@ def _ranking_flaws(variant: Variant) -> Iterator[str]:
 def _supply_flaws(variant: Variant, seats: int) -> Iterator[str]:
     reshuffles = variant.has("draw", "deal_to")
     each = max(variant.held_by_phase) if reshuffles else variant.hole_size
-    needed = seats * each + variant.board_size + 4 * (bool(variant.bonus) + bool(variant.swap))
+    extras = sum(4 for rank in (variant.bonus, variant.swap) if rank)  # One for each suit.
+    needed = seats * each + variant.board_size + extras
     if variant.has("draw"):
         needed += each  # Nobody draws a card that they have just thrown.
     last = [phase for phase in variant.phases if phase.cards][-1]

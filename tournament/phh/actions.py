@@ -33,6 +33,8 @@ class Illegal(Exception):
 
 @dataclass(frozen=True, slots=True)
 class Step:
+    """One line of a hand's `actions`, parsed."""
+
     index: int  # In `actions`.
     verb: str
     seat: int | None  # None for the board.

@@ -12,10 +12,14 @@ MAX_BURNS = 3  # A record leaves them out, so its stock may end this many cards 
 
 @dataclass(eq=False)
 class _Slot:
+    """A card that was dealt, which the record may name only later."""
+
     card: int = UNKNOWN
 
 
 class CardTrail:
+    """Where each card of a record has been, from its deal to its discard or showdown."""
+
     def __init__(self, variant: Variant) -> None:
         self._variant = variant
         self._dealt: dict[int | None, list[_Slot]] = defaultdict(list)

@@ -22,6 +22,8 @@ _INFINITY = Decimal("inf")
 
 @dataclass(frozen=True)
 class Record:
+    """One hand of a history, checked, with its amounts in whole chips."""
+
     game: Game
     decimals: int  # A chip is one in this decimal place.
     stacks: list[int]
@@ -127,7 +129,9 @@ def read_record(fields: dict[str, Any]) -> Record:
     if not 2 <= seats <= MAX_SEATS or not all(stacks):
         raise InputError(f"starting_stacks must have 2 to {MAX_SEATS} stacks, each above 0")
     keys = ["small_bet", "big_bet"] if limit == "fixed" else ["min_bet"]
-    sizes = {key: _amount(key, _field(fields, key)) for key in keys + ["bring_in"] * is_stud}
+    if is_stud:
+        keys.append("bring_in")
+    sizes = {key: _amount(key, _field(fields, key)) for key in keys}
     antes = _per_seat(fields, "antes", seats)
     blinds = [Decimal(0)] * seats
     if not is_stud:

@@ -17,13 +17,15 @@ _DUTIES = {"bet": "act", "bring_in": "bring it in", "draw": "draw"}
 
 @dataclass(frozen=True)
 class Ending:
+    """How the players stand after a record's last action."""
+
     stacks: list[Decimal | None]  # None for a stack that was unknown.
     winnings: list[Decimal]  # What each seat took, less what it put in.
     finished: bool  # If not, the record stops early, and the pot is in nobody's stack.
 
 
 class _Replay:
-    """The engine deals as soon as it can, so the record's deals are checked off against its."""
+    """A record being played. The engine deals early, so the record's deals are checked off."""
 
     def __init__(self, record: Record, script: dict[int | str, list[int]]) -> None:
         self.record = record

@@ -51,7 +51,7 @@ def _unusual_posts(game: Game, hand: Row) -> bool:
 
 
 def fits_phh(game: Game, hand: Row) -> bool:
-    """It has no all-in protection, and no way to tell a missed blind from a straddle."""
+    """PHH has no all-in protection, and no way to tell a missed blind from a straddle."""
     is_protected = any(event["kind"] == "protected" for event in hand["events"])
     return not is_protected and not _unusual_posts(game, hand)
 
@@ -67,10 +67,10 @@ def _posts(game: Game, hand: Row) -> Row:
     big = 1
     if len(stakes.blinds) == 1:  # The button's, which heads-up is listed first.
         big = 0 if seats == 2 else seats - 1
-        blinds = [stakes.blinds[0] * (seat == big) for seat in range(seats)]
+        blinds = [stakes.blinds[0] if seat == big else 0 for seat in range(seats)]
     elif hand.get("big_blind") == (hand["button"] + 1) % seats and seats > 2:  # A dead small blind.
         big, blinds = 0, [*blinds[1:], 0]
-    antes = [stakes.ante * (seat == big or not stakes.big_blind_ante) for seat in range(seats)]
+    antes = [0 if stakes.big_blind_ante and seat != big else stakes.ante for seat in range(seats)]
     fields: Row = {"ante_trimming_status": not stakes.big_blind_ante, "antes": antes}
     fields |= {"blinds_or_straddles": blinds} if stakes.blinds else {"bring_in": stakes.bring_in}
     if stakes.limit == "fixed":

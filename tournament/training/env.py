@@ -23,7 +23,7 @@ _CARDS = ("hole", "board", "up_cards")
 
 
 class PokerEnv(AECEnv[str, dict[str, Any], Any]):  # type: ignore[misc]
-    """Agent `player_N` sits in seat N. The button is drawn for each hand."""
+    """A table whose episode is one hand. Agent `player_N` has seat N, and the button is drawn."""
 
     metadata = {"name": "poker_tournament_v0", "render_modes": [], "is_parallelizable": False}  # noqa: RUF012
     render_mode = None
@@ -49,7 +49,7 @@ class PokerEnv(AECEnv[str, dict[str, Any], Any]):  # type: ignore[misc]
         fields: dict[str, Any] = {"action_mask": spaces.Box(0, 1, (len(ACTIONS),), np.int8)}
         for name in FIELDS:
             shape, kind = row_format(self._layout, name)
-            low = -(name in (*_CARDS, "history"))
+            low = -1 if name in (*_CARDS, "history") else 0
             high = 51 if name in _CARDS else most if kind == "int64" else 1
             fields[name] = spaces.Box(low, high, shape, np.dtype(kind).type)
         return spaces.Dict(fields)

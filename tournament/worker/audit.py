@@ -81,6 +81,8 @@ def played_rows(job: Job, played: Played) -> Iterator[PlayedRow]:
 
 
 class _Player(Protocol):
+    """One copy of a bot in an audit, in this process or in another."""
+
     def call(self, method: str, question: Question, seed: int | None = None) -> Message: ...
 
 
