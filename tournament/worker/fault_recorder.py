@@ -75,6 +75,7 @@ class FaultRecorder:
         self._count = FaultCount(job.disqualify)
         self._costly = CostlyFaults(job.disqualify)
         self._incidents: list[Incident] = []
+        self._kept: set[tuple[str, str]] = set()
         self._untold: Counter[tuple[str, str]] = Counter()
 
     def start_row(
@@ -84,6 +85,7 @@ class FaultRecorder:
         self._row, self._incidents = row, list(known)
         self._count.clear()
         self._costly.clear()
+        self._kept.clear()
         self._untold.clear()
         self.reseed(-1)
         for incident in known:
@@ -109,7 +111,9 @@ class FaultRecorder:
             raise error
         bot, kind = key = self._culprit(error), kind_of(error)
         self._seen[key] += 1
-        if self._seen[key] <= KEPT or kind in EXCUSED_KINDS:
+        # The rows that had the earlier ones may be thrown away, so each row keeps its first.
+        if self._seen[key] <= KEPT or key not in self._kept or kind in EXCUSED_KINDS:
+            self._kept.add(key)
             incident = self._incident(bot, error, obs)
             if self._job.stops_at_fault:
                 raise RunError(incident.story) from error
