@@ -17,7 +17,7 @@ def hands_by_block(summary):
     yield pl.DataFrame(schema=schema)
     bots = summary.info.bots
     for sums in summary.block_sums():
-        hands, won = sums.by_bot(sums.hands), sums.by_bot(sums.won)
+        hands, won = sums.by_bot(sums.trials), sums.by_bot(sums.won)
         for index, block in enumerate(sums.blocks):
             rates = won[index] / hands[index].clip(1) * summary.info.scale
             yield pl.DataFrame([[block] * len(bots), bots, hands[index].astype(int), rates], schema)
