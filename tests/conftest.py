@@ -8,6 +8,7 @@ import engine_ext
 import tournament
 from tournament import api
 from tournament.cli import main
+from tournament.execute.audit_schedule import AuditSchedule
 from tournament.report import page
 
 settings.register_profile(
@@ -28,6 +29,14 @@ def _small_reports(request, monkeypatch):
         monkeypatch.setattr(page, "chart_library", str)
     if request.path.stem not in ("test_browser", "test_reports", "test_docs"):
         monkeypatch.setattr(api, "write_report", lambda _: None)
+
+
+@pytest.fixture(autouse=True)
+def _few_audits(request, monkeypatch):
+    """An audit takes longer than a short run, so only the tests that are about bots have them."""
+    is_about_bots = request.path.parent.name in ("bots", "worker", "execute", "cluster")
+    if not is_about_bots and request.path.stem != "test_docs":
+        monkeypatch.setattr(AuditSchedule, "audit_for", lambda *_: None)
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ from engine_ext.bindings.spec import Structure
 from engine_ext.ranking import equity
 from tournament.bots.files.lookups import Lookup
 from tournament.bots.files.sources import Sources
-from tournament.bots.forking.forks import Forks
+from tournament.bots.forking.forks import Fork, new_fork
 from tournament.bots.output import Printed
 from tournament.bots.resources import Resources
 from tournament.bots.settings import plain_value
@@ -52,14 +52,12 @@ class BotContext:
     def groups(self) -> ProcessGroups:
         return ProcessGroups(self.most_memory)
 
-    @cached_property
-    def forks(self) -> Forks:
-        return Forks(self.groups, self.clock.load_seconds)
+    def new_fork(self, is_trusted: bool, afterwards: Callable[[], object] = lambda: None) -> Fork:
+        return new_fork(self.groups, self.clock.load_seconds, is_trusted, afterwards)
 
     def close(self) -> None:
-        for name in ("forks", "groups"):
-            if opened := vars(self).pop(name, None):
-                opened.close()
+        if groups := vars(self).pop("groups", None):
+            groups.close()
 
 
 @dataclass(frozen=True, kw_only=True)

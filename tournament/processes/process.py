@@ -25,7 +25,7 @@ _KEPT_OUTPUT = 1 << 16  # Bytes, from the end of what it prints.
 _QUOTED_OUTPUT = 2000  # Bytes of that, in a fault.
 POLL_SECONDS = 0.05
 # Anything else might hold the run's seed, as a makefile's or a job's arguments do.
-_PASSED_ON = (
+PASSED_ON = (
     *("PATH", "HOME", "USER", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "TMPDIR", "LD_LIBRARY_PATH"),
     *("PYTHONPATH", "VIRTUAL_ENV", "JAVA_HOME", "CUDA_VISIBLE_DEVICES", "OMP_NUM_THREADS"),
     *("DOCKER_HOST", "XDG_RUNTIME_DIR"),
@@ -86,7 +86,7 @@ class Process:
         """One that `talks` does so on its standard input and output. `more` is for Popen."""
         log, theirs = os.pipe()
         if environment is None:
-            environment = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
+            environment = {name: os.environ[name] for name in PASSED_ON if name in os.environ}
         streams: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": theirs, "stderr": theirs}
         if talks:
             streams |= {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}

@@ -10,9 +10,10 @@ from pathlib import Path
 from tournament.processes.process_reaper import FOLDER_PREFIX, ProcessReaper
 
 
-def _clean_up(owner: int, action: Callable[..., object], *arguments: object) -> None:
-    if os.getpid() == owner:  # A fork that exits must leave its parent's files alone.
-        action(*arguments)
+def finalize_here(owner: object, action: Callable[..., object], *arguments: object) -> None:
+    """Once `owner` has gone, or at exit; but not in a fork, which must leave its parent's alone."""
+    process = os.getpid()
+    weakref.finalize(owner, lambda: action(*arguments) if os.getpid() == process else None)
 
 
 class _Parent:
@@ -22,7 +23,7 @@ class _Parent:
 
     def __init__(self) -> None:
         self.reaper = ProcessReaper()
-        weakref.finalize(self, _clean_up, os.getpid(), self.reaper.close)
+        finalize_here(self, self.reaper.close)
         _Parent.latest = weakref.ref(self)
 
 
@@ -32,7 +33,7 @@ class Scratch:
     def __init__(self) -> None:
         self._parent = _Parent.latest() or _Parent()
         self.path = self._parent.reaper.new_folder()
-        weakref.finalize(self, _clean_up, os.getpid(), shutil.rmtree, self.path, True)
+        finalize_here(self, shutil.rmtree, self.path, True)
 
     def __fspath__(self) -> str:
         return str(self.path)

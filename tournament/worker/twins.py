@@ -39,7 +39,7 @@ class Twins:
 
     def seat_in_company(self, entrant: int, rng: Rng, seed: int) -> IsolatedPlayer:
         """In a process that has imported every bot, as a worker has."""
-        fork = self._context.forks.new(is_trusted=True)
+        fork = self._context.new_fork(is_trusted=True)
         for sources in {bot.sources.identity: bot.sources for bot in self._bots.values()}.values():
             fork.ask("load", sources, self._context.groups.new_folder(), True)
         return self._seat_in(fork, entrant, rng, seed)

@@ -4,6 +4,7 @@ The first has no bot. A fork of it imports one, and each fork of that plays one 
 """
 
 import faulthandler
+import importlib
 import os
 import pickle
 import random
@@ -87,6 +88,14 @@ class _Server:
         os.dup2(log, 2)
         os.close(log)
         return None
+
+    def catch_up(self, environment: dict[str, str] | None) -> Message:
+        """The first process may have been started long ago, for another run."""
+        importlib.invalidate_caches()
+        if environment is not None:
+            os.environ.clear()
+            os.environ.update({"PYTHONHASHSEED": "0", "PYTHONUNBUFFERED": "1"} | environment)
+        return {}
 
     def reap(self, child: int) -> Message:
         return {"status": os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])}

@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import re
 import socket
 import sys
 from collections.abc import Callable
@@ -13,12 +14,16 @@ from tournament.bots.files.lookups import Lookup
 from tournament.bots.protocols.messages import Message, message_in
 from tournament.processes.faults import ProgramFault, Reported
 from tournament.processes.groups import ProcessGroups
-from tournament.processes.process import Process
+from tournament.processes.process import PASSED_ON, Process
 from tournament.processes.process_reaper import FOLDER_PREFIX
+from tournament.processes.scratch import finalize_here
 
 _BOOT = (
     f"import sys; sys.path[:] = sys.argv[2:]; from {__package__}.fork_server import serve; serve()"
 )
+_START_SECONDS = 600
+_READ_AT_START = re.compile(r"^(PYTHON|LD_|DYLD_|NPY_)|THREADS")
+_Setup = tuple[list[str], dict[str, str]]
 
 
 class Fork:
@@ -27,12 +32,10 @@ class Fork:
     def __init__(self, process: Process, groups: ProcessGroups, load_seconds: float) -> None:
         self.process = process
         self.lookups: list[Lookup] = []  # Of the bot in it. Its own forks add theirs.
-        self._groups, self._load_seconds = groups, load_seconds
+        self._groups, self.load_seconds = groups, load_seconds
         self._is_asking = False
         self._unreaped: list[int] = []
-
-    def __del__(self) -> None:
-        self.process.end(0)
+        finalize_here(self, process.end, 0)
 
     def ask(self, verb: str, *arguments: object, seconds: float | None = None) -> Message:
         """Raises Reported if the bot's code failed, or ProgramFault if the process did."""
@@ -55,7 +58,7 @@ class Fork:
         content = pickle.dumps(request)
         self._is_asking = True
         try:
-            with self.process.turn(seconds or self._load_seconds):
+            with self.process.turn(seconds or self.load_seconds):
                 self.process.send(len(content).to_bytes(8) + content)
                 if files:
                     self.process.send_files(files)
@@ -63,15 +66,16 @@ class Fork:
         finally:
             self._is_asking = False
 
-    def fork(self, afterwards: Callable[[], object] = lambda: None) -> "Fork":
+    def fork(self, afterwards: Callable[[], object], groups: ProcessGroups | None = None) -> "Fork":
         """A copy of the process as it is now. `afterwards` is called once that has ended."""
+        groups = groups or self._groups
         (ours, theirs), (log, their_log) = socket.socketpair(), os.pipe()
         with ours, theirs, open(their_log, "wb"), open(log, "rb"):
             child = int(self._exchange(("fork", ()), files=[theirs.fileno(), their_log])["child"])
             reap = partial(self._reap, child, afterwards)
-            process = Process(child, os.dup(log), reap, self._groups)
+            process = Process(child, os.dup(log), reap, groups)
             process.connect(ours.fileno(), ours.fileno())
-        fork = Fork(process, self._groups, self._load_seconds)
+        fork = Fork(process, groups, self.load_seconds)
         fork.lookups = self.lookups
         return fork
 
@@ -86,34 +90,49 @@ class Fork:
         return status
 
 
-class Forks:
-    """Makes Python processes that have imported no bot, far faster than starting each would."""
+class _Server:
+    """A process that has imported no bot. Runs in one program share it, as it is slow to start."""
 
-    def __init__(self, groups: ProcessGroups, load_seconds: float) -> None:
-        self._groups, self._load_seconds = groups, load_seconds
-        self._servers: dict[bool, Fork] = {}
-
-    def new(self, is_trusted: bool, afterwards: Callable[[], object] = lambda: None) -> Fork:
-        """Only one that is trusted gets the whole environment, which may hold the seed."""
-        if is_trusted not in self._servers or self._servers[is_trusted].process.has_ended:
-            self._servers[is_trusted] = self._start(is_trusted)
-        return self._servers[is_trusted].fork(afterwards)
-
-    def _start(self, is_trusted: bool) -> Fork:
-        paths = [os.path.abspath(path) for path in sys.path if path]
-        paths = [path for path in paths if FOLDER_PREFIX not in path]  # A bot put these there.
+    def __init__(self, is_trusted: bool, setup: _Setup) -> None:
+        self.setup, groups = setup, ProcessGroups(None)
         ours, theirs = socket.socketpair()
         with ours, theirs:
             process = Process.start(
-                [sys.executable, "-c", _BOOT, str(theirs.fileno()), *paths],
+                [sys.executable, "-c", _BOOT, str(theirs.fileno()), *setup[0]],
                 Path("/"),
-                self._groups,
-                environment={**os.environ, "PYTHONBREAKPOINT": "0"} if is_trusted else None,
+                groups,
+                environment=os.environ if is_trusted else None,
                 pass_fds=[theirs.fileno()],
             )
             process.connect(ours.fileno(), ours.fileno())
-        return Fork(process, self._groups, self._load_seconds)
+        self.fork = Fork(process, groups, _START_SECONDS)
+        finalize_here(self, groups.close)
+        finalize_here(self, process.end, 0)
 
-    def close(self) -> None:
-        for server in self._servers.values():
-            server.process.end(0)
+
+_servers: dict[tuple[int, bool], _Server] = {}  # By the process that started it, and by trust.
+
+
+def _current_setup() -> _Setup:
+    """What a process takes from this one as it starts, and cannot be given later."""
+    paths = [os.path.abspath(path) for path in sys.path if path]
+    paths = [path for path in paths if FOLDER_PREFIX not in path]  # A bot put these there.
+    names = [name for name in os.environ if name in PASSED_ON or _READ_AT_START.search(name)]
+    return paths, {name: os.environ[name] for name in names}
+
+
+def new_fork(
+    groups: ProcessGroups,
+    load_seconds: float,
+    is_trusted: bool,
+    afterwards: Callable[[], object] = lambda: None,
+) -> Fork:
+    """A process with no bot yet. The whole environment, which may hold the seed, takes trust."""
+    key, setup = (os.getpid(), is_trusted), _current_setup()
+    server = _servers.get(key)
+    if server is None or server.setup != setup or server.fork.process.has_ended:
+        server = _servers[key] = _Server(is_trusted, setup)
+    fork = server.fork.fork(afterwards, groups)
+    fork.lookups, fork.load_seconds = [], load_seconds
+    fork.ask("catch_up", {**os.environ, "PYTHONBREAKPOINT": "0"} if is_trusted else None)
+    return fork

@@ -50,7 +50,7 @@ class FreshProcesses:
 
     def _import(self) -> _Import:
         copy, spare = self._context.groups.new_folder(), self._context.groups.new_folder()
-        fork = self._context.forks.new(self._is_trusted, partial(_remove, copy, spare))
+        fork = self._context.new_fork(self._is_trusted, partial(_remove, copy, spare))
         fork.lookups = self.lookups
         fork.ask("load", self._sources, copy, self._prepare is None)
         if self._prepare is not None:

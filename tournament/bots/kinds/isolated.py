@@ -104,8 +104,7 @@ class IsolatedBot(PythonBot):
 
     def after_preflight(self, name: str, context: BotContext) -> Self:
         with during_preflight(name):
-            fork = context.forks.new(self.is_trusted)
-            fork.lookups = []
+            fork = context.new_fork(self.is_trusted)
             plain, folder = PythonBot(**_fields_of(self)), context.groups.new_folder()
             found = fork.ask("preflight", name, plain, replace(context), folder)
         if "error" in found:
