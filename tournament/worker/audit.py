@@ -161,6 +161,7 @@ class _Comparison:
 
     first: _Seat
     second: _Seat
+    alone: _Seat  # For the bot's other seats, of which an event may have thousands.
     differs: bool = False
     trouble: str = ""  # Why the second could not play.
     calls: int = 0
@@ -177,8 +178,9 @@ class _Pair:
     def __init__(self, replay: "_Replay", comparison: _Comparison, rng: Rng) -> None:
         self._replay, self._comparison = replay, comparison
         self._second: _Player | None = None
-        first = _outcome(comparison.first, rng, 0)
-        if comparison.is_open and comparison.paired() is None:
+        is_paired = comparison.is_open and comparison.paired() is None
+        first = _outcome(comparison.first if is_paired else comparison.alone, rng, 0)
+        if is_paired:
             comparison.paired = weakref.ref(self)
             second = self._ask_second(comparison.second, rng, 0)
             if isinstance(second, Reported) and not isinstance(first, Reported):
@@ -294,19 +296,16 @@ class Auditor:
     def _check(
         self, row: PlayedRow, entrants: list[int], seconds: float, findings: Findings
     ) -> None:
-        comparisons = {
-            entrant: _Comparison(
-                partial(
-                    _Here, self._factories[entrant], partial(findings.use_globals.add, entrant)
-                ),
-                partial(self._twins.seat, entrant),
+        comparisons = {}
+        for entrant in entrants:
+            here = partial(
+                _Here, self._factories[entrant], partial(findings.use_globals.add, entrant)
             )
-            for entrant in entrants
-        }
+            comparisons[entrant] = _Comparison(here, partial(self._twins.seat, entrant), here)
         self._replay(row, comparisons, seconds)
         for entrant, comparison in comparisons.items():
             if comparison.differs:
-                findings.reasons[entrant] = self._reason(row, entrant, comparison.calls)
+                findings.reasons[entrant] = self._reason(row, entrant, comparison)
             elif comparison.trouble:
                 findings.unchecked[entrant] = comparison.trouble
 
@@ -320,15 +319,15 @@ class Auditor:
         with suppress(_Over):
             player.play(row.lineup, row.first, row.first + min(hands, row.hands), 0, 0, row.excused)
 
-    def _reason(self, row: PlayedRow, entrant: int, calls: int) -> str:
+    def _reason(self, row: PlayedRow, entrant: int, found: _Comparison) -> str:
         """Why the bot differs from its twin, found by setting the twin against other twins."""
-        seconds = 0.5 + 4 * calls * row.seconds / row.hands
+        seconds = 0.5 + 4 * found.calls * row.seconds / row.hands
         twin = partial(self._twins.seat, entrant)
         others = {NOT_REPEATABLE: twin}
         if self._twins.has_company(entrant):
             others[SHARES_LIBRARY] = partial(self._twins.seat_in_company, entrant)
         for reason, other in others.items():
-            comparison = _Comparison(twin, other)
+            comparison = _Comparison(twin, other, found.alone)
             self._replay(row, {entrant: comparison}, seconds)
             if comparison.differs:
                 return reason
