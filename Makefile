@@ -8,7 +8,7 @@ CHECKED_PYTEST = ENGINE_CHECKED=1 PYTHONPATH=build/checked $(BIN)/pytest -q -n 2
 
 # The cheaper test files of each part, for `make quick`. Together they take two minutes of one core.
 QUICK := $(addprefix tests/, \
-	test_imports.py test_docs.py::test_links_lead_somewhere \
+	test_imports.py test_style.py test_docs.py::test_links_lead_somewhere \
 	engine/test_betting.py engine/test_pots.py engine/test_stud.py engine/test_draw.py \
 	engine/test_baseball.py engine/test_rollover_and_craps.py engine/test_chinese.py \
 	games/test_closing_events.py phh/test_replay.py config/test_config.py bots/test_kinds.py \
