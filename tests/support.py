@@ -4,6 +4,7 @@ import textwrap
 from pathlib import Path
 
 from tournament import Action
+from tournament.config.schema import SECTIONS, RunConfig, checks_of
 
 ROOT = Path(__file__).parent.parent
 DECK = [rank + suit for rank in "23456789TJQKA" for suit in "cdhs"]
@@ -66,3 +67,9 @@ def by_bot(run, column):
 def edit(path, old, new):
     assert old in path.read_text()
     path.write_text(path.read_text().replace(old, new))
+
+
+def all_keys():
+    """Every key that holds a single value. A section's `name` is set as the section."""
+    inner = [f"{name}.{key}" for name, schema in SECTIONS.items() for key in checks_of(schema)]
+    return [*checks_of(RunConfig), "field", *(key for key in inner if not key.endswith(".name"))]

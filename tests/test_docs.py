@@ -8,11 +8,10 @@ import subprocess
 import sys
 
 import pytest
-from support import ROOT, write
+from support import ROOT, all_keys, write
 
 import tournament
 from engine_ext.bindings.layout import FIELDS
-from tournament.config.schema import all_keys
 from tournament.formats.section import format_keys
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

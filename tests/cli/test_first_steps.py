@@ -2,10 +2,9 @@
 
 import re
 
-from support import write
+from support import all_keys, write
 
 from tournament import load
-from tournament.config.schema import all_keys
 from tournament.formats.section import format_keys
 
 

@@ -7,8 +7,7 @@ import pytest
 from support import ROOT, write_bot
 
 from tournament import load
-from tournament.stats.tables.registry import TABLES
-from tournament.stats.tables.table import ResultTable
+from tournament.stats.tables.registry import TABLES, ResultTable
 
 
 def hands_by_block(summary):

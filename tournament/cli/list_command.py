@@ -3,8 +3,7 @@
 from argparse import Namespace
 
 from tournament.bots.kinds.registry import kind_of_entry
-from tournament.config.meanings import MEANINGS
-from tournament.config.shipped import FORMAT_GROUPS, GROUPS, shipped, summary
+from tournament.config.shipped import CONFIGS, FORMAT_GROUPS, GROUPS, shipped, summary
 from tournament.config.yaml_file import read_yaml
 from tournament.formats.section import format_keys, formats_taking
 
@@ -19,7 +18,7 @@ def main(_options: Namespace) -> int:
             if (kind := kind_of_entry(entry)) and (settings := kind.settings_in(entry)):
                 print(" " * (2 + width) + " ".join(f"{k}={v}" for k, v in settings.items()))
         print()
-    topics = dict(MEANINGS)
+    topics = read_yaml(CONFIGS / "keys.yaml")
     for name, each in format_keys().items():
         topics.setdefault(formats_taking(name), {})[f"format.{name}"] = each.meaning
     width = 2 + max(len(key) for meanings in topics.values() for key in meanings)

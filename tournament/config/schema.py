@@ -1,6 +1,7 @@
 """The config's keys, with their checks. Hydra composes the shipped configs into these classes.
 
-The keys under `format`, `bots` and `variant` are checked in formats/, bots/ and games/.
+The keys under `format`, `bots` and `variant` are checked in formats/, bots/ and games/. Give a new
+key its line in configs/keys.yaml.
 """
 
 from dataclasses import dataclass, field, fields
@@ -218,12 +219,6 @@ SECTIONS: dict[str, type] = {
     "disqualify": DisqualifyConfig,
     "stop": StopConfig,
 }
-
-
-def all_keys() -> list[str]:
-    """Every key that holds a single value. A section's `name` is set as the section."""
-    inner = [f"{name}.{key}" for name, schema in SECTIONS.items() for key in checks_of(schema)]
-    return [*checks_of(RunConfig), "field", *(key for key in inner if not key.endswith(".name"))]
 
 
 # The keys whose defaults follow from the game and the stakes, and those that follow from the bots.

@@ -13,6 +13,7 @@ from tournament.config.checks import one_of
 from tournament.config.yaml_file import read_yaml
 from tournament.errors import InputError
 
+CONFIGS = Path(str(files("tournament.configs")))
 FORMAT_GROUPS = ("schedule", "payouts")
 GROUPS = ("variant", "limit", "format", *FORMAT_GROUPS, "bots", "cluster", "experiment")
 
@@ -20,8 +21,7 @@ GROUPS = ("variant", "limit", "format", *FORMAT_GROUPS, "bots", "cluster", "expe
 @cache
 def shipped(group: str) -> dict[str, Path]:
     """A group's files, by name."""
-    folder = Path(str(files("tournament.configs"))) / group
-    return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
+    return {path.stem: path for path in sorted((CONFIGS / group).glob("*.yaml"))}
 
 
 _read_once = cache(read_yaml)

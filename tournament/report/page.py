@@ -20,9 +20,8 @@ from tournament.report.findings import fault_lines, findings
 from tournament.report.heading import structure_words
 from tournament.report.replayer import replays
 from tournament.stats.tables.places import place_tables
-from tournament.stats.tables.registry import TABLES
+from tournament.stats.tables.registry import TABLES, ResultTable
 from tournament.stats.tables.standings import Summary
-from tournament.stats.tables.table import ResultTable
 from tournament.store.migrate import read_structure
 from tournament.store.outcome import Outcome
 from tournament.store.report_file import save_report

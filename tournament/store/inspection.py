@@ -7,9 +7,8 @@ import polars as pl
 from polars.testing import assert_frame_equal
 
 from tournament.errors import RunError
-from tournament.stats.tables.registry import TABLES
+from tournament.stats.tables.registry import TABLES, ResultTable
 from tournament.stats.tables.standings import Summary
-from tournament.stats.tables.table import ResultTable
 from tournament.store import migrate
 from tournament.store.files import read_frame
 from tournament.store.manifest import Manifest, is_intact

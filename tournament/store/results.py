@@ -12,9 +12,8 @@ import polars as pl
 from tournament.config.yaml_file import read_yaml
 from tournament.errors import RunError
 from tournament.records.rows import Results, hands_dealt
-from tournament.stats.tables.registry import TABLES
+from tournament.stats.tables.registry import TABLES, ResultTable
 from tournament.stats.tables.standings import Summary, summarize
-from tournament.stats.tables.table import ResultTable
 from tournament.store.faults import read_faults
 from tournament.store.files import read_frame, write_pieces
 from tournament.store.hands import scan_hands

@@ -1,8 +1,35 @@
 """Every table of results. Saving, `Run`, `export`, `verify` and the report go through this list."""
 
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import polars as pl
+
 from tournament.records.run_info import RunInfo
 from tournament.stats.tables.places import place_tables
-from tournament.stats.tables.table import ResultTable
+from tournament.stats.tables.standings import Summary
+from tournament.stats.unrated import without_rates
+
+
+@dataclass(frozen=True)
+class ResultTable:
+    """A table that a run saves as NAME.parquet, and that its `Run` has as an attribute.
+
+    `derive` makes it from the ledger alone. For a table that grows with the run it yields pieces,
+    at least one, so that the whole is never in memory.
+    """
+
+    name: str
+    derive: Callable[[Summary], pl.DataFrame | Iterator[pl.DataFrame]]
+    # The report shows the table under these words. None where the page has a section made for it.
+    caption: str | None
+    is_saved: Callable[[RunInfo], bool] = lambda _: True
+
+    def pieces(self, summary: Summary) -> Iterator[pl.DataFrame]:
+        """The table, with no rate for a disqualified bot."""
+        derived = self.derive(summary)
+        for piece in [derived] if isinstance(derived, pl.DataFrame) else derived:
+            yield without_rates(self.name, piece, summary.info, summary.faults.disqualified)
 
 
 def _has_events(info: RunInfo) -> bool:
