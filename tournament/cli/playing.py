@@ -53,7 +53,7 @@ class TerminalSession(Session):
                 console.note(f"The bots play from the run's own copies, in {copies}.")
 
     def _conclude(self, plan: Plan, outcome: Outcome, go_on: str) -> None:
-        self.say("\n" + terminal.results(outcome, plan.job.places, go_on))
+        self.say("\n" + terminal.results(outcome, go_on))
         try:
             write_report(outcome)
         except OSError as error:

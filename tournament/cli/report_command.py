@@ -3,7 +3,6 @@
 from argparse import Namespace
 from pathlib import Path
 
-from tournament.config.yaml_file import read_yaml
 from tournament.errors import RunError
 from tournament.report import terminal
 from tournament.report.page import write_report
@@ -16,8 +15,7 @@ def main(options: Namespace) -> int:
     folder = Path(options.folder).expanduser()
     manifest = read_manifest(folder)
     outcome = Outcome(folder, folder, manifest, derive_summary(folder, manifest))
-    seats = read_yaml(folder / "config.yaml").get("seats", 2)
-    print(terminal.results(outcome, seats, resume_command(folder)))
+    print(terminal.results(outcome, resume_command(folder)))
     try:
         write_report(outcome)
     except OSError as error:

@@ -94,8 +94,8 @@ def finish_cells(summary: Summary) -> list[list[str]]:
     return [head, *([bot, *(f"{s:.1%}" for s in shares)] for bot, shares in by_bot.rows())]
 
 
-def matchup_title(info: RunInfo, seats: int) -> str:
-    players, meeting = seats, "at tables with"
+def matchup_title(info: RunInfo) -> str:
+    players, meeting = info.seats, "at tables with"
     if info.format.has_events:
         players, meeting = info.entrants, "in events with"
     return f"Each row's {info.rate_unit} {'against' if players == 2 else meeting} each column"

@@ -134,8 +134,8 @@ def _first_places(summary: Summary) -> dict[str, list[Any]]:
     return _lists(top.select("event", "place", "tied", "bot", "prize", row=row))
 
 
-def _position_cells(summary: Summary, seats: int) -> list[list[str]]:
-    rows = [["bot", "button", *(f"button + {n}" for n in range(1, seats))]]
+def _position_cells(summary: Summary) -> list[list[str]]:
+    rows = [["bot", "button", *(f"button + {n}" for n in range(1, summary.info.seats))]]
     rates = summary.positions.group_by("bot", maintain_order=True).agg("rate")
     return rows + [[bot, *map(cells.signed, each)] for bot, each in rates.iter_rows()]
 
@@ -162,11 +162,10 @@ def write_report(outcome: Outcome) -> None:
     folder, info, summary = outcome.place, outcome.manifest, outcome.summary
     config = read_yaml(folder / "config.yaml")
     structure = read_structure(folder)
-    seats = len(structure.stacks)
     firsts = summary.faults.table.filter(pl.int_range(pl.len()).over("bot", "kind") < 3)
     page = _template().render(
         table=structure_words(structure),
-        matchup_title=cells.matchup_title(info, seats),
+        matchup_title=cells.matchup_title(info),
         game_title=cells.game_title(info),
         games=cells.game_cells(summary, info),
         finishes=cells.finish_cells(summary),
@@ -180,7 +179,7 @@ def write_report(outcome: Outcome) -> None:
         legend=cells.legend,
         comparisons=cells.comparison_cells(summary, info),
         play=_play_cells(summary, info),
-        positions=_position_cells(summary, seats),
+        positions=_position_cells(summary),
         other_tables=list(_other_tables(summary)),
         faults=fault_lines(summary, info),
         incidents=firsts.head(MAX_INCIDENTS).rows(named=True),

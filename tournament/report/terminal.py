@@ -43,7 +43,7 @@ def _comparisons(summary: Summary, info: RunInfo) -> list[str]:
     return [title, *columns([head, *rows], "<>><".ljust(len(head), ">"))] if rows else []
 
 
-def _grid(summary: Summary, info: RunInfo, seats: int) -> list[str]:
+def _grid(summary: Summary, info: RunInfo) -> list[str]:
     names = summary.matchups["bot"].unique(maintain_order=True).to_list()
     others = summary.matchups["opponent"].unique(maintain_order=True).to_list()
     # With one line-up for each bot, the grid would only repeat the standings.
@@ -63,19 +63,19 @@ def _grid(summary: Summary, info: RunInfo, seats: int) -> list[str]:
     }
     rows = [["", *(f"{name} " for name in others)]]
     rows += [[bot, *(cells.get((bot, other), "") for other in others)] for bot in names]
-    title = matchup_title(info, seats)
+    title = matchup_title(info)
     if any(cell.endswith("?") for cell in cells.values()):
         title += " (? marks a result that may be luck)"
     return [title + ":", *columns(rows, "<" + ">" * len(others))]
 
 
-def results(outcome: Outcome, seats: int, go_on: str) -> str:
+def results(outcome: Outcome, go_on: str) -> str:
     """`go_on` is the command that would finish the run."""
     manifest, summary = outcome.manifest, outcome.summary
     faults = fault_lines(summary, manifest)
     sections = [["No block has been played by every matchup yet."]]
     if summary.standings["hands"].sum() or faults or manifest.status == "complete":
-        sections = [_standings(summary, manifest), _grid(summary, manifest, seats)]
+        sections = [_standings(summary, manifest), _grid(summary, manifest)]
         sections.append(_small_table("The spread of finishes, by place", finish_cells(summary)))
         sections.append(_small_table(game_title(manifest), game_cells(summary, manifest)))
     sections += [_comparisons(summary, manifest), findings(summary, manifest), faults]
