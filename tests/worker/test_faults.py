@@ -1,5 +1,6 @@
 """Bots that fail without ending their process."""
 
+import os
 import random
 import threading
 
@@ -160,9 +161,10 @@ def test_off_the_main_thread_a_late_decision_still_counts(play, tmp_path):
 
 def test_a_model_loads_once_and_off_the_clock(play, tmp_path):
     head = f"""
-        import functools, time
+        import functools, os, time
         @functools.cache
         def model(size):
+            if os.getpid() != {os.getpid()}: return  # An audit's twin loads its own.
             time.sleep(0.5)
             print(size, file=open({str(tmp_path / "loads")!r}, "a"), flush=True)
     """

@@ -1,6 +1,7 @@
 """Fresh copies of a worker's Python bots, each in a process and a folder of its own."""
 
 from dataclasses import replace
+from functools import partial
 
 from engine_ext.bindings.rng import Rng
 from tournament.bots.forking.forks import Fork
@@ -25,14 +26,23 @@ class Twins:
     def load(self, entrant: int) -> FreshProcesses:
         """Entries with the same files share an import. Raises Reported or OutOfTime."""
         sources = self._bots[entrant].sources
-        processes = self._imports.pop(sources.identity, None)
-        self._imports[sources.identity] = processes or FreshProcesses(sources, self._context, True)
+        prepare = partial(self._prepare, entrant) if self._has_own_files(entrant) else None
+        kept = self._imports.pop(sources.identity, None)
+        processes = kept or FreshProcesses(sources, self._context, True, prepare, is_twin=True)
+        self._imports[sources.identity] = processes
         if len(self._imports) > _MOST_KEPT:
             del self._imports[next(iter(self._imports))]
-        return self._imports[sources.identity]
+        return processes
+
+    def _has_own_files(self, entrant: int) -> bool:
+        """Then a model that its constructor caches is loaded once for all its twins."""
+        return sum(bot.sources == self._bots[entrant].sources for bot in self._bots.values()) == 1
 
     def seat(self, entrant: int, rng: Rng, seed: int) -> IsolatedPlayer:
-        return self._seat_in(self.load(entrant).take(), entrant, rng, seed)
+        fork = self.load(entrant).take()
+        if not self._has_own_files(entrant):
+            self._prepare(entrant, fork)
+        return IsolatedPlayer(fork, self._context, rng, seed)
 
     def has_company(self, entrant: int) -> bool:
         return any(bot.sources != self._bots[entrant].sources for bot in self._bots.values())
@@ -42,9 +52,9 @@ class Twins:
         fork = self._context.new_fork(is_trusted=True)
         for sources in {bot.sources.identity: bot.sources for bot in self._bots.values()}.values():
             fork.ask("load", sources, self._context.groups.new_folder(), True)
-        return self._seat_in(fork, entrant, rng, seed)
+        self._prepare(entrant, fork)
+        return IsolatedPlayer(fork, self._context, rng, seed)
 
-    def _seat_in(self, fork: Fork, entrant: int, rng: Rng, seed: int) -> IsolatedPlayer:
+    def _prepare(self, entrant: int, fork: Fork) -> None:
         fork.ask("prepare", self._bots[entrant], replace(self._context))
         fork.ask("warm_up")
-        return IsolatedPlayer(fork, self._context, rng, seed)

@@ -31,9 +31,8 @@ def _remove(*folders: Path) -> None:
 class FreshProcesses:
     """Each has a fresh folder, so the bot is imported once for each that is in use at a time.
 
-    `prepare` finishes the work of an import. Without it they are twins, which are prepared one by
-    one. Where a trusted bot's import starts threads, which a fork would lack, it is imported for
-    every process.
+    `prepare` finishes the work of an import. Where a trusted bot's import starts threads, which a
+    fork would lack, it is imported for every process.
     """
 
     def __init__(
@@ -42,9 +41,10 @@ class FreshProcesses:
         context: BotContext,
         is_trusted: bool,
         prepare: Callable[[Fork], object] | None = None,
+        is_twin: bool = False,
     ) -> None:
         self._sources, self._context = sources, context
-        self._is_trusted, self._prepare = is_trusted, prepare
+        self._is_trusted, self._prepare, self._is_twin = is_trusted, prepare, is_twin
         self.lookups: list[Lookup] = []
         self._idle = [self._import()]
 
@@ -52,7 +52,7 @@ class FreshProcesses:
         copy, spare = self._context.groups.new_folder(), self._context.groups.new_folder()
         fork = self._context.new_fork(self._is_trusted, partial(_remove, copy, spare))
         fork.lookups = self.lookups
-        fork.ask("load", self._sources, copy, self._prepare is None)
+        fork.ask("load", self._sources, copy, self._is_twin)
         if self._prepare is not None:
             self._prepare(fork)
         if self._is_trusted and not fork.ask("can_fork")["answer"]:
