@@ -12,6 +12,7 @@ from tournament.config.yaml_file import read_yaml
 from tournament.errors import InputError, RunError
 from tournament.execute.begin import new_manifest
 from tournament.execute.bot_messages import Listener
+from tournament.execute.run_loop import REFUSAL
 from tournament.execute.same_bots import prove_same_bots
 from tournament.execute.scheduler import Scheduler
 from tournament.planning.plan import Plan, saved_plan
@@ -71,6 +72,8 @@ def _has_work(folder: Path, plan: Plan, manifest: Manifest) -> bool:
 
 
 def _check_inputs(folder: Path) -> None:
+    if (folder / REFUSAL).exists():
+        raise InputError(f"this run cannot go on: {(folder / REFUSAL).read_text()}")
     if changed := changed_input(folder):
         raise InputError(
             f"{changed} has changed since the run began, so the run cannot go on. Undo the "

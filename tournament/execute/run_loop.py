@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from tournament.cluster.pools import Pool, Pools
-from tournament.errors import InputError, RunError
+from tournament.errors import RunError
 from tournament.execute.audit_schedule import AuditSchedule
 from tournament.execute.begin import begin, new_manifest
 from tournament.execute.bot_messages import BotMessages, LacksFiles, Listener
@@ -26,7 +26,7 @@ from tournament.store.outcome import Outcome, resume_command
 from tournament.worker.job import Job
 from tournament.worker.tasks import Findings, Played
 
-_REFUSAL = "cannot_resume.txt"
+REFUSAL = "cannot_resume.txt"  # The file that says why a run must not go on.
 
 
 class _StartOver(Exception):
@@ -55,8 +55,6 @@ def continue_run(
 ) -> Outcome:
     """Play whatever the folder's ledger lacks. The folder must be locked."""
     folder = out.absolute()
-    if (folder / _REFUSAL).exists():
-        raise InputError(f"this run cannot go on: {(folder / _REFUSAL).read_text()}")
     messages = BotMessages(plan.job, listener, folder)
     for bot in plan.job.user_bots.values():
         for printed in bot.printed:
@@ -73,12 +71,14 @@ def continue_run(
             ) from None
         except LacksFiles as error:
             # A resume plays from the folder's copy alone, and so could not notice.
-            write_whole(folder / _REFUSAL, str(error).encode())
+            write_whole(folder / REFUSAL, str(error).encode())
             raise
         except _StartOver as over:
             with uninterrupted():
                 plan = start_over(plan, over.findings, folder, listener)
-                manifest = replace(new_manifest(plan), status="interrupted")
+                # A plan that was read from a saved config lacks the skipped entries.
+                manifest = replace(new_manifest(plan), skipped=manifest.skipped)
+                manifest.status = "interrupted"
                 manifest.write(folder)
             if over.is_interrupted:
                 raise KeyboardInterrupt from None

@@ -10,7 +10,7 @@ _DISCARDED = ".discarded"
 
 
 def clear_results(folder: Path) -> None:
-    """Remove the ledger, the hands, the tables and the report. The folder must be locked.
+    """Remove the ledger, hands, logs, tables and report. The folder must be locked.
 
     A kill leaves all of the ledger or none of it, and `resume` drops the hands that it lacks. So
     save any change to the config after this, or old rows could be kept under the new config.
@@ -19,8 +19,8 @@ def clear_results(folder: Path) -> None:
     tidy(folder)
     (folder / "blocks").rename(folder / _DISCARDED)
     (folder / INDEX).unlink(missing_ok=True)
-    if (folder / "hands").exists():
-        shutil.rmtree(folder / "hands")
+    for place in filter(Path.exists, [folder / "hands", folder / "logs"]):
+        shutil.rmtree(place)
     tidy(folder)
 
 
