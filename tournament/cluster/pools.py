@@ -8,10 +8,10 @@ from typing import Protocol, Self
 
 from tournament.bots.resources import Resources
 from tournament.cluster.ray_pool import RayPool
-from tournament.cluster.start import joined_ray, local_ray
+from tournament.cluster.start import join_ray, start_local_ray
 from tournament.config.schema import ClusterConfig
 from tournament.processes.memory import half_the_memory
-from tournament.processes.signals import noticing
+from tournament.processes.signals import noticing, uninterrupted
 from tournament.worker.job import Job
 from tournament.worker.tasks import Notify, Played, Task
 from tournament.worker.worker import Worker
@@ -90,9 +90,14 @@ class Pools:
 
     def __exit__(self, *_: object) -> None:
         try:
-            self._running.close()
+            self._shut_down()
         finally:
             self._redirect.__exit__(None, None, None)
+
+    @uninterrupted()
+    def _shut_down(self) -> None:
+        self._open = None
+        self._running.close()
 
     def check(self, cluster: ClusterConfig, resources: Resources) -> None:
         """Raises InputError, before anything is written, if the run cannot have its workers."""
@@ -106,11 +111,11 @@ class Pools:
         if cluster.name == "inline":
             return InlinePool(cluster.memory or half_the_memory())
         if self._open is None or self._open[0] != (cluster, resources):
-            self._open = None
-            self._running.close()
-            cpus = cluster.workers and cluster.workers * resources.cpus
-            ray = joined_ray(cluster.address) if cluster.name == "ray" else local_ray(cpus)
-            self._running.enter_context(ray)
+            self._shut_down()
+            if cluster.name == "ray":
+                join_ray(cluster.address, self._running)
+            else:
+                start_local_ray(cluster.workers and cluster.workers * resources.cpus, self._running)
             pool = self._running.enter_context(closing(RayPool(cluster, resources)))
             self._open = (cluster, resources), pool
         return self._open[1]

@@ -7,9 +7,7 @@ import secrets
 import shutil
 import socket
 import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
-from functools import partial
+from contextlib import ExitStack
 from pathlib import Path
 
 from tournament.errors import InputError, RunError, quoted
@@ -64,7 +62,9 @@ def _import_ray(cleanup: ExitStack, more: dict[str, str]) -> bool:
     return True
 
 
-def _start(cpus: int | None, cleanup: ExitStack) -> None:
+@uninterrupted()
+def start_local_ray(cpus: int | None, cleanup: ExitStack) -> None:
+    """Start a private Ray on loopback. `cleanup` then leaves no process, file or setting behind."""
     if not _import_ray(cleanup, _PRIVATE):
         raise RunError("Ray is already running here. Use cluster=ray, or call ray.shutdown().")
     import ray
@@ -106,7 +106,9 @@ def _own_address(address: str) -> str | None:
     return None if ipaddress.ip_address(own).is_loopback else own
 
 
-def _join(address: str | None, cleanup: ExitStack) -> None:
+@noticing()  # Ray sets a handler for SIGTERM, which this takes away again.
+def join_ray(address: str | None, cleanup: ExitStack) -> None:
+    """Raises InputError if there is no cluster there that will have us. `cleanup` leaves it."""
     has_token = any(map(os.environ.get, ["RAY_AUTH_TOKEN", "RAY_AUTH_TOKEN_PATH"]))
     has_token |= Path(os.path.expanduser("~/.ray/auth_token")).is_file()
     mode = os.environ.get("RAY_AUTH_MODE") or ("token" if has_token else "disabled")
@@ -130,25 +132,3 @@ def _join(address: str | None, cleanup: ExitStack) -> None:
             f"cannot join the cluster at {address}. Run this on one of its nodes, with their "
             f"versions of Ray and Python. Ray says: {cause}"
         ) from None
-
-
-@contextmanager
-def _connected(connect: Callable[[ExitStack], None]) -> Iterator[None]:
-    cleanup = ExitStack()
-    try:
-        connect(cleanup)
-        yield
-    finally:
-        with uninterrupted():
-            cleanup.close()
-
-
-def local_ray(cpus: int | None) -> AbstractContextManager[None]:
-    """A private Ray on loopback, which leaves no process, file or setting behind."""
-    return _connected(uninterrupted()(partial(_start, cpus)))
-
-
-def joined_ray(address: str | None) -> AbstractContextManager[None]:
-    """Raises InputError if there is no cluster there that will have us."""
-    # Ray sets a handler for SIGTERM, which `noticing` takes away again.
-    return _connected(noticing()(partial(_join, address)))

@@ -7,7 +7,7 @@ import weakref
 from collections.abc import Callable
 from pathlib import Path
 
-from tournament.processes.process_reaper import FOLDER_PREFIX, ProcessReaper
+from tournament.processes.groups import FOLDER_PREFIX, ProcessGroups
 
 
 def finalize_here(owner: object, action: Callable[..., object], *arguments: object) -> None:
@@ -22,8 +22,8 @@ class _Parent:
     latest: Callable[[], "_Parent | None"] = staticmethod(lambda: None)
 
     def __init__(self) -> None:
-        self.reaper = ProcessReaper()
-        finalize_here(self, self.reaper.close)
+        self.groups = ProcessGroups(None)
+        finalize_here(self, self.groups.close)
         _Parent.latest = weakref.ref(self)
 
 
@@ -32,7 +32,7 @@ class Scratch:
 
     def __init__(self) -> None:
         self._parent = _Parent.latest() or _Parent()
-        self.path = self._parent.reaper.new_folder()
+        self.path = self._parent.groups.new_folder()
         finalize_here(self, shutil.rmtree, self.path, True)
 
     def __fspath__(self) -> str:

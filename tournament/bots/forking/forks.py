@@ -13,9 +13,8 @@ from pathlib import Path
 from tournament.bots.files.lookups import Lookup
 from tournament.bots.protocols.messages import Message, message_in
 from tournament.processes.faults import ProgramFault, Reported
-from tournament.processes.groups import ProcessGroups
+from tournament.processes.groups import FOLDER_PREFIX, ProcessGroups
 from tournament.processes.process import PASSED_ON, Process
-from tournament.processes.process_reaper import FOLDER_PREFIX
 from tournament.processes.scratch import finalize_here
 
 _BOOT = (
