@@ -7,7 +7,6 @@ start does not count against it. A count in the config takes the place of the sh
 import math
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from dataclasses import asdict
 
 from tournament.config.schema import DisqualifyConfig
 from tournament.records.incidents import KINDS, MISSED
@@ -34,11 +33,8 @@ class FaultCount:
     """Holds bots to the counts that a config gives."""
 
     def __init__(self, limits: DisqualifyConfig) -> None:
-        self._limits = asdict(limits)
+        self._limits = vars(limits)
         self._counts: Counter[tuple[str, str]] = Counter()
-
-    def clear(self) -> None:
-        self._counts.clear()
 
     def add(self, bot: str, kind: str, count: int = 1) -> str | None:
         """Why the bot is now out, if it is."""
@@ -92,10 +88,6 @@ class CostlyFaults:
         self._limits = limits
         self._hands: defaultdict[tuple[str, str, int], list[int]] = defaultdict(list)
         self._unexcused: Counter[str] = Counter()
-
-    def clear(self) -> None:
-        self._hands.clear()
-        self._unexcused.clear()
 
     def add(self, bot: str, kind: str, event: int, hands: int) -> str | None:
         """Why the bot is now out, if it is. `hands` are its own so far, in the block or event."""

@@ -18,8 +18,9 @@ def main(options: Namespace) -> int:
     check = prepare(Path(options.folder).expanduser(), overrides, options.sample)
     with Pools() as pools, Console() as console:
         verify(check, pools, console)
-    whole = check.totals.length if check.manifest.format.has_events else check.totals.hands
-    part = check.length if check.manifest.format.has_events else check.dealt
+    whole, part = check.totals.hands, check.replayed.hands
+    if check.manifest.format.has_events:
+        whole, part = check.totals.length, check.replayed.length
     extent, noun = "all" if part == whole else f"{part:,} of", check.manifest.counts[:-1]
     print(f"Verified: {extent} {counted(whole, noun)} repeat exactly.")
     if check.manifest.status != "complete":

@@ -48,33 +48,33 @@ class BotMessages:
         self._told: set[tuple[str, str]] = set()
         self._lines: Counter[str] = Counter()
 
-    def __call__(self, messages: BotMessage) -> None:
-        if isinstance(messages, Printed):
-            self._show(messages)
-            self._keep(messages)
-        elif isinstance(messages, Lookups):
-            self._check_copy(messages)
-        elif isinstance(messages, str):
-            self._listener.note(f"warning: {harmless(messages)}")
-        elif (messages.bot, messages.kind) not in self._told:
-            self._told.add((messages.bot, messages.kind))
-            self._listener.note(f"warning: {harmless(self._wording(messages))}")
+    def __call__(self, message: BotMessage) -> None:
+        if isinstance(message, Printed):
+            self._show(message)
+            self._keep(message)
+        elif isinstance(message, Lookups):
+            self._check_copy(message)
+        elif isinstance(message, str):
+            self._listener.note(f"warning: {harmless(message)}")
+        elif (message.bot, message.kind) not in self._told:
+            self._told.add((message.bot, message.kind))
+            self._listener.note(f"warning: {harmless(self._wording(message))}")
 
-    def _check_copy(self, messages: Lookups) -> None:
+    def _check_copy(self, message: Lookups) -> None:
         """Raises LacksFiles. A file that has appeared since the run began is none of the bot's."""
-        sources = self._bots[messages.bot].sources
-        for lookup in messages.lookups:
+        sources = self._bots[message.bot].sources
+        for lookup in message.lookups:
             path, version = lookup.pattern, lookup.version
             if version and self._versions.setdefault(path, version) != version:
                 raise LacksFiles(
-                    f"the bot {messages.bot} reads {path}, which has changed since the run began. "
+                    f"the bot {message.bot} reads {path}, which has changed since the run began. "
                     "Keep the file in the bot's folder, and open it by Path(__file__).parent."
                 )
-        names, apart = lacking(sources, set(messages.lookups) - self._bots[messages.bot].lookups)
+        names, apart = lacking(sources, set(message.lookups) - self._bots[message.bot].lookups)
         if apart := self._older(apart):
-            raise LacksFiles(advice_on(messages.bot, sources, apart))
+            raise LacksFiles(advice_on(message.bot, sources, apart))
         if paths := self._older([sources.root / name for name in names]):
-            raise LacksFiles(advice_to_list(messages.bot, sources, paths))
+            raise LacksFiles(advice_to_list(message.bot, sources, paths))
 
     def _older(self, paths: list[Path]) -> list[Path]:
         with suppress(OSError):

@@ -11,25 +11,21 @@ import numpy as np
 
 from tournament.bots.roster import roster
 from tournament.errors import InputError
-from tournament.execute.replaying import add_excused, for_replay
+from tournament.execute.replaying import for_replay, replay_on
 from tournament.execute.scheduler import Scheduler
 from tournament.formats.registry import DEFAULT_FORMAT, FORMATS
 from tournament.planning.merge import merge
 from tournament.planning.plan import Plan, make_plan
 from tournament.processes.memory import half_the_memory
-from tournament.records.rows import Results, Rows, differing, hands_dealt, requests_of
+from tournament.records.rows import Results, differing, hands_dealt
 from tournament.stats.faults import Faults
 from tournament.worker.crash_recovery import CrashRecovery
 from tournament.worker.job import Job
-from tournament.worker.tasks import Notify, Played, PriorIncidents, Task
+from tournament.worker.tasks import Notify, Task
 
 SECONDS = 10.0  # Then the test is cut short, unless `hands` is given.
 _OPPONENTS = {f"(against {name})": name for name in ("caller", "random", "tight")}
-_DEFAULTS = {
-    "seed": 1,
-    "disqualify.crashes": 2,
-    "disqualify.timeouts": 2,
-}
+_DEFAULTS = {"seed": 1, "disqualify.crashes": 2, "disqualify.timeouts": 2}
 
 
 @dataclass(frozen=True)
@@ -53,13 +49,8 @@ def plan_bot_check(bot: str, file: Path | None, overrides: Mapping[str, Any]) ->
     names = [each.name for each in roster(config) if each.key == "bots"]
     if len(names) != 1:
         raise InputError(f"check-bot takes one bot, and {bot} stands for {len(names)}.")
-    fixed: dict[str, Any] = {
-        "bots": [bot, _OPPONENTS],
-        "cluster": "local",
-        "record": "none",
-        "luck": False,
-    }
-    fixed |= {"field": None, "baseline": None, "fail_if_worse": None}
+    fixed: dict[str, Any] = {"bots": [bot, _OPPONENTS], "cluster": "local", "record": "none"}
+    fixed |= {"luck": False, "field": None, "baseline": None, "fail_if_worse": None}
     fixed |= {"stop.precision": None, "stop.decided": None}
     facts = FORMATS[config.format["name"]].facts
     if not facts.carries_stacks:
@@ -69,28 +60,17 @@ def plan_bot_check(bot: str, file: Path | None, overrides: Mapping[str, Any]) ->
     return next((name for name in plan.job.bots if name not in _OPPONENTS), names[0]), plan
 
 
-def _play(
-    recovery: CrashRecovery, requests: Rows, prior: PriorIncidents, notify: Notify
-) -> Results:
-    for message in recovery.play(Task(requests, 0, prior)):
-        if isinstance(message, Played):
-            return message.batch
-        notify(message)
-    raise AssertionError
-
-
 def _first_time(
     job: Job, entrant: int, recovery: CrashRecovery, seconds: float, notify: Notify
 ) -> list[Results]:
     scheduler, batches = Scheduler(job), []
-    for messages in recovery.load():
-        notify(messages)
+    for message in recovery.load():
+        notify(message)
     deadline = time.monotonic() + seconds
     for requests in scheduler.requests():
         for index in np.flatnonzero((requests["bots"] == entrant).any(axis=1)):
-            batches.append(
-                scheduler.accept(_play(recovery, requests[index : index + 1], {}, notify))[0]
-            )
+            played = recovery.result_of(Task(requests[index : index + 1], 0), notify)
+            batches.append(scheduler.accept(played.batch)[0])
             if scheduler.disqualified or time.monotonic() > deadline:
                 return batches
     return batches
@@ -102,14 +82,12 @@ def check_bot(name: str, plan: Plan, seconds: float, notify: Notify) -> BotCheck
     with closing(CrashRecovery(job, memory, is_metered=True)) as recovery:
         batches = _first_time(job, entrant, recovery, seconds, notify)
         reading = recovery.readings[entrant].copy()
-    prior: PriorIncidents = {}
     same = []
     with closing(CrashRecovery(for_replay(job, range(0)), memory)) as recovery:
         # In a new process and backwards, which shows up any state outside the bot's object.
         for batch in reversed(batches):
             if batch.rows["hands"][0]:
-                add_excused(prior, batch)
-                again = _play(recovery, requests_of(batch.rows), prior, lambda _: None)
+                again = replay_on(recovery, batch).batch
                 same.append(not differing(again.rows, batch.rows).any())
     return BotCheck(
         sum(hands_dealt(batch.rows) for batch in batches),

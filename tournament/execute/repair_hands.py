@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from tournament.cluster.pools import Pool
 from tournament.execute.recording import recorded_frames
-from tournament.execute.replaying import chosen, for_replay, numbers_of, replay
+from tournament.execute.replaying import chosen, for_replay, replay
 from tournament.planning.sizing import UNLIMITED
 from tournament.records.rows import Results, differing, hands_dealt
 from tournament.store.hand_index import HandFile, Position
@@ -59,16 +59,12 @@ class _Repairer:
         self.lost = self.unchecked = 0  # Rows that did not play the same again.
 
     def saved_rows(self) -> Iterator[Results]:
-        job = self._job
-        each = -(
-            -job.recorded.stop // job.pairing.matchups // job.hand_numbers_each
-        )  # Of a matchup.
-        end = min(
-            self._gaps[-1].rows.stop, (job.blocks.holding(each - 1) + 1) * job.pairing.matchups
-        )
+        job, matchups = self._job, self._job.pairing.matchups
+        recorded_each = -(-job.recorded.stop // matchups // job.hand_numbers_each)  # Of a matchup.
+        end = min(self._gaps[-1].rows.stop, (job.blocks.holding(recorded_each - 1) + 1) * matchups)
         starts, stops = np.array([(gap.rows.start, gap.rows.stop) for gap in self._gaps]).T
         for batch in read_ledger(self._hands.run):
-            numbers = numbers_of(job, batch)
+            numbers = row_numbers(batch.rows, matchups)
             if numbers[0] >= end:
                 return
             gap = starts.searchsorted(numbers, "right") - 1
@@ -86,7 +82,7 @@ class _Repairer:
 
     def _keep_unchecked(self, saved: Results) -> None:
         """Keep the old hands of a row that did not play the same again."""
-        row, count = int(numbers_of(self._job, saved)[0]), 0
+        row, count = int(row_numbers(saved.rows, self._job.pairing.matchups)[0]), 0
         for hands in self._hands.unchecked(range(row, row + 1)):
             self._write(upgraded_unindexed_hands(in_schema(hands)))
             count += len(hands)

@@ -1,6 +1,5 @@
 """Playing saved rows again, as they went the first time."""
 
-from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
@@ -11,10 +10,10 @@ from numpy.typing import NDArray
 from tournament.cluster.pools import Pool
 from tournament.config.schema import MAX_SECONDS, ClockConfig
 from tournament.execute.dispatcher import play
-from tournament.records.rows import BlockRequests, Results, joined, requests_of
+from tournament.records.rows import BlockRequests, Results, joined_results, requests_of
 from tournament.worker.crash_recovery import CrashRecovery
 from tournament.worker.job import Job
-from tournament.worker.tasks import Notify, Played, PriorIncidents, Task
+from tournament.worker.tasks import Notify, Played, PriorIncidents, Task, excused_by_row
 
 _LENIENCE = 10
 
@@ -24,18 +23,6 @@ def for_replay(job: Job, recorded: range) -> Job:
     seconds = min(max(_LENIENCE * job.clock.seconds, 10), MAX_SECONDS)
     clock = ClockConfig(seconds, max(seconds, job.clock.load_seconds))
     return replace(job, recorded=recorded, clock=clock, dealing=replace(job.dealing, bank=None))
-
-
-def add_excused(prior: PriorIncidents, batch: Results) -> None:
-    for incident in batch.incidents:
-        if incident.is_excused:
-            prior.setdefault(incident.row, []).append(incident)
-
-
-def numbers_of(job: Job, batch: Results) -> NDArray[np.int64]:
-    """The number that each of the batch's rows has in the ledger."""
-    numbers: NDArray[np.int64] = batch.rows["block"] * job.pairing.matchups + batch.rows["matchup"]
-    return numbers
 
 
 def chosen(batch: Results, is_chosen: NDArray[np.bool_]) -> Results:
@@ -55,11 +42,11 @@ def replay(
     `job` comes from `for_replay`, and the rows from `chosen`.
     """
     prior: PriorIncidents = {}
-    waiting: deque[Results] = deque()
+    waiting: list[Results] = []
 
     def requests() -> Iterator[BlockRequests]:
         for batch in filter(len, saved):
-            add_excused(prior, batch)
+            prior.update(excused_by_row(batch))
             waiting.append(batch)
             yield requests_of(batch.rows)
 
@@ -68,30 +55,17 @@ def replay(
         closing(play(job, pool, requests(), length, prior)) as results,
     ):
         for played in filter(None, results):
-            yield _take(waiting, len(played.batch)), played
+            taken, rest = joined_results(waiting).split(len(played.batch))
+            waiting[:] = [rest]
+            yield taken, played
 
 
-def _take(waiting: deque[Results], count: int) -> Results:
-    taken = []
-    while count:
-        batch = waiting.popleft()
-        if len(batch) > count:
-            batch, rest = batch.split(count)
-            waiting.appendleft(rest)
-        taken.append(batch)
-        count -= len(batch)
-    return Results(
-        joined([batch.rows for batch in taken]),
-        [incident for batch in taken for incident in batch.incidents],
-        [finishes for batch in taken for finishes in batch.finishes],
-    )
+def replay_on(recovery: CrashRecovery, saved: Results) -> Played:
+    """Play one row again, in that worker's process."""
+    return recovery.result_of(Task(requests_of(saved.rows), 0, excused_by_row(saved)))
 
 
 def replay_apart(job: Job, saved: Results) -> Played:
     """Play one row again, in a fresh process on this machine."""
-    prior: PriorIncidents = {}
-    add_excused(prior, saved)
     with closing(CrashRecovery(job, None)) as recovery:
-        *_, played = recovery.play(Task(requests_of(saved.rows), 0, prior))
-    assert isinstance(played, Played)
-    return played
+        return replay_on(recovery, saved)

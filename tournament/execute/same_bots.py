@@ -9,9 +9,10 @@ import numpy as np
 
 from tournament.cluster.pools import Pools
 from tournament.errors import InputError, RunError
-from tournament.execute.replaying import chosen, for_replay, numbers_of, replay, replay_apart
+from tournament.execute.replaying import chosen, for_replay, replay, replay_apart
 from tournament.planning.plan import Plan
 from tournament.records.rows import Results, Rows, differing
+from tournament.store.hands import row_numbers
 from tournament.store.ledger import read_sealed_segment, segments
 
 PAUSE_SECONDS = 1.0  # So that a bot that reads a clock reads another time.
@@ -34,7 +35,7 @@ def _end_rows(plan: Plan, folder: Path, names: list[str]) -> list[Results]:
                 is_own = (batch.rows["bots"] == bot).any(axis=1) & (batch.rows["hands"] > 0)
                 for index in np.flatnonzero(is_own)[::step][:1]:
                     row = chosen(batch, np.arange(len(batch)) == index)
-                    found[int(numbers_of(plan.job, row)[0])] = row
+                    found[int(row_numbers(row.rows, plan.job.pairing.matchups)[0])] = row
                     left.remove(bot)
             if not left:
                 break

@@ -22,6 +22,7 @@ from tournament.records.rows import (
 )
 from tournament.stats.rates import Counts, Flags
 from tournament.stats.stopping import Stopper
+from tournament.store.hands import row_numbers
 from tournament.store.manifest import EarlierRulings
 from tournament.worker.job import Job
 
@@ -105,7 +106,7 @@ class Scheduler:
         faults = defaultdict(list)
         for incident in batch.incidents:
             faults[incident.row].append(incident)
-        numbers = rows["block"] * self._job.pairing.matchups + rows["matchup"]
+        numbers = row_numbers(rows, self._job.pairing.matchups)
         is_taken = np.zeros(len(rows), bool)
         incidents: list[Incident] = []
         start = 0
@@ -176,7 +177,7 @@ class Scheduler:
             return joined(coming) if coming else requests_of(saved[:0])
         # Any matchup may have stopped, so the rows need only be in order.
         saved = saved[: reader.rows_left if job.pairing.can_go_on(self._left) else 0]
-        numbers = saved["block"] * job.pairing.matchups + saved["matchup"]
+        numbers = row_numbers(saved, job.pairing.matchups)
         is_in_order = (np.diff(numbers, prepend=self.next_row - 1) > 0) & (numbers < job.rows)
         numbers = numbers[np.logical_and.accumulate(is_in_order)]
         if len(numbers):

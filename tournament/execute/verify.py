@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ from tournament.execute.run_writer import record_progress
 from tournament.execute.scheduler import Scheduler
 from tournament.planning.plan import Plan, saved_plan
 from tournament.planning.sizing import UNLIMITED
-from tournament.records.rows import LedgerTotals, Results, hands_dealt
+from tournament.records.rows import LedgerTotals, Results
 from tournament.store import migrate
 from tournament.store.checksums import added_files, changed_input, has_checksums
 from tournament.store.files import read_frame, reading
@@ -51,19 +52,15 @@ class Verification:
                 batch, blocks >= 0 if self.blocks is None else np.isin(blocks, self.blocks)
             )
 
-    @property
-    def length(self) -> int:
-        """The hands or events that are played again."""
+    @cached_property
+    def replayed(self) -> LedgerTotals:
+        """The totals of the rows that are played again."""
         if self.blocks is None:
-            return self.totals.length
-        return sum(int(batch.rows["hands"].sum()) for batch in self.batches())
-
-    @property
-    def dealt(self) -> int:
-        """The hands dealt in those blocks. Where players sit out, it can be under `hands`."""
-        if self.blocks is None:
-            return self.totals.hands
-        return sum(hands_dealt(batch.rows) for batch in self.batches())
+            return self.totals
+        totals = LedgerTotals()
+        for batch in self.batches():
+            totals.add(batch.rows)
+        return totals
 
     @property
     def is_running(self) -> bool:
@@ -142,11 +139,12 @@ def _play_again(check: Verification, paths: list[Path], pools: Pools, listener: 
         job = replace(job, recorded_per_event=UNLIMITED)
     comparer = HandComparer(_saved_hands(check, paths))
 
-    def notify(messages: object) -> None:
-        if isinstance(messages, str):  # The bots' faults were told when the run was played.
-            listener.note(f"warning: {messages}")
+    def notify(message: object) -> None:
+        if isinstance(message, str):  # The bots' faults were told when the run was played.
+            listener.note(f"warning: {message}")
 
-    pool, length, done = pools.get(check.plan.config.cluster, job.resources), check.length, 0
+    pool = pools.get(check.plan.config.cluster, job.resources)
+    done, length = 0, check.replayed.length
     listener.progress(done, length, job.info.counts)
     with closing(replay(job, pool, check.batches(), length, notify)) as results:
         for saved, played in results:

@@ -113,6 +113,14 @@ class Results:
         )
 
 
+def joined_results(batches: list[Results]) -> Results:
+    if len(batches) == 1:
+        return batches[0]
+    incidents = [each for batch in batches for each in batch.incidents]
+    finishes = [each for batch in batches for each in batch.finishes]
+    return Results(joined([batch.rows for batch in batches]), incidents, finishes)
+
+
 def regroup(batches: Iterable[Rows], size: int) -> Iterator[Rows]:
     """The same rows, `size` at a time, however they were cut before."""
     held: list[Rows] = []

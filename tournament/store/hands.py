@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from engine_ext.bindings.values import EVENT_KINDS
 from tournament.config.yaml_file import read_yaml
 from tournament.errors import RunError
+from tournament.records.rows import Rows
 from tournament.store import migrate
 from tournament.store.hand_index import INDEX, read_index
 from tournament.store.manifest import read_manifest
@@ -52,9 +53,9 @@ _COLUMNS: dict[str, Any] = {
 SCHEMA = pl.Schema(_COLUMNS)
 
 
-def row_numbers(hands: pl.DataFrame, matchups: int) -> NDArray[np.int64]:
-    """For each hand, the row of the ledger that it was played in."""
-    return (hands["block"] * matchups + hands["matchup"]).to_numpy()
+def row_numbers(table: pl.DataFrame | Rows, matchups: int) -> NDArray[np.int64]:
+    """The number in the ledger of each of these rows, or of the row that each hand is from."""
+    return np.asarray(table["block"] * matchups + table["matchup"])
 
 
 def files_on_disk(run: Path) -> list[Path]:

@@ -19,7 +19,14 @@ from numpy.typing import NDArray
 
 from tournament.errors import RunError
 from tournament.records.incidents import Incident
-from tournament.records.rows import LedgerTotals, Results, Rows, joined, luck_column_of, row_type
+from tournament.records.rows import (
+    LedgerTotals,
+    Results,
+    Rows,
+    joined_results,
+    luck_column_of,
+    row_type,
+)
 from tournament.store.files import reading, write_frame
 from tournament.store.migrate import upgraded_segment
 
@@ -184,10 +191,8 @@ class LedgerWriter:
     def flush(self) -> None:
         if not self._pending:
             return
-        rows = joined([batch.rows for batch in self._pending])
-        incidents = [incident for batch in self._pending for incident in batch.incidents]
-        finishes = [each for batch in self._pending for each in batch.finishes]
-        write_segment(self._run, self.totals.rows, Results(rows, incidents, finishes))
-        self.totals.add(rows)
+        batch = joined_results(self._pending)
+        write_segment(self._run, self.totals.rows, batch)
+        self.totals.add(batch.rows)
         self._pending, self._pending_length, self._pending_bytes = [], 0, 0
         self._written_at = time.monotonic()

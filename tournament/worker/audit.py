@@ -5,40 +5,30 @@ here, which has now met those deals, and to a twin that has not. Where they answ
 bot's play depends on more than its own object, and the run must isolate it.
 """
 
+import json
 import random
 import sys
 import time
 import weakref
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from typing import Any, Protocol
 
 import numpy as np
 
-from engine_ext.bindings.action import Action
-from engine_ext.bindings.lobby import Lobby
-from engine_ext.bindings.observation import Observation
 from engine_ext.bindings.rng import Rng
 from engine_ext.bindings.values import OPTIONAL_METHODS, OutOfTime
 from engine_ext.runners.call_slot import CallSlot
-from engine_ext.runners.table_runner import TableRunner
 from tournament.bots.faults import kind_of, one_line
-from tournament.bots.protocols.messages import (
-    Message,
-    Question,
-    action_in,
-    line_of,
-    message_in,
-    reply_to,
-)
+from tournament.bots.protocols.messages import Message, Question, StandIn, reply_to
 from tournament.bots.randomness import seed_globals
 from tournament.bots.spec import Factory
 from tournament.processes.faults import ProgramFault, Reported
+from tournament.worker.fault_recorder import excused_calls
 from tournament.worker.job import Job
-from tournament.worker.tasks import Audit, Findings, Played
+from tournament.worker.tasks import Audit, Excused, Findings, Played, excused_by_row
 from tournament.worker.twins import Twins
 
 IN_AUDIT = -2  # In place of the call slot's row.
@@ -64,20 +54,18 @@ class PlayedRow:
     first: int
     hands: int
     seconds: float
-    excused: dict[tuple[int, int, int], str]
+    excused: Excused
 
 
 def played_rows(job: Job, played: Played) -> Iterator[PlayedRow]:
     """The latest first, without those that were given up."""
-    excused: defaultdict[tuple[int, int], dict[tuple[int, int, int], str]] = defaultdict(dict)
-    for each in played.batch.incidents:
-        if each.is_excused:
-            excused[each.row][each.hand // job.pairing.matchups, each.seat, each.step] = each.kind
+    prior = excused_by_row(played.batch)
     for row, seconds in zip(played.batch.rows[::-1], played.seconds[::-1], strict=True):
         block, matchup, hands = int(row["block"]), int(row["matchup"]), int(row["hands"])
         if hands:
             lineup, first = row["bots"].tolist(), job.blocks.start(block)
-            yield PlayedRow(lineup, first, hands, float(seconds), excused[block, matchup])
+            excused = excused_calls(job, prior.get((block, matchup), []))
+            yield PlayedRow(lineup, first, hands, float(seconds), excused)
 
 
 class _Player(Protocol):
@@ -128,7 +116,7 @@ class _Here:
 
     def call(self, method: str, question: Question, seed: int | None = None) -> Message:
         reply = self._seeded(seed or 0, reply_to, self._bot, method, question)
-        return message_in(line_of(reply))  # As a twin's arrives, with lists for tuples.
+        return dict(json.loads(json.dumps(reply)))  # As a twin's arrives, with lists for tuples.
 
     def _seeded(self, seed: int, function: Callable[..., Any], *arguments: object) -> Any:
         seed_globals(seed)
@@ -172,7 +160,7 @@ class _Comparison:
         return not (self.differs or self.trouble)
 
 
-class _Pair:
+class _Pair(StandIn):
     """Stands in for a bot. The first of the two plays, and the second is only compared with it."""
 
     def __init__(self, replay: "_Replay", comparison: _Comparison, rng: Rng) -> None:
@@ -203,7 +191,7 @@ class _Pair:
             self._comparison.trouble = str(fault)
             return None
 
-    def _call(self, method: str, question: Question) -> Message:
+    def call(self, method: str, question: Question) -> Message:
         comparison = self._comparison
         self._replay.check_time()
         seed = comparison.calls % _SEEDS
@@ -215,20 +203,6 @@ class _Pair:
         if isinstance(first, Reported):
             raise first
         return dict(first)
-
-    def act(self, obs: Observation) -> Action:
-        return action_in(self._call("act", obs), obs)
-
-    def _decide(self, obs: Observation) -> Action:
-        return action_in(self._call("_decide", obs), obs)
-
-    def hand_ended(self, result: Any) -> None:
-        self._call("hand_ended", result)
-
-    def choose_seat(self, lobby: Lobby) -> Any:
-        return self._call(f"choose_{lobby.decision}", lobby).get("answer")
-
-    choose_buy_in = choose_seat
 
 
 class _Replay:
@@ -247,26 +221,16 @@ class _Replay:
         if not calls or (now > self._deadline and max(calls) >= _FEWEST_CALLS):
             raise _Over
 
-    def factories(self) -> dict[int, Factory]:
-        return {entrant: partial(_Pair, self, each) for entrant, each in self._comparisons.items()}
-
 
 class Auditor:
-    """A worker's audits. `new_player` makes a table with some bots replaced. Close it when done."""
+    """A worker's audits. `factories` make the user's bots unwrapped, and `entrants` every bot."""
 
     def __init__(
-        self,
-        job: Job,
-        call_slot: CallSlot,
-        factories: dict[int, Factory],
-        new_player: Callable[[dict[int, Factory], object], TableRunner],
+        self, job: Job, call_slot: CallSlot, factories: dict[int, Factory], entrants: list[Factory]
     ) -> None:
-        self._job, self._call_slot = job, call_slot
-        self._factories, self._new_player = factories, new_player
-        self._twins = Twins(job)
-
-    def close(self) -> None:
-        self._twins.close()
+        self._job = replace(job, dealing=replace(job.dealing, bank=None))
+        self._call_slot, self._factories, self._entrants = call_slot, factories, entrants
+        self.twins = Twins(job)  # Close it when done.
 
     def audit(self, audit: Audit, rows: Iterable[PlayedRow]) -> Findings:
         """Of those of the audit's bots that are in these rows."""
@@ -287,7 +251,7 @@ class Auditor:
         if entrant in findings.reasons or entrant in findings.unchecked:
             return False
         try:
-            self._twins.load(entrant)
+            self.twins.load(entrant)
         except (Reported, OutOfTime) as error:
             sources = self._job.audited[entrant].sources
             findings.unchecked[entrant] = one_line(error, sources)
@@ -301,7 +265,7 @@ class Auditor:
             here = partial(
                 _Here, self._factories[entrant], partial(findings.use_globals.add, entrant)
             )
-            comparisons[entrant] = _Comparison(here, partial(self._twins.seat, entrant), here)
+            comparisons[entrant] = _Comparison(here, partial(self.twins.seat, entrant), here)
         self._replay(row, comparisons, seconds)
         for entrant, comparison in comparisons.items():
             if comparison.differs:
@@ -315,17 +279,20 @@ class Auditor:
         affordable = seconds / (2 * row.seconds / row.hands + _SECONDS_A_HAND)
         hands = places * max(int(affordable / places), _FEWEST_DEALS)
         replay = _Replay(self._call_slot, comparisons, 2 * seconds)
-        player = self._new_player(replay.factories(), _Lenient())
+        entrants = list(self._entrants)
+        for entrant, comparison in comparisons.items():
+            entrants[entrant] = partial(_Pair, replay, comparison)
+        player = self._job.runner(entrants, self._call_slot, _Lenient())
         with suppress(_Over):
             player.play(row.lineup, row.first, row.first + min(hands, row.hands), 0, 0, row.excused)
 
     def _reason(self, row: PlayedRow, entrant: int, found: _Comparison) -> str:
         """Why the bot differs from its twin, found by setting the twin against other twins."""
         seconds = 0.5 + 4 * found.calls * row.seconds / row.hands
-        twin = partial(self._twins.seat, entrant)
+        twin = partial(self.twins.seat, entrant)
         others = {NOT_REPEATABLE: twin}
-        if self._twins.has_company(entrant):
-            others[SHARES_LIBRARY] = partial(self._twins.seat_in_company, entrant)
+        if self.twins.has_company(entrant):
+            others[SHARES_LIBRARY] = partial(self.twins.seat_in_company, entrant)
         for reason, other in others.items():
             comparison = _Comparison(twin, other, found.alone)
             self._replay(row, {entrant: comparison}, seconds)

@@ -20,6 +20,7 @@ from engine_ext.runners.table_runner import TableRunner
 from tournament.bots.batched import Batched, Questions
 from tournament.bots.faults import one_line
 from tournament.bots.randomness import hand_globals_to, state_of_globals
+from tournament.bots.spec import Factory
 from tournament.worker.interleaved_blocks import Abandoned, Finished, Span, interleave
 from tournament.worker.job import MAX_PROCESSES, Job
 
@@ -40,11 +41,11 @@ class Batcher:
         self,
         job: Job,
         player: TableRunner,
-        make_player: Callable[..., TableRunner],
+        entrants: list[Factory],
         batched: dict[int, Batched],
         call_slot: CallSlot,
     ) -> None:
-        self._job, self._player, self._make_player = job, player, make_player
+        self._job, self._player, self._entrants = job, player, entrants
         self._batched, self._call_slot = batched, call_slot
         self._names = list(job.bots)
         self._user_bots = {index for index, name in enumerate(job.bots) if name in job.user_bots}
@@ -145,8 +146,8 @@ class Batcher:
         return {} if self._uses_globals else done
 
     def _new_player(self, fault_recorder: object) -> TableRunner:
-        recorder = self._job.recorder(_MOST_RECORDED, _abandon)
-        return self._make_player(recorder, self._call_slot, fault_recorder)
+        job, call_slot = self._job, self._call_slot
+        return job.runner(self._entrants, call_slot, fault_recorder, _MOST_RECORDED, _abandon)
 
     def _answer(self, bot: Batched, is_choice: bool, questions: Questions) -> list[Action] | None:
         entrant = next(entrant for entrant, each in self._batched.items() if each is bot)

@@ -24,7 +24,7 @@ from tournament.worker.job import MAX_PROCESSES, Job
 from tournament.worker.spool import Piece, Spool
 from tournament.worker.supervised_calls import Death, Link, SupervisedCalls
 from tournament.worker.suspects import suspects
-from tournament.worker.tasks import BotMessage, Played, Task
+from tournament.worker.tasks import BotMessage, Notify, Played, Task
 from tournament.worker.worker import LoadError, Worker
 
 _MOST_UNBLAMED = 3  # Deaths in one task.
@@ -144,6 +144,13 @@ class CrashRecovery:
                 places.add(place)
                 self._is_metered |= death.kind == "memory"
                 self._replace_child()
+
+    def result_of(self, task: Task, notify: Notify = lambda _: None) -> Played:
+        for message in self.play(task):
+            if isinstance(message, Played):
+                return message
+            notify(message)
+        raise AssertionError
 
     def _replace_child(self, job: Job | None = None) -> None:
         self._child.close()

@@ -25,7 +25,7 @@ from tournament.records.incidents import (
 )
 from tournament.records.stream_keys import stream_key
 from tournament.worker.job import Job
-from tournament.worker.tasks import Notify
+from tournament.worker.tasks import Excused, Notify
 
 
 class GivenUp(Exception):
@@ -37,6 +37,12 @@ def incident_at(job: Job, call_slot: CallSlot, row: tuple[int, int], kind: str) 
     hand, seat, step = call_slot.place
     number = hand * job.pairing.matchups + row[1]
     return Incident(list(job.bots)[call_slot.entrant], kind, *row, number, seat, step)
+
+
+def excused_calls(job: Job, incidents: list[Incident]) -> Excused:
+    """The calls that the engine must not make, given the incidents of one row."""
+    matchups = job.pairing.matchups
+    return {(e.hand // matchups, e.seat, e.step): e.kind for e in incidents if e.is_excused}
 
 
 def time_limit(job: Job, call_slot: CallSlot) -> tuple[str, float]:
@@ -70,34 +76,25 @@ class FaultRecorder:
         self._notify, self._is_inline = notify, is_inline
         self._names = list(job.bots)
         self._seen: Counter[tuple[str, str]] = Counter()
-        # The rest are for the row in play.
-        self._row = (0, 0)
-        self._count = FaultCount(job.disqualify)
-        self._costly = CostlyFaults(job.disqualify)
-        self._incidents: list[Incident] = []
+        self._begin((0, 0), [])
+
+    def _begin(self, row: tuple[int, int], known: list[Incident]) -> None:
+        """Set up all that is kept only for the row in play."""
+        self._row, self._incidents = row, list(known)
+        self._count = FaultCount(self._job.disqualify)
+        self._costly = CostlyFaults(self._job.disqualify)
         self._kept: set[tuple[str, str]] = set()
         self._untold: Counter[tuple[str, str]] = Counter()
 
-    def start_row(
-        self, row: tuple[int, int], known: list[Incident]
-    ) -> dict[tuple[int, int, int], str]:
+    def start_row(self, row: tuple[int, int], known: list[Incident]) -> Excused:
         """Gives the calls that are excused, each with its kind. Raises GivenUp."""
-        self._row, self._incidents = row, list(known)
-        self._count.clear()
-        self._costly.clear()
-        self._kept.clear()
-        self._untold.clear()
+        self._begin(row, known)
         self.reseed(-1)
         for incident in known:
             self._add(incident.bot, incident.kind, incident.hand)
             if not incident.is_excused:
                 self._give_up_for(incident.bot, self._costly.add_restart(incident.bot))
-        matchups = self._job.pairing.matchups
-        return {
-            (each.hand // matchups, each.seat, each.step): each.kind
-            for each in known
-            if each.is_excused
-        }
+        return excused_calls(self._job, known)
 
     def end_row(self) -> list[Incident]:
         counted = [Incident(*key, *self._row, count=count) for key, count in self._untold.items()]

@@ -2,23 +2,35 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from engine_ext.bindings.spec import Dealing, EventRules, RingRules, Structure
 from engine_ext.bindings.values import PackedHands
 from engine_ext.estimators.registry import luck_column
+from engine_ext.runners.call_slot import CallSlot
+from engine_ext.runners.event_runner import EventRunner
 from engine_ext.runners.recorder import Recorder
+from engine_ext.runners.reset_runner import ResetRunner
+from engine_ext.runners.ring_runner import RingRunner
+from engine_ext.runners.table_runner import TableRunner
 from tournament.bots.resources import Resources, for_all
-from tournament.bots.spec import BotContext, BotSpec
+from tournament.bots.spec import BotContext, BotSpec, Factory
 from tournament.config.schema import ClockConfig, DisqualifyConfig
 from tournament.formats.pairing import Pairing
 from tournament.formats.stacks import Stacks
 from tournament.records.blocks import Blocks
 from tournament.records.rows import row_type
 from tournament.records.run_info import RunInfo
+from tournament.worker.spool import PIECE_BYTES
 
 MAX_PROCESSES = 200  # Of programs, for one worker.
+_RUNNERS: dict[type, type[TableRunner]] = {
+    type(None): ResetRunner,
+    RingRules: RingRunner,
+    EventRules: EventRunner,
+}
 
 
 @dataclass(frozen=True)
@@ -102,9 +114,20 @@ class Job:
         moved = {names[entrant]: bots[entrant].apart(is_trusted=True) for entrant in entrants}
         return replace(self, bots=self.bots | moved)
 
-    def recorder(self, piece_bytes: int, spill: Callable[[PackedHands], None]) -> Recorder:
+    def runner(
+        self,
+        entrants: list[Factory],
+        call_slot: CallSlot,
+        fault_recorder: Any,
+        piece_bytes: int = PIECE_BYTES,
+        spill: Callable[[PackedHands], None] = lambda _: None,
+    ) -> TableRunner:
+        """What plays rows in the engine. `spill` is given each `piece_bytes` of recorded hands."""
         limits = self.longest_recorded, self.hand_numbers_each, self.recorded_per_event
-        return Recorder(*limits, piece_bytes, spill)
+        recorder = Recorder(*limits, piece_bytes, spill)
+        return _RUNNERS[type(self.rules)](
+            self.structure, self.dealing, self.rules, entrants, recorder, call_slot, fault_recorder
+        )
 
     def context(self) -> BotContext:
         return BotContext.of(self.structure, self.info.format.carries_stacks, self.clock)

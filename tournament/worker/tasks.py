@@ -14,6 +14,7 @@ from tournament.records.rows import BlockRequests, Results
 from tournament.worker.spool import Piece, Spool
 
 PriorIncidents = dict[tuple[int, int], list[Incident]]  # By block and matchup.
+Excused = dict[tuple[int, int, int], str]  # The kind of fault, by a call's hand, seat and step.
 BotMessage = Incident | Printed | Lookups | str  # Needed at once, whatever becomes of the task.
 Notify = Callable[[BotMessage], None]
 
@@ -68,3 +69,12 @@ class Played:
         if self.earlier is not None:
             yield from self.earlier.pieces()
         yield replace(self, earlier=None)
+
+
+def excused_by_row(batch: Results) -> PriorIncidents:
+    """The incidents whose calls must not be made when the rows are played again."""
+    prior: PriorIncidents = {}
+    for incident in batch.incidents:
+        if incident.is_excused:
+            prior.setdefault(incident.row, []).append(incident)
+    return prior

@@ -2,22 +2,17 @@
 
 import time
 from array import array
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from engine_ext.bindings.rng import Rng
-from engine_ext.bindings.spec import EventRules, RingRules
 from engine_ext.bindings.values import OutOfTime, PackedHands
 from engine_ext.runners.call_slot import CallSlot
 from engine_ext.runners.event_runner import EventRunner
-from engine_ext.runners.reset_runner import ResetRunner
-from engine_ext.runners.ring_runner import RingRunner
-from engine_ext.runners.table_runner import TableRunner
 from tournament.bots.batched import Batched
 from tournament.bots.clock import is_debugging, running_clock
 from tournament.bots.faults import not_loading, one_line
@@ -37,12 +32,6 @@ from tournament.worker.interleaved_blocks import Finished, Span
 from tournament.worker.job import Job
 from tournament.worker.spool import PIECE_BYTES, Spool
 from tournament.worker.tasks import Notify, Played, Task
-
-_RUNNERS: dict[type, type[TableRunner]] = {
-    type(None): ResetRunner,
-    RingRules: RingRunner,
-    EventRules: EventRunner,
-}
 
 
 class LoadError(RunError):
@@ -79,26 +68,23 @@ class Worker:
             self._place,
         )
         self._context = replace(job.context(), most_memory=most_memory)
-        self._entrants = [
+        entrants = [
             partial(self._make, index) if bot.is_users_own else bot.factory(self._context)
             for index, bot in enumerate(job.bots.values())
         ]
-        make = partial(
-            _RUNNERS[type(job.rules)], job.structure, job.dealing, job.rules, self._entrants
-        )
         self._spool: Spool | None = None
-        self._player = make(
-            job.recorder(PIECE_BYTES, self._spill), self._call_slot, self._fault_recorder
+        self._player = job.runner(
+            entrants, self._call_slot, self._fault_recorder, PIECE_BYTES, self._spill
         )
-        self._batcher = Batcher(job, self._player, make, self._batched, self._call_slot)
+        self._batcher = Batcher(job, self._player, entrants, self._batched, self._call_slot)
         self._open = ExitStack()
         self._open.callback(self._context.close)
         for bot in job.user_bots.values():
             self._open.callback(bot.unload)
         self._open.callback(self._loaded.clear)
         self._open.callback(self._factories.clear)
-        self._auditor = Auditor(job, self._call_slot, self._loaded, self._player_with)
-        self._open.callback(self._auditor.close)
+        self._auditor = Auditor(job, self._call_slot, self._loaded, entrants)
+        self._open.callback(self._auditor.twins.close)
         if self._has_user_bots:
             self._open.enter_context(running_clock(self._call_slot, job.clock))
 
@@ -120,18 +106,8 @@ class Worker:
     def _make(self, index: int, rng: Rng) -> object:
         return self._factories[index](rng)
 
-    def _player_with(self, replaced: dict[int, Factory], fault_recorder: Any) -> TableRunner:
-        """A table for an audit. It records nothing, and has no time bank."""
-        job = self._job
-        entrants = [replaced.get(index, each) for index, each in enumerate(self._entrants)]
-        rules = job.structure, replace(job.dealing, bank=None), job.rules
-        recorder = job.recorder(PIECE_BYTES, lambda _: None)
-        return _RUNNERS[type(job.rules)](
-            *rules, entrants, recorder, self._call_slot, fault_recorder
-        )
-
     @contextmanager
-    def _hosting(self) -> Iterator[None]:
+    def _running_bots(self) -> Iterator[None]:
         try:
             with self._output.caught(), fixed_globals(), tracking_files():
                 yield
@@ -151,7 +127,7 @@ class Worker:
 
     def load(self) -> None:
         """Import the bots, and make each once, so that any model is in place before play."""
-        with self._hosting():
+        with self._running_bots():
             self._load(range(len(self._names)))
 
     def _load(self, entrants: Iterable[int]) -> None:
@@ -187,7 +163,7 @@ class Worker:
         """Raises RunError if a bot does not load, or fails under `on_fault=raise`."""
         if not self._has_user_bots:
             return self._play(task)
-        with self._hosting():
+        with self._running_bots():
             played = self._play(task)
         if task.audit is None or is_debugging():
             return played
@@ -240,7 +216,7 @@ class Worker:
             elif ahead is not None or not self._has_user_bots:
                 result = player.play(*span, {}, ahead)
             else:
-                result = self._host(partial(player.play, *span), task, request, incidents)
+                result = self._play_row(span, task, request, incidents)
             results.append(array("q", request).tobytes() + result)
             if isinstance(player, EventRunner):
                 finishes.append(player.finishes if request[2] else b"")
@@ -255,21 +231,15 @@ class Worker:
         earlier, self._spool = self._spool, None
         return Played(batch, seconds, np.diff(recorded), recorder.take(), earlier)
 
-    def _host(
-        self,
-        play: Callable[[dict[tuple[int, int, int], str]], bytes],
-        task: Task,
-        request: list[int],
-        incidents: list[Incident],
-    ) -> bytes:
-        """Play a row in which faults may happen. If it is given up, its request gets no hands."""
+    def _play_row(self, span: Span, task: Task, request: list[int], found: list[Incident]) -> bytes:
+        """Add the row's faults to `found`. If the row is given up, its request gets no hands."""
         row, self._matchup = (request[0], request[1]), request[1]
         try:
             excused = self._fault_recorder.start_row(row, task.prior.get(row, []))
             self._load(request[3:])
-            result = play(excused)
+            result = self._player.play(*span, excused)
         except GivenUp:
             request[2] = 0
             result = bytes(self._job.row_type.itemsize - 8 * len(request))
-        incidents += self._fault_recorder.end_row()
+        found += self._fault_recorder.end_row()
         return result

@@ -4,30 +4,28 @@ from dataclasses import dataclass, fields, replace
 from functools import partial
 from typing import Any, Self
 
-from engine_ext.bindings.action import Action
 from engine_ext.bindings.lobby import Lobby
-from engine_ext.bindings.observation import HandResult, Observation
 from engine_ext.bindings.rng import Rng
 from engine_ext.bindings.view_codec import game_of, pack_view, rng_key
 from tournament.bots.files.lookups import Lookup
 from tournament.bots.forking.forks import Fork
 from tournament.bots.forking.fresh_processes import FreshProcesses
 from tournament.bots.kinds.python import PythonBot
-from tournament.bots.protocols.messages import Message, Question, action_in
+from tournament.bots.protocols.messages import Message, Question, StandIn
 from tournament.bots.protocols.remote import Remote, during_preflight
 from tournament.bots.settings import settings_from_json
 from tournament.bots.spec import BotContext, Factory
 from tournament.errors import InputError
 
 
-class IsolatedPlayer(Remote):
+class IsolatedPlayer(Remote, StandIn):
     """One object of a bot, in a fork that has been prepared for it.
 
     A `seed` is for the global generators there.
     """
 
     def __init__(self, fork: Fork, context: BotContext, rng: Rng, seed: int) -> None:
-        super().__init__(fork.process, context.clock)
+        self._process, self._clock = fork.process, context.clock
         self._fork, self._rng, self._game = fork, rng, context.game
         self._keep_only(fork.ask("sit", rng_key(rng), seed).get("methods", []))
 
@@ -37,20 +35,6 @@ class IsolatedPlayer(Remote):
         request = method, rng_key(self._rng), packed, None if game is self._game else game, seed
         self._game = game
         return self._fork.ask("call", *request, seconds=self._clock.seconds)
-
-    def act(self, obs: Observation) -> Action:
-        return action_in(self.call("act", obs), obs)
-
-    def _decide(self, obs: Observation) -> Action:
-        return action_in(self.call("_decide", obs), obs)
-
-    def hand_ended(self, result: HandResult) -> None:
-        self.call("hand_ended", result)
-
-    def choose_seat(self, lobby: Lobby) -> Any:
-        return self.call(f"choose_{lobby.decision}", lobby).get("answer")
-
-    choose_buy_in = choose_seat
 
 
 @dataclass(frozen=True)

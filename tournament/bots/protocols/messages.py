@@ -1,6 +1,7 @@
 """Views and actions as JSON."""
 
 import json
+from abc import ABC, abstractmethod
 from inspect import isgetsetdescriptor
 from typing import Any
 
@@ -83,3 +84,25 @@ def action_in(message: Message, obs: Observation) -> Action:
     except (TypeError, ValueError):
         pass
     raise nonsense('it must send an action such as {"action": "call"}, but sent', line_of(message))
+
+
+class StandIn(ABC):
+    """Has a bot's methods for the engine to call, and takes each answer from a message."""
+
+    @abstractmethod
+    def call(self, method: str, question: Question) -> Message:
+        """The bot's answer, as `reply_to` gives it."""
+
+    def act(self, obs: Observation) -> Action:
+        return action_in(self.call("act", obs), obs)
+
+    def _decide(self, obs: Observation) -> Action:
+        return action_in(self.call("_decide", obs), obs)
+
+    def hand_ended(self, result: HandResult) -> None:
+        self.call("hand_ended", result)
+
+    def choose_seat(self, lobby: Lobby) -> Any:
+        return self.call(f"choose_{lobby.decision}", lobby).get("answer")
+
+    choose_buy_in = choose_seat

@@ -25,8 +25,8 @@ PATIENCE_SECONDS = 10
 class Remote:
     """A bot whose process lives for one seating, and so is never shown a deal twice."""
 
-    def __init__(self, process: Process, clock: ClockConfig) -> None:
-        self._process, self._clock = process, clock
+    _process: Process
+    _clock: ClockConfig
 
     def _keep_only(self, wanted: list[str]) -> None:
         """The engine calls no optional method that is None."""
