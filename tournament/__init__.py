@@ -15,8 +15,7 @@ if TYPE_CHECKING:
     from engine_ext.bindings.observation import HandResult, Observation
     from engine_ext.bindings.values import EventState, IllegalAction
     from tournament.api import run
-    from tournament.bots.base import Bot
-    from tournament.bots.batch import BatchBot
+    from tournament.bots.base import BatchBot, Bot
     from tournament.errors import InputError, RunError
     from tournament.games.hands import equity, rank_hand, start_hand
     from tournament.games.prizes import icm
@@ -54,9 +53,8 @@ _HOMES = {
     "engine_ext.bindings.lobby": ("Lobby",),
     "tournament.games.prizes": ("icm",),
     "engine_ext.bindings.batch": ("Batch",),
-    "tournament.bots.batch": ("BatchBot",),
     "tournament.training": ("make_env",),
-    "tournament.bots.base": ("Bot",),
+    "tournament.bots.base": ("Bot", "BatchBot"),
     "tournament.errors": ("InputError", "RunError"),
     "tournament.games.hands": ("equity", "rank_hand", "start_hand"),
     "tournament.api": ("run",),

@@ -8,8 +8,7 @@ from typing import Any
 from tournament.cluster.pools import Pools
 from tournament.config import checks
 from tournament.config.overrides import parse_arguments
-from tournament.execute.begin import folder_for
-from tournament.execute.run_loop import play_run
+from tournament.execute.run_loop import folder_for, play_run
 from tournament.planning.plan import Plan, make_plan
 from tournament.report.page import write_report
 from tournament.report.progress import Console

@@ -13,7 +13,7 @@ from support import write, write_bot
 from tournament import InputError, load
 from tournament.bots.roster import roster
 from tournament.config.yaml_file import read_yaml, saved_config
-from tournament.execute.begin import begin
+from tournament.execute.run_loop import begin
 from tournament.planning.merge import merge
 from tournament.planning.plan import make_plan
 

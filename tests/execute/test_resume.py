@@ -14,7 +14,7 @@ from support import edit, write, write_bot
 from tournament import RunError, load
 from tournament.execute import dispatcher, resume
 from tournament.store import ledger
-from tournament.store.lock import locked
+from tournament.store.folder import locked
 
 # The faults disqualify the bot partway, so that there is state to rebuild.
 FLAWED = "return 1 / 0 if obs.hole[0] == 'As' else Action.call()"

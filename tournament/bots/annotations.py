@@ -98,7 +98,7 @@ def _item_types(types: Types, index: int) -> Types:
 
 
 def read_as(types: Types, given: Any) -> Any:
-    """The text as typed where the types take text and not what it reads as, and else that."""
+    """The value that `given` reads as, or its text as typed if only that fits the types."""
     value = value_of(given)
     if (
         isinstance(given, Unquoted)

@@ -1,4 +1,4 @@
-"""The class that users' bots extend."""
+"""The classes that users' bots extend."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, cast
@@ -8,6 +8,9 @@ from engine_ext.bindings.lobby import Lobby
 from engine_ext.bindings.observation import HandResult, Observation
 from engine_ext.bindings.rng import Rng
 from engine_ext.bindings.values import WrongType
+
+if TYPE_CHECKING:
+    from engine_ext.bindings.batch import Batch
 
 # The method that makes each kind of decision.
 CHOOSERS = {
@@ -98,3 +101,23 @@ class Bot:
         def choose_seat(self, lobby: Lobby) -> str | None: ...
 
         def choose_buy_in(self, lobby: Lobby) -> int | None: ...
+
+
+class BatchBot:
+    """A strategy over arrays. Its constructor's arguments are its settings in the config.
+
+    Each worker makes one object, which must keep no state between calls. Take random numbers from
+    `batch.random`, and the run repeats exactly.
+    """
+
+    FOLD, CALL, RAISE, HALF_POT, POT, ALL_IN = range(6)
+
+    randoms = 1  # The columns of `batch.random`.
+
+    def act(self, batch: "Batch") -> Any:
+        """An array with an action for each row; or that, and the totals for those that RAISE."""
+        raise NotImplementedError
+
+    if TYPE_CHECKING:
+        # Absent at run time. Without it, the choices that are not bets get their defaults.
+        def choose(self, batch: Batch) -> Any: ...

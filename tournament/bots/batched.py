@@ -7,7 +7,7 @@ from engine_ext.bindings.batch import answers_of, batch_of
 from engine_ext.bindings.layout import MAX_RANDOMS, Layout
 from engine_ext.bindings.observation import Observation
 from engine_ext.bindings.rng import Rng
-from tournament.bots.batch import BatchBot
+from tournament.bots.base import BatchBot
 
 Questions = list[tuple[Observation, Rng]]
 

@@ -24,7 +24,7 @@ def kind_of_file(word: str | Path) -> BotKind | None:
 
 
 def suffixes() -> str:
-    """Those of bots' files, for a message."""
+    """The suffixes that bots' files may have, worded for a message."""
     return " or ".join(kind.suffix for kind in file_kinds())
 
 

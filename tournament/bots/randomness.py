@@ -20,9 +20,8 @@ from engine_ext.bindings.values import OPTIONAL_METHODS
 _GLOBAL: Any = random.seed.__self__  # type: ignore[attr-defined]
 # Its state lies after the object's header. Copying that takes 0.1 µs, and getstate takes 8.
 _SIZE = random.Random.__mro__[1].__basicsize__ - object.__basicsize__
-_STATE = memoryview((ctypes.c_char * _SIZE).from_address(id(_GLOBAL) + object.__basicsize__)).cast(
-    "B"
-)
+_ADDRESS = id(_GLOBAL) + object.__basicsize__
+_STATE = memoryview((ctypes.c_char * _SIZE).from_address(_ADDRESS)).cast("B")
 
 
 @dataclass
@@ -50,11 +49,7 @@ def hand_globals_to(entrant: int) -> None:
     if turns.holder == entrant:
         return
     if turns.holder is not None:
-        turns.others[turns.holder] = (
-            bytes(_STATE),
-            _GLOBAL.gauss_next,
-            get_bit_generator(),
-        )
+        turns.others[turns.holder] = bytes(_STATE), _GLOBAL.gauss_next, get_bit_generator()
         if entrant in turns.others:
             _STATE[:], _GLOBAL.gauss_next, numpys = turns.others[entrant]
             set_bit_generator(numpys)

@@ -61,6 +61,8 @@ def _command_parser(command: str) -> _Parser:
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
+    if command in ("init", "resume", "report", "verify", "show", "export", "handout"):
+        parser.add_argument("folder", metavar="DIR")
     if command == "run":
         parser.epilog = _RUN_EXAMPLES
         parser.add_argument("words", nargs="*", metavar="FILE.yaml | KEY=VALUE")
@@ -68,31 +70,20 @@ def _command_parser(command: str) -> _Parser:
             "-m", "--multirun", action="store_true", help="a run for each value in KEY=A,B"
         )
     elif command == "resume":
-        parser.add_argument("folder", metavar="DIR")
-        parser.add_argument(
-            "words",
-            nargs="*",
-            default=[],
-            metavar="hands=TOTAL | format.events=TOTAL | cluster=...",
-        )
-    elif command in ("init", "report"):
-        parser.add_argument("folder", metavar="DIR")
+        keys = "hands=TOTAL | format.events=TOTAL | cluster=..."
+        parser.add_argument("words", nargs="*", default=[], metavar=keys)
     elif command == "check-bot":
         parser.add_argument("bot", metavar="BOT", help="as it would stand in bots=[...]")
         parser.add_argument("words", nargs="*", default=[], metavar="FILE.yaml | KEY=VALUE")
     elif command == "verify":
-        parser.add_argument("folder", metavar="DIR")
         parser.add_argument("words", nargs="*", default=[], metavar="cluster=...")
         parser.add_argument("--sample", type=_count, metavar="N", help="play only N of its blocks")
     elif command == "show":
-        parser.add_argument("folder", metavar="DIR")
         parser.add_argument("hand", metavar="HAND", type=_count, help="its number, counted from 0")
     elif command == "export":
-        parser.add_argument("folder", metavar="DIR")
         parser.add_argument("out", metavar="OUT.phhs | OUT.csv")
         parser.add_argument("--table", metavar="NAME", help="for CSV, if not the standings")
     elif command == "handout":
-        parser.add_argument("folder", metavar="DIR")
         parser.add_argument("out", metavar="OUT_FOLDER")
         parser.add_argument("bots", nargs="*", default=[], metavar="BOT", help="by default, all")
     elif command == "compare":

@@ -4,9 +4,8 @@ from argparse import Namespace
 
 from tournament.report.comparison import comparison
 from tournament.report.findings import faults_by_bot
-from tournament.store.faults import read_faults
 from tournament.store.manifest import read_manifest
-from tournament.store.results import load
+from tournament.store.results import load, read_faults
 
 
 def main(options: Namespace) -> int:

@@ -12,14 +12,13 @@ from tournament.cluster.pools import Pools
 from tournament.config.overrides import Arguments
 from tournament.config.yaml_file import read_yaml
 from tournament.errors import InputError, RunError
-from tournament.execute.begin import begin, folder_for
+from tournament.execute.run_loop import begin, folder_for
 from tournament.planning.plan import make_plan
 from tournament.processes.signals import uninterrupted
 from tournament.records.stream_keys import fresh_seed
 from tournament.report.multirun import overview, run_rows
 from tournament.store.files import all_or_nothing, failure_words, write_frame
-from tournament.store.folder import claim_folder
-from tournament.store.lock import locked
+from tournament.store.folder import claim_folder, locked
 from tournament.store.manifest import read_manifest
 from tournament.store.outcome import Outcome, resume_command
 from tournament.store.results import REPORT, derive_summary

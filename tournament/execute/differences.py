@@ -9,16 +9,12 @@ import polars as pl
 
 from tournament.errors import RunError
 from tournament.records.rows import NOT_COUNTED, Results, differing
-from tournament.store.hand_index import INDEX
+from tournament.store.hands import INDEX
 from tournament.worker.job import Job
 
 # The faults that repeat. Other kinds depend on the machine and the moment.
 _REPEATED_KINDS = ("exception", "illegal_action", "wrong_type")
 _REMEDY = f"Without any {INDEX}, `tournament resume` records all hands again."
-
-
-def place_of(job: Job, row: np.void) -> str:
-    return f"block {row['block']} ({', '.join(list(job.bots)[bot] for bot in row['bots'])})"
 
 
 def _fault_counts(batch: Results) -> Counter[tuple[tuple[int, int], str, str]]:
@@ -33,10 +29,8 @@ def _changes(new: Results, old: Results) -> Iterator[tuple[int, str]]:
     """Rows by their index, each with what differs. Of each sort, only the first."""
     for index in np.flatnonzero(differing(new.rows, old.rows))[:1]:
         was, now = old.rows["chips"][index].tolist(), new.rows["chips"][index].tolist()
-        yield (
-            index,
-            ("the play was not the same" if was == now else f"the chips were {was}, and now {now}"),
-        )
+        change = f"the chips were {was}, and now {now}"
+        yield index, "the play was not the same" if was == now else change
     for column in old.rows.dtype.names or ():
         saved, played = (batch.rows[column].reshape(len(old), -1) for batch in (old, new))
         differs = (saved != played).any(axis=1) & (saved != NOT_COUNTED).any(axis=1)
@@ -57,7 +51,7 @@ def compare_rows(job: Job, new: Results, old: Results) -> None:
     """Raises RunError, naming the first row that differs in anything."""
     if first := min(_changes(new, old), key=lambda change: change[0], default=None):
         advice = " `tournament check-bot` tells if a bot repeats itself." if job.user_bots else ""
-        raise RunError(f"{place_of(job, old.rows[first[0]])} differs: {first[1]}.{advice}")
+        raise RunError(f"{job.row_name(old.rows[first[0]])} differs: {first[1]}.{advice}")
 
 
 class HandComparer:

@@ -178,8 +178,7 @@ def _own(prior: PriorIncidents, requests: BlockRequests) -> PriorIncidents:
 
 def _check_losses(job: Job, requests: BlockRequests, losses: int) -> None:
     if losses >= MAX_LOSSES:
-        names = ", ".join(list(job.bots)[bot] for bot in requests["bots"][0])
         raise RunError(
-            f"{losses} workers in turn were lost while they had block {requests['block'][0]} "
-            f"({names}). Their machines may be short of memory: try fewer cluster.workers."
+            f"{losses} workers in turn were lost while they had {job.row_name(requests[0])}. "
+            "Their machines may be short of memory: try fewer cluster.workers."
         )

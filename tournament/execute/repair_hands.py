@@ -14,9 +14,8 @@ from tournament.execute.recording import recorded_frames
 from tournament.execute.replaying import chosen, for_replay, replay
 from tournament.planning.sizing import UNLIMITED
 from tournament.records.rows import Results, differing, hands_dealt
-from tournament.store.hand_index import HandFile, Position
 from tournament.store.hand_writer import HandWriter, RecordedHands, position_after
-from tournament.store.hands import in_schema, row_numbers
+from tournament.store.hands import HandFile, Position, in_schema, row_numbers
 from tournament.store.ledger import read_ledger
 from tournament.store.migrate import upgraded_unindexed_hands
 from tournament.worker.job import Job

@@ -10,9 +10,8 @@ from tournament.cluster.pools import Pools
 from tournament.config.schema import MAX_HANDS
 from tournament.config.yaml_file import read_yaml
 from tournament.errors import InputError, RunError
-from tournament.execute.begin import new_manifest
 from tournament.execute.bot_messages import Listener
-from tournament.execute.run_loop import REFUSAL
+from tournament.execute.run_loop import REFUSAL, new_manifest
 from tournament.execute.same_bots import prove_same_bots
 from tournament.execute.scheduler import Scheduler
 from tournament.planning.plan import Plan, saved_plan
@@ -20,10 +19,9 @@ from tournament.records.rows import last_of
 from tournament.records.run_info import Rulings
 from tournament.store.checksums import changed_input, has_checksums, restore_checksums
 from tournament.store.clearing import tidy
-from tournament.store.folder import save_config
-from tournament.store.hand_index import read_index
-from tournament.store.ledger import read_sealed_segment, read_segment, segments
-from tournament.store.lock import locked
+from tournament.store.folder import locked, save_config
+from tournament.store.hands import read_index
+from tournament.store.ledger import read_segment, segments
 from tournament.store.manifest import LostManifest, Manifest, is_intact, read_manifest
 from tournament.store.migrate import FORMAT_VERSION
 
@@ -58,7 +56,7 @@ def _has_work(folder: Path, plan: Plan, manifest: Manifest) -> bool:
     scheduler, rows = Scheduler(plan.job, manifest.earlier_rulings), 0
     for first, path in segments(folder).items():
         try:
-            batch = read_sealed_segment(path)
+            batch = read_segment(path, needs_checksum=True)
         except RunError:
             return True
         if first != rows or scheduler.follow(batch) < len(batch):

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import NoReturn
 
 from tournament.cluster.pools import Pool, Pools
-from tournament.errors import RunError
+from tournament.cluster.start import is_ray_job
+from tournament.errors import InputError, RunError
 from tournament.execute.audit_schedule import AuditSchedule
-from tournament.execute.begin import begin, new_manifest
 from tournament.execute.bot_messages import BotMessages, LacksFiles, Listener
 from tournament.execute.dispatcher import play
 from tournament.execute.repair_hands import repair_hands
@@ -19,8 +19,8 @@ from tournament.execute.separation import must_separate, start_over
 from tournament.planning.plan import Plan
 from tournament.processes.signals import uninterrupted
 from tournament.stats.tables.standings import Summary
-from tournament.store.files import write_whole
-from tournament.store.lock import locked
+from tournament.store.files import all_or_nothing, write_whole
+from tournament.store.folder import claim_folder, locked, save_inputs
 from tournament.store.manifest import Manifest
 from tournament.store.outcome import Outcome, resume_command
 from tournament.worker.job import Job
@@ -34,6 +34,28 @@ class _StartOver(Exception):
 
     def __init__(self, findings: Findings, is_interrupted: bool) -> None:
         self.findings, self.is_interrupted = findings, is_interrupted
+
+
+def new_manifest(plan: Plan) -> Manifest:
+    return Manifest(**vars(plan.job.info))
+
+
+def folder_for(plan: Plan, name: str, pools: Pools) -> Path:
+    """Make the run's folder, after the last checks that could refuse the run."""
+    out = plan.config.out
+    if is_ray_job() and not (out and Path(out).is_absolute()):
+        raise InputError("out must be an absolute path in a Ray job, whose own folder is not kept.")
+    pools.check(plan.config.cluster, plan.job.resources)
+    return claim_folder(out, name)
+
+
+def begin(plan: Plan, out: Path) -> Manifest:
+    """Save in an empty folder all that it takes to resume the run. The folder must be locked."""
+    manifest = new_manifest(plan)
+    with uninterrupted(), all_or_nothing(out):
+        save_inputs(out, plan.config, plan.user_entries)
+        manifest.write(out)
+    return manifest
 
 
 def play_run(

@@ -13,7 +13,7 @@ from tournament.records.rows import LedgerTotals, Results
 from tournament.records.run_info import Rulings
 from tournament.stats.tables.standings import Summary
 from tournament.store.hand_writer import RecordedHands
-from tournament.store.ledger import LedgerWriter, read_sealed_segment, segments, write_segment
+from tournament.store.ledger import LedgerWriter, read_segment, segments, write_segment
 from tournament.store.manifest import Manifest
 from tournament.store.results import derive_summary, remove_tables, save_tables
 from tournament.worker.job import Job
@@ -58,7 +58,7 @@ class RunWriter:
         saved = segments(self.folder)
         while path := saved.pop(totals.rows, None):
             try:
-                batch = read_sealed_segment(path)
+                batch = read_segment(path, needs_checksum=True)
             except RunError:
                 warn(f"{path} is damaged, so its blocks are played again.")
                 path.unlink()
@@ -78,8 +78,9 @@ class RunWriter:
             _remove_past(totals.rows, saved)
         self._gap_end = next((first for first in saved if first > totals.rows), None)
         self._timed_to = 0.0
-        if not self.is_in_gap:
-            self._align_hands()
+        if not self.is_in_gap:  # The recorded hands must end where the ledger does.
+            block, matchup = totals.last
+            self.hands.end_at(block * self._job.pairing.matchups + matchup + 1)
 
     def _take_over(self) -> None:
         """Save how far any earlier rulings reach, before the ledger gets a row past them."""
@@ -87,11 +88,6 @@ class RunWriter:
         if self._manifest.earlier_rulings != self.scheduler.earlier:
             self._manifest.earlier_rulings = self.scheduler.earlier
             self._manifest.write(self.folder)
-
-    def _align_hands(self) -> None:
-        """Make the recorded hands end where the ledger does."""
-        block, matchup = self._ledger.totals.last
-        self.hands.end_at(block * self._job.pairing.matchups + matchup + 1)
 
     def _check_void(self, rest: Results) -> None:
         """Saved rows may go only if a longer run has outgrown them, or a gap played otherwise."""

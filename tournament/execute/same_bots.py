@@ -13,7 +13,7 @@ from tournament.execute.replaying import chosen, for_replay, replay, replay_apar
 from tournament.planning.plan import Plan
 from tournament.records.rows import Results, Rows, differing
 from tournament.store.hands import row_numbers
-from tournament.store.ledger import read_sealed_segment, segments
+from tournament.store.ledger import read_segment, segments
 
 PAUSE_SECONDS = 1.0  # So that a bot that reads a clock reads another time.
 _MORE_TRIES = 2  # A bot that goes by whether the second is odd could pass one.
@@ -22,7 +22,7 @@ _MORE_TRIES = 2  # A bot that goes by whether the second is odd could pass one.
 def _sound_segments(paths: Iterable[Path]) -> Iterator[Results]:
     for path in paths:
         with suppress(RunError):  # A damaged one is played again, and proves nothing.
-            yield read_sealed_segment(path)
+            yield read_segment(path, needs_checksum=True)
 
 
 def _end_rows(plan: Plan, folder: Path, names: list[str]) -> list[Results]:

@@ -13,7 +13,7 @@ import polars as pl
 from tournament.cluster.pools import Pools
 from tournament.errors import InputError, RunError
 from tournament.execute.bot_messages import Listener
-from tournament.execute.differences import HandComparer, compare_rows, place_of
+from tournament.execute.differences import HandComparer, compare_rows
 from tournament.execute.recording import recorded_frames
 from tournament.execute.replaying import chosen, for_replay, replay
 from tournament.execute.resume import with_run_info
@@ -27,10 +27,9 @@ from tournament.store.checksums import added_files, changed_input, has_checksums
 from tournament.store.files import read_frame, reading
 from tournament.store.hands import files_on_disk, hand_files, row_numbers
 from tournament.store.inspection import check_manifest, check_tables
-from tournament.store.ledger import read_sealed_segment, read_segments, segments
+from tournament.store.ledger import read_segment, read_segments, segments
 from tournament.store.manifest import Manifest, read_manifest
-from tournament.store.report_file import check_report
-from tournament.store.results import REPORT
+from tournament.store.results import REPORT, check_report
 
 
 @dataclass(frozen=True)
@@ -92,8 +91,8 @@ def prepare(folder: Path, overrides: Mapping[str, Any], sample: int | None) -> V
         totals.add(batch.rows)
     scheduler.take_over()
     if manifest.status == "complete" and (due := next(scheduler.requests(1), None)) is not None:
-        place = place_of(plan.job, due[0])
-        raise RunError(f"{place} is missing from the ledger. `tournament resume` plays it again.")
+        row = plan.job.row_name(due[0])
+        raise RunError(f"{row} is missing from the ledger. `tournament resume` plays it again.")
     if not totals.rows:
         raise RunError(f"there is nothing to verify: no hand was played ({manifest.status}).")
     last = totals.last[0]
@@ -171,7 +170,7 @@ def _check_outputs(check: Verification, hand_paths: list[Path]) -> None:
     folder, manifest = check.folder, check.manifest
     if migrate.seals_outputs(manifest.format_version):
         for path in check.segments.values():
-            read_sealed_segment(path)
+            read_segment(path, needs_checksum=True)
     if check.is_running:
         check_manifest(folder, manifest, None)
         return

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from tournament.processes import process_reaper
-from tournament.processes.memory_guard import MemoryGuard
+from tournament.processes.memory import MemoryGuard
 
 FOLDER_PREFIX = "poker-bots-"
 

@@ -19,11 +19,10 @@ from tournament.report.text import columns
 from tournament.stats.between_runs import BlockSeries, on_shared_deals
 from tournament.stats.block_sums import block_sums_of
 from tournament.stats.rates import ALPHA, verdicts
-from tournament.store.faults import read_faults
 from tournament.store.ledger import read_ledger
 from tournament.store.manifest import read_manifest
 from tournament.store.migrate import unsaved_defaults, upgraded_config
-from tournament.store.results import Run
+from tournament.store.results import Run, read_faults
 
 Rated = dict[str, dict[str, Any]]  # Rows of the standings, by bot.
 

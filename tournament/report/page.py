@@ -24,7 +24,7 @@ from tournament.stats.tables.registry import TABLES, ResultTable
 from tournament.stats.tables.standings import Summary
 from tournament.store.migrate import read_structure
 from tournament.store.outcome import Outcome
-from tournament.store.report_file import save_report
+from tournament.store.results import save_report
 
 MAX_INCIDENTS = 50
 MAX_ROWS = 200  # Of a table that has no section made for it.

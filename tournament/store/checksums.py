@@ -8,7 +8,7 @@ from typing import Any
 
 from tournament.bots.files.sources import sha256_of
 from tournament.config.yaml_file import read_yaml
-from tournament.store.sealed_json import SEAL, read_sealed, write_sealed
+from tournament.store.files import SEAL, read_sealed, write_sealed
 
 # These may change while the run goes on.
 _FREE_KEYS = ("hands", "cluster", "isolated", "own_generators")

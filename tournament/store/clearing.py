@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from tournament.store.hand_index import INDEX
+from tournament.store.hands import INDEX
 from tournament.store.results import remove_tables
 
 _DISCARDED = ".discarded"

@@ -1,7 +1,9 @@
 """Whole files, written so that a crash never leaves half of one."""
 
 import errno
+import hashlib
 import io
+import json
 import os
 import shutil
 from collections.abc import Iterator
@@ -16,6 +18,7 @@ from polars.io.plugins import register_io_source
 from tournament.errors import InputError, RunError
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+SEAL = "checksum"  # The key under which a sealed JSON file has the checksum of its other keys.
 
 
 def failure_words(error: OSError, place: object) -> str:
@@ -69,6 +72,25 @@ def whole_file(path: Path) -> Iterator[BinaryIO]:
 def write_whole(path: Path, content: bytes) -> None:
     with whole_file(path) as file:
         file.write(content)
+
+
+def _checksum(content: dict[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(content).encode()).hexdigest()
+
+
+def write_sealed(path: Path, content: dict[str, Any], indent: int | None = 2) -> None:
+    sealed = content | {SEAL: _checksum(content)}
+    write_whole(path, json.dumps(sealed, indent=indent).encode() + b"\n")
+
+
+def read_sealed(path: Path) -> dict[str, Any] | None:
+    """The file's content, or None if it is missing or is not as it was written."""
+    try:
+        content = dict(json.loads(path.read_bytes()))
+    except (FileNotFoundError, ValueError, TypeError, RecursionError):
+        return None
+    seal = content.pop(SEAL, None)
+    return content if seal == _checksum(content) else None
 
 
 # Polars takes a path for a glob or a URL, so it is given bytes.

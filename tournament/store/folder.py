@@ -1,9 +1,12 @@
-"""Making a run's folder, with all that it takes to repeat the run."""
+"""Making and locking a run's folder, and saving all that it takes to repeat the run."""
 
+import errno
+import fcntl
 import os
 import re
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from itertools import count
 from pathlib import Path
@@ -55,13 +58,31 @@ def claim_folder(out: str | None, name: str) -> Path:
             return path
         except OSError as error:
             if out or not path.exists():
-                cause = (
-                    f"{error.filename} is a file"
-                    if os.path.isfile(error.filename)
-                    else error.strerror
-                )
+                is_file = os.path.isfile(error.filename)
+                cause = f"{error.filename} is a file" if is_file else error.strerror
                 raise InputError(f"out: cannot make {path}: {cause}.") from None
     raise AssertionError
+
+
+@contextmanager
+def locked(run: Path) -> Iterator[None]:
+    """Hold the folder's lock. The system lets go of it when the process ends in any way."""
+    try:
+        file = (run / ".lock").open("a+")
+    except OSError as error:
+        raise InputError(f"cannot write in {run}: {error.strerror}.") from None
+    with file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(
+                f"another process is writing {run}. Stop it, or wait for it to end."
+            ) from None
+        except OSError as error:
+            # These mean a file system without locks, which must still hold runs.
+            if error.errno not in (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP):
+                raise
+        yield
 
 
 def save_inputs(run: Path, config: RunConfig, entries: dict[tuple[str, str], BotSpec]) -> None:
@@ -81,8 +102,12 @@ def save_inputs(run: Path, config: RunConfig, entries: dict[tuple[str, str], Bot
         if home is None:
             home = _free_name(name, homes)
             homes[home] = bot.sources
-            copies += _copy_sources(bot.sources, run / "bots" / home)
+            # A large file gets a link instead, and its checksum is in the config.
+            copies += lay_out(bot.sources, run / "bots" / home, large_from=bot.sources.root)
         content[key][name] = bot.saved_entry(f"bots/{home}", content[key][name].get("grid", {}))
+    for copy in copies:
+        with copy.open("rb") as file:
+            os.fsync(file.fileno())
     del content["out"]
     if FORMATS[config.format["name"]].facts.has_events:
         del content["hands"]
@@ -116,12 +141,3 @@ def file_names(bots: Iterable[str]) -> dict[str, str]:
 def log_paths(run: Path, bots: Iterable[str]) -> dict[str, Path]:
     """Where what each bot prints is kept."""
     return {bot: run / "logs" / f"{name}.log" for bot, name in file_names(bots).items()}
-
-
-def _copy_sources(sources: Sources, home: Path) -> list[Path]:
-    """A large file gets a link instead, and its checksum is in the config."""
-    copies = lay_out(sources, home, large_from=sources.root)
-    for copy in copies:
-        with copy.open("rb") as file:
-            os.fsync(file.fileno())
-    return copies

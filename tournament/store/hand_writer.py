@@ -14,8 +14,14 @@ from numpy.typing import NDArray
 
 from tournament.errors import RunError
 from tournament.store.files import read_frame, write_whole
-from tournament.store.hand_index import HandFile, Position, read_index, write_index
-from tournament.store.hands import files_on_disk, row_numbers
+from tournament.store.hands import (
+    HandFile,
+    Position,
+    files_on_disk,
+    read_index,
+    row_numbers,
+    write_index,
+)
 from tournament.store.ledger import segments
 
 FILE_BYTES = 8 << 20  # Of hands in memory, before they are written.

@@ -1,9 +1,11 @@
-"""Recorded hands: Parquet files under hands/, with a row for each hand."""
+"""Recorded hands: Parquet files under hands/, with a row for each hand, and their index."""
 
 import warnings
+import zlib
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -14,7 +16,7 @@ from tournament.config.yaml_file import read_yaml
 from tournament.errors import RunError
 from tournament.records.rows import Rows
 from tournament.store import migrate
-from tournament.store.hand_index import INDEX, read_index
+from tournament.store.files import read_sealed, write_sealed
 from tournament.store.manifest import read_manifest
 
 EVENT = pl.Struct(
@@ -51,6 +53,53 @@ _COLUMNS: dict[str, Any] = {
     "chairs": pl.List(pl.Int64),
 }
 SCHEMA = pl.Schema(_COLUMNS)
+INDEX = "hands.json"  # It lists the files that hands/ should hold, with a checksum of each.
+
+
+class Position(NamedTuple):
+    """A place in the order of a run's recorded hands."""
+
+    row: int  # As block * matchups + matchup.
+    hand: int  # How many of the row's recorded hands come before it.
+
+
+@dataclass(frozen=True)
+class HandFile:
+    """A file that has every recorded hand from its start up to the next file's."""
+
+    start: Position
+    hands: int  # With none, there is nothing on disk.
+    checksum: int | None  # None until its hands have been recorded again.
+    is_short: bool = False  # It was damaged, and some of its blocks did not play the same again.
+
+    def path(self, run: Path) -> Path:
+        part = f"_{self.start.hand:012d}" if self.start.hand else ""
+        return run / "hands" / f"{self.start.row:015d}{part}.parquet"
+
+    def damage(self, run: Path) -> str | None:
+        """What is wrong with it, if anything."""
+        path = self.path(run)
+        if self.checksum is None:
+            return f"{path} is still to be recorded again."
+        try:
+            if self.hands and zlib.crc32(path.read_bytes()) != self.checksum:
+                return f"{path} is damaged: it does not match its checksum."
+        except FileNotFoundError:
+            return f"{path} is missing."
+        except OSError as error:
+            raise RunError(f"cannot read {path}: {error.strerror}.") from None
+        return None
+
+
+def read_index(run: Path) -> list[HandFile] | None:
+    """The files that the index lists, or None if it is missing or damaged."""
+    if (content := read_sealed(run / INDEX)) is None:
+        return None
+    return [HandFile(Position(*each.pop("start")), **each) for each in content["files"]]
+
+
+def write_index(run: Path, files: list[HandFile]) -> None:
+    write_sealed(run / INDEX, {"files": [vars(file) for file in files]}, indent=None)
 
 
 def row_numbers(table: pl.DataFrame | Rows, matchups: int) -> NDArray[np.int64]:
@@ -104,8 +153,3 @@ def in_schema(hands: pl.DataFrame) -> pl.DataFrame:
     """The hands with every column in its order and type. Those that they lack are null."""
     missing = {name: pl.lit(None) for name in SCHEMA if name not in hands}
     return hands.with_columns(**missing).select(SCHEMA.names()).cast(SCHEMA)
-
-
-def scan_hands(run: Path) -> pl.LazyFrame:
-    files = hand_files(run)
-    return pl.scan_parquet(files, glob=False) if files else pl.LazyFrame(schema=SCHEMA)

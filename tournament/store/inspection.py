@@ -6,13 +6,14 @@ from pathlib import Path
 import polars as pl
 from polars.testing import assert_frame_equal
 
+from tournament.bots.files.sources import sha256_of
 from tournament.errors import RunError
 from tournament.stats.tables.registry import TABLES, ResultTable
 from tournament.stats.tables.standings import Summary
 from tournament.store import migrate
 from tournament.store.files import read_frame
 from tournament.store.manifest import Manifest, is_intact
-from tournament.store.results import derive_summary, table_checksum, table_path
+from tournament.store.results import derive_summary, table_path
 
 _TOLERANCE = 1e-9  # Another machine's mathematical library may round otherwise.
 
@@ -58,5 +59,5 @@ def check_tables(run: Path, manifest: Manifest) -> None:
         if not _follows(read_frame(path), table, summary, manifest.format_version):
             raise RunError(f"{path} does not follow from the ledger.")
         # A flipped bit in the file's own statistics changes no cell, but misleads a query.
-        if table.name in checksums and table_checksum(path) != checksums[table.name]:
+        if table.name in checksums and sha256_of(path) != checksums[table.name]:
             raise RunError(f"{path} has been changed: it does not match its checksum.")

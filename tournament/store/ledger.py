@@ -103,10 +103,12 @@ def write_segment(run: Path, first: int, batch: Results) -> None:
     write_frame(path, frame, statistics=False, metadata=notes, compression=packing)
 
 
-def read_segment(path: Path) -> Results:
-    """Raises RunError if it is damaged."""
+def read_segment(path: Path, needs_checksum: bool = False) -> Results:
+    """Raises RunError if it is damaged. It loses its checksum if another program rewrites it."""
     with reading(path) as content:
         frame, notes = pl.read_parquet(content), pl.read_parquet_metadata(io.BytesIO(content))
+    if needs_checksum and "crc32" not in notes:
+        raise RunError(f"{path} has been changed: it has no checksum.")
     try:
         finishes = frame["finishes"].to_list() if "finishes" in frame else []
         if "crc32" in notes and notes["crc32"] != _checksum(frame, finishes):
@@ -123,14 +125,6 @@ def read_segment(path: Path) -> Results:
     except (pl.exceptions.PolarsError, ValueError, TypeError, IndexError):
         raise RunError(f"{path} is damaged: it lacks the ledger's columns.") from None
     return Results(rows, incidents, finishes)
-
-
-def read_sealed_segment(path: Path) -> Results:
-    """As `read_segment`, but it must have its checksum, which is lost if a program rewrites it."""
-    with reading(path) as content:
-        if "crc32" not in pl.read_parquet_metadata(io.BytesIO(content)):
-            raise RunError(f"{path} has been changed: it has no checksum.")
-    return read_segment(path)
 
 
 def read_segments(found: Iterable[tuple[int, Path]]) -> Iterator[Results]:

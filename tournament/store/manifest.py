@@ -13,7 +13,7 @@ from tournament.records.run_info import Rulings, RunInfo
 from tournament.stats import stopping
 from tournament.stats.rankings import Ranking
 from tournament.store import migrate
-from tournament.store.sealed_json import SEAL, read_sealed, write_sealed
+from tournament.store.files import SEAL, read_sealed, write_sealed
 
 
 class LostManifest(InputError):
@@ -125,6 +125,5 @@ def is_intact(run: Path, manifest: Manifest) -> bool:
     path = run / "manifest.json"
     if read_sealed(path) is not None:
         return True
-    return not migrate.seals_outputs(manifest.format_version) and SEAL not in json.loads(
-        path.read_bytes()
-    )
+    is_unsealed = SEAL not in json.loads(path.read_bytes())
+    return is_unsealed and not migrate.seals_outputs(manifest.format_version)

@@ -1,27 +1,56 @@
-"""A run's folder, opened. This runs no code from it."""
+"""A run's results: working them out, saving them and opening them. No bot's code is run."""
 
 import hashlib
 import os
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
+from tournament.bots.fault_limits import share_reason
+from tournament.bots.files.sources import sha256_of
 from tournament.config.yaml_file import read_yaml
 from tournament.errors import RunError
-from tournament.records.rows import Results, hands_dealt
+from tournament.records.incidents import DISQUALIFIED, Incident
+from tournament.records.rows import Results, hands_dealt, last_of
+from tournament.stats.faults import Faults, hands_by_bot
 from tournament.stats.tables.registry import TABLES, ResultTable
 from tournament.stats.tables.standings import Summary, summarize
-from tournament.store.faults import read_faults
-from tournament.store.files import read_frame, write_pieces
-from tournament.store.hands import scan_hands
-from tournament.store.ledger import read_segments, segments
+from tournament.store import migrate
+from tournament.store.files import read_frame, write_pieces, write_whole
+from tournament.store.hands import SCHEMA, hand_files
+from tournament.store.ledger import read_incidents, read_segments, segments
 from tournament.store.manifest import Manifest, read_manifest
-from tournament.store.migrate import upgraded_hands
 
 REPORT = "report.html"
+_OPENING = b"\n<!-- checksum "
+
+
+def read_faults(run: Path, manifest: Manifest) -> Faults:
+    """The ledger's faults. A bot past `disqualify.share` is out, even if it is still playing."""
+    found = segments(run).items()
+    faults = Faults(read_incidents(found))
+    if not any(faults.of(bot) for bot in manifest.bots):
+        return faults
+    hands, last = np.zeros(len(manifest.bots), np.int64), (0, 0)
+    counted: Counter[str] = Counter()
+    for batch in read_segments(found):
+        hands += hands_by_bot(batch.rows, len(hands))
+        last, given_up = last_of(batch.rows), batch.given_up
+        for incident in batch.incidents:
+            if incident.row not in given_up:  # Such a row has no hands to set its faults against.
+                counted[incident.bot] += incident.count
+    faults.hands = dict(zip(manifest.bots, hands.tolist(), strict=True))
+    if (share := manifest.fault_share) is not None:
+        for bot, played in faults.hands.items():
+            if counted[bot] > share * played and bot not in faults.disqualified:
+                reason = share_reason(share, counted[bot], played)
+                faults.add(Incident(bot, DISQUALIFIED, *last, count=0, message=reason))
+    return faults
 
 
 def derive_summary(run: Path, manifest: Manifest) -> Summary:
@@ -55,11 +84,6 @@ def table_path(run: Path, table: ResultTable) -> Path:
     return run / f"{table.name}.parquet"
 
 
-def table_checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 def save_tables(run: Path, summary: Summary, manifest: Manifest) -> None:
     """Write the tables, and note their checksums in the manifest, which the caller then writes."""
     manifest.table_checksums = {}
@@ -67,7 +91,30 @@ def save_tables(run: Path, summary: Summary, manifest: Manifest) -> None:
         if table.is_saved(manifest):
             path = table_path(run, table)
             write_pieces(path, table.pieces(summary))
-            manifest.table_checksums[table.name] = table_checksum(path)
+            manifest.table_checksums[table.name] = sha256_of(path)
+
+
+def _seal(page: bytes, manifest: Manifest) -> bytes:
+    """The report's last line: a checksum of the page and of the digest of the run that it shows."""
+    checksum = hashlib.sha256(f"{manifest.digest} {manifest.status}".encode() + page)
+    return _OPENING + checksum.hexdigest().encode() + b" -->\n"
+
+
+def save_report(run: Path, page: bytes, manifest: Manifest) -> None:
+    write_whole(run / REPORT, page + _seal(page, manifest))
+
+
+def check_report(run: Path, manifest: Manifest) -> None:
+    """Raises RunError if there is one, and it is not as it was written for this run."""
+    path = run / REPORT
+    if not path.exists():
+        return
+    content = path.read_bytes()
+    page, opening, _ = content.rpartition(_OPENING)
+    if not opening and not migrate.seals_outputs(manifest.format_version):
+        return
+    if content != page + _seal(page, manifest):
+        raise RunError(f"{path} has been changed, or is not of this run as it stands.")
 
 
 class Run:
@@ -99,7 +146,9 @@ class Run:
     @property
     def hands(self) -> pl.LazyFrame:
         """The recorded hands, a row for each. Raises RunError if any are missing or damaged."""
-        return upgraded_hands(scan_hands(self.path), self._manifest.format_version)
+        files = hand_files(self.path)
+        hands = pl.scan_parquet(files, glob=False) if files else pl.LazyFrame(schema=SCHEMA)
+        return migrate.upgraded_hands(hands, self._manifest.format_version)
 
     @cached_property
     def _summary(self) -> Summary:

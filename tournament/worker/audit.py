@@ -233,7 +233,7 @@ class Auditor:
         self.twins = Twins(job)  # Close it when done.
 
     def audit(self, audit: Audit, rows: Iterable[PlayedRow]) -> Findings:
-        """Of those of the audit's bots that are in these rows."""
+        """Check those of the audit's bots that played in these rows."""
         findings, spent = Findings(), dict.fromkeys(audit.entrants, 0.0)
         for row in rows:
             entrants = [e for e in set(row.lineup) if spent.get(e, audit.seconds) < audit.seconds]

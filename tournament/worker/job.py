@@ -109,6 +109,10 @@ class Job:
         players = self.stacks.players
         return min(programs * -(-players // min(self.places, len(self.bots))), players)
 
+    def row_name(self, row: np.void) -> str:
+        """How a message names a row or a request: by its block and its bots."""
+        return f"block {row['block']} ({', '.join(list(self.bots)[bot] for bot in row['bots'])})"
+
     def with_isolated(self, entrants: Iterable[int]) -> "Job":
         names, bots = list(self.bots), self.in_process
         moved = {names[entrant]: bots[entrant].apart(is_trusted=True) for entrant in entrants}

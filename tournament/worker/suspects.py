@@ -4,7 +4,7 @@ import re
 
 from tournament.bots.faults import dumped_frames
 from tournament.bots.spec import BotSpec
-from tournament.processes import memory_guard
+from tournament.processes import memory
 
 _THREAD = re.compile(r"^(?=(?:Current thread|Thread) 0x)", re.MULTILINE)
 
@@ -15,7 +15,7 @@ def _owners(stack: str, bots: dict[int, BotSpec]) -> list[int]:
 
 def _foreign(stacks: list[str]) -> list[str]:
     """Without the worker's own threads: the memory guard, and the clock, which has no frame."""
-    stacks = [stack for stack in stacks if memory_guard.__file__ not in stack]
+    stacks = [stack for stack in stacks if memory.__file__ not in stack]
     for stack in stacks:
         files = re.findall(r'^  File "(.*)", line', stack, re.MULTILINE)
         if files and all(file.endswith("threading.py") for file in files) and "wait" not in stack:

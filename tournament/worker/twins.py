@@ -13,7 +13,7 @@ _MOST_KEPT = 12  # Imports that wait for the next audit. It is more than a table
 
 
 class Twins:
-    """Makes them. Their processes do not count toward `cluster.memory`. Close it when done."""
+    """Makes the fresh copies, which do not count toward `cluster.memory`. Close it when done."""
 
     def __init__(self, job: Job) -> None:
         self._bots, self._context = job.audited, job.context()

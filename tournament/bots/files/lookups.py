@@ -70,7 +70,7 @@ def lacking(sources: Sources, lookups: Iterable[Lookup]) -> tuple[list[str], lis
 
 
 def _is_hidden(name: Path) -> bool:
-    """Or outside the folder."""
+    """Whether any part starts with a dot, as the `..` of a path outside the folder does too."""
     return any(part.startswith(".") for part in name.parts)
 
 

@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from importlib.util import find_spec
+from itertools import islice
 from pathlib import Path
 
 from tournament.errors import InputError, quoted
@@ -56,11 +57,9 @@ def may_be_sibling(module: str) -> bool:
 
 
 def bounded(root: Path, paths: Iterable[Path]) -> list[Path]:
-    found = []
-    for path in paths:
-        found.append(path)
-        if len(found) > MAX_FILES:
-            raise InputError(f"a bot in {root} has over {MAX_FILES:,} files, the most it may.")
+    found = list(islice(paths, MAX_FILES + 1))
+    if len(found) > MAX_FILES:
+        raise InputError(f"a bot in {root} has over {MAX_FILES:,} files, the most it may.")
     return found
 
 
@@ -86,10 +85,10 @@ def _imported(node: ast.AST) -> list[str]:
             [ast.Constant(str(name)), *_],
         ):
             return [name.partition(".")[0]]
-    if isinstance(node, ast.ImportFrom) and node.module:
-        return [node.module.partition(".")[0]]
-    if isinstance(node, ast.Import | ast.ImportFrom):
-        return [alias.name.partition(".")[0] for alias in node.names]
+        case ast.ImportFrom(module=str(module)):
+            return [module.partition(".")[0]]
+        case ast.Import(names=aliases) | ast.ImportFrom(names=aliases):
+            return [alias.name.partition(".")[0] for alias in aliases]
     return []
 
 

@@ -33,11 +33,11 @@ class Sources:
 
     @cached_property
     def paths(self) -> frozenset[str]:
-        """Of the code, in the user's folder."""
+        """The paths of its code files in the user's folder."""
         return frozenset(str(self.root / name) for name in self.code)
 
     def own_path(self, file: str) -> str | None:
-        """The user's path of a file of its code. That in a working copy ends in the same."""
+        """The user's own path for a code file in a working copy, or None if it is not the bot's."""
         return next((path for path in self.paths if file.endswith(path)), None)
 
     @property
@@ -128,7 +128,7 @@ def _copied(
 
 
 def lay_out(sources: Sources, home: Path, large_from: Path | None = None) -> list[Path]:
-    """Gives the copies. With `large_from`, the large files are links into that folder instead."""
+    """Copy the files to `home`, and list the copies. Large ones may be links into `large_from`."""
     copies = []
     home.mkdir(parents=True, exist_ok=True)
     for name in (*sources.code, *sources.data):

@@ -26,7 +26,7 @@ class WorkingCopy:
     current: ClassVar["WorkingCopy | None"] = None  # Whose folder the process is working in.
 
     def __init__(self, sources: Sources, scratch: os.PathLike[str]) -> None:
-        self._sources, self._scratch = sources, scratch
+        self._sources, self._scratch = sources, scratch  # The folder lasts while it is held.
         self._top = os.path.realpath(scratch)
         self.folder = mirror_in(Path(self._top), sources.root)
         lay_out(sources, self.folder, large_from=sources.home)
@@ -60,7 +60,7 @@ class WorkingCopy:
             self._untold = [lookup for lookup in self._untold if lookup.version]
 
     def take_lookups(self) -> list[Lookup]:
-        """Those that are new since the last call."""
+        """The lookups that are new since the last call."""
         untold, self._untold = self._untold, []
         return untold
 

@@ -29,10 +29,11 @@ def _remove(*folders: Path) -> None:
 
 
 class FreshProcesses:
-    """Each has a fresh folder, so the bot is imported once for each that is in use at a time.
+    """Hands out such processes, each forked from one that has imported the bot.
 
-    `prepare` finishes the work of an import. Where a trusted bot's import starts threads, which a
-    fork would lack, it is imported for every process.
+    Each needs its own folder, so there is one import for each process in use. `prepare` is called
+    after an import. If a trusted bot's import starts threads, which a fork would lack, the bot is
+    imported anew for every process.
     """
 
     def __init__(

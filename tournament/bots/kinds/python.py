@@ -12,8 +12,7 @@ from typing import Any, ClassVar, Self
 
 from engine_ext.bindings.rng import Rng
 from engine_ext.bindings.values import OPTIONAL_METHODS
-from tournament.bots.base import CHOOSERS, Bot
-from tournament.bots.batch import BatchBot
+from tournament.bots.base import CHOOSERS, BatchBot, Bot
 from tournament.bots.batched import Batched
 from tournament.bots.faults import not_loading, one_line
 from tournament.bots.files.importer import package_of, unload
