@@ -1,5 +1,5 @@
 import os
-from itertools import count
+from itertools import count, groupby
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -11,6 +11,9 @@ from tournament.cli import main
 from tournament.execute.audit_schedule import AuditSchedule
 from tournament.report import page
 
+AUDITED = {"test_bot_state", "test_bot_copy", "test_docs", "test_ray", "test_cluster", "test_kinds"}
+AUDITED |= {"test_batches", "test_same_bots"}
+
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck
 )
@@ -20,6 +23,17 @@ settings.load_profile("seeded")
 def pytest_configure():
     if os.environ.get("ENGINE_CHECKED") and "checked" not in engine_ext.__path__[0]:
         raise pytest.UsageError("ENGINE_CHECKED is set, but the ordinary build was imported")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Of a test marked `mostly_slow(n)`, n evenly spread cases are quick, and the rest slow."""
+    for _, group in groupby(items, key=lambda item: item.nodeid.partition("[")[0]):
+        cases = list(group)
+        if mark := cases[0].get_closest_marker("mostly_slow"):
+            quick = {index * len(cases) // mark.args[0] for index in range(mark.args[0])}
+            for index in set(range(len(cases))) - quick:
+                cases[index].add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(autouse=True)
@@ -33,9 +47,8 @@ def _small_reports(request, monkeypatch):
 
 @pytest.fixture(autouse=True)
 def _few_audits(request, monkeypatch):
-    """An audit takes longer than a short run, so only the tests that are about bots have them."""
-    is_about_bots = request.path.parent.name in ("bots", "worker", "execute", "cluster")
-    if not is_about_bots and request.path.stem != "test_docs":
+    """An audit takes longer than a short run, so only the tests that may meet one have them."""
+    if request.path.stem not in AUDITED:
         monkeypatch.setattr(AuditSchedule, "audit_for", lambda *_: None)
 
 

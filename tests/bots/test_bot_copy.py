@@ -142,3 +142,14 @@ def test_a_bot_may_make_a_folder_that_the_user_has_too(cli, tmp_path):
     act = "os.path.exists('logs') or os.makedirs('logs')\nreturn Action.call()"
     write_bot(tmp_path / "m.py", act, "import os")
     assert cli("run", "bots=[m.py,caller]", *QUICK)[0] == 0
+
+
+def test_the_source_files_of_a_traceback_are_not_the_bots(cli, tmp_path):
+    write(tmp_path / "elsewhere.py", "1 / 0")
+    act = """
+        try: eval(compile("1 / 0", "elsewhere" + ".py", "eval"))
+        except ZeroDivisionError: traceback.format_exc()
+        return Action.call()
+    """
+    write_bot(tmp_path / "own/m.py", act, "import traceback")
+    assert cli("run", "bots=[own/m.py,caller]", *QUICK)[0] == 0

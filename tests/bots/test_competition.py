@@ -197,6 +197,7 @@ def test_a_handout_has_what_the_entrant_saw_and_nothing_more(play, cli, tmp_path
         pytest.param("local", signal.SIGTERM, marks=pytest.mark.slow),
     ],
 )
+@pytest.mark.mostly_slow(1)
 def test_a_programs_process_group_ends_with_the_run(tmp_path, cluster, ending):
     note = tmp_path / "started"
     body = f"""if m["type"] == "decision":

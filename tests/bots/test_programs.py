@@ -154,6 +154,7 @@ def test_under_the_protocols_rules_a_short_all_in_reopens_the_betting(rules, exp
 @pytest.mark.parametrize("limit", ["fixed", "no_limit"])
 @pytest.mark.parametrize("seats", [2, 3, 6])
 @pytest.mark.parametrize(("reply", "twin"), [("c", "caller"), ("r1", "raiser"), ("F", "folder")])
+@pytest.mark.mostly_slow(5)
 def test_an_acpc_program_plays_as_its_built_in_twin_does(play, tmp_path, limit, seats, reply, twin):
     keys = {"limit": limit, "seats": seats, "hands": 6 * seats, "match_length": 50, "max_block": 1}
     others = dict.fromkeys("rstuv"[: seats - 1], "random" if seats < 6 else "raiser")

@@ -32,6 +32,7 @@ def test_the_digest_is_the_same_inline_and_on_one_worker_and_on_two(play, tmp_pa
         assert run.standings.equals(inline.standings)
 
 
+@pytest.mark.slow
 def test_bad_bots_are_named_and_the_others_finish_as_if_alone(play, tmp_path):
     acts = {
         "quitter": "os._exit(3)",
@@ -68,6 +69,7 @@ def workers_of(process):
 @pytest.mark.parametrize(
     "number", [signal.SIGINT, pytest.param(signal.SIGTERM, marks=pytest.mark.slow)]
 )
+@pytest.mark.slow
 def test_a_run_outlives_its_workers_and_a_signal_stops_it(cli, tmp_path, number):
     out = tmp_path / "out"
     words = ["run", f"bots=[tight,{write_bot(tmp_path / 'mine.py')}]", "hands=1e11", f"out={out}"]

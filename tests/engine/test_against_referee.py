@@ -76,6 +76,7 @@ def compare(game, seed):
 
 
 @pytest.mark.parametrize("game", GAMES)
+@pytest.mark.mostly_slow(7)
 def test_random_hands(game):
     for seed in range(400):
         compare(game, seed)

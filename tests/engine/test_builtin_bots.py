@@ -30,6 +30,7 @@ def assert_strong_beat(weak, run):
 
 
 @pytest.mark.parametrize("game", BETTING_GAMES)
+@pytest.mark.mostly_slow(5)
 def test_each_strong_bot_clearly_beats_each_weak_one(play, game):
     hands = 6000 if game in ("rollover", "short_deck") else 1500
     assert_strong_beat(WEAK, play(variant=game, bots=STRONG + WEAK, hands=hands, record="none"))

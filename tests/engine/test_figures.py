@@ -26,6 +26,7 @@ def assert_mean(values, figure, its_error=0.0):
 @pytest.mark.parametrize(
     ("seats", "figure"), [(2, 0.53032), (3, 0.19642), (4, 0.04934), (5, 0.00658), (6, 0)]
 )
+@pytest.mark.mostly_slow(1)
 def test_baseball_hands_with_no_showdown(play, seats, figure):
     assert_mean(
         per_hand(play, count("show") == 0, 100_000, variant="baseball", seats=seats), figure
@@ -35,6 +36,7 @@ def test_baseball_hands_with_no_showdown(play, seats, figure):
 @pytest.mark.parametrize(
     ("measure", "figure"), [(count("show") == 0, 0.497), (count("move_fatal"), 0.491)]
 )
+@pytest.mark.slow
 def test_chameleon_among_callers_who_always_move_the_threes_role(play, tmp_path, measure, figure):
     bot = write_bot(tmp_path / "mover.py", members="def choose_swap(self, obs): return 'fatal'")
     assert_mean(per_hand(play, measure, 200_000, variant="chameleon", bots=[bot]), figure, 0.002)
@@ -43,6 +45,7 @@ def test_chameleon_among_callers_who_always_move_the_threes_role(play, tmp_path,
 @pytest.mark.parametrize(
     ("seats", "figure", "error"), [(2, 9.67, 0.01), (4, 23.08, 0.03), (7, 43.90, 0.05)]
 )
+@pytest.mark.mostly_slow(1)
 def test_the_mean_rollover_pot_when_nobody_bets(play, seats, figure, error):
     pots = per_hand(play, pl.col("pot"), 60_000, variant="rollover", seats=seats)
     assert_mean(pots, figure, error)
@@ -54,6 +57,7 @@ def test_how_often_the_stock_runs_out_in_craps(play):
     assert_mean(per_hand(play, dealt > 52, 60_000, variant="craps", seats=7), 0.14988)
 
 
+@pytest.mark.slow
 def test_how_often_a_chinese_hand_is_special(play):
     run = play(variant="chinese", bots=["random"], duplicate=False, record="all", hands=300_000)
     hole = run.hands.select(pl.col("hole").explode())

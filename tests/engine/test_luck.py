@@ -24,6 +24,7 @@ def assert_averages_zero(**keys):
 
 
 @pytest.mark.parametrize("game", BETTING_GAMES)
+@pytest.mark.mostly_slow(6)
 def test_it_averages_zero_multiway_with_unequal_stacks(game):
     seats = min(GAMES[game][-1], 4)
     hands = 1500 if game in ("craps", "badugi", "deuce_triple", "rollover") else 6000

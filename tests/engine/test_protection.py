@@ -30,6 +30,7 @@ def test_a_protected_player_wins_only_what_the_others_matched(play, tmp_path):
 
 
 @pytest.mark.parametrize("variant", BETTING_GAMES)
+@pytest.mark.mostly_slow(6)
 def test_protection_pays_as_an_all_in_would(play, tmp_path, variant):
     act = "if self.rng.random() < 0.2: raise OutOfTime\nreturn Action.call()"
     bots = [write_bot(tmp_path / "late.py", act, HEAD), "random", "caller"]

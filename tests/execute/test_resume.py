@@ -48,6 +48,7 @@ def whole(cli, words):
 
 
 @pytest.mark.parametrize("shorter", [1, 100, 640, 1299])
+@pytest.mark.mostly_slow(2)
 def test_a_run_made_longer_is_one_that_was_that_long_from_the_start(cli, words, whole, shorter):
     assert cli("run", *words, f"hands={shorter}", "out=out")[0] == 0
     assert cli("resume", "out", "hands=1300")[0] == 0
@@ -57,6 +58,7 @@ def test_a_run_made_longer_is_one_that_was_that_long_from_the_start(cli, words, 
 
 @pytest.mark.parametrize("which", [0, 3, -1])
 @pytest.mark.parametrize("keep", [0, 0.5, None])
+@pytest.mark.mostly_slow(3)
 def test_a_torn_segment_costs_only_its_own_blocks(cli, whole, which, keep):
     shutil.copytree("whole", "out")
     files = list(ledger.segments(load("out").path).values())
@@ -69,6 +71,7 @@ def test_a_torn_segment_costs_only_its_own_blocks(cli, whole, which, keep):
 
 
 @pytest.mark.parametrize("room", [4, 5, 6, 7, 8, 9, 20, 31])
+@pytest.mark.mostly_slow(3)
 def test_a_full_disk_stops_the_run_and_loses_nothing(cli, words, whole, monkeypatch, room):
     writes, fsync = count(), os.fsync
 

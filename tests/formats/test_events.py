@@ -95,6 +95,7 @@ def test_the_cap_stays_heads_up():
 
 
 @pytest.mark.parametrize("game", [*BETTING_GAMES, "horse"])
+@pytest.mark.mostly_slow(6)
 def test_every_game_ends_even_among_bots_that_only_fold(play, game):
     for bots, limit in zip([["folder"], ["random", "folder"]] * 2, LIMITS, strict=True):
         keys = events(2, 13, level_hands=2, schedule=[[0, 20]])

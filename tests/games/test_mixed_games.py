@@ -59,6 +59,7 @@ def test_each_game_plays_in_a_mix_as_it_does_alone():
 
 
 @pytest.mark.parametrize("name", FORMATS)
+@pytest.mark.mostly_slow(2)
 def test_results_by_game_are_those_of_the_hands(play, cli, name):
     keys = {"variant": "horse", "game_hands": 2, "seats": 4, "bots": ["caller", "raiser"]}
     run = play(record="all", **format_keys(name), **keys)
@@ -121,6 +122,7 @@ def test_a_mix_from_the_command_line_a_sweep_and_a_file(cli, tmp_path):
 
 @pytest.mark.parametrize("name", ["round_robin", "ring", "multi_table"])
 @pytest.mark.parametrize("variant", ["horse", ["holdem", "short_deck"]], ids=str)
+@pytest.mark.mostly_slow(2)
 def test_the_hands_export_and_replay(play, cli, name, variant):
     keys = {"format.sit_out": 0.1, "format.rake": 0.1} if name == "ring" else {}
     run = play(

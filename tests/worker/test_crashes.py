@@ -53,6 +53,7 @@ def once_in_eight(path, deed, head=HEAD):
         ("while True: HOARD.append(b'x' * 10**7); time.sleep(0.001)", "memory", "grew past 0.2 GB"),
     ],
 )
+@pytest.mark.mostly_slow(2)
 def test_the_bot_is_named_and_its_decision_is_a_fold(tmp_path, monkeypatch, deed, kind, words):
     monkeypatch.setattr(supervised_calls, "GRACE_SECONDS", 0.5)
     other = write_bot(tmp_path / "a.py")
@@ -96,6 +97,7 @@ def test_a_kill_from_outside_is_nobodys_fault(tmp_path):
         ("threading.Timer(0.05, lambda: os._exit(1)).start()", "crash"),
     ],
 )
+@pytest.mark.mostly_slow(1)
 def test_the_opponent_is_not_blamed_for_what_comes_to_a_head_on_its_turn(tmp_path, deed, kind):
     slow = write_bot(tmp_path / "a.py", "time.sleep(0.15); return Action.call()", HEAD)
     bad = write_bot(tmp_path / "bad.py", f"{deed}; return Action.call()", HEAD)
@@ -125,6 +127,7 @@ def test_a_thread_that_holds_the_interpreter_is_its_owners_hang(tmp_path, monkey
     assert [(each.bot, each.kind) for each in batch.incidents] == [("hog", "hang")]
 
 
+@pytest.mark.slow
 def test_a_thread_with_none_of_its_owners_code_is_traced_by_playing_apart(tmp_path, monkeypatch):
     monkeypatch.setattr(supervised_calls, "GRACE_SECONDS", 0.5)
     start = "HOARD or HOARD.append(threading.Timer(0.1, sum, [range(10**18)]).start())"
@@ -134,6 +137,7 @@ def test_a_thread_with_none_of_its_owners_code_is_traced_by_playing_apart(tmp_pa
     assert [(each.bot, each.kind) for each in batch.incidents] == [("hog", "hang")]
 
 
+@pytest.mark.slow
 def test_an_idle_thread_is_not_blamed_for_the_opponents_hang(tmp_path, monkeypatch):
     monkeypatch.setattr(supervised_calls, "GRACE_SECONDS", 0.5)
     head = f"{HEAD}; threading.Thread(target=lambda: time.sleep(999), daemon=True).start()"
@@ -161,6 +165,7 @@ def test_memory_taken_at_import_counts_toward_the_blame(tmp_path):
 
 
 @pytest.mark.parametrize("failure", ["os._exit(1)", "1 / 0"])
+@pytest.mark.mostly_slow(1)
 def test_a_bot_that_stops_loading_has_its_row_given_up_and_its_last_words_told(tmp_path, failure):
     head = f"{HEAD}; MARK = {str(tmp_path / 'mark')!r}; os.path.exists(MARK) and {failure}"
     bad = once_in_eight(tmp_path / "bad.py", "print('oh'); open(MARK, 'w'); os._exit(1)", head)
@@ -180,6 +185,7 @@ PROGRAM = f"""
 
 
 @pytest.mark.parametrize("kind", ["program", "program's child", "isolated"])
+@pytest.mark.mostly_slow(2)
 def test_another_process_that_grows_too_large_is_ended_and_named(tmp_path, kind):
     bot = write_bot(tmp_path / "big.py", GREED, "import time")
     if kind != "isolated":

@@ -45,6 +45,8 @@ def _calling_bot() -> tuple[WorkingCopy | None, bool]:
         package = str(frame.f_globals.get("__name__")).partition(".")[0]
         if package in COPIES:
             return COPIES[package], is_direct
+        if package in ("linecache", "inspect"):  # They search for the source of a traceback.
+            break
         is_direct &= package in sys.stdlib_module_names or package == "tournament"
         frame = frame.f_back
     return None, False
