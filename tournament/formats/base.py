@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from engine_ext.bindings.spec import Structure
 from tournament.config.schema import RunConfig
@@ -18,7 +18,9 @@ from tournament.records.run_info import FormatFacts, RunInfo
 from tournament.records.words import counted
 from tournament.stats.rankings import Ranking
 from tournament.stats.stopping import MatchupStopper, Stopper
-from tournament.stats.tables.standings import Summary
+
+if TYPE_CHECKING:  # It takes Polars, which a worker does without.
+    from tournament.stats.tables.standings import Summary
 
 
 class Format(ABC):
@@ -93,6 +95,6 @@ class Format(ABC):
         """Who plays, in words."""
         return counted(len(info.bots), "bot")
 
-    def conclusion(self, summary: Summary, info: RunInfo) -> list[str]:
+    def conclusion(self, summary: "Summary", info: RunInfo) -> list[str]:
         """Sentences to print in place of those on which bots can be told apart."""
         return []

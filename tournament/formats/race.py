@@ -1,6 +1,7 @@
 """A race: a gauntlet that drops the worse candidates as it goes."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,7 +15,9 @@ from tournament.stats.block_sums import BlockSums
 from tournament.stats.rankings import Ranking
 from tournament.stats.rates import FIRST_LOOK, Counts, Flags, Floats, Rates, all_paired
 from tournament.stats.stopping import CandidateStopper, Stopper, look_after
-from tournament.stats.tables.standings import Summary
+
+if TYPE_CHECKING:  # It takes Polars, which a worker does without.
+    from tournament.stats.tables.standings import Summary
 
 FEWEST_BLOCKS = 20
 SELECTION = 0.75  # Of `hands`, at most. The rest is for the winner.
@@ -154,7 +157,7 @@ class Race(Gauntlet):
     def stopper(self, info: RunInfo, blocks: Blocks, places: int, first_block: int) -> Stopper:
         return RaceStopper(info, first_block, blocks)
 
-    def conclusion(self, summary: Summary, info: RunInfo) -> list[str]:
+    def conclusion(self, summary: "Summary", info: RunInfo) -> list[str]:
         rulings, best = summary.ranking.rulings, summary.standings.row(0, named=True)
         if rulings.winner != best["bot"] or best["disqualified"]:
             return ["The race has not picked a winner."]

@@ -1,9 +1,7 @@
 """A ring game: a cash table whose stacks carry over."""
 
 from collections.abc import Sequence
-from typing import Any, ClassVar
-
-import polars as pl
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from engine_ext.bindings.spec import MAX_CHIPS, RingRules, Structure
 from tournament.bots.spec import BotSpec
@@ -18,7 +16,9 @@ from tournament.games.mixes import Mix
 from tournament.games.structure import compile_structure, steady_levels, with_stack
 from tournament.records.blocks import Blocks
 from tournament.records.run_info import FormatFacts, RunInfo
-from tournament.stats.tables.standings import Summary
+
+if TYPE_CHECKING:  # It takes Polars, which a worker does without.
+    from tournament.stats.tables.standings import Summary
 
 _KEYS = {
     "min_buy_in": Key("The fewest chips that a player may buy in for.", whole(1, MAX_STAKE)),
@@ -97,8 +97,8 @@ class RingStacks(CarriedStacks):
         return config, blocks
 
     @staticmethod
-    def notes(summary: Summary) -> list[str]:
-        hands = summary.standings.filter(~pl.col("disqualified"))["bot", "hands"].rows()
+    def notes(summary: "Summary") -> list[str]:
+        hands = summary.standings.filter(disqualified=False)["bot", "hands"].rows()
         most = max((count for _, count in hands), default=0)
         return [
             f"{bot} was dealt under half the hands of another bot, and is rated on those alone."

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from engine_ext.bindings.spec import EventRules, RingRules, Structure
 from tournament.bots.spec import BotSpec
@@ -21,7 +21,9 @@ from tournament.games.structure import (
 from tournament.records.blocks import Blocks, default_max_block
 from tournament.records.run_info import FormatFacts, RunInfo
 from tournament.stats.risk import presumed_risk
-from tournament.stats.tables.standings import Summary
+
+if TYPE_CHECKING:  # It takes Polars, which a worker does without.
+    from tournament.stats.tables.standings import Summary
 
 LEARNING_MATCH_LENGTH = 1000
 SAMPLE_HANDS = 2000
@@ -91,7 +93,7 @@ class Stacks:
         return replace(info, presumed_risk=presumed_risk(self.structure))
 
     @staticmethod
-    def notes(summary: Summary) -> list[str]:
+    def notes(summary: "Summary") -> list[str]:
         """Sentences that a reader of the standings should have."""
         return []
 

@@ -7,11 +7,11 @@ may not have met them yet.
 """
 
 from dataclasses import dataclass
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtri, stdtrit
 
 from tournament.records.run_info import RunInfo
 from tournament.stats.risk import swing_of_rate
@@ -33,7 +33,7 @@ def unseen_variance(swing: Floats, alpha: float = ALPHA) -> Floats:
 
     Where none has been seen, the interval then reaches z² swings, as Wilson's does for a count.
     """
-    return np.asarray((ndtri(1 - alpha / 2) * swing) ** 2)
+    return np.asarray((NormalDist().inv_cdf(1 - alpha / 2) * swing) ** 2)
 
 
 @dataclass(frozen=True)
@@ -75,6 +75,8 @@ class Evidence:
         time = np.maximum(self.matches, 1) * _TUNING
         errors = np.sqrt((1 + 1 / time) * np.log((1 + time) / alpha**2))
         fixed = usable & ~(is_watched & (self.blocks >= FIRST_LOOK))
+        from scipy.special import stdtrit  # Here, so that a worker starts without SciPy.
+
         errors[fixed] = stdtrit(1 / share[fixed] - 1, 1 - alpha / 2)
         variance = np.maximum(self.variance, 0) / (1 - share) + unseen_variance(self.swing, alpha)
         return np.where(usable, errors * np.sqrt(variance), np.inf)
