@@ -46,12 +46,11 @@ def number(least: float, most: float) -> Check:
 def size(key: str, value: Any) -> int:
     """A number of bytes, which may be written as 500MB or 1.5GiB."""
     match = re.fullmatch(r"(\d{1,20}(?:\.\d*)?) ?(?:([kmgt])(i?))?b?", str(value).lower())
-    if not match:
-        raise refuse(key, "a size such as 100kB or 4GB", value)
-    unit: int = (1024 if match[3] else 1000) ** " kmgt".index(match[2] or " ")
-    if (count := round(float(match[1]) * unit)) >= 10**20:
-        raise refuse(key, "a size such as 100kB or 4GB", value)
-    return count
+    if match:
+        unit: int = (1024 if match[3] else 1000) ** " kmgt".index(match[2] or " ")
+        if (count := round(float(match[1]) * unit)) < 10**20:
+            return count
+    raise refuse(key, "a size such as 100kB or 4GB", value)
 
 
 def flag(key: str, value: Any) -> bool:
@@ -111,6 +110,10 @@ def mapping(key: str, value: Any) -> dict[str, Any]:
     return {str(name): item for name, item in value.items()}
 
 
+def mapping_of(each: Check) -> Check:
+    return lambda key, value: {k: each(f"{key}.{k}", v) for k, v in mapping(key, value).items()}
+
+
 def record(key: str, value: Any, checks: Mapping[str, Check]) -> dict[str, Any]:
     """A mapping with known keys. One that is null counts as not given."""
     prefix = f"{key}." if key else ""
@@ -124,7 +127,7 @@ def record(key: str, value: Any, checks: Mapping[str, Check]) -> dict[str, Any]:
 
 
 def plain(key: str, value: Any, depth: int = 0) -> Any:
-    """Whatever a YAML file can hold, and so a saved config can repeat."""
+    """Any value that a YAML file can hold, so that a saved config can repeat it."""
     if depth > MAX_DEPTH // 2:
         raise InputError(f"{key} is nested more than {MAX_DEPTH // 2} deep.")
     if value is None or isinstance(value, bool):

@@ -27,9 +27,8 @@ class Arguments:
     def combinations(self) -> list[dict[str, Any]]:
         if math.prod(map(len, self.choices.values())) > MAX_SWEEP:
             raise InputError(f"the sweep has over {MAX_SWEEP:,} runs. Split it up.")
-        return [
-            dict(zip(self.choices, row, strict=True)) for row in product(*self.choices.values())
-        ]
+        rows = product(*self.choices.values())
+        return [dict(zip(self.choices, row, strict=True)) for row in rows]
 
     def single(self) -> dict[str, Any]:
         for key in self.swept():
@@ -67,7 +66,7 @@ def parse_arguments(words: Sequence[str], multirun: bool = False) -> Arguments:
 
 
 def parse_keys(words: Sequence[str], command: str) -> dict[str, Any]:
-    """For a command that takes a run's folder."""
+    """The `key=value` arguments of a command that reads its config from a run's folder."""
     arguments = parse_arguments(words)
     if arguments.file is not None:
         raise InputError(f"{command} takes one run's folder, and reads the config in it.")

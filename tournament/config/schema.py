@@ -46,16 +46,6 @@ def _luck(key: str, value: Any) -> bool | str | None:
     return None if name == "auto" else flag(key, value)
 
 
-def _revisions(key: str, value: Any) -> dict[str, int]:
-    given = checks.mapping(key, value)
-    return {name: whole(1, 10**6)(f"{key}.{name}", number) for name, number in given.items()}
-
-
-def _reasons(key: str, value: Any) -> dict[str, str]:
-    given = checks.mapping(key, value)
-    return {name: checks.text(f"{key}.{name}", why) for name, why in given.items()}
-
-
 @dataclass(frozen=True)
 class ClusterConfig:
     """Where the workers run, and how many there are."""
@@ -197,9 +187,9 @@ class RunConfig(TableConfig):
     settings_as_typed: bool = _key(flag, True)
     free_first_hands: bool = _key(flag, False)
     config_version: int = _key(whole(CONFIG_VERSION, CONFIG_VERSION), CONFIG_VERSION)
-    revisions: dict[str, int] | None = _key(_revisions)
-    isolated: dict[str, str] | None = _key(_reasons)
-    not_entered: dict[str, str] | None = _key(_reasons)
+    revisions: dict[str, int] | None = _key(checks.mapping_of(whole(1, 10**6)))
+    isolated: dict[str, str] | None = _key(checks.mapping_of(checks.text))
+    not_entered: dict[str, str] | None = _key(checks.mapping_of(checks.text))
     own_generators: bool | None = _key(flag)
     defaulted: dict[str, Any] | None = _key(checks.mapping)
     fallbacks: Fallbacks = _key(_fallbacks, Fallbacks())

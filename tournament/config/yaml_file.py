@@ -160,22 +160,20 @@ def decode(data: bytes) -> str:
     return data.decode("utf-16" if is_utf16 else "utf-8-sig")
 
 
-def read_yaml(path: Path) -> dict[str, Any]:
-    """The mapping in a file. Raises InputError, naming the file and line."""
-    return _read(path, lambda _: False)
-
-
 def read_config(path: Path) -> dict[str, Any]:
-    """As `read_yaml`, but the bots' settings keep their spelling."""
-    return _read(path, is_about_bots)
+    """A run's config file, in which the bots' settings keep their spelling."""
+    return read_yaml(path, is_about_bots)
 
 
 def read_entry(path: Path) -> dict[str, Any]:
-    """As `read_config`, for the file of one bot."""
-    return _read(path, lambda _: True)
+    """The file of one bot, in which every value keeps its spelling."""
+    return read_yaml(path, lambda _: True)
 
 
-def _read(path: Path, keeps_spelling: Callable[[str], bool]) -> dict[str, Any]:
+def read_yaml(
+    path: Path, keeps_spelling: Callable[[str], bool] = lambda _: False
+) -> dict[str, Any]:
+    """The mapping in a file. Raises InputError, naming the file and line."""
     try:
         with path.open("rb") as file:
             data = file.read(len(SAVED_HEADER))

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -25,43 +25,20 @@ from tournament.store.migrate import upgraded_config
 
 _CHECKS = checks_of(RunConfig)
 _KEYS = [*(key.name for key in fields(RunConfig)), "experiment"]
-USUAL_CHOICES = {"cluster": "local"}  # Spelt out, to share one cache.
 DEFAULT_FIELD = ["tight", "loose"]
 _FORMAT_DEFAULTS = ["format.min_buy_in", "format.max_buy_in", "format.max_matchups"]
-# By section, the keys for which having no value means something: no limit, say, or no rake.
-_MAY_BE_OFF = {
-    "format": (
-        "max_matchups",
-        "min_buy_in",
-        "max_buy_in",
-        "rebuys",
-        "rake",
-        "rake_cap",
-        "entrants",
-    ),
-    "clock": ("bank",),
-    "disqualify": ("faults", "timeouts", "crashes"),
-    "stop": ("precision",),
-}
+# The keys of sections for which having no value means something: no limit, say, or no rake.
+_MAY_BE_OFF = [
+    *_FORMAT_DEFAULTS,
+    *["format.rebuys", "format.rake", "format.rake_cap", "format.entrants", "clock.bank"],
+    *["disqualify.faults", "disqualify.timeouts", "disqualify.crashes", "stop.precision"],
+]
 _MISTAKEN_KEYS = {
     "players": "Did you mean 'seats'?",
     "game": "Did you mean 'variant'?",
     "phases": "A game's own file is played with variant=FILE.yaml.",
     "defaults": "Choose from a group with a plain key, as in `variant: omaha`.",
 }
-
-
-@dataclass(frozen=True)
-class Layer:
-    """The keys of one config file, or those of the command line."""
-
-    values: Mapping[str, Any]
-    file: Path | None = None
-
-    @property
-    def folder(self) -> Path:
-        """What its paths are relative to."""
-        return self.file.parent if self.file else Path()
 
 
 class _Merged:
@@ -80,24 +57,25 @@ class _Merged:
         self.sections: dict[str, dict[str, Any]] = {name: {} for name in SECTIONS}
         self.has_chosen_cluster = False  # In the layer that is being added.
 
-    def add(self, layer: Layer) -> None:
+    def add(self, layer: Mapping[str, Any], folder: Path) -> None:
+        """Take the keys of a file or of the command line. Paths are relative to `folder`."""
         self.has_chosen_cluster = False
-        if "defaulted" in layer.values:
-            self.saved = layer.values
+        if "defaulted" in layer:
+            self.saved = layer
         # Whole keys first, so that a setting may stand before the list of bots that it is for.
-        for key in sorted(layer.values, key=lambda key: ("." in key, key == "field")):
-            value = layer.values[key]
+        for key in sorted(layer, key=lambda key: ("." in key, key == "field")):
+            value = layer[key]
             head, _, rest = key.partition(".")
             if head in _MISTAKEN_KEYS:
                 raise InputError(f"unknown key {head!r}. {_MISTAKEN_KEYS[head]}")
             if head not in _KEYS:
                 raise self._unknown_key(key)
             if head == "bots" and rest:
-                self.entries.set(rest, value, layer.folder)
+                self.entries.set(rest, value, folder)
             elif head == "field":
-                self._add_field(rest, value, layer.folder)
+                self._add_field(rest, value, folder)
             elif head == "format":
-                self.format.add({rest: value} if rest else value, layer.folder)
+                self.format.add({rest: value} if rest else value, folder)
             elif head in SECTIONS:
                 self._add_section(head, {rest: value} if rest else value)
             elif rest:
@@ -105,12 +83,12 @@ class _Merged:
             elif value is None:
                 self.values.pop(key, None)
             elif key == "bots":
-                self.entries.replace(value, layer.folder)
+                self.entries.replace(value, folder)
             elif key == "variant":
-                self.definition = read_variant(value, layer.folder)
+                self.definition = read_variant(value, folder)
             elif key == "out":
                 path = checks.text(key, str(value) if isinstance(value, os.PathLike) else value)
-                self.values[key] = str(layer.folder / os.path.expanduser(path))
+                self.values[key] = str(folder / os.path.expanduser(path))
             elif key != "experiment":
                 self.values[key] = _CHECKS[key](key, value)
 
@@ -134,33 +112,39 @@ class _Merged:
         if value is None:
             return
         keys = checks_of(SECTIONS[name])
-        if "name" not in keys and not isinstance(value, Mapping):
+        if name == "cluster":
+            value = value if isinstance(value, Mapping) else {"name": value}
+            keys["name"] = lambda _, chosen: checks.one_of(shipped(name))(name, chosen)
+        elif not isinstance(value, Mapping):
             raise InputError(f"{name} takes no value itself. Set {name}.{next(iter(keys))}=VALUE.")
-        given = value if isinstance(value, Mapping) else {"name": value}
-        if "name" in keys and given.get("name") is not None:
-            given = {**given, "name": checks.one_of(shipped(name))(name, given["name"])}
-        before, given = self.sections[name], checks.record(name, given, keys)
-        if name == "cluster" and "address" in given:
-            given.setdefault("name", before.get("name") if self.has_chosen_cluster else "ray")
-        was, now = before.get("name"), given.get("name")
-        if was and now and was != now and "ray" in (was, now):
-            before.clear()  # A cluster's workers and memory are not a laptop's.
-        self.has_chosen_cluster |= name == "cluster" and now is not None
-        before |= given
-        for key in value if isinstance(value, Mapping) else ():
+        given = checks.record(name, value, keys)
+        if name == "cluster":
+            self._choose_cluster(given)
+        self.sections[name] |= given
+        for key in value:
             if value[key] is None:
-                before.pop(key, None)
+                self.sections[name].pop(key, None)
+
+    def _choose_cluster(self, given: dict[str, Any]) -> None:
+        """An address chooses Ray, unless the same layer has named a cluster."""
+        was = self.sections["cluster"].get("name")
+        if "address" in given:
+            given.setdefault("name", was if self.has_chosen_cluster else "ray")
+        if now := given.get("name"):
+            self.has_chosen_cluster = True
+            if was and was != now and "ray" in (was, now):
+                self.sections["cluster"].clear()  # A cluster's workers are not a laptop's.
 
     def release_defaults(self, overrides: Mapping[str, Any]) -> None:
         """Drop what a saved run took by default, if the overrides change what it followed from."""
         saved = self.values.pop("defaulted", {})
         changed = set(overrides)
-        both = {"variant", "seats", "format", "format.name", "format.entrants"}
+        layout = {"variant", "seats", "format", "format.name", "format.entrants"}
         limits = {"format.min_buy_in", "format.max_buy_in", "format.schedule"}
         stale: list[str] = []
-        if changed & {*both, *limits, *TABLE_DEFAULTS}:
+        if changed & {*layout, *limits, *TABLE_DEFAULTS}:
             stale += [*TABLE_DEFAULTS, *_FORMAT_DEFAULTS]
-        if changed & {*both, "bots", "field", "game_hands", *MATCH_DEFAULTS}:
+        if changed & {*layout, "bots", "field", "game_hands", *MATCH_DEFAULTS}:
             stale += MATCH_DEFAULTS
         if any(map(is_about_bots, changed)):
             stale += ["acpc_rules", "format.max_matchups"]
@@ -191,17 +175,13 @@ class _Merged:
         if has_events and not is_mix:
             usual = {key: usual[key] for key in ("seats", "stack") if key in usual}
         values = with_usual_keys(self.values, usual)
-        chosen = {*self.values, *(f"format.{key}" for key in self.format.given)}
-        chosen -= self.carried
-        values["defaulted"] = dict.fromkeys(
-            k
-            for k in [*TABLE_DEFAULTS, *MATCH_DEFAULTS, *_FORMAT_DEFAULTS, "baseline", "game_hands"]
-            if k not in chosen
-        )
-        names = {name: given["name"] for name, given in self.sections.items() if "name" in given}
+        chosen = {*self.values, *(f"format.{key}" for key in self.format.given)} - self.carried
+        derived = [*TABLE_DEFAULTS, *MATCH_DEFAULTS, *_FORMAT_DEFAULTS, "baseline", "game_hands"]
+        values["defaulted"] = {key: None for key in derived if key not in chosen}
+        groups = {"cluster": self.sections["cluster"].get("name", "local")}
         if "limit" in values:
-            names["limit"] = values["limit"]
-        base = compose_groups(**USUAL_CHOICES | names)
+            groups["limit"] = values["limit"]
+        base = compose_groups(**groups)
         for name, given in self.sections.items():
             values[name] = replace(getattr(base, name), **self._turned_off(name) | given)
         if has_events:
@@ -225,7 +205,7 @@ class _Merged:
         saved = self.saved.get(section)
         if not isinstance(saved, Mapping):
             return {}
-        return {key: None for key in _MAY_BE_OFF.get(section, ()) if saved.get(key, 0) is None}
+        return {k: None for k in saved if saved[k] is None and f"{section}.{k}" in _MAY_BE_OFF}
 
     def _format_keys(self) -> dict[str, Any]:
         keys, off = self.format.completed(), self._turned_off("format")
@@ -241,29 +221,28 @@ def with_defaults_noted(config: RunConfig) -> RunConfig:
     return replace(config, defaulted=taken)
 
 
-def _file_layer(file: Path, overrides: Mapping[str, Any]) -> Layer:
+def _file_layer(file: Path, overrides: Mapping[str, Any]) -> dict[str, Any]:
     values = read_config(file)
     with naming(file):
         values = upgraded_config(values)
     as_typed = {**values, **overrides}.get("settings_as_typed")
     if as_typed is not None and not checks.flag("settings_as_typed", as_typed):
         values = with_settled_bots(values)
-    return Layer(values, file)
+    return values
 
 
 def merge(file: Path | None, overrides: Mapping[str, Any]) -> tuple[RunConfig, Definition | Mix]:
-    """Each key checked alone. Keys whose defaults depend on others may still be None."""
-    layers = [_file_layer(file, overrides)] if file else []
-    given = [*(layer.values for layer in layers), overrides]
-    chosen = [values["experiment"] for values in given if values.get("experiment")]
-    if chosen:
-        path = shipped("experiment")[checks.one_of(shipped("experiment"))("experiment", chosen[-1])]
-        layers.insert(0, Layer(read_config(path), path))
+    """The config and its game. Keys whose defaults depend on other keys may still be None."""
+    own = _file_layer(file, overrides) if file else {}
+    layers = [(file, own)] if file else []
+    if experiment := overrides.get("experiment") or own.get("experiment"):
+        path = shipped("experiment")[checks.one_of(shipped("experiment"))("experiment", experiment)]
+        layers.insert(0, (path, read_config(path)))
     merged = _Merged()
-    for layer in layers:
-        with naming(layer.file):
-            merged.add(layer)
+    for path, layer in layers:
+        with naming(path):
+            merged.add(layer, path.parent)
     merged.release_defaults(overrides)
     spelt = {key: with_spelling(value) for key, value in overrides.items() if is_about_bots(key)}
-    merged.add(Layer({**overrides, **spelt}))
+    merged.add({**overrides, **spelt}, Path())
     return merged.config(), merged.definition

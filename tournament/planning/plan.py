@@ -1,22 +1,26 @@
 """From a config to a job. What is wrong with the game or a bot is found here, before any work."""
 
 from collections.abc import Mapping
+from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from engine_ext.bindings.spec import Dealing
 from engine_ext.estimators.registry import estimator_named
-from tournament.bots.roster import roster, table_defaults
+from tournament.bots.roster import Entrant, roster, table_defaults
 from tournament.bots.spec import BotSpec
 from tournament.config.schema import RunConfig
-from tournament.errors import InputError
+from tournament.errors import InputError, unknown
+from tournament.formats.pairing import Pairing
 from tournament.formats.registry import FORMATS
+from tournament.formats.stacks import Stacks
 from tournament.planning.load_bots import load_bots
-from tournament.planning.matchups import run_info_of
 from tournament.planning.merge import merge, with_defaults_noted
 from tournament.planning.preflight import Preflight
 from tournament.planning.sizing import SAMPLE_HANDS_AN_EVENT, SAMPLE_LENGTH, UNLIMITED, check_size
+from tournament.records.blocks import Blocks
+from tournament.records.run_info import RunInfo
 from tournament.records.stream_keys import fresh_seed, stream_key
 from tournament.store.manifest import read_manifest
 from tournament.worker.job import Job
@@ -28,7 +32,7 @@ class Plan:
 
     config: RunConfig  # With every default filled in.
     job: Job
-    user_entries: dict[tuple[str, str], BotSpec]  # One of each, by its key and name there.
+    user_entries: dict[tuple[str, str], BotSpec]  # A bot of each entry, by section and name.
     revised: list[str]  # What has changed since the config was saved.
     unused: list[str]  # Keys that were given, and that the format has no use for.
 
@@ -45,12 +49,12 @@ class Plan:
 
 
 def make_plan(file: Path | None, overrides: Mapping[str, Any], seed: int | None = None) -> Plan:
-    """`seed` is for a config that has none. Raises InputError."""
+    """Check a config and try out its bots. `seed` is used if it has none. Raises InputError."""
     config, definition = merge(file, overrides)
     format = FORMATS[config.format["name"]]
     asked = {k: value for k, value in table_defaults(config).items() if getattr(config, k) is None}
     config, structure = format.set_structure(replace(config, **asked), definition)
-    with Preflight(config, structure) as preflight:
+    with closing(Preflight(config, structure)) as preflight:
         config, bots, skipped = load_bots(config, preflight, file)
     unasked: dict[str, Any] = dict.fromkeys(asked.keys() - table_defaults(config).keys())
     if unasked:  # The bots that asked for these were skipped.
@@ -76,14 +80,14 @@ def make_plan(file: Path | None, overrides: Mapping[str, Any], seed: int | None 
             keys=(deck, chance, order, luck),
             match_length=config.match_length or 1,
             duplicate=config.duplicate,
-            estimator=_estimator_name(config),
+            estimator=config.fallbacks.estimator if config.luck is True else config.luck or None,
             bank=config.clock.bank,
             protects=config.on_timeout == "all_in_protection",
         ),
         stacks=stacks,
         bots=bots,
         pairing=pairing,
-        info=run_info_of(config, entrants, format, pairing, stacks, blocks),
+        info=_run_info(config, entrants, pairing, stacks, blocks),
         blocks=blocks,
         recorded=range({"none": 0, "sample": stacks.sample_size, "all": UNLIMITED}[config.record]),
         longest_recorded=SAMPLE_LENGTH if config.record == "sample" else UNLIMITED,
@@ -99,14 +103,52 @@ def make_plan(file: Path | None, overrides: Mapping[str, Any], seed: int | None 
     job.info.skipped = skipped
     check_size(job)
     entries = {(e.key, e.family): bot for e in entrants if (bot := bots[e.name]).is_users_own}
-    revisions = _revisions(job)
-    revised = _revised(config.revisions or {}, revisions)
+    saved, revisions = config.revisions or {}, _revisions(job)
+    revised = [
+        f"{name} was at revision {saved[name]} and is now at {revision}"
+        for name, revision in revisions.items()
+        if saved.get(name, revision) != revision
+    ]
     config = replace(with_defaults_noted(config), revisions=revisions)
     return Plan(config, job, entries, revised, unused)
 
 
-def _estimator_name(config: RunConfig) -> str | None:
-    return config.fallbacks.estimator if config.luck is True else config.luck or None
+def _run_info(
+    config: RunConfig, entrants: list[Entrant], pairing: Pairing, stacks: Stacks, blocks: Blocks
+) -> RunInfo:
+    """What the statistics must know of the run. Raises InputError if the run makes no sense."""
+    format, structure = FORMATS[config.format["name"]], stacks.structure
+    candidates = [entrant for entrant in entrants if entrant.key == "bots"]
+    names = [candidate.name for candidate in candidates]
+    if config.baseline not in (None, *names):
+        raise unknown("baseline", config.baseline, names, ". It must be one of bots")
+    stakes = structure.first.stakes
+    has_blinds = all(game.stakes.blinds for game in structure.firsts)
+    info = RunInfo(
+        bots=[entrant.name for entrant in entrants],
+        matchups=pairing.matchups,
+        unit="big blinds" if has_blinds else "small bets" if stakes.small_bet else "points",
+        unit_chips=stakes.small_bet or 1,
+        format=format.facts,
+        field_size=len(entrants) - len(candidates),
+        match_size=blocks.match_size,
+        luck=bool(config.luck),
+        baseline=config.baseline if len(candidates) > 1 else None,
+        precision=config.stop.precision,
+        decided=config.stop.decided,
+        margin=config.stop.margin,
+        fault_share=config.disqualify.share if config.disqualify.faults is None else None,
+        games=list(structure.names) if structure.is_mixed else [],
+        seats=len(structure.stacks),
+    )
+    for candidate in candidates:
+        if candidate.swept:
+            info.grids.setdefault(candidate.family, {})[candidate.name] = candidate.swept
+    info = stacks.measured(info)
+    if config.fail_if_worse and info.baseline is None:
+        raise InputError("fail_if_worse needs a baseline, and another bot to set against it.")
+    format.check(info, pairing, blocks)
+    return info
 
 
 def saved_plan(folder: Path, overrides: Mapping[str, Any]) -> Plan:
@@ -127,11 +169,3 @@ def _revisions(job: Job) -> dict[str, int]:
         estimator = estimator_named(job.dealing.estimator)
         current[estimator.column] = estimator.revision
     return current
-
-
-def _revised(saved: dict[str, int], current: dict[str, int]) -> list[str]:
-    return [
-        f"{name} was at revision {saved[name]} and is now at {revision}"
-        for name, revision in current.items()
-        if saved.get(name, revision) != revision
-    ]

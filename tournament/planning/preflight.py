@@ -1,8 +1,7 @@
-"""Trying out a run's bots before it starts, apart from the driver unless it is inline."""
+"""Trying out a run's bots before it starts: in a child process, unless the run is inline."""
 
 from contextlib import closing
 from dataclasses import replace
-from typing import Self
 
 from engine_ext.bindings.spec import Structure
 from tournament.bots.spec import BotContext, BotSpec
@@ -34,26 +33,21 @@ class Preflight:
         self._context = replace(context, most_memory=config.cluster.memory or half_the_memory())
         self._child: SupervisedCalls | None = None
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         with closing(self._context):
             if self._child is not None:
                 self._child.close()
 
     def of(self, name: str, bot: BotSpec) -> BotSpec:
-        """Raises InputError."""
+        """The bot, with what its trial found out. Raises InputError if it does not load."""
         if self._config.cluster.name == "inline" or bot.has_own_process or not bot.is_users_own:
             return bot.after_preflight(name, self._context)
         key = name, bot.fingerprint
         if key not in _passed:
             self._child = self._child or SupervisedCalls()
-            seconds, context = self._config.clock.load_seconds, replace(self._context)
+            limit, context = self._config.clock.load_seconds, replace(self._context)
             try:
-                *_, tried = self._child.call(
-                    _preflight, name, bot, context, seconds=lambda: seconds
-                )
+                *_, tried = self._child.call(_preflight, name, bot, context, seconds=lambda: limit)
                 _passed[key] = replace(tried, printed=())  # A worker will print it again.
             except Death as death:
                 self._child = None
