@@ -10,8 +10,7 @@ from tournament.errors import InputError
 from tournament.formats.keys import Key
 from tournament.formats.pairing import Pairing
 from tournament.formats.stacks import Stacks
-from tournament.games.definitions import Definition
-from tournament.games.mixes import Mix
+from tournament.games.mixes import GameOrMix, Mix
 from tournament.games.structure import game_hands, seats_near
 from tournament.records.blocks import Blocks
 from tournament.records.run_info import FormatFacts, RunInfo
@@ -32,7 +31,7 @@ class Format(ABC):
     name: str
     stacks: type[Stacks] = Stacks
     ranking: type[Ranking] = Ranking
-    keys: ClassVar[dict[str, Key]] = {}  # Besides those of its stacks. See `config.format`.
+    keys: ClassVar[dict[str, Key]] = {}  # Its keys under `format`, besides those of its stacks.
     needs_baseline = False  # If none is given, it is then the first bot.
 
     @property
@@ -46,15 +45,13 @@ class Format(ABC):
     def takes(self, key: str) -> bool:
         return key in self.keys or key in self.stacks.keys
 
-    def seats(self, config: RunConfig, played: Definition | Mix) -> int | None:
+    def seats(self, config: RunConfig, played: GameOrMix) -> int | None:
         """How many sit at a table. None leaves that to the game."""
         if self.stacks.usual_seats or isinstance(played, Mix):
             return seats_near(self.stacks.usual_seats or 2, config, played)
         return config.seats
 
-    def set_structure(
-        self, config: RunConfig, played: Definition | Mix
-    ) -> tuple[RunConfig, Structure]:
+    def set_structure(self, config: RunConfig, played: GameOrMix) -> tuple[RunConfig, Structure]:
         """The games, and the config with their keys filled in. Raises InputError."""
         self.stacks.check_games(config, played)
         seats = self.seats(config, played)
@@ -67,7 +64,7 @@ class Format(ABC):
 
     @abstractmethod
     def pairing(self, config: RunConfig, candidates: int, field: int, key: int) -> Pairing:
-        """The bots are numbered from 0, candidates first. `key` is for any draw of line-ups."""
+        """Who meets whom. Bots are numbered from 0, candidates first, and `key` seeds any draw."""
 
     def check(self, info: RunInfo, pairing: Pairing, blocks: Blocks) -> None:
         """Raises InputError if the run makes no sense."""
@@ -80,7 +77,7 @@ class Format(ABC):
     def stopper(
         self, info: RunInfo, blocks: Blocks, places: int, first_block: int
     ) -> Stopper | None:
-        """None if every matchup plays to its end. A line-up has `places` bots."""
+        """What ends matchups early, or None if all play to the end. Line-ups have `places` bots."""
         return MatchupStopper(info, first_block, places) if info.stops_early else None
 
     def heading(self, info: RunInfo, pairing: Pairing, length: int) -> str:

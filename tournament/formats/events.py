@@ -17,9 +17,8 @@ from tournament.formats.keys import Key
 from tournament.formats.pairing import Integers, Lineups, Pairing
 from tournament.formats.round_robin import AllTables
 from tournament.formats.stacks import SAMPLE_HANDS, CarriedStacks
-from tournament.games.definitions import Definition
 from tournament.games.levels import read_schedule
-from tournament.games.mixes import Mix
+from tournament.games.mixes import GameOrMix
 from tournament.games.payouts import prizes, read_payouts
 from tournament.games.structure import compile_structure, event_levels, most_seats, with_stack
 from tournament.records.blocks import Blocks, default_max_block
@@ -120,7 +119,7 @@ class EventStacks(CarriedStacks):
             self.sample_size = small_events * self.hand_numbers_each  # They are kept whole.
 
     @staticmethod
-    def compile(config: RunConfig, played: Definition | Mix) -> tuple[RunConfig, Structure]:
+    def compile(config: RunConfig, played: GameOrMix) -> tuple[RunConfig, Structure]:
         schedule, hands = config.format["schedule"], config.format["level_hands"]
         config = with_stack(config, small_bet=schedule[0][1])
         stacks = config.stack if isinstance(config.stack, list) else [config.stack]
@@ -176,7 +175,7 @@ class SitAndGo(MultiTable):
     name = "sit_and_go"
     title = "sit-and-go"
 
-    def seats(self, config: RunConfig, played: Definition | Mix) -> int | None:
+    def seats(self, config: RunConfig, played: GameOrMix) -> int | None:
         if not (entrants := config.format["entrants"]):
             return super().seats(config, played)
         if entrants > (most := config.seats or most_seats(played)):

@@ -45,7 +45,7 @@ class RaceStopper(CandidateStopper):
         if is_lost or (self.winner is None and not self._seated.any()):
             self.winner = self.confirmed_from = None
             self._rates = Rates(self._info, len(self._seated))
-            self._seat(np.isin(np.arange(len(self._seated)), self._reserves[:1]))
+            self._seat_only(self._reserves[:1])
 
     def _judge(self, block_sums: BlockSums) -> None:
         start = self._blocks.start
@@ -54,7 +54,7 @@ class RaceStopper(CandidateStopper):
         elif self._info.stops_early:
             super()._judge(block_sums)
         elif start(self.next_look) >= 2 * start(self.confirmed_from):
-            self._seat(np.zeros_like(self._seated))
+            self._seat_only([])
 
     def _select(self, block_sums: BlockSums) -> None:
         scores = block_sums.scores(block_sums.by_bot)
@@ -75,31 +75,33 @@ class RaceStopper(CandidateStopper):
         self.cut += len(racing[places:])
         racing = racing[:places]
         self._reserves[:0] = [bot for bot in before if bot not in racing]
+        self._seat_only(racing.tolist())
         if len(racing) == 1:
-            self.winner, self.confirmed_from = self._info.bots[leader], self.next_look
-            if self._baseline == leader:
-                self._baseline = None
-            racing = np.array([leader, leader if self._baseline is None else self._baseline])
-        self._seat(np.isin(np.arange(self._info.candidates), racing))
+            self._pick(int(leader))
+            self.confirmed_from = self.next_look
+
+    def _pick(self, winner: int) -> None:
+        """From now on the winner plays, with no other candidate but the baseline."""
+        self.winner = self._info.bots[winner]
+        if self._baseline == winner:
+            self._baseline = None
+        self._seat_only([winner] if self._baseline is None else [winner, self._baseline])
+
+    def _seat_only(self, candidates: list[int]) -> None:
+        self._seat(np.isin(np.arange(self._info.candidates), candidates))
 
     def overrule(self, playing: Flags, last_blocks: Counts, winner: str | None) -> None:
         super().overrule(playing, last_blocks, winner)
         info = self._info
         if self.winner == info.baseline:
             self._baseline = info.baseline_index
-        self.winner = winner
-        if winner is not None:
-            if winner == info.baseline:
-                self._baseline = None
-            finalists = [
-                bot for bot in (info.bots.index(winner), self._baseline) if bot is not None
-            ]
-            self._seat(np.isin(np.arange(info.candidates), finalists))
         lasted = last_blocks.reshape(info.candidates, -1).max(axis=1)
         order = np.lexsort((-self._own.evidence().mean, -lasted)).tolist()
-        self._reserves = [bot for bot in order if info.bots[bot] != winner]
         if winner is None:
-            self._reserves = [bot for bot in order if not self._seated[bot]]
+            self.winner, self._reserves = None, [bot for bot in order if not self._seated[bot]]
+        else:
+            self._pick(info.bots.index(winner))
+            self._reserves = [bot for bot in order if info.bots[bot] != winner]
 
 
 class RaceRanking(Ranking):
@@ -109,7 +111,7 @@ class RaceRanking(Ranking):
     rows_shown = 10
 
     def rated_part(self, block_sums: BlockSums) -> BlockSums | None:
-        """Without the blocks that the winner was picked on, which would flatter it."""
+        """All but the winner's results in the blocks that it was picked on, which flatter it."""
         if self.rulings.winner is None:
             return block_sums
         is_winner = block_sums.bots[:, 0] == self.info.bots.index(self.rulings.winner)
@@ -129,9 +131,8 @@ class RaceRanking(Ranking):
         return [bot for bot in bots if bot == self.rulings.winner]
 
     def _is_winner(self) -> Flags:
-        return np.array(
-            [bot == self.rulings.winner for bot in self.info.bots[: self.info.candidates]]
-        )
+        candidates = self.info.bots[: self.info.candidates]
+        return np.array([bot == self.rulings.winner for bot in candidates])
 
 
 class Race(Gauntlet):

@@ -11,8 +11,7 @@ from tournament.errors import InputError
 from tournament.formats.keys import Key
 from tournament.formats.round_robin import RoundRobin
 from tournament.formats.stacks import CarriedStacks, Stacks
-from tournament.games.definitions import Definition
-from tournament.games.mixes import Mix
+from tournament.games.mixes import GameOrMix
 from tournament.games.structure import compile_structure, steady_levels, with_stack
 from tournament.records.blocks import Blocks
 from tournament.records.run_info import FormatFacts, RunInfo
@@ -70,7 +69,7 @@ class RingStacks(CarriedStacks):
         self.most_chips = self.rules.max_buy_in * self.places
 
     @staticmethod
-    def compile(config: RunConfig, played: Definition | Mix) -> tuple[RunConfig, Structure]:
+    def compile(config: RunConfig, played: GameOrMix) -> tuple[RunConfig, Structure]:
         keys = config.format
         least, most = keys["min_buy_in"] or 0, keys["max_buy_in"] or MAX_STAKE
         config = with_stack(config, least=least, most=most)

@@ -51,7 +51,7 @@ class AllTables(Pairing):
         return np.hstack([everyone, chosen])
 
     def reseats(self, left: Integers, out: list[int]) -> bool:
-        """They do if dropping line-ups would leave few or none."""
+        """The bots left get new line-ups if merely dropping some would leave few or none."""
         return len(left) < self.bots and (len(left) < self.seats or self.is_sampled)
 
     def can_go_on(self, left: Integers) -> bool:

@@ -16,7 +16,7 @@ from tournament.games.mixes import read_variant
 
 
 def format_keys() -> dict[str, Key]:
-    """Those of all formats, since a layer may set one before a later layer chooses the format."""
+    """The keys of all formats, since a layer may set one before a later one picks the format."""
     found: dict[str, Key] = {}
     for format in FORMATS.values():
         for name, key in (format.keys | format.stacks.keys).items():
@@ -26,12 +26,12 @@ def format_keys() -> dict[str, Key]:
 
 
 def formats_taking(key: str) -> str:
-    """As in "format=gauntlet or race"."""
+    """The formats that have this key, in words such as "format=gauntlet or race"."""
     return "format=" + " or ".join(name for name, format in FORMATS.items() if format.takes(key))
 
 
 def _checked(values: Mapping[str, Any], folder: Path) -> dict[str, Any]:
-    """Without the keys that are null."""
+    """The section's values, checked and with their files read. Null ones are left out."""
     keys, name = format_keys(), values.get("name")
     if name is not None:
         values = {**values, "name": checks.one_of(sorted(FORMATS))("format", name)}

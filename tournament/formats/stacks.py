@@ -4,20 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from engine_ext.bindings.spec import EventRules, RingRules, Structure
+from engine_ext.bindings.spec import BETTING_PHASES, EventRules, RingRules, Structure
 from tournament.bots.spec import BotSpec
 from tournament.config.schema import RunConfig
 from tournament.errors import InputError
 from tournament.formats.keys import Key
 from tournament.games.definitions import Definition
-from tournament.games.mixes import Mix
-from tournament.games.structure import (
-    check_has_stacks,
-    compile_structure,
-    games_of,
-    steady_levels,
-    with_stack,
-)
+from tournament.games.mixes import GameOrMix, Mix
+from tournament.games.structure import compile_structure, games_of, steady_levels, with_stack
 from tournament.records.blocks import Blocks, default_max_block
 from tournament.records.run_info import FormatFacts, RunInfo
 from tournament.stats.risk import presumed_risk
@@ -29,6 +23,13 @@ LEARNING_MATCH_LENGTH = 1000
 SAMPLE_HANDS = 2000
 
 
+def _check_has_stacks(game: Definition, where: str) -> None:
+    if not game.variant.has(*BETTING_PHASES):
+        raise InputError(
+            f"{game.variant.name} has no betting and no stacks, so it cannot be played {where}."
+        )
+
+
 class Stacks:
     """A way with stacks. In this one every hand starts afresh, and subclasses carry them over.
 
@@ -37,7 +38,7 @@ class Stacks:
 
     facts = FormatFacts()
     keys: ClassVar[dict[str, Key]] = {}
-    unused_keys: tuple[str, ...] = ()  # Of the rest of the config.
+    unused_keys: tuple[str, ...] = ()  # Config keys that mean nothing with these stacks.
     usual_seats: int | None = None  # None leaves them to the game.
     usual_match_length = 32
     row_kind = "reset"
@@ -47,23 +48,23 @@ class Stacks:
     def __init__(self, config: RunConfig, structure: Structure, bots: int) -> None:
         self.structure = structure
         self.rules: RingRules | EventRules | None = None  # For the engine.
-        self.places = len(structure.stacks)  # In a line-up.
-        self.players = self.places  # Who play one row at once.
-        self.deepest = "stack", max(structure.stacks)  # With the key that sets it.
+        self.places = len(structure.stacks)  # How many bots a line-up has.
+        self.players = self.places  # How many players one row has in play at once.
+        self.deepest = "stack", max(structure.stacks)  # A key, and the largest stack that it sets.
         self.most_chips = sum(structure.stacks)
         self.sample_size = SAMPLE_HANDS  # The hand numbers that `record=sample` keeps.
         # For each hand or event of the run's length: about how many hands, and their numbers.
         self.hands_each = self.hand_numbers_each = 1
 
     @staticmethod
-    def check_games(config: RunConfig, played: Definition | Mix) -> None:
+    def check_games(config: RunConfig, played: GameOrMix) -> None:
         """Raises InputError for a game that cannot be played this way."""
         if len(games := games_of(played)) > 1:
             for game in games:
-                check_has_stacks(game, "in a mix of games")
+                _check_has_stacks(game, "in a mix of games")
 
     @staticmethod
-    def compile(config: RunConfig, played: Definition | Mix) -> tuple[RunConfig, Structure]:
+    def compile(config: RunConfig, played: GameOrMix) -> tuple[RunConfig, Structure]:
         """The games, and the config with their keys filled in. Raises InputError."""
         if isinstance(played, Mix):
             config = with_stack(config)
@@ -89,7 +90,7 @@ class Stacks:
         return config, Blocks(hands, match_length * seats, max_block)
 
     def measured(self, info: RunInfo) -> RunInfo:
-        """With what the statistics must know of the stacks."""
+        """The run's facts, with what the statistics must know of these stacks added."""
         return replace(info, presumed_risk=presumed_risk(self.structure))
 
     @staticmethod
@@ -102,10 +103,10 @@ class CarriedStacks(Stacks):
     """Stacks that last from hand to hand, so that a table may be left with as few as two."""
 
     @staticmethod
-    def check_games(config: RunConfig, played: Definition | Mix) -> None:
+    def check_games(config: RunConfig, played: GameOrMix) -> None:
         format = f"format={config.format['name']}"
         for game in games_of(played):
-            check_has_stacks(game, f"in {format}")
+            _check_has_stacks(game, f"in {format}")
             if game.seats[0] > 2:
                 raise InputError(
                     f"{game.variant.name} needs {game.seats[0]} players, and {format} may leave "

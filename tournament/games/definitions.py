@@ -14,22 +14,13 @@ from tournament.games import soundness
 
 _cards = whole(1, 13)
 _rankings = list_of(one_of(RANKINGS), 1, 2)
-# Each phase, and the check of its argument.
+# Each phase, and the check of its argument: None if it takes none.
 _PHASES: dict[str, Check | None] = {
-    "blinds": None,
-    "button_blind": None,
-    "bring_in": None,
-    "deal_down": _cards,
-    "deal_up": _cards,
-    "board": _cards,
+    **dict.fromkeys(["deal_down", "deal_up", "board", "discard_to", "deal_to"], _cards),
+    **dict.fromkeys(["blinds", "button_blind", "bring_in", "draw", "dice_pass", "showdown"]),
     "bet": one_of(["small", "big", "open_pair"]),
-    "draw": None,
-    "discard_to": _cards,
-    "deal_to": _cards,
-    "dice_pass": None,
     "roll_over": _cards,
     "arrange": None,
-    "showdown": None,
     # These two may be written, for the reader's sake. Any game takes the config's ante, and a
     # burn that nobody sees changes no odds.
     "ante": None,
@@ -62,10 +53,8 @@ class Definition:
         return dict(self.source.get("usual", {}))
 
     def lowest_rank(self, seats: int) -> int:
+        """Where the deck starts, which may depend on the number of players."""
         return _lowest_rank(self.source, seats)
-
-    def variant_for(self, seats: int) -> Variant:
-        return replace(self.variant, lowest_rank=self.lowest_rank(seats))
 
 
 def _rank(key: str, value: Any) -> str:
@@ -122,10 +111,8 @@ _KEYS: dict[str, Check] = {
 
 def _read_phases(written: list[Any]) -> tuple[str | None, tuple[Phase, ...]]:
     """The phase that posts blinds, and the rest. A bring-in joins the bet that follows it."""
-    pairs = [
-        (each, None) if isinstance(each, str) else next(iter(each.items())) for each in written
-    ]
-    pairs = [pair for pair in pairs if pair[0] not in ("ante", "burn")]
+    kept = [each for each in written if each not in ("ante", "burn")]
+    pairs = [(each, None) if isinstance(each, str) else next(iter(each.items())) for each in kept]
     blinds = pairs.pop(0)[0] if pairs and pairs[0][0] in _BLINDS else None
     phases: list[Phase] = []
     for name, value in pairs:
@@ -141,24 +128,23 @@ def _read_phases(written: list[Any]) -> tuple[str | None, tuple[Phase, ...]]:
 
 
 def define(content: Any) -> Definition:
-    """Raises InputError for a game that cannot work."""
+    """The game that a YAML mapping describes. Raises InputError for one that cannot work."""
     source = checks.record("variant", content, _KEYS)
     for key in ("name", "phases"):
         if key not in source:
             raise InputError(f"variant.{key} is missing. A game needs a name and its phases.")
     source |= {key: copy(value) for key, value in _DEFAULTS.items() if key not in source}
     blinds, phases = _read_phases(source["phases"])
-    roles = {role: sum({1 << RANKS.index(r) for r in source.get(role, "")}) for role in _ROLES}
+    roles: dict[str, Any] = {  # A bit for each rank.
+        role: sum({1 << RANKS.index(rank) for rank in source.get(role, "")}) for role in _ROLES
+    }
     variant = Variant(
         name=source["name"],
         rankings=tuple(source["rankings"]),
         phases=phases,
         two_and_three=source["two_and_three"],
         odd_chips_by_suit=source["odd_chips_by_suit"],
-        wild=roles["wild"],
-        fatal=roles["fatal"],
-        bonus=roles["bonus"],
-        swap=roles["swap"],
+        **roles,
     )
 
     def flaw(seats: int) -> str | None:

@@ -56,7 +56,7 @@ def rising_levels(
 def level_keys(
     given: TableConfig, levels: list[list[Fraction]], needs_antes: bool, fallbacks: Fallbacks
 ) -> Iterator[TableConfig]:
-    """The stakes that are `given` are the first level's, and rise as the big blind does."""
+    """Each level's keys. The `given` stakes are the first's, and rise as the big blind does."""
     for small, big, ante in levels:
         growth = big / levels[0][1]
 
@@ -69,7 +69,6 @@ def level_keys(
         penalty = int(fallbacks.level_pass_penalty_in_bets * bet) or 1
         keys: dict[str, Any] = {"ante": min(int(ante), MAX_CHIPS), "pass_penalty": penalty}
         keys |= {k: grown(chips) for k in _RISING_KEYS if (chips := getattr(given, k)) is not None}
-        keys["blinds"] = [grown(given.blinds[0]) if isinstance(given.blinds, list) else int(small)]
-        keys["blinds"].append(bet)
-        keys["spread"] = given.spread and [bet, grown(given.spread[1])]
-        yield replace(given, small_bet=bet, **keys)
+        small_blind = grown(given.blinds[0]) if isinstance(given.blinds, list) else int(small)
+        spread = given.spread and [bet, grown(given.spread[1])]
+        yield replace(given, small_bet=bet, blinds=[small_blind, bet], spread=spread, **keys)

@@ -33,8 +33,11 @@ class Mix:
         return {"name": self.name, "games": games, "usual": self.usual}
 
 
+GameOrMix = Definition | Mix
+
+
 def _game_in_mix(value: Any, folder: Path) -> Definition:
-    """A mapping with `game` gives that game table keys of its own."""
+    """One game of a mix. As a mapping with `game`, it may have table keys of its own."""
     own = {}
     if isinstance(value, Mapping) and "game" in value:
         rest = {key: item for key, item in value.items() if key != "game"}
@@ -46,7 +49,7 @@ def _game_in_mix(value: Any, folder: Path) -> Definition:
     return replace(game, source=game.source | {"usual": game.usual | own}) if own else game
 
 
-def read_variant(value: Any, folder: Path) -> Definition | Mix:
+def read_variant(value: Any, folder: Path) -> GameOrMix:
     """The game or mix from a shipped name, a file, a mapping, or a list of those."""
     with reading_choice("variant", value, folder) as content:
         if isinstance(content, list | tuple):

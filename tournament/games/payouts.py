@@ -44,7 +44,7 @@ def read_payouts(value: Any, folder: Path) -> Payouts:
 
 
 def _divided(pool: int, weights: list[int]) -> list[int]:
-    """What rounding leaves goes to the first places, a part each."""
+    """The pool, shared by the weights. The first places each get one unit of what is left over."""
     total = sum(weights)
     parts = [pool * weight // total for weight in weights]
     left = pool - sum(parts)

@@ -11,14 +11,14 @@ from tournament.games.stakes import Table
 
 
 def with_keys_of(config: RunConfig, table: Table) -> RunConfig:
-    """For a run of one game at steady stakes. Raises InputError."""
+    """The config with every key of its one game, whose stakes never rise. Raises InputError."""
     return _filled(config, {"seats": len(table.stacks)} | table.options | table.amounts)
 
 
 def with_agreed_keys(
     config: RunConfig, games: Sequence[Definition], tables: Sequence[Table], stakes_rise: bool
 ) -> RunConfig:
-    """A key is for every game and level, so it is filled in only where they agree."""
+    """The config with those keys filled in that have the same value in every game and level."""
     found: dict[str, set[Any]] = {}
     for table in tables:
         values = dict(table.options)
@@ -34,7 +34,7 @@ def with_agreed_keys(
 
 
 def _filled(config: RunConfig, values: dict[str, Any]) -> RunConfig:
-    """They are saved, and so must be values that a config may give."""
+    """The config with these values, which will be saved and so must pass its checks."""
     if values.get("big_bet", 0) > MAX_STAKE:
         del values["big_bet"]
     config = replace(config, **values)

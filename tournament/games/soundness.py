@@ -56,9 +56,8 @@ def _order_flaws(variant: Variant, has_blinds: bool) -> Iterator[str]:
             yield "a bring-in or an open pair needs cards dealt up before it"
         if phase.bring_in and (index != first or has_blinds):
             yield "a bring-in belongs to the first round of a game with no blinds"
-        if phase.kind == "deal_to" and variant.phases[index - 1] != Phase(
-            "discard_to", phase.cards
-        ):
+        before = variant.phases[index - 1]
+        if phase.kind == "deal_to" and before != Phase("discard_to", phase.cards):
             yield "deal_to must follow a discard_to of the same number"
     if has_blinds and (kinds[first] != "bet" or variant.fatal):
         yield "blinds need a plain first round of betting, and go with no fatal rank"
@@ -75,10 +74,8 @@ def _holding_flaws(variant: Variant) -> Iterator[str]:
             yield f"a player may be dealt {MAX_HOLE} cards at most, and the board {MAX_BOARD}"
         if kinds[index] == "dice_pass" and held not in DICE_HOLE:
             yield f"dice_pass needs {DICE_HOLE[0]} to {DICE_HOLE[-1]} cards in each hand"
-        if kinds[index] == "dice_pass" and kinds[index + 1 : index + 3] != [
-            "discard_to",
-            "deal_to",
-        ]:
+        following = kinds[index + 1 : index + 3]
+        if kinds[index] == "dice_pass" and following != ["discard_to", "deal_to"]:
             yield "dice_pass must be followed by discard_to and deal_to, to even the hands out"
 
 

@@ -60,7 +60,7 @@ def set_table(given: TableConfig, definition: Definition, fallbacks: Fallbacks) 
     seats = _seats(given, definition)
     options = _options(given, definition.variant, fallbacks)
     keys = replace(given, seats=seats, **options)
-    variant = _with_options(keys, definition.variant_for(seats))
+    variant = _with_options(keys, definition.variant, definition.lowest_rank(seats))
     if not variant.has(*BETTING_PHASES):
         return Table(Game(variant, Stakes()), (0,) * seats, options, {"limit": None})
     small_bet = given_small_bet(keys) or fallbacks.small_bet
@@ -73,6 +73,7 @@ def set_table(given: TableConfig, definition: Definition, fallbacks: Fallbacks) 
 
 
 def _options(given: TableConfig, variant: Variant, fallbacks: Fallbacks) -> dict[str, Any]:
+    """The value of each key that chooses among this game's rules."""
     names = []
     if variant.has(*BETTING_PHASES):
         names += ["limit", "acpc_rules", "flush_beats_full_house"]
@@ -94,13 +95,13 @@ def _either(given: Any, fallback: Any) -> Any:
     return fallback if given is None else given
 
 
-def _with_options(keys: TableConfig, variant: Variant) -> Variant:
-    if keys.flush_beats_full_house and (
-        variant.two_and_three or variant.has("arrange", "roll_over")
-    ):
+def _with_options(keys: TableConfig, variant: Variant, lowest_rank: int) -> Variant:
+    has_fixed_order = variant.two_and_three or variant.has("arrange", "roll_over")
+    if keys.flush_beats_full_house and has_fixed_order:
         raise InputError(f"flush_beats_full_house cannot be played in {variant.name}.")
     return replace(
         variant,
+        lowest_rank=lowest_rank,
         flush_beats_full_house=bool(keys.flush_beats_full_house),
         bonus_down=bool(variant.bonus) and keys.bonus_card == "down",
         bring_in_high=variant.has_bring_in and keys.bring_in_by == "high",
@@ -133,7 +134,7 @@ def _bets(
 
 
 def _stakes(keys: TableConfig, definition: Definition, small_bet: int) -> Stakes:
-    """From keys that have been filled in."""
+    """The stakes as the engine takes them. Every key that the game heeds must have a value."""
     assert keys.limit is not None
     is_acpc, blinds = bool(keys.acpc_rules), keys.blinds or []
     return Stakes(

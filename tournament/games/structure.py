@@ -7,12 +7,12 @@ from functools import cache
 from typing import Any
 
 from engine_ext.bindings.game import Game
-from engine_ext.bindings.spec import BETTING_PHASES, MAX_CHIPS, Structure, Variant
+from engine_ext.bindings.spec import MAX_CHIPS, Structure, Variant
 from tournament.config.schema import MAX_STAKE, TABLE_DEFAULTS, RunConfig, TableConfig, checks_of
 from tournament.errors import InputError
 from tournament.games.definitions import Definition
 from tournament.games.levels import Level, level_keys, rising_levels
-from tournament.games.mixes import Mix
+from tournament.games.mixes import GameOrMix, Mix
 from tournament.games.resolved import with_agreed_keys, with_keys_of
 from tournament.games.stakes import Table, given_small_bet, set_table
 
@@ -21,33 +21,26 @@ GAME_HANDS = 8
 Levels = Sequence[Sequence[TableConfig]]  # The keys of each game of a mix, at each level.
 
 
-def games_of(played: Definition | Mix) -> tuple[Definition, ...]:
+def games_of(played: GameOrMix) -> tuple[Definition, ...]:
     return played.games if isinstance(played, Mix) else (played,)
 
 
-def _name_of(played: Definition | Mix) -> str:
+def _name_of(played: GameOrMix) -> str:
     return played.name if isinstance(played, Mix) else played.variant.name
 
 
-def check_has_stacks(game: Definition, where: str) -> None:
-    if not game.variant.has(*BETTING_PHASES):
-        raise InputError(
-            f"{game.variant.name} has no betting and no stacks, so it cannot be played {where}."
-        )
-
-
-def most_seats(played: Definition | Mix) -> int:
+def most_seats(played: GameOrMix) -> int:
     return min(game.seats[-1] for game in games_of(played))
 
 
-def seats_near(usual: int, config: RunConfig, played: Definition | Mix) -> int:
-    """Those that the config gives, or else as near to `usual` as every game allows."""
+def seats_near(usual: int, config: RunConfig, played: GameOrMix) -> int:
+    """The seats that the config gives, or else as near to `usual` as every game allows."""
     listed = len(config.stack) if isinstance(config.stack, list) else 0
     fewest = max(game.seats[0] for game in games_of(played))
     return config.seats or listed or max(min(usual, most_seats(played)), fewest)
 
 
-def game_hands(config: RunConfig, played: Definition | Mix) -> int | None:
+def game_hands(config: RunConfig, played: GameOrMix) -> int | None:
     """How many hands each game of a mix gets in turn."""
     if len(games_of(played)) > 1:
         return config.game_hands or GAME_HANDS
@@ -61,22 +54,22 @@ def game_hands(config: RunConfig, played: Definition | Mix) -> int | None:
 def with_stack(
     config: RunConfig, small_bet: int | None = None, least: int = 0, most: int = MAX_STAKE
 ) -> RunConfig:
-    """With the usual stack, if it gives none. `small_bet` is for a config that gives no stakes."""
+    """The config, with the usual stack if it has none. `small_bet` is used if it has no stakes."""
     small_bet = given_small_bet(config) or small_bet or config.fallbacks.small_bet
     usual = config.fallbacks.stack_in_bets * small_bet
     return replace(config, stack=config.stack or min(max(usual, least), most))
 
 
-def steady_levels(config: RunConfig, played: Definition | Mix) -> Levels:
+def steady_levels(config: RunConfig, played: GameOrMix) -> Levels:
     """The one level of a run whose stakes never rise."""
     if isinstance(played, Mix):
-        return [[_adapted(_own_keys(config, game), game) for game in played.games]]
+        return [[_for_game(_own_keys(config, game), game) for game in played.games]]
     return [[config]]
 
 
 def event_levels(
     config: RunConfig,
-    played: Definition | Mix,
+    played: GameOrMix,
     schedule: list[Level],
     level_hands: int | list[int],
     all_chips: int,
@@ -93,7 +86,7 @@ def event_levels(
         if game.usual.get("ante") == 1:  # That is for the usual bet of 2.
             keys = replace(keys, ante=config.ante)
         risen = level_keys(keys, rising, needs_antes, fallbacks)
-        levels = [_adapted(level, game) for level in risen]
+        levels = [_for_game(level, game) for level in risen]
         by_game.append([*levels, replace(levels[-1], ante=all_chips, ante_by="all")])
     hands = level_hands if isinstance(level_hands, list) else [level_hands]
     hands = [*hands, *hands[-1:] * len(rising)][: len(rising)]
@@ -102,7 +95,7 @@ def event_levels(
 
 def compile_structure(
     config: RunConfig,
-    played: Definition | Mix,
+    played: GameOrMix,
     levels: Levels,
     level_hands: tuple[int, ...] = (),
     carried_stakes: Mapping[str, Any] | None = None,
@@ -143,8 +136,8 @@ def _own_keys(config: RunConfig, game: Definition) -> TableConfig:
     return TableConfig(**unset | own | given)
 
 
-def _adapted(keys: TableConfig, game: Definition) -> TableConfig:
-    """Blinds give no more than the size of a bet to a game that lacks them."""
+def _for_game(keys: TableConfig, game: Definition) -> TableConfig:
+    """The keys as one game takes them. Without a pair of blinds, `blinds` only sizes its bets."""
     if game.blinds == "blinds":
         return keys
     ante_by = keys.ante_by if game.blinds else "all"

@@ -18,8 +18,7 @@ from tournament.config.yaml_file import read_config
 from tournament.errors import InputError, quoted, unknown
 from tournament.formats.registry import FORMATS
 from tournament.formats.section import FormatSection, format_keys
-from tournament.games.definitions import Definition
-from tournament.games.mixes import DEFAULT_VARIANT, Mix, read_variant
+from tournament.games.mixes import DEFAULT_VARIANT, GameOrMix, Mix, read_variant
 from tournament.games.stakes import with_usual_keys
 from tournament.store.migrate import upgraded_config
 
@@ -231,7 +230,7 @@ def _file_layer(file: Path, overrides: Mapping[str, Any]) -> dict[str, Any]:
     return values
 
 
-def merge(file: Path | None, overrides: Mapping[str, Any]) -> tuple[RunConfig, Definition | Mix]:
+def merge(file: Path | None, overrides: Mapping[str, Any]) -> tuple[RunConfig, GameOrMix]:
     """The config and its game. Keys whose defaults depend on other keys may still be None."""
     own = _file_layer(file, overrides) if file else {}
     layers = [(file, own)] if file else []
