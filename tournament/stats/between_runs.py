@@ -39,7 +39,7 @@ class BlockSeries:
         self.info = replace(info, unit_chips=1, presumed_risk=presumed)
 
     def swings(self, ends: Counts) -> Floats:
-        """The largest so far, at the given ends of blocks."""
+        """Each bot's largest swing so far, at the given ends of blocks."""
         return np.maximum.accumulate(self._swings)[self.ends.searchsorted(ends)]
 
     def stretches(self, ends: Counts) -> tuple[Floats, Floats, Floats]:
@@ -58,10 +58,8 @@ def on_shared_deals(first: BlockSeries, second: BlockSeries) -> Evidence:
     The runs must number their deals alike. Blocks that differ are joined until they agree.
     """
     ends = np.intersect1d(first.ends, second.ends)
-    (won, trials, flaws), (new_won, new_trials, new_flaws) = (
-        first.stretches(ends),
-        second.stretches(ends),
-    )
+    won, trials, flaws = first.stretches(ends)
+    new_won, new_trials, new_flaws = second.stretches(ends)
     sizes = np.where(flaws + new_flaws == 0, np.diff(ends, prepend=0)[:, None], 0)
     leads = (new_won / np.maximum(new_trials, 1) - won / np.maximum(trials, 1)) * sizes
     swings = np.maximum(first.swings(ends), second.swings(ends))

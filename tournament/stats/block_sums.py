@@ -58,7 +58,7 @@ class BlockSums:
         return add_up(self._block * size + columns, values, blocks * size).reshape(blocks, size)
 
     def by_bot(self, values: NDArray[Any]) -> NDArray[Any]:
-        """With a column for each bot but those of the field."""
+        """The values added up, with a column for each bot that is not of the field."""
         return self.by(self.bots, values, len(self._info.bots))[:, : self._info.candidates]
 
     def by_pair(self, values: NDArray[Any]) -> NDArray[Any]:
@@ -91,9 +91,8 @@ def _whole_blocks(ledger: Iterable[Rows], info: RunInfo, is_complete: bool) -> I
             end = int(rows["block"].searchsorted(rows["block"][-1]))
         held = [rows[end:]] if end < len(rows) else []
         if end:
-            yield from np.split(
-                rows[:end], np.flatnonzero(np.diff(rows["block"][:end] // most)) + 1
-            )
+            cuts = np.flatnonzero(np.diff(rows["block"][:end] // most)) + 1
+            yield from np.split(rows[:end], cuts)
     if is_complete:
         yield from held
 

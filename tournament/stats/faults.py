@@ -19,7 +19,7 @@ _SCHEMA = {
 
 
 def hands_by_bot(rows: Rows, bots: int) -> Counts:
-    """A bot with two seats at a table has two hands in each deal."""
+    """How many hands each bot played. One with two seats at a table has two in each deal."""
     return add_up(np.ascontiguousarray(rows["bots"]), dealt_in(rows), bots)
 
 

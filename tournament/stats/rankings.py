@@ -26,7 +26,10 @@ class Ranking:
         return np.full(self.info.candidates, self.info.stops_early)
 
     def scores(self, merit: Floats, lasted: Floats) -> list[Floats]:
-        """Higher is better, and later scores break ties. `merit` is a rate or a paired lead."""
+        """What to sort by: higher is better, and later scores break ties.
+
+        `merit` is each bot's rate or its paired lead, and `lasted` is how many hands it played.
+        """
         return [merit]
 
     def contenders(self, bots: list[str]) -> list[str]:
@@ -35,7 +38,7 @@ class Ranking:
 
 
 def instant_runoff(lineups: Counts, rates: Floats, bots: int) -> list[int]:
-    """Best first. The bot that does worst among those left goes, and its tables with it.
+    """The bots, best first. Each time the worst of those left goes, and its tables with it.
 
     `rates` has a row for each line-up, and a column for each place in it.
     """
@@ -64,7 +67,7 @@ def _shortest_cycle(beats: Flags, first: int) -> list[int]:
 
 
 def cycles(beats: Flags) -> list[list[int]]:
-    """The shortest through each bot, in which each beats the next and the last beats the first."""
+    """The shortest cycle through each bot: each beats the next, and the last beats the first."""
     found: dict[frozenset[int], list[int]] = {}
     for bot in range(len(beats)):
         if cycle := _shortest_cycle(beats, bot):

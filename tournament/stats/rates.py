@@ -29,7 +29,7 @@ _TUNING = 2 / FIRST_LOOK  # The sequence is tightest at 400 matches.
 
 
 def unseen_variance(swing: Floats, alpha: float = ALPHA) -> Floats:
-    """That of z² more deals that each move the result by `swing`: 3.84 of them at 95%.
+    """The variance of z² more deals that each move the result by `swing`: 3.84 deals at 95%.
 
     Where none has been seen, the interval then reaches z² swings, as Wilson's does for a count.
     """
@@ -43,7 +43,7 @@ class Evidence:
     mean: Floats
     variance: Floats  # Of the mean.
     swing: Floats  # How far one deal could move the mean.
-    concentration: Floats  # Of equal blocks, 1 over their number.
+    concentration: Floats  # The sum of the blocks' squared shares of the trials: 1/n for n alike.
     blocks: Floats
     differing: Floats  # Blocks that did not come out at zero.
     matches: Floats
@@ -65,7 +65,7 @@ class Evidence:
         return self.has_blocks_enough & (deals >= FEWEST_DIFFERING_DEALS)
 
     def half_width(self, is_watched: Flags | bool, tests: int = 1) -> Floats:
-        """Infinite with too few trials. `tests` such intervals all hold, 95 times in 100.
+        """Half of each interval, or infinity if trials are too few. `tests` all hold at 95%.
 
         One that `is_watched`, and may have been stopped for what it showed, comes from the
         asymptotic confidence sequence of Waudby-Smith and others. The rest are Student's.

@@ -57,6 +57,6 @@ def swing_of_rate(
     trials: NDArray[np.float64],
     matches: NDArray[np.float64],
 ) -> NDArray[np.float64]:
-    """In chips a hand. `swing` is the largest so far, summed over the tables that share a deal."""
+    """How far one deal could move a rate. `swing` is the most so far, over all its tables."""
     length = np.maximum(matches * info.match_size, 1)
     return np.maximum(swing / np.maximum(trials, 1), presumed_swing(info, length) / length)

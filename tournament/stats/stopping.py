@@ -22,7 +22,7 @@ REVISION = 2  # Raise it with any change to when a matchup stops or a race drops
 
 
 def look_after(block: int) -> int:
-    """Looks are spaced to spare the driver, at the price of 2% more hands or less."""
+    """The block of the next look. Spacing them out saves time, and adds at most 2% more hands."""
     step = 1 if block < 64 else 1 << max(block.bit_length() - 8, 2)
     return (block // step + 1) * step
 

@@ -15,7 +15,7 @@ from tournament.stats.tables.play_stats import PlayStats
 from tournament.stats.tables.timeline import Timeline
 
 
-class Tables:
+class MatchupTotals:
     """Each matchup's line-up and its own totals."""
 
     def __init__(self, info: RunInfo) -> None:
@@ -34,24 +34,12 @@ class Tables:
         self.lineups[matchup[is_new]] = block_sums.bots[is_new]
         self.are_fixed &= bool((self.lineups[matchup] == block_sums.bots).all())
         self.lengths += np.bincount(matchup, block_sums.rows["hands"], self._matchups)
-        self._won += block_sums.by_matchup(block_sums.won).sum(axis=0).reshape(self._won.shape)
-        self._trials += (
-            block_sums.by_matchup(block_sums.trials).sum(axis=0).reshape(self._won.shape)
-        )
+        for total, values in (self._won, block_sums.won), (self._trials, block_sums.trials):
+            total += block_sums.by_matchup(values).sum(axis=0).reshape(total.shape)
 
     @property
     def means(self) -> Floats:
         return self._won / np.maximum(self._trials, 1)
-
-
-class _Weighting:
-    """What makes each matchup count in full, however early it stopped. Rows are matchups."""
-
-    def __init__(self, tables: Tables, info: RunInfo) -> None:
-        lengths = tables.lengths[:, None]
-        self.weights: Floats = lengths.max() / np.maximum(lengths, 1)
-        self.means = tables.means
-        self.least_swing = presumed_swing(info, lengths)
 
 
 class _Gaps:
@@ -87,7 +75,7 @@ class _Gaps:
         )
 
 
-class _Side:
+class _RateTotals:
     """The rates of the bots, or of the pairs, with the real counts beside them."""
 
     def __init__(self, size: int, info: RunInfo) -> None:
@@ -95,26 +83,30 @@ class _Side:
         self.chips: Counts = np.zeros(size, np.int64)
         self.hands: Counts = np.zeros(size, np.int64)
         self._won = np.zeros(size)
-        self._rates_prizes = info.format.rates_prizes
+        self._info = info
 
     def add(
-        self, block_sums: BlockSums, by: Callable[[Floats], Floats], weighting: _Weighting | None
+        self, block_sums: BlockSums, by: Callable[[Floats], Floats], uneven: MatchupTotals | None
     ) -> tuple[Scores, Scores]:
-        """Gives the blocks' scores as they count, and the plain ones."""
+        """Returns the blocks' scores as they count, and the plain ones.
+
+        Matchups of `uneven` length are weighted so that each counts in full, however soon it ended.
+        """
         scores = plain = block_sums.scores(by)
         self.chips += by(block_sums.rows["chips"]).sum(axis=0)
-        dealt = by(block_sums.rows["dealt_in"]) if self._rates_prizes else plain.trials
+        dealt = by(block_sums.rows["dealt_in"]) if self._info.format.rates_prizes else plain.trials
         self.hands += dealt.sum(axis=0).astype(np.int64)
-        if weighting is None:
+        if uneven is None:
             self._won += plain.won.sum(axis=0)
         else:
             matchup = block_sums.rows["matchup"]
-            weights = weighting.weights[matchup]
+            lengths = uneven.lengths[matchup, None]
+            weights = uneven.lengths.max() / np.maximum(lengths, 1)
             self._won += by(weights * block_sums.won).sum(axis=0)
             scores = Scores(
-                by(weights * (block_sums.won - block_sums.trials * weighting.means[matchup])),
+                by(weights * (block_sums.won - block_sums.trials * uneven.means[matchup])),
                 by(weights * block_sums.trials),
-                by(weights * np.maximum(block_sums.swing, weighting.least_swing[matchup])),
+                by(weights * np.maximum(block_sums.swing, presumed_swing(self._info, lengths))),
             )
         self.rates.add(scores, block_sums.matches, plain.won)
         return scores, plain
@@ -130,28 +122,27 @@ class Totals:
     def __init__(self, block_sums_of: Callable[[], Iterable[BlockSums]], ranking: Ranking) -> None:
         info = self._info = ranking.info
         self.ranking, bots = ranking, info.candidates
-        self.bots, self.pairs = _Side(bots, info), _Side(bots * len(info.bots), info)
-        self.tables, self.play_stats, self.timeline = Tables(info), PlayStats(info), Timeline(info)
-        self.games = Games(info)
+        self.bots, self.pairs = _RateTotals(bots, info), _RateTotals(bots * len(info.bots), info)
+        self.matchups, self.games = MatchupTotals(info), Games(info)
+        self.play_stats, self.timeline = PlayStats(info), Timeline(info)
         self._gaps, self._leads = _Gaps(bots), Rates(info, bots, bots)
         self.confirmed_lead = Rates(info, 1)  # Of a race's winner over the baseline.
         # A matchup that stopped early must still count in full, which takes a first reading.
         is_uneven = info.stops_early and not info.format.has_field and not info.format.has_events
         for block_sums in block_sums_of() if is_uneven else ():
-            self.tables.add(block_sums)
-        is_weighted = is_uneven and self.tables.are_fixed
-        weighting = _Weighting(self.tables, info) if is_weighted else None
+            self.matchups.add(block_sums)
+        uneven = self.matchups if is_uneven and self.matchups.are_fixed else None
         for whole in block_sums_of():
             if info.format.has_field:
                 self._add_leads(whole)
             elif not is_uneven and whole.bots.shape[1] > 2:
-                self.tables.add(whole)
+                self.matchups.add(whole)
             if part := ranking.rated_part(whole):
-                self._add(part, weighting)
+                self._add(part, uneven)
 
-    def _add(self, block_sums: BlockSums, weighting: _Weighting | None) -> None:
-        scores, plain = self.bots.add(block_sums, block_sums.by_bot, weighting)
-        self.pairs.add(block_sums, block_sums.by_pair, weighting)
+    def _add(self, block_sums: BlockSums, uneven: MatchupTotals | None) -> None:
+        scores, plain = self.bots.add(block_sums, block_sums.by_bot, uneven)
+        self.pairs.add(block_sums, block_sums.by_pair, uneven)
         self.play_stats.add(block_sums)
         self.games.add(block_sums)
         self.timeline.add(plain, block_sums.matches)

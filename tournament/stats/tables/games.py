@@ -20,15 +20,13 @@ class Games:
     def add(self, block_sums: BlockSums) -> None:
         if not (games := range(len(self._info.games))):
             return
+        rows, by_bot = block_sums.rows, block_sums.by_bot
         hands, chips, won = (
-            np.stack(
-                [block_sums.by_bot(block_sums.rows[f"game_{game}_{name}"]) for game in games],
-                axis=2,
-            )
+            np.stack([by_bot(rows[f"game_{game}_{name}"]) for game in games], axis=2)
             for name in ("hands", "chips", "won")
         )
         # The ledger does not say in which game the most was at risk, so it counts for each.
-        swing = block_sums.by_bot(block_sums.swing)[:, :, None]
+        swing = by_bot(block_sums.swing)[:, :, None]
         scores = Scores(won / PER_BET * self._info.unit_chips, hands.astype(float), swing)
         self._rates.add(scores, block_sums.matches / len(games))
         self._chips += chips.sum(axis=0)

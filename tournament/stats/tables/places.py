@@ -25,7 +25,7 @@ _SCHEMA = pl.Schema(
 
 
 def _prizes(finishes: Rows, info: RunInfo) -> Floats:
-    """Those who tie share the prizes of their places equally."""
+    """Each entrant's prize. Those who tie share the prizes of their places equally."""
     by_place: Floats = np.append(info.prizes, np.zeros(info.entrants - len(info.prizes)))
     paid_from = np.append(by_place[::-1].cumsum()[::-1], 0)
     first, tied = finishes["place"].astype(int) - 1, finishes["tied"].astype(int)
@@ -37,10 +37,8 @@ def place_tables(ledger: Iterable[Results], info: RunInfo) -> Iterator[pl.DataFr
     """A row for each entrant of each event, a segment at a time."""
     yield pl.DataFrame(schema=_SCHEMA)
     for batch in ledger if info.format.has_events else ():
-        finishes, sizes = (
-            np.frombuffer(b"".join(batch.finishes), FINISH_LAYOUT),
-            batch.rows["hands"],
-        )
+        finishes = np.frombuffer(b"".join(batch.finishes), FINISH_LAYOUT)
+        sizes = batch.rows["hands"]
         gaps = batch.rows["first_event"] - (sizes.cumsum() - sizes)
         events = np.arange(sizes.sum()) + gaps.repeat(sizes)
         table, chair = np.divmod(finishes["chair"], info.seats)

@@ -17,28 +17,22 @@ class PlayStats:
     def __init__(self, info: RunInfo) -> None:
         self._info, self._seats = info, 0
         self._cashier = CASHIER if info.format.has_cashier else []
-        names = ["hands", "chips", *PLAY_STATS, *self._cashier]
-        self._sums = {name: self._zeros() for name in names}
-
-    def _zeros(self) -> np.ndarray[tuple[int], np.dtype[np.int64]]:
-        return np.zeros(len(self._info.bots), np.int64)
+        self._counts = ["hands", "chips", *PLAY_STATS, *self._cashier]
+        self._sums = {name: np.zeros(len(info.bots), np.int64) for name in self._counts}
 
     def add(self, block_sums: BlockSums) -> None:
         rows, bots = block_sums.rows, block_sums.bots
         self._seats = 0 if self._info.format.has_events else bots.shape[1]
-        names = ["hands", "chips", *PLAY_STATS, *self._cashier]
-        names += [f"chips_{position}" for position in range(self._seats)]
+        names = self._counts + [f"chips_{position}" for position in range(self._seats)]
         if self._cashier:
             names += [f"hands_{position}" for position in range(self._seats)]
         for name in names:
             values = dealt_in(rows) if name == "hands" else rows[name]
-            total = self._sums.setdefault(name, self._zeros())
-            total += add_up(bots, values, len(total))
+            self._sums[name] = self._sums.get(name, 0) + add_up(bots, values, len(self._info.bots))
 
     def _totals(self, order: list[int]) -> pl.DataFrame:
-        return pl.DataFrame({"bot": self._info.bots} | self._sums)[order].filter(
-            pl.col("hands") > 0
-        )
+        totals = pl.DataFrame({"bot": self._info.bots} | self._sums)
+        return totals[order].filter(pl.col("hands") > 0)
 
     def cashier(self) -> pl.DataFrame:
         """The columns that a ring game adds to the standings, with a row for each bot."""
@@ -69,6 +63,7 @@ class PlayStats:
         if not seats:
             return pl.DataFrame(schema=_POSITIONS)
         hands = (f"hands_{n}" if self._cashier else pl.col("hands") / seats for n in range(seats))
+        rate = pl.col("chips") / pl.col("hands") * self._info.scale
         return (
             self._totals(order)
             .select(
@@ -78,8 +73,6 @@ class PlayStats:
                 hands=pl.concat_list(hands),
             )
             .explode("position", "chips", "hands")
-            .with_columns(
-                rate=(pl.col("chips") / pl.col("hands") * self._info.scale).fill_nan(None)
-            )
+            .with_columns(rate=rate.fill_nan(None))
             .drop("hands")
         )

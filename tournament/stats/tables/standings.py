@@ -47,8 +47,8 @@ class Summary:
     # If candidates stopped at different times, the one that lasted, and each one's lead over it.
     yardstick: str | None
     leads: pl.DataFrame
-    unmeasured: list[str]  # Those with too few blocks to be set against the baseline,
-    alike: list[str]  # and those with too few deals that went otherwise than its.
+    unmeasured: list[str]  # Bots with too few blocks to be set against the baseline.
+    alike: list[str]  # Bots whose results differ from the baseline's on too few deals.
     faults: Faults
     ranking: Ranking
     # Each call of these reads the ledger again.
@@ -60,17 +60,14 @@ class Summary:
         return self.ranking.info
 
 
-class _Summing:
+class _Ranked:
     """Ranks the bots from a ledger's totals, and makes the tables that share that order."""
 
     def __init__(self, totals: Totals, info: RunInfo, faults: Faults) -> None:
         self._totals, self._info, self._faults = totals, info, faults
         self._names = info.bots[: info.candidates]
-        self._own, self._pairs, self._gaps = (
-            totals.bots.evidence(),
-            totals.pairs.evidence(),
-            totals.gaps,
-        )
+        self._own, self._pairs = totals.bots.evidence(), totals.pairs.evidence()
+        self._gaps = totals.gaps
         self._is_out: Flags = np.isin(self._names, list(faults.disqualified))
         self._is_rated = ~self._is_out & (totals.bots.hands > 0)
         self._never_sat = (totals.bots.hands == 0) & info.format.players_sit_out
@@ -93,27 +90,24 @@ class _Summing:
         return verdicts(mean, half_width, self._info.margin / self._info.scale)
 
     def standings(self, extra: pl.DataFrame) -> pl.DataFrame:
-        """`extra` has the format's own columns, by bot."""
+        """A row for each candidate, best first. `extra` has the format's own columns, by bot."""
         info, side, is_rated = self._info, self._totals.bots, self._is_rated
         ranks = np.argsort(self.order) + 1
         is_above = (self._gaps.mean > self._gap_halves) & np.outer(is_rated, is_rated)
         runoff = self._runoff()
         rates = interval_columns(self._own.mean, self._own.half_width(self._is_watched), info.scale)
         if info.format.rates_prizes:  # No more than the buy-in can be lost.
-            rates["ci_low"] = np.where(
-                np.isinf(rates["ci_low"]), -np.inf, rates["ci_low"].clip(-100)
-            )
+            low = rates["ci_low"]
+            rates["ci_low"] = np.where(np.isinf(low), -np.inf, low.clip(-100))
         columns = {"bot": self._names, "rank": ranks, "hands": side.hands, "chips": side.chips}
         best = np.minimum(1 + is_above.sum(axis=0), ranks)
         worst = np.maximum(is_rated.sum() - is_above.sum(axis=1), ranks)
+        has_rate = ~(self._is_out | self._never_sat) | (side.hands > 0)
+        faults = [self._faults.of(name).total() for name in self._names]
         return pl.DataFrame(columns | rates).with_columns(
-            pl.when(pl.Series(~(self._is_out | self._never_sat) | (side.hands > 0))).then(
-                pl.col(*rates)
-            ),
+            pl.when(pl.Series(has_rate)).then(pl.col(*rates)),
             unit=pl.lit(info.unit),
-            faults=pl.Series(
-                [self._faults.of(name).total() for name in self._names], dtype=pl.Int64
-            ),
+            faults=pl.Series(faults, dtype=pl.Int64),
             disqualified=self._is_out,
             best_rank=np.where(self._is_out, ranks, best),
             worst_rank=np.where(self._is_out, ranks, worst),
@@ -123,7 +117,7 @@ class _Summing:
 
     def _runoff(self) -> dict[int, int]:
         """Each bot's run-off rank. None has one in a gauntlet, in events, or if line-ups change."""
-        tables, bots = self._totals.tables, len(self._names)
+        tables, bots = self._totals.matchups, len(self._names)
         has_tables = not self._info.format.has_field and not self._info.format.has_events
         if not has_tables or not tables.are_fixed or self._is_rated.sum() < 2:
             return {}
@@ -159,29 +153,24 @@ class _Summing:
         return table[cells[side.hands[cells] > 0]], found
 
     def leads(self) -> pl.DataFrame:
+        """Each rated bot's lead over the yardstick, on the deals that they share."""
         leads = self._gaps[:, self.yardstick or 0]
-        half = np.where(
-            np.arange(len(self._names)) == self.yardstick,
-            0,
-            leads.half_width(self._info.is_watched),
-        )
-        return pl.DataFrame(
-            {"bot": self._names} | interval_columns(leads.mean, half, self._info.scale)
-        ).filter(self._is_rated)
+        is_yardstick = np.arange(len(self._names)) == self.yardstick
+        half = np.where(is_yardstick, 0, leads.half_width(self._info.is_watched))
+        columns = interval_columns(leads.mean, half, self._info.scale)
+        return pl.DataFrame({"bot": self._names} | columns).filter(self._is_rated)
 
     def comparisons(self) -> tuple[pl.DataFrame, list[str], list[str]]:
         """The table, the bots with too few blocks for it, and those with too few that differ."""
         info, names, baseline = self._info, np.array(self._names), self._info.baseline_index or 0
-        is_winner = self._is_winner
-        parts = (
-            vars(e).values()
-            for e in (self._totals.confirmed_lead.evidence(), self._gaps[:, baseline])
-        )
-        leads = Evidence(*(np.where(is_winner, *pair) for pair in zip(*parts, strict=True)))
+        # A race's winner is judged on its fresh deals alone.
+        fresh, shared = self._totals.confirmed_lead.evidence(), self._gaps[:, baseline]
+        parts = zip(vars(fresh).values(), vars(shared).values(), strict=True)
+        leads = Evidence(*(np.where(self._is_winner, *pair) for pair in parts))
         own_half = leads.half_width(self._is_watched)
         half = leads.half_width(self._is_watched, len(names) - 1)
         if not info.stops_early:  # A winner has one test, on fresh deals.
-            half = np.where(is_winner, own_half, half)
+            half = np.where(self._is_winner, own_half, half)
         table = pl.DataFrame(
             {"bot": self._names, "baseline": [info.baseline or ""] * len(names)}
             | interval_columns(leads.mean, own_half, info.scale, "difference")
@@ -211,7 +200,7 @@ class _Summing:
 def summarize(
     ledger: Callable[[], Iterable[Results]], ranking: Ranking, faults: Faults, is_complete: bool
 ) -> Summary:
-    """`ledger` may be read several times."""
+    """Work out a run's results. `ledger` is called for each of several passes over its rows."""
     info = ranking.info
 
     def block_sums() -> Iterator[BlockSums]:
@@ -220,25 +209,24 @@ def summarize(
 
     totals = Totals(block_sums, ranking)
     finishes = Finishes(ledger(), info, faults.disqualified)
-    summing = _Summing(totals, info, faults)
-    matchups, found = summing.matchups()
-    comparisons, unmeasured, alike = summing.comparisons()
-    everyone = [*summing.order, *range(info.candidates, len(info.bots))]
+    ranked = _Ranked(totals, info, faults)
+    matchups, found = ranked.matchups()
+    comparisons, unmeasured, alike = ranked.comparisons()
+    everyone = [*ranked.order, *range(info.candidates, len(info.bots))]
+    extra = finishes.columns() if info.format.has_events else totals.play_stats.cashier()
     summary = Summary(
-        standings=summing.standings(
-            finishes.columns() if info.format.has_events else totals.play_stats.cashier()
-        ),
+        standings=ranked.standings(extra),
         matchups=matchups,
         comparisons=comparisons,
         play=totals.play_stats.play(everyone),
         positions=totals.play_stats.positions(everyone),
-        games=totals.games.table(summing.order),
-        finishes=finishes.spread(summing.order),
+        games=totals.games.table(ranked.order),
+        finishes=finishes.spread(ranked.order),
         timeline=totals.timeline.table(),
-        too_close=summing.too_close(),
+        too_close=ranked.too_close(),
         cycles=found,
-        yardstick=None if summing.yardstick is None else info.bots[summing.yardstick],
-        leads=summing.leads(),
+        yardstick=None if ranked.yardstick is None else info.bots[ranked.yardstick],
+        leads=ranked.leads(),
         unmeasured=unmeasured,
         alike=alike,
         faults=faults,
