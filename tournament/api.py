@@ -43,7 +43,7 @@ class Session:
         """Say what is about to be played. A program knows that already."""
 
     def _conclude(self, plan: Plan, outcome: Outcome, go_on: str) -> None:
-        """`go_on` is the command that would finish the run."""
+        """Report on a run that has ended. `go_on` is the command that would finish it."""
         write_report(outcome)
         if outcome.manifest.status != "complete":
             raise KeyboardInterrupt(f"the hands so far are saved. To go on: {go_on}")

@@ -19,7 +19,7 @@ from pokerkit_peer import (
 )
 from support import GAMES, ROOT, write
 
-from tournament.phh.codes import CODES
+from tournament.phh.record import CODES
 
 pytestmark = RESHUFFLES
 

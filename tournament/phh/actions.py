@@ -44,7 +44,7 @@ class Step:
 
 
 def read_step(index: int, line: str, seats: int) -> Step | None:
-    """None for a line that is empty or only a comment. Raises Illegal."""
+    """The line's action, or None if it is empty or only a comment. Raises Illegal."""
     words = " ".join(line.partition("#")[0].split())
     if not words:
         return None

@@ -13,8 +13,26 @@ from tournament.errors import InputError, quoted, unknown
 from tournament.games.stakes import shipped_game
 from tournament.phh.actions import Illegal, Step, read_step
 from tournament.phh.amounts import decimals_needed, without_float_error
-from tournament.phh.codes import CODES, MAX_RAISES, OPENER_TIES
 
+# Each variant code's game and limit structure.
+CODES = {
+    "NT": ("holdem", "no_limit"),
+    "FT": ("holdem", "fixed"),
+    "NS": ("short_deck", "no_limit"),
+    "PO": ("omaha", "pot"),
+    "FO/8": ("omaha_hilo", "fixed"),
+    "F7S": ("stud7", "fixed"),
+    "F7S/8": ("stud7_hilo", "fixed"),
+    "FR": ("razz", "fixed"),
+    "N2L1D": ("deuce_single", "no_limit"),
+    "F2L3D": ("deuce_triple", "fixed"),
+    "FB": ("badugi", "fixed"),
+}
+
+# The format has no fields for these two rules. A hand may name its own as `_max_raises` and
+# `_opener_ties`, as our exports do.
+MAX_RAISES = 4
+OPENER_TIES = "suit"
 MAX_ACTIONS = 1_100_000  # A stack may be a million bets, and each may be a raise.
 UNKNOWN_STACK = MAX_CHIPS * 100  # More than every other stack together.
 _INFINITY = Decimal("inf")

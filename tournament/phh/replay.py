@@ -163,7 +163,7 @@ class _Replay:
 
 
 def replay(record: Record) -> Ending:
-    """Raises Illegal for the first action that the rules forbid."""
+    """Play the record to its end. Raises Illegal for the first action that the rules forbid."""
     trail, fault = CardTrail(record.game.variant), record.unreadable
     try:
         for step in record.steps:

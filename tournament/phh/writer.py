@@ -8,8 +8,7 @@ from typing import Any
 from engine_ext.bindings.game import Game
 from tournament.errors import InputError
 from tournament.games.stakes import shipped_game
-from tournament.phh.codes import CODES, MAX_RAISES
-from tournament.phh.record import MAX_ACTIONS
+from tournament.phh.record import CODES, MAX_ACTIONS, MAX_RAISES
 
 Row = dict[str, Any]
 
@@ -19,7 +18,7 @@ _DEALS = ("deal_down", "deal_up", "board")
 
 
 def variant_code(game: Game) -> str:
-    """Raises InputError, with the reason, for a game that PHH cannot express."""
+    """The game's code in PHH. Raises InputError, with the reason, if PHH cannot express it."""
     name, limit = game.variant.name, game.stakes.limit
     limits = {other: code for code, (variant, other) in CODES.items() if variant == name}
     if not limits:
@@ -51,7 +50,7 @@ def _unusual_posts(game: Game, hand: Row) -> bool:
 
 
 def fits_phh(game: Game, hand: Row) -> bool:
-    """PHH has no all-in protection, and no way to tell a missed blind from a straddle."""
+    """Whether PHH can hold it: PHH has neither all-in protection nor missed blinds."""
     is_protected = any(event["kind"] == "protected" for event in hand["events"])
     return not is_protected and not _unusual_posts(game, hand)
 

@@ -1,6 +1,8 @@
 """The tables of results as cells of text, for the terminal and the page alike."""
 
 import math
+import unicodedata
+from collections.abc import Sequence
 from typing import Any
 
 from tournament.formats.registry import format_of
@@ -15,6 +17,22 @@ _MEANINGS = {
 }
 
 
+def _width(text: str) -> int:
+    marks = sum(map(bool, map(unicodedata.combining, text)))
+    return len(text) - marks + sum(unicodedata.east_asian_width(c) in "WF" for c in text)
+
+
+def columns(rows: Sequence[Sequence[str]], align: str) -> list[str]:
+    """Lines of aligned cells. `align` has `<` or `>` for each column."""
+    widths = [max(_width(row[index]) for row in rows) for index in range(len(align))]
+
+    def padded(cell: str, width: int, side: str) -> str:
+        gap = " " * (width - _width(cell))
+        return cell + gap if side == "<" else gap + cell
+
+    return ["  ".join(map(padded, row, widths, align)).rstrip() for row in rows]
+
+
 def interval(row: Row, counts: str = "hands") -> str:
     if row.get("disqualified"):
         return "disqualified"
@@ -24,17 +42,20 @@ def interval(row: Row, counts: str = "hands") -> str:
     return f"{row['ci_low']:+,.1f} to {row['ci_high']:+,.1f}" if is_known else f"too few {counts}"
 
 
+def number_cell(number: float | None, form: str) -> str:
+    return "" if number is None else format(number, form)
+
+
 def signed(rate: float | None) -> str:
-    return "" if rate is None else f"{rate:+,.1f}"
+    return number_cell(rate, "+,.1f")
 
 
-def rank_range(row: Row) -> str:
-    best, worst = row["best_rank"], row["worst_rank"]
-    return f"{best}-{worst}" if best < worst else str(best)
+def _span(low: int, high: int) -> str:
+    return f"{low}-{high}" if low < high else str(low)
 
 
 def standings_cells(summary: Summary, info: RunInfo) -> list[list[str]]:
-    """With their headings, and without a column that would say nothing."""
+    """The standings under their headings, without any column that would say nothing."""
     table = summary.standings
     rows = table.rows(named=True)
     cells = {
@@ -45,12 +66,10 @@ def standings_cells(summary: Summary, info: RunInfo) -> list[list[str]]:
     }
     for title, (column, form) in format_of(info).stacks.columns.items():
         if column != "rake" or table["rake"].sum():
-            cells[title] = [
-                "" if row[column] is None else format(row[column], form) for row in rows
-            ]
+            cells[title] = [number_cell(row[column], form) for row in rows]
     is_unsure = (table["best_rank"] < table["worst_rank"]).any()
     if len(rows) > 2 and summary.ranking.follows_rates and is_unsure:
-        cells["could be"] = [rank_range(row) for row in rows]
+        cells["could be"] = [_span(row["best_rank"], row["worst_rank"]) for row in rows]
     if len(rows) > 2 and table["runoff_rank"].is_not_null().any():
         cells["run-off"] = [str(row["runoff_rank"] or "") for row in rows]
     if table["faults"].sum():
@@ -77,8 +96,8 @@ def game_cells(summary: Summary, info: RunInfo) -> list[list[str]]:
     rows = {bot: [bot] + [""] * len(info.games) for bot in summary.games["bot"]}
     for row in summary.games.iter_rows(named=True):
         half = row["ci_high"] - row["rate"]
-        cell = signed(row["rate"]) + (f" ±{half:,.1f}" if math.isfinite(half) else " ?")
-        rows[row["bot"]][1 + info.games.index(row["game"])] = cell
+        text = signed(row["rate"]) + (f" ±{half:,.1f}" if math.isfinite(half) else " ?")
+        rows[row["bot"]][1 + info.games.index(row["game"])] = text
     return [["bot", *info.games], *rows.values()]
 
 
@@ -90,7 +109,7 @@ def game_title(info: RunInfo) -> str:
 def finish_cells(summary: Summary) -> list[list[str]]:
     by_bot = summary.finishes.group_by("bot", maintain_order=True).agg("share")
     bands = summary.finishes["from_place", "to_place"].unique(maintain_order=True).rows()
-    head = ["bot", *(f"{low}-{high}" if low < high else str(low) for low, high in bands)]
+    head = ["bot", *(_span(low, high) for low, high in bands)]
     return [head, *([bot, *(f"{s:.1%}" for s in shares)] for bot, shares in by_bot.rows())]
 
 

@@ -14,8 +14,7 @@ from tournament.bots.kinds.registry import kind_of_entry
 from tournament.config.schema import RunConfig
 from tournament.errors import harmless
 from tournament.records.words import counted
-from tournament.report.cells import interval, signed
-from tournament.report.text import columns
+from tournament.report.cells import columns, interval, signed
 from tournament.stats.between_runs import BlockSeries, on_shared_deals
 from tournament.stats.block_sums import block_sums_of
 from tournament.stats.rates import ALPHA, verdicts
@@ -40,7 +39,7 @@ def _flat(prefix: str, value: Any) -> Iterator[tuple[str, str]]:
 
 
 def _settings(run: Run, other: Run) -> dict[str, str]:
-    """A game or a bot that the other run lacks is only named."""
+    """The run's config by dotted key. A game or a bot that the other run lacks is only named."""
     found: dict[str, str] = {}
     config = dict(upgraded_config(run.config))
     config.pop("settings_as_typed", None)  # The settings themselves show what it changes.
@@ -108,7 +107,7 @@ def _pairs(old: Rated, new: Rated) -> list[tuple[str, str]]:
 
 
 def _differences(first: Run, second: Run, pairs: list[tuple[str, str]]) -> Iterator[dict[str, Any]]:
-    """Paired where that can be done. Otherwise the two errors are taken to be independent."""
+    """Each pair's difference: on shared deals if it can be, and else with independent errors."""
     old, new = _rated(first), _rated(second)
     both = read_manifest(first.path), read_manifest(second.path)
     gaps = np.array([new[b]["rate"] - old[a]["rate"] for a, b in pairs])
@@ -116,7 +115,7 @@ def _differences(first: Run, second: Run, pairs: list[tuple[str, str]]) -> Itera
         [math.hypot(*(row["ci_high"] - row["rate"] for row in (old[a], new[b]))) for a, b in pairs]
     )
     wide = halves * ndtri(1 - ALPHA / 2 / len(pairs)) / ndtri(1 - ALPHA / 2)
-    trials = np.zeros(len(pairs), int)  # That are paired.
+    trials = np.zeros(len(pairs), int)  # How many of each pair's are on shared deals.
     if _share_deals(first, second):
         series = _series(first, [a for a, _ in pairs]), _series(second, [b for _, b in pairs])
         if all(each.is_whole for each in series):
@@ -133,7 +132,7 @@ def _differences(first: Run, second: Run, pairs: list[tuple[str, str]]) -> Itera
 
 
 def _share_deals(first: Run, second: Run) -> bool:
-    """Events also draw their seats by the number of bots."""
+    """Whether both runs dealt the same cards and, in events, drew the same seats."""
     both = (read_manifest(run.path) for run in (first, second))
     draws = {(info.entrants, info.match_size) if info.format.has_events else None for info in both}
     return len(draws) == 1 and all(first.config.get(k) == second.config.get(k) for k in _DEAL_KEYS)

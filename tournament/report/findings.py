@@ -38,11 +38,9 @@ def faults_by_bot(faults: Faults, info: RunInfo) -> list[str]:
     out = faults.disqualified
     failed = [bot for bot in info.bots if faults.of(bot)]
     failed.sort(key=lambda bot: (bot not in out, -faults.of(bot).total()))
-    lines = [_fault_line(faults, bot) for bot in failed]
-    if len(lines) > MAX_FAULTY_BOTS:
-        lines[MAX_FAULTY_BOTS:] = [
-            f"{counted(len(lines) - MAX_FAULTY_BOTS, 'more bot')} had faults."
-        ]
+    lines = [_fault_line(faults, bot) for bot in failed[:MAX_FAULTY_BOTS]]
+    if (more := len(failed) - MAX_FAULTY_BOTS) > 0:
+        lines.append(f"{counted(more, 'more bot')} had faults.")
     left = [bot for bot in info.bots[: info.candidates] if bot not in out]
     if out and left:
         opponents = info.bots[info.candidates :] if info.format.has_field else left[1:]

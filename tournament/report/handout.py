@@ -79,9 +79,8 @@ def _chosen_seats(run: Run, files: list[Path], bots: list[str]) -> Iterator[pl.D
     waiting: list[pl.DataFrame] = []
     for index, path in enumerate(files):
         found = _seats_in(run, path, bots).with_columns(file=index)
-        best = (
-            pl.concat([*waiting, found]).sort("rank", "hand").unique(["bot", "deal"], keep="first")
-        )
+        ranked = pl.concat([*waiting, found]).sort("rank", "hand")
+        best = ranked.unique(["bot", "deal"], keep="first")
         is_settled = pl.col("deal") < lowest_later[index]
         yield best.filter(is_settled)
         waiting = [best.filter(~is_settled)]

@@ -11,14 +11,11 @@ from tournament.records.words import counted
 _LIMIT_WORDS = {"fixed": "fixed-limit", "spread": "spread-limit", "pot": "pot-limit"}
 
 
-def _stack_words(stacks: Sequence[int]) -> str:
-    return "stacks " + "/".join(map(str, stacks if len(set(stacks)) > 1 else stacks[:1]))
-
-
-def _rake_words(game: Game) -> list[str]:
-    stakes = game.stakes
-    cap = f" up to {stakes.rake_cap}" if stakes.rake_cap < MAX_CHIPS else ""
-    return [f"rake {stakes.rake / 1e4:g}%{cap}"] if stakes.rake else []
+def _chip_words(game: Game, stacks: Sequence[int]) -> str:
+    """The stacks, and the rake if there is any."""
+    words = "stacks " + "/".join(map(str, stacks if len(set(stacks)) > 1 else stacks[:1]))
+    cap = f" up to {game.stakes.rake_cap}" if game.stakes.rake_cap < MAX_CHIPS else ""
+    return f"{words}, rake {game.stakes.rake / 1e4:g}%{cap}" if game.stakes.rake else words
 
 
 def table_words(game: Game, stacks: Sequence[int]) -> str:
@@ -39,7 +36,7 @@ def table_words(game: Game, stacks: Sequence[int]) -> str:
         parts.append("ACPC rules")
     if stakes.limit == "spread":
         parts.append(f"bets {stakes.small_bet}-{stakes.max_bet}")
-    return ", ".join([*parts, _stack_words(stacks), *_rake_words(game)])
+    return ", ".join([*parts, _chip_words(game, stacks)])
 
 
 def structure_words(structure: Structure) -> str:
@@ -51,7 +48,7 @@ def structure_words(structure: Structure) -> str:
     limit = _LIMIT_WORDS.get(limits.pop(), "no-limit") + " " if len(limits) == 1 else ""
     name = f"{limit}{structure.name}, {counted(structure.game_hands, 'hand')} of each game"
     parts = [name, f"{len(stacks)} seats", f"small bet {first.stakes.small_bet}"]
-    return ", ".join([*parts, _stack_words(stacks), *_rake_words(first)])
+    return ", ".join([*parts, _chip_words(first, stacks)])
 
 
 def heading(plan: Plan) -> str:

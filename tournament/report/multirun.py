@@ -2,8 +2,7 @@
 
 import polars as pl
 
-from tournament.report.cells import interval, signed
-from tournament.report.text import columns
+from tournament.report.cells import columns, interval, signed
 from tournament.store.outcome import Outcome
 
 MAX_BOTS_A_RUN = 10  # In the terminal.

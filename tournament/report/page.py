@@ -43,12 +43,7 @@ _SHARES = {
 def chart_library() -> str:
     spec = find_spec("plotly")  # Importing it would take longer than all the rest.
     assert spec is not None
-    return (
-        Path(spec.origin or "")
-        .with_name("package_data")
-        .joinpath("plotly.min.js")
-        .read_text("utf-8")
-    )
+    return (Path(spec.origin or "").parent / "package_data/plotly.min.js").read_text("utf-8")
 
 
 @cache
@@ -61,9 +56,8 @@ def _template() -> Template:
 def _lists(table: pl.DataFrame) -> dict[str, list[Any]]:
     """A list for each column. JSON has no infinity, so an interval that is not known is null."""
     number = pl.col(pl.Float64)
-    return table.with_columns(pl.when(number.is_finite()).then(number.round(2))).to_dict(
-        as_series=False
-    )
+    rounded = table.with_columns(pl.when(number.is_finite()).then(number.round(2)))
+    return rounded.to_dict(as_series=False)
 
 
 def _heat_map(summary: Summary, info: RunInfo) -> dict[str, Any]:
@@ -105,8 +99,8 @@ def _play_cells(summary: Summary, info: RunInfo) -> list[list[str]]:
     unit = info.rate_unit
     rows = [["bot", *_SHARES, "aggression", f"{unit} shown down", "not shown"]]
     for row in summary.play.iter_rows(named=True):
-        shares = ["" if row[key] is None else f"{row[key]:.1%}" for key in _SHARES.values()]
-        aggression = "" if row["aggression"] is None else f"{row['aggression']:.2f}"
+        shares = [cells.number_cell(row[key], ".1%") for key in _SHARES.values()]
+        aggression = cells.number_cell(row["aggression"], ".2f")
         rates = map(cells.signed, (row["showdown_rate"], row["no_showdown_rate"]))
         rows.append([row["bot"], *shares, aggression, *rates])
     return [row[:-2] for row in rows] if info.format.rates_prizes else rows
@@ -195,7 +189,7 @@ def write_report(outcome: Outcome) -> None:
             "rateUnit": info.rate_unit,
             "standings": _lists(summary.standings["bot", "rate", "ci_low", "ci_high"]),
             "heatMap": _heat_map(summary, info),
-            "timeline": _lists_by_bot(summary),
+            "timeline": _timelines(summary),
             "sweeps": _sweeps(summary, info),
             "hands": replays(structure, folder),
         },
@@ -203,6 +197,6 @@ def write_report(outcome: Outcome) -> None:
     save_report(folder, page.encode(errors="backslashreplace"), info)
 
 
-def _lists_by_bot(summary: Summary) -> list[dict[str, Any]]:
+def _timelines(summary: Summary) -> list[dict[str, Any]]:
     lines = summary.timeline.partition_by("bot", as_dict=True, include_key=False)
     return [{"bot": bot} | _lists(lines[bot,]) for bot in summary.standings["bot"]]

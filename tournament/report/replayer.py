@@ -59,12 +59,11 @@ def _frames(game: Game, hand: Row) -> Iterator[dict[str, Any]]:
         elif kind == "rake":
             raked += step.event["amount"]
         now = [[step.stacks[n], step.bets[n], n in gone, list(held[n].items())] for n in seats]
+        pot = sum(hand["stacks"]) - sum(step.stacks) - raked
         yield {
             "text": step.text,
             "actor": seat,
-            "pot": sum(hand["stacks"]) - sum(step.stacks) - raked
-            if game.stakes.small_bet
-            else None,
+            "pot": pot if game.stakes.small_bet else None,
             "board": board,
             "changes": {n: now[n] for n in seats if now[n] != before[n]},
         }

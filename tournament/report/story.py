@@ -9,8 +9,8 @@ from engine_ext.bindings.game import Game
 from engine_ext.bindings.values import CLOSING_KINDS
 from engine_ext.cards.notation import CARDS, RANKS, card_numbers
 from tournament.records.words import counted
+from tournament.report.cells import columns
 from tournament.report.heading import table_words
-from tournament.report.text import columns
 
 Row = dict[str, Any]
 
@@ -103,9 +103,7 @@ class Step:
 
 def seat_names(hand: Row) -> list[str]:
     bots = hand["bots"]
-    return [
-        bot if bots.count(bot) == 1 else f"{bot} (seat {seat})" for seat, bot in enumerate(bots)
-    ]
+    return [bot if bots.count(bot) == 1 else f"{bot} (seat {n})" for n, bot in enumerate(bots)]
 
 
 def _starts_part(game: Game, last: Row, event: Row) -> bool:
@@ -134,11 +132,9 @@ def steps(game: Game, hand: Row) -> Iterator[Step]:
             paid = amount - bets[seat] if kind in ("bet", "raise") else 0
             if kind in ("ante", "blind", "bring_in", "call", "move_wild", "move_fatal", "penalty"):
                 paid = amount
-            stacks[seat] -= paid
+            stacks[seat] -= amount if kind == "rake" else paid
             if kind in ("return", "win", "score"):
                 stacks[seat] += amount
-            if kind == "rake":
-                stacks[seat] -= amount
             if kind in ("blind", "bring_in", "call", "bet", "raise"):
                 bets[seat] += paid
             if kind == "return":
@@ -149,15 +145,8 @@ def steps(game: Game, hand: Row) -> Iterator[Step]:
         yield Step(event, text, list(stacks), list(bets), starts_part)
 
 
-def _play(game: Game, hand: Row) -> Iterator[str]:
-    for step in steps(game, hand):
-        if step.starts_part:
-            yield ""
-        yield step.text
-
-
 def story(game: Game, hand: Row) -> str:
-    """`hand` is a row of a run's recorded hands."""
+    """A row of a run's recorded hands, as `tournament show` prints it."""
     bots, names = hand["bots"], seat_names(hand)
     post = "has the button" if game.stakes.blinds else "deals"
     place = f"deal {hand['deal']}"
@@ -167,7 +156,7 @@ def story(game: Game, hand: Row) -> str:
         f"Hand {hand['hand']}, {place}: {table_words(game, hand['stacks'])}",
         f"In seat order: {', '.join(bots)}. {names[hand['button']]} {post}.",
         "",
-        *_play(game, hand),
+        *(f"\n{step.text}" if step.starts_part else step.text for step in steps(game, hand)),
         "",
     ]
     if hand["scores"]:

@@ -2,18 +2,9 @@
 
 from tournament.records.run_info import RunInfo
 from tournament.records.words import counted
-from tournament.report.cells import (
-    comparison_cells,
-    finish_cells,
-    game_cells,
-    game_title,
-    legend,
-    matchup_title,
-    signed,
-    standings_cells,
-)
+from tournament.report import cells
+from tournament.report.cells import columns
 from tournament.report.findings import fault_lines, findings
-from tournament.report.text import columns
 from tournament.stats.tables.standings import Summary
 from tournament.store.outcome import Outcome
 
@@ -27,17 +18,17 @@ def _small_table(title: str, rows: list[list[str]]) -> list[str]:
 
 
 def _standings(summary: Summary, info: RunInfo) -> list[str]:
-    rows = standings_cells(summary, info)
+    rows = cells.standings_cells(summary, info)
     align = "><" + ">" * (len(rows[0]) - 2)
     most = summary.ranking.rows_shown
     if most is None or len(rows) <= most + 2:
-        return [*columns(rows, align), *legend(rows[0])]
+        return [*columns(rows, align), *cells.legend(rows[0])]
     rest = f"... and {len(rows) - most - 1} more"
     return [*columns(rows[: most + 1], align), rest]
 
 
 def _comparisons(summary: Summary, info: RunInfo) -> list[str]:
-    head, *rows = comparison_cells(summary, info)
+    head, *rows = cells.comparison_cells(summary, info)
     rows = [row for row in rows if summary.ranking.contenders([row[0]])]
     title = f"Less the baseline, {info.baseline}, on the same deals:"
     return [title, *columns([head, *rows], "<>><".ljust(len(head), ">"))] if rows else []
@@ -56,28 +47,29 @@ def _grid(summary: Summary, info: RunInfo) -> list[str]:
         is_telling = len(others) > 2 and (info.matchups > 1 or miss_events)
     if not is_telling or max(len(names), len(others)) > MAX_GRID_BOTS:
         return []
-    cells = {
-        (row["bot"], row["opponent"]): signed(row["rate"])
+    rates = {
+        (row["bot"], row["opponent"]): cells.signed(row["rate"])
         + ("?" if row["verdict"] == "undecided" else " ")
         for row in summary.matchups.iter_rows(named=True)
     }
     rows = [["", *(f"{name} " for name in others)]]
-    rows += [[bot, *(cells.get((bot, other), "") for other in others)] for bot in names]
-    title = matchup_title(info)
-    if any(cell.endswith("?") for cell in cells.values()):
+    rows += [[bot, *(rates.get((bot, other), "") for other in others)] for bot in names]
+    title = cells.matchup_title(info)
+    if any(cell.endswith("?") for cell in rates.values()):
         title += " (? marks a result that may be luck)"
     return [title + ":", *columns(rows, "<" + ">" * len(others))]
 
 
 def results(outcome: Outcome, go_on: str) -> str:
-    """`go_on` is the command that would finish the run."""
+    """All that is printed when a run ends. `go_on` is the command that would finish it."""
     manifest, summary = outcome.manifest, outcome.summary
     faults = fault_lines(summary, manifest)
     sections = [["No block has been played by every matchup yet."]]
     if summary.standings["hands"].sum() or faults or manifest.status == "complete":
         sections = [_standings(summary, manifest), _grid(summary, manifest)]
-        sections.append(_small_table("The spread of finishes, by place", finish_cells(summary)))
-        sections.append(_small_table(game_title(manifest), game_cells(summary, manifest)))
+        finishes, games = cells.finish_cells(summary), cells.game_cells(summary, manifest)
+        sections.append(_small_table("The spread of finishes, by place", finishes))
+        sections.append(_small_table(cells.game_title(manifest), games))
     sections += [_comparisons(summary, manifest), findings(summary, manifest), faults]
     played = f"{counted(manifest.hands_played, 'hand')} in {manifest.play_seconds:.1f} s"
     state = {"interrupted": "Interrupted after ", "failed": "Failed after ", "running": "So far "}
@@ -91,7 +83,6 @@ def results(outcome: Outcome, go_on: str) -> str:
         if manifest.decided and not manifest.margin:
             ending.append("Bots that are level are decided only with a stop.margin.")
     if manifest.status != "complete":
-        ending.append(
-            f"{'If it has stopped' if manifest.status == 'running' else 'To go on'}: {go_on}"
-        )
+        when = "If it has stopped" if manifest.status == "running" else "To go on"
+        ending.append(f"{when}: {go_on}")
     return "\n\n".join("\n".join(lines) for lines in [*sections, ending] if lines)
