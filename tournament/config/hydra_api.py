@@ -5,7 +5,7 @@ Users' values never pass through OmegaConf, which would evaluate `${...}` in the
 
 from copy import deepcopy
 from functools import cache
-from itertools import islice
+from itertools import accumulate, islice
 from typing import Any
 
 from hydra import compose, initialize_config_module
@@ -69,8 +69,5 @@ def parse_values(key: str, source: str) -> list[Any]:
 
 
 def _nesting(source: str) -> int:
-    depth = deepest = 0
-    for character in source:
-        depth += (character in "[{(") - (character in "]})")
-        deepest = max(deepest, depth)
-    return deepest
+    steps = (1 if bracket in "[{(" else -1 for bracket in source if bracket in "[{()}]")
+    return max(accumulate(steps, initial=0))

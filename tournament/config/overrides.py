@@ -74,10 +74,8 @@ def parse_keys(words: Sequence[str], command: str) -> dict[str, Any]:
 
 
 def _is_file(word: str) -> bool:
-    try:
-        return Path(word).exists() and not Path(word).is_dir()
-    except (OSError, ValueError):
-        return False
+    # Unlike Path's methods, these raise nothing for a word that is too long to be a path.
+    return os.path.exists(Path(word)) and not os.path.isdir(Path(word))
 
 
 def _values(key: str, source: str, multirun: bool) -> list[Any]:

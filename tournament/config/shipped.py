@@ -38,12 +38,12 @@ def summary(path: Path) -> str:
 
 
 @contextmanager
-def naming(file: Path | None) -> Iterator[None]:
+def naming(file: Path) -> Iterator[None]:
     """Put the file's name before the message of any InputError."""
     try:
         yield
     except InputError as error:
-        if file is None or str(error).startswith(str(file)):
+        if str(error).startswith(str(file)):
             raise
         raise InputError(f"{file}: {error}") from None
 

@@ -1,6 +1,5 @@
 """From a config to all the games that a run deals: each of a mix, at each level of an event."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
@@ -168,12 +167,9 @@ def _by_size(
 
 def _names(games: list[Game]) -> tuple[str, ...]:
     """A game that comes twice in a mix is NAME and NAME_2."""
-    seen: Counter[str] = Counter()
-    names = []
-    for game in games:
-        seen[name := game.variant.name] += 1
-        names.append(name if seen[name] == 1 else f"{name}_{seen[name]}")
-    return tuple(names)
+    names = [game.variant.name for game in games]
+    counts = [(name, names[: index + 1].count(name)) for index, name in enumerate(names)]
+    return tuple(name if count == 1 else f"{name}_{count}" for name, count in counts)
 
 
 def game_of(structure: Structure, hand: Mapping[str, Any]) -> Game:

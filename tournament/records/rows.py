@@ -43,11 +43,6 @@ def luck_column_of(columns: Sequence[str]) -> str:
     return columns[columns.index("chips") + 1]
 
 
-def luck_of(rows: Rows) -> NDArray[np.int64]:
-    """Each place's luck, in the parts of a small bet that estimators count in."""
-    return rows[luck_column_of(rows.dtype.names or ())]
-
-
 def has(rows: Rows, column: str) -> bool:
     return column in (rows.dtype.names or ())
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine_ext.estimators.estimator import PER_BET
-from tournament.records.rows import Rows, dealt_in, joined, luck_of, regroup
+from tournament.records.rows import Rows, dealt_in, joined, luck_column_of, regroup
 from tournament.records.run_info import RunInfo
 from tournament.stats.rates import Counts, Flags, Floats, Scores
 from tournament.stats.risk import swing_at_seat
@@ -36,7 +36,8 @@ class BlockSums:
     def __init__(self, rows: Rows, info: RunInfo) -> None:
         self.rows, self._info = rows, info
         self.bots: Counts = np.ascontiguousarray(rows["bots"])
-        self.won: Floats = rows["chips"] - luck_of(rows) * (info.unit_chips / PER_BET)
+        luck = rows[luck_column_of(rows.dtype.names or ())]
+        self.won: Floats = rows["chips"] - luck * (info.unit_chips / PER_BET)
         self.trials: Floats = dealt_in(rows).astype(float)
         self.swing: Floats = np.where(self.trials > 0, swing_at_seat(rows, info)[:, None], 0)
         if info.format.rates_prizes:
