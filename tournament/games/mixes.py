@@ -1,6 +1,6 @@
 """What `variant` may be: one game, or a mix of games that are played in turn."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -71,3 +71,15 @@ def read_variant(value: Any, folder: Path) -> GameOrMix:
         return games[0]
     name = "+".join(game.variant.name for game in games)
     return Mix(mix.get("name", name if len(name) <= 100 else "mix"), games, mix.get("usual", {}))
+
+
+def without_usual_keys(played: GameOrMix, keys: Collection[str]) -> GameOrMix:
+    """The same game or mix, in which no game has a default of its own for these keys."""
+
+    def stripped(game: Definition) -> Definition:
+        usual = {key: value for key, value in game.usual.items() if key not in keys}
+        return game if usual == game.usual else replace(game, source=game.source | {"usual": usual})
+
+    if isinstance(played, Mix):
+        return replace(played, games=tuple(map(stripped, played.games)))
+    return stripped(played)

@@ -18,7 +18,7 @@ from tournament.config.yaml_file import read_config
 from tournament.errors import InputError, quoted, unknown
 from tournament.formats.registry import FORMATS
 from tournament.formats.section import FormatSection, format_keys
-from tournament.games.mixes import DEFAULT_VARIANT, GameOrMix, Mix, read_variant
+from tournament.games.mixes import DEFAULT_VARIANT, GameOrMix, Mix, read_variant, without_usual_keys
 from tournament.games.stakes import with_usual_keys
 from tournament.store.migrate import upgraded_config
 
@@ -52,6 +52,7 @@ class _Merged:
         self.format = FormatSection()
         self.values: dict[str, Any] = {}
         self.saved: Mapping[str, Any] = {}  # The file's keys, if a run saved it.
+        self.typed: set[str] = set()  # Keys that were given, and not by a saved config.
         self.carried: set[str] = set()  # Keys that a saved run had by default.
         self.sections: dict[str, dict[str, Any]] = {name: {} for name in SECTIONS}
         self.has_chosen_cluster = False  # In the layer that is being added.
@@ -60,7 +61,9 @@ class _Merged:
         """Take the keys of a file or of the command line. Paths are relative to `folder`."""
         self.has_chosen_cluster = False
         if "defaulted" in layer:
-            self.saved = layer
+            self.saved, self.typed = layer, set()
+        else:
+            self.typed.update(layer)
         # Whole keys first, so that a setting may stand before the list of bots that it is for.
         for key in sorted(layer, key=lambda key: ("." in key, key == "field")):
             value = layer[key]
@@ -173,6 +176,10 @@ class _Merged:
         is_mix, usual = isinstance(self.definition, Mix), self.definition.usual
         if has_events and not is_mix:
             usual = {key: usual[key] for key in ("seats", "stack") if key in usual}
+        if has_events or is_mix:
+            # Each game's keys are chosen later, when a default that was typed looks like any other.
+            typed = (self.typed & self.values.keys()) - set(TABLE_DEFAULTS)
+            self.definition = without_usual_keys(self.definition, typed)
         values = with_usual_keys(self.values, usual)
         chosen = {*self.values, *(f"format.{key}" for key in self.format.given)} - self.carried
         derived = [*TABLE_DEFAULTS, *MATCH_DEFAULTS, *_FORMAT_DEFAULTS, "baseline", "game_hands"]
