@@ -190,7 +190,7 @@ def check_reads_back(folder, overrides):
             getattr(second[1], "settings", second[1])
         )
     assert rules_of(again.job.structure) == rules_of(plan.job.structure)
-    assert (again.job.rules, again.job.blocks) == (plan.job.rules, plan.job.blocks)
+    assert (again.job.stacks.rules, again.job.blocks) == (plan.job.stacks.rules, plan.job.blocks)
 
 
 @settings(max_examples=40)

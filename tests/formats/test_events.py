@@ -208,7 +208,7 @@ def test_intervals_hold_the_true_return(play, entrants, count):
 def test_payout_tables(payouts, entrants, expected):
     job = job_for(**events(1, entrants, payouts=payouts))
     assert job.info.prizes == pytest.approx(expected)
-    assert sum(job.rules.prizes) == entrants * 10**9
+    assert sum(job.stacks.rules.prizes) == entrants * 10**9
 
 
 def test_a_schedule_and_payouts_in_files_are_saved_with_the_run(cli, tmp_path):

@@ -9,7 +9,7 @@ from tournament.config.schema import RunConfig
 from tournament.errors import InputError
 from tournament.formats.registry import FORMATS
 from tournament.processes.memory import half_the_memory
-from tournament.worker.crash_recovery import not_loading
+from tournament.worker.crash_recovery import died_loading
 from tournament.worker.supervised_calls import Death, Link, SupervisedCalls
 
 _passed: dict[tuple[str, str], BotSpec] = {}  # A sweep has the same bots in many runs.
@@ -51,5 +51,5 @@ class Preflight:
                 _passed[key] = replace(tried, printed=())  # A worker will print it again.
             except Death as death:
                 self._child = None
-                raise InputError(not_loading(name, death)) from None
+                raise InputError(died_loading(name, death)) from None
         return replace(_passed[key], sources=bot.sources)

@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
@@ -22,6 +22,7 @@ from engine_ext.bindings.rng import Rng
 from engine_ext.bindings.values import OPTIONAL_METHODS, OutOfTime
 from engine_ext.runners.call_slot import CallSlot
 from tournament.bots.faults import kind_of, one_line
+from tournament.bots.kinds.isolated import IsolatedPlayer
 from tournament.bots.protocols.messages import Message, Question, StandIn, reply_to
 from tournament.bots.randomness import seed_globals
 from tournament.bots.spec import Factory
@@ -66,15 +67,6 @@ def played_rows(job: Job, played: Played) -> Iterator[PlayedRow]:
             lineup, first = row["bots"].tolist(), job.blocks.start(block)
             excused = excused_calls(job, prior.get((block, matchup), []))
             yield PlayedRow(lineup, first, hands, float(seconds), excused)
-
-
-class _Player(Protocol):
-    """One copy of a bot in an audit, in this process or in another."""
-
-    def call(self, method: str, question: Question, seed: int | None = None) -> Message: ...
-
-
-_Seat = Callable[[Rng, int], _Player]  # Makes one, with a seed for the global generators.
 
 
 class _Over(BaseException):
@@ -125,6 +117,10 @@ class _Here:
         finally:
             if (random.random(), np.random.random()) != _first_numbers(seed):
                 self._on_globals()
+
+
+_Player = _Here | IsolatedPlayer  # One copy of a bot in an audit.
+_Seat = Callable[[Rng, int], _Player]  # Makes one, with a seed for the global generators.
 
 
 def _outcome(function: Callable[..., Any], *arguments: object) -> Any:

@@ -48,7 +48,7 @@ def _play(link: Link, task: Task) -> Played:
     raise AssertionError
 
 
-def not_loading(name: str, death: Death) -> str:
+def died_loading(name: str, death: Death) -> str:
     advice = {
         "hang": " Raise clock.load_seconds if it needs longer.",
         "memory": f" Say what it needs, as in bots.{name}.resources.memory=8GB.",
@@ -92,7 +92,7 @@ class CrashRecovery:
             return list(self._call(_load))[:-1]
         except Death as death:
             if death.kind != "killed":
-                raise RunError(not_loading(self._latest_bot(), death)) from None
+                raise RunError(died_loading(self._latest_bot(), death)) from None
             self._replace_child()
             return []
 

@@ -55,11 +55,6 @@ class Job:
     own_generators: bool = False  # Each Python bot has its own state of the global generators.
 
     @property
-    def rules(self) -> RingRules | EventRules | None:
-        """What the engine needs to carry stacks over."""
-        return self.stacks.rules
-
-    @property
     def places(self) -> int:
         """How many bots a line-up has."""
         return self.stacks.places
@@ -129,8 +124,9 @@ class Job:
         """What plays rows in the engine. `spill` is given each `piece_bytes` of recorded hands."""
         limits = self.longest_recorded, self.hand_numbers_each, self.recorded_per_event
         recorder = Recorder(*limits, piece_bytes, spill)
-        return _RUNNERS[type(self.rules)](
-            self.structure, self.dealing, self.rules, entrants, recorder, call_slot, fault_recorder
+        rules = self.stacks.rules
+        return _RUNNERS[type(rules)](
+            self.structure, self.dealing, rules, entrants, recorder, call_slot, fault_recorder
         )
 
     def context(self) -> BotContext:
