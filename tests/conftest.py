@@ -11,7 +11,15 @@ from tournament.cli import main
 from tournament.execute.audit_schedule import AuditSchedule
 from tournament.report import page
 
-AUDITED = {"test_bot_state", "test_bot_copy", "test_docs", "test_ray", "test_cluster", "test_kinds"}
+AUDITED = {
+    "test_bot_state",
+    "test_starting_over",
+    "test_bot_copy",
+    "test_docs",
+    "test_ray",
+    "test_cluster",
+    "test_kinds",
+}
 AUDITED |= {"test_batches", "test_same_bots"}
 
 settings.register_profile(

@@ -2,11 +2,12 @@
 
 Each Python bot is audited in its first block, again each time the blocks have doubled, and in the
 last. Only the first is unconditional: the others must fit in a small share of the time played.
+A run that stops early never reaches its last block, and so has closing audits on earlier rows.
 """
 
 import numpy as np
 
-from tournament.records.rows import BlockRequests
+from tournament.records.rows import BlockRequests, Rows, joined, requests_of
 from tournament.worker.job import Job
 from tournament.worker.tasks import Audit, Findings, Notify, Played, Task
 
@@ -24,6 +25,8 @@ class AuditSchedule:
         self._due = dict.fromkeys(job.audited, 0)  # The block of each bot's next audit.
         self._unaudited = set(self._due)
         self._in_flight: set[int] = set()
+        self._first_rows: dict[int, BlockRequests] = {}  # Where each bot was first audited.
+        self._is_closing = False
         self._credit = 0.0
         self.findings = Findings()
 
@@ -34,10 +37,24 @@ class AuditSchedule:
     def forget_tasks(self) -> None:
         self._in_flight.clear()
 
+    def closing_requests(self, disqualified: list[int]) -> BlockRequests | None:
+        """Rows to play again, only so that the bots that have had no last audit get one."""
+        self._is_closing = True
+        rows = {
+            row.tobytes(): row
+            for entrant, row in self._first_rows.items()
+            if self._due.get(entrant, self._job.blocks.count) < self._job.blocks.count
+            and not np.isin(row["bots"], disqualified).any()
+        }
+        return joined(list(rows.values())) if rows and self._credit > -_OVERDRAFT_SECONDS else None
+
+    def _block_of(self, rows: Rows) -> int:
+        return self._job.blocks.count - 1 if self._is_closing else int(rows["block"][-1])
+
     def audit_for(self, requests: BlockRequests) -> Audit | None:
         if not self._due:
             return None
-        block = int(requests["block"][-1])
+        block = self._block_of(requests)
         is_last = block == self._job.blocks.count - 1
         is_affordable = self._credit > (-_OVERDRAFT_SECONDS if is_last else 0)
         entrants = frozenset(
@@ -69,9 +86,12 @@ class AuditSchedule:
             self._due[entrant] = min(self._due[entrant], last)  # In case its rows come back.
         if played is not None:
             rows = played.batch.rows
-            block = int(rows["block"][-1])
+            block = self._block_of(rows)
             for entrant in task.audit.entrants & self._due.keys() & set(rows["bots"].flat):
                 self._unaudited.discard(entrant)
+                own = rows[(rows["bots"] == entrant).any(axis=1) & (rows["hands"] > 0)]
+                if len(own):
+                    self._first_rows.setdefault(entrant, requests_of(own[:1]))
                 self._due[entrant] = min(2 * block + 1, last) if block < last else last + 1
             self._note(played.findings or Findings())
 

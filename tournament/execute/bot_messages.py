@@ -47,8 +47,11 @@ class BotMessages:
         self._versions: dict[str, str] = {}  # Of the files that bots read outside their copies.
         self._told: set[tuple[str, str]] = set()
         self._lines: Counter[str] = Counter()
+        self.is_muted = False  # Output and faults are dropped, as of rows that will not count.
 
     def __call__(self, message: BotMessage) -> None:
+        if self.is_muted and isinstance(message, Printed | Incident):
+            return
         if isinstance(message, Printed):
             self._show(message)
             self._keep(message)

@@ -156,6 +156,20 @@ class _RunLoop:
                 self._play_until_plans_change(job, pool, audits)
                 for ruling in self._scheduler.disqualified[announced:]:
                     self._messages(ruling)
+            if self._scheduler.stopper and not self._writer.is_in_gap:
+                self._audit_at_the_end(job, pool, audits)
+
+    def _audit_at_the_end(self, job: Job, pool: Pool, audits: AuditSchedule) -> None:
+        """The rows' results are dropped, and the logs already have what the bots print in them."""
+        out = [job.info.bots.index(ruling.bot) for ruling in self._scheduler.disqualified]
+        if (requests := audits.closing_requests(out)) is None:
+            return
+        self._messages.is_muted = True
+        for _ in play(job, pool, iter([requests]), int(requests["hands"].sum()), {}, audits=audits):
+            pass
+        self._messages.is_muted = False
+        if must_separate(job, audits.findings):
+            raise _StartOver(audits.findings, is_interrupted=False)
 
     def _play_until_plans_change(self, job: Job, pool: Pool, audits: AuditSchedule) -> None:
         """A ruling, such as a disqualification, may void the rows that were given out."""
