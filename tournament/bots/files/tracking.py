@@ -21,6 +21,7 @@ from pathlib import Path
 from types import FrameType
 from typing import Any
 
+from engine_ext.runners.event_filter import listen_to
 from tournament.bots.files.working_copy import WorkingCopy
 
 # By the name of the bot's package.
@@ -123,8 +124,7 @@ def _note_glob(copy: WorkingCopy, is_direct: bool, event: str, arguments: tuple[
 
 
 def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
-    if event in _EVENTS and _is_on:
-        _follow(_note_event, arguments[0], event, arguments, sys._getframe(1))
+    _follow(_note_event, arguments[0], event, arguments, sys._getframe(1))
 
 
 def _wrapped(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -172,8 +172,7 @@ class _LastFinder(MetaPathFinder):
 
 @cache
 def _install() -> dict[str, Callable[..., Any]]:
-    """Once, since an audit hook cannot be removed. Gives the wrapped functions of `os`."""
-    sys.addaudithook(_on_event)
+    """Add the finders, once. Gives the wrapped functions of `os`."""
     sys.meta_path.insert(sys.meta_path.index(PathFinder), _FirstFinder())
     sys.meta_path.append(_LastFinder())
     wrapped = {name: _wrapped(getattr(os, name)) for name in _ASKING}
@@ -194,10 +193,12 @@ def tracking_files() -> Iterator[None]:
     sys.path[:] = map(os.path.abspath, sys.path)
     vars(os).update(_install())
     _is_on = True
+    listen_to(_EVENTS, _on_event)
     try:
         yield
     finally:
         _is_on = was_on
+        listen_to(_EVENTS if was_on else (), _on_event)
         vars(os).update(plain)
         sys.path[:] = [relative.get(path, path) for path in sys.path]
         WorkingCopy.current = None
