@@ -68,8 +68,8 @@ def test_a_file_that_is_first_wanted_in_play_stops_the_run_until_it_is_listed(cl
     ("path", "looked_for", "advice"),
     [
         ("own/.secret", "HERE / '.secret'", "bots.mine.files=[.secret]"),
-        ("table.txt", "HERE.parent / 'table.txt'", "Keep the file there"),
-        ("w.npy", "load(HERE.parent / 'w.npy')", "Keep the file there"),
+        ("table.txt", "HERE.parent / 'table.txt'", "must be in that folder"),
+        ("w.npy", "load(HERE.parent / 'w.npy')", "must be in that folder"),
         ("own/table.txt", "Path('own/table.txt')", "Path(__file__).parent"),
     ],
 )

@@ -1,7 +1,7 @@
 """Which tasks end with an audit, and what the audits have found.
 
 Each Python bot is audited in its first block, again each time the blocks have doubled, and in the
-last. Only the first is unconditional: the others must fit in a small share of the time played.
+last. Those between the first and the last must fit in a small share of the time played.
 A run that stops early never reaches its last block, and so has closing audits on earlier rows.
 """
 
@@ -13,7 +13,6 @@ from tournament.worker.tasks import Audit, Findings, Notify, Played, Task
 
 _SHARE = 0.02  # Of the time that the workers have played.
 _ALLOWANCE_SECONDS = 0.15  # For the first audits of all bots together, and again for the last.
-_OVERDRAFT_SECONDS = 0.5
 _SHORTEST_SECONDS = 0.005
 
 
@@ -46,7 +45,7 @@ class AuditSchedule:
             if self._due.get(entrant, self._job.blocks.count) < self._job.blocks.count
             and not np.isin(row["bots"], disqualified).any()
         }
-        return joined(list(rows.values())) if rows and self._credit > -_OVERDRAFT_SECONDS else None
+        return joined(list(rows.values())) if rows else None
 
     def _block_of(self, rows: Rows) -> int:
         return self._job.blocks.count - 1 if self._is_closing else int(rows["block"][-1])
@@ -56,13 +55,12 @@ class AuditSchedule:
             return None
         block = self._block_of(requests)
         is_last = block == self._job.blocks.count - 1
-        is_affordable = self._credit > (-_OVERDRAFT_SECONDS if is_last else 0)
         entrants = frozenset(
             entrant
             for entrant in self._due.keys() & np.unique(requests["bots"]).tolist()
             if self._due[entrant] <= block
             and (is_last or entrant not in self._in_flight)
-            and (is_affordable or entrant in self._unaudited)
+            and (is_last or self._credit > 0 or entrant in self._unaudited)
         )
         if not entrants:
             return None

@@ -44,13 +44,13 @@ def start_over(plan: Plan, findings: Findings, folder: Path, listener: Listener)
     )
     keys: dict[str, Any] = {"isolated": isolated, "own_generators": job.own_generators}
     keys = {key: value for key, value in keys.items() if value}
-    clear_results(folder)
     if job.processes > MAX_PROCESSES:
         entrant, why = next(iter(reasons.items()))
         raise RunError(
             f"{names[entrant]} needs a process for each of its entrants, since {why}. An event "
             f"can have only {MAX_PROCESSES} of those: change the bot, or lower format.entrants."
         )
+    clear_results(folder)
     save_config(folder, read_yaml(folder / "config.yaml") | keys)
     for entrant, why in reasons.items():
         listener.note(f"Starting over, with {names[entrant]} isolated: {why}.")

@@ -201,7 +201,12 @@ class CrashRecovery:
         try:
             list(self._call(_play, replace(task, may_batch=False, audit=None)))
         except Death as death:
-            return None if death.kind == "memory" else death
+            # On a busy machine, a wait for another bot's process may itself seem a hang.
+            call_slot = self._child.link.call_slot
+            acting = suspect if call_slot.is_running and call_slot.entrant == suspect else None
+            alone = {suspect: job.in_process[suspect]}
+            is_proof = suspects(death.last_words, death.kind == "hang", acting, alone)
+            return death if is_proof and death.kind != "memory" else None
         except LoadError:
             pass
         return None

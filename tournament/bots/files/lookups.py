@@ -100,7 +100,7 @@ def advice_on(bot: str, sources: Sources, apart: list[Path]) -> str:
         if name.parts[0] == ".." or not _is_hidden(name):
             return (
                 f"the bot {bot} looks for {path}, but works in its own copy of {sources.root}. "
-                "Keep the file there, and open it by Path(__file__).parent."
+                "The file must be in that folder, and be opened by Path(__file__).parent."
             )
     return advice_to_list(bot, sources, apart)
 
