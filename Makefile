@@ -63,12 +63,18 @@ clean:
 	rm -rf .venv build dist *.egg-info
 	find engine_ext -name '*.so' -delete
 
-.venv/.installed: pyproject.toml setup.py $(ENGINE)
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+# The tests start many processes, which would each compile the package if bytecode is not written.
+.venv/.installed: pyproject.toml setup.py $(ENGINE) | $(BIN)/pip
 	@echo "Installing into .venv and compiling the engine. This takes a minute or two."
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install -q -e .
+	$(BIN)/python -m compileall -q tournament engine_ext
 	@touch $@
 
-.venv/.tools: .venv/.installed requirements-dev.txt
+# The tools come first. C files that are older than Cython's headers would be generated twice.
+.venv/.tools: requirements-dev.txt pyproject.toml setup.py $(ENGINE) | $(BIN)/pip
 	$(BIN)/pip install -q -r requirements-dev.txt
+	$(MAKE) --no-print-directory .venv/.installed
 	@touch $@

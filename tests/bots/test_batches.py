@@ -107,6 +107,7 @@ def test_choose_makes_the_other_choices(play, tmp_path):
     ],
 )
 @pytest.mark.parametrize("name", ["round_robin", "ring"])
+@pytest.mark.mostly_slow(4)
 def test_a_fault_falls_on_its_own_row(play, tmp_path, act, kind, name):
     bots = {"mine": write_batch_bot(tmp_path / "b.py", act), "rival": "raiser"}
     keys = {"limit": "fixed", "heads_up_cap": True, "seats": 2, "match_length": 8, "hands": 160}

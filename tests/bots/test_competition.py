@@ -29,6 +29,7 @@ def enter(folder, number):
         )
 
 
+@pytest.mark.slow
 def test_forty_entries_keep_their_modules_apart(cli, tmp_path):
     for number in range(40):
         enter(tmp_path / f"entries/e{number}", number)

@@ -70,6 +70,7 @@ SPAWN = """if m["type"] == "start":
         ("reply.update(action='raise_to', amount='all')", "nonsense", "must send an action"),
     ],
 )
+@pytest.mark.mostly_slow(4)
 def test_a_program_that_goes_wrong_gets_an_incident_and_a_restart(
     play, cli, tmp_path, body, kind, words
 ):

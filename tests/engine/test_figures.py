@@ -51,6 +51,7 @@ def test_the_mean_rollover_pot_when_nobody_bets(play, seats, figure, error):
     assert_mean(pots, figure, error)
 
 
+@pytest.mark.slow
 def test_how_often_the_stock_runs_out_in_craps(play):
     cards = pl.element().filter(KIND == "deal_down").struct.field("cards").str.len_bytes()
     dealt = pl.col("events").list.eval(cards).list.sum() // 2

@@ -93,6 +93,7 @@ def script_of(game, history, rename):
 @pytest.mark.parametrize("game", GAMES)
 @settings(max_examples=3)
 @given(seeds)
+@pytest.mark.mostly_slow(7)
 def test_a_view_stays_the_same_when_every_hidden_card_is_reshuffled(game, seed):
     rng = random.Random(seed)
     changed = 0

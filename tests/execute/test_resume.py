@@ -110,6 +110,7 @@ def test_resuming_a_finished_run_plays_nothing_and_starts_no_ray(cli, whole):
         (lambda run: None, ["cluster=ray", "cluster.address=http://x"], "HOST:PORT"),
     ],
 )
+@pytest.mark.mostly_slow(3)
 def test_what_would_change_the_run_is_refused(cli, whole, change, more, cause):
     change(whole.path)
     status, _, err = cli("resume", "whole", "hands=2000", *more)

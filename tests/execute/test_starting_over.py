@@ -1,7 +1,5 @@
 """What a run keeps and drops when it starts over, or may not go on."""
 
-import math
-
 import pytest
 from support import write, write_bot
 
@@ -16,7 +14,6 @@ WORDS = "match_length=20", "cluster=inline", "out=out", "seed=1"
 def _first_and_last_audits(monkeypatch):
     """These two happen however busy the machine is, and no others do."""
     monkeypatch.setattr(audit_schedule, "_SHARE", 0)
-    monkeypatch.setattr(audit_schedule, "_OVERDRAFT_SECONDS", math.inf)
 
 
 def test_the_log_has_nothing_from_the_play_that_was_dropped(play, tmp_path):

@@ -145,6 +145,7 @@ def test_every_variant_is_settled_the_same(export, code):
 
 
 @pytest.mark.parametrize("code", CODES)
+@pytest.mark.mostly_slow(4)
 def test_pokerkit_as_it_comes_settles_the_usual_table(export, code):
     game, limit = CODES[code]
     _, histories = export(variant=game, limit=limit, hands=6, seats=3)

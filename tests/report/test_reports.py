@@ -100,6 +100,7 @@ def test_the_report_ends_its_timeline_on_the_winnings_and_escapes_names(cli, pla
 
 
 @pytest.mark.parametrize("game", GAMES)
+@pytest.mark.mostly_slow(7)
 def test_the_replayers_frames_end_on_the_payouts(play, game):
     run = play(variant=game, seats=3, bots=["random", "caller"], hands=30)
     text = (run.path / "report.html").read_text()

@@ -84,6 +84,7 @@ def round_robin(means, blocks, rng, noise=30):
     ]
 
 
+@pytest.mark.slow
 def test_among_many_equal_bots_any_false_verdict_is_rare():
     rng, means = np.random.default_rng(5), dict.fromkeys(combinations(range(6), 2), 0)
     ranked = paired = alone = 0

@@ -112,6 +112,7 @@ def test_damaged_hands_are_never_read_and_are_recorded_again(cli, sound, copy, d
 
 
 @pytest.mark.parametrize("damage", OTHER_DAMAGE)
+@pytest.mark.mostly_slow(5)
 def test_other_damage_is_found_and_mended(cli, sound, copy, damage):
     OTHER_DAMAGE[damage](copy)
     assert cli("verify", copy)[0] == 1

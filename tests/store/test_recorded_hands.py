@@ -35,6 +35,7 @@ def test_a_sample_leaves_out_very_long_hands_and_show_still_tells_them(play, cli
 
 
 @pytest.mark.parametrize("game", GAMES)
+@pytest.mark.mostly_slow(7)
 def test_logged_and_unlogged_play_agree(play, game):
     keys = {"variant": game, "bots": ["random", "caller"], "seats": GAMES[game][-1], "hands": 2000}
     assert play(**keys, record="none").digest == play(**keys, record="all").digest

@@ -53,6 +53,7 @@ def test_a_fault_is_a_check_or_a_fold(play, tmp_path, act, kind):
         ("stud7", "choose_bring_in"),
     ],
 )
+@pytest.mark.mostly_slow(2)
 def test_a_fault_in_another_decision_is_the_default_choice(play, tmp_path, variant, method):
     bad = write_bot(tmp_path / "bad/mine.py", members=f"def {method}(self, obs): return 7")
     run = play(PLAYS_ON, bots=[bad, "random"], variant=variant)
@@ -111,6 +112,7 @@ def test_the_standings_are_as_if_a_disqualified_bot_had_never_entered(
 
 
 @pytest.mark.parametrize("keys", [{"seats": 6}, {"seats": 2, "format.max_matchups": 2}])
+@pytest.mark.mostly_slow(1)
 def test_the_others_take_a_disqualified_bots_seats(cli, play, tmp_path, keys):
     bots = ["caller", "random", "tight", write_bot(tmp_path / "m.py", RARE)]
     run = play(keys, {"disqualify.faults": 5}, bots=bots, hands=19_200)
