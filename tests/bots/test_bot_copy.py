@@ -153,3 +153,13 @@ def test_the_source_files_of_a_traceback_are_not_the_bots(cli, tmp_path):
     """
     write_bot(tmp_path / "own/m.py", act, "import traceback")
     assert cli("run", "bots=[own/m.py,caller]", *QUICK)[0] == 0
+
+
+def test_removing_a_folder_asks_for_none_of_the_users_files(cli, tmp_path):
+    write(tmp_path / "inner/file", "")
+    act = """
+        with tempfile.TemporaryDirectory() as folder: os.mkdir(folder + "/inner")
+        return Action.call()
+    """
+    write_bot(tmp_path / "own/m.py", act, "import os, tempfile")
+    assert cli("run", "bots=[own/m.py,caller]", *QUICK)[0] == 0

@@ -48,6 +48,8 @@ def _calling_bot() -> tuple[WorkingCopy | None, bool]:
             return COPIES[package], is_direct
         if package in ("linecache", "inspect"):  # They search for the source of a traceback.
             break
+        if frame.f_code.co_name in ("rmtree", "_fwalk"):  # Their names are relative to a handle.
+            break
         is_direct &= package in sys.stdlib_module_names or package == "tournament"
         frame = frame.f_back
     return None, False
