@@ -40,6 +40,15 @@ cdef class Rng:
     def __reduce__(self):
         return Rng, (self.stream.state,)
 
+    @property
+    def _position(self):
+        """How far along its stream it is, for a bot that goes on in the middle of a hand."""
+        return self.stream.state
+
+    @_position.setter
+    def _position(self, uint64_t position):
+        self.stream.state = position
+
     def random(self):
         return (next_word(&self.stream) >> 11) / 9007199254740992.0
 

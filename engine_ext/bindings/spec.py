@@ -159,6 +159,7 @@ class Dealing:
     estimator: str | None  # The name of the one that measures luck, if any does.
     protects: bool  # A late bet gets all-in protection.
     bank: float | None  # The seconds that a bot has for a whole sitting.
+    shares_deals: bool = True  # Deal n has the same cards in every matchup.
 
 
 @dataclass(frozen=True)

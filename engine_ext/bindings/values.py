@@ -108,6 +108,10 @@ class WrongType(IllegalAction):
     """An answer is not even of the kind that was asked for."""
 
 
+class WrongMoves(ValueError):
+    """A move log is not of the hands that it was given for."""
+
+
 class OutOfTime(BaseException):
     """Raised inside a bot whose clock has run out. `except Exception` does not catch it."""
 

@@ -2,7 +2,7 @@
 #
 # A matchup's hands are numbered turn * seats + seating. A match is `length` turns, played in every
 # seating. In duplicate a turn's hands share one deal; otherwise each hand has its own.
-from libc.stdint cimport int64_t, uint64_t
+from libc.stdint cimport INT64_MAX, int64_t, uint64_t
 
 from engine_ext.cards.card cimport MAX_SEATS
 from engine_ext.cards.rng cimport Stream, below, subkey
@@ -50,6 +50,7 @@ cdef inline Sitting plan_sitting(
 
 cdef struct Seatings:           # A walk through a block's seatings, in the order of play.
     int64_t match, end
+    int64_t left                # The most seatings that are still to come.
     int seating
     Order order
     # Of the seating that `next_seating` has reached:
@@ -63,7 +64,16 @@ cdef inline void start_seatings(
 ) noexcept nogil:
     """Begin a walk through the hands from `first`, which starts a match, up to `end`."""
     walk.match, walk.end = first // (schedule.length * schedule.seats), end
-    walk.seating, walk.sitting.hands = -1, 0
+    walk.seating, walk.sitting.hands, walk.left = -1, 0, INT64_MAX
+
+
+cdef inline void keep_to_seatings(
+    Seatings* walk, const Schedule* schedule, int64_t start, int64_t stop
+) noexcept nogil:
+    """Have a walk that has just begun take only its seatings from `start` up to `stop`."""
+    walk.match += start // schedule.seats
+    walk.seating, walk.left = start % schedule.seats - 1, stop - start
+    walk.order = draw_order(schedule, walk.match)
 
 
 cdef inline bint next_seating(Seatings* walk, const Schedule* schedule) noexcept nogil:
@@ -73,8 +83,9 @@ cdef inline bint next_seating(Seatings* walk, const Schedule* schedule) noexcept
     if walk.seating == schedule.seats:
         walk.seating, walk.match = 0, walk.match + 1
     walk.sitting = plan_sitting(schedule, walk.match, walk.seating, walk.end)
-    if walk.sitting.hands <= 0:
+    if walk.sitting.hands <= 0 or not walk.left:
         return False
+    walk.left -= 1
     if walk.seating == 0:
         walk.order = draw_order(schedule, walk.match)
     for seat in range(schedule.seats):

@@ -9,6 +9,7 @@ from engine_ext.estimators.estimator cimport Estimate, Estimator
 from engine_ext.game.dealer cimport Dealer
 from engine_ext.game.state cimport Move, Public, Setup
 from engine_ext.game.view cimport View
+from engine_ext.play.move_log cimport MoveLog
 from engine_ext.play.play_stats cimport PlayStats
 
 cdef enum:                      # Why `run_table` returned.
@@ -16,7 +17,7 @@ cdef enum:                      # Why `run_table` returned.
     NEEDS_MOVE                  # The actor is not native. Answer with `give_move`.
     HAND_ENDED                  # Only with `report_hands`.
     PAUSED                      # Now and then, so that a long sitting can be interrupted.
-    ILLEGAL_MOVE                # By a native bot, which is a fault of ours.
+    ILLEGAL_MOVE                # By a native bot, which is a fault of ours, or from a move log.
 
 cdef enum:
     UNPREPARED, POSTED, AT_FIRST_BET
@@ -53,6 +54,7 @@ cdef struct Table:
     int64_t deal                # The one in play.
     Sitting sitting
     Tally tally
+    MoveLog* moves              # NULL unless they are kept.
     Deck fresh_deck
     Player player[MAX_SEATS]
     Setup setup[MAX_SEATS]      # For each place of the button.

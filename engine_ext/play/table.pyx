@@ -13,6 +13,7 @@ from engine_ext.game.stepper cimport (
     apply_move, begin_hand, can_redeal, deal_hand, is_legal, post_hand, redeal, restore_start
 )
 from engine_ext.game.view cimport seat_luck
+from engine_ext.play.move_log cimport write_move
 from engine_ext.play.play_stats cimport AT_SHOWDOWN, CAME_OUT_AHEAD, WAS_ALL_IN, deed
 
 
@@ -131,6 +132,8 @@ cdef inline void carry_out(Table* table, Move move) noexcept nogil:
     cdef int seat = table.dealer.hand.public.actor
     table.tally.decisions += 1
     add_to_hash(&table.tally, <uint64_t>move.amount << 8 | move.kind << 4 | seat)
+    if rarely(table.moves != NULL):
+        write_move(table.moves, &table.dealer.hand.public, move)
     if rarely(table.estimator != NULL):
         apply_watched_move(table.estimator, &table.estimate, &table.dealer, move)
     else:
@@ -167,6 +170,8 @@ cdef void give_protection(Table* table) noexcept nogil:
     cdef int seat = table.dealer.hand.public.actor
     table.tally.decisions += 1
     add_to_hash(&table.tally, PROTECT << 4 | seat)
+    if table.moves != NULL:
+        write_move(table.moves, &table.dealer.hand.public, Move(PROTECT, 0))
     if not table.has_protected:
         table.has_protected = True
         memset(table.held_back, 0, sizeof(table.held_back))

@@ -51,6 +51,9 @@ cdef class CallSlot:
     def row(self, row):
         self.call.row = row
 
+    def begin(self, entrant, hand, seat, step):
+        begin_call(self.call, entrant, hand, seat, step)
+
     def begin_loading(self, entrant):
         begin_call(self.call, entrant, -1, -1, -1)
 

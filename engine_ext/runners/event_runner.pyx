@@ -82,6 +82,7 @@ cdef class EventRunner(TableRunner):
         cdef int64_t event
         cdef Entrant* entrant
         cdef int player
+        first, end = first + self.seatings_from, first + min(self.seatings_below, end - first)
         # Once bots are disqualified, those that are left repeat to fill the line-up.
         self.bots = len({self.lineup[place] for place in range(self.places)})
         memset(self.takings, 0, 2 * self.places * sizeof(int64_t))

@@ -7,7 +7,7 @@ from engine_ext.runners.table_runner cimport TableRunner, game_at, seat_player, 
 from engine_ext.runners.python_seat cimport PythonSeat
 from engine_ext.cards.rng cimport subkey
 from engine_ext.game.view cimport seat_luck
-from engine_ext.play.match cimport Seatings, next_seating, start_seatings
+from engine_ext.play.match cimport Seatings, keep_to_seatings, next_seating, start_seatings
 from engine_ext.play.table cimport Sitting, fill_setups, prepare_starts
 
 
@@ -27,6 +27,7 @@ cdef class ResetRunner(TableRunner):
     cdef int play_hands(self, int64_t first, int64_t end) except -1:
         cdef Seatings walk
         start_seatings(&walk, &self.schedule, first, end)
+        keep_to_seatings(&walk, &self.schedule, self.seatings_from, self.seatings_below)
         while next_seating(&walk, &self.schedule):
             self.table.sitting = walk.sitting
             self.host.number_offset = walk.seating if self.schedule.duplicate else 0

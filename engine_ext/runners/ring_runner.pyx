@@ -15,11 +15,15 @@ from engine_ext.play.button cimport Positions
 from engine_ext.play.first_blinds cimport (
     Account, FirstBlinds, count_posts, pay_first_blinds, unpaid
 )
-from engine_ext.play.match cimport Seatings, next_seating, start_seatings
+from engine_ext.play.match cimport Seatings, keep_to_seatings, next_seating, start_seatings
+from engine_ext.play.move_log cimport (
+    ANSWER, NOT_ASKED, read_code, read_number, write_code, write_number
+)
 from engine_ext.play.ring cimport Ring, Traffic, Wishes, arrange_hand, follow_schedule, open_ring
 from engine_ext.play.table cimport Sitting
 
-from engine_ext.bindings.lobby import Lobby
+from engine_ext.bindings.lobby import SEAT_CHOICES, Lobby
+from engine_ext.bindings.values import WrongMoves
 
 cdef tuple AWAY = ("sit_out", "leave")
 
@@ -66,6 +70,7 @@ cdef class RingRunner(TableRunner):
         cdef int chair
         memset(self.cashier, 0, sizeof(self.cashier))
         start_seatings(&walk, &self.schedule, first, end)
+        keep_to_seatings(&walk, &self.schedule, self.seatings_from, self.seatings_below)
         while next_seating(&walk, &self.schedule):
             for chair in range(self.places):
                 self.chair[chair] = Chair(walk.seated.place[chair], 0, 0, 0, 0)
@@ -172,18 +177,16 @@ cdef class RingRunner(TableRunner):
         return wishes
 
     cdef int ask_wishes(self, Wishes* wishes) except -1:
-        cdef PythonSeat py_seat
         cdef uint32_t own
         cdef int chair
         for chair in range(self.places):
-            py_seat, own = self.sitters[chair], bit(chair)
-            if py_seat is None or py_seat.choose_seat is None:
+            if not self.is_asked(chair, "seat"):
                 continue
+            own = bit(chair)
             default = "post" if wishes.posting & own else "wait"
             if (wishes.resting | wishes.leaving) & own:
                 default = "leave" if wishes.leaving & own else "sit_out"
-            py_seat.seat = chair
-            choice = py_seat.consult(py_seat.choose_seat, self.lobby(chair, "seat", default))
+            choice = self.answer(chair, "seat", default)
             if choice != default and (choice in AWAY or default in AWAY):
                 self.first_blinds[chair].has_chosen = True
             if choice in AWAY:
@@ -192,6 +195,40 @@ cdef class RingRunner(TableRunner):
             wishes.resting = wishes.resting & ~own | (own if choice == "sit_out" else 0)
             wishes.leaving = wishes.leaving & ~own | (own if choice == "leave" else 0)
         return 0
+
+    cdef inline int is_asked(self, int chair, str decision) except -1:
+        """Whether the chair's player makes this choice. If so, `answer` must be called next."""
+        cdef PythonSeat py_seat
+        cdef int code = NOT_ASKED
+        if self.strategies[self.lineup[self.chair[chair].place]] != NULL:
+            return False
+        if self.is_replaying:
+            code = read_code(&self.replay.reader)
+            if code != ANSWER and code != NOT_ASKED:
+                raise WrongMoves
+        elif (py_seat := self.sitters[chair]) is not None:
+            if (py_seat.choose_seat if decision == "seat" else py_seat.choose_buy_in) is not None:
+                code = ANSWER
+        if self.table.moves != NULL:
+            write_code(self.table.moves, code)
+        return code == ANSWER
+
+    cdef object answer(self, int chair, str decision, object default):
+        cdef PythonSeat py_seat = self.sitters[chair]
+        cdef bint is_seat = decision == "seat"
+        if self.is_replaying:
+            number = read_number(&self.replay.reader)
+            most = len(SEAT_CHOICES) - 1 if is_seat else max(self.rules.max_buy_in, default)
+            if not 0 <= number <= most:
+                raise WrongMoves
+            self.table.tally.decisions += 1
+            return SEAT_CHOICES[number] if is_seat else number
+        py_seat.seat = chair
+        lobby = self.lobby(chair, decision, default)
+        given = py_seat.consult(py_seat.choose_seat if is_seat else py_seat.choose_buy_in, lobby)
+        if self.table.moves != NULL:
+            write_number(self.table.moves, SEAT_CHOICES.index(given) if is_seat else given)
+        return given
 
     cdef object lobby(self, int chair, str decision, object default):
         blinds = self.host.game.stakes.blinds
@@ -227,11 +264,9 @@ cdef class RingRunner(TableRunner):
 
     cdef int buy(self, int chair) except -1:
         cdef Chair* own = &self.chair[chair]
-        cdef PythonSeat py_seat = self.sitters[chair]
         cdef int64_t chips = self.buy_in[chair]
-        if py_seat is not None and py_seat.choose_buy_in is not None:
-            py_seat.seat = chair
-            chips = py_seat.consult(py_seat.choose_buy_in, self.lobby(chair, "buy_in", chips))
+        if self.is_asked(chair, "buy_in"):
+            chips = self.answer(chair, "buy_in", chips)
         if not chips:
             return self.leave(chair)
         own.stack = chips

@@ -10,12 +10,19 @@ from engine_ext.game.state cimport Move, Setup
 from engine_ext.play.button cimport Positions
 from engine_ext.play.play_stats cimport PlayStats
 from engine_ext.play.match cimport Schedule
+from engine_ext.play.move_log cimport MoveLog, MoveReader
 from engine_ext.play.table cimport Player, Table
 
 
 cdef struct Tape:               # A strategy that makes the moves that a BatchRunner found.
     Strategy strategy
     const Move* move            # The next, or NULL if there is no tape.
+
+
+cdef struct Replay:             # A strategy that makes every seat's moves from a move log.
+    Strategy strategy
+    MoveReader reader
+    Move latest
 
 
 cdef class TableRunner:
@@ -35,8 +42,14 @@ cdef class TableRunner:
     cdef tuple games
     cdef int game_count, dealt_in
     cdef int64_t game_hands
+    cdef uint64_t deck_key      # Of the deals that matchups share.
+    cdef public bint keeps_moves
     # The rest are for the row in play.
     cdef Tape tape
+    cdef MoveLog move_log
+    cdef Replay replay
+    cdef bint is_replaying
+    cdef int64_t seatings_from, seatings_below
     cdef int places
     cdef int* lineup
     cdef PlayStats* play_stats  # By place in the line-up, and then by game.
@@ -77,6 +90,8 @@ cdef inline int seat_player(TableRunner runner, int seat, int place, PythonSeat 
         runner.py_seats[seat] = py_seat
         if py_seat is None and player.strategy == NULL:
             player.strategy = &runner.tape.strategy
+    if runner.is_replaying:
+        player.strategy = &runner.replay.strategy
     return 0
 
 

@@ -23,18 +23,21 @@ class NativeBot:
     def __init__(self, name: str, settings: dict[str, object], stacks_carry: bool) -> None: ...
 
 class TableRunner:
+    keeps_moves: bool
     def __init__(
         self,
         structure: Structure,
         dealing: Dealing,
         rules: RingRules | EventRules | None,
-        entrants: Sequence[NativeBot | Callable[[Rng], object]],
+        entrants: Sequence[NativeBot | Callable[[Rng], object] | None],
         recorder: Recorder,
         call_slot: CallSlot,
-        fault_recorder: FaultRecorder,
+        fault_recorder: FaultRecorder | None,
     ) -> None: ...
     @property
     def recorder(self) -> Recorder: ...
+    @property
+    def moves(self) -> bytes: ...
     def play(
         self,
         lineup: Sequence[int],
@@ -42,6 +45,9 @@ class TableRunner:
         end: int,
         record_from: int,
         record_below: int,
+        deals: int,
         excused: dict[tuple[int, int, int], str],
         tape: bytes | None = None,
+        seatings: range | None = None,
+        moves: bytes | None = None,
     ) -> bytes: ...

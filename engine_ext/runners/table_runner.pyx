@@ -2,6 +2,8 @@
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.mem cimport PyMem_Free
+from libc.stdint cimport INT64_MAX, uint8_t
+from libc.stdlib cimport free
 from libc.string cimport memset
 
 from engine_ext.bindings.memory cimport allocate
@@ -13,13 +15,17 @@ from engine_ext.bots.tables cimport tables_for
 from engine_ext.cards.bits cimport count_bits
 from engine_ext.cards.card cimport MAX_SEATS
 from engine_ext.cards.deck cimport fill_deck
+from engine_ext.cards.rng cimport subkey
 from engine_ext.game.events cimport free_log
+from engine_ext.game.state cimport PROTECT, is_betting
 from engine_ext.game.view cimport View, point_view
 from engine_ext.play.button cimport fill_setup, seat_of
+from engine_ext.play.move_log cimport read_move
 from engine_ext.play.table cimport (
-    HAND_ENDED, NEEDS_MOVE, PAUSED, SITTING_OVER, Sitting, Tally, run_table
+    HAND_ENDED, NEEDS_MOVE, PAUSED, SITTING_OVER, Sitting, Tally, give_protection, run_table
 )
 
+from engine_ext.bindings.values import WrongMoves
 from engine_ext.estimators.registry import estimator_named, luck_column
 
 
@@ -63,6 +69,22 @@ cdef Move from_tape(const Strategy* strategy, const View* _view, Memory* _memory
     return tape.move[-1]
 
 
+cdef Move from_log(const Strategy* strategy, const View* view, Memory* _memory) noexcept nogil:
+    cdef Replay* replay = <Replay*>strategy
+    replay.latest = read_move(&replay.reader, view.public)
+    return replay.latest
+
+
+cdef int take_illegal_move(TableRunner runner) except -1:
+    """All-in protection is in a move log, and is no move that a strategy can make."""
+    if not runner.is_replaying:
+        raise RuntimeError("a built-in bot made an illegal move")
+    if runner.replay.latest.kind != PROTECT or not is_betting(&runner.table.dealer.hand.public):
+        raise WrongMoves
+    give_protection(&runner.table)
+    return 0
+
+
 @cython.auto_pickle(False)
 cdef class TableRunner:
     """Plays blocks at one table. A subclass for each way with stacks says which hands.
@@ -85,7 +107,8 @@ cdef class TableRunner:
         self.host.table, self.host.call = &self.table, call_slot.call
         self.host.fault_recorder, self.host.protects = fault_recorder, dealing.protects
         self.host.bank = dealing.bank or 0
-        self.table.deck_key, self.table.bot_key, self.schedule.order_key = dealing.keys[:3]
+        self.deck_key, self.table.bot_key, self.schedule.order_key = dealing.keys[:3]
+        self.table.deck_key = self.deck_key
         self.table.luck_key, self.luck_column = dealing.keys[3], luck_column(dealing.estimator)
         if dealing.estimator is not None:
             self.estimator = estimator_named(dealing.estimator)
@@ -105,24 +128,36 @@ cdef class TableRunner:
         if needs_tables:
             measure_tables(self.games)
         self.tape.strategy.decide = self.tape.strategy.choose = from_tape
+        self.replay.strategy.decide = self.replay.strategy.choose = from_log
 
     def __dealloc__(self):
         free_log(&self.table.dealer.log)
+        free(self.move_log.byte)
         PyMem_Free(self.table.estimate.state)
         PyMem_Free(self.strategies)
         PyMem_Free(self.lineup)
         PyMem_Free(self.play_stats)
 
+    @property
+    def moves(self):
+        """The move log of what was last played, if it `keeps_moves`."""
+        if self.move_log.out_of_memory:
+            raise MemoryError("the block's moves do not fit in memory")
+        return self.move_log.byte[:self.move_log.count] if self.move_log.count else b""
+
     def play(
         self, lineup, int64_t first, int64_t end, int64_t record_from, int64_t record_below,
-        dict excused not None, bytes tape=None,
+        int64_t deals, dict excused not None, bytes tape=None, seatings=None, bytes moves=None,
     ):
         """Play a matchup's hands or events from `first`, which starts a match, up to `end`.
 
         Returns a row of the ledger, from `decisions` on, as 64-bit integers. Hands from
-        `record_from` up to `record_below` go to the recorder.
+        `record_from` up to `record_below` go to the recorder. `deals` is 0 for the cards that
+        matchups share, and each other number has cards of its own.
         `excused` names calls that are not to be made, each with its kind of incident. With a
-        `tape` from a BatchRunner, no Python bot is called.
+        `tape` from a BatchRunner, no Python bot is called. With `moves`, a move log, no bot is
+        called at all, and WrongMoves is raised if it is not of these hands. With `seatings`, a
+        range, only those are played, or those events, counted from the first.
         """
         cdef int place
         if self.lineup == NULL:
@@ -134,10 +169,21 @@ cdef class TableRunner:
         self.record_from, self.record_below, self.hands_dealt = record_from, record_below, 0
         self.host.excused = excused
         self.tape.move = NULL if tape is None else <Move*><char*>tape
+        self.table.deck_key = subkey(~self.deck_key, deals) if deals else self.deck_key
+        self.seatings_from, self.seatings_below = 0, INT64_MAX
+        if seatings is not None:
+            self.seatings_from, self.seatings_below = seatings.start, seatings.stop
+        self.is_replaying, self.move_log.count = moves is not None, 0
+        self.table.moves = &self.move_log if self.keeps_moves and moves is None else NULL
+        if moves is not None:
+            self.replay.reader.byte = <const uint8_t*>moves
+            self.replay.reader.end = self.replay.reader.byte + len(moves)
         self.table.in_hand = self.table.has_protected = False
         memset(&self.table.tally, 0, sizeof(Tally))
         memset(self.play_stats, 0, self.places * self.game_count * sizeof(PlayStats))
         self.play_hands(first, end)
+        if self.is_replaying and self.replay.reader.byte != self.replay.reader.end:
+            raise WrongMoves
         cdef int64_t small_bet = self.table.dealer.rules.small_bet
         if self.row_kind == "events":
             small_bet = 0
@@ -164,7 +210,7 @@ cdef class TableRunner:
     cdef PythonSeat admit(self, int place, int seat, uint64_t key):
         """A fresh object of a Python bot, or None for a native one."""
         cdef int entrant = self.lineup[place]
-        if self.strategies[entrant] != NULL or self.tape.move != NULL:
+        if self.strategies[entrant] != NULL or self.tape.move != NULL or self.is_replaying:
             return None
         cdef PythonSeat py_seat = PythonSeat.__new__(PythonSeat)
         py_seat.host, py_seat.entrant, py_seat.seat = self.host, entrant, seat
@@ -190,7 +236,7 @@ cdef class TableRunner:
                 (<PythonSeat>self.py_seats[table.dealer.hand.public.actor]).decide()
                 continue
             if need != HAND_ENDED and need != PAUSED:
-                raise RuntimeError("a built-in bot made an illegal move")
+                take_illegal_move(self)
             PyErr_CheckSignals()
             if need == HAND_ENDED:
                 if self.record_from <= (number := hand_number(self.host)) < self.record_below:

@@ -85,6 +85,7 @@ class BotSpec(ABC):
     # Its preflight finds out the rest.
     learns: bool = False  # It may learn within a match, and so gets long ones.
     is_batched: bool = False
+    is_async: bool = False
     doubts: tuple[str, ...] = ()  # Warnings of what looks like a mistake.
     printed: tuple[Printed, ...] = ()
     lookups: frozenset[Lookup] = frozenset()
@@ -153,6 +154,11 @@ class BotSpec(ABC):
         """Forget whatever `factory` has left in this process."""
 
     @property
+    def waits(self) -> bool:
+        """Whether it waits on something outside. Such a bot is asked nothing twice."""
+        return self.is_async or self.resources.concurrency is not None
+
+    @property
     def fingerprint(self) -> str:
         """Two bots have the same one only if their files and all their values are the same."""
         return f"{self.sources.identity} {replace(self, sources=NO_FILES)!r}"
@@ -174,7 +180,7 @@ class BotSpec(ABC):
         if self.sources.large:
             entry["sha256"] = self.sources.large
         if self.resources != Resources():
-            entry["resources"] = asdict(self.resources)
+            entry["resources"] = {k: v for k, v in asdict(self.resources).items() if v is not None}
         entry |= {key: value for key, value in self.settings.items() if key not in grid}
         return entry | {"grid": grid} if grid else entry
 

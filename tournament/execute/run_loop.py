@@ -125,9 +125,11 @@ class _RunLoop:
             self._play(self._job)
         except KeyboardInterrupt:
             if self._writer.is_in_gap:
+                self._writer.pending.close()
                 raise  # With a gap in the ledger there are no standings.
             return self._writer.finish("interrupted")
         except _StartOver:
+            self._writer.pending.close()
             raise
         except BaseException:
             with suppress(OSError, RunError):

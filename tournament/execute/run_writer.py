@@ -15,6 +15,7 @@ from tournament.stats.tables.standings import Summary
 from tournament.store.hand_writer import RecordedHands
 from tournament.store.ledger import LedgerWriter, read_segment, segments, write_segment
 from tournament.store.manifest import Manifest
+from tournament.store.pending import Pending
 from tournament.store.results import derive_summary, remove_tables, save_tables
 from tournament.worker.job import Job
 from tournament.worker.tasks import Played
@@ -28,6 +29,7 @@ class RunWriter:
         self.scheduler = Scheduler(job, manifest.earlier_rulings)
         self._ledger = LedgerWriter(folder)
         self.hands = RecordedHands(folder, job.pairing.matchups)
+        self.pending = Pending(folder)
         self._gap_end: int | None = None  # The first saved row past a damaged segment.
         self._timed_to = 0.0
         self._has_played = False
@@ -125,6 +127,8 @@ class RunWriter:
     def save(self) -> None:
         self.hands.save()  # First, so that the ledger never counts a hand that is not there.
         self._ledger.flush()
+        self.pending.discard_below(self.scheduler.next_row)
+        self.pending.commit()
         record_progress(self._manifest, self._ledger.totals, self.scheduler)
         self._manifest.write(self.folder)
 
@@ -132,6 +136,7 @@ class RunWriter:
         """Save what is left and the result tables, and only then the run's last status."""
         with uninterrupted():
             self.save()
+            self.pending.close()
             summary = derive_summary(self.folder, replace(self._manifest, status=status))
             save_tables(self.folder, summary, self._manifest)
             self._manifest.status = status

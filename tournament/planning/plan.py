@@ -98,6 +98,7 @@ def make_plan(file: Path | None, overrides: Mapping[str, Any], seed: int | None 
         max_log=config.max_log,
         batch_size=config.batch_size,
         own_generators=bool(config.own_generators),
+        keeps_moves=any(bot.waits for bot in user_bots),
     )
     job.info.isolated = {name: why for name, why in (config.isolated or {}).items() if name in bots}
     job.info.skipped = skipped

@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 from tournament.store.hands import INDEX
+from tournament.store.pending import remove_pending
 from tournament.store.results import remove_tables
 
 _DISCARDED = ".discarded"
@@ -16,6 +17,7 @@ def clear_results(folder: Path) -> None:
     save any change to the config after this, or old rows could be kept under the new config.
     """
     remove_tables(folder)
+    remove_pending(folder)
     tidy(folder)
     (folder / "blocks").rename(folder / _DISCARDED)
     (folder / INDEX).unlink(missing_ok=True)

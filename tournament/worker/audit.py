@@ -53,6 +53,7 @@ class PlayedRow:
 
     lineup: list[int]
     first: int
+    deals: int
     hands: int
     seconds: float
     excused: Excused
@@ -64,9 +65,10 @@ def played_rows(job: Job, played: Played) -> Iterator[PlayedRow]:
     for row, seconds in zip(played.batch.rows[::-1], played.seconds[::-1], strict=True):
         block, matchup, hands = int(row["block"]), int(row["matchup"]), int(row["hands"])
         if hands:
-            lineup, first = row["bots"].tolist(), job.blocks.start(block)
+            lineup = row["bots"].tolist()
+            span = job.span([block, matchup, hands, *lineup])
             excused = excused_calls(job, prior.get((block, matchup), []))
-            yield PlayedRow(lineup, first, hands, float(seconds), excused)
+            yield PlayedRow(lineup, span.first, span.deals, hands, float(seconds), excused)
 
 
 class _Over(BaseException):
@@ -280,7 +282,8 @@ class Auditor:
             entrants[entrant] = partial(_Pair, replay, comparison)
         player = self._job.runner(entrants, self._call_slot, _Lenient())
         with suppress(_Over):
-            player.play(row.lineup, row.first, row.first + min(hands, row.hands), 0, 0, row.excused)
+            end = row.first + min(hands, row.hands)
+            player.play(row.lineup, row.first, end, 0, 0, row.deals, row.excused)
 
     def _reason(self, row: PlayedRow, entrant: int, found: _Comparison) -> str:
         """Why the bot differs from its twin, found by setting the twin against other twins."""

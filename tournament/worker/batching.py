@@ -21,8 +21,8 @@ from tournament.bots.batched import Batched, Questions
 from tournament.bots.faults import one_line
 from tournament.bots.randomness import hand_globals_to, state_of_globals
 from tournament.bots.spec import Factory
-from tournament.worker.interleaved_blocks import Abandoned, Finished, Span, interleave
-from tournament.worker.job import MAX_PROCESSES, Job
+from tournament.worker.interleaved_blocks import Abandoned, Finished, interleave
+from tournament.worker.job import MAX_PROCESSES, Job, Span
 
 IN_BATCHES = -1  # In place of the call slot's row.
 _MOST_ERRORS = 20  # In one task. After that the short cut saves nothing.
@@ -60,9 +60,9 @@ class Batcher:
         self._errors.clear()
         spans = {i: span for i, span in spans.items() if self._batched.keys() & span.lineup}
         self._banks = self._pooled_banks(spans)
-        is_reset = not self._job.info.format.carries_stacks
+        is_plain = self._job.dealing.shares_deals and not self._job.info.format.carries_stacks
         with_memory = self._user_bots - self._batched.keys()
-        plain = {i: s for i, s in spans.items() if is_reset and with_memory.isdisjoint(s.lineup)}
+        plain = {i: s for i, s in spans.items() if is_plain and with_memory.isdisjoint(s.lineup)}
         done: dict[int, bytes | Finished] = {}
         with suppress(Abandoned):
             done |= self._play_side_by_side(plain)

@@ -1,6 +1,7 @@
 """Turns the faults that the engine meets in a row into incidents."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 from math import ceil
 from traceback import walk_tb
@@ -99,6 +100,23 @@ class FaultRecorder:
     def end_row(self) -> list[Incident]:
         counted = [Incident(*key, *self._row, count=count) for key, count in self._untold.items()]
         return sorted(self._incidents, key=lambda each: (each.hand, each.step)) + counted
+
+    def retrace(
+        self, row: tuple[int, int], faults: Iterable[Incident]
+    ) -> tuple[list[Incident], bool]:
+        """The incidents of a row that was played in parts, and whether it is to be given up."""
+        self._begin(row, [])
+        try:
+            for fault in faults:
+                if fault.message:
+                    self._incidents.append(fault)
+                else:
+                    self._untold[fault.bot, fault.kind] += fault.count
+                for _ in range(0 if fault.kind == MISSED else fault.count):
+                    self._add(fault.bot, fault.kind, fault.hand)
+        except GivenUp:
+            return self.end_row(), True
+        return self.end_row(), False
 
     def reseed(self, step: int) -> None:
         seed_globals(stream_key(self._job.dealing.keys[1], f"{self._row[0]}:{step}"))

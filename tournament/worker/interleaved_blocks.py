@@ -9,16 +9,7 @@ from typing import Any, NamedTuple, NoReturn
 from engine_ext.bindings.action import Action
 from engine_ext.runners.table_runner import TableRunner
 from tournament.bots.batched import Batched, InterleavedBlock, Questions
-
-
-class Span(NamedTuple):
-    """A row, as the engine is asked for it."""
-
-    lineup: list[int]
-    first: int
-    end: int
-    record_from: int
-    record_below: int
+from tournament.worker.job import Span
 
 
 class Finished(NamedTuple):

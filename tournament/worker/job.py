@@ -1,8 +1,8 @@
 """All that a worker needs. A row's result is a pure function of this."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from engine_ext.runners.event_runner import EventRunner
 from engine_ext.runners.recorder import Recorder
 from engine_ext.runners.reset_runner import ResetRunner
 from engine_ext.runners.ring_runner import RingRunner
-from engine_ext.runners.table_runner import TableRunner
+from engine_ext.runners.table_runner import NativeBot, TableRunner
 from tournament.bots.resources import Resources, for_all
 from tournament.bots.spec import BotContext, BotSpec, Factory
 from tournament.config.schema import ClockConfig, DisqualifyConfig
@@ -31,6 +31,17 @@ _RUNNERS: dict[type, type[TableRunner]] = {
     RingRules: RingRunner,
     EventRules: EventRunner,
 }
+
+
+class Span(NamedTuple):
+    """A row, as the engine is asked for it."""
+
+    lineup: Sequence[int]
+    first: int
+    end: int
+    record_from: int
+    record_below: int
+    deals: int  # 0 if the matchups share theirs.
 
 
 @dataclass(frozen=True)
@@ -53,6 +64,7 @@ class Job:
     max_log: int
     batch_size: int
     own_generators: bool = False  # Each Python bot has its own state of the global generators.
+    keeps_moves: bool = False  # Each row comes back with its move log.
 
     @property
     def places(self) -> int:
@@ -87,6 +99,11 @@ class Job:
         return {name: bot for name, bot in self.bots.items() if bot.is_users_own}
 
     @property
+    def waits(self) -> bool:
+        """Whether any bot waits on something outside, and so must be asked nothing twice."""
+        return any(bot.waits for bot in self.bots.values())
+
+    @property
     def in_process(self) -> dict[int, BotSpec]:
         """The user's bots that play in the worker's own process, by entrant."""
         bots = enumerate(self.bots.values())
@@ -104,6 +121,22 @@ class Job:
         players = self.stacks.players
         return min(programs * -(-players // min(self.places, len(self.bots))), players)
 
+    def span(self, request: Sequence[int]) -> Span:
+        """`request` is a row's block, matchup and hands, and then its line-up."""
+        block, matchup, hands, *lineup = request
+        first, matchups = self.blocks.start(block), self.pairing.matchups
+        low = -((matchup - self.recorded.start) // matchups)
+        high = -((matchup - self.recorded.stop) // matchups)
+        deals = 0 if self.dealing.shares_deals else matchup + 1
+        return Span(lineup, first, first + hands, low, high, deals)
+
+    def seatings(self, hands: int) -> int:
+        """How many seatings a row of so many hands has. In a row of events, each is one."""
+        if self.info.format.has_events:
+            return hands
+        matches, rest = divmod(hands, self.blocks.match_size)
+        return matches * self.places + min(rest, self.places)
+
     def row_name(self, row: np.void) -> str:
         """How a message names a row or a request: by its block and its bots."""
         return f"block {row['block']} ({', '.join(list(self.bots)[bot] for bot in row['bots'])})"
@@ -115,7 +148,7 @@ class Job:
 
     def runner(
         self,
-        entrants: list[Factory],
+        entrants: Sequence[Factory | NativeBot | None],
         call_slot: CallSlot,
         fault_recorder: Any,
         piece_bytes: int = PIECE_BYTES,
@@ -125,9 +158,17 @@ class Job:
         limits = self.longest_recorded, self.hand_numbers_each, self.recorded_per_event
         recorder = Recorder(*limits, piece_bytes, spill)
         rules = self.stacks.rules
-        return _RUNNERS[type(rules)](
+        runner = _RUNNERS[type(rules)](
             self.structure, self.dealing, rules, entrants, recorder, call_slot, fault_recorder
         )
+        runner.keeps_moves = self.keeps_moves
+        return runner
+
+    def replayer(self, spill: Callable[[PackedHands], None] = lambda _: None) -> TableRunner:
+        """What plays rows from their move logs. It knows only which bots are built in."""
+        built_in = NativeBot("folder", {}, False)
+        entrants = [None if bot.is_users_own else built_in for bot in self.bots.values()]
+        return self.runner(entrants, CallSlot(), None, spill=spill)
 
     def context(self) -> BotContext:
         return BotContext.of(self.structure, self.info.format.carries_stacks, self.clock)

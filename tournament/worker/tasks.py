@@ -58,6 +58,7 @@ class Played:
     hands: PackedHands  # The last of them, and usually all.
     earlier: Spool | None = None
     findings: Findings | None = None
+    moves: list[bytes] = field(default_factory=list)  # Each row's move log, if the job keeps them.
 
     def all_hands(self) -> Iterator[PackedHands]:
         if self.earlier is not None:

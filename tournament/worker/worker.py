@@ -28,8 +28,8 @@ from tournament.records.rows import REQUEST_COLUMNS, Results, Rows, table_of
 from tournament.worker.audit import IN_AUDIT, Auditor, played_rows
 from tournament.worker.batching import IN_BATCHES, Batcher
 from tournament.worker.fault_recorder import FaultRecorder, GivenUp
-from tournament.worker.interleaved_blocks import Finished, Span
-from tournament.worker.job import Job
+from tournament.worker.interleaved_blocks import Finished
+from tournament.worker.job import Job, Span
 from tournament.worker.spool import PIECE_BYTES, Spool
 from tournament.worker.tasks import Notify, Played, Task
 
@@ -173,15 +173,6 @@ class Worker:
             rows = played_rows(self._job, played)
             return replace(played, findings=self._auditor.audit(task.audit, rows))
 
-    def _spans(self, requests: list[list[int]]) -> Iterator[Span]:
-        job, latest, first = self._job, -1, -1
-        for block, matchup, hands, *lineup in requests:
-            if block != latest:
-                latest, first = block, job.blocks.start(block)
-            kept = (job.recorded.start, job.recorded.stop)
-            low, high = (-((matchup - n) // job.pairing.matchups) for n in kept)
-            yield Span(lineup, first, first + hands, low, high)
-
     def _in_batches(self, task: Task, requests: list[list[int]]) -> dict[int, bytes | Finished]:
         """Play in batches those rows that can be. Gives what came of each, by its index."""
         if not task.may_batch or not any(bot.is_batched for bot in self._job.user_bots.values()):
@@ -189,7 +180,7 @@ class Worker:
         self._call_slot.row = IN_BATCHES
         spans = {
             index: span
-            for index, span in enumerate(self._spans(requests))
+            for index, span in enumerate(map(self._job.span, requests))
             if (requests[index][0], requests[index][1]) not in task.prior
         }
         try:
@@ -202,13 +193,15 @@ class Worker:
         job, recorder = self._job, self._player.recorder
         results: list[bytes] = []
         finishes: list[bytes] = []
+        moves: list[bytes] = []
         incidents: list[Incident] = []
         began, requests = time.perf_counter(), table_of(task.requests, REQUEST_COLUMNS).tolist()
         batched = self._in_batches(task, requests)
         times, recorded = [time.perf_counter()], [recorder.count]
         recorder.take()  # Whatever a failed task left there.
         self._spool = None
-        for index, (request, span) in enumerate(zip(requests, self._spans(requests), strict=True)):
+        for index, request in enumerate(requests):
+            span = job.span(request)
             self._call_slot.row, player, ahead = index, self._player, batched.get(index)
             if isinstance(ahead, Finished):
                 result, player = ahead
@@ -220,6 +213,8 @@ class Worker:
             results.append(array("q", request).tobytes() + result)
             if isinstance(player, EventRunner):
                 finishes.append(player.finishes if request[2] else b"")
+            if job.keeps_moves:
+                moves.append(player.moves if request[2] else b"")
             recorded.append(recorder.count)
             times.append(time.perf_counter())
             if (times[-1] - times[0] > task.seconds and index + 1 not in batched) or not request[2]:
@@ -229,7 +224,7 @@ class Worker:
         batch = Results(np.frombuffer(b"".join(results), job.row_type), incidents, finishes)
         seconds = np.diff(times) + (times[0] - began) / len(results)
         earlier, self._spool = self._spool, None
-        return Played(batch, seconds, np.diff(recorded), recorder.take(), earlier)
+        return Played(batch, seconds, np.diff(recorded), recorder.take(), earlier, moves=moves)
 
     def _play_row(self, span: Span, task: Task, request: list[int], found: list[Incident]) -> bytes:
         """Add the row's faults to `found`. If the row is given up, its request gets no hands."""

@@ -11,7 +11,6 @@ from tournament.bots.files.fresh_folder import Contents
 from tournament.bots.files.sources import lay_out
 from tournament.bots.protocols.registry import PROTOCOLS
 from tournament.bots.protocols.remote import Program, during_preflight
-from tournament.bots.resources import Resources
 from tournament.bots.settings import as_typed, plain_value
 from tournament.bots.spec import BotContext, BotSpec, Entry, Factory, Gather
 from tournament.config import checks
@@ -134,7 +133,7 @@ class ProgramBot(BotSpec):
 
     def after_preflight(self, name: str, context: BotContext) -> Self:
         PROTOCOLS[self.protocol].check(name, context, self.settings)
-        if self.resources != Resources():  # What it asks for may be on the workers alone.
+        if self.resources.needs_special_node:  # What it asks for may be on the workers alone.
             return self
         with during_preflight(name):
             self.factory(context)(Rng())

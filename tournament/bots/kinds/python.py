@@ -20,7 +20,6 @@ from tournament.bots.files.lookups import Lookup, advice_on, lacking, settings_i
 from tournament.bots.files.tracking import tracking_files
 from tournament.bots.output import MOST_PRINTED, Output
 from tournament.bots.randomness import fixed_globals
-from tournament.bots.resources import Resources
 from tournament.bots.settings import fit_settings
 from tournament.bots.spec import BotContext, BotSpec, Entry, Factory, Gather
 from tournament.config import checks
@@ -123,7 +122,9 @@ class PythonBot(BotSpec):
                 bot_class = bot._load()
                 bot = replace(bot, settings=fit_settings(name, bot_class, bot.settings))
                 # What it asks for may be on the workers alone.
-                made = bot.factory(context)(Rng()) if bot.resources == Resources() else bot_class
+                made = (
+                    bot_class if bot.resources.needs_special_node else bot.factory(context)(Rng())
+                )
         except InputError:
             raise
         except (Exception, SystemExit) as error:

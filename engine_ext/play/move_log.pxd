@@ -1,0 +1,34 @@
+# The move log: every move of some seatings, and every answer given between a ring game's hands.
+#
+# Runs save these bytes, so no code may change its meaning. An entry is one byte, and some have a
+# number after them, seven bits to a byte with the lowest first.
+from libc.stdint cimport int64_t, uint8_t, uint64_t
+
+from engine_ext.game.state cimport Move, Public
+
+cdef enum:                      # A byte below these is a kind of move, with an amount of 0.
+    WITH_AMOUNT = 8             # Plus the kind of move. The amount follows.
+    LARGEST_RAISE = 16
+    NOT_ASKED = 17              # Between hands, a bot had no method for the question.
+    ANSWER = 18                 # Between hands. A number follows.
+    SMALLEST_RAISE = 32         # Plus the chips by which the raise is larger.
+
+
+cdef struct MoveLog:
+    uint8_t* byte
+    size_t count, capacity
+    bint out_of_memory
+
+
+cdef struct MoveReader:
+    const uint8_t* byte         # The next.
+    const uint8_t* end
+
+
+cdef void write_code(MoveLog* log, int code) noexcept nogil
+cdef void write_number(MoveLog* log, uint64_t number) noexcept nogil
+cdef void write_move(MoveLog* log, const Public* public, Move move) noexcept nogil
+# Past the end of the log, these give -1, or a move of that kind.
+cdef int read_code(MoveReader* reader) noexcept nogil
+cdef int64_t read_number(MoveReader* reader) noexcept nogil
+cdef Move read_move(MoveReader* reader, const Public* public) noexcept nogil

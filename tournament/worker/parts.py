@@ -1,0 +1,108 @@
+"""Parts of a row that were played apart, and the row that they make.
+
+A row's hash of actions runs through all its seatings in order, so parts cannot be added up. The
+row is played again from their moves instead, which takes no bot and next to no time.
+"""
+
+import base64
+import json
+from array import array
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from engine_ext.bindings.values import PackedHands
+from engine_ext.runners.call_slot import CallSlot
+from engine_ext.runners.event_runner import EventRunner
+from tournament.records.incidents import Incident
+from tournament.records.rows import Results
+from tournament.worker.fault_recorder import FaultRecorder
+from tournament.worker.job import Job
+from tournament.worker.spool import Spool
+from tournament.worker.tasks import Played
+
+Request = tuple[int, ...]  # A row's block, matchup and hands, and then its line-up.
+
+
+@dataclass(frozen=True)
+class Part:
+    """Some seatings of a row, or some of its events, as they were played."""
+
+    request: Request
+    seatings: range
+    moves: bytes
+    decisions: int
+    incidents: list[Incident]  # Their steps count from the start of the part.
+    seconds: float = 0.0
+    is_given_up: bool = False
+
+    def to_bytes(self) -> bytes:
+        seatings, moves = [self.seatings.start, self.seatings.stop], base64.b64encode(self.moves)
+        return json.dumps(asdict(self) | {"seatings": seatings, "moves": moves.decode()}).encode()
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> Self:
+        values = json.loads(content)
+        values["request"], values["seatings"] = tuple(values["request"]), range(*values["seatings"])
+        values["moves"] = base64.b64decode(values["moves"])
+        values["incidents"] = [Incident(**each) for each in values["incidents"]]
+        return cls(**values)
+
+
+def decisions_in(result: bytes) -> int:
+    """From what a runner's `play` gives."""
+    return array("q", result[:8])[0]
+
+
+def _incidents_in_order(parts: Sequence[Part]) -> Iterator[Incident]:
+    """In the order of play, with steps that count from the start of the row."""
+    before = 0
+    for part in parts:
+        in_calls = [each for each in part.incidents if each.hand >= 0]
+        for incident in sorted(in_calls, key=lambda each: max(each.step, -1 - each.step)):
+            yield replace(
+                incident, step=incident.step + (before if incident.step >= 0 else -before)
+            )
+        yield from (each for each in part.incidents if each.hand < 0)
+        before += part.decisions
+
+
+class Assembler:
+    """Makes whole rows from their parts."""
+
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self._player = job.replayer(self._spill)
+        self._faults = FaultRecorder(job, CallSlot(), lambda _: None, is_inline=True)
+        self._spool: Spool | None = None
+
+    def _spill(self, hands: PackedHands) -> None:
+        self._spool = self._spool or Spool()
+        self._spool.add_hands(hands)
+
+    def assemble(self, parts: Sequence[Part]) -> Played:
+        """The parts are in order, and reach the row's end or one that was given up."""
+        job, player, request = self._job, self._player, list(parts[0].request)
+        incidents, is_given_up = self._faults.retrace(
+            (request[0], request[1]), _incidents_in_order(parts)
+        )
+        before, moves, finishes = player.recorder.count, b"", b""
+        if is_given_up or any(part.is_given_up for part in parts):
+            request[2] = 0
+            result = bytes(job.row_type.itemsize - 8 * len(request))
+        else:
+            moves = b"".join(part.moves for part in parts)
+            result = player.play(*job.span(request), {}, moves=moves)
+            finishes = player.finishes if isinstance(player, EventRunner) else b""
+        rows = np.frombuffer(array("q", request).tobytes() + result, job.row_type)
+        earlier, self._spool = self._spool, None
+        return Played(
+            Results(rows, incidents, [finishes] if job.info.format.has_events else []),
+            np.array([sum(part.seconds for part in parts)]),
+            np.array([player.recorder.count - before]),
+            player.recorder.take(),
+            earlier,
+            moves=[moves] if job.keeps_moves else [],
+        )
