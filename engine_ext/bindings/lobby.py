@@ -22,6 +22,25 @@ class Lobby(NamedTuple):
     min_buy_in: int
     max_buy_in: int
 
+    def describe(self) -> str:
+        """The table and the legal answers, as plain text for a prompt."""
+        stacks = ", ".join(f"chair {chair}: {stack}" for chair, stack in enumerate(self.stacks))
+        lines = [
+            f"This is a cash game of poker, before hand {self.hand + 1}.",
+            f"You have chair {self.chair}, and your net result so far is {self.won:+}.",
+            f"Chips, with 0 for an empty chair: {stacks}.",
+            f"The last big blind was chair {self.last_big_blind}.",
+            "Legal answers:",
+        ]
+        if self.decision == "buy_in":
+            lines.append(f"- N (buys in for N chips, from {self.min_buy_in} to {self.max_buy_in})")
+            lines.append("- 0 (leaves the table)")
+        else:
+            lines.append(f"- post (plays this hand, and costs {self.owes} in blinds that you owe)")
+            lines.append("- wait (plays too, but waits for the big blind if you owe any)")
+            lines += ["- sit_out (misses this hand)", "- leave (cashes out)"]
+        return "\n".join(lines)
+
 
 def checked_answer(lobby: Lobby, answer: object) -> Any:
     """Raises IllegalAction."""

@@ -174,6 +174,12 @@ cdef class SeatView:
         """Every public event of the hand so far."""
         return event_tuple(self.log, self.view.seat)
 
+    def describe(self):
+        """The rules, the hand so far and any legal answers, as plain text for a prompt."""
+        from engine_ext.bindings.view_text import describe  # That module imports this one.
+
+        return describe(self, self.game, self.company is not None)
+
     def rank_hand(self):
         """The best hand that one holds now. In a split game, for the high half."""
         cdef const View* view = &self.view
