@@ -11,7 +11,7 @@ from support import ROOT, edit, write, write_bot
 
 import tournament
 from tournament import RunError, load
-from tournament.execute import dispatcher
+from tournament.execute import dispatcher, recording
 from tournament.stats.tables.registry import TABLES
 from tournament.store import hand_writer, ledger
 from tournament.worker import worker
@@ -29,6 +29,7 @@ def sound(tmp_path_factory):
         patch.setattr(ledger, "SEGMENT_SECONDS", 0)
         patch.setattr(dispatcher, "MAX_TASK_ROWS", 2)
         patch.setattr(worker, "PIECE_BYTES", 8000)
+        patch.setattr(recording, "JOINED_BYTES", 1)
         patch.setattr(hand_writer, "FILE_BYTES", 1)
         keys = {"hands": 128, "seed": 1, "record": "all", "cluster": "inline", "baseline": "m"}
         return tournament.run(bots=["random", "caller", flawed], out=folder / "run", **keys)

@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 from support import GAMES, ROOT, write, write_bot
 
-from tournament.store.hands import SCHEMA
+from tournament.store.hand_schema import SCHEMA
 
 FIELD = ["tight", "random", "caller"]
 

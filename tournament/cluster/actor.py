@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from tournament.cluster.shipping import Shipment, receive
 from tournament.errors import RunError
 from tournament.worker.crash_recovery import CrashRecovery
+from tournament.worker.encoding import Encoder
 from tournament.worker.job import Job
 from tournament.worker.spool import Piece
 from tournament.worker.tasks import BotMessage, Played, Task
@@ -18,6 +19,8 @@ Key = tuple[int, int]  # Names a task.
 class Actor:
     """Plays the tasks that one Ray actor is sent, in the order that they came."""
 
+    _encoder: Encoder
+
     def __init__(self) -> None:
         self._player: Worker | CrashRecovery | None = None
         self._tasks: deque[tuple[Key, Iterator[BotMessage | Piece | Played]]] = deque()
@@ -28,6 +31,7 @@ class Actor:
         """The messages from loading the job's bots, or why this node cannot play them."""
         if self._player is not None:
             self._player.close()
+        self._encoder = Encoder(job)
         if not job.user_bots:
             self._player = Worker(job, lambda _: None)
             return []
@@ -42,9 +46,12 @@ class Actor:
     def _messages(self, task: Task) -> Iterator[BotMessage | Piece | Played]:
         if isinstance(self._player, CrashRecovery):
             for message in self._player.play(task):
-                yield from message.messages() if isinstance(message, Played) else [message]
+                if isinstance(message, Played):
+                    yield from self._encoder.encoded(message).messages()
+                else:
+                    yield message
         elif self._player is not None:
-            yield from self._player.play(task).messages()
+            yield from self._encoder.encoded(self._player.play(task)).messages()
 
     def step(self, packed: bytes) -> bytes:
         """Queue a task, if one is given, and give the next message about the oldest.
@@ -87,7 +94,9 @@ def remote_class() -> type:
             self.actor = getattr(self, "actor", None) or Actor()
             return self.actor.prepare(*arguments)  # type: ignore[arg-type]
 
-        def step(self, packed: bytes) -> bytes:
-            return self.actor.step(packed)
+        def step(self, packed: bytes) -> object:
+            from tournament.cluster.large_answers import held_back
+
+            return held_back(self.actor.step(packed))
 
     return PokerWorker

@@ -12,6 +12,7 @@ from typing import Any
 from tournament.bots.resources import Resources
 from tournament.cluster import shipping
 from tournament.cluster.actor import Key, remote_class
+from tournament.cluster.large_answers import Answers
 from tournament.cluster.nodes import live_nodes, not_on, only_on
 from tournament.cluster.release import release
 from tournament.config.schema import ClusterConfig
@@ -62,6 +63,9 @@ class RayPool:
         # The workers that are ready, by how many tasks each has.
         self._by_load: list[dict[_Worker, None]] = [{} for _ in range(_DEPTH + 1)]
         self._answers: SimpleQueue[tuple[_Worker, Handler, Future[Any]]] = SimpleQueue()
+        self._steps: Answers[_Worker] = Answers(
+            lambda worker, held: self._ask(worker, self._steps.add_fetched, held), self._on_step
+        )
         self._results: list[tuple[int, Played | None]] = []
         self._shipment: shipping.Shipment | None = None
         self._round = 0  # Tasks of earlier rounds have been cancelled.
@@ -108,7 +112,7 @@ class RayPool:
         key = self._round, number
         self._set_tasks(worker, worker.tasks | {key})
         packed = pickle.dumps((key, task), pickle.HIGHEST_PROTOCOL)
-        self._ask(worker, self._on_step, worker.actor.step.remote(packed))
+        self._ask(worker, self._steps.add, worker.actor.step.remote(packed))
 
     def collect(self) -> list[tuple[int, Played | None]]:
         if time.monotonic() - self._reviewed >= _REVIEW_SECONDS:
@@ -154,7 +158,7 @@ class RayPool:
         key, message = pickle.loads(packed)
         is_wanted = key[0] == self._round
         if not isinstance(message, Played | RunError):
-            self._ask(worker, self._on_step, worker.actor.step.remote(b""))
+            self._ask(worker, self._steps.add, worker.actor.step.remote(b""))
             if not isinstance(message, Piece):
                 self._notify(message)
             elif is_wanted:
@@ -166,7 +170,7 @@ class RayPool:
         if is_wanted and isinstance(message, RunError):
             raise message
         if is_wanted and isinstance(message, Played):
-            self._results.append((key[1], replace(message, earlier=earlier)))
+            self._results.append((key[1], replace(message, hands=earlier or message.hands)))
 
     def _on_start(self, worker: _Worker, identity: tuple[str, str]) -> None:
         worker.node, theirs = identity
@@ -228,6 +232,7 @@ class RayPool:
         self._results += [(task, None) for round_, task in worker.tasks if round_ == self._round]
         self._set_tasks(worker, set(), is_ready=False)
         self._started.remove(worker)
+        self._steps.forget(worker)
         ray.kill(worker.actor)
 
     def _room(self) -> int:

@@ -9,7 +9,7 @@ import polars as pl
 
 from tournament.errors import RunError
 from tournament.records.rows import NOT_COUNTED, Results, differing
-from tournament.store.hands import INDEX
+from tournament.store.hand_index import INDEX
 from tournament.worker.job import Job
 
 # The faults that repeat. Other kinds depend on the machine and the moment.

@@ -10,6 +10,7 @@ from tournament.cluster.pools import Pool
 from tournament.errors import RunError
 from tournament.execute.audit_schedule import AuditSchedule
 from tournament.records.rows import BlockRequests, joined
+from tournament.worker.encoding import most_in_task
 from tournament.worker.job import Job
 from tournament.worker.tasks import Played, PriorIncidents, Task
 
@@ -17,7 +18,6 @@ TASK_SECONDS = 0.25
 TASKS_A_SECOND = 200  # On a large cluster tasks grow, so that the driver gets no more than this.
 MAX_TASK_ROWS = 16_384
 TASKS_A_WORKER = 4  # In play, queued or waiting for an earlier one. This bounds the memory.
-MAX_RECORDED_HANDS = 131_072  # In all of those together, if every hand is kept.
 BATCHED_HANDS = 1024  # In a task, for each row of a batch that is drawn from whole rows.
 MAX_LOSSES = 8  # Of one task.
 
@@ -41,8 +41,7 @@ class _Pace:
         self._by_hand = not job.info.format.carries_stacks and kinds == {True}
         self._batch_size = job.batch_size if True in kinds else 0
         self._hands_each = job.stacks.hands_each
-        self.records_all = len(job.recorded) > MAX_RECORDED_HANDS * job.hand_numbers_each
-        self.most_recorded = MAX_RECORDED_HANDS / self._hands_each
+        self._job = job
 
     def add(self, played: Played) -> None:
         rows = played.batch.rows
@@ -67,9 +66,9 @@ class _Pace:
             wanted = self._batch_size * (8 if self._by_hand else BATCHED_HANDS / self._hands_each)
             wanted = min(wanted, max(self._length - self._timed, 0) / workers, 4 * self._timed)
             count = max(count, min(ends.searchsorted(wanted, "right"), self._batch_size))
-        if self.records_all:
-            most = self.most_recorded / (TASKS_A_WORKER * max(workers, 2))
-            count = min(count, ends.searchsorted(most, "right"))
+        count = min(
+            count, ends.searchsorted(most_in_task(self._job, task_seconds(workers)), "right")
+        )
         return max(1, int(count))
 
 
@@ -128,11 +127,10 @@ def play(
     running: dict[int, Task] = {}
     finished: dict[int, Played] = {}
     losses: Counter[int] = Counter()
-    due = length_out = 0
+    due = 0
 
     def has_work() -> bool:
         is_full = len(running) + len(finished) >= TASKS_A_WORKER * pool.workers
-        is_full |= pace.records_all and length_out >= pace.most_recorded
         return bool(line.returned) or (not is_full and line.has_fresh())
 
     try:
@@ -142,7 +140,6 @@ def play(
                 seconds = 4 * task_seconds(pool.workers)
                 audit = audits.audit_for(taken) if audits else None
                 running[position] = Task(taken, seconds, _own(prior, taken), audit=audit)
-                length_out += int(taken["hands"].sum())
                 pool.submit(position, running[position])
             for position, played in pool.collect():
                 if audits is not None:
@@ -151,7 +148,6 @@ def play(
                 count = 0 if played is None else len(played.batch)
                 if count < len(taken):
                     heappush(line.returned, (position + count, taken[count:]))
-                    length_out -= int(taken["hands"][count:].sum())
                 if played is None:
                     losses[position] += 1
                     _check_losses(job, taken, losses[position])
@@ -163,7 +159,6 @@ def play(
             while due in finished:
                 played = finished.pop(due)
                 due += len(played.batch)
-                length_out -= int(played.batch.rows["hands"].sum())
                 yield played
     finally:
         pool.cancel()

@@ -1,99 +1,92 @@
-"""From a worker's packed hands to a frame, a column at a time."""
+"""From the hands that workers send, packed or encoded, to frames and to the run's files."""
 
+import io
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from engine_ext.bindings.values import (
-    EVENT_KINDS,
-    EVENT_LAYOUT,
-    HAND_LAYOUT,
-    SEAT_LAYOUT,
-    PackedHands,
-)
-from tournament.store.hands import EVENT, in_schema
+from engine_ext.bindings.values import PackedHands
+from tournament.store.hand_writer import RecordedHands
+from tournament.store.hands import row_numbers
+from tournament.worker.hand_frames import frame_of
 from tournament.worker.job import Job
+from tournament.worker.spool import Form, HandGroup
 from tournament.worker.tasks import Played
 
-_KINDS = pl.Series(EVENT_KINDS, dtype=pl.Enum(EVENT_KINDS))
+JOINED_BYTES = 1 << 20  # Of small tasks' packed hands. A frame takes 2 ms, however few it has.
 
 
-def _groups(text: bytearray) -> pl.Series:
-    return pl.Series([text[:-1].decode()]).str.split("|").explode()
+class _Placed(NamedTuple):
+    """A group, with the ledger's row of each of its hands, and whether each is kept."""
+
+    group: HandGroup
+    rows: NDArray[np.int64]
+    is_kept: NDArray[np.bool_]
 
 
-def _lists(values: pl.Series, sizes: NDArray[np.int64]) -> pl.Series:
-    """The values, cut into lists of these sizes, none of which may be 0."""
-    if (sizes == sizes[0]).all() and not values.dtype.is_nested():
-        return values.reshape((len(sizes), int(sizes[0]))).arr.to_list()
-    owner = pl.Series(np.repeat(np.arange(len(sizes)), sizes)).set_sorted()
-    frame = pl.DataFrame({"owner": owner, "values": values})
-    return frame.group_by("owner", maintain_order=True).all()["values"]
+def _placed(job: Job, played: Played, is_kept: NDArray[np.bool_] | None) -> Iterator[_Placed]:
+    """The groups that have any hand of the rows that are kept. A row that was given up has none."""
+    rows = played.batch.rows
+    is_kept = rows["hands"] > 0 if is_kept is None else is_kept & (rows["hands"] > 0)
+    if not played.recorded[is_kept].any():
+        return
+    numbers = row_numbers(rows, job.pairing.matchups)
+    for group, owners in played.hand_groups():
+        if (is_wanted := is_kept[owners]).any():
+            yield _Placed(group, numbers[owners], is_wanted)
 
 
-def _columns(buffer: bytearray, layout: list[tuple[str, str]]) -> dict[str, pl.Series]:
-    packed = np.frombuffer(buffer, layout)
-    return {name: pl.Series(np.ascontiguousarray(packed[name])) for name, _ in layout}
-
-
-def _events(piece: PackedHands) -> pl.Series:
-    packed = _columns(piece.events, EVENT_LAYOUT)
-    events = pl.DataFrame(packed).with_columns(
-        kind=_KINDS.gather(packed["kind"].cast(pl.UInt32)),
-        seat=pl.when(pl.col("seat") >= 0).then("seat"),
-        cards=_groups(piece.event_cards),
-    )
-    return events.select(field.name for field in EVENT.fields).to_struct()
-
-
-def _frame(
-    job: Job, piece: PackedHands, blocks: NDArray[np.int64], matchups: NDArray[np.int64]
-) -> pl.DataFrame:
-    hands = _columns(piece.hands, HAND_LAYOUT)
-    seats, sizes = _columns(piece.seats, SEAT_LAYOUT), hands["seats"].to_numpy()
-    matchup = pl.Series(matchups)
-    held, is_board = _groups(piece.held_cards), np.zeros(sizes.sum() + len(sizes), bool)
-    is_board[(sizes + 1).cumsum() - 1] = True
-    columns = {
-        "hand": hands["number"] * job.pairing.matchups + matchup,
-        "block": blocks,
-        "matchup": matchup,
-        **{name: hands[name] for name in ("deal", "button", "pot")},
-        "bots": _lists(pl.Series(list(job.bots)).gather(seats["bot"]), sizes),
-        "stacks": _lists(seats["stack"], sizes),
-        "hole": _lists(held.filter(pl.Series(~is_board)), sizes),
-        "board": held.filter(pl.Series(is_board)),
-        "payouts": _lists(seats["payout"], sizes),
-        "events": _lists(_events(piece), hands["events"].to_numpy()),
-        "game": pl.Series(job.structure.names).gather(hands["game"]),
-    }
-    if piece.scores:
-        scores = np.frombuffer(piece.scores, np.int64)
-        columns["scores"] = pl.Series(scores.reshape(-1, sizes[0], sizes[0]))
-    if job.info.format.carries_stacks:
-        columns |= {f"{name}s": _lists(seats[name], sizes) for name in ("player", "chair")}
-        columns["big_blind"] = hands["big_blind"].replace(-1, None)
-    if job.info.format.has_events:
-        columns["event"] = hands["number"] // job.hand_numbers_each
-        columns |= {"level": hands["level"] + 1, "table": hands["table"]}
-    return in_schema(pl.DataFrame(columns))
+def _frame(job: Job, placed: list[_Placed]) -> pl.DataFrame:
+    """The kept hands of one Parquet group, or of any number of packed ones."""
+    if placed[0].group.form == Form.PARQUET:
+        hands = pl.read_parquet(io.BytesIO(placed[0].group.content))
+    else:
+        buffers = zip(*(each.group.packed() for each in placed), strict=True)
+        packed = PackedHands(*map(bytearray().join, buffers))
+        rows = np.concatenate([each.rows for each in placed])
+        hands = frame_of(job, packed, *np.divmod(rows, job.pairing.matchups))
+    is_kept = np.concatenate([each.is_kept for each in placed])
+    return hands if is_kept.all() else hands.filter(is_kept)
 
 
 def recorded_frames(
     job: Job, played: Played, is_kept: NDArray[np.bool_] | None = None
 ) -> Iterator[pl.DataFrame]:
-    """The hands of the rows that are kept, a piece at a time. A row that was given up has none."""
-    rows, ends = played.batch.rows, played.recorded.cumsum()
-    is_kept = rows["hands"] > 0 if is_kept is None else is_kept & (rows["hands"] > 0)
-    if not played.recorded[is_kept].any():
-        return
-    done = 0
-    for piece in played.all_hands():
-        count = len(piece.hands) // np.dtype(HAND_LAYOUT).itemsize
-        owners = ends.searchsorted(np.arange(done, done + count), "right")
-        done += count
-        if (is_wanted := is_kept[owners]).any():
-            hands = _frame(job, piece, rows["block"][owners], rows["matchup"][owners])
-            yield hands if is_wanted.all() else hands.filter(is_wanted)
+    """The hands of the rows that are kept, a group at a time."""
+    return (_frame(job, [placed]) for placed in _placed(job, played, is_kept))
+
+
+class Recording:
+    """Gives results' hands to the run's files. Parquet is decoded only to leave hands out."""
+
+    def __init__(self, job: Job, hands: RecordedHands) -> None:
+        self._job, self._hands = job, hands
+        self._packed: list[_Placed] = []
+        self._bytes = 0
+
+    def add(self, played: Played, is_kept: NDArray[np.bool_]) -> None:
+        for placed in _placed(self._job, played, is_kept):
+            group = placed.group
+            if group.form != Form.PARQUET:
+                self._packed.append(placed)
+                self._bytes += group.packed_bytes
+                if self._bytes >= JOINED_BYTES:
+                    self._unpack()
+                continue
+            self._unpack()
+            if placed.is_kept.all():
+                self._hands.add_parquet(group.content, placed.rows, group.packed_bytes)
+            else:
+                self._hands.add(_frame(self._job, [placed]))
+
+    def _unpack(self) -> None:
+        if self._packed:
+            hands, self._packed, self._bytes = _frame(self._job, self._packed), [], 0
+            self._hands.add(hands)
+
+    def save(self) -> None:
+        self._unpack()
+        self._hands.save()

@@ -14,8 +14,9 @@ from tournament.execute.recording import recorded_frames
 from tournament.execute.replaying import chosen, for_replay, replay
 from tournament.planning.sizing import UNLIMITED
 from tournament.records.rows import Results, differing, hands_dealt
+from tournament.store.hand_schema import in_schema
 from tournament.store.hand_writer import HandWriter, RecordedHands, position_after
-from tournament.store.hands import HandFile, Position, in_schema, row_numbers
+from tournament.store.hands import HandFile, Position, row_numbers
 from tournament.store.ledger import read_ledger
 from tournament.store.migrate import upgraded_unindexed_hands
 from tournament.worker.job import Job

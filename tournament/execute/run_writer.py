@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tournament.errors import RunError
-from tournament.execute.recording import recorded_frames
+from tournament.execute.recording import Recording
 from tournament.execute.scheduler import Scheduler
 from tournament.processes.signals import uninterrupted
 from tournament.records.rows import LedgerTotals, Results
@@ -30,6 +30,7 @@ class RunWriter:
         self._ledger = LedgerWriter(folder)
         self.hands = RecordedHands(folder, job.pairing.matchups)
         self.pending = Pending(folder)
+        self._recording = Recording(job, self.hands)
         self._gap_end: int | None = None  # The first saved row past a damaged segment.
         self._timed_to = 0.0
         self._has_played = False
@@ -118,14 +119,13 @@ class RunWriter:
         batch, is_taken = self.scheduler.accept(played.batch)
         if self.is_in_gap and self._job.user_bots and len(batch):
             self.hands.distrust(range(first, self.scheduler.next_row))
-        for hands in recorded_frames(self._job, played, is_taken):
-            self.hands.add(hands)
+        self._recording.add(played, is_taken)
         if len(batch):
             self._ledger.add(batch)
         self._has_played = True
 
     def save(self) -> None:
-        self.hands.save()  # First, so that the ledger never counts a hand that is not there.
+        self._recording.save()  # First, so that the ledger never counts a hand that is not there.
         self._ledger.flush()
         self.pending.discard_below(self.scheduler.next_row)
         self.pending.commit()

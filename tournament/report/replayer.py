@@ -14,7 +14,8 @@ from tournament.errors import RunError
 from tournament.games.structure import game_of
 from tournament.report.story import Row, seat_names, split_cards, steps
 from tournament.store.files import read_frame
-from tournament.store.hands import SCHEMA, in_schema, sound_hand_files
+from tournament.store.hand_schema import SCHEMA, in_schema
+from tournament.store.hands import sound_hand_files
 
 HANDS = 40
 LONGEST = 300  # Events. A raising war would fill the page.

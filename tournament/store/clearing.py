@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from tournament.store.hands import INDEX
+from tournament.store.hand_index import INDEX
 from tournament.store.pending import remove_pending
 from tournament.store.results import remove_tables
 

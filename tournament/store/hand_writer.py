@@ -1,11 +1,11 @@
 """Writing hands/, and keeping its index true however the run was stopped."""
 
-import io
 import zlib
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
@@ -14,27 +14,18 @@ from numpy.typing import NDArray
 
 from tournament.errors import RunError
 from tournament.store.files import read_frame, write_whole
-from tournament.store.hands import (
-    HandFile,
-    Position,
-    files_on_disk,
-    read_index,
-    row_numbers,
-    write_index,
-)
+from tournament.store.hand_index import IndexWriter
+from tournament.store.hand_schema import FILE_BYTES, to_parquet
+from tournament.store.hands import HandFile, Position, files_on_disk, read_index, row_numbers
 from tournament.store.ledger import segments
+from tournament.store.parquet_join import joined_parquet
 
-FILE_BYTES = 8 << 20  # Of hands in memory, before they are written.
 _FIRST = Position(0, 0)
 _UNCHECKED = ".unchecked"
 
 
-def _write(run: Path, start: Position, hands: pl.DataFrame) -> HandFile:
-    buffer = io.BytesIO()
-    # Parquet's statistics would double the time, and pages that fit in the cache save a fifth.
-    hands.write_parquet(buffer, compression_level=1, statistics=False, data_page_size=64 << 10)
-    content = buffer.getvalue()
-    file = HandFile(start, len(hands), zlib.crc32(content))
+def _write(run: Path, start: Position, hands: int, content: bytes) -> HandFile:
+    file = HandFile(start, hands, zlib.crc32(content))
     (run / "hands").mkdir(exist_ok=True)
     write_whole(file.path(run), content)
     return file
@@ -55,23 +46,41 @@ class HandWriter:
         self._run, self._matchups = run, matchups
         self.files: list[HandFile] = []
         self._start, self._next = start, start or _FIRST
-        self._pending: list[pl.DataFrame] = []
-        self._bytes = 0.0
+        self._encoded: list[bytes] = []  # The next file's first hands, as Parquet.
+        self._frames: list[pl.DataFrame] = []  # The rest of them.
+        self._hands, self._bytes = 0, 0.0
 
     def add(self, hands: pl.DataFrame) -> None:
-        rows = row_numbers(hands, self._matchups)
+        self._make_room(row_numbers(hands, self._matchups), hands.estimated_size())
+        self._frames.append(hands)
+
+    def add_parquet(self, content: bytes, rows: NDArray[np.int64], frame_bytes: int) -> None:
+        """Add hands without decoding them. `rows` has the ledger's row of each."""
+        self._make_room(rows, frame_bytes)
+        self._encode()
+        self._encoded.append(content)
+
+    def _make_room(self, rows: NDArray[np.int64], frame_bytes: float) -> None:
+        """Count these hands into the next file, or into a new one if they would overfill it."""
+        if self._bytes + frame_bytes > FILE_BYTES:
+            self.flush()
         if self._start is None:
             self._start = max(self._next, Position(int(rows[0]), 0))
         self._next = position_after(self._next, rows)
-        self._pending.append(hands)
-        self._bytes += hands.estimated_size()
-        if self._bytes >= FILE_BYTES:
-            self.flush()
+        self._hands += len(rows)
+        self._bytes += frame_bytes
+
+    def _encode(self) -> None:
+        if self._frames:
+            self._encoded.append(to_parquet(pl.concat(self._frames)))
+            self._frames = []
 
     def flush(self) -> None:
-        if self._pending and self._start is not None:
-            self.files.append(_write(self._run, self._start, pl.concat(self._pending)))
-            self._pending, self._bytes, self._start = [], 0, None
+        if self._hands and self._start is not None:
+            self._encode()
+            content = joined_parquet(self._encoded)
+            self.files.append(_write(self._run, self._start, self._hands, content))
+            self._encoded, self._hands, self._bytes, self._start = [], 0, 0, None
 
 
 class RecordedHands:
@@ -91,22 +100,30 @@ class RecordedHands:
                 path.rename(path.with_suffix(_UNCHECKED))
             files = [HandFile(_FIRST, 0, None)] if segments(run) else []
         self.files = files
-        self._is_saved = False
+        self._index: IndexWriter | None = None  # None if the list must be written from its start.
 
     def add(self, hands: pl.DataFrame) -> None:
         self._writer.add(hands)
 
+    def add_parquet(self, content: bytes, rows: NDArray[np.int64], frame_bytes: int) -> None:
+        self._writer.add_parquet(content, rows, frame_bytes)
+
     def save(self) -> None:
         self._writer.flush()
-        if self._writer.files or not self._is_saved:
-            self.files += self._writer.files
-            self._writer.files.clear()
-            write_index(self.run, self.files)
-            self._is_saved = True
+        new, self._writer.files = self._writer.files, []
+        self.files += new
+        if self._index and not new:
+            return
+        index, unlisted = (self._index, new) if self._index else (IndexWriter(self.run), self.files)
+        self._index = None  # If a write fails, the next save begins anew.
+        for file in unlisted:
+            index.add(vars(file))
+        index.save()
+        self._index = index
 
     def replace(self, files: list[HandFile]) -> None:
         """List these and no others, and remove the rest."""
-        self.files, self._is_saved = files, False
+        self.files, self._index = files, None
         self._writer = HandWriter(self.run, self._matchups, None if files else _FIRST)
         self.save()
         listed = {file.path(self.run) for file in files if file.hands}
@@ -123,15 +140,16 @@ class RecordedHands:
             hands = read_frame(last.path(self.run))
             kept = hands[: int(row_numbers(hands, self._matchups).searchsorted(row))]
             if len(kept) < len(hands):
-                files[-1] = replace(_write(self.run, last.start, kept), is_short=last.is_short)
+                shorter = _write(self.run, last.start, len(kept), to_parquet(kept))
+                files[-1] = replace(shorter, is_short=last.is_short)
         self.replace(files)
 
     def distrust(self, rows: range) -> None:
         """Have these rows' hands recorded again: the ledger lost them, and play may differ."""
-        starts = [file.start for file in self.files]
-        first = max(bisect_right(starts, (rows.start, 0)) - 1, 0)
-        for index in range(first, bisect_left(starts, (rows.stop, 0))):
-            self.files[index], self._is_saved = replace(self.files[index], checksum=None), False
+        files, start = self.files, attrgetter("start")
+        first = max(bisect_right(files, (rows.start, 0), key=start) - 1, 0)
+        for index in range(first, bisect_left(files, (rows.stop, 0), key=start)):
+            files[index], self._index = replace(files[index], checksum=None), None
         for path, span in list(self._unchecked.items()):
             if span.start < rows.stop and rows.start < span.stop:
                 del self._unchecked[path]

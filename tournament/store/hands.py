@@ -5,55 +5,18 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from engine_ext.bindings.values import EVENT_KINDS
 from tournament.config.yaml_file import read_yaml
 from tournament.errors import RunError
 from tournament.records.rows import Rows
 from tournament.store import migrate
-from tournament.store.files import read_sealed, write_sealed
+from tournament.store.hand_index import INDEX, read_entries
 from tournament.store.manifest import read_manifest
-
-EVENT = pl.Struct(
-    {
-        "kind": pl.Enum(EVENT_KINDS),
-        "seat": pl.Int8,
-        "amount": pl.Int64,
-        "cards": pl.String,
-        "round": pl.UInt8,
-    }
-)
-# Lists run by seat, but for the events.
-_COLUMNS: dict[str, Any] = {
-    "hand": pl.Int64,
-    "block": pl.Int64,
-    "matchup": pl.Int64,
-    "deal": pl.Int64,
-    "button": pl.Int64,
-    "bots": pl.List(pl.String),
-    "stacks": pl.List(pl.Int64),
-    "hole": pl.List(pl.String),
-    "board": pl.String,
-    "pot": pl.Int64,
-    "payouts": pl.List(pl.Int64),
-    "scores": pl.List(pl.List(pl.Int64)),
-    "events": pl.List(EVENT),
-    "game": pl.String,
-    # These are null where they do not apply.
-    "event": pl.Int64,
-    "level": pl.Int64,
-    "table": pl.Int64,
-    "big_blind": pl.Int64,
-    "players": pl.List(pl.Int64),
-    "chairs": pl.List(pl.Int64),
-}
-SCHEMA = pl.Schema(_COLUMNS)
-INDEX = "hands.json"  # It lists the files that hands/ should hold, with a checksum of each.
 
 
 class Position(NamedTuple):
@@ -93,13 +56,9 @@ class HandFile:
 
 def read_index(run: Path) -> list[HandFile] | None:
     """The files that the index lists, or None if it is missing or damaged."""
-    if (content := read_sealed(run / INDEX)) is None:
+    if (entries := read_entries(run)) is None:
         return None
-    return [HandFile(Position(*each.pop("start")), **each) for each in content["files"]]
-
-
-def write_index(run: Path, files: list[HandFile]) -> None:
-    write_sealed(run / INDEX, {"files": [vars(file) for file in files]}, indent=None)
+    return [HandFile(Position(*each.pop("start")), **each) for each in entries]
 
 
 def row_numbers(table: pl.DataFrame | Rows, matchups: int) -> NDArray[np.int64]:
@@ -120,7 +79,7 @@ def _checked_files(run: Path) -> list[Path]:
         return paths
     if files is None:
         if manifest.hands_played:
-            raise RunError(f"{run / INDEX} is missing or damaged.")
+            raise RunError(f"{run / INDEX}, or a page of it, is missing or damaged.")
         return []
     for file in files:
         if damage := file.damage(run):
@@ -147,9 +106,3 @@ def sound_hand_files(run: Path) -> Iterator[Path]:
         yield from (file.path(run) for file in files if file.hands and not file.damage(run))
     elif not migrate.seals_outputs(read_manifest(run).format_version):
         yield from files_on_disk(run)
-
-
-def in_schema(hands: pl.DataFrame) -> pl.DataFrame:
-    """The hands with every column in its order and type. Those that they lack are null."""
-    missing = {name: pl.lit(None) for name in SCHEMA if name not in hands}
-    return hands.with_columns(**missing).select(SCHEMA.names()).cast(SCHEMA)

@@ -22,7 +22,8 @@ from tournament.stats.tables.registry import TABLES, ResultTable
 from tournament.stats.tables.standings import Summary, summarize
 from tournament.store import migrate
 from tournament.store.files import read_frame, write_pieces, write_whole
-from tournament.store.hands import SCHEMA, hand_files
+from tournament.store.hand_schema import SCHEMA
+from tournament.store.hands import hand_files
 from tournament.store.ledger import read_incidents, read_segments, segments
 from tournament.store.manifest import Manifest, read_manifest
 

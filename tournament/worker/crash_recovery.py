@@ -109,8 +109,8 @@ class CrashRecovery:
                         spool = spool or Spool()
                         spool.add(message)
                         continue
-                    if isinstance(message, Played):
-                        message = replace(message, earlier=spool)
+                    if isinstance(message, Played) and spool:
+                        message = replace(message, hands=spool)
                     if isinstance(message, Incident) and message.is_excused:
                         prior[message.row].append(message)
                     if not isinstance(message, Incident) or self._is_first(message):

@@ -76,11 +76,10 @@ class Assembler:
         self._job = job
         self._player = job.replayer(self._spill)
         self._faults = FaultRecorder(job, CallSlot(), lambda _: None, is_inline=True)
-        self._spool: Spool | None = None
+        self._spool = Spool()
 
     def _spill(self, hands: PackedHands) -> None:
-        self._spool = self._spool or Spool()
-        self._spool.add_hands(hands)
+        self._spool.add_packed(hands)
 
     def assemble(self, parts: Sequence[Part]) -> Played:
         """The parts are in order, and reach the row's end or one that was given up."""
@@ -97,12 +96,12 @@ class Assembler:
             result = player.play(*job.span(request), {}, moves=moves)
             finishes = player.finishes if isinstance(player, EventRunner) else b""
         rows = np.frombuffer(array("q", request).tobytes() + result, job.row_type)
-        earlier, self._spool = self._spool, None
+        self._spill(player.recorder.take())
+        hands, self._spool = self._spool, Spool()
         return Played(
             Results(rows, incidents, [finishes] if job.info.format.has_events else []),
             np.array([sum(part.seconds for part in parts)]),
             np.array([player.recorder.count - before]),
-            player.recorder.take(),
-            earlier,
+            hands,
             moves=[moves] if job.keeps_moves else [],
         )

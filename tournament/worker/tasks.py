@@ -6,12 +6,11 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from engine_ext.bindings.values import PackedHands
 from tournament.bots.files.lookups import Lookups
 from tournament.bots.output import Printed
 from tournament.records.incidents import Incident
 from tournament.records.rows import BlockRequests, Results
-from tournament.worker.spool import Piece, Spool
+from tournament.worker.spool import PIECE_BYTES, HandGroup, Piece, Spool
 
 PriorIncidents = dict[tuple[int, int], list[Incident]]  # By block and matchup.
 Excused = dict[tuple[int, int, int], str]  # The kind of fault, by a call's hand, seat and step.
@@ -55,21 +54,25 @@ class Played:
     batch: Results
     seconds: NDArray[np.float64]  # For each row.
     recorded: NDArray[np.int64]  # For each row, how many of the hands are its own.
-    hands: PackedHands  # The last of them, and usually all.
-    earlier: Spool | None = None
+    hands: Spool
     findings: Findings | None = None
     moves: list[bytes] = field(default_factory=list)  # Each row's move log, if the job keeps them.
 
-    def all_hands(self) -> Iterator[PackedHands]:
-        if self.earlier is not None:
-            yield from self.earlier.hands()
-        yield self.hands
+    def hand_groups(self) -> Iterator[tuple[HandGroup, NDArray[np.intp]]]:
+        """Each group of recorded hands, with the index of each hand's row."""
+        ends, done = self.recorded.cumsum(), 0
+        for group in self.hands.groups():
+            counts = np.diff(ends.clip(done, done + group.hands), prepend=done)
+            yield group, np.arange(len(ends)).repeat(counts)
+            done += group.hands
 
     def messages(self) -> "Iterator[Piece | Played]":
         """The parts in which this is sent to another process. The result is the last."""
-        if self.earlier is not None:
-            yield from self.earlier.pieces()
-        yield replace(self, earlier=None)
+        if self.hands.size <= PIECE_BYTES:
+            yield self
+        else:
+            yield from self.hands.pieces()
+            yield replace(self, hands=Spool())
 
 
 def excused_by_row(batch: Results) -> PriorIncidents:

@@ -72,7 +72,7 @@ class Worker:
             partial(self._make, index) if bot.is_users_own else bot.factory(self._context)
             for index, bot in enumerate(job.bots.values())
         ]
-        self._spool: Spool | None = None
+        self._spool = Spool()
         self._player = job.runner(
             entrants, self._call_slot, self._fault_recorder, PIECE_BYTES, self._spill
         )
@@ -100,8 +100,7 @@ class Worker:
         return hand * self._job.pairing.matchups + self._matchup, seat
 
     def _spill(self, hands: PackedHands) -> None:
-        self._spool = self._spool or Spool()
-        self._spool.add_hands(hands)
+        self._spool.add_packed(hands)
 
     def _make(self, index: int, rng: Rng) -> object:
         return self._factories[index](rng)
@@ -199,7 +198,7 @@ class Worker:
         batched = self._in_batches(task, requests)
         times, recorded = [time.perf_counter()], [recorder.count]
         recorder.take()  # Whatever a failed task left there.
-        self._spool = None
+        self._spool = Spool()
         for index, request in enumerate(requests):
             span = job.span(request)
             self._call_slot.row, player, ahead = index, self._player, batched.get(index)
@@ -223,8 +222,9 @@ class Worker:
             self._notify(warning)
         batch = Results(np.frombuffer(b"".join(results), job.row_type), incidents, finishes)
         seconds = np.diff(times) + (times[0] - began) / len(results)
-        earlier, self._spool = self._spool, None
-        return Played(batch, seconds, np.diff(recorded), recorder.take(), earlier, moves=moves)
+        self._spill(recorder.take())
+        hands, self._spool = self._spool, Spool()
+        return Played(batch, seconds, np.diff(recorded), hands, moves=moves)
 
     def _play_row(self, span: Span, task: Task, request: list[int], found: list[Incident]) -> bytes:
         """Add the row's faults to `found`. If the row is given up, its request gets no hands."""

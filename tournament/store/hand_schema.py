@@ -1,0 +1,58 @@
+"""The columns of recorded hands, and their encoding. Workers import this too."""
+
+import io
+from typing import Any
+
+import polars as pl
+
+from engine_ext.bindings.values import EVENT_KINDS
+
+FILE_BYTES = 16 << 20  # Of a file's hands, as a frame. Readers take in a whole file at a time.
+
+EVENT = pl.Struct(
+    {
+        "kind": pl.Enum(EVENT_KINDS),
+        "seat": pl.Int8,
+        "amount": pl.Int64,
+        "cards": pl.String,
+        "round": pl.UInt8,
+    }
+)
+# Lists run by seat, but for the events.
+_COLUMNS: dict[str, Any] = {
+    "hand": pl.Int64,
+    "block": pl.Int64,
+    "matchup": pl.Int64,
+    "deal": pl.Int64,
+    "button": pl.Int64,
+    "bots": pl.List(pl.String),
+    "stacks": pl.List(pl.Int64),
+    "hole": pl.List(pl.String),
+    "board": pl.String,
+    "pot": pl.Int64,
+    "payouts": pl.List(pl.Int64),
+    "scores": pl.List(pl.List(pl.Int64)),
+    "events": pl.List(EVENT),
+    "game": pl.String,
+    # These are null where they do not apply.
+    "event": pl.Int64,
+    "level": pl.Int64,
+    "table": pl.Int64,
+    "big_blind": pl.Int64,
+    "players": pl.List(pl.Int64),
+    "chairs": pl.List(pl.Int64),
+}
+SCHEMA = pl.Schema(_COLUMNS)
+
+
+def in_schema(hands: pl.DataFrame) -> pl.DataFrame:
+    """The hands with every column in its order and type. Those that they lack are null."""
+    missing = {name: pl.lit(None) for name in SCHEMA if name not in hands}
+    return hands.with_columns(**missing).select(SCHEMA.names()).cast(SCHEMA)
+
+
+def to_parquet(hands: pl.DataFrame) -> bytes:
+    buffer = io.BytesIO()
+    # Parquet's statistics would double the time, and pages that fit in the cache save a fifth.
+    hands.write_parquet(buffer, compression_level=1, statistics=False, data_page_size=64 << 10)
+    return buffer.getvalue()

@@ -1,0 +1,47 @@
+"""Encoding recorded hands in a worker, so that the driver has only to write them."""
+
+import math
+import os
+from dataclasses import replace
+
+from tournament.worker.job import Job
+from tournament.worker.spool import Spool
+from tournament.worker.tasks import Played
+
+MANY_HANDS = 100_000  # To encode fewer takes less time than to import Polars.
+LEAST_HANDS = 500  # In a task. Fewer take less room if the driver encodes many tasks together.
+HANDS_A_SECOND = 200_000  # About as many as one core encodes.
+
+
+def records_many(job: Job) -> bool:
+    recorded = min(len(job.recorded) // job.hand_numbers_each, job.length)
+    return recorded * job.stacks.hands_each > MANY_HANDS
+
+
+def most_in_task(job: Job, seconds: float) -> float:
+    """How many hands or events can be encoded in so many seconds, if that limits a task."""
+    return seconds * HANDS_A_SECOND / job.stacks.hands_each if records_many(job) else math.inf
+
+
+class Encoder:
+    """Turns the packed hands of a worker's results into Parquet, once that is worth it.
+
+    It runs in the worker's own process, so that the bots' child does without Polars.
+    """
+
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self._has_begun = False
+
+    def encoded(self, played: Played) -> Played:
+        # Once begun it goes on, since each change between packed and Parquet costs the driver time.
+        self._has_begun |= records_many(self._job) and bool(played.recorded.sum() >= LEAST_HANDS)
+        if not self._has_begun:
+            return played
+        os.environ.setdefault("POLARS_MAX_THREADS", "1")  # A worker has one core.
+        from tournament.worker.parquet_groups import parquet_groups
+
+        hands = Spool()
+        for group in parquet_groups(self._job, played):
+            hands.add_group(group)
+        return replace(played, hands=hands)

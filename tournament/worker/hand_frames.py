@@ -1,0 +1,79 @@
+"""From the engine's packed hands to a frame, a column at a time."""
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from engine_ext.bindings.values import (
+    EVENT_KINDS,
+    EVENT_LAYOUT,
+    HAND_LAYOUT,
+    SEAT_LAYOUT,
+    PackedHands,
+)
+from tournament.store.hand_schema import EVENT, in_schema
+from tournament.worker.job import Job
+
+_KINDS = pl.Series(EVENT_KINDS, dtype=pl.Enum(EVENT_KINDS))
+
+
+def _groups(text: bytearray) -> pl.Series:
+    return pl.Series([text[:-1].decode()]).str.split("|").explode()
+
+
+def _lists(values: pl.Series, sizes: NDArray[np.int64]) -> pl.Series:
+    """The values, cut into lists of these sizes, none of which may be 0."""
+    if (sizes == sizes[0]).all() and not values.dtype.is_nested():
+        return values.reshape((len(sizes), int(sizes[0]))).arr.to_list()
+    owner = pl.Series(np.repeat(np.arange(len(sizes)), sizes)).set_sorted()
+    frame = pl.DataFrame({"owner": owner, "values": values})
+    return frame.group_by("owner", maintain_order=True).all()["values"]
+
+
+def _columns(buffer: bytearray, layout: list[tuple[str, str]]) -> dict[str, pl.Series]:
+    packed = np.frombuffer(buffer, layout)
+    return {name: pl.Series(np.ascontiguousarray(packed[name])) for name, _ in layout}
+
+
+def _events(piece: PackedHands) -> pl.Series:
+    packed = _columns(piece.events, EVENT_LAYOUT)
+    events = pl.DataFrame(packed).with_columns(
+        kind=_KINDS.gather(packed["kind"].cast(pl.UInt32)),
+        seat=pl.when(pl.col("seat") >= 0).then("seat"),
+        cards=_groups(piece.event_cards),
+    )
+    return events.select(field.name for field in EVENT.fields).to_struct()
+
+
+def frame_of(
+    job: Job, piece: PackedHands, blocks: NDArray[np.int64], matchups: NDArray[np.int64]
+) -> pl.DataFrame:
+    """`blocks` and `matchups` have those of each hand. No bot is needed."""
+    hands = _columns(piece.hands, HAND_LAYOUT)
+    seats, sizes = _columns(piece.seats, SEAT_LAYOUT), hands["seats"].to_numpy()
+    matchup = pl.Series(matchups)
+    held, is_board = _groups(piece.held_cards), np.zeros(sizes.sum() + len(sizes), bool)
+    is_board[(sizes + 1).cumsum() - 1] = True
+    columns = {
+        "hand": hands["number"] * job.pairing.matchups + matchup,
+        "block": blocks,
+        "matchup": matchup,
+        **{name: hands[name] for name in ("deal", "button", "pot")},
+        "bots": _lists(pl.Series(list(job.bots)).gather(seats["bot"]), sizes),
+        "stacks": _lists(seats["stack"], sizes),
+        "hole": _lists(held.filter(pl.Series(~is_board)), sizes),
+        "board": held.filter(pl.Series(is_board)),
+        "payouts": _lists(seats["payout"], sizes),
+        "events": _lists(_events(piece), hands["events"].to_numpy()),
+        "game": pl.Series(job.structure.names).gather(hands["game"]),
+    }
+    if piece.scores:
+        scores = np.frombuffer(piece.scores, np.int64)
+        columns["scores"] = pl.Series(scores.reshape(-1, sizes[0], sizes[0]))
+    if job.info.format.carries_stacks:
+        columns |= {f"{name}s": _lists(seats[name], sizes) for name in ("player", "chair")}
+        columns["big_blind"] = hands["big_blind"].replace(-1, None)
+    if job.info.format.has_events:
+        columns["event"] = hands["number"] // job.hand_numbers_each
+        columns |= {"level": hands["level"] + 1, "table": hands["table"]}
+    return in_schema(pl.DataFrame(columns))
