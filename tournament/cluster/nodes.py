@@ -19,10 +19,16 @@ class Node:
     most_memory: int  # For each worker.
 
 
+def fit_in_memory(memory: float, needs: Resources) -> int:
+    """How many workers that holds. One is tried however little there is."""
+    return max(int(memory // (needs.memory + _BASE_MEMORY)), 1)
+
+
 def _node(entry: dict[str, Any], needs: Resources) -> Node:
     has = entry["Resources"]
     asked = {"CPU": needs.cpus, "GPU": needs.gpus, "memory": needs.memory}
     room = min(int(has.get(key, 0) / amount + 1e-9) for key, amount in asked.items() if amount)
+    room = min(room, fit_in_memory(has.get("memory", 0), needs))
     if 0 < needs.gpus < 1:  # A share cannot span two GPUs.
         room = min(room, int(has.get("GPU", 0)) * int(1 / needs.gpus + 1e-9))
     share = int(_MEMORY_SHARE * has.get("memory", 0) / max(room, 1))

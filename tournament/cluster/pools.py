@@ -4,12 +4,15 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, redirect_stdout
-from typing import Protocol, Self
+from contextvars import ContextVar
+from typing import Any, Protocol, Self
 
 from tournament.bots.resources import Resources
+from tournament.cluster.failures import naming_ray
 from tournament.cluster.ray_pool import RayPool
 from tournament.cluster.start import join_ray, start_local_ray
 from tournament.config.schema import ClusterConfig
+from tournament.processes.leftovers import clear_leftovers
 from tournament.processes.memory import half_the_memory
 from tournament.processes.signals import noticing, uninterrupted
 from tournament.worker.job import Job
@@ -72,6 +75,9 @@ class InlinePool:
         self._tasks.clear()
 
 
+_in_use: ContextVar["Pools | None"] = ContextVar("pools", default=None)
+
+
 class Pools:
     """Starts a pool when it is first needed, and keeps it for the next run that can use it.
 
@@ -80,19 +86,26 @@ class Pools:
 
     def __init__(self) -> None:
         self.stdout = sys.stdout
-        self._redirect = redirect_stdout(sys.stderr)
+        self._entered = ExitStack()
         self._running = ExitStack()
         self._open: tuple[tuple[ClusterConfig, Resources], Pool] | None = None
 
     def __enter__(self) -> Self:
-        self._redirect.__enter__()
+        clear_leftovers()
+        self._entered.enter_context(redirect_stdout(sys.stderr))
+        self._entered.enter_context(naming_ray())
+        self._entered.callback(_in_use.reset, _in_use.set(self))
+        self._entered.callback(self._shut_down)
         return self
 
-    def __exit__(self, *_: object) -> None:
-        try:
-            self._shut_down()
-        finally:
-            self._redirect.__exit__(None, None, None)
+    def __exit__(self, *error: Any) -> None:
+        self._entered.__exit__(*error)
+
+    @staticmethod
+    def make_way() -> None:
+        """Stop any workers that are kept from an earlier run, and so free their GPUs."""
+        if pools := _in_use.get():
+            pools._shut_down()
 
     @uninterrupted()
     def _shut_down(self) -> None:
@@ -115,7 +128,7 @@ class Pools:
             if cluster.name == "ray":
                 join_ray(cluster.address, self._running)
             else:
-                start_local_ray(cluster.workers and cluster.workers * resources.cpus, self._running)
+                start_local_ray(cluster.workers, resources, self._running)
             pool = self._running.enter_context(closing(RayPool(cluster, resources)))
             self._open = (cluster, resources), pool
         return self._open[1]

@@ -5,15 +5,19 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from tournament.bots.files.sources import Sources
+from tournament.bots.spec import BotSpec
+from tournament.processes.leftovers import PREFIX, clear_leftovers, hold
 from tournament.worker.job import Job
 
 _PARCEL_BYTES = 8 << 20
 Parcel = list[tuple[str, bytes]]  # Files, or the next pieces of them.
+_in_use = ExitStack()  # In a worker, this holds the folder that it plays from.
 
 
 @dataclass(frozen=True)
@@ -48,31 +52,44 @@ def _parcels(folders: dict[str, Sources]) -> Iterator[Parcel]:
 
 
 def send(job: Job) -> Shipment:
+    return send_bots(job.user_bots)
+
+
+def send_bots(bots: dict[str, BotSpec]) -> Shipment:
     import ray
 
-    homes = {name: bot.sources.identity for name, bot in job.user_bots.items()}
-    folders = {homes[name]: bot.sources for name, bot in job.user_bots.items()}
+    homes = {name: bot.sources.identity for name, bot in bots.items()}
+    folders = {homes[name]: bot.sources for name, bot in bots.items()}
     return Shipment(secrets.token_hex(8), homes, [ray.put(each) for each in _parcels(folders)])
 
 
 def _folder(name: str) -> Path:
     import ray
 
-    # Beside Ray's own files, so that what a killed run leaves goes when they do.
+    # Beside Ray's own files, for which a node is given room.
     node: Any = ray._private.worker.global_worker.node
-    return Path(node.get_session_dir_path(), f"poker-tournament-{name}")
+    return Path(node.get_session_dir_path(), f"{PREFIX}tournament-{name}")
 
 
 def receive(job: Job, shipment: Shipment) -> Job:
-    """The job, with its bots' files on this node. The first worker here fetches them for all."""
+    return replace(job, bots=job.bots | receive_bots(job.user_bots, shipment))
+
+
+def receive_bots(bots: dict[str, BotSpec], shipment: Shipment) -> dict[str, BotSpec]:
+    """The bots, with their files on this node. The first worker here fetches them for all."""
     import ray
 
     folder = _folder(shipment.name)
-    folder.mkdir(mode=0o700, exist_ok=True)
+    mark = hold(folder)
+    _in_use.close()
+    _in_use.enter_context(mark)
     whole, partial = folder / "bots", folder / "partial"
     with (folder / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not whole.exists():
+            # Each start of Ray on this node has had a folder of its own.
+            sessions = folder.parent.parent.glob("session_*")
+            clear_leftovers(*(each for each in sessions if not each.is_symlink()))
             shutil.rmtree(partial, ignore_errors=True)
             partial.mkdir()  # The bots may have no files at all.
             for reference in shipment.parcels:
@@ -80,16 +97,15 @@ def receive(job: Job, shipment: Shipment) -> Job:
                     (partial / name).parent.mkdir(parents=True, exist_ok=True)
                     with (partial / name).open("ab") as file:
                         file.write(piece)
-            for name, bot in job.user_bots.items():
+            for name, bot in bots.items():
                 for large in bot.sources.large:  # By this time, a change to it is noticed.
                     changed = bot.sources.changed[large]
                     os.utime(partial / shipment.homes[name] / large, ns=(changed, changed))
             partial.rename(whole)
-    moved = {
+    return {
         name: replace(bot, sources=replace(bot.sources, stored_in=whole / shipment.homes[name]))
-        for name, bot in job.user_bots.items()
+        for name, bot in bots.items()
     }
-    return replace(job, bots=job.bots | moved)
 
 
 def discard(name: str) -> None:

@@ -4,17 +4,23 @@ import ipaddress
 import logging
 import os
 import secrets
-import shutil
 import socket
 import tempfile
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
+from typing import Any
 
-from tournament.errors import InputError, RunError, quoted
+from tournament.bots.resources import Resources
+from tournament.cluster.failures import NoWorkers, ray_says
+from tournament.cluster.nodes import fit_in_memory
+from tournament.errors import RunError, quoted
+from tournament.processes.groups import Reaper
+from tournament.processes.leftovers import PREFIX, SHORT_TEMP_DIR
+from tournament.processes.limits import spare_memory, usable_cores
 from tournament.processes.signals import noticing, uninterrupted
 
 # Left to its defaults, Ray listens on every interface, probes cloud metadata addresses and writes
-# to the home folder. It reads some of these as it is imported, and keeps the first token it sees.
+# to the home folder. It reads some of these as it is imported.
 _ENVIRONMENT = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # Keeps its processes on loopback, on Linux too.
     "RAY_USAGE_STATS_ENABLED": "0",
@@ -22,6 +28,8 @@ _ENVIRONMENT = {
 }
 _PRIVATE = {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex(32)}
 _LONGEST_TEMP_DIR = 24  # Ray's sockets lie under it, and a socket's path is short.
+_STORE_BYTES = 100 * 2**20
+_RAYS_OWN_MEMORY = 400_000_000  # Of its processes other than the workers, and of that store.
 _CONNECT_SECONDS = 10
 _TOKEN_ADVICE = "Put its token in RAY_AUTH_TOKEN, or in the file that RAY_AUTH_TOKEN_PATH names."
 
@@ -48,22 +56,42 @@ def _replace(cleanup: ExitStack, owner: object, name: str, value: object) -> Non
     setattr(owner, name, value)
 
 
+def _read_token_again() -> None:
+    """Ray keeps the first token that it sees, and whether it needs one, even after a shutdown."""
+    import ray
+
+    if not ray.is_initialized():
+        internals: Any = ray._raylet
+        internals.Config.initialize("")
+        internals.AuthenticationTokenLoader.instance().reset_cache()
+
+
 def _import_ray(cleanup: ExitStack, more: dict[str, str]) -> bool:
     """False if this program is already connected to a Ray."""
     variables = _ENVIRONMENT | more
+    cleanup.callback(_read_token_again)  # Once the variables are back, for the program's own use.
     cleanup.callback(_restore, {name: os.environ.get(name) for name in variables})
     os.environ.update(variables)
     import ray
 
     if ray.is_initialized():
         return False
+    _read_token_again()
     # For a program that imported Ray before us.
     _replace(cleanup, ray._private.ray_constants, "ENABLE_RAY_CLUSTER", False)
     return True
 
 
+def local_size(workers: int | None, needs: Resources) -> tuple[int, int]:
+    """The CPUs and the memory that a private Ray is told it has. It starts a process a CPU."""
+    memory = max(spare_memory() - _RAYS_OWN_MEMORY, _STORE_BYTES)
+    if workers:  # Bots that mostly wait can have more workers than there are cores.
+        return workers * needs.cpus, memory
+    return min(usable_cores(), fit_in_memory(memory, needs) * needs.cpus), memory
+
+
 @uninterrupted()
-def start_local_ray(cpus: int | None, cleanup: ExitStack) -> None:
+def start_local_ray(workers: int | None, needs: Resources, cleanup: ExitStack) -> None:
     """Start a private Ray on loopback. `cleanup` then leaves no process, file or setting behind."""
     if not _import_ray(cleanup, _PRIVATE):
         raise RunError("Ray is already running here. Use cluster=ray, or call ray.shutdown().")
@@ -72,19 +100,24 @@ def start_local_ray(cpus: int | None, cleanup: ExitStack) -> None:
     # Ray has no setting for this.
     _replace(cleanup, ray._private.node.Node, "start_api_server", lambda self, **_: None)
     is_short = len(os.fsencode(tempfile.gettempdir())) <= _LONGEST_TEMP_DIR
-    scratch = tempfile.mkdtemp(prefix="poker-", dir=None if is_short else "/tmp")
-    cleanup.callback(shutil.rmtree, scratch, ignore_errors=True)
+    scratch = Path(tempfile.mkdtemp(prefix=PREFIX, dir=None if is_short else SHORT_TEMP_DIR))
+    cleanup.enter_context(closing(Reaper(scratch))).held_folder()
+    cpus, memory = local_size(workers, needs)
     cleanup.callback(ray.shutdown, wait_for_processes=True)
-    ray.init(
-        address="local",
-        num_cpus=cpus,
-        include_dashboard=False,
-        resources={"TPU": 0},  # Otherwise it asks a metadata address.
-        object_store_memory=100 * 2**20,
-        _temp_dir=scratch,
-        log_to_driver=False,
-        logging_level=logging.ERROR,
-    )
+    try:
+        ray.init(
+            address="local",
+            num_cpus=cpus,
+            include_dashboard=False,
+            resources={"TPU": 0},  # Otherwise it asks a metadata address.
+            object_store_memory=_STORE_BYTES,
+            _memory=memory,
+            _temp_dir=str(scratch),
+            log_to_driver=False,
+            logging_level=logging.ERROR,
+        )
+    except Exception as error:  # Ray raises many kinds, and plain Exception too.
+        raise RunError(f"Ray does not start. Try cluster=inline. {ray_says(error)}") from None
 
 
 def _own_address(address: str) -> str | None:
@@ -93,7 +126,7 @@ def _own_address(address: str) -> str | None:
         return None
     host, _, port = address.rpartition(":")
     if "://" in address or not host or not port.isdecimal() or int(port) > 65535:
-        raise InputError(
+        raise NoWorkers(
             f"cluster.address must be the head node's HOST:PORT or auto, not {quoted(address)}. "
             "From outside the cluster, use `ray job submit`."
         )
@@ -102,13 +135,13 @@ def _own_address(address: str) -> str | None:
             own: str = line.getsockname()[0]
     except (OSError, UnicodeError) as error:
         cause = getattr(error, "strerror", None) or error
-        raise InputError(f"cluster.address: nothing answers at {address}: {cause}.") from None
+        raise NoWorkers(f"cluster.address: nothing answers at {address}: {cause}.") from None
     return None if ipaddress.ip_address(own).is_loopback else own
 
 
 @noticing()  # Ray sets a handler for SIGTERM, which this takes away again.
 def join_ray(address: str | None, cleanup: ExitStack) -> None:
-    """Raises InputError if there is no cluster there that will have us. `cleanup` leaves it."""
+    """Raises NoWorkers if there is no cluster there that will have us. `cleanup` leaves it."""
     has_token = any(map(os.environ.get, ["RAY_AUTH_TOKEN", "RAY_AUTH_TOKEN_PATH"]))
     has_token |= Path(os.path.expanduser("~/.ray/auth_token")).is_file()
     mode = os.environ.get("RAY_AUTH_MODE") or ("token" if has_token else "disabled")
@@ -118,17 +151,16 @@ def join_ray(address: str | None, cleanup: ExitStack) -> None:
 
     address = address or os.environ.get("RAY_ADDRESS")
     if not address:
-        raise InputError("cluster=ray needs cluster.address=HOST:PORT, or RAY_ADDRESS to be set.")
+        raise NoWorkers("cluster=ray needs cluster.address=HOST:PORT, or RAY_ADDRESS to be set.")
     own = _own_address(address)
     cleanup.callback(ray.shutdown)
     try:
         ray.init(address, _node_ip_address=own, log_to_driver=False, logging_level=logging.ERROR)
     except ray.exceptions.AuthenticationError:
         problem = "refuses this token" if has_token else "asks for a token"
-        raise InputError(f"the cluster at {address} {problem}. {_TOKEN_ADVICE}") from None
-    except (ConnectionError, RuntimeError) as error:
-        cause = " ".join(str(error.__cause__ or error).split())[:300]
-        raise InputError(
+        raise NoWorkers(f"the cluster at {address} {problem}. {_TOKEN_ADVICE}") from None
+    except (OSError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
+        raise NoWorkers(
             f"cannot join the cluster at {address}. Run this on one of its nodes, with their "
-            f"versions of Ray and Python. Ray says: {cause}"
+            f"versions of Ray and Python. {ray_says(error)}"
         ) from None

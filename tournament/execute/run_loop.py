@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NoReturn
 
+from tournament.cluster.failures import naming_ray
 from tournament.cluster.pools import Pool, Pools
 from tournament.cluster.start import is_ray_job
 from tournament.errors import InputError, RunError
@@ -83,8 +84,9 @@ def continue_run(
             messages(printed)
     while True:
         try:
-            writer = RunWriter(plan.job, folder, manifest)
-            summary = _RunLoop(plan, writer, pools, messages, listener).play_to_the_end()
+            with naming_ray(f"What was saved is safe. To go on: {resume_command(out)}"):
+                writer = RunWriter(plan.job, folder, manifest)
+                summary = _RunLoop(plan, writer, pools, messages, listener).play_to_the_end()
             return Outcome(out, folder, manifest, summary)
         except OSError as error:
             cause = f"cannot write {error.filename or out}: {error.strerror or error}"

@@ -10,6 +10,8 @@ from contextlib import suppress
 
 import psutil
 
+from tournament.processes.limits import usable_memory
+
 _POLL_SECONDS = 0.05
 _REST = 50  # It rests this many times as long as a look took, to leave the core to the bots.
 
@@ -25,7 +27,7 @@ def private_memory(process: int | None = None) -> int:
 
 def half_the_memory() -> int:
     """The limit where one bot runs outside any worker."""
-    return int(psutil.virtual_memory().total) // 2
+    return usable_memory() // 2
 
 
 def _own_share(process: int) -> int:

@@ -24,11 +24,21 @@ GRACE_SECONDS = 0.25  # To end by itself, once its input has closed.
 _KEPT_OUTPUT = 1 << 16  # Bytes, from the end of what it prints.
 _QUOTED_OUTPUT = 2000  # Bytes of that, in a fault.
 POLL_SECONDS = 0.05
+# Those by which Ray or SLURM gives a process its GPUs or the like, and those that say how to count.
+_DEVICE_VARIABLES = (
+    *("CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "NVIDIA_VISIBLE_DEVICES"),
+    *("HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL"),
+    *("HSA_OVERRIDE_GFX_VERSION", "ZE_AFFINITY_MASK", "ZE_FLAT_DEVICE_HIERARCHY"),
+    *("ONEAPI_DEVICE_SELECTOR", "HABANA_VISIBLE_MODULES", "NEURON_RT_VISIBLE_CORES"),
+    *("ASCEND_RT_VISIBLE_DEVICES", "CN_VISIBLE_DEVICES", "FURIOSA_DEVICES", "RBLN_DEVICES"),
+    *("QBRUNTIME_VISIBLE_DEVICES", "TT_VISIBLE_DEVICES", "TPU_VISIBLE_CHIPS"),
+    *("TPU_VISIBLE_DEVICES", "TPU_CHIPS_PER_HOST_BOUNDS", "TPU_HOST_BOUNDS"),
+)
 # Anything else might hold the run's seed, as a makefile's or a job's arguments do.
 PASSED_ON = (
     *("PATH", "HOME", "USER", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "TMPDIR", "LD_LIBRARY_PATH"),
-    *("PYTHONPATH", "VIRTUAL_ENV", "JAVA_HOME", "CUDA_VISIBLE_DEVICES", "OMP_NUM_THREADS"),
-    *("DOCKER_HOST", "XDG_RUNTIME_DIR"),
+    *("PYTHONPATH", "VIRTUAL_ENV", "JAVA_HOME", "OMP_NUM_THREADS", "DOCKER_HOST"),
+    *("XDG_RUNTIME_DIR", *_DEVICE_VARIABLES),
 )
 
 
