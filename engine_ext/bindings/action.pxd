@@ -7,3 +7,4 @@ cdef class Action:
     cdef readonly str kind
     cdef tuple groups
     cdef readonly str role
+    cdef readonly str note      # None if it has none. It can always be encoded as UTF-8.

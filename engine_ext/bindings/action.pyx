@@ -5,7 +5,7 @@ from libc.stdint cimport int64_t
 
 from engine_ext.game.state cimport CALL, CHOOSE, FOLD, RAISE
 
-from engine_ext.bindings.values import ROLES
+from engine_ext.bindings.values import LONGEST_NOTE, ROLES
 from engine_ext.cards.notation import CARDS, card_numbers
 
 cdef enum:
@@ -16,47 +16,56 @@ cdef enum:
 @cython.no_gc
 @cython.freelist(8)
 cdef class Action:
-    """A decision. Bets are `Action.fold()`, `Action.call()` and `Action.raise_to(total)`."""
+    """A decision. Bets are `Action.fold()`, `Action.call()` and `Action.raise_to(total)`.
+
+    Each may have a `note`: text that is kept with the decision, and that no opponent sees. It is
+    cut to 4,000 characters, and takes no part in equality.
+    """
 
     def __init__(self, *_):
         raise TypeError("use Action.fold(), Action.call() or Action.raise_to(total)")
 
     @staticmethod
-    def fold():
+    def fold(*, note=None):
         """Give up the hand, or check if that is free."""
-        return FOLDING
+        return noted(FOLDING, note)
 
     @staticmethod
-    def call():
+    def call(*, note=None):
         """Match the bet, all in if need be, or check if there is none."""
-        return CALLING
+        return noted(CALLING, note)
 
     @staticmethod
-    def raise_to(total):
+    def raise_to(total, *, note=None):
         """Bet or raise, so that one's chips in this round come to `total`."""
         if type(total) is not int and not PyIndex_Check(total):
             raise TypeError(f"chips are whole numbers, and {total!r} is not one: use int()")
         try:
-            return raising(total)
+            action = raising(total)
         except OverflowError:
             raise ValueError(f"no stack can raise to {total}") from None
+        return noted(action, note)
 
     @staticmethod
-    def give_up(cards):
+    def give_up(cards, *, note=None):
         """The cards to draw for, to discard or to pass."""
-        return new_choice("give_up", (cards,), None)
+        return noted(new_choice("give_up", (cards,), None), note)
 
     @staticmethod
-    def arrange(front, middle, back):
+    def arrange(front, middle, back, *, note=None):
         """The three rows of Chinese poker."""
-        return new_choice("arrange", (front, middle, back), None)
+        return noted(new_choice("arrange", (front, middle, back), None), note)
 
     @staticmethod
-    def swap(role):
+    def swap(role, *, note=None):
         """Pay to move the role `wild` or `fatal` to another rank, or with None decline to."""
         if role not in ROLES:
             raise ValueError(f"a role is 'wild', 'fatal' or None, not {role!r}")
-        return new_choice("swap", (), role)
+        return noted(new_choice("swap", (), role), note)
+
+    def with_note(self, note):
+        """The same action with this note in place of any that it has, or with none for None."""
+        return copy_with(self, note)
 
     @property
     def amount(self):
@@ -69,25 +78,45 @@ cdef class Action:
         return tuple([CARDS[card] for group in self.groups for card in group])
 
     def __reduce__(self):
-        if self.kind == "swap":
-            return make_action, ("swap", self.role)
-        if self.kind == "raise_to":
-            return make_action, ("raise_to", self.amount)
-        groups = [" ".join([CARDS[card] for card in group]) for group in self.groups]
-        return make_action, (self.kind, *groups)
+        return make_action, (self.kind, arguments_of(self), self.note)
 
     def __eq__(self, other):
-        return self.__reduce__() == other.__reduce__() if isinstance(other, Action) else False
+        if not isinstance(other, Action):
+            return False
+        return self.kind == other.kind and arguments_of(self) == arguments_of(other)
 
     def __hash__(self):
-        return hash(self.__reduce__()[1])
+        return hash((self.kind, *arguments_of(self)))
 
     def __repr__(self):
-        return f"Action.{self.kind}({', '.join(map(repr, self.__reduce__()[1][1:]))})"
+        return f"Action.{self.kind}({', '.join(map(repr, arguments_of(self)))})"
 
 
-def make_action(kind, *arguments):
-    return getattr(Action, kind)(*arguments)
+def make_action(kind, arguments, note):
+    return getattr(Action, kind)(*arguments, note=note)
+
+
+cdef tuple arguments_of(Action action):
+    """Those that make it again, but for its note."""
+    if action.kind == "swap":
+        return (action.role,)
+    if action.kind == "raise_to":
+        return (action.move.amount,)
+    return tuple([" ".join([CARDS[card] for card in group]) for group in action.groups])
+
+
+cdef Action copy_with(Action action, object note):
+    """A note that is long, or is not text, must not cost its bot the hand."""
+    cdef Action copy = new_action(action.kind, action.move.kind, action.move.amount)
+    copy.groups, copy.role = action.groups, action.role
+    if note is not None:
+        text = str(note)[:LONGEST_NOTE + 1].encode("utf-8", "backslashreplace").decode()
+        copy.note = (text if len(text) <= LONGEST_NOTE else text[:LONGEST_NOTE - 3] + "...") or None
+    return copy
+
+
+cdef inline Action noted(Action action, object note):
+    return action if note is None else copy_with(action, note)
 
 
 cdef Action new_action(str name, int kind, int64_t amount):

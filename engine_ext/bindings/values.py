@@ -17,6 +17,7 @@ PRIVATE_KINDS = ("deal_down", "discard", "pass")  # Only their owner sees the ca
 CLOSING_KINDS = ("show", "muck", "win", "rake")  # They carry the round in which the hand ended.
 DECISIONS = (None, "bet", "bring_in", "open", "draw", "discard", "pass", "arrange", "swap", "show")
 ROLES = (None, "wild", "fatal")
+LONGEST_NOTE = 4000  # Of an action, in characters.
 OPTIONAL_METHODS = ("hand_ended", "choose_seat", "choose_buy_in")  # Of a bot.
 
 
@@ -60,13 +61,16 @@ class PackedHands(NamedTuple):
     held_cards: bytearray  # Each seat's, then the board.
     events: bytearray  # Of EVENT_LAYOUT.
     event_cards: bytearray
+    notes: bytearray  # Of NOTE_LAYOUT.
+    note_texts: bytearray  # In UTF-8, with nothing between them.
 
 
 HAND_LAYOUT = [
     *((name, "i8") for name in ("number", "deal", "button", "pot", "events", "seats")),
-    *((name, "i8") for name in ("game", "level", "table", "big_blind")),
+    *((name, "i8") for name in ("game", "level", "table", "big_blind", "notes")),
 ]
 SEAT_LAYOUT = [(name, "i8") for name in ("bot", "stack", "payout", "player", "chair")]
+NOTE_LAYOUT = [(name, "i8") for name in ("event", "seat", "bytes")]
 FINISH_LAYOUT = [*((name, "<u2") for name in ("bot", "chair", "place", "tied")), ("hands", "<u4")]
 EVENT_LAYOUT = [
     ("amount", "i8"),

@@ -11,6 +11,7 @@ cdef enum:                      # A byte below these is a kind of move, with an 
     LARGEST_RAISE = 16
     NOT_ASKED = 17              # Between hands, a bot had no method for the question.
     ANSWER = 18                 # Between hands. A number follows.
+    NOTE = 19                   # Of the move before. A number follows, and so many bytes of text.
     SMALLEST_RAISE = 32         # Plus the chips by which the raise is larger.
 
 
@@ -27,8 +28,11 @@ cdef struct MoveReader:
 
 cdef void write_code(MoveLog* log, int code) noexcept nogil
 cdef void write_number(MoveLog* log, uint64_t number) noexcept nogil
+cdef void write_text(MoveLog* log, const uint8_t* text, size_t size) noexcept nogil
 cdef void write_move(MoveLog* log, const Public* public, Move move) noexcept nogil
 # Past the end of the log, these give -1, or a move of that kind.
 cdef int read_code(MoveReader* reader) noexcept nogil
 cdef int64_t read_number(MoveReader* reader) noexcept nogil
+# Gives the text's size. The text ends where the reader then stands.
+cdef int64_t skip_text(MoveReader* reader) noexcept nogil
 cdef Move read_move(MoveReader* reader, const Public* public) noexcept nogil

@@ -26,6 +26,13 @@ cdef void write_number(MoveLog* log, uint64_t number) noexcept nogil:
     write_code(log, number)
 
 
+cdef void write_text(MoveLog* log, const uint8_t* text, size_t size) noexcept nogil:
+    cdef size_t index
+    write_number(log, size)
+    for index in range(size):
+        write_code(log, text[index])
+
+
 cdef void write_move(MoveLog* log, const Public* public, Move move) noexcept nogil:
     if not move.amount:
         write_code(log, move.kind)
@@ -56,6 +63,14 @@ cdef int64_t read_number(MoveReader* reader) noexcept nogil:
         if byte < 128:
             return number
     return -1
+
+
+cdef int64_t skip_text(MoveReader* reader) noexcept nogil:
+    cdef int64_t size = read_number(reader)
+    if size < 0 or size > reader.end - reader.byte:
+        return -1
+    reader.byte += size
+    return size
 
 
 cdef Move read_move(MoveReader* reader, const Public* public) noexcept nogil:

@@ -1,6 +1,6 @@
 # A table plays a sitting: a run of deals with the same bots in the same seats. It is resumable:
 # `run_table` returns whenever it needs something from outside.
-from libc.stdint cimport int64_t, uint64_t
+from libc.stdint cimport int64_t, uint8_t, uint64_t
 
 from engine_ext.bots.native cimport Memory, Strategy
 from engine_ext.cards.card cimport MAX_SEATS
@@ -62,6 +62,7 @@ cdef struct Table:
     const Estimator* estimator  # NULL if no luck is measured in this game.
     uint64_t luck_key
     Estimate estimate
+    MoveLog notes               # Of a hand to be reported: each one's `entry`, seat and text.
 
 
 # For stacks that are reset each hand. The dealer's rules and `seats` must be in place.
@@ -73,3 +74,7 @@ cdef int run_table(Table* table) noexcept nogil
 cdef bint give_move(Table* table, Move move) noexcept nogil
 # Gives the actor all-in protection, in place of the bet that it was asked for.
 cdef void give_protection(Table* table) noexcept nogil
+# Keeps the note of a seat's latest move, which was made when the hand's log had `entry` entries.
+cdef void keep_note(
+    Table* table, int seat, size_t entry, const uint8_t* text, size_t size
+) noexcept nogil

@@ -13,7 +13,7 @@ from engine_ext.game.stepper cimport (
     apply_move, begin_hand, can_redeal, deal_hand, is_legal, post_hand, redeal, restore_start
 )
 from engine_ext.game.view cimport seat_luck
-from engine_ext.play.move_log cimport write_move
+from engine_ext.play.move_log cimport NOTE, write_code, write_move, write_number, write_text
 from engine_ext.play.play_stats cimport AT_SHOWDOWN, CAME_OUT_AHEAD, WAS_ALL_IN, deed
 
 
@@ -180,6 +180,18 @@ cdef void give_protection(Table* table) noexcept nogil:
     table.held_back[seat] += protect_actor(&table.dealer)
     if table.estimator != NULL:
         table.estimator.after_move(&table.estimate, &table.dealer, Move(PROTECT, 0))
+
+
+cdef void keep_note(
+    Table* table, int seat, size_t entry, const uint8_t* text, size_t size
+) noexcept nogil:
+    if table.moves != NULL:
+        write_code(table.moves, NOTE)
+        write_text(table.moves, text, size)
+    if table.report_hands:
+        write_number(&table.notes, entry)
+        write_code(&table.notes, seat)
+        write_text(&table.notes, text, size)
 
 
 cdef void end_protection(Table* table) noexcept nogil:

@@ -2,6 +2,7 @@
 cimport cython
 from cpython.ref cimport PyObject
 
+from engine_ext.bindings.action cimport Action
 from engine_ext.bindings.moves cimport move_of, refusal
 from engine_ext.bindings.observation cimport HandResult, SeatView, point_at
 from engine_ext.bindings.rng cimport follow_key
@@ -10,7 +11,7 @@ from engine_ext.bots.choices cimport default_move
 from engine_ext.cards.rng cimport subkey
 from engine_ext.game.state cimport BETTING, is_betting
 from engine_ext.game.view cimport View
-from engine_ext.play.table cimport give_move, give_protection
+from engine_ext.play.table cimport give_move, give_protection, keep_note
 
 from copy import copy
 from time import monotonic
@@ -109,7 +110,12 @@ cdef inline int ask_for_move(PythonSeat py_seat) except -1:
         return report(py_seat, error, is_late, kept_view(py_seat))
     if end(py_seat):
         return report(py_seat, None, True, kept_view(py_seat))
+    cdef size_t entry = table.dealer.log.count
+    cdef bytes note
     if give_move(table, move_of(answer, view)):
+        if (<Action>answer).note is not None:
+            note = (<Action>answer).note.encode()
+            keep_note(table, view.seat, entry, note, len(note))
         return ANSWERED
     try:
         raise refusal(answer, view)

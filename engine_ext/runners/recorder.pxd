@@ -12,7 +12,7 @@ cdef struct Label:              # What the table itself does not know of its han
 
 
 cdef class Recorder:
-    cdef bytearray hands, seats, scores, events, held_cards, event_cards
+    cdef bytearray hands, seats, scores, events, held_cards, event_cards, notes, note_texts
     cdef size_t longest         # A hand with more entries in its log is left out.
     cdef int64_t hand_numbers, per_event
     cdef Py_ssize_t piece_bytes

@@ -6,16 +6,21 @@ from libc.string cimport memcpy
 from engine_ext.cards.card cimport MAX_HELD, Cards
 from engine_ext.game.events cimport NO_CARD, NO_SEAT, SCORED, WON, Entry, Log, event_end
 from engine_ext.game.state cimport Public
+from engine_ext.play.move_log cimport MoveLog, MoveReader, read_code, read_number, skip_text
 
 from engine_ext.bindings.values import PackedHands
 
 
 cdef struct HandRow:            # As in HAND_LAYOUT.
-    int64_t number, deal, button, pot, events, seats, game, level, table, big_blind
+    int64_t number, deal, button, pot, events, seats, game, level, table, big_blind, notes
 
 
 cdef struct SeatRow:            # As in SEAT_LAYOUT.
     int64_t bot, stack, payout, player, chair
+
+
+cdef struct NoteRow:            # As in NOTE_LAYOUT.
+    int64_t event, seat, size
 
 
 cdef const char* RANK_LETTERS = b"23456789TJQKA"
@@ -65,6 +70,33 @@ cdef int64_t add_events(Recorder recorder, const Log* log) except -1:
     return count
 
 
+cdef int64_t next_event_of(int seat, const Log* log, size_t index, int64_t event) noexcept:
+    """The seat's first event from this one on, which starts at `index`; or else the last."""
+    while log.entry[index].seat != seat and (index := event_end(log, index)) < log.count:
+        event += 1
+    return event
+
+
+cdef int64_t add_notes(Recorder recorder, const MoveLog* notes, const Log* log) except -1:
+    """A note goes with its seat's next event. That is the move, or the show of rows once set."""
+    cdef MoveReader reader = MoveReader(notes.byte, notes.byte + notes.count)
+    cdef size_t index = 0, entry, end
+    cdef int64_t event = 0, count = 0, size
+    cdef int seat
+    while reader.byte != reader.end:
+        entry = read_number(&reader)
+        seat = read_code(&reader)
+        size = skip_text(&reader)
+        while (end := event_end(log, index)) <= entry and end < log.count:
+            index, event = end, event + 1
+        (<NoteRow*>reserve(recorder.notes, sizeof(NoteRow)))[0] = NoteRow(
+            next_event_of(seat, log, index, event), seat, size
+        )
+        memcpy(reserve(recorder.note_texts, size), reader.byte - size, size)
+        count += 1
+    return count
+
+
 cdef int add_scores(Recorder recorder, const Public* public) except -1:
     cdef int seats = public.seats, index
     cdef int64_t* scores = <int64_t*>reserve(recorder.scores, seats * seats * sizeof(int64_t))
@@ -78,6 +110,7 @@ cdef tuple buffers(Recorder recorder):
     return (
         recorder.hands, recorder.seats, recorder.scores,
         recorder.held_cards, recorder.events, recorder.event_cards,
+        recorder.notes, recorder.note_texts,
     )
 
 
@@ -85,11 +118,13 @@ cdef int empty(Recorder recorder) except -1:
     recorder.hands, recorder.seats, recorder.scores = bytearray(), bytearray(), bytearray()
     recorder.held_cards, recorder.events = bytearray(), bytearray()
     recorder.event_cards = bytearray()
+    recorder.notes, recorder.note_texts = bytearray(), bytearray()
     return 0
 
 
 cdef inline int make_room(Recorder recorder) except -1:
-    if len(recorder.events) + len(recorder.seats) + len(recorder.hands) >= recorder.piece_bytes:
+    cdef Py_ssize_t size = len(recorder.events) + len(recorder.seats) + len(recorder.hands)
+    if size + len(recorder.note_texts) >= recorder.piece_bytes:
         recorder.spill(recorder.take())
     return 0
 
@@ -116,7 +151,7 @@ cdef class Recorder:
         cdef int seats = public.seats, seat
         cdef int64_t pot = 0
         cdef size_t index
-        if log.out_of_memory:
+        if log.out_of_memory or table.notes.out_of_memory:
             raise MemoryError("the hand's history does not fit in memory")
         if log.count > self.longest or number % self.hand_numbers >= self.per_event:
             return 0
@@ -125,9 +160,10 @@ cdef class Recorder:
         for index in range(log.count):
             pot += log.entry[index].amount * (log.entry[index].kind == WON)
         cdef int64_t events = add_events(self, log)
+        cdef int64_t notes = add_notes(self, &table.notes, log) if table.notes.count else 0
         (<HandRow*>reserve(self.hands, sizeof(HandRow)))[0] = HandRow(
             number, table.deal, public.button, pot, events, seats, label.game, label.level,
-            label.table, public.last_blind if table.dealer.rules.blind_count else NO_SEAT,
+            label.table, public.last_blind if table.dealer.rules.blind_count else NO_SEAT, notes,
         )
         cdef SeatRow* rows = <SeatRow*>reserve(self.seats, seats * sizeof(SeatRow))
         cdef char* text = reserve(self.held_cards, (seats + 1) * (2 * MAX_HELD + 1))

@@ -21,6 +21,7 @@ cdef struct Tape:               # A strategy that makes the moves that a BatchRu
 
 cdef struct Replay:             # A strategy that makes every seat's moves from a move log.
     Strategy strategy
+    Table* table
     MoveReader reader
     Move latest
 

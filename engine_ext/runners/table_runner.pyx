@@ -20,9 +20,10 @@ from engine_ext.game.events cimport free_log
 from engine_ext.game.state cimport PROTECT, is_betting
 from engine_ext.game.view cimport View, point_view
 from engine_ext.play.button cimport fill_setup, seat_of
-from engine_ext.play.move_log cimport read_move
+from engine_ext.play.move_log cimport NOTE, read_move, skip_text
 from engine_ext.play.table cimport (
-    HAND_ENDED, NEEDS_MOVE, PAUSED, SITTING_OVER, Sitting, Tally, give_protection, run_table
+    HAND_ENDED, NEEDS_MOVE, PAUSED, SITTING_OVER, Sitting, Tally, give_protection, keep_note,
+    run_table
 )
 
 from engine_ext.bindings.values import WrongMoves
@@ -71,7 +72,16 @@ cdef Move from_tape(const Strategy* strategy, const View* _view, Memory* _memory
 
 cdef Move from_log(const Strategy* strategy, const View* view, Memory* _memory) noexcept nogil:
     cdef Replay* replay = <Replay*>strategy
-    replay.latest = read_move(&replay.reader, view.public)
+    cdef MoveReader* reader = &replay.reader
+    cdef Table* table = replay.table
+    cdef int64_t size
+    replay.latest = read_move(reader, view.public)
+    if reader.byte != reader.end and reader.byte[0] == NOTE:
+        reader.byte += 1
+        if (size := skip_text(reader)) < 0:
+            replay.latest = Move(-1, 0)
+        else:
+            keep_note(table, view.seat, table.dealer.log.count, reader.byte - size, size)
     return replay.latest
 
 
@@ -129,10 +139,12 @@ cdef class TableRunner:
             measure_tables(self.games)
         self.tape.strategy.decide = self.tape.strategy.choose = from_tape
         self.replay.strategy.decide = self.replay.strategy.choose = from_log
+        self.replay.table = &self.table
 
     def __dealloc__(self):
         free_log(&self.table.dealer.log)
         free(self.move_log.byte)
+        free(self.table.notes.byte)
         PyMem_Free(self.table.estimate.state)
         PyMem_Free(self.strategies)
         PyMem_Free(self.lineup)
@@ -179,6 +191,7 @@ cdef class TableRunner:
             self.replay.reader.byte = <const uint8_t*>moves
             self.replay.reader.end = self.replay.reader.byte + len(moves)
         self.table.in_hand = self.table.has_protected = False
+        self.table.notes.count = 0
         memset(&self.table.tally, 0, sizeof(Tally))
         memset(self.play_stats, 0, self.places * self.game_count * sizeof(PlayStats))
         self.play_hands(first, end)
@@ -241,6 +254,7 @@ cdef class TableRunner:
             if need == HAND_ENDED:
                 if self.record_from <= (number := hand_number(self.host)) < self.record_below:
                     self.recorder.add(table, number, &self.label)
+                table.notes.count = 0
                 for seat in range(table.seats * self.has_python):
                     py_seat = self.py_seats[seat]
                     if py_seat is not None and py_seat.hand_ended is not None:

@@ -80,7 +80,7 @@ class Bot:
         if obs.decision == "bet":
             is_small = isinstance(answer, Action) and answer == Action.raise_to(obs.min_raise_to)
             if is_small and self.choose_big_bet(obs):
-                return Action.raise_to(obs.big_raise_to)
+                return Action.raise_to(obs.big_raise_to, note=answer.note)
         if isinstance(answer, Action) or obs.decision in ("bet", "bring_in", "open"):
             return cast(Action, answer)  # The engine refuses what is not one.
         try:

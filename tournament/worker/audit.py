@@ -138,7 +138,7 @@ def _outcome(function: Callable[..., Any], *arguments: object) -> Any:
 def _comparable(outcome: Message | Reported) -> object:
     if isinstance(outcome, Reported):
         return outcome.kind
-    return {key: value for key, value in outcome.items() if key != "has_lookups"}
+    return {key: value for key, value in outcome.items() if key not in ("has_lookups", "note")}
 
 
 @dataclass

@@ -44,11 +44,14 @@ def fields_of(seen: Observation | HandResult) -> Message:
 
 
 def message_of(action: Action) -> Message:
-    name, cards = action.kind, action.cards
-    if name == "arrange":
-        return {"action": name, "rows": [cards[:3], cards[3:8], cards[8:]]}
-    extra = {"raise_to": "amount", "give_up": "cards", "swap": "role"}.get(name)
-    return {"action": name} | ({extra: getattr(action, extra)} if extra else {})
+    message: Message = {"action": action.kind}
+    if action.kind == "arrange":
+        message["rows"] = [action.cards[:3], action.cards[3:8], action.cards[8:]]
+    elif extra := {"raise_to": "amount", "give_up": "cards", "swap": "role"}.get(action.kind):
+        message[extra] = getattr(action, extra)
+    if action.note is not None:
+        message["note"] = action.note
+    return message
 
 
 def reply_to(player: object, method: str, question: Question) -> Message:
@@ -65,6 +68,13 @@ def reply_to(player: object, method: str, question: Question) -> Message:
 
 def action_in(message: Message, obs: Observation) -> Action:
     """Raises ProgramFault."""
+    action, note = _plain_action_in(message, obs), message.get("note")
+    if note is None:
+        return action
+    return action.with_note(note if isinstance(note, str) else json.dumps(note, ensure_ascii=False))
+
+
+def _plain_action_in(message: Message, obs: Observation) -> Action:
     try:
         match message:
             case {"action": "fold"}:
