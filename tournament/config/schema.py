@@ -174,7 +174,7 @@ class RunConfig(TableConfig):
     game_hands: int | None = _key(whole(1, 10**6))
     max_block: int | None = _key(whole(1, 2**20))
     luck: Any = _key(_luck)  # True, false, an estimator's name, or None for auto.
-    record: str = _key(one_of(["none", "sample", "all"]), "sample")
+    record: str = _key(one_of(["none", "sample", "moves", "all"]), "sample")
     on_fault: str = _key(one_of(["check_fold", "raise"]), "check_fold")
     on_timeout: str = _key(one_of(["check_fold", "all_in_protection"]), "check_fold")
     on_bad_entry: str = _key(one_of(["refuse", "skip"]), "refuse")

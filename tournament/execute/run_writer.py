@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 
 from tournament.errors import RunError
@@ -15,6 +16,7 @@ from tournament.stats.tables.standings import Summary
 from tournament.store.hand_writer import RecordedHands
 from tournament.store.ledger import LedgerWriter, read_segment, segments, write_segment
 from tournament.store.manifest import Manifest
+from tournament.store.moves import MoveWriter, cut_moves
 from tournament.store.pending import Pending
 from tournament.store.results import derive_summary, remove_tables, save_tables
 from tournament.worker.job import Job
@@ -27,7 +29,7 @@ class RunWriter:
     def __init__(self, job: Job, folder: Path, manifest: Manifest) -> None:
         self._job, self.folder, self._manifest = job, folder, manifest
         self.scheduler = Scheduler(job, manifest.earlier_rulings)
-        self._ledger = LedgerWriter(folder)
+        self._ledger, self._moves = LedgerWriter(folder), MoveWriter(folder)
         self.hands = RecordedHands(folder, job.pairing.matchups)
         self.pending = Pending(folder)
         self._recording = Recording(job, self.hands)
@@ -69,6 +71,7 @@ class RunWriter:
             kept, rest = batch.split(self.scheduler.follow(batch))
             if len(rest):
                 self._check_void(rest)
+                cut_moves(self.folder, totals.rows, len(kept))
                 _remove_past(totals.rows, saved)
                 if len(kept):
                     write_segment(self.folder, totals.rows, kept)
@@ -78,6 +81,7 @@ class RunWriter:
         self._take_over()
         if next(self.scheduler.requests(1), None) is None:
             # The run ends here, so nothing that lies past a gap can be reached.
+            cut_moves(self.folder, totals.rows, 0)
             _remove_past(totals.rows, saved)
         self._gap_end = next((first for first in saved if first > totals.rows), None)
         self._timed_to = 0.0
@@ -111,7 +115,7 @@ class RunWriter:
         with uninterrupted():
             if played is not None:
                 self.add(played)
-            if self._ledger.is_due(within=waited):
+            if self._ledger.is_due(within=waited) or self._moves.is_full:
                 self.save()
 
     def add(self, played: Played) -> None:
@@ -122,10 +126,13 @@ class RunWriter:
         self._recording.add(played, is_taken)
         if len(batch):
             self._ledger.add(batch)
+            if self._job.keeps_moves:
+                self._moves.add(batch, list(compress(played.moves, is_taken)))
         self._has_played = True
 
     def save(self) -> None:
         self._recording.save()  # First, so that the ledger never counts a hand that is not there.
+        self._moves.flush(self._ledger.totals.rows)
         self._ledger.flush()
         self.pending.discard_below(self.scheduler.next_row)
         self.pending.commit()

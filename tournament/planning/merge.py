@@ -1,7 +1,7 @@
 """Layers of config, merged: the shipped defaults, an experiment, a file, then overrides."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
@@ -237,9 +237,15 @@ def _file_layer(file: Path, overrides: Mapping[str, Any]) -> dict[str, Any]:
     return values
 
 
-def merge(file: Path | None, overrides: Mapping[str, Any]) -> tuple[RunConfig, GameOrMix]:
-    """The config and its game. Keys whose defaults depend on other keys may still be None."""
+def merge(
+    file: Path | None, overrides: Mapping[str, Any], without: Collection[str] = ()
+) -> tuple[RunConfig, GameOrMix]:
+    """The config and its game. Keys whose defaults depend on other keys may still be None.
+
+    The file is read as if it lacked the keys in `without`.
+    """
     own = _file_layer(file, overrides) if file else {}
+    own = {key: value for key, value in own.items() if key not in without}
     layers = [(file, own)] if file else []
     if experiment := overrides.get("experiment") or own.get("experiment"):
         path = shipped("experiment")[checks.one_of(shipped("experiment"))("experiment", experiment)]

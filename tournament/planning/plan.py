@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from engine_ext.bindings.spec import Dealing
+from engine_ext.bindings.spec import Dealing, Structure
 from engine_ext.estimators.registry import estimator_named
 from tournament.bots.roster import Entrant, roster, table_defaults
 from tournament.bots.spec import BotSpec
@@ -59,7 +59,18 @@ def make_plan(file: Path | None, overrides: Mapping[str, Any], seed: int | None 
     unasked: dict[str, Any] = dict.fromkeys(asked.keys() - table_defaults(config).keys())
     if unasked:  # The bots that asked for these were skipped.
         config, structure = format.set_structure(replace(config, **unasked), definition)
-    entrants = roster(config)
+    return plan_with(config, structure, bots, skipped, seed)
+
+
+def plan_with(
+    config: RunConfig,
+    structure: Structure,
+    bots: dict[str, BotSpec],
+    skipped: dict[str, str],
+    seed: int | None = None,
+) -> Plan:
+    """The plan of a config whose games are set up and whose bots are known."""
+    format, entrants = FORMATS[config.format["name"]], roster(config)
     user_bots = [bot for bot in bots.values() if bot.is_users_own]
 
     if config.seed is None:
@@ -89,7 +100,7 @@ def make_plan(file: Path | None, overrides: Mapping[str, Any], seed: int | None 
         pairing=pairing,
         info=_run_info(config, entrants, pairing, stacks, blocks),
         blocks=blocks,
-        recorded=range({"none": 0, "sample": stacks.sample_size, "all": UNLIMITED}[config.record]),
+        recorded=range({"sample": stacks.sample_size, "all": UNLIMITED}.get(config.record, 0)),
         longest_recorded=SAMPLE_LENGTH if config.record == "sample" else UNLIMITED,
         recorded_per_event=SAMPLE_HANDS_AN_EVENT if config.record == "sample" else UNLIMITED,
         clock=config.clock,
@@ -98,10 +109,11 @@ def make_plan(file: Path | None, overrides: Mapping[str, Any], seed: int | None 
         max_log=config.max_log,
         batch_size=config.batch_size,
         own_generators=bool(config.own_generators),
-        keeps_moves=any(bot.waits for bot in user_bots),
+        keeps_moves=config.record == "moves" or any(bot.waits for bot in user_bots),
     )
     job.info.isolated = {name: why for name, why in (config.isolated or {}).items() if name in bots}
     job.info.skipped = skipped
+    job.info.waiting = [name for name, bot in bots.items() if bot.waits]
     check_size(job)
     entries = {(e.key, e.family): bot for e in entrants if (bot := bots[e.name]).is_users_own}
     saved, revisions = config.revisions or {}, _revisions(job)

@@ -53,6 +53,7 @@ class RunInfo:
     prizes: list[float] = field(default_factory=list)  # In buy-ins, by place.
     skipped: dict[str, str] = field(default_factory=dict)  # Why, by entry.
     isolated: dict[str, str] = field(default_factory=dict)  # Why, by bot that the run isolated.
+    waiting: list[str] = field(default_factory=list)  # The bots that are asked nothing twice.
     fault_share: float | None = None  # `disqualify.share`, unless a count takes its place.
 
     @property

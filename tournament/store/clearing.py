@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 from tournament.store.hand_index import INDEX
+from tournament.store.moves import FOLDER as MOVES
 from tournament.store.pending import remove_pending
 from tournament.store.results import remove_tables
 
@@ -11,7 +12,7 @@ _DISCARDED = ".discarded"
 
 
 def clear_results(folder: Path) -> None:
-    """Remove the ledger, hands, logs, tables and report. The folder must be locked.
+    """Remove the ledger, moves, hands, logs, tables and report. The folder must be locked.
 
     A kill leaves all of the ledger or none of it, and `resume` drops the hands that it lacks. So
     save any change to the config after this, or old rows could be kept under the new config.
@@ -20,6 +21,8 @@ def clear_results(folder: Path) -> None:
     remove_pending(folder)
     tidy(folder)
     (folder / "blocks").rename(folder / _DISCARDED)
+    if (folder / MOVES).exists():  # Until they go, `resume` restores the ledger from them.
+        (folder / MOVES).rename(folder / _DISCARDED / MOVES)
     (folder / INDEX).unlink(missing_ok=True)
     for place in filter(Path.exists, [folder / "hands", folder / "logs"]):
         shutil.rmtree(place)
@@ -31,6 +34,6 @@ def tidy(folder: Path) -> None:
     (folder / "blocks").mkdir(exist_ok=True)
     if (folder / _DISCARDED).exists():
         shutil.rmtree(folder / _DISCARDED)
-    for place in (folder, folder / "blocks", folder / "hands"):
+    for place in (folder, folder / "blocks", folder / "hands", folder / MOVES):
         for partial in place.glob(".*.partial"):
             partial.unlink()

@@ -85,7 +85,7 @@ def _checksum(frame: pl.DataFrame, finishes: list[bytes]) -> str:
     return str(total)
 
 
-def write_segment(run: Path, first: int, batch: Results) -> None:
+def frame_of_rows(batch: Results) -> pl.DataFrame:
     rows = batch.rows
     columns = {name: np.ascontiguousarray(rows[name]) for name in _whole_columns(rows.dtype)}
     frame = pl.DataFrame(columns | dict(zip(_cells(rows.dtype), _cell_table(rows).T, strict=True)))
@@ -95,7 +95,27 @@ def write_segment(run: Path, first: int, batch: Results) -> None:
         incidents = pl.DataFrame([asdict(incident) for incident in batch.incidents])
         by_row = incidents.group_by(_KEY).agg(incidents=pl.struct(pl.exclude(_KEY)))
         frame = frame.join(by_row, _KEY, "left", maintain_order="left")
-    path = run / "blocks" / f"{first:015d}.parquet"
+    return frame
+
+
+def rows_of_frame(frame: pl.DataFrame) -> Results:
+    rows = np.empty(len(frame), _row_type_of(frame))
+    for name in _whole_columns(rows.dtype):
+        rows[name] = frame[name].to_numpy()
+    _cell_table(rows)[:] = frame[_cells(rows.dtype)].to_numpy()
+    incidents = []
+    if "incidents" in frame:
+        listed = frame.select(*_KEY, "incidents").drop_nulls().explode("incidents")
+        incidents = [Incident(**row) for row in listed.unnest().iter_rows(named=True)]
+    return Results(rows, incidents, frame["finishes"].to_list() if "finishes" in frame else [])
+
+
+def segment_path(run: Path, first: int) -> Path:
+    return run / "blocks" / f"{first:015d}.parquet"
+
+
+def write_segment(run: Path, first: int, batch: Results) -> None:
+    path, frame = segment_path(run, first), frame_of_rows(batch)
     # Segments are read whole, so Parquet's statistics would only cost the run time. So
     # would squeezing the places of events, which are many and hardly shrink.
     notes = {"crc32": _checksum(frame, batch.finishes)}
@@ -113,18 +133,9 @@ def read_segment(path: Path, needs_checksum: bool = False) -> Results:
         finishes = frame["finishes"].to_list() if "finishes" in frame else []
         if "crc32" in notes and notes["crc32"] != _checksum(frame, finishes):
             raise RunError(f"{path} is damaged: it does not match its checksum.")
-        frame = upgraded_segment(frame)
-        rows = np.empty(len(frame), _row_type_of(frame))
-        for name in _whole_columns(rows.dtype):
-            rows[name] = frame[name].to_numpy()
-        _cell_table(rows)[:] = frame[_cells(rows.dtype)].to_numpy()
-        incidents = []
-        if "incidents" in frame:
-            listed = frame.select(*_KEY, "incidents").drop_nulls().explode("incidents")
-            incidents = [Incident(**row) for row in listed.unnest().iter_rows(named=True)]
+        return rows_of_frame(upgraded_segment(frame))
     except (pl.exceptions.PolarsError, ValueError, TypeError, IndexError):
         raise RunError(f"{path} is damaged: it lacks the ledger's columns.") from None
-    return Results(rows, incidents, finishes)
 
 
 def read_segments(found: Iterable[tuple[int, Path]]) -> Iterator[Results]:
