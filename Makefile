@@ -52,6 +52,7 @@ lint: .venv/.tools
 bench: .venv/.tools
 	$(BIN)/pip install -q open_spiel
 	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/saved_moves.py
 	$(BIN)/python benchmarks/games.py
 	$(BIN)/python benchmarks/user_bots.py
 	$(BIN)/python benchmarks/formats.py

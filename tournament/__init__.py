@@ -17,9 +17,9 @@ if TYPE_CHECKING:
     from tournament.api import run
     from tournament.bots.base import BatchBot, Bot
     from tournament.errors import InputError, RunError
+    from tournament.execute.saved_run import Run, load
     from tournament.games.hands import equity, rank_hand, start_hand
     from tournament.games.prizes import icm
-    from tournament.store.results import Run, load
     from tournament.training import make_env
 
 __all__ = [
@@ -58,7 +58,7 @@ _HOMES = {
     "tournament.errors": ("InputError", "RunError"),
     "tournament.games.hands": ("equity", "rank_hand", "start_hand"),
     "tournament.api": ("run",),
-    "tournament.store.results": ("Run", "load"),
+    "tournament.execute.saved_run": ("Run", "load"),
 }
 
 if not TYPE_CHECKING:

@@ -9,12 +9,12 @@ from tournament.cluster.pools import Pools
 from tournament.config import checks
 from tournament.config.overrides import parse_arguments
 from tournament.execute.run_loop import folder_for, play_run
+from tournament.execute.saved_run import Run
 from tournament.planning.plan import Plan, make_plan
 from tournament.report.page import write_report
 from tournament.report.progress import Console
 from tournament.store.manifest import Manifest
 from tournament.store.outcome import Outcome, resume_command
-from tournament.store.results import Run
 
 
 class Session:

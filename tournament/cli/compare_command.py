@@ -2,10 +2,11 @@
 
 from argparse import Namespace
 
+from tournament.execute.saved_run import load
 from tournament.report.comparison import comparison
 from tournament.report.findings import faults_by_bot
 from tournament.store.manifest import read_manifest
-from tournament.store.results import load, read_faults
+from tournament.store.results import read_faults
 
 
 def main(options: Namespace) -> int:

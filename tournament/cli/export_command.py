@@ -8,6 +8,8 @@ import polars as pl
 
 from tournament.config.checks import one_of
 from tournament.errors import InputError
+from tournament.execute.saved_hands import keeps_moves, regrouped, saved_hands
+from tournament.execute.saved_run import Run, load
 from tournament.formats.registry import FORMATS
 from tournament.games.structure import game_of
 from tournament.phh.record import MAX_ACTIONS
@@ -16,9 +18,7 @@ from tournament.records.words import counted
 from tournament.report.spreadsheet import csv_of
 from tournament.stats.tables.registry import TABLES
 from tournament.store.files import read_frame, whole_file, write_whole
-from tournament.store.hands import hand_files
 from tournament.store.migrate import read_structure
-from tournament.store.results import Run, load
 
 
 def main(options: Namespace) -> int:
@@ -50,19 +50,19 @@ def _export_table(table: pl.DataFrame, name: str, out: Path) -> int:
 
 
 def _export_hands(run: Run, folder: str, out: Path) -> int:
-    structure, files = read_structure(run.path), hand_files(run.path)
+    structure, saved = read_structure(run.path), saved_hands(run.path)
     codes = {(game.variant, game.stakes.limit): variant_code(game) for game in structure.firsts}
     played = run.manifest["hands_played"]
-    if not files and not played:
+    if saved.is_empty and not played:
         raise InputError(f"{folder} has no hands: none was played.")
-    if not files:
+    if saved.is_empty:
         again = f"tournament run {run.path / 'config.yaml'} record=all"
         raise InputError(f"{folder} has no recorded hands. Play it again: {again}")
     _check_free(out)
     count = unfit = too_long = 0
     with whole_file(out) as file:
-        for path in files:
-            for hand in read_frame(path).sort("hand").iter_rows(named=True):
+        for hands in regrouped(saved.frames()):
+            for hand in hands.sort("hand").iter_rows(named=True):
                 game = game_of(structure, hand)
                 if not fits_phh(game, hand):
                     unfit += 1
@@ -73,7 +73,7 @@ def _export_hands(run: Run, folder: str, out: Path) -> int:
                 count, code = count + 1, codes[game.variant, game.stakes.limit]
                 file.write(f"[{count}]\n{hand_text(game, code, hand)}\n".encode())
     rest = ""
-    if count + unfit + too_long < played:
+    if count + unfit + too_long < played and not keeps_moves(run.path):
         rest += f" To keep all {played:,}, play the run with record=all."
     if too_long:
         rest += f" Left out, for having over {MAX_ACTIONS:,} actions: {too_long:,}."

@@ -4,11 +4,12 @@ from argparse import Namespace
 from pathlib import Path
 
 from tournament.errors import unknown
+from tournament.execute.saved_hands import keeps_moves
+from tournament.execute.saved_run import load
 from tournament.records.words import counted
 from tournament.report.handout import write_handouts
 from tournament.store.files import all_or_nothing
 from tournament.store.folder import check_unused
-from tournament.store.results import load
 
 
 def main(options: Namespace) -> int:
@@ -26,6 +27,6 @@ def main(options: Namespace) -> int:
         print(
             "Each bot has each deal from one seat, so that it cannot find a rival's hidden cards."
         )
-    if run.config.get("record") != "all":
+    if run.config.get("record") != "all" and not keeps_moves(run.path):
         print("Those are the recorded hands. To keep every one, play the run with record=all.")
     return 0

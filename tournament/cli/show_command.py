@@ -3,10 +3,10 @@
 from argparse import Namespace
 
 from tournament.execute.find_hand import find_hand
+from tournament.execute.saved_run import load
 from tournament.games.structure import game_of
 from tournament.report.story import story
 from tournament.store.migrate import read_structure
-from tournament.store.results import load
 
 
 def main(options: Namespace) -> int:

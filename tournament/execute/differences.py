@@ -51,6 +51,8 @@ def compare_rows(job: Job, new: Results, old: Results) -> None:
     """Raises RunError, naming the first row that differs in anything."""
     if first := min(_changes(new, old), key=lambda change: change[0], default=None):
         advice = " `tournament check-bot` tells if a bot repeats itself." if job.user_bots else ""
+        if job.waits:
+            advice = " Its saved moves are not of the game and the seed in config.yaml."
         raise RunError(f"{job.row_name(old.rows[first[0]])} differs: {first[1]}.{advice}")
 
 
@@ -76,7 +78,8 @@ class HandComparer:
             count = min(len(hands), len(self._left))
             old, self._left = self._left[:count], self._left[count:]
             new, hands = hands[:count], hands[count:]
-            if not old.equals(new):
+            # Like the digest, this leaves out the notes, which may hold such things as a time.
+            if not old.drop("notes", strict=False).equals(new.drop("notes")):
                 raise RunError(
                     f"{self._path} does not hold the hands that the run plays. {_REMEDY}"
                 )

@@ -8,8 +8,10 @@ from typing import Any
 import polars as pl
 
 from tournament.errors import InputError, RunError
+from tournament.execute.from_moves import MovePlayer
 from tournament.execute.recording import recorded_frames
 from tournament.execute.replaying import chosen, for_replay, replay_apart
+from tournament.execute.saved_hands import keeps_moves, recording_job
 from tournament.planning.plan import saved_plan
 from tournament.planning.sizing import UNLIMITED
 from tournament.records.rows import Results, differing
@@ -17,41 +19,64 @@ from tournament.store.files import read_frame
 from tournament.store.hands import sound_hand_files
 from tournament.store.ledger import read_ledger
 from tournament.store.manifest import read_manifest
+from tournament.store.moves import moves_of_row
 from tournament.worker.job import Job
+from tournament.worker.tasks import Played
 
 
 def find_hand(folder: Path, number: int) -> dict[str, Any]:
-    """A hand as recorded, or else as its block plays again, which runs the run's own bots."""
+    """A hand as recorded, or else as its block plays again: by its moves, or by the run's bots."""
     for path in sound_hand_files(folder):
         with suppress(RunError):  # A damaged file is as good as none.
             if number in read_frame(path, ["hand"])["hand"]:
                 return read_frame(path).row(by_predicate=pl.col("hand") == number, named=True)
-    job = for_replay(saved_plan(folder, {"cluster": "local"}).job, range(number, number + 1))
-    job = replace(job, longest_recorded=UNLIMITED, recorded_per_event=UNLIMITED)
+    wanted = range(number, number + 1)
+    if keeps_moves(folder):
+        job, play = recording_job(folder, wanted), _by_its_moves
+    else:
+        job, play = for_replay(saved_plan(folder, {"cluster": "local"}).job, wanted), _by_its_bots
+        job = replace(job, longest_recorded=UNLIMITED, recorded_per_event=UNLIMITED)
     if number not in range(job.length * job.hand_numbers_each):
         raise InputError(f"there is no hand {number}: {_span(job)}.")
     within, matchup = divmod(number // job.hand_numbers_each, job.pairing.matchups)
-    block = job.blocks.holding(within)
-    saved = _ledger_row(folder, block, matchup)
-    if saved is None:
+    played = play(job, folder, (job.blocks.holding(within), matchup))
+    if played is None:
         status = read_manifest(folder).status
         raise InputError(
             f"hand {number} is not in the run's ledger (status: {status}). "
             "A matchup that stops early leaves gaps in the numbers."
         )
-    played = replay_apart(job, saved)
     frame = next(recorded_frames(job, played), None)
-    if differing(played.batch.rows, saved.rows).any():
-        raise RunError(
-            f"hand {number} was not recorded, and its block ({block}) does not play the same "
-            "again. To keep the hands of a bot that does not repeat itself, use record=all."
-        )
     if frame is None:
         cause = "too few sat in"
         if job.info.format.has_events:
             cause = f"its event had ended, and {_span(job)}"
         raise InputError(f"hand {number} was not dealt: {cause}.")
     return frame.row(0, named=True)
+
+
+def _by_its_moves(job: Job, folder: Path, row: tuple[int, int]) -> Played | None:
+    moves = moves_of_row(folder, *row)
+    if moves is None or moves.batch.given_up:
+        return None
+    if len(moves.lost):
+        raise RunError(
+            f"hand {job.recorded.start} is lost, with the moves of its block ({row[0]})."
+        )
+    return MovePlayer(job).play_checked(moves, folder)
+
+
+def _by_its_bots(job: Job, folder: Path, row: tuple[int, int]) -> Played | None:
+    if (saved := _ledger_row(folder, *row)) is None:
+        return None
+    played = replay_apart(job, saved)
+    if differing(played.batch.rows, saved.rows).any():
+        raise RunError(
+            f"hand {job.recorded.start} was not recorded, and its block ({row[0]}) does not play "
+            "the same again. To keep the hands of a bot that does not repeat itself, use "
+            "record=all or record=moves."
+        )
+    return played
 
 
 def _span(job: Job) -> str:

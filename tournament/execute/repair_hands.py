@@ -10,6 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from tournament.cluster.pools import Pool
+from tournament.execute.from_moves import replay_moves
 from tournament.execute.recording import recorded_frames
 from tournament.execute.replaying import chosen, for_replay, replay
 from tournament.planning.sizing import UNLIMITED
@@ -127,7 +128,11 @@ def repair_hands(
     if length := sum(int(batch.rows["hands"].sum()) for batch in repairer.saved_rows()):
         warn(f"hands in {hands.run / 'hands'} that no checksum vouches for are recorded again.")
         again = for_replay(job, job.recorded)
-        with closing(replay(again, pool(), repairer.saved_rows(), length)) as results:
+        if job.waits:
+            results = replay_moves(again, hands.run, repairer.saved_rows())
+        else:
+            results = replay(again, pool(), repairer.saved_rows(), length)
+        with closing(results):
             for saved, played in results:
                 repairer.add(saved, played)
     mended = [file for gap in gaps for file in gap.files()]

@@ -11,6 +11,7 @@ from tournament.config.schema import MAX_HANDS
 from tournament.config.yaml_file import read_yaml
 from tournament.errors import InputError, RunError
 from tournament.execute.bot_messages import Listener
+from tournament.execute.repair_moves import damaged_moves, restore_ledger
 from tournament.execute.run_loop import REFUSAL, new_manifest
 from tournament.execute.same_bots import prove_same_bots
 from tournament.execute.scheduler import Scheduler
@@ -52,7 +53,7 @@ def _repaired_manifest(folder: Path, saved: Manifest | None, plan: Plan) -> Mani
 
 
 def _has_work(folder: Path, plan: Plan, manifest: Manifest) -> bool:
-    """Whether any block is to be played, for the ledger or for its hands."""
+    """Whether any block is to be played, for the ledger or for its hands or moves."""
     scheduler, rows = Scheduler(plan.job, manifest.earlier_rulings), 0
     for first, path in segments(folder).items():
         try:
@@ -64,6 +65,8 @@ def _has_work(folder: Path, plan: Plan, manifest: Manifest) -> bool:
         rows += len(batch)
     scheduler.take_over()
     if next(scheduler.requests(1), None) is not None:
+        return True
+    if plan.job.keeps_moves and damaged_moves(folder):
         return True
     files = read_index(folder)
     return bool(plan.job.recorded) if files is None else any(file.damage(folder) for file in files)
@@ -144,4 +147,5 @@ def reopened(
         if longer:
             save_config(folder, longer)
         tidy(folder)
+        restore_ledger(plan.job, folder, listener.warn)
         yield plan, manifest

@@ -15,6 +15,7 @@ from tournament.execute.audit_schedule import AuditSchedule
 from tournament.execute.bot_messages import BotMessages, LacksFiles, Listener
 from tournament.execute.dispatcher import play
 from tournament.execute.repair_hands import repair_hands
+from tournament.execute.repair_moves import repair_moves
 from tournament.execute.run_writer import RunWriter
 from tournament.execute.separation import must_separate, start_over
 from tournament.planning.plan import Plan
@@ -123,6 +124,7 @@ class _RunLoop:
         self._writer.open(self._listener.warn)
         try:
             self._fill_gaps()
+            repair_moves(self._job, self._writer.folder, self._pool, self._listener.warn)
             repair_hands(self._job, self._writer.hands, self._pool, self._listener.warn)
             self._play(self._job)
         except KeyboardInterrupt:

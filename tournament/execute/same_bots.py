@@ -9,11 +9,13 @@ import numpy as np
 
 from tournament.cluster.pools import Pools
 from tournament.errors import InputError, RunError
+from tournament.execute.from_moves import MovePlayer
 from tournament.execute.replaying import chosen, for_replay, replay, replay_apart
 from tournament.planning.plan import Plan
-from tournament.records.rows import Results, Rows, differing
+from tournament.records.rows import Results, Rows, differing, last_of
 from tournament.store.hands import row_numbers
 from tournament.store.ledger import read_segment, segments
+from tournament.store.moves import moves_of_row
 
 PAUSE_SECONDS = 1.0  # So that a bot that reads a clock reads another time.
 _MORE_TRIES = 2  # A bot that goes by whether the second is odd could pass one.
@@ -72,11 +74,29 @@ def _suspects(lineups: list[set[str]], is_different: list[bool], index: int) -> 
     return [name for name, share in shares.items() if share == max(shares.values())]
 
 
+def _prove_same_config(plan: Plan, folder: Path, saved: list[Results]) -> None:
+    """A bot that waits is not asked again. Its moves show only that the game is the same."""
+    player = MovePlayer(for_replay(plan.job, range(0)))
+    for row in saved:
+        with suppress(RunError):  # Damaged moves prove nothing.
+            moves = moves_of_row(folder, *last_of(row.rows))
+            if moves is None or len(moves.lost):
+                continue
+            if differing(player.play(moves).batch.rows, row.rows).any():
+                raise InputError(
+                    f"{folder / 'config.yaml'} has changed since the run began: the saved moves of "
+                    f"{plan.job.row_name(row.rows[0])} do not give its results. Undo the change."
+                )
+
+
 def prove_same_bots(
     plan: Plan, folder: Path, names: list[str], pools: Pools, note: Callable[[str], None]
 ) -> None:
     """Raises InputError if one of these bots repeats itself, but not the ledger."""
     if not (saved := _end_rows(plan, folder, names)):
+        return
+    if plan.job.waits:
+        _prove_same_config(plan, folder, saved)
         return
     played, bots = _on_pool(plan, pools, saved), list(plan.job.bots)
     lineups = [{bots[bot] for bot in row.rows["bots"][0]}.intersection(names) for row in saved]

@@ -9,19 +9,23 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from tournament.cluster.pools import Pools
 from tournament.errors import InputError, RunError
 from tournament.execute.bot_messages import Listener
 from tournament.execute.differences import HandComparer, compare_rows
+from tournament.execute.from_moves import MoveFinder, MovePlayer, replay_moves
 from tournament.execute.recording import recorded_frames
+from tournament.execute.repair_moves import lost_words
 from tournament.execute.replaying import chosen, for_replay, replay
 from tournament.execute.resume import with_run_info
 from tournament.execute.run_writer import record_progress
 from tournament.execute.scheduler import Scheduler
-from tournament.planning.plan import Plan, saved_plan
+from tournament.planning.plan import Plan, saved_plan, unrevised
 from tournament.planning.sizing import UNLIMITED
-from tournament.records.rows import LedgerTotals, Results
+from tournament.planning.without_bots import plan_without_bots
+from tournament.records.rows import LedgerTotals, Results, Rows, joined
 from tournament.store import migrate
 from tournament.store.checksums import added_files, changed_input, has_checksums
 from tournament.store.files import read_frame, reading
@@ -29,6 +33,7 @@ from tournament.store.hands import files_on_disk, hand_files, row_numbers
 from tournament.store.inspection import check_manifest, check_tables
 from tournament.store.ledger import read_segment, read_segments, segments
 from tournament.store.manifest import Manifest, read_manifest
+from tournament.store.moves import all_moves, move_files
 from tournament.store.results import REPORT, check_report
 
 
@@ -43,18 +48,22 @@ class Verification:
     segments: dict[int, Path]  # As they were at first, since the run may be in progress.
     totals: LedgerTotals
     blocks: list[int] | None  # Those to play again, if not all.
+    lost: Rows  # Those that cannot be played again, since their moves are lost.
+
+    def is_replayed(self, table: pl.DataFrame | Rows) -> NDArray[np.bool_]:
+        """For each of these rows or hands, whether it is played again."""
+        matchups = self.plan.job.pairing.matchups
+        is_kept = ~np.isin(row_numbers(table, matchups), row_numbers(self.lost, matchups))
+        return is_kept if self.blocks is None else is_kept & np.isin(table["block"], self.blocks)
 
     def batches(self) -> Iterator[Results]:
         for batch in read_segments(self.segments.items()):
-            blocks = batch.rows["block"]
-            yield chosen(
-                batch, blocks >= 0 if self.blocks is None else np.isin(blocks, self.blocks)
-            )
+            yield chosen(batch, self.is_replayed(batch.rows))
 
     @cached_property
     def replayed(self) -> LedgerTotals:
         """The totals of the rows that are played again."""
-        if self.blocks is None:
+        if self.blocks is None and not len(self.lost):
             return self.totals
         totals = LedgerTotals()
         for batch in self.batches():
@@ -68,6 +77,13 @@ class Verification:
 
     def omissions(self) -> Iterator[str]:
         """A sentence for each thing that `verify` leaves unchecked."""
+        if waiting := self.manifest.waiting:
+            yield (
+                "The hands were played from the run's saved moves, and no bot was called, so that "
+                f"{', '.join(waiting)} would be asked nothing twice."
+            )
+        if len(self.lost):
+            yield f"The run has lost {lost_words(self.lost)}. Those hands were not checked."
         if older := migrate.unchecked(self.manifest.format_version):
             yield older
         elif not self.is_running and not (self.folder / REPORT).exists():
@@ -81,7 +97,11 @@ def prepare(folder: Path, overrides: Mapping[str, Any], sample: int | None) -> V
     for key in overrides:
         if key.partition(".")[0] != "cluster":
             raise InputError(f"verify takes only cluster keys. Setting {key} would be a new run.")
-    manifest, plan = read_manifest(folder), saved_plan(folder, overrides)
+    manifest = read_manifest(folder)
+    if manifest.waiting:
+        plan = unrevised(plan_without_bots(folder), folder)
+    else:
+        plan = saved_plan(folder, overrides)
     found, totals = segments(folder), LedgerTotals()
     scheduler = Scheduler(plan.job, manifest.earlier_rulings)
     for batch in read_segments(found.items()):
@@ -101,7 +121,10 @@ def prepare(folder: Path, overrides: Mapping[str, Any], sample: int | None) -> V
         blocks = [index * last // max(sample - 1, 1) for index in range(sample)]
     expected = with_run_info(manifest, plan)
     record_progress(expected, totals, scheduler)
-    return Verification(folder, manifest, expected, plan, found, totals, blocks)
+    lost = [np.empty(0, plan.job.row_type)]
+    if plan.job.keeps_moves:  # This checks every file of them.
+        lost += [moves.lost for moves in all_moves(folder, found)]
+    return Verification(folder, manifest, expected, plan, found, totals, blocks, joined(lost))
 
 
 def verify(check: Verification, pools: Pools, listener: Listener) -> None:
@@ -120,11 +143,9 @@ def _saved_hands(check: Verification, paths: list[Path]) -> Iterator[tuple[Path,
     matchups, (block, matchup) = check.plan.job.pairing.matchups, check.totals.last
     for path in paths:
         keys = read_frame(path, ["block", "matchup"])
-        is_wanted = np.ones(len(keys), bool)
+        is_wanted = check.is_replayed(keys)
         if check.is_running:
             is_wanted &= row_numbers(keys, matchups) <= block * matchups + matchup
-        if check.blocks is not None:
-            is_wanted &= np.isin(keys["block"], check.blocks)
         if is_wanted.any():
             with reading(path) as content:
                 hands = pl.read_parquet(content)
@@ -142,12 +163,20 @@ def _play_again(check: Verification, paths: list[Path], pools: Pools, listener: 
         if isinstance(message, str):  # The bots' faults were told when the run was played.
             listener.note(f"warning: {message}")
 
-    pool = pools.get(check.plan.config.cluster, job.resources)
     done, length = 0, check.replayed.length
     listener.progress(done, length, job.info.counts)
-    with closing(replay(job, pool, check.batches(), length, notify)) as results:
+    if job.waits:
+        results = replay_moves(job, check.folder, check.batches())
+    else:
+        pool = pools.get(check.plan.config.cluster, job.resources)
+        results = replay(job, pool, check.batches(), length, notify)
+    finder = MoveFinder(check.folder)
+    with closing(results):
         for saved, played in results:
             compare_rows(job, played.batch, saved)
+            if played.moves and (moves := finder.of(saved)).logs != played.moves:
+                # They may differ in their notes alone.
+                MovePlayer(for_replay(job, range(0))).play_checked(moves, check.folder)
             for frame in recorded_frames(job, played):
                 comparer.add(frame)
             done += int(saved.rows["hands"].sum())
@@ -175,7 +204,9 @@ def _check_outputs(check: Verification, hand_paths: list[Path]) -> None:
         check_manifest(folder, manifest, None)
         return
     check_manifest(folder, manifest, check.expected)
-    if strays := sorted(set(files_on_disk(folder)).difference(hand_paths)):
+    strays = sorted(set(files_on_disk(folder)).difference(hand_paths))
+    strays += [path for first, path in move_files(folder).items() if first not in check.segments]
+    if strays:
         raise RunError(f"{strays[0]} is not one of the run's files.")
     check_tables(folder, manifest)
     check_report(folder, manifest)

@@ -166,7 +166,13 @@ def _run_info(
 
 def saved_plan(folder: Path, overrides: Mapping[str, Any]) -> Plan:
     """Raises InputError if this release would not play the run as it was played."""
-    plan = make_plan(folder / "config.yaml", {**overrides, "on_bad_entry": "refuse"})
+    return unrevised(
+        make_plan(folder / "config.yaml", {**overrides, "on_bad_entry": "refuse"}), folder
+    )
+
+
+def unrevised(plan: Plan, folder: Path) -> Plan:
+    """Raises InputError if code that the run's results depend on has been revised since."""
     if plan.revised:
         version = read_manifest(folder).versions.get("poker-tournament")
         raise InputError(

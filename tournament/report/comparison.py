@@ -13,6 +13,7 @@ from tournament.bots.files.sources import sha256_of
 from tournament.bots.kinds.registry import kind_of_entry
 from tournament.config.schema import RunConfig
 from tournament.errors import harmless
+from tournament.execute.saved_run import Run
 from tournament.records.words import counted
 from tournament.report.cells import columns, interval, signed
 from tournament.stats.between_runs import BlockSeries, on_shared_deals
@@ -21,7 +22,7 @@ from tournament.stats.rates import ALPHA, verdicts
 from tournament.store.ledger import read_ledger
 from tournament.store.manifest import read_manifest
 from tournament.store.migrate import unsaved_defaults, upgraded_config
-from tournament.store.results import Run, read_faults
+from tournament.store.results import read_faults
 
 Rated = dict[str, dict[str, Any]]  # Rows of the standings, by bot.
 

@@ -14,15 +14,15 @@ import polars as pl
 from engine_ext.bindings.values import PRIVATE_KINDS
 from tournament.bots.output import LOADING
 from tournament.bots.protocols.messages import line_of
+from tournament.execute.saved_hands import saved_hands
+from tournament.execute.saved_run import Run
 from tournament.formats.registry import FORMATS
 from tournament.report.spreadsheet import csv_of
 from tournament.report.story import split_cards
 from tournament.store.files import read_frame
 from tournament.store.folder import file_names, log_paths
-from tournament.store.hands import hand_files
 from tournament.store.logs import log_pieces
 from tournament.store.migrate import upgraded_hands
-from tournament.store.results import Run
 
 _PUBLIC_COLUMNS = ("hand", "game", "event", "level", "button", "bots", "stacks", "payouts", "pot")
 _SEAT_COLUMNS = ["hand", "matchup", "deal", "event", "bots", "players", "chairs"]
@@ -88,12 +88,13 @@ def _chosen_seats(run: Run, files: list[Path], bots: list[str]) -> Iterator[pl.D
 
 def _given_hands(run: Run, bots: list[str]) -> Iterator[tuple[str, pl.DataFrame]]:
     """A bot and some of the hands that it gets, each with its `seat`."""
-    files, version = hand_files(run.path), run.manifest["format_version"]
-    for chosen in _chosen_seats(run, files, bots):
-        for in_file in chosen.sort("file").partition_by("file"):
-            hands = upgraded_hands(read_frame(files[in_file["file"][0]]), version)
-            for own in in_file.partition_by("bot"):
-                yield own["bot"][0], hands.join(own["hand", "seat"], on="hand").sort("hand")
+    version = run.manifest["format_version"]
+    with saved_hands(run.path).as_files() as files:
+        for chosen in _chosen_seats(run, files, bots):
+            for in_file in chosen.sort("file").partition_by("file"):
+                hands = upgraded_hands(read_frame(files[in_file["file"][0]]), version)
+                for own in in_file.partition_by("bot"):
+                    yield own["bot"][0], hands.join(own["hand", "seat"], on="hand").sort("hand")
 
 
 def write_handouts(run: Run, out: Path, bots: list[str]) -> Counter[str]:

@@ -10,27 +10,44 @@ import polars as pl
 
 from engine_ext.bindings.game import Game
 from engine_ext.bindings.spec import Structure
-from tournament.errors import RunError
+from tournament.errors import InputError, RunError
+from tournament.execute.saved_hands import frames_from_moves, hands_come_from_moves, recording_job
 from tournament.games.structure import game_of
 from tournament.report.story import Row, seat_names, split_cards, steps
 from tournament.store.files import read_frame
 from tournament.store.hand_schema import SCHEMA, in_schema
 from tournament.store.hands import sound_hand_files
+from tournament.store.moves import due_files
 
 HANDS = 40
 LONGEST = 300  # Events. A raising war would fill the page.
 _SEARCHED_FILES = 20  # Under `record=all` there may be thousands.
+_SEARCHED_HANDS = 100_000  # Of those that must be played from their moves.
+
+
+def _searched(run: Path) -> Iterator[pl.DataFrame]:
+    """The run's first hands, as far as they are sound."""
+    if hands_come_from_moves(run):
+        with suppress(InputError, RunError):
+            job, count = recording_job(run), 0
+            for hands in frames_from_moves(job, run, due_files(run)):
+                yield hands.head(_SEARCHED_HANDS - count)
+                if (count := count + len(hands)) >= _SEARCHED_HANDS:
+                    return
+        return
+    for path in islice(sound_hand_files(run), _SEARCHED_FILES):
+        with suppress(RunError):
+            yield read_frame(path)
 
 
 def biggest_pots(run: Path) -> pl.DataFrame:
     """The hands with the biggest pots, or the biggest wins in a game with no pot."""
     best = pl.DataFrame(schema=SCHEMA)
-    for path in islice(sound_hand_files(run), _SEARCHED_FILES):
-        with suppress(RunError):
-            hands = read_frame(path).filter(pl.col("events").list.len() <= LONGEST)
-            keys = [pl.col("pot"), pl.col("payouts").list.max(), -pl.col("hand")]
-            best = pl.concat([best, in_schema(hands.top_k(HANDS, by=keys))])
-            best = best.sort(keys, descending=True).head(HANDS)
+    for hands in _searched(run):
+        short = hands.filter(pl.col("events").list.len() <= LONGEST)
+        keys = [pl.col("pot"), pl.col("payouts").list.max(), -pl.col("hand")]
+        best = pl.concat([best, in_schema(short.top_k(HANDS, by=keys))])
+        best = best.sort(keys, descending=True).head(HANDS)
     return best
 
 
@@ -67,7 +84,7 @@ def _frames(game: Game, hand: Row) -> Iterator[dict[str, Any]]:
             "pot": pot if game.stakes.small_bet else None,
             "board": board,
             "changes": {n: now[n] for n in seats if now[n] != before[n]},
-        }
+        } | ({"note": step.note} if step.note else {})
         before = list(now)
 
 

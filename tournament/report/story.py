@@ -8,6 +8,7 @@ from engine_ext.bindings.evaluation import rank_cards
 from engine_ext.bindings.game import Game
 from engine_ext.bindings.values import CLOSING_KINDS
 from engine_ext.cards.notation import CARDS, RANKS, card_numbers
+from tournament.errors import harmless
 from tournament.records.words import counted
 from tournament.report.cells import columns
 from tournament.report.heading import table_words
@@ -99,6 +100,7 @@ class Step:
     stacks: list[int]
     bets: list[int]
     starts_part: bool  # It is the first of a later round, or of the showdown and payouts.
+    note: str | None  # What the bot wrote of its decision.
 
 
 def seat_names(hand: Row) -> list[str]:
@@ -119,7 +121,8 @@ def steps(game: Game, hand: Row) -> Iterator[Step]:
     stacks, bets = list(hand["stacks"]), [0] * len(names)
     board: list[int] = []
     last = hand["events"][0]
-    for event in hand["events"]:
+    notes = {note["event"]: note["text"] for note in hand.get("notes") or ()}
+    for index, event in enumerate(hand["events"]):
         kind, seat, amount = event["kind"], event["seat"], event["amount"]
         starts_part, last = _starts_part(game, last, event), event
         if starts_part:
@@ -142,7 +145,16 @@ def steps(game: Game, hand: Row) -> Iterator[Step]:
             text = f"{names[seat]} {_wording(game, hand, event)}"
             if paid > 0 and stacks[seat] == 0:
                 text += ", all in"
-        yield Step(event, text, list(stacks), list(bets), starts_part)
+        yield Step(event, text, list(stacks), list(bets), starts_part, notes.get(index))
+
+
+def _lines(step: Step) -> Iterator[str]:
+    """Each line of a note is marked, so that none can pass for a part of the hand."""
+    if step.starts_part:
+        yield ""
+    yield step.text
+    for line in (step.note or "").splitlines():
+        yield f"    | {harmless(line)}".rstrip()
 
 
 def story(game: Game, hand: Row) -> str:
@@ -156,7 +168,7 @@ def story(game: Game, hand: Row) -> str:
         f"Hand {hand['hand']}, {place}: {table_words(game, hand['stacks'])}",
         f"In seat order: {', '.join(bots)}. {names[hand['button']]} {post}.",
         "",
-        *(f"\n{step.text}" if step.starts_part else step.text for step in steps(game, hand)),
+        *(line for step in steps(game, hand) for line in _lines(step)),
         "",
     ]
     if hand["scores"]:

@@ -18,7 +18,9 @@ EVENT = pl.Struct(
         "round": pl.UInt8,
     }
 )
-# Lists run by seat, but for the events.
+# `event` is an index into the hand's events.
+NOTE = pl.Struct({"event": pl.Int64, "seat": pl.Int8, "text": pl.String})
+# Lists run by seat, but for the events and the notes.
 _COLUMNS: dict[str, Any] = {
     "hand": pl.Int64,
     "block": pl.Int64,
@@ -41,6 +43,7 @@ _COLUMNS: dict[str, Any] = {
     "big_blind": pl.Int64,
     "players": pl.List(pl.Int64),
     "chairs": pl.List(pl.Int64),
+    "notes": pl.List(NOTE),
 }
 SCHEMA = pl.Schema(_COLUMNS)
 

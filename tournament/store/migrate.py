@@ -18,6 +18,7 @@ from tournament.stats.faults import Faults
 from tournament.stats.risk import presumed_risk
 from tournament.stats.unrated import without_rates
 from tournament.store.files import reading
+from tournament.store.hand_schema import SCHEMA
 
 FORMAT_VERSION = 4
 
@@ -113,13 +114,15 @@ def upgraded_segment(frame: pl.DataFrame) -> pl.DataFrame:
 
 
 def upgraded_hands(hands: Frame, format_version: int) -> Frame:
-    """Format 3 gave most hands' closing events a round one past that in which the hand ended."""
+    """Format 3 had no notes, and most closing events had a round one past the hand's last."""
     if format_version > 3:
         return hands
     event = pl.element().struct
     played = pl.when(~event.field("kind").cast(pl.String).is_in(CLOSING_KINDS)).then(
         event.field("round")
     )
+    if "notes" not in hands.collect_schema():
+        hands = hands.with_columns(notes=pl.lit(None, SCHEMA["notes"]))
     ended_in = played.forward_fill().alias("round")
     return hands.with_columns(pl.col("events").list.eval(event.with_fields(ended_in)))
 

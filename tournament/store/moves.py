@@ -41,7 +41,7 @@ class Moves:
 
     @property
     def lost(self) -> Rows:
-        return self.batch.rows[np.array([log is None for log in self.logs], bool)]
+        return self.batch.rows.compress([log is None for log in self.logs])
 
     def split(self, count: int) -> tuple["Moves", "Moves"]:
         first, rest = self.batch.split(count)

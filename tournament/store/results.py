@@ -1,19 +1,14 @@
-"""A run's results: working them out, saving them and opening them. No bot's code is run."""
+"""A run's results: working them out and saving them. No bot's code is run."""
 
 import hashlib
-import os
 from collections import Counter
 from collections.abc import Iterator
-from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import polars as pl
 
 from tournament.bots.fault_limits import share_reason
 from tournament.bots.files.sources import sha256_of
-from tournament.config.yaml_file import read_yaml
 from tournament.errors import RunError
 from tournament.records.incidents import DISQUALIFIED, Incident
 from tournament.records.rows import Results, hands_dealt, last_of
@@ -21,11 +16,9 @@ from tournament.stats.faults import Faults, hands_by_bot
 from tournament.stats.tables.registry import TABLES, ResultTable
 from tournament.stats.tables.standings import Summary, summarize
 from tournament.store import migrate
-from tournament.store.files import read_frame, write_pieces, write_whole
-from tournament.store.hand_schema import SCHEMA
-from tournament.store.hands import hand_files
+from tournament.store.files import write_pieces, write_whole
 from tournament.store.ledger import read_incidents, read_segments, segments
-from tournament.store.manifest import Manifest, read_manifest
+from tournament.store.manifest import Manifest
 
 REPORT = "report.html"
 _OPENING = b"\n<!-- checksum "
@@ -116,66 +109,3 @@ def check_report(run: Path, manifest: Manifest) -> None:
         return
     if content != page + _seal(page, manifest):
         raise RunError(f"{path} has been changed, or is not of this run as it stands.")
-
-
-class Run:
-    """The results of a run. Get one from `tournament.run` or `tournament.load`.
-
-    Each table of results is an attribute, a Polars DataFrame: `standings`, `matchups`,
-    `comparisons`, `play`, `positions`, `incidents`, `games`, `finishes` and `places`.
-    """
-
-    def __init__(self, path: Path) -> None:
-        self._manifest = read_manifest(path)
-        self.path = path.absolute()
-
-    @property
-    def manifest(self) -> dict[str, Any]:
-        """What manifest.json holds: `status`, `digest`, `hands_played` and more."""
-        return self._manifest.content()
-
-    @property
-    def digest(self) -> str | None:
-        """The same for two runs that played the same hands the same way."""
-        return self._manifest.digest
-
-    @cached_property
-    def config(self) -> dict[str, Any]:
-        """The resolved config."""
-        return read_yaml(self.path / "config.yaml")
-
-    @property
-    def hands(self) -> pl.LazyFrame:
-        """The recorded hands, a row for each. Raises RunError if any are missing or damaged."""
-        files = hand_files(self.path)
-        hands = pl.scan_parquet(files, glob=False) if files else pl.LazyFrame(schema=SCHEMA)
-        return migrate.upgraded_hands(hands, self._manifest.format_version)
-
-    @cached_property
-    def _summary(self) -> Summary:
-        return derive_summary(self.path, self._manifest)
-
-    def __getattr__(self, name: str) -> pl.DataFrame:
-        """A table: as it was saved, or else from the ledger."""
-        table = next((table for table in TABLES if table.name == name), None)
-        if table is None:
-            raise AttributeError(f"'Run' object has no attribute {name!r}", name=name, obj=self)
-        path = table_path(self.path, table)
-        if self._manifest.status != "running" and path.exists():
-            frame = read_frame(path)
-        else:
-            frame = pl.concat(table.pieces(self._summary))
-        setattr(self, name, frame)
-        return frame
-
-    def __dir__(self) -> list[str]:
-        return list({*super().__dir__(), *(table.name for table in TABLES)})
-
-    def __repr__(self) -> str:
-        state = f"{self._manifest.status}, {self._manifest.hands_played:,} hands"
-        return f"Run({str(self.path)!r}, {state})"
-
-
-def load(path: str | os.PathLike[str]) -> Run:
-    """Open a run's folder. Raises InputError if it is none."""
-    return Run(Path(path).expanduser())

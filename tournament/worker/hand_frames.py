@@ -1,5 +1,7 @@
 """From the engine's packed hands to a frame, a column at a time."""
 
+from itertools import pairwise
+
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
@@ -8,6 +10,7 @@ from engine_ext.bindings.values import (
     EVENT_KINDS,
     EVENT_LAYOUT,
     HAND_LAYOUT,
+    NOTE_LAYOUT,
     SEAT_LAYOUT,
     PackedHands,
 )
@@ -45,6 +48,15 @@ def _events(piece: PackedHands) -> pl.Series:
     return events.select(field.name for field in EVENT.fields).to_struct()
 
 
+def _notes(piece: PackedHands, counts: NDArray[np.int64]) -> pl.Series:
+    """Null for a hand that has none."""
+    notes = _columns(piece.notes, NOTE_LAYOUT)
+    bounds = pairwise([0, *notes.pop("bytes").cum_sum()])
+    texts = [piece.note_texts[start:end].decode(errors="replace") for start, end in bounds]
+    lists = _lists(pl.DataFrame(notes | {"text": pl.Series(texts)}).to_struct(), counts[counts > 0])
+    return lists.gather(pl.Series((counts > 0).cumsum() - 1).set(pl.Series(counts == 0), None))
+
+
 def frame_of(
     job: Job, piece: PackedHands, blocks: NDArray[np.int64], matchups: NDArray[np.int64]
 ) -> pl.DataFrame:
@@ -67,6 +79,8 @@ def frame_of(
         "events": _lists(_events(piece), hands["events"].to_numpy()),
         "game": pl.Series(job.structure.names).gather(hands["game"]),
     }
+    if piece.notes:
+        columns["notes"] = _notes(piece, hands["notes"].to_numpy())
     if piece.scores:
         scores = np.frombuffer(piece.scores, np.int64)
         columns["scores"] = pl.Series(scores.reshape(-1, sizes[0], sizes[0]))

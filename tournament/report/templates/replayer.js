@@ -40,6 +40,7 @@ function startReplayer() {
     hand = data.hands[byId("hand").selectedIndex];
     byId("steps").replaceChildren(...hand.frames.map((frame, n) => {
       const item = element("li", "", frame.text);
+      if (frame.note) item.append(element("div", "remark", frame.note));
       item.onclick = () => show(n);
       return item;
     }));

@@ -1,0 +1,115 @@
+"""Playing saved rows again from their moves, in this process. No bot is asked anything."""
+
+from array import array
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+
+from engine_ext.bindings.values import PackedHands, WrongMoves
+from engine_ext.runners.event_runner import EventRunner
+from tournament.errors import RunError
+from tournament.records.rows import REQUEST_COLUMNS, Results, differing, has, table_of
+from tournament.store.moves import FOLDER, Moves, all_moves, due_files
+from tournament.worker.job import Job
+from tournament.worker.spool import Spool
+from tournament.worker.tasks import Played
+
+HANDS_AT_A_TIME = 16_384  # Or one row, if that has more.
+_KEY = ["block", "matchup"]
+
+
+class MovePlayer:
+    """Plays rows from their logs, and records the hands that its job asks for."""
+
+    def __init__(self, job: Job) -> None:
+        self._job, self._spool = job, Spool()
+        self._runner = job.replayer(self._spill)
+
+    def _spill(self, hands: PackedHands) -> None:
+        self._spool.add_packed(hands)
+
+    def play(self, moves: Moves) -> Played:
+        """A row whose log is lost, or is not of its hands, comes out with none."""
+        job, runner, recorder = self._job, self._runner, self._runner.recorder
+        results, finishes, recorded = [], [], [recorder.count]
+        requests = table_of(moves.batch.rows, REQUEST_COLUMNS).tolist()
+        for request, log in zip(requests, moves.logs, strict=True):
+            result = b""
+            if request[2] and log is not None:
+                with suppress(WrongMoves):
+                    result = runner.play(*job.span(request), {}, moves=log)
+            if isinstance(runner, EventRunner):
+                finishes.append(runner.finishes if result else b"")
+            request[2] = request[2] if result else 0
+            results.append(
+                (array("q", request).tobytes() + result).ljust(job.row_type.itemsize, b"\0")
+            )
+            recorded.append(recorder.count)
+        self._spill(recorder.take())
+        hands, self._spool = self._spool, Spool()
+        rows = np.frombuffer(b"".join(results), job.row_type)
+        batch = Results(rows, moves.batch.incidents, finishes)
+        return Played(batch, np.zeros(len(rows)), np.diff(recorded), hands)
+
+    def play_checked(self, moves: Moves, run: Path) -> Played:
+        """Raises RunError unless each row that has a log comes out as it was saved."""
+        self._check_requests(moves, run)
+        played = self.play(moves)
+        for index in np.flatnonzero(differing(played.batch.rows, moves.batch.rows)):
+            if moves.logs[index] is not None:
+                raise _misfit(run, self._job.row_name(moves.batch.rows[index]))
+        return played
+
+    def _check_requests(self, moves: Moves, run: Path) -> None:
+        """The engine trusts a line-up, and a block's length."""
+        job, rows = self._job, moves.batch.rows
+        if rows["bots"].shape[1] != job.places:
+            raise _misfit(run, f"block {rows['block'][0]}")
+        is_wrong = ((rows["bots"] < 0) | (rows["bots"] >= len(job.bots))).any(axis=1)
+        is_wrong |= (rows["block"] < 0) | (rows["block"] >= job.blocks.count) | (rows["hands"] < 0)
+        if is_wrong.any():
+            raise _misfit(run, f"block {rows['block'][is_wrong][0]}")
+
+
+def _misfit(run: Path, row: str) -> RunError:
+    return RunError(
+        f"the saved moves of {row} do not give its results. Either {run / 'config.yaml'} has "
+        f"changed, or {run / FOLDER} has a file that is not this run's."
+    )
+
+
+def in_pieces(moves: Moves) -> Iterator[Moves]:
+    """The rows, a few at a time."""
+    while len(rows := moves.batch.rows):
+        ends = rows["dealt" if has(rows, "dealt") else "hands"].cumsum()
+        piece, moves = moves.split(max(1, int(ends.searchsorted(HANDS_AT_A_TIME, "right"))))
+        yield piece
+
+
+class MoveFinder:
+    """Finds the logs of rows of the ledger, which must be asked for in order."""
+
+    def __init__(self, run: Path) -> None:
+        self._files = all_moves(run, due_files(run))
+        self._logs: dict[tuple[int, int], bytes | None] = {}
+
+    def _log(self, row: tuple[int, int]) -> bytes | None:
+        while row not in self._logs:
+            moves = next(self._files)
+            self._logs = dict(zip(moves.batch.rows[_KEY].tolist(), moves.logs, strict=True))
+        return self._logs[row]
+
+    def of(self, batch: Results) -> Moves:
+        return Moves(batch, [self._log(row) for row in batch.rows[_KEY].tolist()])
+
+
+def replay_moves(
+    job: Job, run: Path, saved: Iterable[Results]
+) -> Generator[tuple[Results, Played], None, None]:
+    """As `replay`, but by the run's saved moves. A row that has lost them has no hands now."""
+    player, finder = MovePlayer(job), MoveFinder(run)
+    for batch in saved:
+        for piece in in_pieces(finder.of(batch)):
+            yield piece.batch, player.play(piece)
