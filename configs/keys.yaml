@@ -5,6 +5,7 @@ the run:
   seed: Decides every card, and the bots' randomness.
   out: The folder for the results. It must be new or empty.
   duplicate: Play each deal again with the bots in each other's seats.
+  share_deals: Give every line-up, and every run of a sweep, the same deals.
   match_length: How many deals are played before the bots' objects are replaced.
   game_hands: How many hands of each game are played in turn, in a mix of games.
   max_block: The most matches whose results are added up and saved as one block.

@@ -13,9 +13,9 @@ from tournament.config.overrides import Arguments
 from tournament.config.yaml_file import read_yaml
 from tournament.errors import InputError, RunError
 from tournament.execute.run_loop import begin, folder_for
-from tournament.planning.plan import make_plan
+from tournament.planning.plan import Plan, make_plan
 from tournament.processes.signals import uninterrupted
-from tournament.records.stream_keys import fresh_seed
+from tournament.records.stream_keys import fresh_seed, stream_key
 from tournament.report.multirun import overview, run_rows
 from tournament.store.files import all_or_nothing, failure_words, write_frame
 from tournament.store.folder import claim_folder, locked
@@ -62,10 +62,23 @@ def _written(value: object) -> str:
     return f"[{','.join(map(_written, value))}]" if isinstance(value, list) else str(value)
 
 
+def _plans(file: Path | None, combinations: list[dict[str, Any]]) -> list[Plan]:
+    """The runs share a seed, and so their deals, but for those that must not share deals."""
+    plans: list[Plan] = []
+    seed = fresh_seed()
+    for index, overrides in enumerate(combinations):
+        plan = make_plan(file, overrides, seed)
+        asked = plan.config.seed
+        assert asked is not None
+        if not plan.config.share_deals and asked in (earlier.config.seed for earlier in plans):
+            plan = make_plan(file, overrides | {"seed": None}, stream_key(asked, f"run {index}"))
+        plans.append(plan)
+    return plans
+
+
 def run_sweep(arguments: Arguments) -> None:
-    combinations, seed = arguments.combinations(), fresh_seed()
-    # Every run is checked before the first starts. They share a seed, and so their deals.
-    plans = [make_plan(arguments.file, overrides, seed) for overrides in combinations]
+    combinations = arguments.combinations()
+    plans = _plans(arguments.file, combinations)  # Every run is checked before the first starts.
     runs = [{key: _written(each[key]) for key in arguments.swept()} for each in combinations]
     with Pools() as pools:
         root = folder_for(plans[0], "multirun", pools)

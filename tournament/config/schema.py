@@ -170,6 +170,7 @@ class RunConfig(TableConfig):
     hands: int = _key(whole(1, MAX_HANDS), 1)
     seed: int | None = _key(whole(0, 2**64 - 1))
     duplicate: bool = _key(flag, True)
+    share_deals: bool = _key(flag, True)
     match_length: int | None = _key(whole(1, 10**9))
     game_hands: int | None = _key(whole(1, 10**6))
     max_block: int | None = _key(whole(1, 2**20))
@@ -214,3 +215,8 @@ SECTIONS: dict[str, type] = {
 # The keys whose defaults follow from the game and the stakes, and those that follow from the bots.
 TABLE_DEFAULTS = [key.name for key in fields(TableConfig) if key.default is None]
 MATCH_DEFAULTS = ["match_length", "max_block", "luck"]
+# The keys whose defaults are different in a run with a waiting bot.
+WAITING_DEFAULTS = [
+    *["hands", "format.events", "duplicate", "share_deals"],
+    *["match_length", "max_block", "game_hands"],
+]

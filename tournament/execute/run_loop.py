@@ -69,6 +69,8 @@ def play_run(
     """
     with locked(out):
         manifest = manifest or begin(plan, out)
+        for note in plan.notes:
+            listener.note(note)
         for warning in plan.warnings:
             listener.warn(warning)
         return continue_run(plan, out, manifest, pools, listener)

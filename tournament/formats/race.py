@@ -13,7 +13,7 @@ from tournament.records.run_info import FormatFacts, RunInfo
 from tournament.records.words import counted
 from tournament.stats.block_sums import BlockSums
 from tournament.stats.rankings import Ranking
-from tournament.stats.rates import FIRST_LOOK, Counts, Flags, Floats, Rates, all_paired
+from tournament.stats.rates import Counts, Flags, Floats, Rates, all_paired
 from tournament.stats.stopping import CandidateStopper, Stopper, look_after
 
 if TYPE_CHECKING:  # It takes Polars, which a worker does without.
@@ -66,7 +66,7 @@ class RaceStopper(CandidateStopper):
         racing = racing[np.argsort(-self._own.evidence().mean[racing], kind="stable")]
         before = racing.tolist()
         leader, leads = racing[0], self._leads.evidence(racing[0])
-        if leads.blocks[leader] >= FIRST_LOOK:
+        if leads.may_stop[leader]:
             # It stays only while it could be better than the leader by the margin.
             most = (leads.half_width(True) - leads.mean) * self._info.scale
             racing = racing[(most[racing] >= self._info.margin) | (racing == leader)]

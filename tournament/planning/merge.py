@@ -12,7 +12,14 @@ from tournament.bots.roster import members
 from tournament.config import checks
 from tournament.config.as_typed import is_about_bots, with_settled_bots, with_spelling
 from tournament.config.hydra_api import compose_groups
-from tournament.config.schema import MATCH_DEFAULTS, SECTIONS, TABLE_DEFAULTS, RunConfig, checks_of
+from tournament.config.schema import (
+    MATCH_DEFAULTS,
+    SECTIONS,
+    TABLE_DEFAULTS,
+    WAITING_DEFAULTS,
+    RunConfig,
+    checks_of,
+)
 from tournament.config.shipped import naming, shipped
 from tournament.config.yaml_file import read_config
 from tournament.errors import InputError, quoted, unknown
@@ -53,7 +60,7 @@ class _Merged:
         self.values: dict[str, Any] = {}
         self.saved: Mapping[str, Any] = {}  # The file's keys, if a run saved it.
         self.typed: set[str] = set()  # Keys that were given, and not by a saved config.
-        self.carried: set[str] = set()  # Keys that a saved run had by default.
+        self.carried: dict[str, Any] = {}  # What a saved run had by default.
         self.sections: dict[str, dict[str, Any]] = {name: {} for name in SECTIONS}
         self.has_chosen_cluster = False  # In the layer that is being added.
 
@@ -150,24 +157,26 @@ class _Merged:
             stale += MATCH_DEFAULTS
         if any(map(is_about_bots, changed)):
             stale += ["acpc_rules", "format.max_matchups"]
-        if "variant" in changed:
-            stale.append("game_hands")
         if any(key in ("bots", "format") or ".grid" in key for key in changed):
             stale.append("baseline")
         file_keys = tuple(f".{kind.key}" for kind in file_kinds())
-        if any(key in ("bots", "field") or key.endswith(file_keys) for key in changed):
+        has_new_code = any(key in ("bots", "field") or key.endswith(file_keys) for key in changed)
+        has_new_resources = any("resources" in key.split(".") for key in changed)
+        if has_new_code or has_new_resources or changed & {*layout, "duplicate"}:
+            stale += WAITING_DEFAULTS
+        if has_new_code:
             self.values.pop("isolated", None)  # Other code may now have the same name.
             self.values.pop("own_generators", None)
         if changed & {"bots", "field"}:
             self.values.pop("not_entered", None)
         for key, value in saved.items():
-            given = self.format.given if key in _FORMAT_DEFAULTS else self.values
+            given = self.format.given if key.startswith("format.") else self.values
             name = key.removeprefix("format.")
             if name in given and given[name] == value and key not in changed:
                 if key in stale:
                     del given[name]
                 else:
-                    self.carried.add(key)
+                    self.carried[key] = value
 
     def config(self) -> RunConfig:
         # A mix's games and an event's levels each get their own stakes later.
@@ -181,9 +190,7 @@ class _Merged:
             typed = (self.typed & self.values.keys()) - set(TABLE_DEFAULTS)
             self.definition = without_usual_keys(self.definition, typed)
         values = with_usual_keys(self.values, usual)
-        chosen = {*self.values, *(f"format.{key}" for key in self.format.given)} - self.carried
-        derived = [*TABLE_DEFAULTS, *MATCH_DEFAULTS, *_FORMAT_DEFAULTS, "baseline", "game_hands"]
-        values["defaulted"] = {key: None for key in derived if key not in chosen}
+        values["defaulted"] = self._defaulted()
         groups = {"cluster": self.sections["cluster"].get("name", "local")}
         if "limit" in values:
             groups["limit"] = values["limit"]
@@ -205,6 +212,13 @@ class _Merged:
             first = next(iter(self.entries.entered))
             values["baseline"] = next(members("bots", first, bots[first])).name
         return replace(base, **values, variant=self.definition.source, bots=bots)
+
+    def _defaulted(self) -> dict[str, Any]:
+        """The keys whose defaults follow from others. Each is None, unless a saved run had it."""
+        chosen = {*self.values, *(f"format.{key}" for key in self.format.given)}
+        chosen = chosen.difference(self.carried).union(self.format.format.stacks.unused_keys)
+        derived = [*TABLE_DEFAULTS, *MATCH_DEFAULTS, *WAITING_DEFAULTS, *_FORMAT_DEFAULTS]
+        return {key: self.carried.get(key) for key in [*derived, "baseline"] if key not in chosen}
 
     def _turned_off(self, section: str) -> dict[str, None]:
         """The keys that a saved config holds as null. They take no default that has come since."""

@@ -19,6 +19,7 @@ from tournament.planning.load_bots import load_bots
 from tournament.planning.merge import merge, with_defaults_noted
 from tournament.planning.preflight import Preflight
 from tournament.planning.sizing import SAMPLE_HANDS_AN_EVENT, SAMPLE_LENGTH, UNLIMITED, check_size
+from tournament.planning.waiting_runs import first_look, waiting_notes, with_waiting_defaults
 from tournament.records.blocks import Blocks
 from tournament.records.run_info import RunInfo
 from tournament.records.stream_keys import fresh_seed, stream_key
@@ -35,6 +36,7 @@ class Plan:
     user_entries: dict[tuple[str, str], BotSpec]  # A bot of each entry, by section and name.
     revised: list[str]  # What has changed since the config was saved.
     unused: list[str]  # Keys that were given, and that the format has no use for.
+    notes: list[str]  # To be said as the run begins.
 
     @property
     def warnings(self) -> list[str]:
@@ -59,6 +61,9 @@ def make_plan(file: Path | None, overrides: Mapping[str, Any], seed: int | None 
     unasked: dict[str, Any] = dict.fromkeys(asked.keys() - table_defaults(config).keys())
     if unasked:  # The bots that asked for these were skipped.
         config, structure = format.set_structure(replace(config, **unasked), definition)
+    if any(bot.waits for bot in bots.values()):
+        config = with_waiting_defaults(config, format.facts, structure, bots.values())
+        config, structure = format.set_structure(config, definition)
     return plan_with(config, structure, bots, skipped, seed)
 
 
@@ -73,6 +78,7 @@ def plan_with(
     format, entrants = FORMATS[config.format["name"]], roster(config)
     user_bots = [bot for bot in bots.values() if bot.is_users_own]
 
+    is_seed_given = config.seed is not None
     if config.seed is None:
         config = replace(config, seed=fresh_seed() if seed is None else seed)
     assert config.seed is not None
@@ -94,6 +100,7 @@ def plan_with(
             estimator=config.fallbacks.estimator if config.luck is True else config.luck or None,
             bank=config.clock.bank,
             protects=config.on_timeout == "all_in_protection",
+            shares_deals=config.share_deals,
         ),
         stacks=stacks,
         bots=bots,
@@ -114,6 +121,8 @@ def plan_with(
     job.info.isolated = {name: why for name, why in (config.isolated or {}).items() if name in bots}
     job.info.skipped = skipped
     job.info.waiting = [name for name, bot in bots.items() if bot.waits]
+    if job.waits:
+        job.info.first_look = first_look(blocks.match_size * stacks.hands_each)
     check_size(job)
     entries = {(e.key, e.family): bot for e in entrants if (bot := bots[e.name]).is_users_own}
     saved, revisions = config.revisions or {}, _revisions(job)
@@ -123,7 +132,8 @@ def plan_with(
         if saved.get(name, revision) != revision
     ]
     config = replace(with_defaults_noted(config), revisions=revisions)
-    return Plan(config, job, entries, revised, unused)
+    notes = list(waiting_notes(config, job, is_seed_given)) if job.waits else []
+    return Plan(config, job, entries, revised, unused, notes)
 
 
 def _run_info(
@@ -145,6 +155,7 @@ def _run_info(
         format=format.facts,
         field_size=len(entrants) - len(candidates),
         match_size=blocks.match_size,
+        shares_deals=config.share_deals,
         luck=bool(config.luck),
         baseline=config.baseline if len(candidates) > 1 else None,
         precision=config.stop.precision,

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+FIRST_LOOK = 100  # Blocks. Before that, the variance is too uncertain for a confidence sequence.
+
 
 @dataclass(frozen=True, kw_only=True)
 class FormatFacts:
@@ -40,6 +42,8 @@ class RunInfo:
     format: FormatFacts = field(default_factory=FormatFacts)
     field_size: int = 0  # The field is the last of the bots.
     match_size: int = 1  # In hands or events, with all seatings counted.
+    shares_deals: bool = True  # Or else each matchup has cards of its own.
+    first_look: int = FIRST_LOOK  # The blocks that are played before a matchup may stop.
     luck: bool = False
     baseline: str | None = None
     precision: float | None = None
@@ -99,6 +103,11 @@ class RunInfo:
     def rated_over(self) -> str:
         """What a rate is the mean over."""
         return "entries" if self.format.rates_prizes else "hands"
+
+    @property
+    def paired_on(self) -> str:
+        """What two bots' results have in common where they are set against each other."""
+        return "on the same deals" if self.shares_deals else f"over as many {self.rated_over}"
 
     @property
     def length_key(self) -> str:

@@ -135,7 +135,10 @@ def _differences(first: Run, second: Run, pairs: list[tuple[str, str]]) -> Itera
 def _share_deals(first: Run, second: Run) -> bool:
     """Whether both runs dealt the same cards and, in events, drew the same seats."""
     both = (read_manifest(run.path) for run in (first, second))
-    draws = {(info.entrants, info.match_size) if info.format.has_events else None for info in both}
+    draws = {
+        (info.shares_deals, (info.entrants, info.match_size) if info.format.has_events else None)
+        for info in both
+    }
     return len(draws) == 1 and all(first.config.get(k) == second.config.get(k) for k in _DEAL_KEYS)
 
 
@@ -159,7 +162,8 @@ def _result_lines(first: Run, second: Run) -> list[str]:
             ]
     if not _share_deals(first, second):
         notes.append(
-            "Runs with the same seed, seats and duplicate share their deals, and are paired."
+            "Runs with the same seed, seats, duplicate and share_deals have the same deals, and "
+            "are paired."
         )
     for side, rated, index in ("A", old, 0), ("B", new, 1):
         if alone := [bot for bot in rated if bot not in [pair[index] for pair in pairs]]:

@@ -89,8 +89,9 @@ def _gap_lines(summary: Summary, info: RunInfo, rated: int, has_no_interval: boo
             lines.append(f"{counted(more, 'other pair')} cannot be told apart either.")
         lines = lines or ["Every gap in the standings is too wide to be luck."]
     if summary.yardstick is not None:
+        common = "deals" if info.shares_deals else "blocks"
         lines.append(
-            "They stopped at different times, so they are ranked on the deals that they share."
+            f"They stopped at different times, so they are ranked on the {common} that they share."
         )
     if summary.alike:
         some = ", ".join(summary.alike[:MAX_CLOSE_PAIRS])

@@ -22,6 +22,7 @@ from tournament.report.story import split_cards
 from tournament.store.files import read_frame
 from tournament.store.folder import file_names, log_paths
 from tournament.store.logs import log_pieces
+from tournament.store.manifest import read_manifest
 from tournament.store.migrate import upgraded_hands
 
 _PUBLIC_COLUMNS = ("hand", "game", "event", "level", "button", "bots", "stacks", "payouts", "pot")
@@ -68,7 +69,7 @@ def _seats_in(run: Run, path: Path, bots: list[str]) -> pl.DataFrame:
         .with_columns(seat=pl.int_ranges(pl.col("bots").list.len()))
         .explode("bots", "seat")
         .filter(pl.col("bots").is_in(bots))
-        .select("deal", "hand", "seat", bot="bots", rank=rank)
+        .select("deal", "matchup", "hand", "seat", bot="bots", rank=rank)
     )
 
 
@@ -76,11 +77,12 @@ def _chosen_seats(run: Run, files: list[Path], bots: list[str]) -> Iterator[pl.D
     """One seat for each bot and deal. Only deals that a later file may hold are kept waiting."""
     lowest = pl.Series([read_frame(path, ["deal"])["deal"].min() for path in files], dtype=pl.Int64)
     lowest_later = lowest.cum_min(reverse=True).shift(-1, fill_value=2**63 - 1)
+    deal = ["deal"] if read_manifest(run.path).shares_deals else ["deal", "matchup"]
     waiting: list[pl.DataFrame] = []
     for index, path in enumerate(files):
         found = _seats_in(run, path, bots).with_columns(file=index)
         ranked = pl.concat([*waiting, found]).sort("rank", "hand")
-        best = ranked.unique(["bot", "deal"], keep="first")
+        best = ranked.unique(["bot", *deal], keep="first")
         is_settled = pl.col("deal") < lowest_later[index]
         yield best.filter(is_settled)
         waiting = [best.filter(~is_settled)]

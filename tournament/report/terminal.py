@@ -30,7 +30,7 @@ def _standings(summary: Summary, info: RunInfo) -> list[str]:
 def _comparisons(summary: Summary, info: RunInfo) -> list[str]:
     head, *rows = cells.comparison_cells(summary, info)
     rows = [row for row in rows if summary.ranking.contenders([row[0]])]
-    title = f"Less the baseline, {info.baseline}, on the same deals:"
+    title = f"Less the baseline, {info.baseline}, {info.paired_on}:"
     return [title, *columns([head, *rows], "<>><".ljust(len(head), ">"))] if rows else []
 
 

@@ -64,7 +64,8 @@ def on_shared_deals(first: BlockSeries, second: BlockSeries) -> Evidence:
     leads = (new_won / np.maximum(new_trials, 1) - won / np.maximum(trials, 1)) * sizes
     swings = np.maximum(first.swings(ends), second.swings(ends))
     info = max(first.info, second.info, key=lambda each: each.presumed_risk * each.rivals)
-    rates = Rates(info, won.shape[1])
+    look = min(first.info.first_look, second.info.first_look)
+    rates = Rates(replace(info, first_look=look), won.shape[1])
     scores = Scores(np.where(abs(leads) > 1e-6, leads, 0), sizes * 1.0, swings)
     rates.add(scores, np.diff(ends, prepend=0) / info.match_size)
     return rates.evidence()

@@ -1,6 +1,6 @@
 """Rows of whole blocks, and their sums for each block.
 
-Matchups share deals, so only such sums are independent.
+Matchups may share deals, so only such sums are independent.
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator

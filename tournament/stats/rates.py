@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tournament.records.run_info import RunInfo
+from tournament.records.run_info import FIRST_LOOK, RunInfo
 from tournament.stats.risk import swing_of_rate
 
 Counts = NDArray[np.int64]
@@ -23,8 +23,8 @@ Flags = NDArray[np.bool_]
 ALPHA = 0.05
 FEWEST_BLOCKS = 5
 FEWEST_DIFFERING_DEALS = 20
+FEWEST_TRIALS = 2 * FEWEST_DIFFERING_DEALS
 UNSEEN_WINS = 4
-FIRST_LOOK = 100  # Blocks. Before that, the variance is too uncertain for a confidence sequence.
 _TUNING = 2 / FIRST_LOOK  # The sequence is tightest at 400 matches.
 
 
@@ -48,6 +48,7 @@ class Evidence:
     differing: Floats  # Blocks that did not come out at zero.
     matches: Floats
     trials: Floats
+    may_stop: Flags  # The blocks have reached the run's first look.
 
     def __getitem__(self, index: Any) -> "Evidence":
         return Evidence(*(part[index] for part in vars(self).values()))
@@ -55,7 +56,7 @@ class Evidence:
     @property
     def has_blocks_enough(self) -> Flags:
         is_spread = self.concentration * (FEWEST_BLOCKS - 0.5) <= 1
-        return is_spread & (self.trials >= 2 * FEWEST_DIFFERING_DEALS)
+        return is_spread & (self.trials >= FEWEST_TRIALS)
 
     @property
     def is_enough(self) -> Flags:
@@ -74,7 +75,7 @@ class Evidence:
         share = np.where(usable, self.concentration, 0.5)
         time = np.maximum(self.matches, 1) * _TUNING
         errors = np.sqrt((1 + 1 / time) * np.log((1 + time) / alpha**2))
-        fixed = usable & ~(is_watched & (self.blocks >= FIRST_LOOK))
+        fixed = usable & ~(is_watched & self.may_stop)
         from scipy.special import stdtrit  # Here, so that a worker starts without SciPy.
 
         errors[fixed] = stdtrit(1 / share[fixed] - 1, 1 - alpha / 2)
@@ -147,6 +148,7 @@ class Rates:
             differing=blocks if self._unseen else differing,
             matches=matches,
             trials=trials,
+            may_stop=blocks >= self._info.first_look,
         )
 
 

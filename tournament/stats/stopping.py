@@ -8,7 +8,6 @@ from tournament.records.rows import Rows, joined
 from tournament.records.run_info import Rulings, RunInfo
 from tournament.stats.block_sums import BlockSums
 from tournament.stats.rates import (
-    FIRST_LOOK,
     Counts,
     Evidence,
     Flags,
@@ -67,7 +66,7 @@ class Stopper(ABC):
 
     def _is_answered(self, evidence: Evidence, tests: int) -> Flags:
         info, is_answered = self._info, np.zeros(evidence.mean.shape, bool)
-        is_due: Flags = evidence.blocks >= FIRST_LOOK
+        is_due = evidence.may_stop
         if is_due.any() and info.precision is not None:
             is_answered |= evidence.half_width(True) * info.scale <= info.precision
         if is_due.any() and info.decided:

@@ -43,7 +43,7 @@ class MatchupTotals:
 
 
 class _Gaps:
-    """The sums that give the error of the gap between any two bots, whose rates share deals."""
+    """The sums that give the error of the gap between any two bots, which may share deals."""
 
     def __init__(self, bots: int) -> None:
         self._products = np.zeros((3, bots, bots))
@@ -72,6 +72,7 @@ class _Gaps:
             differing=np.minimum(self._differing, blocks),
             matches=np.maximum.outer(own.matches, own.matches),
             trials=np.minimum.outer(own.trials, own.trials),
+            may_stop=np.logical_or.outer(own.may_stop, own.may_stop),
         )
 
 

@@ -150,6 +150,8 @@ _NULL_KEYS = {
     "ring": ["max_matchups", "min_buy_in", "max_buy_in", "rebuys", "rake", "rake_cap"],
     "sit_and_go": ["entrants"],
 }
+# Where it holds these values, it does not say whether they were given.
+_UNNOTED_DEFAULTS = {"hands": 100_000, "duplicate": True, "share_deals": True}
 _GAME_DEFAULTS = {
     "lowest_rank": "2", "two_and_three": False, "odd_chips_by_suit": False, "always_capped": False,
 }  # fmt: skip
@@ -177,7 +179,9 @@ def upgraded_config(values: dict[str, Any]) -> dict[str, Any]:
     if not is_format_3:
         return values
     left_out = {"settings_as_typed": False, "free_first_hands": True, "fallbacks": _FALLBACKS}
-    values = {**left_out, **values}
+    values = {**left_out, "share_deals": True, **values}
+    if isinstance(values["defaulted"], dict):
+        values["defaulted"] = _UNNOTED_DEFAULTS | values["defaulted"]
     if isinstance(format := values.get("format"), dict):
         off = _NULL_KEYS.get(str(format.get("name")), ["max_matchups"])
         values["format"] = format | {key: None for key in off if key not in format}

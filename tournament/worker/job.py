@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from hashlib import blake2b
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -42,6 +43,12 @@ class Span(NamedTuple):
     record_from: int
     record_below: int
     deals: int  # 0 if the matchups share theirs.
+
+
+def _own_deals(matchup: int, lineup: Sequence[int]) -> int:
+    """After a disqualification a row may be played again by another line-up, with other cards."""
+    digest = blake2b(np.array([matchup, *lineup], "<i8").tobytes(), digest_size=7).digest()
+    return 1 + int.from_bytes(digest)
 
 
 @dataclass(frozen=True)
@@ -127,7 +134,7 @@ class Job:
         first, matchups = self.blocks.start(block), self.pairing.matchups
         low = -((matchup - self.recorded.start) // matchups)
         high = -((matchup - self.recorded.stop) // matchups)
-        deals = 0 if self.dealing.shares_deals else matchup + 1
+        deals = 0 if self.dealing.shares_deals else _own_deals(matchup, lineup)
         return Span(lineup, first, first + hands, low, high, deals)
 
     def seatings(self, hands: int) -> int:
