@@ -22,12 +22,13 @@ QUICK := $(addprefix tests/, \
 run: .venv/.installed
 	@$(BIN)/tournament run $(ARGS)
 
-quick: lint
+quick: .venv/.tools lint
 	$(BIN)/pytest -q -n 2 $(QUICK)
 
-# The checked build compiles while the linters run.
-test: .venv/.tools
-	$(MAKE) -j 2 --no-print-directory lint build-checked
+# pip and the linters use one core each, so a build runs beside each. The builds share their C files.
+test: .venv/.build-tools
+	$(MAKE) -j 2 --no-print-directory .venv/.packages build-checked
+	$(MAKE) -j 2 --no-print-directory lint .venv/.installed
 	$(CHECKED_PYTEST)
 	$(BIN)/pytest -n 2 $(addprefix --ignore=,$(CHECKED))
 
@@ -36,13 +37,15 @@ test-slow: .venv/.tools
 	$(BIN)/pytest -n 2 -m slow
 
 # On a build that stops at any index out of bounds or overflow.
-test-checked: build-checked
+test-checked: .venv/.tools
+	$(MAKE) --no-print-directory build-checked
 	$(CHECKED_PYTEST)
 
-build-checked: .venv/.tools
+build-checked: .venv/.build-tools
 	ENGINE_CHECKED=1 $(BIN)/python setup.py -q build --build-lib build/checked --build-temp build/checked-temp
+	$(BIN)/python -m compileall -q build/checked
 
-lint: .venv/.tools
+lint: .venv/.packages
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	@echo cython-lint
@@ -59,6 +62,7 @@ bench: .venv/.tools
 	$(BIN)/python benchmarks/luck.py
 	$(BIN)/python benchmarks/scale.py
 	$(BIN)/python benchmarks/dispatch_cost.py
+	$(BIN)/python benchmarks/recording.py
 
 clean:
 	rm -rf .venv build dist *.egg-info
@@ -67,15 +71,27 @@ clean:
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
+# Prints the list that pyproject.toml has in that table, under that key.
+listed = $(BIN)/python -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["$(1)"]["$(2)"], sep="\n")'
+
+.venv/.build-tools: pyproject.toml | $(BIN)/pip
+	$(call listed,build-system,requires) > $@.txt
+	$(BIN)/pip install -q -r $@.txt
+	@touch $@
+
+# All that the package and its tests need, without compiling anything.
+.venv/.packages: requirements-dev.txt .venv/.build-tools
+	$(call listed,project,dependencies) > $@.txt
+	$(BIN)/pip install -q -r $@.txt -r requirements-dev.txt
+	@touch $@
+
 # The tests start many processes, which would each compile the package if bytecode is not written.
-.venv/.installed: pyproject.toml setup.py $(ENGINE) | $(BIN)/pip
+.venv/.installed: setup.py $(ENGINE) .venv/.build-tools
 	@echo "Installing into .venv and compiling the engine. This takes a minute or two."
-	$(BIN)/pip install -q -e .
+	$(BIN)/pip install -q --no-build-isolation -e .
 	$(BIN)/python -m compileall -q tournament engine_ext
 	@touch $@
 
-# The tools come first. C files that are older than Cython's headers would be generated twice.
-.venv/.tools: requirements-dev.txt pyproject.toml setup.py $(ENGINE) | $(BIN)/pip
-	$(BIN)/pip install -q -r requirements-dev.txt
+.venv/.tools: setup.py $(ENGINE) .venv/.packages
 	$(MAKE) --no-print-directory .venv/.installed
 	@touch $@
