@@ -59,7 +59,8 @@ class Network(ExitStack):
         """`hidden` is a folder that the node does not see."""
         role = ["--head", f"--temp-dir={self.scratch}"]
         role = role if ip == HEAD else [f"--address={HEAD}:6379", *role[1:]]
-        words = [sys.executable, Path(__file__).with_name("launcher.py"), ip, *role, *options]
+        words = [sys.executable, Path(__file__).with_name("launcher.py"), ip, "--block"]
+        words += [*role, *options]
         if hidden:
             words = [
                 "unshare",

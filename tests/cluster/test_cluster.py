@@ -157,14 +157,15 @@ def test_ray_job_submit_with_the_extra(network, play, tmp_path):
     env = QUIET | network.token | {"RAY_USAGE_STATS_REPORT_URL": "", "HOME": str(network.scratch)}
     env = os.environ | env | {"PATH": f"{extra}/bin:{os.environ['PATH']}", "PYTHONUNBUFFERED": "1"}
     options = ["--num-cpus=2", '--resources={"TPU":0}', f"--temp-dir={network.scratch}"]
-    options.append(f"--object-store-memory={100 * 2**20}")
+    options += [f"--object-store-memory={100 * 2**20}", f"--dashboard-host={HEAD}"]
     with (log := tmp_path / "head.log").open("w") as file:
         head = network.spawn(*ray, "start", "--head", "--block", *options, env=env, stdout=file)
     wait_until(lambda: "runtime started" in log.read_text(), head)
 
     bot = write_family(tmp_path / "work", tmp_path / "seen")
     env |= {"RAY_RUNTIME_ENV_IGNORE_GITIGNORE": "1"}
-    submit = [*ray, "job", "submit", "--address=http://127.0.0.1:8265", "--working-dir", bot.parent]
+    submit = [*network.on(OTHER), *ray[-3:], "job", "submit", f"--address=http://{HEAD}:8265"]
+    submit += ["--working-dir", bot.parent]
     submit += [
         "--",
         "python",
