@@ -2,12 +2,22 @@
 
 import re
 import traceback
+from collections.abc import Collection
 
 from engine_ext.bindings.values import BankSpent, IllegalAction, OutOfTime, WrongType
 from tournament.bots import clock
+from tournament.bots.files.lookups import Lookup, advice_on, lacking
 from tournament.bots.files.sources import Sources
+from tournament.errors import InputError
 from tournament.processes.faults import Reported
 from tournament.processes.scratch import in_users_terms
+
+
+class NotLoading(InputError):
+    """A Python bot raised an exception as it was imported or made."""
+
+    cause: str
+    lookups: frozenset[Lookup]  # The files that it had looked for by then.
 
 
 def kind_of(error: BaseException) -> str:
@@ -53,6 +63,16 @@ def not_loading(name: str, cause: str) -> str:
     if re.search(r"No such file|[Nn]ot found|NOT_FOUND|NO_SUCHFILE|does(n't| not) exist", cause):
         return f"{message} (It plays in a copy of its files. To add one, list it in `files`.)"
     return message
+
+
+def load_failure(name: str, sources: Sources, cause: str, seen: Collection[Lookup]) -> NotLoading:
+    """The error, with advice if the bot looked for a file that its copy is never given."""
+    if apart := lacking(sources, seen)[1]:
+        failure = NotLoading(f"{advice_on(name, sources, apart)} Without it: {cause}")
+    else:
+        failure = NotLoading(not_loading(name, cause))
+    failure.cause, failure.lookups = cause, frozenset(seen)
+    return failure
 
 
 def describe(error: BaseException, sources: Sources, method: object) -> tuple[str, str]:

@@ -13,10 +13,10 @@ from tournament.bots.resources import Resources
 from tournament.cluster import shipping
 from tournament.cluster.actor import Key, remote_class
 from tournament.cluster.large_answers import Answers
-from tournament.cluster.nodes import live_nodes, not_on, only_on
-from tournament.cluster.release import release
+from tournament.cluster.nodes import check_room, live_nodes, not_on
+from tournament.cluster.release import mismatch, release
 from tournament.config.schema import ClusterConfig
-from tournament.errors import InputError, RunError
+from tournament.errors import RunError
 from tournament.worker.job import Job
 from tournament.worker.spool import Piece, Spool
 from tournament.worker.tasks import BotMessage, Notify, Played, Task
@@ -71,11 +71,7 @@ class RayPool:
         self._round = 0  # Tasks of earlier rounds have been cancelled.
         self._failed_starts = 0
         self._reviewed = self._cancelled_at = self._idle_since = 0.0
-        may_grow = cluster.name == "ray" and cluster.workers
-        nodes = self._nodes.values()
-        if not may_grow and any(n.cpus for n in nodes) and not any(n.room for n in nodes):
-            advice = " To wait for one, set cluster.workers." if cluster.name == "ray" else ""
-            raise InputError(f"the bots' resources come to {needs}, and no node has that.{advice}")
+        check_room(self._nodes, cluster, needs)
 
     def close(self) -> None:
         for worker in list(self._started):
@@ -178,11 +174,10 @@ class RayPool:
             self._nodes = live_nodes(self._needs)
         if worker.node not in self._nodes:
             self._stop(worker)
-        elif theirs == self._release:
-            self._prepare(worker)
+        elif reason := mismatch(theirs, self._release):
+            self._refuse(worker, reason)
         else:
-            has = f"poker-tournament {theirs}" if theirs else "an older poker-tournament, or none"
-            self._refuse(worker, f"it has {has}, and the driver has {self._release}.")
+            self._prepare(worker)
 
     def _prepare(self, worker: _Worker) -> None:
         self._set_tasks(worker, set(), is_ready=False)
@@ -265,11 +260,6 @@ class RayPool:
             self._notify(f"waiting for a node with {self._needs} to spare.")
 
     def _discard_shipment(self) -> None:
-        import ray
-
-        if self._shipment is not None:
-            task = ray.remote(num_cpus=0, max_retries=0)(shipping.discard)
-            nodes = {worker.node for worker in self._started if worker.node}
-            name, self._shipment = self._shipment.name, None
-            asked = [task.options(label_selector=only_on(node)).remote(name) for node in nodes]
-            ray.wait(asked, num_returns=len(asked) or 1, timeout=3)
+        shipment, self._shipment = self._shipment, None
+        if shipment is not None:
+            shipping.discard_on({worker.node for worker in self._started if worker.node}, shipment)

@@ -17,3 +17,9 @@ def release() -> str:
             if path.suffix in (".py", ".pyx", ".pxd") and path.parent != root / "configs":
                 source.update(path.read_bytes())
     return f"{version('poker-tournament')}+{source.hexdigest()[:8]}"
+
+
+def mismatch(theirs: str, ours: str) -> str:
+    """Why a node with that release cannot play, or nothing if it can."""
+    has = f"poker-tournament {theirs}" if theirs else "an older poker-tournament, or none"
+    return "" if theirs == ours else f"it has {has}, and the driver has {ours}."

@@ -12,6 +12,7 @@ from typing import Any
 
 from tournament.bots.files.sources import Sources
 from tournament.bots.spec import BotSpec
+from tournament.cluster.nodes import only_on
 from tournament.processes.leftovers import PREFIX, clear_leftovers, hold
 from tournament.worker.job import Job
 
@@ -108,5 +109,14 @@ def receive_bots(bots: dict[str, BotSpec], shipment: Shipment) -> dict[str, BotS
     }
 
 
-def discard(name: str) -> None:
+def _discard(name: str) -> None:
     shutil.rmtree(_folder(name), ignore_errors=True)
+
+
+def discard_on(nodes: set[str], shipment: Shipment) -> None:
+    """Remove its files from these nodes. One that does not answer is left to a later run."""
+    import ray
+
+    task = ray.remote(num_cpus=0, max_retries=0)(_discard)
+    asked = [task.options(label_selector=only_on(node)).remote(shipment.name) for node in nodes]
+    ray.wait(asked, num_returns=len(asked) or 1, timeout=3)

@@ -12,6 +12,7 @@ from tournament.bots.output import Printed
 from tournament.bots.resources import read_resources
 from tournament.bots.roster import Entrant, members, roster, settled_entry
 from tournament.bots.spec import BotSpec
+from tournament.cluster.failures import NoWorkers
 from tournament.config import checks
 from tournament.config.as_typed import text_of
 from tournament.config.schema import RunConfig
@@ -38,7 +39,7 @@ def load_bots(
             entries[key][family] = settled_entry(entries[key][family], group, fitted)
             bots += loaded
         except InputError as error:
-            if config.on_bad_entry != "skip":
+            if config.on_bad_entry != "skip" or isinstance(error, NoWorkers):
                 raise
             skipped[family] = str(error)
             del entries[key][family]

@@ -1,55 +1,57 @@
-"""Trying out a run's bots before it starts: in a child process, unless the run is inline."""
+"""Trying out a run's bots before it starts, each where it will find what it needs."""
 
 from contextlib import closing
 from dataclasses import replace
 
 from engine_ext.bindings.spec import Structure
 from tournament.bots.spec import BotContext, BotSpec
-from tournament.config.schema import RunConfig
+from tournament.cluster.single_calls import SingleCalls
+from tournament.config.schema import ClusterConfig, RunConfig
 from tournament.errors import InputError
 from tournament.formats.registry import FORMATS
-from tournament.processes.memory import half_the_memory
-from tournament.worker.crash_recovery import died_loading
-from tournament.worker.supervised_calls import Death, Link, SupervisedCalls
+from tournament.planning.remote_trial import try_on_worker
+from tournament.planning.trial import Trials
 
-_passed: dict[tuple[str, str], BotSpec] = {}  # A sweep has the same bots in many runs.
-
-
-def _preflight(link: Link, name: str, bot: BotSpec, context: BotContext) -> BotSpec:
-    link.call_slot.begin_loading(0)
-    try:
-        return bot.after_preflight(name, context)
-    finally:
-        link.call_slot.end()
+# A sweep has the same bots in many runs. The cluster is None for a bot that was tried here.
+_passed: dict[tuple[str, str, ClusterConfig | None], BotSpec] = {}
 
 
 class Preflight:
     """Loads and makes each bot once, to find its mistakes and the files that it reads."""
 
     def __init__(self, config: RunConfig, structure: Structure) -> None:
-        self._config = config
+        self._cluster = config.cluster
         carries_stacks = FORMATS[config.format["name"]].facts.carries_stacks
         context = BotContext.of(structure, carries_stacks, config.clock)
-        self._context = replace(context, most_memory=config.cluster.memory or half_the_memory())
-        self._child: SupervisedCalls | None = None
+        self._context = replace(context, most_memory=config.cluster.memory)
+        self._trials, self._calls = Trials(self._context), SingleCalls(config.cluster)
 
     def close(self) -> None:
-        with closing(self._context):
-            if self._child is not None:
-                self._child.close()
+        with closing(self._calls):
+            self._trials.close()
 
     def of(self, name: str, bot: BotSpec) -> BotSpec:
         """The bot, with what its trial found out. Raises InputError if it does not load."""
-        if self._config.cluster.name == "inline" or bot.has_own_process or not bot.is_users_own:
-            return bot.after_preflight(name, self._context)
-        key = name, bot.fingerprint
-        if key not in _passed:
-            self._child = self._child or SupervisedCalls()
-            limit, context = self._config.clock.load_seconds, replace(self._context)
-            try:
-                *_, tried = self._child.call(_preflight, name, bot, context, seconds=lambda: limit)
-                _passed[key] = replace(tried, printed=())  # A worker will print it again.
-            except Death as death:
-                self._child = None
-                raise InputError(died_loading(name, death)) from None
-        return replace(_passed[key], sources=bot.sources)
+        is_remote = self._cluster.name == "ray" and bot.resources.needs_special_node
+        key = name, bot.fingerprint, self._cluster if is_remote else None
+        tried = _passed.get(key) if self._cluster.name != "inline" else None
+        if tried is None and is_remote:
+            tried = try_on_worker(self._calls, name, bot, self._context)
+        elif tried is None:
+            tried = self._here(name, bot)
+        # The trial of a bot with its own process depends on the table too.
+        if self._cluster.name != "inline" and bot.is_users_own and not bot.has_own_process:
+            _passed[key] = tried
+        return replace(tried, sources=bot.sources)
+
+    def _here(self, name: str, bot: BotSpec) -> BotSpec:
+        is_direct = self._cluster.name == "inline" or not bot.is_users_own
+        try:
+            return self._trials.direct(name, bot) if is_direct else self._trials.guarded(name, bot)
+        except InputError as error:
+            if not bot.resources.gpus:
+                raise
+            raise InputError(
+                f"{error}\nIt asks for a GPU, and was tried on this machine. If the GPUs are on a "
+                "cluster's nodes, give cluster.address, or for show and check-bot log in to one."
+            ) from None

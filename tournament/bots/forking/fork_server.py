@@ -24,7 +24,7 @@ from engine_ext.bindings.lobby import Lobby
 from engine_ext.bindings.rng import Rng
 from engine_ext.bindings.values import OPTIONAL_METHODS
 from engine_ext.bindings.view_codec import follow, unpack_view
-from tournament.bots.faults import describe, kind_of, one_line
+from tournament.bots.faults import NotLoading, describe, kind_of, one_line
 from tournament.bots.files.importer import Package, package_of
 from tournament.bots.files.lookups import Lookup
 from tournament.bots.files.sources import Sources
@@ -111,6 +111,9 @@ class _Server:
         package_of(bot.sources, folder)
         try:
             bot = bot.after_preflight(name, context)
+        except NotLoading as failure:
+            self._lookups += failure.lookups
+            return {"cause": clipped(failure.cause)}
         except InputError as error:
             return {"error": clipped(str(error))}
         self._lookups += bot.lookups

@@ -7,6 +7,7 @@ from typing import Any, Self
 from engine_ext.bindings.lobby import Lobby
 from engine_ext.bindings.rng import Rng
 from engine_ext.bindings.view_codec import game_of, pack_view, rng_key
+from tournament.bots.faults import load_failure
 from tournament.bots.files.lookups import Lookup
 from tournament.bots.forking.forks import Fork
 from tournament.bots.forking.fresh_processes import FreshProcesses
@@ -91,6 +92,8 @@ class IsolatedBot(PythonBot):
             fork = context.new_fork(self.is_trusted)
             plain, folder = PythonBot(**_fields_of(self)), context.groups.new_folder()
             found = fork.ask("preflight", name, plain, replace(context), folder)
+        if "cause" in found:
+            raise load_failure(name, self.sources, str(found["cause"]), fork.lookups)
         if "error" in found:
             raise InputError(str(found["error"]))
         return replace(

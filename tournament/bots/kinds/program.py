@@ -133,8 +133,6 @@ class ProgramBot(BotSpec):
 
     def after_preflight(self, name: str, context: BotContext) -> Self:
         PROTOCOLS[self.protocol].check(name, context, self.settings)
-        if self.resources.needs_special_node:  # What it asks for may be on the workers alone.
-            return self
         with during_preflight(name):
             self.factory(context)(Rng())
         return self

@@ -14,9 +14,9 @@ from engine_ext.bindings.rng import Rng
 from engine_ext.bindings.values import OPTIONAL_METHODS
 from tournament.bots.base import CHOOSERS, BatchBot, Bot
 from tournament.bots.batched import Batched
-from tournament.bots.faults import not_loading, one_line
+from tournament.bots.faults import load_failure, one_line
 from tournament.bots.files.importer import package_of, unload
-from tournament.bots.files.lookups import Lookup, advice_on, lacking, settings_into_copy
+from tournament.bots.files.lookups import Lookup, settings_into_copy
 from tournament.bots.files.tracking import tracking_files
 from tournament.bots.output import MOST_PRINTED, Output
 from tournament.bots.randomness import fixed_globals
@@ -121,18 +121,11 @@ class PythonBot(BotSpec):
                 bot = replace(self, class_name=_choose_class(module, file, self.class_name or None))
                 bot_class = bot._load()
                 bot = replace(bot, settings=fit_settings(name, bot_class, bot.settings))
-                # What it asks for may be on the workers alone.
-                made = (
-                    bot_class if bot.resources.needs_special_node else bot.factory(context)(Rng())
-                )
+                made = bot.factory(context)(Rng())
         except InputError:
             raise
         except (Exception, SystemExit) as error:
-            cause = one_line(error, self.sources)
-            if apart := lacking(self.sources, lookups)[1]:
-                advice = advice_on(name, self.sources, apart)
-                raise InputError(f"{advice} Without it: {cause}") from None
-            raise InputError(not_loading(name, cause)) from None
+            raise load_failure(name, self.sources, one_line(error, self.sources), lookups) from None
         is_batched = issubclass(bot_class, BatchBot)
         return replace(
             bot,
