@@ -25,7 +25,7 @@ class Stopwatch:
     def __init__(self) -> None:
         self.first = self.last = 0.0
 
-    def progress(self, done: int, of: int, unit: str) -> None:
+    def progress(self, status: object) -> None:
         self.last = time.process_time()
         self.first = self.first or self.last
 

@@ -181,6 +181,7 @@ cdef class BatchRunner:
     cdef int abandon(self, OpenTable* each) except -1:
         each.table.in_hand = False
         each.table.sitting.hands = 0
+        self.player.host.call.hands -= 1  # Since `advance` takes the hand for a finished one.
         return self.advance(each)
 
     cdef int advance(self, OpenTable* each) except -1:
@@ -190,6 +191,7 @@ cdef class BatchRunner:
         cdef bint is_bet
         while True:
             if run_table(&each.table) != NEEDS_MOVE:
+                self.player.host.call.hands += 1
                 if not self.start_hand(each):
                     self.questions[each - self.tables] = IDLE
                     return 0

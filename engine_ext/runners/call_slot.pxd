@@ -1,5 +1,7 @@
 from libc.stdint cimport int64_t
 
+from engine_ext.runners.decision_timer cimport Timer
+
 
 cdef struct Call:               # The latest call into a bot's Python code.
     int64_t number
@@ -9,6 +11,8 @@ cdef struct Call:               # The latest call into a bot's Python code.
     int64_t late                # The number of the last call that ran out of time.
     int64_t row                 # For the caller's own use.
     double allowance            # In seconds, if a bank leaves less than the clock does; else 0.
+    int64_t hands               # That have been played, since the caller last set this.
+    Timer timer
 
 
 cdef class CallSlot:

@@ -1,9 +1,12 @@
 """Which bot is running, in memory that a watchdog thread and another process can read.
 
-Noting a call costs a few stores, and reads no clock.
+Noting a call costs a few stores, and reads no clock. The slot also counts hands, and holds the
+times of the bots' decisions.
 """
 cimport cython
 from posix.time cimport nanosleep, timespec
+
+from engine_ext.runners.decision_timer cimport MAX_TIMED, Timing, time_now
 
 cdef extern from "<signal.h>" nogil:
     ctypedef size_t pthread_t
@@ -51,6 +54,52 @@ cdef class CallSlot:
     def row(self, row):
         self.call.row = row
 
+    @property
+    def hands(self):
+        return self.call.hands
+
+    @hands.setter
+    def hands(self, hands):
+        self.call.hands = hands
+
+    @property
+    def running_for(self):
+        """The seconds since the watchdog first saw the call in progress, else 0."""
+        if not self.call.is_running or self.call.timer.seen != self.call.number:
+            return 0.0
+        return (time_now() - self.call.timer.seen_at) / 1e9
+
+    def times(self):
+        """Each entrant that has decided: its decisions, and its seconds, slowest and waited."""
+        cdef Timing* timing
+        found = []
+        for entrant in range(MAX_TIMED):
+            timing = &self.call.timer.timing[entrant]
+            if timing.decisions:
+                seconds = timing.spent / 1e9, timing.slowest / 1e9, timing.waited / 1e9
+                found.append((entrant, timing.decisions, *seconds))
+        return found
+
+    def reset_times(self, bint were_typical):
+        """Times that `were_typical` go on deciding how often each bot is timed."""
+        cdef Timing* timing
+        for entrant in range(MAX_TIMED):
+            timing = &self.call.timer.timing[entrant]
+            if were_typical:
+                timing.earlier_decisions += timing.decisions
+                timing.earlier_spent += timing.spent
+            timing.decisions = timing.spent = timing.slowest = timing.waited = 0
+
+    def add_batch(self, int entrant, int64_t rows, double seconds):
+        """Count a call that made `rows` decisions at once."""
+        cdef Timing* timing
+        cdef int64_t taken = <int64_t>(seconds * 1e9)
+        if rows and 0 <= entrant < MAX_TIMED:
+            timing = &self.call.timer.timing[entrant]
+            timing.decisions += rows
+            timing.spent += taken
+            timing.slowest = max(timing.slowest, taken // rows)
+
     def begin(self, entrant, hand, seat, step):
         begin_call(self.call, entrant, hand, seat, step)
 
@@ -74,15 +123,18 @@ cdef class CallSlot:
         """
         cdef double tick = min(max(min(seconds, bank) / 20, 0.002), 0.02), taken = 0, limit
         cdef timespec pause
-        cdef int64_t seen = 0
+        cdef int64_t seen = 0, now = time_now(), before
         pause.tv_sec, pause.tv_nsec = 0, <long>(tick * 1e9)
         with nogil:
             while self.is_guarding:
                 nanosleep(&pause, NULL)
                 taken += tick
+                before, now = now, time_now()
                 limit = load_seconds if self.call.step < 0 else seconds
                 if self.call.number != seen or not self.call.is_running:
                     seen, taken = self.call.number, 0
+                    self.call.timer.looked_at, self.call.timer.seen_at = before, now
+                    self.call.timer.seen = seen
                 elif taken >= limit or 0 < self.call.allowance <= taken:
                     self.call.late = seen
                     pthread_kill(<pthread_t>thread, signal)

@@ -4,6 +4,7 @@ from engine_ext.bindings.game cimport Game
 from engine_ext.bindings.observation cimport Observation
 from engine_ext.bindings.rng cimport Rng
 from engine_ext.runners.call_slot cimport Call
+from engine_ext.runners.decision_timer cimport Timing
 from engine_ext.play.table cimport Table
 
 
@@ -33,6 +34,7 @@ cdef class PythonSeat:
     cdef Rng rng
     cdef bint is_banked
     cdef double spent, began    # The seconds used of its bank, and when this call began.
+    cdef Timing* timing         # NULL if its calls take in the time of other tables.
     cdef object factory
     cdef object bot, act        # None if it could not be made.
     cdef object hand_ended      # None if the bot has no use for results.

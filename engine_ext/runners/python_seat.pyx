@@ -7,6 +7,7 @@ from engine_ext.bindings.moves cimport move_of, refusal
 from engine_ext.bindings.observation cimport HandResult, SeatView, point_at
 from engine_ext.bindings.rng cimport follow_key
 from engine_ext.runners.call_slot cimport begin_call, end_call
+from engine_ext.runners.decision_timer cimport MAX_TIMED, end_decision, start_decision
 from engine_ext.bots.choices cimport default_move
 from engine_ext.cards.rng cimport subkey
 from engine_ext.game.state cimport BETTING, is_betting
@@ -80,6 +81,19 @@ cdef inline bint end(PythonSeat py_seat) except -1:
     return is_late
 
 
+cdef inline int begin_deciding(PythonSeat py_seat) except -1:
+    cdef int outcome = begin(py_seat, py_seat.host.table.tally.decisions)
+    if outcome == ANSWERED and py_seat.timing != NULL:
+        start_decision(py_seat.timing)
+    return outcome
+
+
+cdef inline bint end_deciding(PythonSeat py_seat) except -1:
+    if py_seat.timing != NULL:
+        end_decision(&py_seat.host.call.timer, py_seat.timing, py_seat.host.call.number)
+    return end(py_seat)
+
+
 cdef object kept_view(PythonSeat py_seat):
     return lend(py_seat, Observation.__new__(Observation), copy)
 
@@ -98,7 +112,7 @@ cdef int report(PythonSeat py_seat, object error, bint is_late, object question)
 cdef inline int ask_for_move(PythonSeat py_seat) except -1:
     cdef Table* table = py_seat.host.table
     cdef const View* view = &table.player[py_seat.seat].view
-    cdef int outcome = begin(py_seat, table.tally.decisions)
+    cdef int outcome = begin_deciding(py_seat)
     if outcome != ANSWERED:
         return outcome
     is_plain = view.public.decision == BETTING and not view.public.big_raise_to
@@ -106,9 +120,9 @@ cdef inline int ask_for_move(PythonSeat py_seat) except -1:
         method = py_seat.act if is_plain else py_seat.bot._decide
         answer = lend(py_seat, free_observation(py_seat.host), method)
     except BaseException as error:
-        is_late = end(py_seat)
+        is_late = end_deciding(py_seat)
         return report(py_seat, error, is_late, kept_view(py_seat))
-    if end(py_seat):
+    if end_deciding(py_seat):
         return report(py_seat, None, True, kept_view(py_seat))
     cdef size_t entry = table.dealer.log.count
     cdef bytes note
@@ -148,7 +162,10 @@ cdef class PythonSeat:
             if error is None and not is_late:
                 self.bot = bot
                 # A batch's time belongs to many tables.
-                self.is_banked = self.host.bank > 0 and not getattr(bot, "_shares_time", False)
+                if getattr(bot, "_shares_time", False) is not True:
+                    self.is_banked = self.host.bank > 0
+                    if self.entrant < MAX_TIMED:
+                        self.timing = &self.host.call.timer.timing[self.entrant]
                 self.act, self.hand_ended, self.choose_seat, self.choose_buy_in = methods
                 return 0
             outcome = report(self, error, is_late, None)
@@ -189,7 +206,7 @@ cdef class PythonSeat:
     cdef object consult(self, object method, object lobby):
         """Between hands. It counts as a decision, so that each call has a step of its own."""
         cdef Table* table = self.host.table
-        cdef int outcome = begin(self, table.tally.decisions)
+        cdef int outcome = begin_deciding(self)
         answer, error = lobby.default, None
         if outcome == ANSWERED:
             follow_key(self.rng, subkey(self.key, table.deal))
@@ -197,7 +214,7 @@ cdef class PythonSeat:
                 given = checked_answer(lobby, method(lobby))
             except BaseException as raised:
                 error = raised
-            is_late = end(self)
+            is_late = end_deciding(self)
             if error is None and not is_late:
                 answer = given
             else:

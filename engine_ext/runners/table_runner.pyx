@@ -235,7 +235,7 @@ cdef class TableRunner:
         """Play the table's sitting."""
         cdef Table* table = &self.table
         cdef PythonSeat py_seat
-        cdef int64_t number
+        cdef int64_t number, uncounted = table.sitting.hands
         cdef int need, seat
         table.deal = table.sitting.deal
         table.report_hands = table.dealer.log.enabled = hand_number(self.host) < self.record_below
@@ -246,6 +246,8 @@ cdef class TableRunner:
                 table.dealer.log.enabled = True
         while (need := run_table(table)) != SITTING_OVER:
             if need == NEEDS_MOVE:
+                self.host.call.hands += uncounted - table.sitting.hands - 1
+                uncounted = table.sitting.hands + 1
                 (<PythonSeat>self.py_seats[table.dealer.hand.public.actor]).decide()
                 continue
             if need != HAND_ENDED and need != PAUSED:
@@ -259,6 +261,7 @@ cdef class TableRunner:
                     py_seat = self.py_seats[seat]
                     if py_seat is not None and py_seat.hand_ended is not None:
                         py_seat.report_hand()
+        self.host.call.hands += uncounted
         return 0
 
     cdef Setup* set_hand(self, const Positions* positions, int level, int game) except NULL:

@@ -1,6 +1,5 @@
-"""Measuring each call of each bot. It is slow, and used only where the figures are wanted."""
+"""Weighing each call of each bot. It is slow, and used only to find who took too much memory."""
 
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -14,9 +13,6 @@ from tournament.processes.memory import private_memory
 
 READING = np.dtype(
     [
-        ("decisions", "i8"),
-        ("seconds", "f8"),  # Of all its decisions.
-        ("slowest", "f8"),  # The seconds of one decision.
         ("growth", "i8"),  # In bytes, over all its calls.
         ("began", "i8"),  # The memory as the call in progress began, else 0.
     ]
@@ -50,15 +46,7 @@ class Metered:
 
     def _call(self, name: str, question: object) -> Any:
         with weighing(self._reading):
-            started = time.perf_counter()
-            try:
-                return getattr(self._bot[0], name)(question)
-            finally:
-                if name != "hand_ended":
-                    seconds = time.perf_counter() - started
-                    self._reading["decisions"] += 1
-                    self._reading["seconds"] += seconds
-                    self._reading["slowest"] = max(self._reading["slowest"], seconds)
+            return getattr(self._bot[0], name)(question)
 
     def __del__(self) -> None:
         with weighing(self._reading):

@@ -5,8 +5,9 @@ from argparse import Namespace
 
 from tournament.config.overrides import parse_arguments
 from tournament.execute.bot_messages import BotMessages
-from tournament.execute.check_bot import SECONDS, BotCheck, check_bot, plan_bot_check
-from tournament.records.words import counted
+from tournament.execute.check_bot import SECONDS, check_bot, plan_bot_check
+from tournament.records.activity import BotTime
+from tournament.records.words import counted, duration
 from tournament.report.findings import deeds
 from tournament.report.heading import structure_words
 from tournament.report.progress import Console
@@ -18,16 +19,11 @@ _REPEATS = {
 }
 
 
-def _duration(seconds: float) -> str:
-    scale, unit = (1, "s") if seconds >= 1 else (1e3, "ms") if seconds >= 1e-3 else (1e6, "µs")
-    return f"{seconds * scale:,.1f} {unit}"
-
-
-def _speed(result: BotCheck, is_native: bool) -> str:
-    if not result.decisions:
+def _speed(time: BotTime, is_native: bool) -> str:
+    if not time.decisions:
         return "not measured, for a built-in bot" if is_native else "not measured"
-    mean, slowest = _duration(result.seconds / result.decisions), _duration(result.slowest)
-    return f"{mean} on average and {slowest} at most, over {counted(result.decisions, 'decision')}"
+    mean, slowest = duration(time.mean), duration(time.slowest)
+    return f"{mean} on average and {slowest} at most, over {counted(time.decisions, 'decision')}"
 
 
 def main(options: Namespace) -> int:
@@ -43,6 +39,6 @@ def main(options: Namespace) -> int:
     table = structure_words(plan.job.structure)
     print(f"{name} played {counted(result.hands, 'hand')} of {table}")
     print(f"Faults: {f'it {deeds(faults)}' if faults else 'none'}")
-    print(f"Time per decision: {_speed(result, name not in plan.job.user_bots)}")
+    print(f"Time per decision: {_speed(result.time, name not in plan.job.user_bots)}")
     print(f"Repeats itself: {_REPEATS[result.repeats]}")
     return 0 if result.repeats and not faults else 1

@@ -15,6 +15,7 @@ from tournament.config.schema import ClusterConfig
 from tournament.processes.leftovers import clear_leftovers
 from tournament.processes.memory import half_the_memory
 from tournament.processes.signals import noticing, uninterrupted
+from tournament.worker.heartbeats import beating
 from tournament.worker.job import Job
 from tournament.worker.tasks import Notify, Played, Task
 from tournament.worker.worker import Worker
@@ -57,6 +58,7 @@ class InlinePool:
 
     @contextmanager
     def working_on(self, job: Job, notify: Notify) -> Iterator[None]:
+        self._job, self._notify = job, notify
         with closing(Worker(job, notify, most_memory=self._most_memory)) as self._worker:
             yield
 
@@ -65,7 +67,7 @@ class InlinePool:
 
     def collect(self) -> list[tuple[int, Played | None]]:
         number, task = self._tasks.popitem()
-        with noticing() as received:
+        with noticing() as received, beating(self._job, task, self._worker.call_slot, self._notify):
             played = self._worker.play(task)
         if received:  # A bot's bare `except` swallowed the interruption.
             signal.raise_signal(received[0])

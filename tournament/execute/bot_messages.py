@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
@@ -9,6 +10,7 @@ from typing import Protocol
 from tournament.bots.files.lookups import Lookups, advice_on, advice_to_list, lacking
 from tournament.bots.output import Printed
 from tournament.errors import RunError, harmless
+from tournament.records.activity import Heartbeat, Status
 from tournament.records.incidents import DISQUALIFIED, Incident
 from tournament.store.folder import log_paths
 from tournament.store.logs import add_to_log
@@ -28,7 +30,8 @@ class LacksFiles(RunError):
 class Listener(Protocol):
     """Whatever shows the user a run's progress and messages."""
 
-    def progress(self, done: int, of: int, unit: str) -> None: ...
+    def progress(self, status: Status | None) -> None:
+        """Show how the run stands, or that it is over. Any thread may call this."""
 
     def warn(self, message: str) -> None:
         """Show a warning about the input."""
@@ -48,11 +51,14 @@ class BotMessages:
         self._told: set[tuple[str, str]] = set()
         self._lines: Counter[str] = Counter()
         self.is_muted = False  # Output and faults are dropped, as of rows that will not count.
+        self.on_heartbeat: Callable[[Heartbeat], None] = lambda _: None
 
     def __call__(self, message: BotMessage) -> None:
         if self.is_muted and isinstance(message, Printed | Incident):
             return
-        if isinstance(message, Printed):
+        if isinstance(message, Heartbeat):
+            self.on_heartbeat(message)
+        elif isinstance(message, Printed):
             self._show(message)
             self._keep(message)
         elif isinstance(message, Lookups):

@@ -17,6 +17,7 @@ from tournament.formats.registry import DEFAULT_FORMAT, FORMATS
 from tournament.planning.merge import merge
 from tournament.planning.plan import Plan, make_plan
 from tournament.processes.memory import half_the_memory
+from tournament.records.activity import BotTime, Times, add_times
 from tournament.records.rows import Results, differing, hands_dealt
 from tournament.stats.faults import Faults
 from tournament.worker.crash_recovery import CrashRecovery
@@ -34,9 +35,7 @@ class BotCheck:
 
     hands: int
     faults: Faults
-    decisions: int  # Those that were timed. A built-in bot has none.
-    seconds: float
-    slowest: float
+    time: BotTime  # A built-in bot is not timed.
     repeats: bool | None  # None if no block was finished.
 
 
@@ -62,26 +61,27 @@ def plan_bot_check(bot: str, file: Path | None, overrides: Mapping[str, Any]) ->
 
 def _first_time(
     job: Job, entrant: int, recovery: CrashRecovery, seconds: float, notify: Notify
-) -> list[Results]:
-    scheduler, batches = Scheduler(job), []
+) -> tuple[list[Results], Times]:
+    scheduler, batches, times = Scheduler(job), [], Times()
     for message in recovery.load():
         notify(message)
     deadline = time.monotonic() + seconds
     for requests in scheduler.requests():
         for index in np.flatnonzero((requests["bots"] == entrant).any(axis=1)):
-            played = recovery.result_of(Task(requests[index : index + 1], 0), notify)
+            task = Task(requests[index : index + 1], 0, may_batch=False)
+            played = recovery.result_of(task, notify)
+            add_times(times, played.times)
             batches.append(scheduler.accept(played.batch)[0])
             if scheduler.disqualified or time.monotonic() > deadline:
-                return batches
-    return batches
+                return batches, times
+    return batches, times
 
 
 def check_bot(name: str, plan: Plan, seconds: float, notify: Notify) -> BotCheck:
     job, entrant = plan.job, list(plan.job.bots).index(name)
     memory = plan.config.cluster.memory or half_the_memory()
-    with closing(CrashRecovery(job, memory, is_metered=True)) as recovery:
-        batches = _first_time(job, entrant, recovery, seconds, notify)
-        reading = recovery.readings[entrant].copy()
+    with closing(CrashRecovery(job, memory)) as recovery:
+        batches, times = _first_time(job, entrant, recovery, seconds, notify)
     same = []
     with closing(CrashRecovery(for_replay(job, range(0)), memory)) as recovery:
         # In a new process and backwards, which shows up any state outside the bot's object.
@@ -92,8 +92,6 @@ def check_bot(name: str, plan: Plan, seconds: float, notify: Notify) -> BotCheck
     return BotCheck(
         sum(hands_dealt(batch.rows) for batch in batches),
         Faults(incident for batch in batches for incident in batch.incidents),
-        int(reading["decisions"]),
-        float(reading["seconds"]),
-        float(reading["slowest"]),
+        times.get(name, BotTime()),
         all(same) if same else None,
     )

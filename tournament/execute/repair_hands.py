@@ -10,6 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from tournament.cluster.pools import Pool
+from tournament.execute.bot_messages import Listener
 from tournament.execute.from_moves import replay_moves
 from tournament.execute.recording import recorded_frames
 from tournament.execute.replaying import chosen, for_replay, replay
@@ -108,7 +109,7 @@ class _Repairer:
 
 
 def repair_hands(
-    job: Job, hands: RecordedHands, pool: Callable[[], Pool], warn: Callable[[str], None]
+    job: Job, hands: RecordedHands, pool: Callable[[], Pool], listener: Listener
 ) -> None:
     """Record again each file of hands that is damaged. The ledger must have no gap."""
     stops = [*(file.start for file in hands.files[1:]), Position(job.rows, 0)]
@@ -126,20 +127,24 @@ def repair_hands(
         return
     repairer = _Repairer(job, hands, gaps)
     if length := sum(int(batch.rows["hands"].sum()) for batch in repairer.saved_rows()):
-        warn(f"hands in {hands.run / 'hands'} that no checksum vouches for are recorded again.")
+        listener.warn(
+            f"hands in {hands.run / 'hands'} that no checksum vouches for are recorded again."
+        )
         again = for_replay(job, job.recorded)
         if job.waits:
             results = replay_moves(again, hands.run, repairer.saved_rows())
         else:
-            results = replay(again, pool(), repairer.saved_rows(), length)
+            results = replay(again, pool(), repairer.saved_rows(), length, listener, "Recording")
         with closing(results):
             for saved, played in results:
                 repairer.add(saved, played)
     mended = [file for gap in gaps for file in gap.files()]
     hands.replace(sorted(sound + mended, key=lambda file: file.start))
     if repairer.unchecked:
-        warn(
+        listener.warn(
             f"{repairer.unchecked:,} blocks did not play the same again, and keep their old hands."
         )
     if repairer.lost:
-        warn(f"{repairer.lost:,} blocks did not play the same again, so their hands are lost.")
+        listener.warn(
+            f"{repairer.lost:,} blocks did not play the same again, so their hands are lost."
+        )

@@ -9,6 +9,7 @@ import numpy as np
 
 from tournament.cluster.pools import Pool
 from tournament.errors import RunError
+from tournament.execute.bot_messages import Listener
 from tournament.execute.from_moves import MovePlayer
 from tournament.execute.replaying import chosen, for_replay, replay
 from tournament.records.rows import Results, Rows, differing, hands_dealt, joined
@@ -60,11 +61,12 @@ def damaged_moves(run: Path) -> dict[int, str]:
     return found
 
 
-def _played_again(job: Job, pool: Pool, batch: Results) -> list[bytes | None]:
+def _played_again(job: Job, pool: Pool, batch: Results, listener: Listener) -> list[bytes | None]:
     """The log of each row that plays as it did."""
     saved, logs = chosen(batch, np.ones(len(batch), bool)), list[bytes | None]()
     length = int(saved.rows["hands"].sum())
-    with closing(replay(for_replay(job, range(0)), pool, [saved], length)) as results:
+    again = for_replay(job, range(0))
+    with closing(replay(again, pool, [saved], length, listener, "Recording")) as results:
         for old, played in results:
             differs = differing(played.batch.rows, old.rows)
             logs += [None if d else log for d, log in zip(differs, played.moves, strict=True)]
@@ -79,7 +81,7 @@ def lost_words(rows: Rows) -> str:
     return f"the moves of {counted(hands_dealt(rows), 'hand')}, in {blocks}"
 
 
-def repair_moves(job: Job, run: Path, pool: Callable[[], Pool], warn: Warn) -> None:
+def repair_moves(job: Job, run: Path, pool: Callable[[], Pool], listener: Listener) -> None:
     """Record damaged moves again, or else mark them as lost. The ledger must have no gap."""
     if not job.keeps_moves:
         return
@@ -87,16 +89,16 @@ def repair_moves(job: Job, run: Path, pool: Callable[[], Pool], warn: Warn) -> N
     for first, damage in damaged_moves(run).items():
         batch = read_segment(saved[first])
         if job.waits:
-            warn(damage)
+            listener.warn(damage)
             _set_aside(moves_path(run, first))
             moves = Moves(batch, [None if hands else b"" for hands in batch.rows["hands"]])
         else:
-            warn(f"{damage} Its moves are recorded again.")
-            moves = Moves(batch, _played_again(job, pool(), batch))
+            listener.warn(f"{damage} Its moves are recorded again.")
+            moves = Moves(batch, _played_again(job, pool(), batch, listener))
         write_moves(run, first, moves)
         lost.append(moves.lost)
     if any(map(len, lost)):
         cause = (
             "a bot that waits is never asked twice" if job.waits else "they did not play the same"
         )
-        warn(f"{lost_words(joined(lost))}, are lost: {cause}. The results stand.")
+        listener.warn(f"{lost_words(joined(lost))}, are lost: {cause}. The results stand.")

@@ -9,11 +9,14 @@ from numpy.typing import NDArray
 
 from tournament.cluster.pools import Pool
 from tournament.config.schema import MAX_SECONDS, ClockConfig
+from tournament.execute.bot_messages import Listener
 from tournament.execute.dispatcher import play
+from tournament.execute.progress import Progress
+from tournament.records.activity import Heartbeat, add_times
 from tournament.records.rows import BlockRequests, Results, joined_results, requests_of
 from tournament.worker.crash_recovery import CrashRecovery
 from tournament.worker.job import Job
-from tournament.worker.tasks import Notify, Played, PriorIncidents, Task, excused_by_row
+from tournament.worker.tasks import BotMessage, Notify, Played, PriorIncidents, Task, excused_by_row
 
 _LENIENCE = 10
 
@@ -35,11 +38,18 @@ def chosen(batch: Results, is_chosen: NDArray[np.bool_]) -> Results:
 
 
 def replay(
-    job: Job, pool: Pool, saved: Iterable[Results], length: int, notify: Notify = lambda _: None
+    job: Job,
+    pool: Pool,
+    saved: Iterable[Results],
+    length: int,
+    listener: Listener,
+    doing: str,
+    notify: Notify = lambda _: None,
 ) -> Generator[tuple[Results, Played], None, None]:
     """Each stretch of the saved rows, of about `length` in all, with how it plays now.
 
-    `job` comes from `for_replay`, and the rows from `chosen`.
+    `job` comes from `for_replay`, and the rows from `chosen`. The listener is shown the progress
+    of what this is `doing`.
     """
     prior: PriorIncidents = {}
     waiting: list[Results] = []
@@ -50,14 +60,25 @@ def replay(
             waiting.append(batch)
             yield requests_of(batch.rows)
 
+    def hear(message: BotMessage) -> None:
+        if isinstance(message, Heartbeat):
+            progress.hear(message)
+        else:
+            notify(message)
+
     with (
-        pool.working_on(job, notify),
+        closing(Progress(job, listener, 0, length, doing)) as progress,
+        pool.working_on(job, hear),
         closing(play(job, pool, requests(), length, prior)) as results,
     ):
-        for played in filter(None, results):
-            taken, rest = joined_results(waiting).split(len(played.batch))
-            waiting[:] = [rest]
-            yield taken, played
+        for played in results:
+            if played is not None:
+                taken, rest = joined_results(waiting).split(len(played.batch))
+                waiting[:] = [rest]
+                progress.add(taken.rows)
+                add_times(progress.times, played.times)
+                yield taken, played
+            progress.update(pool)
 
 
 def replay_on(recovery: CrashRecovery, saved: Results) -> Played:

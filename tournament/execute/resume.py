@@ -47,7 +47,7 @@ def _repaired_manifest(folder: Path, saved: Manifest | None, plan: Plan) -> Mani
     if saved is None:
         return fresh
     if not is_intact(folder, saved):
-        saved = replace(saved, play_seconds=0.0, versions=fresh.versions)
+        saved = replace(saved, play_seconds=0.0, decision_times={}, versions=fresh.versions)
     saved = replace(saved, rulings=Rulings())  # They are made again from the ledger.
     return replace(with_run_info(saved, plan), format_version=FORMAT_VERSION, status="running")
 
@@ -136,11 +136,11 @@ def reopened(
         pools.check(plan.config.cluster, plan.job.resources)
         manifest = _repaired_manifest(folder, manifest, plan)
         if not has_checksums(folder):
-            prove_same_bots(plan, folder, list(plan.job.bots), pools, listener.note)
+            prove_same_bots(plan, folder, list(plan.job.bots), pools, listener)
             listener.warn("checksums.json was lost, so the config and bots are taken as they are.")
             restore_checksums(folder)
         elif plan.job.user_bots and (longer or _has_work(folder, plan, manifest)):
-            prove_same_bots(plan, folder, list(plan.job.user_bots), pools, listener.note)
+            prove_same_bots(plan, folder, list(plan.job.user_bots), pools, listener)
         if longer and manifest.format.rulings_follow_length:
             manifest.earlier_rulings = None
         manifest.write(folder)

@@ -16,6 +16,7 @@ from tournament.execute.bot_messages import BotMessages, LacksFiles, Listener
 from tournament.execute.dispatcher import play
 from tournament.execute.repair_hands import repair_hands
 from tournament.execute.repair_moves import repair_moves
+from tournament.execute.run_progress import RunProgress
 from tournament.execute.run_writer import RunWriter
 from tournament.execute.separation import must_separate, start_over
 from tournament.planning.plan import Plan
@@ -126,8 +127,8 @@ class _RunLoop:
         self._writer.open(self._listener.warn)
         try:
             self._fill_gaps()
-            repair_moves(self._job, self._writer.folder, self._pool, self._listener.warn)
-            repair_hands(self._job, self._writer.hands, self._pool, self._listener.warn)
+            repair_moves(self._job, self._writer.folder, self._pool, self._listener)
+            repair_hands(self._job, self._writer.hands, self._pool, self._listener)
             self._play(self._job)
         except KeyboardInterrupt:
             if self._writer.is_in_gap:
@@ -158,7 +159,9 @@ class _RunLoop:
         if self._pools.must_start(self._cluster) and sys.stderr.isatty():
             self._listener.note("Starting the workers. With cluster=inline, play starts at once.")
         pool, audits = self._pool(), AuditSchedule(job, self._messages)
-        with pool.working_on(job, self._messages):
+        self._progress = RunProgress(job, self._writer, self._listener)
+        self._messages.on_heartbeat = self._progress.hear
+        with closing(self._progress), pool.working_on(job, self._messages):
             while self._has_rows_to_play():
                 announced = len(self._scheduler.disqualified)
                 self._play_until_plans_change(job, pool, audits)
@@ -188,6 +191,7 @@ class _RunLoop:
         with closing(results):
             while not pool.workers:
                 pool.collect()
+                self._show_progress()
             self._writer.start_clock()
             self._show_progress()
             for played in results:
@@ -196,6 +200,7 @@ class _RunLoop:
                 self._writer.take(played)
                 self._show_progress()
                 if scheduler.invalidations > invalidations:
+                    self._progress.forget_unfinished()
                     return
 
     def _pool(self) -> Pool:
@@ -205,8 +210,7 @@ class _RunLoop:
         return next(self._scheduler.requests(self._writer.rows_left_in_gap), None) is not None
 
     def _show_progress(self) -> None:
-        done = self._writer.length
-        self._listener.progress(done, done + self._scheduler.length_ahead, self._job.info.counts)
+        self._progress.update(self._pool())
 
 
 def _stop_for(audits: AuditSchedule, results: Iterator[Played | None]) -> NoReturn:

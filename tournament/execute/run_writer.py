@@ -10,6 +10,7 @@ from tournament.errors import RunError
 from tournament.execute.recording import Recording
 from tournament.execute.scheduler import Scheduler
 from tournament.processes.signals import uninterrupted
+from tournament.records.activity import add_times
 from tournament.records.rows import LedgerTotals, Results
 from tournament.records.run_info import Rulings
 from tournament.stats.tables.standings import Summary
@@ -36,6 +37,8 @@ class RunWriter:
         self._gap_end: int | None = None  # The first saved row past a damaged segment.
         self._timed_to = 0.0
         self._has_played = False
+        self.times = manifest.decision_times
+        self.on_results: Callable[[Results], None] = lambda _: None  # As the ledger takes them.
 
     @property
     def length(self) -> int:
@@ -128,6 +131,9 @@ class RunWriter:
             self._ledger.add(batch)
             if self._job.keeps_moves:
                 self._moves.add(batch, list(compress(played.moves, is_taken)))
+            self.on_results(batch)
+        if not self.is_in_gap:  # Those rows were timed when they were first played.
+            add_times(self.times, played.times)
         self._has_played = True
 
     def save(self) -> None:

@@ -1,7 +1,7 @@
 """Proving on saved blocks that a run goes on with the bots that it began with."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from tournament.cluster.pools import Pools
 from tournament.errors import InputError, RunError
+from tournament.execute.bot_messages import Listener
 from tournament.execute.from_moves import MovePlayer
 from tournament.execute.replaying import chosen, for_replay, replay, replay_apart
 from tournament.planning.plan import Plan
@@ -44,22 +45,22 @@ def _end_rows(plan: Plan, folder: Path, names: list[str]) -> list[Results]:
     return [found[number] for number in sorted(found)]
 
 
-def _on_pool(plan: Plan, pools: Pools, saved: list[Results]) -> list[Rows]:
+def _on_pool(plan: Plan, pools: Pools, saved: list[Results], listener: Listener) -> list[Rows]:
     job, pool = for_replay(plan.job, range(0)), pools.get(plan.config.cluster, plan.job.resources)
     hands = sum(int(row.rows["hands"].sum()) for row in saved)
-    with closing(replay(job, pool, saved, hands)) as results:
+    with closing(replay(job, pool, saved, hands, listener, "Checking the bots")) as results:
         batches = [played.batch.rows for _, played in results]
     return [rows[index : index + 1] for rows in batches for index in range(len(rows))]
 
 
-def _repeats(plan: Plan, pools: Pools, saved: Results, first_try: Rows) -> bool:
+def _repeats(plan: Plan, pools: Pools, saved: Results, first_try: Rows, listener: Listener) -> bool:
     """Whether the row goes as in `first_try` every time, in fresh processes."""
     for _ in range(_MORE_TRIES):
         time.sleep(PAUSE_SECONDS)
         if plan.config.cluster.name == "inline":
             again = replay_apart(for_replay(plan.job, range(0)), saved).batch.rows
         else:
-            (again,) = _on_pool(plan, pools, [saved])
+            (again,) = _on_pool(plan, pools, [saved], listener)
         if differing(again, first_try).any():
             return False
     return True
@@ -90,7 +91,7 @@ def _prove_same_config(plan: Plan, folder: Path, saved: list[Results]) -> None:
 
 
 def prove_same_bots(
-    plan: Plan, folder: Path, names: list[str], pools: Pools, note: Callable[[str], None]
+    plan: Plan, folder: Path, names: list[str], pools: Pools, listener: Listener
 ) -> None:
     """Raises InputError if one of these bots repeats itself, but not the ledger."""
     if not (saved := _end_rows(plan, folder, names)):
@@ -98,7 +99,7 @@ def prove_same_bots(
     if plan.job.waits:
         _prove_same_config(plan, folder, saved)
         return
-    played, bots = _on_pool(plan, pools, saved), list(plan.job.bots)
+    played, bots = _on_pool(plan, pools, saved, listener), list(plan.job.bots)
     lineups = [{bots[bot] for bot in row.rows["bots"][0]}.intersection(names) for row in saved]
     is_different = [
         bool(differing(new, old.rows)[0]) for new, old in zip(played, saved, strict=True)
@@ -109,7 +110,7 @@ def prove_same_bots(
         if unsteady.issuperset(suspects):
             continue
         who, block = " or ".join(suspects), saved[index].rows["block"][0]
-        if _repeats(plan, pools, saved[index], played[index]):
+        if _repeats(plan, pools, saved[index], played[index], listener):
             raise InputError(
                 f"{who} is not the bot that began this run: it plays block {block} the same way "
                 "every time, but not as the ledger has it. Something that it reads has changed, "
@@ -117,4 +118,6 @@ def prove_same_bots(
                 f"tournament run {folder / 'config.yaml'}"
             )
         unsteady.update(suspects)
-        note(f"{who} does not repeat itself, so a saved block cannot show that it is the same bot.")
+        listener.note(
+            f"{who} does not repeat itself, so a saved block cannot show that it is the same bot."
+        )

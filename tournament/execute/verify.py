@@ -16,6 +16,7 @@ from tournament.errors import InputError, RunError
 from tournament.execute.bot_messages import Listener
 from tournament.execute.differences import HandComparer, compare_rows
 from tournament.execute.from_moves import MoveFinder, MovePlayer, replay_moves
+from tournament.execute.progress import Progress
 from tournament.execute.recording import recorded_frames
 from tournament.execute.repair_moves import lost_words
 from tournament.execute.replaying import chosen, for_replay, replay
@@ -163,13 +164,13 @@ def _play_again(check: Verification, paths: list[Path], pools: Pools, listener: 
         if isinstance(message, str):  # The bots' faults were told when the run was played.
             listener.note(f"warning: {message}")
 
-    done, length = 0, check.replayed.length
-    listener.progress(done, length, job.info.counts)
+    length = check.replayed.length
     if job.waits:
-        results = replay_moves(job, check.folder, check.batches())
+        progress = Progress(job, listener, 0, length, "Verifying")
+        results = progress.following(replay_moves(job, check.folder, check.batches()))
     else:
         pool = pools.get(check.plan.config.cluster, job.resources)
-        results = replay(job, pool, check.batches(), length, notify)
+        results = replay(job, pool, check.batches(), length, listener, "Verifying", notify)
     finder = MoveFinder(check.folder)
     with closing(results):
         for saved, played in results:
@@ -179,8 +180,6 @@ def _play_again(check: Verification, paths: list[Path], pools: Pools, listener: 
                 MovePlayer(for_replay(job, range(0))).play_checked(moves, check.folder)
             for frame in recorded_frames(job, played):
                 comparer.add(frame)
-            done += int(saved.rows["hands"].sum())
-            listener.progress(done, length, job.info.counts)
     comparer.finish()
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any, Self
 
 
 @dataclass(frozen=True)
@@ -12,6 +13,12 @@ class BotTime:
     seconds: float = 0.0
     slowest: float = 0.0  # The seconds of one decision.
     waited: float = 0.0  # Those of the seconds in which it had no use for a processor.
+
+    @classmethod
+    def from_saved(cls, saved: Mapping[str, Any]) -> Self:
+        """The reverse of `asdict`. Raises KeyError, TypeError or ValueError."""
+        seconds = (float(saved[key]) for key in ("seconds", "slowest", "waited"))
+        return cls(int(saved["decisions"]), *seconds)
 
     @property
     def mean(self) -> float:
@@ -48,3 +55,27 @@ class Heartbeat:
     open_calls: int = 0  # If the worker keeps many open at once.
     text: str = ""  # A short sentence about anything else that holds the work up.
     first_seating: int | None = None  # If the hands are those of only a part of their row.
+    interval: float = 1.0  # The seconds until the next one.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Status:
+    """How a run stands, for a person who is watching it."""
+
+    doing: str = ""  # If it is anything but playing new blocks.
+    done: int
+    of: int  # It falls as matchups stop.
+    unit: str  # Of those two: hands or events.
+    unfinished: int = 0  # The hands in unfinished blocks. If the unit is hands, `done` has them.
+    seconds: float = 0.0
+    speed: float = 0.0  # In the unit, for each second.
+    seconds_left: float | None = None
+    may_end_early: bool = False
+    workers: int = 1
+    busy: int = 1
+    open_calls: int = 0
+    slowest: tuple[str, float] | None = None  # A bot, and its mean seconds for a decision.
+    leader: tuple[str, float] | None = None  # A bot and its rate.
+    rate_unit: str = ""
+    long_call: tuple[str, float] | None = None  # A bot, and the seconds so far of one call to it.
+    text: str = ""

@@ -5,8 +5,11 @@ import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
+import polars as pl
+
 from tournament.formats.registry import format_of
 from tournament.records.run_info import RunInfo
+from tournament.records.words import duration
 from tournament.stats.tables.standings import Summary
 
 Row = dict[str, Any]
@@ -20,6 +23,15 @@ _MEANINGS = {
 def _width(text: str) -> int:
     marks = sum(map(bool, map(unicodedata.combining, text)))
     return len(text) - marks + sum(unicodedata.east_asian_width(c) in "WF" for c in text)
+
+
+def clipped(text: str, width: int) -> str:
+    """The text, cut short if it takes more columns of a terminal than that."""
+    if _width(text) <= width:
+        return text
+    while text and _width(text) > width - 3:
+        text = text[:-1]
+    return (text + "...")[: len(text) + min(width, 3)]
 
 
 def columns(rows: Sequence[Sequence[str]], align: str) -> list[str]:
@@ -111,6 +123,13 @@ def finish_cells(summary: Summary) -> list[list[str]]:
     bands = summary.finishes["from_place", "to_place"].unique(maintain_order=True).rows()
     head = ["bot", *(_span(low, high) for low, high in bands)]
     return [head, *([bot, *(f"{s:.1%}" for s in shares)] for bot, shares in by_bot.rows())]
+
+
+def time_cells(times: pl.DataFrame) -> list[list[str]]:
+    rows = [["bot", "decisions", "mean", "slowest"]]
+    for bot, decisions, mean, slowest in times.iter_rows():
+        rows.append([bot, f"{decisions:,}", duration(mean), duration(slowest)])
+    return rows
 
 
 def matchup_title(info: RunInfo) -> str:

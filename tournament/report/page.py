@@ -19,6 +19,7 @@ from tournament.report import cells
 from tournament.report.findings import fault_lines, findings
 from tournament.report.heading import structure_words
 from tournament.report.replayer import replays
+from tournament.stats.tables.decision_times import decision_times
 from tournament.stats.tables.places import place_tables
 from tournament.stats.tables.registry import TABLES, ResultTable
 from tournament.stats.tables.standings import Summary
@@ -174,6 +175,7 @@ def write_report(outcome: Outcome) -> None:
         comparisons=cells.comparison_cells(summary, info),
         play=_play_cells(summary, info),
         positions=_position_cells(summary),
+        times=cells.time_cells(decision_times(summary)),
         other_tables=list(_other_tables(summary)),
         faults=fault_lines(summary, info),
         incidents=firsts.head(MAX_INCIDENTS).rows(named=True),

@@ -1,14 +1,21 @@
 """A run's results as plain text."""
 
+import polars as pl
+
 from tournament.records.run_info import RunInfo
 from tournament.records.words import counted
 from tournament.report import cells
 from tournament.report.cells import columns
 from tournament.report.findings import fault_lines, findings
+from tournament.stats.tables.decision_times import decision_times
 from tournament.stats.tables.standings import Summary
 from tournament.store.outcome import Outcome
 
 MAX_GRID_BOTS = 10
+MAX_SLOW_BOTS = 5
+# A bot's time is worth printing from this mean, if all its decisions took a while,
+SLOW_MEAN_SECONDS, SLOW_TOTAL_SECONDS = 0.001, 0.25
+SLOW_DECISION_SECONDS = 1.0  # or if one decision took this long.
 
 
 def _small_table(title: str, rows: list[list[str]]) -> list[str]:
@@ -60,6 +67,17 @@ def _grid(summary: Summary, info: RunInfo) -> list[str]:
     return [title + ":", *columns(rows, "<" + ">" * len(others))]
 
 
+def _slow_bots(summary: Summary) -> list[str]:
+    mean = pl.col("mean_seconds")
+    is_slow = (mean >= SLOW_MEAN_SECONDS) & (mean * pl.col("decisions") >= SLOW_TOTAL_SECONDS)
+    is_slow |= pl.col("slowest_seconds") >= SLOW_DECISION_SECONDS
+    slow = decision_times(summary).filter(is_slow)
+    lines = _small_table("Time a decision", cells.time_cells(slow.head(MAX_SLOW_BOTS)))
+    if len(slow) > MAX_SLOW_BOTS:
+        lines.append(f"... and {len(slow) - MAX_SLOW_BOTS} more, in decision_times.parquet")
+    return lines
+
+
 def results(outcome: Outcome, go_on: str) -> str:
     """All that is printed when a run ends. `go_on` is the command that would finish it."""
     manifest, summary = outcome.manifest, outcome.summary
@@ -71,6 +89,7 @@ def results(outcome: Outcome, go_on: str) -> str:
         sections.append(_small_table("The spread of finishes, by place", finishes))
         sections.append(_small_table(cells.game_title(manifest), games))
     sections += [_comparisons(summary, manifest), findings(summary, manifest), faults]
+    sections.append(_slow_bots(summary))
     played = f"{counted(manifest.hands_played, 'hand')} in {manifest.play_seconds:.1f} s"
     state = {"interrupted": "Interrupted after ", "failed": "Failed after ", "running": "So far "}
     ending = [f"{state.get(manifest.status, '')}{played}, digest {(manifest.digest or '')[:16]}"]

@@ -38,6 +38,11 @@ class MatchupTotals:
             total += block_sums.by_matchup(values).sum(axis=0).reshape(total.shape)
 
     @property
+    def shares(self) -> Floats:
+        """Each place's trials for each hand or event of its matchup."""
+        return self._trials / np.maximum(self.lengths, 1)[:, None]
+
+    @property
     def means(self) -> Floats:
         return self._won / np.maximum(self._trials, 1)
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from tournament.errors import InputError
 from tournament.formats.registry import FORMATS, format_of
+from tournament.records.activity import BotTime, Times
 from tournament.records.run_info import Rulings, RunInfo
 from tournament.stats import stopping
 from tournament.stats.rankings import Ranking
@@ -49,6 +50,7 @@ class Manifest(RunInfo):
     hands_played: int = 0
     decisions: int = 0
     play_seconds: float = 0.0
+    decision_times: Times = field(default_factory=dict)
     stopping_revision: int = stopping.REVISION  # Of the rows past any `earlier_rulings`.
     earlier_rulings: EarlierRulings | None = None
     table_checksums: dict[str, str] = field(default_factory=dict)  # By the table's name.
@@ -74,6 +76,8 @@ def _from_content(content: dict[str, Any]) -> Manifest:
     values = {key.name: content[key.name] for key in fields(Manifest) if key.name in content}
     values |= {"status": content["status"], "match_size": content["match_hands"]}
     values |= {"format": FORMATS[content["format"]].facts, "rulings": rulings}
+    times = dict(content.get("decision_times", {}))
+    values["decision_times"] = {bot: BotTime.from_saved(time) for bot, time in times.items()}
     return Manifest(**values)
 
 

@@ -65,6 +65,7 @@ def derive_summary(run: Path, manifest: Manifest) -> Summary:
         manifest.ranking,
         read_faults(run, manifest),
         is_complete=manifest.status == "complete",
+        times=manifest.decision_times,
     )
 
 

@@ -6,7 +6,7 @@ way, one decision at a time, and so results and incidents never depend on the ba
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sized
 from contextlib import suppress
 from functools import cached_property, partial
 from typing import TypeVar
@@ -90,17 +90,21 @@ class Batcher:
                     banks[entrant] += bank * (round((span.end - span.first) * each) or 1)
         return banks
 
-    def _timed(self, entrant: int, method: Callable[..., _Answer], *args: object) -> _Answer:
-        began = time.perf_counter()
+    def _timed(
+        self, entrant: int, method: Callable[..., _Answer], batch: Sized, *args: object
+    ) -> _Answer:
+        rows, began = len(batch), time.perf_counter()
         if self._job.own_generators:
             hand_globals_to(entrant)
         self._call_slot.begin_batch(entrant)
         try:
-            answer = method(*args)
+            answer = method(batch, *args)
         finally:
             is_late = self._call_slot.end()
+        seconds = time.perf_counter() - began
+        self._call_slot.add_batch(entrant, rows, seconds)
         if entrant in self._banks:
-            self._banks[entrant] -= time.perf_counter() - began
+            self._banks[entrant] -= seconds
             is_late |= self._banks[entrant] < 0
         if is_late:
             raise OutOfTime

@@ -16,10 +16,11 @@ from typing import Any
 from tournament.bots.faults import dumped_frames
 from tournament.errors import RunError
 from tournament.records.incidents import KINDS, Incident, clipped
-from tournament.records.rows import Rows, last_of
+from tournament.records.rows import last_of
 from tournament.worker.audit import IN_AUDIT
 from tournament.worker.batching import IN_BATCHES
 from tournament.worker.fault_recorder import incident_at, time_limit
+from tournament.worker.heartbeats import Pulse
 from tournament.worker.job import MAX_PROCESSES, Job
 from tournament.worker.spool import Piece, Spool
 from tournament.worker.supervised_calls import Death, Link, SupervisedCalls
@@ -59,8 +60,8 @@ def died_loading(name: str, death: Death) -> str:
 class CrashRecovery:
     """A worker whose bots play in a child, which is replaced if it dies. Close it when done."""
 
-    def __init__(self, job: Job, most_memory: int | None, is_metered: bool = False) -> None:
-        self._job, self._most_memory, self._is_metered = job, most_memory, is_metered
+    def __init__(self, job: Job, most_memory: int | None) -> None:
+        self._job, self._most_memory, self._is_metered = job, most_memory, False
         self._child = SupervisedCalls()
         self._to_set_up: Job | None = job  # Until the child has been given it.
         self._told: set[tuple[str, str]] = set()
@@ -68,23 +69,20 @@ class CrashRecovery:
     def close(self) -> None:
         self._child.close()
 
-    @property
-    def readings(self) -> Rows:
-        """What has been measured of each bot since the child was last replaced."""
-        return self._child.link.readings
-
-    def _call(self, function: Callable[..., object], *arguments: object) -> Iterator[Any]:
+    def _call(
+        self, function: Callable[..., object], *arguments: object, heartbeats: Pulse | None = None
+    ) -> Iterator[Any]:
         call_slot = self._child.link.call_slot
         call = partial(
             self._child.call,
             seconds=lambda: time_limit(self._job, call_slot)[1],
             most_memory=self._most_memory,
         )
-        call_slot.row = 0
+        call_slot.row = call_slot.hands = 0
         if job := self._to_set_up:
             self._to_set_up = None
             list(call(_set_up, job, self._is_metered, self._most_memory))
-        yield from call(function, *arguments)
+        yield from call(function, *arguments, heartbeats=heartbeats)
 
     def load(self) -> list[BotMessage]:
         """Raises RunError if any bot does not load."""
@@ -104,7 +102,8 @@ class CrashRecovery:
         while True:
             spool = None
             try:
-                for message in self._call(_play, replace(task, prior=dict(prior))):
+                asked = replace(task, prior=dict(prior))
+                for message in self._call(_play, asked, heartbeats=Pulse(self._job, asked)):
                     if isinstance(message, Piece):
                         spool = spool or Spool()
                         spool.add(message)
@@ -177,8 +176,9 @@ class CrashRecovery:
             return death, self._latest_bot()
         if death.kind == "memory":
             # The limit may be passed on another's turn, so this goes by what each bot has added.
-            growth = self.readings["growth"][: len(names)].copy()
-            began = int(self.readings["began"][call_slot.entrant])
+            readings = self._child.link.readings
+            growth = readings["growth"][: len(names)].copy()
+            began = int(readings["began"][call_slot.entrant])
             growth[call_slot.entrant] += death.memory - began if began else 0
             name = names[growth.argmax()]
             return death, name if self._is_metered and name in self._job.user_bots else None

@@ -28,6 +28,7 @@ from tournament.processes.faults import exit_words, too_large
 from tournament.processes.groups import ProcessGroups
 from tournament.processes.memory import private_memory
 from tournament.processes.process import POLL_SECONDS, Process
+from tournament.worker.heartbeats import Pulse
 from tournament.worker.spool import Piece
 from tournament.worker.tasks import BotMessage
 
@@ -90,6 +91,7 @@ class SupervisedCalls:
         *arguments: object,
         seconds: Callable[[], float],
         most_memory: int | None = None,
+        heartbeats: Pulse | None = None,
     ) -> Iterator[Any]:
         """Gives bots' messages, and last the result. `seconds` says how long a bot's call may take.
 
@@ -125,6 +127,8 @@ class SupervisedCalls:
                 if call_slot.is_running or self._is_held_up(thread_times):
                     self._end("hang", f"it could not be interrupted after {seconds():g} s")
                 taken, thread_times = 0.0, self._thread_times()
+            if heartbeats and (beat := heartbeats.due(call_slot, now)):
+                yield beat
             if most_memory and private_memory(self._process.pid) > most_memory:
                 self._end("memory", too_large(most_memory))
 

@@ -8,13 +8,15 @@ from numpy.typing import NDArray
 
 from tournament.bots.files.lookups import Lookups
 from tournament.bots.output import Printed
+from tournament.records.activity import Heartbeat, Times
 from tournament.records.incidents import Incident
 from tournament.records.rows import BlockRequests, Results
 from tournament.worker.spool import PIECE_BYTES, HandGroup, Piece, Spool
 
 PriorIncidents = dict[tuple[int, int], list[Incident]]  # By block and matchup.
 Excused = dict[tuple[int, int, int], str]  # The kind of fault, by a call's hand, seat and step.
-BotMessage = Incident | Printed | Lookups | str  # Needed at once, whatever becomes of the task.
+# These are needed at once, whatever becomes of the task.
+BotMessage = Incident | Printed | Lookups | Heartbeat | str
 Notify = Callable[[BotMessage], None]
 
 
@@ -57,6 +59,7 @@ class Played:
     hands: Spool
     findings: Findings | None = None
     moves: list[bytes] = field(default_factory=list)  # Each row's move log, if the job keeps them.
+    times: Times = field(default_factory=dict)  # Of the decisions in all its rows.
 
     def hand_groups(self) -> Iterator[tuple[HandGroup, NDArray[np.intp]]]:
         """Each group of recorded hands, with the index of each hand's row."""

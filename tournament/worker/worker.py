@@ -28,6 +28,7 @@ from tournament.records.rows import REQUEST_COLUMNS, Results, Rows, table_of
 from tournament.worker.audit import IN_AUDIT, Auditor, played_rows
 from tournament.worker.batching import IN_BATCHES, Batcher
 from tournament.worker.fault_recorder import FaultRecorder, GivenUp
+from tournament.worker.heartbeats import times_in
 from tournament.worker.interleaved_blocks import Finished
 from tournament.worker.job import Job, Span
 from tournament.worker.spool import PIECE_BYTES, Spool
@@ -39,7 +40,7 @@ class LoadError(RunError):
 
 
 class Worker:
-    """Plays tasks. With `readings`, it measures each bot into its row there. Close it when done."""
+    """Plays tasks. With `readings`, it weighs each bot into its row there. Close it when done."""
 
     def __init__(
         self,
@@ -87,6 +88,10 @@ class Worker:
         self._open.callback(self._auditor.twins.close)
         if self._has_user_bots:
             self._open.enter_context(running_clock(self._call_slot, job.clock))
+
+    @property
+    def call_slot(self) -> CallSlot:
+        return self._call_slot
 
     def close(self) -> None:
         self._open.close()
@@ -162,8 +167,11 @@ class Worker:
         """Raises RunError if a bot does not load, or fails under `on_fault=raise`."""
         if not self._has_user_bots:
             return self._play(task)
+        self._call_slot.hands = 0
+        self._call_slot.reset_times(were_typical=False)  # Those of an audit, or of a failed task.
         with self._running_bots():
-            played = self._play(task)
+            played = replace(self._play(task), times=times_in(self._call_slot, self._names))
+        self._call_slot.reset_times(were_typical=True)
         if task.audit is None or is_debugging():
             return played
         self._call_slot.row = IN_AUDIT
@@ -200,7 +208,7 @@ class Worker:
         recorder.take()  # Whatever a failed task left there.
         self._spool = Spool()
         for index, request in enumerate(requests):
-            span = job.span(request)
+            span, self._call_slot.hands = job.span(request), 0
             self._call_slot.row, player, ahead = index, self._player, batched.get(index)
             if isinstance(ahead, Finished):
                 result, player = ahead

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from tournament.records.run_info import RunInfo
+from tournament.stats.tables.decision_times import decision_times
 from tournament.stats.tables.places import place_tables
 from tournament.stats.tables.standings import Summary
 from tournament.stats.unrated import without_rates
@@ -15,7 +16,7 @@ from tournament.stats.unrated import without_rates
 class ResultTable:
     """A table that a run saves as NAME.parquet, and that its `Run` has as an attribute.
 
-    `derive` makes it from the ledger alone. For a table that grows with the run it yields pieces,
+    `derive` makes it from the summary alone. For a table that grows with the run it yields pieces,
     at least one, so that the whole is never in memory.
     """
 
@@ -46,4 +47,5 @@ TABLES = [
     ResultTable("games", lambda run: run.games, None, lambda info: bool(info.games)),
     ResultTable("finishes", lambda run: run.finishes, None, _has_events),
     ResultTable("places", lambda run: place_tables(run.ledger(), run.info), None, _has_events),
+    ResultTable("decision_times", decision_times, None),
 ]

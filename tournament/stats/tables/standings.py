@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from tournament.bots.roster import IN_FIELD
+from tournament.records.activity import Times
 from tournament.records.rows import Results
 from tournament.records.run_info import RunInfo
 from tournament.stats.block_sums import BlockSums, block_sums_of
@@ -54,6 +55,7 @@ class Summary:
     # Each call of these reads the ledger again.
     ledger: Callable[[], Iterable[Results]]
     block_sums: Callable[[], Iterator[BlockSums]]  # Of the rows that the standings count.
+    times: Times = field(default_factory=dict)  # These alone do not follow from the ledger.
 
     @property
     def info(self) -> RunInfo:
@@ -198,7 +200,11 @@ class _Ranked:
 
 
 def summarize(
-    ledger: Callable[[], Iterable[Results]], ranking: Ranking, faults: Faults, is_complete: bool
+    ledger: Callable[[], Iterable[Results]],
+    ranking: Ranking,
+    faults: Faults,
+    is_complete: bool,
+    times: Times | None = None,
 ) -> Summary:
     """Work out a run's results. `ledger` is called for each of several passes over its rows."""
     info = ranking.info
@@ -233,6 +239,7 @@ def summarize(
         ranking=ranking,
         ledger=ledger,
         block_sums=lambda: filter(None, map(ranking.rated_part, block_sums())),
+        times=times or {},
     )
     tables: dict[str, Any] = {
         name: without_rates(name, getattr(summary, name), info, faults.disqualified)

@@ -1,0 +1,182 @@
+"""Works out how a run stands, from the rows that are done and from the workers' heartbeats."""
+
+import time
+from collections.abc import Callable, Generator, Iterable, Mapping
+from contextlib import closing
+
+from tournament.cluster.pools import Pool
+from tournament.execute.bot_messages import Listener
+from tournament.records.activity import BotTime, Heartbeat, Status, Times, add_times
+from tournament.records.rows import Results, Rows, hands_dealt, last_of
+from tournament.worker.job import Job
+from tournament.worker.tasks import Played
+
+SHOW_SECONDS = 0.2
+LONG_CALL_SECONDS = 2.0
+_SPEED_SECONDS = 60.0  # The speed is that of at least this long, so that it follows a change.
+
+Row = tuple[int, int]  # A block and a matchup.
+Replayed = tuple[Results, Played]
+
+
+class _Unfinished:
+    """What heartbeats have told of the rows that are not yet done.
+
+    A row may be lost and begun again, played twice at once, or shared out in parts. So it counts
+    for the furthest that it has got, either whole or in parts.
+    """
+
+    def __init__(self) -> None:
+        self._hands: dict[Row, dict[int | None, int]] = {}  # By a part's first seating.
+        # Each task's last heartbeat, and when that is out of date.
+        self._latest: dict[tuple[Row | None, int | None], tuple[Heartbeat, float]] = {}
+
+    def add(self, beat: Heartbeat, now: float) -> None:
+        part = beat.first_seating
+        for row, hands in beat.hands.items():
+            parts = self._hands.setdefault(row, {})
+            parts[part] = max(parts.get(part, 0), hands)
+        self._latest[min(beat.hands, default=None), part] = beat, now + 2 * beat.interval + 1
+
+    def keep(self, is_unfinished: Callable[[Row], bool], now: float) -> None:
+        self._hands = {row: parts for row, parts in self._hands.items() if is_unfinished(row)}
+        self._latest = {
+            task: (beat, until)
+            for task, (beat, until) in self._latest.items()
+            if now < until and (not beat.hands or is_unfinished(max(beat.hands)))
+        }
+
+    @property
+    def hands(self) -> int:
+        rows = self._hands.values()
+        return sum(max(whole := parts.get(None, 0), sum(parts.values()) - whole) for parts in rows)
+
+    @property
+    def beats(self) -> list[Heartbeat]:
+        return [beat for beat, _ in self._latest.values()]
+
+
+class _Speed:
+    """How fast a count has grown of late."""
+
+    def __init__(self, count: float, now: float) -> None:
+        self._earlier = self._later = count, now
+
+    def at(self, count: float, now: float) -> float:
+        if count > self._later[0] and now - self._later[1] > _SPEED_SECONDS:
+            self._earlier, self._later = self._later, (count, now)
+        was, then = self._earlier
+        return max(count - was, 0) / (now - then) if now > then else 0.0
+
+
+class Progress:
+    """Tells a listener, a few times a second at most, how some rows are getting on.
+
+    Rows are finished in order. `doing` says what they are played for, unless they are new.
+    """
+
+    def __init__(
+        self,
+        job: Job,
+        listener: Listener,
+        done: int,
+        of: int,
+        doing: str = "",
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        self._info, self._listener, self._doing, self._clock = job.info, listener, doing, clock
+        self.done, self.of = done, of  # In hands or events.
+        self.workers = self.busy = 0
+        self.ahead: Mapping[Row, int] = {}  # The lengths of rows that wait for earlier ones.
+        self.times: Times = {}  # Over the rows that are done.
+        self.leader: tuple[str, float] | None = None
+        self._unfinished, self._last_row = _Unfinished(), (-1, -1)
+        self._hands_each: float = job.stacks.hands_each
+        self._length = self._dealt = 0
+        self._began = clock()
+        self._speed, self._shown = _Speed(done, self._began), -SHOW_SECONDS
+
+    def add(self, rows: Rows) -> None:
+        """Count the next rows as done."""
+        if len(rows):
+            length = int(rows["hands"].sum())
+            self.done, self._last_row = self.done + length, last_of(rows)
+            if self._info.format.has_events and length:
+                self._length, self._dealt = self._length + length, self._dealt + hands_dealt(rows)
+                self._hands_each = max(self._dealt / self._length, 1)
+
+    def hear(self, beat: Heartbeat) -> None:
+        self._unfinished.add(beat, self._clock())
+        self.workers, self.busy = max(self.workers, 1), max(self.busy, 1)
+        self.show()
+
+    def forget_unfinished(self) -> None:
+        """The rows in play have been called off."""
+        self._unfinished = _Unfinished()
+
+    @property
+    def is_due(self) -> bool:
+        return self._clock() - self._shown >= SHOW_SECONDS
+
+    def show(self) -> None:
+        if self.is_due:
+            self._shown = self._clock()
+            self._listener.progress(self.status())
+
+    def update(self, pool: Pool) -> None:
+        """Call this after each wait for the workers."""
+        self.workers = self.busy = pool.workers
+        self.show()
+
+    def following(self, results: Iterable[Replayed]) -> Generator[Replayed, None, None]:
+        """The saved rows that this process plays again, each counted as it passes."""
+        self.workers = self.busy = 1
+        with closing(self):
+            for saved, played in results:
+                yield saved, played
+                self.add(saved.rows)
+                self.show()
+
+    def close(self) -> None:
+        self._listener.progress(None)
+
+    def all_times(self) -> Times:
+        """With those of the unfinished rows."""
+        times = dict(self.times)
+        for beat in self._unfinished.beats:
+            add_times(times, beat.times)
+        return times
+
+    def status(self) -> Status:
+        info, now = self._info, self._clock()
+        self._unfinished.keep(lambda row: row > self._last_row and row not in self.ahead, now)
+        hands, beats = self._unfinished.hands, self._unfinished.beats
+        finished = self.done + sum(self.ahead.values())
+        reached = min(finished + hands / self._hands_each, self.of)
+        if not self.workers and not hands:  # The wait for the first worker is no part of the speed.
+            self._speed = _Speed(reached, now)
+        speed = self._speed.at(reached, now)
+        bot, slowest = max(
+            self.all_times().items(), key=lambda item: item[1].mean, default=("", BotTime())
+        )
+        longest = max(beats, key=lambda beat: beat.waited, default=Heartbeat())
+        is_long = longest.waited >= LONG_CALL_SECONDS
+        return Status(
+            doing=self._doing,
+            done=min(finished, self.of) if info.format.has_events else round(reached),
+            of=self.of,
+            unit=info.counts,
+            unfinished=hands,
+            seconds=now - self._began,
+            speed=speed,
+            seconds_left=(self.of - reached) / speed if speed and reached < self.of else None,
+            may_end_early=info.is_watched and not self._doing,
+            workers=self.workers,
+            busy=self.busy,
+            open_calls=max((beat.open_calls for beat in beats), default=0),
+            slowest=(bot, slowest.mean) if slowest.decisions else None,
+            leader=self.leader,
+            rate_unit=info.rate_unit,
+            long_call=(longest.waits_for, longest.waited) if is_long else None,
+            text=next((beat.text for beat in beats if beat.text), ""),
+        )
