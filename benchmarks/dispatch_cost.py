@@ -1,5 +1,6 @@
 """What a task and a block cost the dispatcher, and from that how many cores it could feed."""
 
+import math
 import tempfile
 import time
 from pathlib import Path
@@ -11,7 +12,7 @@ from common import run_tournament
 
 from tournament.cluster.pools import Pools
 from tournament.cluster.ray_pool import RayPool
-from tournament.execute import dispatcher
+from tournament.execute import pace
 from tournament.execute.run_loop import play_run
 from tournament.planning.plan import make_plan
 from tournament.records.blocks import default_max_block
@@ -48,7 +49,8 @@ def measure(pools: Pools, blocks: int, task_seconds: float) -> tuple[int, int, f
 
     with (
         tempfile.TemporaryDirectory() as out,
-        patch.object(dispatcher, "task_seconds", lambda _: task_seconds),
+        patch.object(pace, "TASK_SECONDS", task_seconds),
+        patch.object(pace, "TASKS_A_SECOND", math.inf),
         patch.object(RayPool, "submit", counted),
     ):
         play_run(plan, Path(out), pools, stopwatch)
@@ -61,10 +63,10 @@ def main() -> None:
     per_task, per_block = np.linalg.solve(runs[:, :2], runs[:, 2])
     print(f"a task: {per_task * 1e6:,.0f} µs; a block: {per_block * 1e6:.2f} µs")
     print(f"a block, in the tables after play: {runs[1, 3] / runs[1, 1] * 1e6:.2f} µs")
-    spare = 1 - dispatcher.TASKS_A_SECOND * per_task
-    pace = run_tournament("bots=[random,random]", "hands=3e7", "cluster=inline").hands_per_second
-    blocks = pace / (64 * default_max_block(64, all_native=True))
-    print(f"{dispatcher.TASKS_A_SECOND} tasks a second leave {spare:.0%} of the main process")
+    spare = 1 - pace.TASKS_A_SECOND * per_task
+    speed = run_tournament("bots=[random,random]", "hands=3e7", "cluster=inline").hands_per_second
+    blocks = speed / (64 * default_max_block(64, all_native=True))
+    print(f"{pace.TASKS_A_SECOND} tasks a second leave {spare:.0%} of the main process")
     print(
         f"at {blocks:.0f} blocks a second each, that feeds {spare / per_block / blocks:,.0f} cores"
     )

@@ -24,17 +24,24 @@ class Unreliable:
         self.worker, self.tasks = Worker(job, print), []
 
     @property
+    def idle(self):
+        return max(self.workers - len(self.tasks), 0)
+
+    @property
     def has_room(self):
         return len(self.tasks) < 2 * self.workers
 
     def submit(self, number, task):
         self.tasks.append((number, task))
 
-    def collect(self):
+    def collect(self, seconds):
         number, task = self.tasks.pop(self.random.randrange(len(self.tasks)))
         if self.random.random() < self.loss:
             return [(number, None)]
         return [(number, self.worker.play(replace(task, seconds=self.random.choice([0, 1]))))]
+
+    def withdraw(self, number):
+        self.tasks = [task for task in self.tasks if task[0] != number]
 
     def cancel(self):
         self.tasks.clear()

@@ -22,6 +22,7 @@ _GLOBAL: Any = random.seed.__self__  # type: ignore[attr-defined]
 _SIZE = random.Random.__mro__[1].__basicsize__ - object.__basicsize__
 _ADDRESS = id(_GLOBAL) + object.__basicsize__
 _STATE = memoryview((ctypes.c_char * _SIZE).from_address(_ADDRESS)).cast("B")
+_NUMPY_SIZE = 625 * 4  # The words of NumPy's Mersenne Twister, and its place among them.
 
 
 @dataclass
@@ -77,6 +78,14 @@ def _in_turn(entrant: int, method: Callable[[Any], Any], argument: object) -> An
 
 def state_of_globals() -> bytes:
     return pickle.dumps((random.getstate(), np.random.get_state()))
+
+
+def mark_of_globals() -> tuple[object, ...]:
+    """What changes with any use of either. It is much quicker to make than their states."""
+    numpys = get_bit_generator()
+    if not isinstance(numpys, np.random.MT19937):
+        return bytes(_STATE), pickle.dumps(numpys.state)
+    return bytes(_STATE), ctypes.string_at(numpys.ctypes.state_address, _NUMPY_SIZE)
 
 
 @contextmanager

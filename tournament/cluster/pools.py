@@ -9,7 +9,8 @@ from typing import Any, Protocol, Self
 
 from tournament.bots.resources import Resources
 from tournament.cluster.failures import naming_ray
-from tournament.cluster.ray_pool import RayPool
+from tournament.cluster.ray_pool import WAIT_SECONDS, RayPool
+from tournament.cluster.repeats import Repeats
 from tournament.cluster.start import join_ray, start_local_ray
 from tournament.config.schema import ClusterConfig
 from tournament.processes.leftovers import clear_leftovers
@@ -17,7 +18,7 @@ from tournament.processes.memory import half_the_memory
 from tournament.processes.signals import noticing, uninterrupted
 from tournament.worker.heartbeats import beating
 from tournament.worker.job import Job
-from tournament.worker.tasks import Notify, Played, Task
+from tournament.worker.tasks import BotMessage, Notify, Played, Task
 from tournament.worker.worker import Worker
 
 
@@ -29,14 +30,22 @@ class Pool(Protocol):
         """How many workers are ready now."""
 
     @property
+    def idle(self) -> int:
+        """How many of those have no task."""
+
+    @property
     def has_room(self) -> bool: ...
 
     def working_on(self, job: Job, notify: Notify) -> AbstractContextManager[None]: ...
 
-    def submit(self, number: int, task: Task) -> None: ...
+    def submit(self, number: int, task: Task) -> None:
+        """Give the task to the worker that has the fewest."""
 
-    def collect(self) -> list[tuple[int, Played | None]]:
-        """Wait briefly for results. None is for a task that was lost with its worker."""
+    def collect(self, seconds: float = WAIT_SECONDS) -> list[tuple[int, Played | None]]:
+        """Wait so long for results. None is for a task that was lost with its worker."""
+
+    def withdraw(self, number: int) -> None:
+        """Nothing more is wanted of this task. Its worker is busy until it is over."""
 
     def cancel(self) -> None:
         """Forget every task that has not been collected."""
@@ -47,10 +56,16 @@ class InlinePool:
 
     workers = 1
     _worker: Worker
+    _repeats: Repeats
 
     def __init__(self, most_memory: int | None = None) -> None:
         self._most_memory = most_memory  # Of programs, since this process is the user's own.
         self._tasks: dict[int, Task] = {}
+        self._number = 0  # Of the task in play.
+
+    @property
+    def idle(self) -> int:
+        return 0 if self._tasks else 1
 
     @property
     def has_room(self) -> bool:
@@ -58,23 +73,31 @@ class InlinePool:
 
     @contextmanager
     def working_on(self, job: Job, notify: Notify) -> Iterator[None]:
-        self._job, self._notify = job, notify
-        with closing(Worker(job, notify, most_memory=self._most_memory)) as self._worker:
+        self._job = job
+        self._repeats = Repeats(notify)
+        with closing(Worker(job, self._tell, most_memory=self._most_memory)) as self._worker:
             yield
+
+    def _tell(self, message: BotMessage) -> None:
+        self._repeats.tell(self._number, message)
 
     def submit(self, number: int, task: Task) -> None:
         self._tasks[number] = task
 
-    def collect(self) -> list[tuple[int, Played | None]]:
-        number, task = self._tasks.popitem()
-        with noticing() as received, beating(self._job, task, self._worker.call_slot, self._notify):
+    def collect(self, seconds: float = WAIT_SECONDS) -> list[tuple[int, Played | None]]:
+        self._number, task = self._tasks.popitem()
+        with noticing() as received, beating(self._job, task, self._worker.call_slot, self._tell):
             played = self._worker.play(task)
         if received:  # A bot's bare `except` swallowed the interruption.
             signal.raise_signal(received[0])
-        return [(number, played)]
+        return [(self._number, played)]
+
+    def withdraw(self, number: int) -> None:
+        self._tasks.pop(number, None)
 
     def cancel(self) -> None:
         self._tasks.clear()
+        self._repeats.forget()
 
 
 _in_use: ContextVar["Pools | None"] = ContextVar("pools", default=None)

@@ -15,6 +15,7 @@ from tournament.cluster.actor import Key, remote_class
 from tournament.cluster.large_answers import Answers
 from tournament.cluster.nodes import check_room, live_nodes, not_on
 from tournament.cluster.release import mismatch, release
+from tournament.cluster.repeats import Repeats
 from tournament.config.schema import ClusterConfig
 from tournament.errors import RunError
 from tournament.worker.job import Job
@@ -22,7 +23,7 @@ from tournament.worker.spool import Piece, Spool
 from tournament.worker.tasks import BotMessage, Notify, Played, Task
 
 _DEPTH = 2  # A worker's second task is at hand when it finishes the first.
-_WAIT_SECONDS = 0.2
+WAIT_SECONDS = 0.2
 _REVIEW_SECONDS = 1.0
 _PATIENCE_SECONDS = 20.0  # Before saying that there is no worker.
 _CANCEL_SECONDS = 6.0  # For a worker to finish a task that is no longer wanted.
@@ -69,6 +70,8 @@ class RayPool:
         self._results: list[tuple[int, Played | None]] = []
         self._shipment: shipping.Shipment | None = None
         self._round = 0  # Tasks of earlier rounds have been cancelled.
+        self._withdrawn: set[Key] = set()
+        self._repeats = Repeats(lambda message: self._notify(message))
         self._failed_starts = 0
         self._reviewed = self._cancelled_at = self._idle_since = 0.0
         check_room(self._nodes, cluster, needs)
@@ -80,6 +83,10 @@ class RayPool:
     @property
     def workers(self) -> int:
         return sum(map(len, self._by_load))
+
+    @property
+    def idle(self) -> int:
+        return len(self._by_load[0])
 
     @property
     def has_room(self) -> bool:
@@ -110,17 +117,21 @@ class RayPool:
         packed = pickle.dumps((key, task), pickle.HIGHEST_PROTOCOL)
         self._ask(worker, self._steps.add, worker.actor.step.remote(packed))
 
-    def collect(self) -> list[tuple[int, Played | None]]:
+    def collect(self, seconds: float = WAIT_SECONDS) -> list[tuple[int, Played | None]]:
         if time.monotonic() - self._reviewed >= _REVIEW_SECONDS:
             self._review()
         with suppress(Empty):
-            self._handle(*self._answers.get(timeout=_WAIT_SECONDS))
+            self._handle(*self._answers.get(timeout=seconds))
             for _ in range(self._answers.qsize()):
                 self._handle(*self._answers.get_nowait())
         results, self._results = self._results, []
         return results
 
+    def withdraw(self, number: int) -> None:
+        self._withdrawn.add((self._round, number))
+
     def cancel(self) -> None:
+        self._repeats.forget()
         self._round += 1
         self._cancelled_at = time.monotonic()
         self._results = []
@@ -152,17 +163,19 @@ class RayPool:
 
     def _on_step(self, worker: _Worker, packed: bytes) -> None:
         key, message = pickle.loads(packed)
-        is_wanted = key[0] == self._round
+        is_wanted = key[0] == self._round and key not in self._withdrawn
         if not isinstance(message, Played | RunError):
             self._ask(worker, self._steps.add, worker.actor.step.remote(b""))
             if not isinstance(message, Piece):
-                self._notify(message)
+                if key not in self._withdrawn:
+                    self._repeats.tell(key, message)
             elif is_wanted:
                 worker.spool = worker.spool or Spool()
                 worker.spool.add(message)
             return
         earlier, worker.spool = worker.spool, None
         self._set_tasks(worker, worker.tasks - {key})
+        self._withdrawn.discard(key)
         if is_wanted and isinstance(message, RunError):
             raise message
         if is_wanted and isinstance(message, Played):

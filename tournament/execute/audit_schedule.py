@@ -50,7 +50,7 @@ class AuditSchedule:
     def _block_of(self, rows: Rows) -> int:
         return self._job.blocks.count - 1 if self._is_closing else int(rows["block"][-1])
 
-    def audit_for(self, requests: BlockRequests) -> Audit | None:
+    def audit_for(self, requests: BlockRequests, workers: int = 1) -> Audit | None:
         if not self._due:
             return None
         block = self._block_of(requests)
@@ -67,15 +67,18 @@ class AuditSchedule:
         self._in_flight |= entrants
         if is_last:
             self._due.update(dict.fromkeys(entrants - self._unaudited, block + 1))
-        seconds = max(self._credit, 0)
+        # One worker plays an audit, and at the end of a run all the others wait for it.
+        seconds = max(self._credit, 0) / max(workers / 2, 1)
         if is_last or entrants & self._unaudited:
             seconds += _ALLOWANCE_SECONDS
         return Audit(entrants, max(seconds / len(self._due), _SHORTEST_SECONDS))
 
     def add(self, task: Task, played: Played | None) -> None:
         """`played` is None for a task that was lost."""
+        if played is not None and task.seatings and played.part is None:
+            played = None  # It was called off.
         if played is not None:
-            self._credit += _SHARE * float(played.seconds.sum())
+            self._credit += _SHARE * (played.part.seconds if played.part else played.seconds.sum())
         if task.audit is None:
             return
         self._in_flight -= task.audit.entrants
@@ -83,7 +86,7 @@ class AuditSchedule:
         for entrant in task.audit.entrants & self._due.keys():
             self._due[entrant] = min(self._due[entrant], last)  # In case its rows come back.
         if played is not None:
-            rows = played.batch.rows
+            rows = task.requests if played.part else played.batch.rows
             block = self._block_of(rows)
             for entrant in task.audit.entrants & self._due.keys() & set(rows["bots"].flat):
                 self._unaudited.discard(entrant)

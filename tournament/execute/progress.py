@@ -1,10 +1,11 @@
 """Works out how a run stands, from the rows that are done and from the workers' heartbeats."""
 
 import time
-from collections.abc import Callable, Generator, Iterable, Mapping
+from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
 
 from tournament.cluster.pools import Pool
+from tournament.execute.ahead import Ahead
 from tournament.execute.bot_messages import Listener
 from tournament.records.activity import BotTime, Heartbeat, Status, Times, add_times
 from tournament.records.rows import Results, Rows, hands_dealt, last_of
@@ -38,12 +39,17 @@ class _Unfinished:
             parts[part] = max(parts.get(part, 0), hands)
         self._latest[min(beat.hands, default=None), part] = beat, now + 2 * beat.interval + 1
 
-    def keep(self, is_unfinished: Callable[[Row], bool], now: float) -> None:
-        self._hands = {row: parts for row, parts in self._hands.items() if is_unfinished(row)}
+    def keep(self, is_unfinished: Callable[[Row, int | None], bool], now: float) -> None:
+        self._hands = {
+            row: {part: hands for part, hands in parts.items() if is_unfinished(row, part)}
+            for row, parts in self._hands.items()
+            if is_unfinished(row, None)
+        }
         self._latest = {
             task: (beat, until)
             for task, (beat, until) in self._latest.items()
-            if now < until and (not beat.hands or is_unfinished(max(beat.hands)))
+            if now < until
+            and (not beat.hands or is_unfinished(max(beat.hands), beat.first_seating))
         }
 
     @property
@@ -87,7 +93,7 @@ class Progress:
         self._info, self._listener, self._doing, self._clock = job.info, listener, doing, clock
         self.done, self.of = done, of  # In hands or events.
         self.workers = self.busy = 0
-        self.ahead: Mapping[Row, int] = {}  # The lengths of rows that wait for earlier ones.
+        self.ahead = Ahead(job)  # What is finished, and waits for earlier rows.
         self.times: Times = {}  # Over the rows that are done.
         self.leader: tuple[str, float] | None = None
         self._unfinished, self._last_row = _Unfinished(), (-1, -1)
@@ -125,7 +131,8 @@ class Progress:
 
     def update(self, pool: Pool) -> None:
         """Call this after each wait for the workers."""
-        self.workers = self.busy = pool.workers
+        self.workers = pool.workers
+        self.busy = max(pool.workers - pool.idle, min(pool.workers, 1))  # Even between two tasks.
         self.show()
 
     def following(self, results: Iterable[Replayed]) -> Generator[Replayed, None, None]:
@@ -149,9 +156,11 @@ class Progress:
 
     def status(self) -> Status:
         info, now = self._info, self._clock()
-        self._unfinished.keep(lambda row: row > self._last_row and row not in self.ahead, now)
+        self._unfinished.keep(
+            lambda row, part: row > self._last_row and not self.ahead.has(*row, part), now
+        )
         hands, beats = self._unfinished.hands, self._unfinished.beats
-        finished = self.done + sum(self.ahead.values())
+        finished = self.done + self.ahead.length
         reached = min(finished + hands / self._hands_each, self.of)
         if not self.workers and not hands:  # The wait for the first worker is no part of the speed.
             self._speed = _Speed(reached, now)

@@ -1,6 +1,7 @@
 """One run, from its plan to a finished folder."""
 
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import replace
@@ -11,6 +12,7 @@ from tournament.cluster.failures import naming_ray
 from tournament.cluster.pools import Pool, Pools
 from tournament.cluster.start import is_ray_job
 from tournament.errors import InputError, RunError
+from tournament.execute.ahead import Ahead
 from tournament.execute.audit_schedule import AuditSchedule
 from tournament.execute.bot_messages import BotMessages, LacksFiles, Listener
 from tournament.execute.dispatcher import play
@@ -19,6 +21,7 @@ from tournament.execute.repair_moves import repair_moves
 from tournament.execute.run_progress import RunProgress
 from tournament.execute.run_writer import RunWriter
 from tournament.execute.separation import must_separate, start_over
+from tournament.execute.unused_workers import UnusedWorkers
 from tournament.planning.plan import Plan
 from tournament.processes.signals import uninterrupted
 from tournament.stats.tables.standings import Summary
@@ -121,6 +124,8 @@ class _RunLoop:
         self._job, self._cluster = plan.job, plan.config.cluster
         self._writer, self._scheduler = writer, writer.scheduler
         self._pools, self._messages, self._listener = pools, messages, listener
+        self._ahead = Ahead(plan.job)
+        self._unused = UnusedWorkers(plan.job, listener.note, time.monotonic)
 
     def play_to_the_end(self) -> Summary:
         """Play until the run ends, is interrupted or breaks. In each case its tables are saved."""
@@ -129,7 +134,7 @@ class _RunLoop:
             self._fill_gaps()
             repair_moves(self._job, self._writer.folder, self._pool, self._listener)
             repair_hands(self._job, self._writer.hands, self._pool, self._listener)
-            self._play(self._job)
+            self._play_the_rest()
         except KeyboardInterrupt:
             if self._writer.is_in_gap:
                 self._writer.pending.close()
@@ -152,6 +157,17 @@ class _RunLoop:
                 self._writer.save()
                 self._writer.catch_up(self._listener.warn)
 
+    def _play_the_rest(self) -> None:
+        """If this is cut short, what is finished ahead of the ledger is kept for a resume."""
+        self._ahead = Ahead(self._job, self._writer.pending)
+        try:
+            self._play(self._job)
+        except BaseException:
+            with suppress(OSError, RunError):
+                self._ahead.save()
+            raise
+        self._writer.pending.discard_below(sys.maxsize)  # Those past the point of stopping.
+
     def _play(self, job: Job) -> None:
         """Play to the end of the run, or of the gap that the ledger has reached."""
         if not self._has_rows_to_play():
@@ -160,7 +176,7 @@ class _RunLoop:
             self._listener.note("Starting the workers. With cluster=inline, play starts at once.")
         pool, audits = self._pool(), AuditSchedule(job, self._messages)
         self._progress = RunProgress(job, self._writer, self._listener)
-        self._messages.on_heartbeat = self._progress.hear
+        self._messages.on_heartbeat, self._progress.ahead = self._progress.hear, self._ahead
         with closing(self._progress), pool.working_on(job, self._messages):
             while self._has_rows_to_play():
                 announced = len(self._scheduler.disqualified)
@@ -187,7 +203,19 @@ class _RunLoop:
         scheduler = self._scheduler
         invalidations = scheduler.invalidations
         requests = scheduler.requests(self._writer.rows_left_in_gap)
-        results = play(job, pool, requests, scheduler.length_ahead, {}, scheduler.wanted, audits)
+        self._ahead.start_line(scheduler.next_row)
+        length, unused = scheduler.length_ahead, None if self._writer.is_in_gap else self._unused
+        results = play(
+            job,
+            pool,
+            requests,
+            length,
+            {},
+            scheduler.wanted,
+            audits,
+            ahead=self._ahead,
+            unused=unused,
+        )
         with closing(results):
             while not pool.workers:
                 pool.collect()

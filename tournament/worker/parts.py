@@ -8,7 +8,7 @@ import base64
 import json
 from array import array
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -16,6 +16,7 @@ import numpy as np
 from engine_ext.bindings.values import PackedHands
 from engine_ext.runners.call_slot import CallSlot
 from engine_ext.runners.event_runner import EventRunner
+from tournament.records.activity import BotTime, Times, add_times
 from tournament.records.incidents import Incident
 from tournament.records.rows import Results
 from tournament.worker.fault_recorder import FaultRecorder
@@ -37,6 +38,7 @@ class Part:
     incidents: list[Incident]  # Their steps count from the start of the part.
     seconds: float = 0.0
     is_given_up: bool = False
+    times: Times = field(default_factory=dict)
 
     def to_bytes(self) -> bytes:
         seatings, moves = [self.seatings.start, self.seatings.stop], base64.b64encode(self.moves)
@@ -48,6 +50,7 @@ class Part:
         values["request"], values["seatings"] = tuple(values["request"]), range(*values["seatings"])
         values["moves"] = base64.b64decode(values["moves"])
         values["incidents"] = [Incident(**each) for each in values["incidents"]]
+        values["times"] = {bot: BotTime.from_saved(each) for bot, each in values["times"].items()}
         return cls(**values)
 
 
@@ -98,10 +101,14 @@ class Assembler:
         rows = np.frombuffer(array("q", request).tobytes() + result, job.row_type)
         self._spill(player.recorder.take())
         hands, self._spool = self._spool, Spool()
+        times: Times = {}
+        for part in parts:
+            add_times(times, part.times)
         return Played(
             Results(rows, incidents, [finishes] if job.info.format.has_events else []),
             np.array([sum(part.seconds for part in parts)]),
             np.array([player.recorder.count - before]),
             hands,
             moves=[moves] if job.keeps_moves else [],
+            times=times,
         )

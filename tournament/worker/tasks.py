@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +12,11 @@ from tournament.bots.output import Printed
 from tournament.records.activity import Heartbeat, Times
 from tournament.records.incidents import Incident
 from tournament.records.rows import BlockRequests, Results
+from tournament.worker.job import Job
 from tournament.worker.spool import PIECE_BYTES, HandGroup, Piece, Spool
+
+if TYPE_CHECKING:
+    from tournament.worker.parts import Part
 
 PriorIncidents = dict[tuple[int, int], list[Incident]]  # By block and matchup.
 Excused = dict[tuple[int, int, int], str]  # The kind of fault, by a call's hand, seat and step.
@@ -47,11 +52,14 @@ class Task:
     prior: PriorIncidents = field(default_factory=dict)  # From when the rows were played before.
     may_batch: bool = True
     audit: Audit | None = None
+    # A task of one row may be for some of its seatings, or for joining its finished parts.
+    seatings: range | None = None
+    parts: "tuple[Part, ...]" = ()
 
 
 @dataclass(frozen=True)
 class Played:
-    """The results of a task's first rows: at least one, and usually all."""
+    """The results of a task's first rows: at least one, and usually all. A part has none."""
 
     batch: Results
     seconds: NDArray[np.float64]  # For each row.
@@ -60,6 +68,13 @@ class Played:
     findings: Findings | None = None
     moves: list[bytes] = field(default_factory=list)  # Each row's move log, if the job keeps them.
     times: Times = field(default_factory=dict)  # Of the decisions in all its rows.
+    part: "Part | None" = None
+
+    @classmethod
+    def of_part(cls, job: Job, part: "Part | None") -> Self:
+        """The result of a task for some seatings. None says that the row must be played whole."""
+        no_rows = Results(np.empty(0, job.row_type), [])
+        return cls(no_rows, np.empty(0), np.empty(0, np.int64), Spool(), part=part)
 
     def hand_groups(self) -> Iterator[tuple[HandGroup, NDArray[np.intp]]]:
         """Each group of recorded hands, with the index of each hand's row."""

@@ -5,7 +5,7 @@ from array import array
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -27,10 +27,12 @@ from tournament.records.incidents import Incident
 from tournament.records.rows import REQUEST_COLUMNS, Results, Rows, table_of
 from tournament.worker.audit import IN_AUDIT, Auditor, played_rows
 from tournament.worker.batching import IN_BATCHES, Batcher
-from tournament.worker.fault_recorder import FaultRecorder, GivenUp
+from tournament.worker.fault_recorder import GivenUp
 from tournament.worker.heartbeats import times_in
 from tournament.worker.interleaved_blocks import Finished
 from tournament.worker.job import Job, Span
+from tournament.worker.parts import Assembler
+from tournament.worker.seatings import PartRecorder, rows_to_audit
 from tournament.worker.spool import PIECE_BYTES, Spool
 from tournament.worker.tasks import Notify, Played, Task
 
@@ -58,7 +60,7 @@ class Worker:
         self._factories: dict[int, Factory] = {}  # The same, each inside any wrapper.
         self._told: set[tuple[int, Lookup]] = set()
         self._batched: dict[int, Batched] = {}
-        self._fault_recorder = FaultRecorder(
+        self._fault_recorder = PartRecorder(
             job, self._call_slot, notify, is_inline=call_slot is None
         )
         self._matchup = 0  # Of the row in play.
@@ -157,28 +159,49 @@ class Worker:
             if isinstance(factory, Batched) and self._readings is None:
                 self._batched[index] = factory
             self._loaded[index] = factory
-            if self._job.own_generators and not bot.has_own_process:
-                factory = partial(WithOwnGlobals, factory, index)
+            if not bot.has_own_process:
+                factory = partial(self._fault_recorder.seat, factory)
+                if self._job.own_generators:
+                    factory = partial(WithOwnGlobals, factory, index)
             if self._readings is not None:
                 factory = partial(Metered, factory, self._readings[index])
             self._factories[index] = factory
 
     def play(self, task: Task) -> Played:
         """Raises RunError if a bot does not load, or fails under `on_fault=raise`."""
+        if task.parts:
+            return self._assembler.assemble(task.parts)
         if not self._has_user_bots:
-            return self._play(task)
+            return self._play_part(task, task.seatings) if task.seatings else self._play(task)
         self._call_slot.hands = 0
         self._call_slot.reset_times(were_typical=False)  # Those of an audit, or of a failed task.
         with self._running_bots():
-            played = replace(self._play(task), times=times_in(self._call_slot, self._names))
+            if task.seatings:
+                played = self._play_part(task, task.seatings)
+            else:
+                played = replace(self._play(task), times=times_in(self._call_slot, self._names))
         self._call_slot.reset_times(were_typical=True)
         if task.audit is None or is_debugging():
             return played
         self._call_slot.row = IN_AUDIT
         # What the bots print now, they have printed before.
         with Output(str, 0).caught(), fixed_globals(), tracking_files():
-            rows = played_rows(self._job, played)
+            job, part = self._job, played.part
+            rows = rows_to_audit(job, part) if part else played_rows(job, played)
             return replace(played, findings=self._auditor.audit(task.audit, rows))
+
+    @cached_property
+    def _assembler(self) -> Assembler:
+        return Assembler(self._job)
+
+    def _play_part(self, task: Task, seatings: range) -> Played:
+        request = tuple(table_of(task.requests, REQUEST_COLUMNS)[0].tolist())
+        self._call_slot.row, self._matchup = 0, request[1]
+        known = task.prior.get((request[0], request[1]), [])
+        load = partial(self._load, request[3:])
+        part = self._fault_recorder.play_part(self._player, request, seatings, known, load)
+        times = times_in(self._call_slot, self._names)
+        return Played.of_part(self._job, part and replace(part, times=times))
 
     def _in_batches(self, task: Task, requests: list[list[int]]) -> dict[int, bytes | Finished]:
         """Play in batches those rows that can be. Gives what came of each, by its index."""

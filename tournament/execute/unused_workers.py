@@ -1,0 +1,57 @@
+"""Telling the user that a run is too small for its workers, and what would use more of them."""
+
+from collections.abc import Callable
+
+from tournament.execute.line import Work
+from tournament.worker.job import Job
+
+_PATIENCE_SECONDS = 1.5  # A run that is over by then has no need of more workers.
+_ENOUGH = 0.8  # Of the workers.
+
+
+class UnusedWorkers:
+    """Counts the pieces that a run's work comes in, and says once if they are too few."""
+
+    def __init__(self, job: Job, note: Callable[[str], None], clock: Callable[[], float]) -> None:
+        self._job, self._note, self._clock = job, note, clock
+        self._pieces: dict[int, set[int]] = {}  # The first seating of each, by position.
+        self._count = 0
+        self._has_whole = self._is_settled = False
+        self._began = 0.0
+
+    def add(self, work: Work, needs_whole: bool) -> None:
+        """Count work that has been given out."""
+        if self._is_settled or work.parts:
+            return
+        self._began = self._began or self._clock()
+        self._has_whole |= needs_whole
+        pieces = self._pieces.setdefault(work.position, set())
+        self._count -= len(pieces)
+        if work.seatings is None:  # It may have been tried in parts first.
+            pieces.clear()
+        pieces.add(work.first_seating)
+        self._count += len(pieces)
+        self._is_settled = self._count > 100_000  # No run has so many workers.
+
+    def check(self, workers: int) -> None:
+        """All the work has been given out."""
+        if self._is_settled or not 0 < self._count < _ENOUGH * workers:
+            return
+        if self._clock() - self._began >= _PATIENCE_SECONDS:
+            self._is_settled = True
+            self._note(
+                f"This run can use only {self._count:,} of its {workers:,} workers: "
+                + self._advice()
+            )
+
+    def _advice(self) -> str:
+        if self._job.info.format.has_events:
+            unit, remedy = "an event", "More format.events would use more."
+        else:
+            unit, remedy = "a seating", "A shorter match_length or more hands would use more."
+        if not self._has_whole:
+            return f"{unit} is played by one worker. {remedy}"
+        return (
+            "a block is played by one worker if it has a BatchBot, or a bot that uses the global "
+            f"generators of random or NumPy in place of self.rng. {remedy}"
+        )
