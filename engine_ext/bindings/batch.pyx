@@ -149,14 +149,19 @@ cdef inline void fill_row(void* out, const Row* row, int field, int width, int s
                 put_cards(cells + index * (width // seats), &public.up[index], width // seats)
 
 
-cdef object whole_numbers(object given, str name, int size):
+cdef bytes whole_numbers(object given, str name, int size):
+    """As 64-bit integers, for `number_at`."""
     array = np.asarray(given)
     if array.shape != (size,) or array.dtype.kind not in "iub":
         raise WrongType(
             f"{name} must be whole numbers of shape ({size},), not {array.dtype} of shape "
             f"{array.shape}."
         )
-    return np.ascontiguousarray(array, np.int64)
+    return np.asarray(array, np.int64).tobytes()
+
+
+cdef inline int64_t number_at(const char* numbers, int index) noexcept:
+    return (<const int64_t*>numbers)[index]
 
 
 cdef inline Move move_for(const Public* public, int64_t action, int64_t total) noexcept:
@@ -247,7 +252,7 @@ cdef class Batch:
 
     cdef int ask(self, object method, Move* moves) except -1:
         cdef Py_ssize_t holders = Py_REFCNT(<PyObject*>self)
-        cdef const int64_t[::1] actions, totals = None
+        cdef bytes actions, totals = None
         cdef const Public* public
         cdef int64_t total
         cdef int index
@@ -263,10 +268,10 @@ cdef class Batch:
         for index in range(self.size):
             public = self.rows[index].view.public
             if not is_betting(public):
-                moves[index] = Move(CHOOSE, actions[index])
+                moves[index] = Move(CHOOSE, number_at(actions, index))
             else:
-                total = public.min_raise_to if totals is None else totals[index]
-                moves[index] = move_for(public, actions[index], total)
+                total = public.min_raise_to if totals is None else number_at(totals, index)
+                moves[index] = move_for(public, number_at(actions, index), total)
         return 0
 
 

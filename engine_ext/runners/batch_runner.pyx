@@ -81,7 +81,7 @@ cdef class BatchRunner:
     cdef list rows, starts
     cdef dict methods
     cdef set failed
-    cdef unsigned char[::1] chooses
+    cdef bytearray chooses
     cdef Note* notes
     cdef size_t note_count, note_room
     # Where the next hand is.

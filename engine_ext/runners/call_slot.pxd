@@ -16,7 +16,8 @@ cdef struct Call:               # The latest call into a bot's Python code.
 
 
 cdef class CallSlot:
-    cdef unsigned char[::1] memory
+    # A typed memoryview would add 20,000 lines of C to each module that uses this one.
+    cdef object memory
     cdef Call* call
     cdef public bint is_guarding
 

@@ -4,6 +4,7 @@ Noting a call costs a few stores, and reads no clock. The slot also counts hands
 times of the bots' decisions.
 """
 cimport cython
+from cpython.memoryview cimport PyMemoryView_GET_BUFFER
 from posix.time cimport nanosleep, timespec
 
 from engine_ext.runners.decision_timer cimport MAX_TIMED, Timing, time_now
@@ -21,10 +22,10 @@ cdef class CallSlot:
     """Describes the latest call into a bot, in memory that another process can read."""
 
     def __cinit__(self, memory=None):
-        self.memory = bytearray(sizeof(Call)) if memory is None else memory
-        if <size_t>len(self.memory) < sizeof(Call):
-            raise ValueError("the memory is too small for a call slot")
-        self.call = <Call*>&self.memory[0]
+        self.memory = memoryview(bytearray(sizeof(Call)) if memory is None else memory).cast("B")
+        if self.memory.readonly or <size_t>len(self.memory) < sizeof(Call):
+            raise ValueError("the memory is too small for a call slot, or cannot be written")
+        self.call = <Call*>PyMemoryView_GET_BUFFER(self.memory).buf
 
     @property
     def calls(self):
