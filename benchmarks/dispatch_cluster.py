@@ -1,21 +1,25 @@
 """A pool of simulated workers, whose time passes only on paper."""
 
 import math
+import pickle
 import random
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from heapq import heappop, heappush
 from itertools import count
 
 import numpy as np
 
+from tournament.cluster.large_answers import LARGE_BYTES
 from tournament.worker.job import Job
 from tournament.worker.tasks import Notify, Played, Task
 
 RAY_SECONDS = 0.001  # Of the driver's time for each task, as dispatch_cost.py measures it.
+FETCH_SECONDS = 0.002  # More for a large answer, as measured on a local Ray,
+BYTE_SECONDS = 1.1e-9  # and for each of its bytes.
 NETWORK_SECONDS = 0.001  # Each way.
 REPLAY_SECONDS = 5e-6  # For each hand, when a row's parts are joined.
 AUDIT_HANDS = 4  # About the least that an audit plays. Both the bot and its twin play them,
@@ -176,7 +180,18 @@ class SimulatedPool:
         self._charge(RAY_SECONDS / 2)
         if (number := self._numbers.pop(serial, None)) is not None:
             del self._serial_of[number]
-            self._results.append((number, result()))
+            self._results.append((number, self._received(result())))
+
+    def _received(self, played: Played | None) -> Played | None:
+        """Charge for fetching the recorded hands, and for taking them out of their message."""
+        if played is None or not played.hands.size:
+            return played
+        message, began = pickle.dumps(played.hands), self._cpu()
+        hands = pickle.loads(message)
+        self._charge(self._cpu() - began + len(message) * BYTE_SECONDS)
+        if len(message) > LARGE_BYTES:
+            self._charge(FETCH_SECONDS)
+        return replace(played, hands=hands)
 
     def _finish(self, worker: _Worker, serial: int, task: Task, seconds: list[float]) -> None:
         if not worker.is_dead:
