@@ -19,7 +19,7 @@ from tournament.planning.load_bots import load_bots
 from tournament.planning.merge import merge, with_defaults_noted
 from tournament.planning.preflight import Preflight
 from tournament.planning.sizing import SAMPLE_HANDS_AN_EVENT, SAMPLE_LENGTH, UNLIMITED, check_size
-from tournament.planning.waiting_runs import first_look, waiting_notes, with_waiting_defaults
+from tournament.planning.waiting_runs import measured_as_short, waiting_notes, with_waiting_defaults
 from tournament.records.blocks import Blocks
 from tournament.records.run_info import RunInfo
 from tournament.records.stream_keys import fresh_seed, stream_key
@@ -122,7 +122,7 @@ def plan_with(
     job.info.skipped = skipped
     job.info.waiting = [name for name, bot in bots.items() if bot.waits]
     if job.waits:
-        job.info.first_look = first_look(blocks.match_size * stacks.hands_each)
+        job = replace(job, info=measured_as_short(job.info, stacks))
     check_size(job)
     entries = {(e.key, e.family): bot for e in entrants if (bot := bots[e.name]).is_users_own}
     saved, revisions = config.revisions or {}, _revisions(job)

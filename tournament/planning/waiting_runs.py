@@ -10,8 +10,10 @@ import numpy as np
 from engine_ext.bindings.spec import Structure
 from tournament.bots.spec import BotSpec
 from tournament.config.schema import WAITING_DEFAULTS, RunConfig
-from tournament.records.run_info import FIRST_LOOK, FormatFacts
+from tournament.formats.stacks import Stacks
+from tournament.records.run_info import FIRST_LOOK, FormatFacts, RunInfo
 from tournament.stats.rates import FEWEST_BLOCKS, FEWEST_TRIALS
+from tournament.stats.risk import capped_risk
 from tournament.worker.job import Job
 
 HANDS = 1000
@@ -63,9 +65,13 @@ def with_waiting_defaults(
     return fill(config, hands=HANDS, match_length=length, max_block=max_block)
 
 
-def first_look(match_hands: int) -> int:
-    """The block from which such a run may stop. Larger blocks are nearer normal, so fewer do."""
-    return min(max(HANDS_TO_A_STOP // match_hands, EARLIEST_LOOK), FIRST_LOOK)
+def measured_as_short(info: RunInfo, stacks: Stacks) -> RunInfo:
+    """The run's facts, with the earlier stop and the greater caution that few hands call for."""
+    blocks = HANDS_TO_A_STOP // (info.match_size * stacks.hands_each)
+    info = replace(info, first_look=min(max(blocks, EARLIEST_LOOK), FIRST_LOOK))
+    if info.format.rates_prizes:
+        return info
+    return replace(info, presumed_risk=max(info.presumed_risk, capped_risk(stacks.structure)))
 
 
 def _sits_twice(job: Job) -> bool:

@@ -15,6 +15,7 @@ from tournament.records.run_info import RunInfo
 # many deals, 993 times in 1,000. Until then the stack counts as at risk, whatever was bet.
 DEALS_TO_SEE_BIG_BETS = 10_000
 DEEPEST_PRESUMED = 1000  # Small bets. A stack that stands for "no end" must not swamp a short run.
+_OPEN_ENDED = ("dice_pass", "roll_over")  # Each of these phases has many betting rounds.
 
 
 def presumed_risk(structure: Structure) -> int:
@@ -29,6 +30,23 @@ def presumed_risk(structure: Structure) -> int:
             deepest = DEEPEST_PRESUMED * game.stakes.small_bet
             most = max(most, min(stack, deepest, rounds * game.stakes.max_bet))
     return most
+
+
+def capped_risk(structure: Structure) -> int:
+    """The chips that a fixed-limit hand risks if every round is raised to the cap.
+
+    In a run of a few hundred hands even that may be too rare to have been seen.
+    """
+    most = 0
+    for game in structure.firsts:
+        stakes = game.stakes
+        if stakes.limit == "fixed":
+            rounds = [phase for phase in game.variant.phases if phase.kind in BETTING_PHASES]
+            sizes = (stakes.big_bet if p.big or p.open_pair else stakes.small_bet for p in rounds)
+            is_capped = stakes.max_raises is not None and not game.variant.has(*_OPEN_ENDED)
+            bets = ((stakes.max_raises or 0) + 1) * sum(sizes) + stakes.ante
+            most = max(most, bets if is_capped else DEEPEST_PRESUMED * stakes.small_bet)
+    return min(most, sorted(structure.stacks)[-2])
 
 
 def swing_at_seat(rows: Rows, info: RunInfo) -> NDArray[np.float64]:
