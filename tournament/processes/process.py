@@ -35,11 +35,17 @@ _DEVICE_VARIABLES = (
     *("TPU_VISIBLE_DEVICES", "TPU_CHIPS_PER_HOST_BOUNDS", "TPU_HOST_BOUNDS"),
 )
 # Anything else might hold the run's seed, as a makefile's or a job's arguments do.
-PASSED_ON = (
+_PASSED_ON = (
     *("PATH", "HOME", "USER", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "TMPDIR", "LD_LIBRARY_PATH"),
     *("PYTHONPATH", "VIRTUAL_ENV", "JAVA_HOME", "OMP_NUM_THREADS", "DOCKER_HOST"),
     *("XDG_RUNTIME_DIR", *_DEVICE_VARIABLES),
 )
+_FOR_BOTS = "TOURNAMENT_BOT_"  # So a service's key can reach a bot without being in its config.
+
+
+def is_passed_on(variable: str) -> bool:
+    """Whether a program or an isolated bot gets this variable of the environment."""
+    return variable in _PASSED_ON or variable.startswith(_FOR_BOTS)
 
 
 def nonsense(problem: str, line: bytes) -> ProgramFault:
@@ -96,7 +102,7 @@ class Process:
         """One that `talks` does so on its standard input and output. `more` is for Popen."""
         log, theirs = os.pipe()
         if environment is None:
-            environment = {name: os.environ[name] for name in PASSED_ON if name in os.environ}
+            environment = {name: os.environ[name] for name in filter(is_passed_on, os.environ)}
         streams: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": theirs, "stderr": theirs}
         if talks:
             streams |= {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}

@@ -14,7 +14,7 @@ from tournament.bots.files.lookups import Lookup
 from tournament.bots.protocols.messages import Message, message_in
 from tournament.processes.faults import ProgramFault, Reported
 from tournament.processes.groups import FOLDER_PREFIX, ProcessGroups
-from tournament.processes.process import PASSED_ON, Process
+from tournament.processes.process import Process, is_passed_on
 from tournament.processes.scratch import finalize_here
 
 _BOOT = (
@@ -116,7 +116,7 @@ def _current_setup() -> _Setup:
     """What a process takes from this one as it starts, and cannot be given later."""
     paths = [os.path.abspath(path) for path in sys.path if path]
     paths = [path for path in paths if FOLDER_PREFIX not in path]  # A bot put these there.
-    names = [name for name in os.environ if name in PASSED_ON or _READ_AT_START.search(name)]
+    names = [name for name in os.environ if is_passed_on(name) or _READ_AT_START.search(name)]
     return paths, {name: os.environ[name] for name in names}
 
 
