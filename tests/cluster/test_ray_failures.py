@@ -29,7 +29,7 @@ SESSIONS = f"""
             except tournament.InputError as error:
                 print(str(error).partition(". ")[0])
 
-    def own_ray():
+    def own_ray(plays=False):
         variables = dict(RAY_AUTH_MODE="token", RAY_AUTH_TOKEN=secrets.token_hex(32))
         variables |= dict(RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0", RAY_USAGE_STATS_ENABLED="0")
         with patch.dict(os.environ, variables):
@@ -44,6 +44,8 @@ SESSIONS = f"""
                     object_store_memory=100 * 2**20, _temp_dir=scratch, logging_level=logging.ERROR,
                 )
                 print(ray.get(ray.remote(lambda: "its own").remote()))
+                if plays:
+                    play("cluster=ray")
                 ray.shutdown(wait_for_processes=True)
 
     own_ray()
@@ -53,7 +55,7 @@ SESSIONS = f"""
     play("cluster.address={HEAD}:6379", RAY_AUTH_TOKEN=token)
     play("cluster.address={HEAD}:6380")
     play()
-    own_ray()
+    own_ray(plays=True)
 """
 
 
@@ -74,7 +76,7 @@ def test_one_process_plays_locally_on_clusters_and_beside_its_own_ray(play, tmp_
     digest, cluster = play(hands=1000).digest, f"the cluster at {HEAD}:6379"
     assert printed.splitlines() == [
         *["its own", digest, f"{cluster} asks for a token", f"{cluster} refuses this token"],
-        *[digest, digest, digest, "its own"],
+        *[digest, digest, digest, "its own", digest],
     ]
     assert addresses_in(trace) <= {HEAD, OTHER, "127.0.0.1", "::1"}
 
