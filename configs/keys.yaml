@@ -15,6 +15,7 @@ the run:
 the bots:
   bots.NAME.SETTING: One setting of one bot.
   bots.NAME.grid.SETTING: A list of values. A bot enters for each combination.
+  bots.NAME.resources.concurrency: How many calls of a bot that waits may be open at once.
   isolate: Run each Python bot in a process of its own, which never holds the deck.
   on_bad_entry: "What to do about a bot that does not load: refuse the run, or skip it."
   batch_size: The most decisions that a BatchBot is asked for at once.
@@ -61,6 +62,7 @@ when a bot goes wrong:
   clock.seconds: The time for one decision.
   clock.load_seconds: The time for an import or a constructor.
   clock.bank: The seconds for all of a bot's decisions in one seat of a match.
+  clock.outage_seconds: How long to wait for a bot's service before the run stops, resumably.
   disqualify.share: A bot with more faults than this for each hand is out.
   disqualify.faults: A bot with more faults than this is out.
   disqualify.timeouts: A bot with more late answers than this is out.

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from engine_ext.bindings.values import EventState, IllegalAction
     from tournament.api import run
     from tournament.bots.base import BatchBot, Bot
+    from tournament.bots.outages import Unavailable
     from tournament.errors import InputError, RunError
     from tournament.execute.saved_run import Run, load
     from tournament.games.hands import equity, rank_hand, start_hand
@@ -36,6 +37,7 @@ __all__ = [
     "Observation",
     "Run",
     "RunError",
+    "Unavailable",
     "equity",
     "icm",
     "load",
@@ -55,6 +57,7 @@ _HOMES = {
     "engine_ext.bindings.batch": ("Batch",),
     "tournament.training": ("make_env",),
     "tournament.bots.base": ("Bot", "BatchBot"),
+    "tournament.bots.outages": ("Unavailable",),
     "tournament.errors": ("InputError", "RunError"),
     "tournament.games.hands": ("equity", "rank_hand", "start_hand"),
     "tournament.api": ("run",),

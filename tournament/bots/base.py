@@ -27,11 +27,34 @@ CHOOSERS = {
 }
 
 
+def may_be_big(answer: object, obs: Observation) -> bool:
+    """Whether `choose_big_bet` is to be asked about this answer."""
+    is_bet = obs.decision == "bet" and isinstance(answer, Action)
+    return is_bet and answer == Action.raise_to(obs.min_raise_to)
+
+
+def as_action(answer: Any, obs: Observation) -> Action:
+    """What the answer of the method for this decision comes to. Raises WrongType."""
+    if isinstance(answer, Action) or obs.decision in ("bet", "bring_in", "open"):
+        return cast(Action, answer)  # The engine refuses what is not one.
+    try:
+        if obs.decision == "swap":
+            return Action.swap(answer)
+        return Action.arrange(*answer) if obs.decision == "arrange" else Action.give_up(answer)
+    except (TypeError, ValueError) as error:
+        name = CHOOSERS[obs.decision or "bet"]
+        wanted = {"swap": "'wild', 'fatal' or None", "arrange": "three rows of cards"}.get(
+            obs.decision or "", "cards from obs.hole"
+        )
+        raise WrongType(f"{name} cannot return {answer!r:.60}. Give {wanted}.") from error
+
+
 class Bot:
     """A poker strategy. Its constructor's arguments are its settings in the config.
 
     A run makes a fresh object for each seating of each match. Take random numbers from `self.rng`,
     and the run repeats exactly. Only `act` must be written: the other choices have sound defaults.
+    A bot that waits on a service may write any of its methods with `async def`.
     """
 
     rng: Rng = Rng()  # A run gives each object its own, before `__init__` is called.
@@ -75,23 +98,10 @@ class Bot:
 
     def _decide(self, obs: Observation) -> Action:
         """The engine calls this for all but a plain bet, which goes straight to `act`."""
-        name = CHOOSERS[obs.decision or "bet"]
-        answer: Any = getattr(self, name)(obs)
-        if obs.decision == "bet":
-            is_small = isinstance(answer, Action) and answer == Action.raise_to(obs.min_raise_to)
-            if is_small and self.choose_big_bet(obs):
-                return Action.raise_to(obs.big_raise_to, note=answer.note)
-        if isinstance(answer, Action) or obs.decision in ("bet", "bring_in", "open"):
-            return cast(Action, answer)  # The engine refuses what is not one.
-        try:
-            if obs.decision == "swap":
-                return Action.swap(answer)
-            return Action.arrange(*answer) if obs.decision == "arrange" else Action.give_up(answer)
-        except (TypeError, ValueError) as error:
-            wanted = {"swap": "'wild', 'fatal' or None", "arrange": "three rows of cards"}.get(
-                obs.decision or "", "cards from obs.hole"
-            )
-            raise WrongType(f"{name} cannot return {answer!r:.60}. Give {wanted}.") from error
+        answer = getattr(self, CHOOSERS[obs.decision or "bet"])(obs)
+        if may_be_big(answer, obs) and self.choose_big_bet(obs):
+            return Action.raise_to(obs.big_raise_to, note=answer.note)
+        return as_action(answer, obs)
 
     if TYPE_CHECKING:
         # Absent at run time, since a bot that has it gets longer matches and a call each hand.

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any, TextIO
 
 from tournament.bots.clock import is_debugging
+from tournament.records.secrets import without_secrets
 
 MOST_PRINTED = 10_000  # Bytes, in a bot's preflight.
 _PROMPT_LINES = 20
@@ -82,7 +83,7 @@ class Output:
         bot = self._speaker()
         room = self._most - self._sizes[bot]
         if room > 0:
-            self._held[bot].append((self._place(), bytes(data[:room])))
+            self._held[bot].append((self._place(), without_secrets(bytes(data))[:room]))
             self._sizes[bot] += len(data)
             is_main = threading.current_thread() is threading.main_thread()
             if self._notify and is_main and data[-1:] == b"\n" and self._told[bot] < _PROMPT_LINES:

@@ -40,5 +40,8 @@ def main(options: Namespace) -> int:
     print(f"{name} played {counted(result.hands, 'hand')} of {table}")
     print(f"Faults: {f'it {deeds(faults)}' if faults else 'none'}")
     print(f"Time per decision: {_speed(result.time, name not in plan.job.user_bots)}")
+    if plan.job.waits:
+        print("Repeats itself: not checked, since a bot that waits is asked nothing twice")
+        return 0 if result.hands and not faults else 1
     print(f"Repeats itself: {_REPEATS[result.repeats]}")
     return 0 if result.repeats and not faults else 1

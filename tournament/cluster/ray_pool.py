@@ -73,6 +73,7 @@ class RayPool:
         self._withdrawn: set[Key] = set()
         self._repeats = Repeats(lambda message: self._notify(message))
         self._failed_starts = 0
+        self._most_workers: int | None = None  # For the job in hand.
         self._reviewed = self._cancelled_at = self._idle_since = 0.0
         check_room(self._nodes, cluster, needs)
 
@@ -100,8 +101,11 @@ class RayPool:
         self._shipment = shipping.send(job) if is_shipped else None
         self._job, self._notify = ray.put(job), notify
         self._reviewed, self._idle_since = 0.0, time.monotonic()
-        for worker in list(self._started):
-            if worker.is_ready and not worker.tasks:
+        self._most_workers = job.most_workers
+        for count, worker in enumerate(sorted(self._started, key=lambda w: not w.is_ready)):
+            if self._most_workers and count >= self._most_workers:
+                self._stop(worker)
+            elif worker.is_ready and not worker.tasks:
                 self._prepare(worker)
             elif worker.node:
                 self._stop(worker)
@@ -255,7 +259,7 @@ class RayPool:
                 if any(round_ != self._round for round_, _ in worker.tasks):
                     self._stop(worker)
         # One that cannot start yet waits, which is what tells an autoscaler to add a node.
-        wanted = self._cluster.workers or max(self._room(), 1)
+        wanted = self._most_workers or self._cluster.workers or max(self._room(), 1)
         options = self._class.options(
             num_cpus=self._needs.cpus,
             num_gpus=self._needs.gpus,

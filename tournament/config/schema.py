@@ -63,6 +63,7 @@ class ClockConfig:
     seconds: float = _key(number(0.001, MAX_SECONDS), 10.0)
     load_seconds: float = _key(number(0.001, MAX_SECONDS), 600.0)
     bank: float | None = _key(number(0.001, MAX_SECONDS))
+    outage_seconds: float = _key(number(0, MAX_SECONDS), 300.0)
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,8 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Protocol
 
@@ -50,11 +50,20 @@ class BotMessages:
         self._versions: dict[str, str] = {}  # Of the files that bots read outside their copies.
         self._told: set[tuple[str, str]] = set()
         self._lines: Counter[str] = Counter()
-        self.is_muted = False  # Output and faults are dropped, as of rows that will not count.
+        self._is_muted = False
         self.on_heartbeat: Callable[[Heartbeat], None] = lambda _: None
 
+    @contextmanager
+    def muted(self) -> Iterator[None]:
+        """Meanwhile output and faults are dropped, as of rows that will not count."""
+        self._is_muted = True
+        try:
+            yield
+        finally:
+            self._is_muted = False
+
     def __call__(self, message: BotMessage) -> None:
-        if self.is_muted and isinstance(message, Printed | Incident):
+        if self._is_muted and isinstance(message, Printed | Incident):
             return
         if isinstance(message, Heartbeat):
             self.on_heartbeat(message)
@@ -65,7 +74,7 @@ class BotMessages:
             self._check_copy(message)
         elif isinstance(message, str):
             self._listener.note(f"warning: {harmless(message)}")
-        elif (message.bot, message.kind) not in self._told:
+        elif isinstance(message, Incident) and (message.bot, message.kind) not in self._told:
             self._told.add((message.bot, message.kind))
             self._listener.note(f"warning: {harmless(self._wording(message))}")
 

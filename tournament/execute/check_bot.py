@@ -36,7 +36,7 @@ class BotCheck:
     hands: int
     faults: Faults
     time: BotTime  # A built-in bot is not timed.
-    repeats: bool | None  # None if no block was finished.
+    repeats: bool | None  # None if no block was finished, or the bot waits and so is asked once.
 
 
 def plan_bot_check(bot: str, file: Path | None, overrides: Mapping[str, Any]) -> tuple[str, Plan]:
@@ -86,7 +86,7 @@ def check_bot(name: str, plan: Plan, seconds: float, notify: Notify) -> BotCheck
     with closing(CrashRecovery(for_replay(job, range(0)), memory)) as recovery:
         # In a new process and backwards, which shows up any state outside the bot's object.
         for batch in reversed(batches):
-            if batch.rows["hands"][0]:
+            if batch.rows["hands"][0] and not job.waits:
                 again = replay_on(recovery, batch).batch
                 same.append(not differing(again.rows, batch.rows).any())
     return BotCheck(

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from tournament.bots.fault_limits import FaultCount, FaultShare
-from tournament.records.incidents import DISQUALIFIED, KEPT, Incident
+from tournament.records.incidents import DISQUALIFIED, KEPT, KINDS, MISSED, Incident
 from tournament.records.rows import Rows
 from tournament.stats.faults import hands_by_bot
 from tournament.stats.rates import Counts
@@ -27,6 +27,12 @@ class Disqualifier:
     def add_hands(self, rows: Rows, chosen: Counts) -> None:
         if self._can_fail and len(chosen):
             self._hands += hands_by_bot(rows[chosen], len(self._hands))
+
+    def record_of(self, entrant: int) -> tuple[int, int]:
+        """A bot's hands and faults so far."""
+        name = self._job.info.bots[entrant]
+        faults = sum(self._told[name, kind] for kind in KINDS if kind != MISSED)
+        return int(self._hands[entrant]), faults
 
     def judge(
         self, row: np.void, incidents: list[Incident]

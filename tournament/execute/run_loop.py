@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -16,12 +16,14 @@ from tournament.execute.ahead import Ahead
 from tournament.execute.audit_schedule import AuditSchedule
 from tournament.execute.bot_messages import BotMessages, LacksFiles, Listener
 from tournament.execute.dispatcher import play
+from tournament.execute.early_audit import audit_early
 from tournament.execute.repair_hands import repair_hands
 from tournament.execute.repair_moves import repair_moves
 from tournament.execute.run_progress import RunProgress
 from tournament.execute.run_writer import RunWriter
 from tournament.execute.separation import must_separate, start_over
 from tournament.execute.unused_workers import UnusedWorkers
+from tournament.execute.waiting_dispatcher import WaitingDispatcher
 from tournament.planning.plan import Plan
 from tournament.processes.signals import uninterrupted
 from tournament.stats.tables.standings import Summary
@@ -33,6 +35,7 @@ from tournament.worker.job import Job
 from tournament.worker.tasks import Findings, Played
 
 REFUSAL = "cannot_resume.txt"  # The file that says why a run must not go on.
+_Results = Generator[Played | None, None, None]
 
 
 class _StartOver(Exception):
@@ -159,7 +162,8 @@ class _RunLoop:
 
     def _play_the_rest(self) -> None:
         """If this is cut short, what is finished ahead of the ledger is kept for a resume."""
-        self._ahead = Ahead(self._job, self._writer.pending)
+        if not self._job.waits:  # Its dispatcher saves what is ahead by itself.
+            self._ahead = Ahead(self._job, self._writer.pending)
         try:
             self._play(self._job)
         except BaseException:
@@ -174,34 +178,49 @@ class _RunLoop:
             return
         if self._pools.must_start(self._cluster) and sys.stderr.isatty():
             self._listener.note("Starting the workers. With cluster=inline, play starts at once.")
-        pool, audits = self._pool(), AuditSchedule(job, self._messages)
+        pool = self._pool()
         self._progress = RunProgress(job, self._writer, self._listener)
         self._messages.on_heartbeat, self._progress.ahead = self._progress.hear, self._ahead
-        with closing(self._progress), pool.working_on(job, self._messages):
+        with closing(self._progress):
+            if job.waits:
+                self._play_in_turns(replace(job, most_workers=1), pool)
+            else:
+                self._play_in_tasks(job, pool)
+
+    def _play_in_tasks(self, job: Job, pool: Pool) -> None:
+        audits = AuditSchedule(job, self._messages)
+        with pool.working_on(job, self._messages):
             while self._has_rows_to_play():
-                announced = len(self._scheduler.disqualified)
-                self._play_until_plans_change(job, pool, audits)
-                for ruling in self._scheduler.disqualified[announced:]:
-                    self._messages(ruling)
+                self._take_until_plans_change(self._results(job, pool, audits), pool)
             if self._scheduler.stopper and not self._writer.is_in_gap:
                 self._audit_at_the_end(job, pool, audits)
+
+    def _play_in_turns(self, job: Job, pool: Pool) -> None:
+        if job.audited and not self._writer.length and not self._writer.pending.rows():
+            with self._messages.muted():
+                findings = audit_early(job, pool, self._messages)
+            if must_separate(job, findings):
+                raise _StartOver(findings, is_interrupted=False)
+        dispatcher = WaitingDispatcher(job, pool, self._writer, self._messages)
+        with pool.working_on(job, dispatcher.notify), closing(dispatcher):
+            while self._has_rows_to_play():
+                requests = self._scheduler.requests(self._writer.rows_left_in_gap)
+                self._take_until_plans_change(dispatcher.play(requests), pool)
 
     def _audit_at_the_end(self, job: Job, pool: Pool, audits: AuditSchedule) -> None:
         """The rows' results are dropped, and the logs already have what the bots print in them."""
         out = [job.info.bots.index(ruling.bot) for ruling in self._scheduler.disqualified]
         if (requests := audits.closing_requests(out)) is None:
             return
-        self._messages.is_muted = True
-        for _ in play(job, pool, iter([requests]), int(requests["hands"].sum()), {}, audits=audits):
-            pass
-        self._messages.is_muted = False
+        length = int(requests["hands"].sum())
+        with self._messages.muted():
+            for _ in play(job, pool, iter([requests]), length, {}, audits=audits):
+                pass
         if must_separate(job, audits.findings):
             raise _StartOver(audits.findings, is_interrupted=False)
 
-    def _play_until_plans_change(self, job: Job, pool: Pool, audits: AuditSchedule) -> None:
-        """A ruling, such as a disqualification, may void the rows that were given out."""
+    def _results(self, job: Job, pool: Pool, audits: AuditSchedule) -> _Results:
         scheduler = self._scheduler
-        invalidations = scheduler.invalidations
         requests = scheduler.requests(self._writer.rows_left_in_gap)
         self._ahead.start_line(scheduler.next_row)
         length, unused = scheduler.length_ahead, None if self._writer.is_in_gap else self._unused
@@ -217,19 +236,29 @@ class _RunLoop:
             unused=unused,
         )
         with closing(results):
+            for played in results:
+                if must_separate(job, audits.findings):
+                    _stop_for(audits, results)
+                yield played
+
+    def _take_until_plans_change(self, results: _Results, pool: Pool) -> None:
+        """A ruling, such as a disqualification, may void the rows that were given out."""
+        scheduler = self._scheduler
+        invalidations, announced = scheduler.invalidations, len(scheduler.disqualified)
+        with closing(results):
             while not pool.workers:
                 pool.collect()
                 self._show_progress()
             self._writer.start_clock()
             self._show_progress()
             for played in results:
-                if must_separate(job, audits.findings):
-                    _stop_for(audits, results)
                 self._writer.take(played)
                 self._show_progress()
                 if scheduler.invalidations > invalidations:
                     self._progress.forget_unfinished()
-                    return
+                    break
+        for ruling in scheduler.disqualified[announced:]:
+            self._messages(ruling)
 
     def _pool(self) -> Pool:
         return self._pools.get(self._cluster, self._job.resources)

@@ -40,7 +40,7 @@ class RunProgress(Progress):
         self._ruled: object = None  # The rulings that the leader goes by.
         self._new: list[Results] = []  # Those that the leader has yet to see.
         # In another process, a bot's wait cannot be told from its work.
-        plain = {n for n, bot in job.in_process.items() if not bot.is_batched}
+        plain = {n for n, bot in job.in_process.items() if not (bot.is_batched or bot.waits)}
         self._unadvised = {job.info.bots[entrant] for entrant in plain}
 
     def _take(self, batch: Results) -> None:

@@ -93,6 +93,10 @@ class Scheduler:
         requests["hands"], requests["bots"] = job.blocks.sizes(requests["block"]), lineups
         return requests
 
+    def record_of(self, entrant: int) -> tuple[int, int]:
+        """A bot's hands and faults in the rows that have been accepted."""
+        return self._disqualifier.record_of(entrant)
+
     def wanted(self, requests: BlockRequests) -> BlockRequests:
         """Those whose matchups have not stopped since they were given out."""
         return requests[self.stopper.playing[requests["matchup"]]] if self.stopper else requests

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from tournament.records.secrets import without_secrets
+
 KEPT = 100  # Incidents with their text, of each kind for each bot.
 DISQUALIFIED = "disqualified"  # Not a fault, but what follows from too many.
 MISSED = "missed"  # A decision for which a failed constructor or a spent bank left no bot to ask.
@@ -53,7 +55,8 @@ class Incident:
 
 
 def clipped(text: str) -> str:
-    """A bot's text, short enough to keep and fit to be written as UTF-8."""
+    """A bot's text, short enough to keep, fit to be written as UTF-8, and with no secret in it."""
+    text = without_secrets(text.encode(errors="backslashreplace")).decode(errors="replace")
     if len(text) > _LONGEST_TEXT:
         text = f"{text[: _LONGEST_TEXT // 2]}\n...\n{text[-_LONGEST_TEXT // 2 :]}"
-    return text.encode(errors="backslashreplace").decode()
+    return text

@@ -11,6 +11,7 @@ _TABLE = """
     CREATE TABLE IF NOT EXISTS pending
     (row INTEGER, name TEXT, checksum INTEGER, content BLOB, PRIMARY KEY (row, name))
 """
+_NAMED = "WHERE row = ? AND instr(name, ?) = 1"
 
 
 def remove_pending(run: Path) -> None:
@@ -76,8 +77,9 @@ class Pending:
         """Those that have anything, in order."""
         return [row for (row,) in self._ask("SELECT DISTINCT row FROM pending ORDER BY row")]
 
-    def items(self, row: int) -> dict[str, bytes]:
-        found = self._ask("SELECT name, checksum, content FROM pending WHERE row = ?", row)
+    def items(self, row: int, prefix: str = "") -> dict[str, bytes]:
+        """Those of the row's pieces whose names start so."""
+        found = self._ask(f"SELECT name, checksum, content FROM pending {_NAMED}", row, prefix)
         return {
             name: content
             for name, checksum, content in found
@@ -85,8 +87,7 @@ class Pending:
         }
 
     def discard(self, row: int, prefix: str = "") -> None:
-        """Drop those of the row's pieces whose names start so."""
-        self._ask("DELETE FROM pending WHERE row = ? AND instr(name, ?) = 1", row, prefix)
+        self._ask(f"DELETE FROM pending {_NAMED}", row, prefix)
 
     def discard_below(self, row: int) -> None:
         self._ask("DELETE FROM pending WHERE row < ?", row)

@@ -26,6 +26,7 @@ from tournament.worker.spool import Piece, Spool
 from tournament.worker.supervised_calls import Death, Link, SupervisedCalls
 from tournament.worker.suspects import suspects
 from tournament.worker.tasks import BotMessage, Notify, Played, Task
+from tournament.worker.waiting.turns import Answers, Report, Turn, table_number
 from tournament.worker.worker import LoadError, Worker
 
 _MOST_UNBLAMED = 3  # Deaths in one task.
@@ -96,6 +97,9 @@ class CrashRecovery:
 
     def play(self, task: Task) -> Iterator[BotMessage | Played]:
         """Bots' messages as they come, and last the result."""
+        if task.turn:
+            yield from self._play_turn(task, task.turn)
+            return
         prior = defaultdict(list, {row: list(old) for row, old in task.prior.items()})
         places: set[tuple[int, ...]] = set()  # Where children have died.
         unblamed = 0
@@ -143,6 +147,28 @@ class CrashRecovery:
                 places.add(place)
                 self._is_metered |= death.kind == "memory"
                 self._replace_child()
+
+    def _play_turn(self, task: Task, turn: Turn) -> Iterator[BotMessage | Played]:
+        """A call that kills the child is excused at once, as each death costs all open calls."""
+        try:
+            yield from self._call(_play, task)
+            return
+        except Death as error:
+            death = error
+        call_slot, bots = self._child.link.call_slot, self._job.in_process
+        acting = call_slot.entrant if call_slot.is_running and call_slot.entrant in bots else None
+        found = suspects(death.last_words, death.kind == "hang", acting, bots)
+        key = next((key for key in turn.wanted if table_number(key) == call_slot.row), None)
+        report = Report(is_lost=True)
+        if key and found == [acting] and death.kind in ("crash", "hang"):
+            incident = self._blame(death, self._latest_bot(), (key[0][0], key[0][1]))
+            report.answers[key] = Answers(crashes=[incident])
+            yield incident
+        else:
+            yield f"the worker starts afresh, since {death.cause}. No answer is lost."
+        self._replace_child()
+        yield report
+        yield Played.of_part(self._job, None)
 
     def result_of(self, task: Task, notify: Notify = lambda _: None) -> Played:
         for message in self.play(task):

@@ -73,7 +73,8 @@ def beating(
     job: Job, task: Task, call_slot: CallSlot, notify: Callable[[Heartbeat], None]
 ) -> Iterator[None]:
     """Send heartbeats from another thread, while this one plays the task."""
-    if not job.user_bots:  # The engine alone never lets another thread run.
+    # The engine alone never lets another thread run, and a turn sends its own.
+    if not job.user_bots or task.turn:
         yield
         return
     is_over = threading.Event()

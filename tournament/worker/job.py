@@ -71,6 +71,7 @@ class Job:
     max_log: int
     batch_size: int
     own_generators: bool = False  # Each Python bot has its own state of the global generators.
+    most_workers: int | None = None
     keeps_moves: bool = False  # Each row comes back with its move log.
 
     @property
@@ -119,7 +120,8 @@ class Job:
     @property
     def audited(self) -> dict[int, BotSpec]:
         """The bots that are compared with fresh copies of themselves, by entrant."""
-        return {n: bot for n, bot in enumerate(self.bots.values()) if bot.can_be_audited}
+        bots = enumerate(self.bots.values())
+        return {n: bot for n, bot in bots if bot.can_be_audited and not bot.waits}
 
     @property
     def processes(self) -> int:

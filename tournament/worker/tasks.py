@@ -14,6 +14,7 @@ from tournament.records.incidents import Incident
 from tournament.records.rows import BlockRequests, Results
 from tournament.worker.job import Job
 from tournament.worker.spool import PIECE_BYTES, HandGroup, Piece, Spool
+from tournament.worker.waiting.turns import Report, Turn
 
 if TYPE_CHECKING:
     from tournament.worker.parts import Part
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 PriorIncidents = dict[tuple[int, int], list[Incident]]  # By block and matchup.
 Excused = dict[tuple[int, int, int], str]  # The kind of fault, by a call's hand, seat and step.
 # These are needed at once, whatever becomes of the task.
-BotMessage = Incident | Printed | Lookups | Heartbeat | str
+BotMessage = Report | Incident | Printed | Lookups | Heartbeat | str
 Notify = Callable[[BotMessage], None]
 
 
@@ -55,6 +56,7 @@ class Task:
     # A task of one row may be for some of its seatings, or for joining its finished parts.
     seatings: range | None = None
     parts: "tuple[Part, ...]" = ()
+    turn: Turn | None = None  # In place of any rows, in a run with a waiting bot.
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -36,6 +37,9 @@ from tournament.worker.seatings import PartRecorder, rows_to_audit
 from tournament.worker.spool import PIECE_BYTES, Spool
 from tournament.worker.tasks import Notify, Played, Task
 
+if TYPE_CHECKING:
+    from tournament.worker.waiting.open_tables import OpenTables
+
 
 class LoadError(RunError):
     """A bot that passed its preflight does not load here."""
@@ -64,8 +68,10 @@ class Worker:
             job, self._call_slot, notify, is_inline=call_slot is None
         )
         self._matchup = 0  # Of the row in play.
+        self._is_inline = call_slot is None
+        self._tables: OpenTables | None = None  # From the first turn on.
         self._output = Output(
-            lambda: self._names[self._call_slot.entrant],
+            self._speaker,
             job.max_log,
             None if call_slot is None else notify,
             self._place,
@@ -98,13 +104,18 @@ class Worker:
     def close(self) -> None:
         self._open.close()
 
+    def _speaker(self) -> str:
+        call = self._tables and self._tables.call
+        return self._names[(call or self._call_slot).entrant]
+
     def _place(self) -> Place:
-        hand, seat, step = self._call_slot.place
+        call = self._tables and self._tables.call
+        hand, seat, step = (call or self._call_slot).place
         if hand < 0 and step < 0:
             return LOADING
         if self._call_slot.row == IN_BATCHES:
             return MANY_HANDS
-        return hand * self._job.pairing.matchups + self._matchup, seat
+        return hand * self._job.pairing.matchups + (call.matchup if call else self._matchup), seat
 
     def _spill(self, hands: PackedHands) -> None:
         self._spool.add_packed(hands)
@@ -169,6 +180,12 @@ class Worker:
 
     def play(self, task: Task) -> Played:
         """Raises RunError if a bot does not load, or fails under `on_fault=raise`."""
+        if task.turn:
+            if self._tables is None:  # Calls in threads go on between turns, and may open files.
+                self._open.enter_context(tracking_files())
+            with self._running_bots():
+                self._open_tables().play(task.turn)
+            return Played.of_part(self._job, None)
         if task.parts:
             return self._assembler.assemble(task.parts)
         if not self._has_user_bots:
@@ -193,6 +210,19 @@ class Worker:
     @cached_property
     def _assembler(self) -> Assembler:
         return Assembler(self._job)
+
+    def _open_tables(self) -> "OpenTables":
+        from tournament.worker.waiting.open_tables import OpenTables  # It takes asyncio.
+
+        if self._tables is None:
+            self._load(range(len(self._names)))
+            bots = enumerate(self._job.bots.values())
+            entrants = [self._loaded.get(n) or bot.factory(self._context) for n, bot in bots]
+            self._tables = OpenTables(
+                self._job, entrants, self._call_slot, self._notify, self._is_inline
+            )
+            self._open.callback(self._tables.close)
+        return self._tables
 
     def _play_part(self, task: Task, seatings: range) -> Played:
         request = tuple(table_of(task.requests, REQUEST_COLUMNS)[0].tolist())

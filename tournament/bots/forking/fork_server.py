@@ -30,6 +30,7 @@ from tournament.bots.files.lookups import Lookup
 from tournament.bots.files.sources import Sources
 from tournament.bots.files.tracking import sparing_files_outside, tracking_files
 from tournament.bots.kinds.python import PythonBot
+from tournament.bots.outages import is_outage
 from tournament.bots.protocols.messages import Message, line_of, reply_to
 from tournament.bots.randomness import live_generators, renew_generators, seed_globals
 from tournament.bots.settings import settings_to_json
@@ -117,7 +118,7 @@ class _Server:
         except InputError as error:
             return {"error": clipped(str(error))}
         self._lookups += bot.lookups
-        found = {key: getattr(bot, key) for key in ("class_name", "learns", "doubts")}
+        found = {key: getattr(bot, key) for key in ("class_name", "learns", "is_async", "doubts")}
         return found | {"settings": settings_to_json(bot.settings)}
 
     def load(self, sources: Sources, folder: Path, is_twin: bool) -> Message:
@@ -175,7 +176,8 @@ class _Server:
 
     def _fault(self, error: BaseException, method: str) -> Message:
         message, details = describe(error, self._bot.sources, self._bot.method(method))
-        return {"fault": kind_of(error), "message": clipped(message), "details": clipped(details)}
+        fault = {"fault": kind_of(error), "message": clipped(message), "details": clipped(details)}
+        return fault | {"is_outage": is_outage(error)}
 
 
 def _failure(error: BaseException, sources: Sources) -> Message:

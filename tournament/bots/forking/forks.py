@@ -5,12 +5,14 @@ import pickle
 import re
 import socket
 import sys
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from tournament.bots.files.lookups import Lookup
+from tournament.bots.outages import Unavailable
 from tournament.bots.protocols.messages import Message, message_in
 from tournament.processes.faults import ProgramFault, Reported
 from tournament.processes.groups import FOLDER_PREFIX, ProcessGroups
@@ -33,6 +35,7 @@ class Fork:
         self.lookups: list[Lookup] = []  # Of the bot in it. Its own forks add theirs.
         self._groups, self.load_seconds = groups, load_seconds
         self._is_asking = False
+        self._lock = threading.RLock()  # The forks of a waiting bot may end in other threads.
         self._unreaped: list[int] = []
         finalize_here(self, process.end, 0)
 
@@ -46,7 +49,8 @@ class Fork:
         if "fault" in reply:
             kind = reply["fault"]
             kind = kind if kind in ("illegal_action", "wrong_type") else "exception"
-            raise Reported(kind, str(reply.get("message")), str(reply.get("details")))
+            cause = Unavailable() if reply.get("is_outage") else None
+            raise Reported(kind, str(reply.get("message")), str(reply.get("details"))) from cause
         return reply
 
     def _exchange(
@@ -55,15 +59,15 @@ class Fork:
         if self.process.has_ended:
             raise self.process.death()
         content = pickle.dumps(request)
-        self._is_asking = True
-        try:
-            with self.process.turn(seconds or self.load_seconds):
+        with self._lock, self.process.turn(seconds or self.load_seconds):
+            self._is_asking = True
+            try:
                 self.process.send(len(content).to_bytes(8) + content)
                 if files:
                     self.process.send_files(files)
                 return message_in(self.process.read_line())
-        finally:
-            self._is_asking = False
+            finally:
+                self._is_asking = False
 
     def fork(self, afterwards: Callable[[], object], groups: ProcessGroups | None = None) -> "Fork":
         """A copy of the process as it is now. `afterwards` is called once that has ended."""
@@ -82,7 +86,7 @@ class Fork:
         self._unreaped.append(child)
         status = 0
         # The garbage collector may end a fork while its parent is answering something else.
-        with suppress(ProgramFault, OSError):
+        with self._lock, suppress(ProgramFault, OSError):
             while self._unreaped and not self._is_asking:
                 status = int(self._exchange(("reap", (self._unreaped.pop(0),)))["status"])
         afterwards()

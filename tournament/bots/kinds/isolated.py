@@ -101,6 +101,7 @@ class IsolatedBot(PythonBot):
             class_name=str(found["class_name"]),
             settings=settings_from_json(found["settings"]),
             learns=bool(found["learns"]),
+            is_async=bool(found["is_async"]),
             doubts=tuple(map(str, found["doubts"])),
             lookups=frozenset(fork.lookups),
         )

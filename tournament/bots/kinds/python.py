@@ -6,6 +6,7 @@ from contextlib import nullcontext
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from functools import partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any, ClassVar, Self
@@ -92,6 +93,10 @@ class PythonBot(BotSpec):
                 bot_class.__init__(bot, **(deepcopy(self.settings) if mutable else self.settings))
             return bot
 
+        if _is_async(bot_class):
+            from tournament.bots.waiting.async_player import AsyncPlayer  # It takes asyncio.
+
+            return partial(AsyncPlayer, make)
         if not issubclass(bot_class, BatchBot):
             return make
         with importing():
@@ -120,6 +125,8 @@ class PythonBot(BotSpec):
                 file = self.sources.root / self.sources.main
                 bot = replace(self, class_name=_choose_class(module, file, self.class_name or None))
                 bot_class = bot._load()
+                if issubclass(bot_class, BatchBot) and _is_async(bot_class):
+                    raise InputError(f"{name} is a BatchBot, and only a Bot can use async def.")
                 bot = replace(bot, settings=fit_settings(name, bot_class, bot.settings))
                 made = bot.factory(context)(Rng())
         except InputError:
@@ -131,10 +138,21 @@ class PythonBot(BotSpec):
             bot,
             learns=getattr(made, "hand_ended", None) is not None,
             is_batched=is_batched,
+            is_async=_is_async(bot_class),
             doubts=tuple((_unused_methods if is_batched else _misspelt_methods)(name, bot_class)),
             printed=tuple(output.take()),
             lookups=frozenset(lookups),
         )
+
+
+def _is_async(bot_class: BotClass) -> bool:
+    """Whether any method that the engine calls is, perhaps under a decorator."""
+    names = (*CHOOSERS.values(), "choose_big_bet", "choose", *OPTIONAL_METHODS)
+    methods = filter(callable, (getattr(bot_class, name, None) for name in names))
+    return any(
+        inspect.iscoroutinefunction(inspect.unwrap(method, stop=inspect.iscoroutinefunction))
+        for method in methods
+    )
 
 
 def _as_text(given: Any, depth: int = 0) -> Any:

@@ -6,6 +6,7 @@ from typing import Any
 from engine_ext.bindings.action import Action
 from engine_ext.bindings.lobby import Lobby
 from engine_ext.bindings.observation import HandResult, Observation
+from tournament.bots.outages import Unavailable
 from tournament.bots.protocols.messages import Message, action_in, fields_of, line_of, message_in
 from tournament.bots.protocols.remote import Program
 from tournament.bots.spec import BotContext
@@ -39,7 +40,9 @@ class JsonProgram(Program):
     def act(self, obs: Observation) -> Action:
         with self._process.turn(self._clock.seconds):
             question = {"type": "decision", "random": self._rng.random()} | fields_of(obs)
-            return action_in(self._ask(question), obs)
+            if "unavailable" not in (reply := self._ask(question)):
+                return action_in(reply, obs)
+        raise Unavailable(str(reply["unavailable"]))
 
     _decide = act
 

@@ -8,7 +8,7 @@ from typing import Any
 from engine_ext.bindings.action import Action
 from engine_ext.bindings.lobby import Lobby, checked_answer
 from engine_ext.bindings.observation import HandResult, Observation
-from engine_ext.bindings.values import WrongType
+from engine_ext.bindings.values import IllegalAction, WrongType
 from tournament.processes.process import nonsense
 
 Message = dict[str, Any]
@@ -46,8 +46,10 @@ def fields_of(seen: Observation | HandResult) -> Message:
 def message_of(action: Action) -> Message:
     message: Message = {"action": action.kind}
     if action.kind == "arrange":
-        message["rows"] = [action.cards[:3], action.cards[3:8], action.cards[8:]]
-    elif extra := {"raise_to": "amount", "give_up": "cards", "swap": "role"}.get(action.kind):
+        message["rows"] = [[*action.cards[:3]], [*action.cards[3:8]], [*action.cards[8:]]]
+    elif action.kind == "give_up":
+        message["cards"] = list(action.cards)
+    elif extra := {"raise_to": "amount", "swap": "role"}.get(action.kind):
         message[extra] = getattr(action, extra)
     if action.note is not None:
         message["note"] = action.note
@@ -56,14 +58,21 @@ def message_of(action: Action) -> Message:
 
 def reply_to(player: object, method: str, question: Question) -> Message:
     """Call a Python bot, and give its answer."""
-    answer = getattr(player, method)(question)
+    return reply_of(getattr(player, method)(question), method, question)
+
+
+def reply_of(answer: object, method: str, question: Question) -> Message:
+    """Raises IllegalAction for an answer that no message can hold."""
     if isinstance(question, Lobby):
         return {"answer": checked_answer(question, answer)}
     if method == "hand_ended":
         return {}
     if not isinstance(answer, Action):
         raise WrongType(f"it must give an Action, such as Action.call(), not {answer!r:.60}.")
-    return message_of(answer)
+    message = message_of(answer)
+    if "rows" in message and Action.arrange(*message["rows"]) != answer:
+        raise IllegalAction(f"it cannot play {answer!r}. The rows must have 3, 5 and 5 cards.")
+    return message
 
 
 def action_in(message: Message, obs: Observation) -> Action:

@@ -1,0 +1,176 @@
+"""A bot that waits is asked nothing twice, and loses no hand to its service."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from urllib.error import HTTPError, URLError
+
+import pytest
+from support import write_bot
+from waiting import ALIKE, PAUSE, answers, waiting_bot
+
+import tournament
+from tournament import RunError, Unavailable
+from tournament.bots.outages import is_outage
+from tournament.worker.waiting import service
+
+LEARNER = """
+async def hand_ended(self, result):
+    self.seen.append(result.payouts[result.seat])
+"""
+OPPONENT = """
+self.calls = getattr(self, "calls", 0) + 1
+return Action.fold() if self.calls % 5 == 0 or random.random() < 0.1 else Action.call()
+"""
+KEYS = ALIKE | {"hands": 40, "match_length": 10}
+
+
+@pytest.fixture(autouse=True)
+def _short_pauses(monkeypatch):
+    monkeypatch.setattr(service, "_FIRST_PAUSE", 0.002)
+
+
+def bots(folder, body=PAUSE):
+    other = write_bot(folder / "other/other.py", OPPONENT, "import random")
+    return [waiting_bot(folder, body, LEARNER), str(other)]
+
+
+def resumed(cli, out):
+    status, _, errors = cli("resume", out, "cluster=inline")
+    assert status == 0, errors
+    return tournament.load(out)
+
+
+def assert_as_undisturbed(run, tmp_path, play, keys=KEYS):
+    """The same hands, and the same questions as often. Nothing that follows asks any more."""
+    assert run.digest == play(bots=bots(tmp_path / "calm"), **keys).digest
+    assert answers(tmp_path) == answers(tmp_path / "calm")
+    assert run.incidents.is_empty()
+
+
+def test_resume_goes_on_from_the_middle_of_a_hand(tmp_path, play, cli):
+    body = f"if Mine.asked == 30:\n    raise KeyboardInterrupt\n{PAUSE}"
+    with pytest.raises(KeyboardInterrupt):
+        play(bots=bots(tmp_path, body), out=tmp_path / "out", **KEYS)
+    stops = 1
+    while cli("resume", tmp_path / "out", "cluster=inline")[0] and stops < 20:
+        stops += 1
+    assert 2 < stops < 20
+    assert cli("verify", tmp_path / "out", "cluster=inline")[0] == 0
+    assert cli("show", tmp_path / "out", 3)[0] == 0
+    assert_as_undisturbed(tournament.load(tmp_path / "out"), tmp_path, play)
+
+
+@pytest.mark.parametrize(
+    "error",
+    ["ConnectionRefusedError()", "Unavailable('busy', 0.01)", "KeyError('choices')"],
+)
+def test_an_outage_is_waited_out(tmp_path, play, error):
+    body = f"is_down = 30 < Mine.asked < 70\n{PAUSE}\nif is_down:\n    raise {error}"
+    keys = KEYS | {"match_length": 1}
+    assert_as_undisturbed(play(bots=bots(tmp_path, body), **keys), tmp_path, play, keys)
+
+
+@pytest.mark.parametrize("failure", ["raise ConnectionResetError", "await asyncio.sleep(1000)"])
+def test_a_long_outage_stops_the_run_resumably(tmp_path, play, cli, failure):
+    body = f"if Mine.asked > 30 and not os.path.exists(FLAG):\n    {failure}\n{PAUSE}"
+    keys = KEYS | {"match_length": 1}
+    limits = {"clock.outage_seconds": 0.1, "clock.seconds": 0.3}
+    with pytest.raises(RunError, match=r"(?s)no answer from its service.*tournament resume"):
+        play(bots=bots(tmp_path, body), out=tmp_path / "out", **keys, **limits)
+    (tmp_path / "flag.txt").touch()
+    assert_as_undisturbed(resumed(cli, tmp_path / "out"), tmp_path, play, keys)
+
+
+def test_a_bot_that_never_answers_is_disqualified(tmp_path, play):
+    run = play(bots=[waiting_bot(tmp_path, f"{PAUSE}\nraise KeyError"), "raiser"], hands=2000)
+    assert run.standings.filter(bot="mine")["disqualified"].item()
+    assert run.manifest["hands_played"] < 200
+
+
+def test_what_is_an_outage():
+    def caused(cause):
+        error = RuntimeError()
+        error.__cause__ = cause
+        return error
+
+    def http(status):
+        return HTTPError("", status, "", {}, None)
+
+    down = [http(429), http(503), http(401), TimeoutError(), Unavailable(), BrokenPipeError()]
+    own = [http(400), http(404), FileNotFoundError(), KeyError(), URLError("unknown url type")]
+    assert all(map(is_outage, [*down, *map(caused, down)]))
+    assert not any(map(is_outage, [*own, *map(caused, own)]))
+
+
+def test_a_key_reaches_no_file(tmp_path, play, monkeypatch):
+    monkeypatch.setenv("SOME_API_KEY", "sk-0123456789")
+    body = """
+self.headers = {"key": os.environ["SOME_API_KEY"]}
+print(self.headers)
+if Mine.asked == 60:
+    raise KeyboardInterrupt
+await asyncio.sleep(0)
+if roll > 1:
+    raise ValueError(self.headers)
+return Action.call(note=str(self.headers))"""
+    with pytest.raises(KeyboardInterrupt):
+        play(bots=bots(tmp_path, body), out=tmp_path / "out", **KEYS)
+    # No row is finished, so no file is compressed.
+    saved = b"".join(p.read_bytes() for p in (tmp_path / "out").rglob("*") if p.is_file())
+    assert b"0123456789" not in saved
+    assert b"ValueError: {'key': '$SOME_API_KEY'}" in saved
+    assert b"""note": "{'key': '$SOME_API_KEY'}""" in saved
+
+
+def command(*words):
+    return subprocess.Popen(
+        [sys.executable, "-m", "tournament", *map(str, words)],
+        start_new_session=True,
+        stdout=subprocess.DEVNULL,
+    )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("cluster", ["inline", "local"])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_a_kill_loses_only_the_last_two_seconds(tmp_path, play, cli, cluster, stop):
+    """The bot answers 40 questions, and then none for two seconds."""
+    body = f"if Mine.asked > 40 and not os.path.exists(FLAG):\n    await asyncio.sleep(99)\n{PAUSE}"
+    words = [f"{key}={value}" for key, value in KEYS.items()]
+    words += [f"bots=[{','.join(bots(tmp_path, body))}]", "seed=1", "clock.seconds=1000"]
+    with command("run", *words, f"cluster={cluster}", f"out={tmp_path / 'out'}") as process:
+        while answers(tmp_path).total() < 40:
+            assert process.poll() is None
+            time.sleep(0.05)
+        time.sleep(2)
+        os.killpg(process.pid, stop)
+    (tmp_path / "flag.txt").touch()
+    assert_as_undisturbed(resumed(cli, tmp_path / "out"), tmp_path, play)
+
+
+@pytest.mark.slow
+def test_a_lost_worker_is_replaced_and_a_crash_is_a_fault(tmp_path, play):
+    body = f"""
+if Mine.asked > 40 and not os.path.exists(FLAG):
+    await asyncio.sleep(2)
+    open(FLAG, "w").close()
+    os.kill(os.getppid(), 9)
+    time.sleep(99)
+{PAUSE}"""
+    assert_as_undisturbed(play(bots=bots(tmp_path, body), cluster="local", **KEYS), tmp_path, play)
+    crashing = waiting_bot(tmp_path / "crash", f"{PAUSE}\nif roll > 1.15:\n    os._exit(3)")
+    run = play(bots=[crashing, "caller"], cluster="local", **KEYS, **{"disqualify.share": 9})
+    assert set(run.incidents["kind"]) == {"crash"}
+    assert run.manifest["hands_played"] == 40
+
+
+@pytest.mark.slow
+def test_other_bots_are_audited_before_it_is_asked(tmp_path, play):
+    act = "Mine.calls += 1\nreturn Action.fold() if Mine.calls % 3 else Action.call()"
+    other = write_bot(tmp_path / "other/other.py", act, members="calls = 0")
+    run = play(bots=[waiting_bot(tmp_path), str(other)], hands=8)
+    assert list(run.config["isolated"]) == ["other"]
+    assert set(answers(tmp_path).values()) == {1}

@@ -1,0 +1,1 @@
+"""Bots that wait on something outside, such as a language model."""

@@ -1,0 +1,190 @@
+"""What the engine sees of the user's bots at a table whose answers are saved."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from inspect import isawaitable
+from math import inf
+from typing import Any
+
+from engine_ext.bindings.rng import Rng
+from engine_ext.bindings.values import OPTIONAL_METHODS, BankSpent, OutOfTime, Unfit
+from tournament.bots.faults import describe, kind_of
+from tournament.bots.protocols import messages
+from tournament.bots.protocols.messages import Message, StandIn, reply_of, reply_to
+from tournament.bots.spec import BotSpec, Factory
+from tournament.bots.waiting.async_player import AsyncPlayer, answer_of
+from tournament.bots.waiting.memory import Memory
+from tournament.processes.faults import ProgramFault, Reported
+from tournament.records.activity import BotTime
+from tournament.records.incidents import clipped
+from tournament.records.secrets import without_secrets
+from tournament.worker.job import Job
+from tournament.worker.waiting.calls import Call, Calls, in_thread
+from tournament.worker.waiting.service import Question, Service
+from tournament.worker.waiting.table import Table
+
+
+@dataclass
+class Entrant:
+    """One of the user's bots, as all its seats share it."""
+
+    job: Job
+    number: int
+    spec: BotSpec
+    factory: Factory
+    calls: Calls
+    service: Service | None  # If it waits.
+    time: BotTime = field(default_factory=BotTime)  # Since the last report.
+
+    def seat_at(self, table: Table) -> Callable[[Rng], "Seat"]:
+        return partial(Seat if self.service is None else WaitingSeat, self, table)
+
+
+def _error_in(saved: Message) -> BaseException:
+    if saved["fault"] in ("timeout", "bank"):
+        return BankSpent() if saved["fault"] == "bank" else OutOfTime()
+    kind = ProgramFault if saved["is_unfit"] else Reported
+    return kind(saved["fault"], saved["message"], saved["details"])
+
+
+class Seat(StandIn):
+    """One object of a bot that does not wait. It blocks the other tables while it thinks."""
+
+    _shares_time = True  # The engine's clock would run on while other tables play.
+
+    def __init__(self, entrant: Entrant, table: Table, rng: Rng) -> None:
+        self._entrant, self._table, self._rng = entrant, table, rng
+        self._bank = entrant.job.dealing.bank or inf
+        self._sitting_down = table.new_call(entrant.number)
+        self._sit_down()
+        for name in OPTIONAL_METHODS:
+            if getattr(self._player, name, None) is None:
+                setattr(self, name, None)
+
+    def _sit_down(self) -> None:
+        self._player = self._entrant.calls.run(self._sitting_down, self._entrant.factory, self._rng)
+
+    def call(self, method: str, question: messages.Question) -> Message:
+        self._table.let_others_play()
+        if (saved := self._table.next_saved(self._entrant.number, method)) is None:
+            return self._ask(method, question)
+        self._catch_up(method, question, saved)
+        self._bank -= saved["seconds"]
+        self._rng._position = saved["rng"]
+        if "fault" in saved:
+            raise _error_in(saved)
+        return dict(saved["reply"])
+
+    def _catch_up(self, method: str, question: messages.Question, saved: Message) -> None:
+        """It is asked again only so that it remembers. The saved answer stands."""
+        if saved.get("fault", "exception") in ("exception", "wrong_type", "illegal_action"):
+            call = self._table.new_call(self._entrant.number)
+            with suppress(Exception, SystemExit, OutOfTime):
+                self._entrant.calls.run(call, reply_to, self._player, method, question)
+
+    def _ask(self, method: str, question: messages.Question) -> Message:
+        calls, call = self._entrant.calls, self._table.new_call(self._entrant.number)
+        call.began = calls.now
+        try:
+            reply: Message = calls.run(call, reply_to, self._player, method, question)
+            if call.is_late or calls.taken(call) >= self._bank:
+                raise OutOfTime
+        except BaseException as error:
+            if isinstance(error, KeyboardInterrupt) and calls.is_inline:
+                raise
+            raise self._fault(method, calls.taken(call), error) from error.__cause__
+        self._keep(method, calls.taken(call), {"reply": reply})
+        return reply
+
+    def _fault(self, method: str, seconds: float, error: BaseException) -> BaseException:
+        """Keep the fault, and give it as the engine must see it."""
+        if isinstance(error, OutOfTime) and seconds >= self._bank:
+            error = BankSpent().with_traceback(error.__traceback__)
+        if not self._entrant.job.stops_at_fault:  # Else a resumed run would only stop again.
+            spec = self._entrant.spec
+            message, details = describe(error, spec.sources, spec.method(method))
+            fault = {"fault": kind_of(error), "is_unfit": isinstance(error, Unfit)}
+            fault |= {"message": clipped(message), "details": clipped(details)}
+            self._keep(method, seconds, fault)
+        return error
+
+    def _keep(self, method: str, seconds: float, outcome: Message) -> None:
+        self._bank -= seconds
+        if method != "hand_ended":
+            self._entrant.time += BotTime(1, seconds, seconds)
+        call = {"bot": self._entrant.number, "method": method, "seconds": seconds}
+        self._table.add(call | {"rng": self._rng._position} | outcome, self._memories())
+
+    def _memories(self) -> dict[str, bytes]:
+        return {}
+
+
+class WaitingSeat(Seat):
+    """One object of a bot that waits. A question that it has answered is never put again."""
+
+    def __init__(self, entrant: Entrant, table: Table, rng: Rng) -> None:
+        assert entrant.service is not None
+        self._service = entrant.service
+        self._name = ":".join(map(str, table.call_slot.place))
+        self._remembered = table.saved.memories.get(self._name, b"")
+        super().__init__(entrant, table, rng)
+
+    def _sit_down(self) -> None:
+        super()._sit_down()
+        self._bot = self._player.bot if isinstance(self._player, AsyncPlayer) else self._player
+        self._memory = None
+        if not self._entrant.spec.has_own_process:
+            self._memory = Memory(self._bot, self._rng)
+            self._memory.restore(self._remembered)
+
+    def _memories(self) -> dict[str, bytes]:
+        if self._memory is None or (now := self._memory.saved()) == self._remembered:
+            return {}
+        self._remembered = now
+        return {self._name: now}
+
+    def _catch_up(self, method: str, question: messages.Question, saved: Message) -> None:
+        self._service.answers += "reply" in saved
+
+    async def _reply(self, method: str, question: messages.Question) -> Message:
+        if isinstance(self._player, AsyncPlayer):
+            answer = await answer_of(self._bot, method, question)
+        else:
+            answer = await in_thread(getattr(self._bot, method), question)
+            answer = await answer if isawaitable(answer) else answer
+        reply = reply_of(answer, method, question)
+        if "note" in reply:
+            reply["note"] = without_secrets(reply["note"].encode(errors="replace")).decode()
+        return reply
+
+    def _ask(self, method: str, question: messages.Question) -> Message:
+        table, calls, service = self._table, self._entrant.calls, self._service
+        tries, position, replies = Question(), self._rng._position, list[Message]()
+        seconds = min(self._entrant.job.clock.seconds, self._bank)
+
+        def keep(call: Call, reply: Any) -> None:
+            replies.append(reply)
+            self._keep(method, calls.taken(call), {"reply": reply})
+
+        while True:
+            call, start = (
+                table.new_call(self._entrant.number),
+                partial(self._reply, method, question),
+            )
+            error = table.wait(service.ask(tries, call, seconds, start, partial(keep, call)))
+            if error is None:
+                return replies[0]
+            taken = calls.taken(call)
+            if not table.wait(service.should_ask_again(tries, call, error)):
+                raise self._fault(method, taken, error)
+            self._go_back(error)
+            self._rng._position = position
+
+    def _go_back(self, error: BaseException) -> None:
+        """Undo what a call did that is to be made again. One that was cut short may still run."""
+        if isinstance(error, OutOfTime | Unfit):
+            self._sit_down()
+        elif self._memory is not None:
+            self._memory.restore(self._remembered)
