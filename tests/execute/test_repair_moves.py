@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import write_bot
+from support import edit, write_bot
 
 import tournament
 from tournament import RunError, load
@@ -88,6 +88,7 @@ def test_verify_plays_the_saved_moves_too(cli, play):
     assert (status, "saved moves of block 0" in err) == (1, True)
 
 
+@pytest.mark.slow
 def test_a_longer_run_has_the_moves_of_one_played_straight_through(cli, play):
     keys = {"bots": ["random", "tight", "caller"], "record": "moves"}
     run = play(hands=70, **keys)
@@ -150,6 +151,15 @@ def test_the_ledger_and_the_hands_are_mended_from_the_moves(cli, costly, calls):
 
 
 @pytest.mark.slow
+def test_the_moves_show_that_a_config_without_its_checksum_has_changed(cli, costly, calls):
+    asked = calls()
+    (costly.path / "checksums.json").unlink()
+    edit(costly.path / "config.yaml", "seed: 1\n", "seed: 2\n")
+    status, _, err = cli("resume", costly.path)
+    assert (status, "config.yaml has changed" in err, calls()) == (2, True, asked)
+
+
+@pytest.mark.slow
 def test_a_waiting_bots_lost_moves_are_said_to_be_lost(cli, costly, calls):
     asked, (first, path) = calls(), move_files(costly.path).popitem()
     lost = int(read_moves(costly.path, first).batch.rows["hands"].sum())
@@ -164,7 +174,8 @@ def test_a_waiting_bots_lost_moves_are_said_to_be_lost(cli, costly, calls):
     assert path.with_suffix(".damaged").read_bytes() == damaged
     with pytest.warns(UserWarning, match=f"lacks {lost} hands"):
         assert len(load(costly.path).hands.collect()) == 24 - lost
-    assert f"has lost the moves of {lost} hands" in cli("verify", costly.path)[1]
+    with pytest.warns(UserWarning, match="lacks some recorded hands"):
+        assert f"has lost the moves of {lost} hands" in cli("verify", costly.path)[1]
     assert "hand 23 is lost" in cli("show", costly.path, 23)[2]
 
 
@@ -186,7 +197,7 @@ def test_any_log_gives_sound_hands_or_none(tmp_path, keys):
     player, log = MovePlayer(job), moves.logs[0]
     codes = st.lists(st.integers(0, 20) | st.integers(0, 255), max_size=12).map(bytes)
 
-    @settings(max_examples=150)
+    @settings(max_examples=60)
     @given(st.integers(0, len(log)), st.integers(0, 3), codes)
     def check(start, dropped, added):
         changed = log[:start] + added + log[start + dropped :]

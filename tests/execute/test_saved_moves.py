@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 import pytest
-from support import GAMES, edit, write_bot
+from support import GAMES, edit, write, write_bot
 
 from tournament import RunError, load
 from tournament.execute import from_moves
@@ -58,6 +58,37 @@ def test_the_moves_give_the_hands_that_record_all_keeps(play, bots, name):
     assert hands.equals(whole.hands.collect())
 
 
+BATCHED = """
+import numpy as np
+from tournament import BatchBot
+class Mine(BatchBot):
+    def act(self, batch):
+        return np.where(batch.random[:, 0] < 0.8, self.CALL, self.FOLD)
+"""
+LATE = "time.sleep(5 if self.rng.random() < 0.03 else 0)\nreturn Action.call()"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("act", "keys"),
+    [
+        (None, {}),
+        (None, {"format": "ring"}),
+        (LATE, {"on_timeout": "all_in_protection", "clock.seconds": 0.5, "hands": 30}),
+        ("raise ValueError", {"disqualify.faults": 100}),
+        ("return Action.call(note='on a worker')", {"cluster": "local", "cluster.workers": 1}),
+    ],
+    ids=["batches", "interleaved", "protection", "disqualified", "ray"],
+)
+def test_the_moves_are_kept_however_a_block_was_played(cli, play, tmp_path, act, keys):
+    file = tmp_path / "mine/b.py"
+    bot = write(file, BATCHED) if act is None else write_bot(file, act, "import time")
+    whole, moves = (play(bots=[bot, "random", "tight"], record=r, **keys) for r in ("all", "moves"))
+    assert len(whole.incidents) if act in (LATE, "raise ValueError") else whole.incidents.is_empty()
+    assert moves.hands.collect().equals(whole.hands.collect())
+    assert cli("verify", moves.path, "cluster=inline")[0] == 0
+
+
 def files_in(folder):
     return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
 
@@ -93,10 +124,12 @@ def test_a_query_plays_only_as_far_as_it_reads(play, monkeypatch):
         lambda frame: frame.head(100).filter(is_big).select("board", "hand"),
         lambda frame: frame.slice(100, 3),
         lambda frame: frame.tail(2),
+        lambda frame: frame.filter(pl.col("board") == "").select("hand", "events"),
     ):
         assert query(hands).collect().equals(query(every))
 
 
+@pytest.mark.slow
 def test_a_hand_of_two_random_bots_takes_under_ten_bytes(play):
     run = play(bots=["random", "random"], limit="no_limit", record="moves", hands=20_000)
     assert 0 < sum(path.stat().st_size for path in move_files(run.path).values()) < 10 * 20_000

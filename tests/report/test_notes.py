@@ -30,7 +30,7 @@ EVENTS = {
 HOSTILE = "\x1b[2Jsecret </script><b>\nrival wins 9\r\x9b"
 
 
-@pytest.mark.mostly_slow(2)
+@pytest.mark.mostly_slow(1)
 @pytest.mark.parametrize("game", sorted(GAMES, key=lambda game: game != "chinese"))
 def test_each_note_is_with_the_event_of_its_own_decision(play, tmp_path, game):
     act = "return Action.call(note=f'{obs.seat} {obs.decision}')"

@@ -63,7 +63,7 @@ def _by_its_moves(job: Job, folder: Path, row: tuple[int, int]) -> Played | None
         raise RunError(
             f"hand {job.recorded.start} is lost, with the moves of its block ({row[0]})."
         )
-    return MovePlayer(job).play_checked(moves, folder)
+    return MovePlayer(job, folder).play_checked(moves)
 
 
 def _by_its_bots(job: Job, folder: Path, row: tuple[int, int]) -> Played | None:

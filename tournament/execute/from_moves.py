@@ -10,7 +10,7 @@ import numpy as np
 from engine_ext.bindings.values import PackedHands, WrongMoves
 from engine_ext.runners.event_runner import EventRunner
 from tournament.errors import RunError
-from tournament.records.rows import REQUEST_COLUMNS, Results, differing, has, table_of
+from tournament.records.rows import REQUEST_COLUMNS, Results, Rows, differing, has, table_of
 from tournament.store.moves import FOLDER, Moves, all_moves, due_files
 from tournament.worker.job import Job
 from tournament.worker.spool import Spool
@@ -21,10 +21,13 @@ _KEY = ["block", "matchup"]
 
 
 class MovePlayer:
-    """Plays rows from their logs, and records the hands that its job asks for."""
+    """Plays rows from their logs, and records the hands that its job asks for.
 
-    def __init__(self, job: Job) -> None:
-        self._job, self._spool = job, Spool()
+    It raises RunError for rows that cannot be of the job. `run` is for the message.
+    """
+
+    def __init__(self, job: Job, run: Path) -> None:
+        self._job, self._run, self._spool = job, run, Spool()
         self._runner = job.replayer(self._spill)
 
     def _spill(self, hands: PackedHands) -> None:
@@ -32,6 +35,7 @@ class MovePlayer:
 
     def play(self, moves: Moves) -> Played:
         """A row whose log is lost, or is not of its hands, comes out with none."""
+        self._check_requests(moves.batch.rows)
         job, runner, recorder = self._job, self._runner, self._runner.recorder
         results, finishes, recorded = [], [], [recorder.count]
         requests = table_of(moves.batch.rows, REQUEST_COLUMNS).tolist()
@@ -53,31 +57,29 @@ class MovePlayer:
         batch = Results(rows, moves.batch.incidents, finishes)
         return Played(batch, np.zeros(len(rows)), np.diff(recorded), hands)
 
-    def play_checked(self, moves: Moves, run: Path) -> Played:
+    def play_checked(self, moves: Moves) -> Played:
         """Raises RunError unless each row that has a log comes out as it was saved."""
-        self._check_requests(moves, run)
         played = self.play(moves)
         for index in np.flatnonzero(differing(played.batch.rows, moves.batch.rows)):
             if moves.logs[index] is not None:
-                raise _misfit(run, self._job.row_name(moves.batch.rows[index]))
+                raise self._misfit(self._job.row_name(moves.batch.rows[index]))
         return played
 
-    def _check_requests(self, moves: Moves, run: Path) -> None:
+    def _check_requests(self, rows: Rows) -> None:
         """The engine trusts a line-up, and a block's length."""
-        job, rows = self._job, moves.batch.rows
+        job = self._job
         if rows["bots"].shape[1] != job.places:
-            raise _misfit(run, f"block {rows['block'][0]}")
+            raise self._misfit(f"block {rows['block'][0]}")
         is_wrong = ((rows["bots"] < 0) | (rows["bots"] >= len(job.bots))).any(axis=1)
         is_wrong |= (rows["block"] < 0) | (rows["block"] >= job.blocks.count) | (rows["hands"] < 0)
         if is_wrong.any():
-            raise _misfit(run, f"block {rows['block'][is_wrong][0]}")
+            raise self._misfit(f"block {rows['block'][is_wrong][0]}")
 
-
-def _misfit(run: Path, row: str) -> RunError:
-    return RunError(
-        f"the saved moves of {row} do not give its results. Either {run / 'config.yaml'} has "
-        f"changed, or {run / FOLDER} has a file that is not this run's."
-    )
+    def _misfit(self, row: str) -> RunError:
+        return RunError(
+            f"the saved moves of {row} do not give its results. Either {self._run / 'config.yaml'} "
+            f"has changed, or {self._run / FOLDER} has a file that is not this run's."
+        )
 
 
 def in_pieces(moves: Moves) -> Iterator[Moves]:
@@ -109,7 +111,7 @@ def replay_moves(
     job: Job, run: Path, saved: Iterable[Results]
 ) -> Generator[tuple[Results, Played], None, None]:
     """As `replay`, but by the run's saved moves. A row that has lost them has no hands now."""
-    player, finder = MovePlayer(job), MoveFinder(run)
+    player, finder = MovePlayer(job, run), MoveFinder(run)
     for batch in saved:
         for piece in in_pieces(finder.of(batch)):
             yield piece.batch, player.play(piece)

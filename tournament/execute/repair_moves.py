@@ -36,13 +36,13 @@ def _set_aside(path: Path) -> None:
 
 def restore_ledger(job: Job, run: Path, warn: Warn) -> None:
     """Write again each lost or damaged segment whose moves give its rows. `run` must be locked."""
-    player = MovePlayer(replace(job, recorded=range(0)))
+    player = MovePlayer(replace(job, recorded=range(0)), run)
     for first, path in move_files(run).items():
         if sound_segment(run, first) is not None:
             continue
         try:
             moves = read_moves(run, first)
-            player.play_checked(moves, run)
+            player.play_checked(moves)
         except RunError:
             _set_aside(path)
         else:

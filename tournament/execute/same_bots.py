@@ -77,17 +77,16 @@ def _suspects(lineups: list[set[str]], is_different: list[bool], index: int) -> 
 
 def _prove_same_config(plan: Plan, folder: Path, saved: list[Results]) -> None:
     """A bot that waits is not asked again. Its moves show only that the game is the same."""
-    player = MovePlayer(for_replay(plan.job, range(0)))
+    sound = []
     for row in saved:
         with suppress(RunError):  # Damaged moves prove nothing.
-            moves = moves_of_row(folder, *last_of(row.rows))
-            if moves is None or len(moves.lost):
-                continue
-            if differing(player.play(moves).batch.rows, row.rows).any():
-                raise InputError(
-                    f"{folder / 'config.yaml'} has changed since the run began: the saved moves of "
-                    f"{plan.job.row_name(row.rows[0])} do not give its results. Undo the change."
-                )
+            sound.append(moves_of_row(folder, *last_of(row.rows)))
+    player = MovePlayer(for_replay(plan.job, range(0)), folder)
+    try:
+        for moves in filter(None, sound):
+            player.play_checked(moves)
+    except RunError as error:
+        raise InputError(f"the run cannot go on: {error}") from None
 
 
 def prove_same_bots(

@@ -1,7 +1,7 @@
 """The hands that a run has kept: in full, or else as moves from which they are played again."""
 
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +12,6 @@ from polars.io.plugins import register_io_source
 from tournament.config.yaml_file import read_yaml
 from tournament.errors import RunError
 from tournament.execute.from_moves import MovePlayer, in_pieces
-from tournament.execute.recording import recorded_frames
 from tournament.planning.sizing import UNLIMITED
 from tournament.planning.without_bots import plan_without_bots
 from tournament.processes.scratch import Scratch
@@ -24,6 +23,7 @@ from tournament.store.hand_schema import SCHEMA, to_parquet
 from tournament.store.hands import hand_files
 from tournament.store.manifest import read_manifest
 from tournament.store.moves import FOLDER, all_moves, due_files
+from tournament.worker.hand_frames import frame_of
 from tournament.worker.job import Job
 
 _GROUP_EVENTS = 300_000
@@ -51,12 +51,16 @@ def recording_job(run: Path, hands: range = range(UNLIMITED)) -> Job:
     return replace(job, recorded=hands, dealing=replace(job.dealing, estimator=None))
 
 
-def frames_from_moves(job: Job, run: Path, due: list[int]) -> Iterator[pl.DataFrame]:
+def frames_from_moves(
+    job: Job, run: Path, due: list[int], wanted: Collection[str] = SCHEMA
+) -> Iterator[pl.DataFrame]:
     """The hands of these files of moves. Each piece is played only when it is reached."""
-    player = MovePlayer(job)
+    player = MovePlayer(job, run)
     for moves in all_moves(run, due):
         for piece in in_pieces(moves):
-            yield from recorded_frames(job, player.play_checked(piece, run))
+            for group, owners in player.play_checked(piece).hand_groups():
+                blocks, matchups = (piece.batch.rows[key][owners] for key in ("block", "matchup"))
+                yield frame_of(job, group.packed(), blocks, matchups, wanted)
 
 
 def regrouped(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
@@ -105,8 +109,8 @@ class KeptAsMoves:
         played, hands, lost = read_manifest(run).hands_played, 0, 0
         for moves in all_moves(run, self._due):
             if not hands:  # A config that has changed is found now, and not within a query.
-                check = MovePlayer(replace(self._job, recorded=range(0)))
-                check.play_checked(next(in_pieces(moves)), run)
+                check = MovePlayer(replace(self._job, recorded=range(0)), run)
+                check.play_checked(next(in_pieces(moves)))
             hands, lost = hands + hands_dealt(moves.batch.rows), lost + hands_dealt(moves.lost)
         if hands < played and read_manifest(run).status != "running":
             raise RunError(
@@ -129,7 +133,9 @@ class KeptAsMoves:
     ) -> Iterator[pl.DataFrame]:
         """Polars leaves it to a source to pick the rows and the columns that a query wants."""
         left = UNLIMITED if most is None else most
-        for frame in self.frames():
+        wanted = {*(SCHEMA if columns is None else columns)}
+        wanted.update(() if condition is None else condition.meta.root_names())
+        for frame in frames_from_moves(self._job, self._run, self._due, wanted):
             frame, left = frame.head(min(left, len(frame))), left - len(frame)
             frame = frame if condition is None else frame.filter(condition)
             yield frame if columns is None else frame.select(columns)

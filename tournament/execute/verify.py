@@ -177,7 +177,7 @@ def _play_again(check: Verification, paths: list[Path], pools: Pools, listener: 
             compare_rows(job, played.batch, saved)
             if played.moves and (moves := finder.of(saved)).logs != played.moves:
                 # They may differ in their notes alone.
-                MovePlayer(for_replay(job, range(0))).play_checked(moves, check.folder)
+                MovePlayer(for_replay(job, range(0)), check.folder).play_checked(moves)
             for frame in recorded_frames(job, played):
                 comparer.add(frame)
     comparer.finish()

@@ -1,5 +1,6 @@
 """From the engine's packed hands to a frame, a column at a time."""
 
+from collections.abc import Collection
 from itertools import pairwise
 
 import numpy as np
@@ -14,7 +15,7 @@ from engine_ext.bindings.values import (
     SEAT_LAYOUT,
     PackedHands,
 )
-from tournament.store.hand_schema import EVENT, in_schema
+from tournament.store.hand_schema import EVENT, SCHEMA, in_schema
 from tournament.worker.job import Job
 
 _KINDS = pl.Series(EVENT_KINDS, dtype=pl.Enum(EVENT_KINDS))
@@ -58,14 +59,16 @@ def _notes(piece: PackedHands, counts: NDArray[np.int64]) -> pl.Series:
 
 
 def frame_of(
-    job: Job, piece: PackedHands, blocks: NDArray[np.int64], matchups: NDArray[np.int64]
+    job: Job,
+    piece: PackedHands,
+    blocks: NDArray[np.int64],
+    matchups: NDArray[np.int64],
+    wanted: Collection[str] = SCHEMA,
 ) -> pl.DataFrame:
-    """`blocks` and `matchups` have those of each hand. No bot is needed."""
+    """`blocks` and `matchups` have those of each hand. A column that is not wanted may be null."""
     hands = _columns(piece.hands, HAND_LAYOUT)
     seats, sizes = _columns(piece.seats, SEAT_LAYOUT), hands["seats"].to_numpy()
     matchup = pl.Series(matchups)
-    held, is_board = _groups(piece.held_cards), np.zeros(sizes.sum() + len(sizes), bool)
-    is_board[(sizes + 1).cumsum() - 1] = True
     columns = {
         "hand": hands["number"] * job.pairing.matchups + matchup,
         "block": blocks,
@@ -73,12 +76,16 @@ def frame_of(
         **{name: hands[name] for name in ("deal", "button", "pot")},
         "bots": _lists(pl.Series(list(job.bots)).gather(seats["bot"]), sizes),
         "stacks": _lists(seats["stack"], sizes),
-        "hole": _lists(held.filter(pl.Series(~is_board)), sizes),
-        "board": held.filter(pl.Series(is_board)),
         "payouts": _lists(seats["payout"], sizes),
-        "events": _lists(_events(piece), hands["events"].to_numpy()),
         "game": pl.Series(job.structure.names).gather(hands["game"]),
     }
+    if "hole" in wanted or "board" in wanted:
+        held, is_board = _groups(piece.held_cards), np.zeros(sizes.sum() + len(sizes), bool)
+        is_board[(sizes + 1).cumsum() - 1] = True
+        columns["hole"] = _lists(held.filter(pl.Series(~is_board)), sizes)
+        columns["board"] = held.filter(pl.Series(is_board))
+    if "events" in wanted:
+        columns["events"] = _lists(_events(piece), hands["events"].to_numpy())
     if piece.notes:
         columns["notes"] = _notes(piece, hands["notes"].to_numpy())
     if piece.scores:
