@@ -13,7 +13,7 @@ from support import edit, write_bot
 
 import tournament
 from tournament import RunError, load
-from tournament.execute import dispatcher
+from tournament.execute import pace
 from tournament.execute.from_moves import MovePlayer
 from tournament.execute.recording import recorded_frames
 from tournament.execute.saved_hands import recording_job
@@ -33,7 +33,7 @@ return Action.call(note="a guess") if os.urandom(1)[0] % 4 else Action.fold()
 @pytest.fixture(autouse=True)
 def _many_files(monkeypatch):
     monkeypatch.setattr(ledger, "SEGMENT_SECONDS", 0)
-    monkeypatch.setattr(dispatcher, "TASK_SECONDS", 0)
+    monkeypatch.setattr(pace, "TASK_SECONDS", 1e-6)
 
 
 @pytest.fixture
