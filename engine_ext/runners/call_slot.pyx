@@ -7,7 +7,7 @@ cimport cython
 from cpython.memoryview cimport PyMemoryView_GET_BUFFER
 from posix.time cimport nanosleep, timespec
 
-from engine_ext.runners.decision_timer cimport MAX_TIMED, Timing, time_now
+from engine_ext.runners.decision_timer cimport MAX_TIMED, Timing, decisions_made, time_now
 
 cdef extern from "<signal.h>" nogil:
     ctypedef size_t pthread_t
@@ -76,9 +76,9 @@ cdef class CallSlot:
         found = []
         for entrant in range(MAX_TIMED):
             timing = &self.call.timer.timing[entrant]
-            if timing.decisions:
+            if decisions_made(timing):
                 seconds = timing.spent / 1e9, timing.slowest / 1e9, timing.waited / 1e9
-                found.append((entrant, timing.decisions, *seconds))
+                found.append((entrant, decisions_made(timing), *seconds))
         return found
 
     def reset_times(self, bint were_typical):
@@ -87,9 +87,10 @@ cdef class CallSlot:
         for entrant in range(MAX_TIMED):
             timing = &self.call.timer.timing[entrant]
             if were_typical:
-                timing.earlier_decisions += timing.decisions
+                timing.earlier_decisions += decisions_made(timing)
                 timing.earlier_spent += timing.spent
-            timing.decisions = timing.spent = timing.slowest = timing.waited = 0
+            timing.counted -= decisions_made(timing)
+            timing.spent = timing.slowest = timing.waited = 0
 
     def add_batch(self, int entrant, int64_t rows, double seconds):
         """Count a call that made `rows` decisions at once."""
@@ -97,7 +98,7 @@ cdef class CallSlot:
         cdef int64_t taken = <int64_t>(seconds * 1e9)
         if rows and 0 <= entrant < MAX_TIMED:
             timing = &self.call.timer.timing[entrant]
-            timing.decisions += rows
+            timing.counted += rows
             timing.spent += taken
             timing.slowest = max(timing.slowest, taken // rows)
 
@@ -135,7 +136,7 @@ cdef class CallSlot:
                 if self.call.number != seen or not self.call.is_running:
                     seen, taken = self.call.number, 0
                     self.call.timer.looked_at, self.call.timer.seen_at = before, now
-                    self.call.timer.seen = seen
+                    self.call.timer.seen = self.call.timer.noted = seen
                 elif taken >= limit or 0 < self.call.allowance <= taken:
                     self.call.late = seen
                     pthread_kill(<pthread_t>thread, signal)

@@ -34,7 +34,7 @@ cdef class PythonSeat:
     cdef Rng rng
     cdef bint is_banked
     cdef double spent, began    # The seconds used of its bank, and when this call began.
-    cdef Timing* timing         # NULL if its calls take in the time of other tables.
+    cdef Timing* timing
     cdef object factory
     cdef object bot, act        # None if it could not be made.
     cdef object hand_ended      # None if the bot has no use for results.

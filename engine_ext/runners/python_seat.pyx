@@ -6,7 +6,7 @@ from engine_ext.bindings.action cimport Action
 from engine_ext.bindings.moves cimport move_of, refusal
 from engine_ext.bindings.observation cimport HandResult, SeatView, point_at
 from engine_ext.bindings.rng cimport follow_key
-from engine_ext.runners.call_slot cimport begin_call, end_call
+from engine_ext.runners.call_slot cimport Call, begin_call, end_call
 from engine_ext.runners.decision_timer cimport MAX_TIMED, end_decision, start_decision
 from engine_ext.bots.choices cimport default_move
 from engine_ext.cards.rng cimport subkey
@@ -83,14 +83,14 @@ cdef inline bint end(PythonSeat py_seat) except -1:
 
 cdef inline int begin_deciding(PythonSeat py_seat) except -1:
     cdef int outcome = begin(py_seat, py_seat.host.table.tally.decisions)
-    if outcome == ANSWERED and py_seat.timing != NULL:
-        start_decision(py_seat.timing)
+    cdef Call* call = py_seat.host.call
+    if outcome == ANSWERED:
+        start_decision(&call.timer, py_seat.timing, call.number)
     return outcome
 
 
 cdef inline bint end_deciding(PythonSeat py_seat) except -1:
-    if py_seat.timing != NULL:
-        end_decision(&py_seat.host.call.timer, py_seat.timing, py_seat.host.call.number)
+    end_decision(&py_seat.host.call.timer, py_seat.timing, py_seat.host.call.number)
     return end(py_seat)
 
 
@@ -150,6 +150,7 @@ cdef class PythonSeat:
 
     cdef int sit_down(self) except -1:
         cdef int outcome = begin(self, -1 - self.host.table.tally.decisions)
+        cdef int timed_as
         if outcome == ANSWERED:
             self.rng = Rng(self.key)
             error = None
@@ -162,10 +163,10 @@ cdef class PythonSeat:
             if error is None and not is_late:
                 self.bot = bot
                 # A batch's time belongs to many tables.
-                if getattr(bot, "_shares_time", False) is not True:
-                    self.is_banked = self.host.bank > 0
-                    if self.entrant < MAX_TIMED:
-                        self.timing = &self.host.call.timer.timing[self.entrant]
+                shares_time = getattr(bot, "_shares_time", False) is True
+                self.is_banked = self.host.bank > 0 and not shares_time
+                timed_as = MAX_TIMED if shares_time else min(self.entrant, MAX_TIMED)
+                self.timing = &self.host.call.timer.timing[timed_as]
                 self.act, self.hand_ended, self.choose_seat, self.choose_buy_in = methods
                 return 0
             outcome = report(self, error, is_late, None)

@@ -246,8 +246,9 @@ cdef class TableRunner:
                 table.dealer.log.enabled = True
         while (need := run_table(table)) != SITTING_OVER:
             if need == NEEDS_MOVE:
-                self.host.call.hands += uncounted - table.sitting.hands - 1
-                uncounted = table.sitting.hands + 1
+                if uncounted != table.sitting.hands + 1:  # The hand in play is not counted yet.
+                    self.host.call.hands += uncounted - table.sitting.hands - 1
+                    uncounted = table.sitting.hands + 1
                 (<PythonSeat>self.py_seats[table.dealer.hand.public.actor]).decide()
                 continue
             if need != HAND_ENDED and need != PAUSED:

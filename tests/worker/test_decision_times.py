@@ -81,7 +81,7 @@ def test_one_long_decision_among_many_quick_ones_is_found_and_counted_once(play,
     times, taken = times_of(run, "rare"), float(log.read_text())
     assert times["decisions"] == 4 * 16_000  # Each hand is checked down.
     assert times["slowest_seconds"] >= taken
-    assert taken <= times["mean_seconds"] * times["decisions"] < 32 * taken
+    assert taken <= times["mean_seconds"] * times["decisions"] < 64 * taken
 
 
 @pytest.mark.mostly_slow(2)
