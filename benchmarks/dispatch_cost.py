@@ -15,6 +15,7 @@ from tournament.cluster.ray_pool import RayPool
 from tournament.execute import pace
 from tournament.execute.run_loop import play_run
 from tournament.planning.plan import make_plan
+from tournament.records.activity import Status
 from tournament.records.blocks import default_max_block
 
 W1: dict[str, Any] = {"bots": ["random", "random"], "seed": 1, "record": "none", "max_block": 1}
@@ -26,9 +27,10 @@ class Stopwatch:
     def __init__(self) -> None:
         self.first = self.last = 0.0
 
-    def progress(self, status: object) -> None:
+    def progress(self, status: Status | None) -> None:
         self.last = time.process_time()
-        self.first = self.first or self.last
+        if status and status.workers:
+            self.first = self.first or self.last
 
     def warn(self, message: str) -> None:
         raise SystemExit(message)

@@ -1,12 +1,14 @@
 """How a run stands, from finished rows and from heartbeats."""
 
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 from support import write, write_bot
 
 from tournament.cluster.pools import Pools
 from tournament.execute import progress as progress_module
+from tournament.execute.ahead import Ahead
 from tournament.execute.progress import Progress
 from tournament.execute.run_loop import play_run
 from tournament.execute.scheduler import Scheduler
@@ -15,6 +17,7 @@ from tournament.planning.plan import make_plan
 from tournament.records.activity import BotTime, Heartbeat
 from tournament.worker import heartbeats
 from tournament.worker.crash_recovery import CrashRecovery
+from tournament.worker.parts import Part
 from tournament.worker.tasks import Played, Task
 
 # Against `raiser` it has one decision a hand. Its eleventh waits until it has been noticed.
@@ -131,7 +134,8 @@ class Clocked:
 
     def __init__(self):
         keys = {"bots": ["caller", "raiser"], "hands": 1000, "match_length": 50}
-        job, self.now = make_plan(None, keys).job, 0.0
+        job = self.job = make_plan(None, keys).job
+        self.now = 0.0
         self.rows = next(Scheduler(job).requests())
         self.progress = Progress(job, Watcher(), 0, 1000, clock=lambda: self.now)
 
@@ -144,9 +148,15 @@ def test_a_row_that_is_lost_copied_or_shared_out_counts_once():
     run = Clocked()
     assert run.after({(0, 0): 30}).done == 30
     assert run.after({(0, 0): 5}).done == 30  # It has begun again elsewhere.
-    assert run.after({(0, 0): 20}, first_seating=0).done == 30
-    assert run.after({(0, 0): 25}, first_seating=1).done == 45
+    assert run.after({(0, 0): 20}, seatings=range(1)).done == 20  # And again, in parts.
+    assert run.after({(0, 0): 25}, seatings=range(1, 2)).done == 45
     assert run.after({(1, 0): 7}).done == 52
+    run.progress.ahead.hold_part(part := Part((0, 0, 100, 0, 1), range(1), b"", 0, []))
+    assert run.progress.status().done == 50 + 25 + 7
+    run.progress.ahead.hold_part(replace(part, request=(1, 0, 100, 0, 1)))
+    assert run.progress.status().done == 50 + 25 + 50
+    assert run.after({(2, 0): 7}).done == 132
+    run.progress.ahead = Ahead(run.job)
     run.progress.add(run.rows[:1])
     assert run.after({(0, 0): 90}).done == 107  # The slower copy plays on.
 

@@ -79,13 +79,11 @@ class Ahead:
         """Whether no later rows should be begun for now."""
         return len(self._held) >= MOST_HELD or self._unsaved_bytes >= 2 * MOST_UNSAVED
 
-    def has(self, block: int, matchup: int, first_seating: int | None = None) -> bool:
-        """Whether that row is finished and waits, or else the part that starts at that seating."""
+    def has(self, block: int, matchup: int) -> bool:
+        """Whether that row is finished and waits."""
         row = self._number(block, matchup)
         index = bisect_right(self._held, row, key=_BY_FIRST)
-        if index and row <= self._held[index - 1].last:
-            return True
-        return any(part.seatings.start == first_seating for part in self._parts.get(row, ()))
+        return bool(index) and row <= self._held[index - 1].last
 
     def _number(self, block: int, matchup: int) -> int:
         return int(block * self._job.pairing.matchups + matchup)

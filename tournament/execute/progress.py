@@ -20,42 +20,46 @@ Row = tuple[int, int]  # A block and a matchup.
 Replayed = tuple[Results, Played]
 
 
+def _overlap(one: range | None, other: range | None) -> bool:
+    """Whether two stretches of a row share a seating. None is the whole row."""
+    return one is None or other is None or (one.start < other.stop and other.start < one.stop)
+
+
 class _Unfinished:
     """What heartbeats have told of the rows that are not yet done.
 
-    A row may be lost and begun again, played twice at once, or shared out in parts. So it counts
-    for the furthest that it has got, either whole or in parts.
+    A row, or a part of one, may be played twice at once, and counts for the furthest that it has
+    got. One that was lost may come back cut up in another way, which then takes its place.
     """
 
     def __init__(self) -> None:
-        self._hands: dict[Row, dict[int | None, int]] = {}  # By a part's first seating.
+        self._hands: dict[Row, dict[range | None, int]] = {}  # By the seatings.
         # Each task's last heartbeat, and when that is out of date.
-        self._latest: dict[tuple[Row | None, int | None], tuple[Heartbeat, float]] = {}
+        self._latest: dict[tuple[Row | None, range | None], tuple[Heartbeat, float]] = {}
 
     def add(self, beat: Heartbeat, now: float) -> None:
-        part = beat.first_seating
+        own = beat.seatings
         for row, hands in beat.hands.items():
-            parts = self._hands.setdefault(row, {})
-            parts[part] = max(parts.get(part, 0), hands)
-        self._latest[min(beat.hands, default=None), part] = beat, now + 2 * beat.interval + 1
+            parts = self._hands.get(row, {})
+            others = {part: count for part, count in parts.items() if not _overlap(part, own)}
+            self._hands[row] = others | {own: max(parts.get(own, 0), hands)}
+        self._latest[min(beat.hands, default=None), own] = beat, now + 2 * beat.interval + 1
 
-    def keep(self, is_unfinished: Callable[[Row, int | None], bool], now: float) -> None:
+    def keep(self, is_unfinished: Callable[[Row, range | None], bool], now: float) -> None:
         self._hands = {
-            row: {part: hands for part, hands in parts.items() if is_unfinished(row, part)}
+            row: kept
             for row, parts in self._hands.items()
-            if is_unfinished(row, None)
+            if (kept := {part: n for part, n in parts.items() if is_unfinished(row, part)})
         }
         self._latest = {
             task: (beat, until)
             for task, (beat, until) in self._latest.items()
-            if now < until
-            and (not beat.hands or is_unfinished(max(beat.hands), beat.first_seating))
+            if now < until and (not beat.hands or is_unfinished(max(beat.hands), beat.seatings))
         }
 
     @property
     def hands(self) -> int:
-        rows = self._hands.values()
-        return sum(max(whole := parts.get(None, 0), sum(parts.values()) - whole) for parts in rows)
+        return sum(sum(parts.values()) for parts in self._hands.values())
 
     @property
     def beats(self) -> list[Heartbeat]:
@@ -95,12 +99,14 @@ class Progress:
         self.workers = self.busy = 0
         self.ahead = Ahead(job)  # What is finished, and waits for earlier rows.
         self.times: Times = {}  # Over the rows that are done.
+        self._heard: Times = {}
         self.leader: tuple[str, float] | None = None
         self._unfinished, self._last_row = _Unfinished(), (-1, -1)
         self._hands_each: float = job.stacks.hands_each
         self._length = self._dealt = 0
         self._began = clock()
-        self._speed, self._shown = _Speed(done, self._began), -SHOW_SECONDS
+        self._speed: _Speed | None = None
+        self._shown = -SHOW_SECONDS
 
     def add(self, rows: Rows) -> None:
         """Count the next rows as done."""
@@ -113,6 +119,7 @@ class Progress:
 
     def hear(self, beat: Heartbeat) -> None:
         self._unfinished.add(beat, self._clock())
+        self._heard |= beat.times
         self.workers, self.busy = max(self.workers, 1), max(self.busy, 1)
         self.show()
 
@@ -148,21 +155,25 @@ class Progress:
         self._listener.progress(None)
 
     def all_times(self) -> Times:
-        """With those of the unfinished rows."""
+        """With the last that was heard of each bot. Some decisions may be in both."""
         times = dict(self.times)
-        for beat in self._unfinished.beats:
-            add_times(times, beat.times)
+        add_times(times, self._heard)
         return times
+
+    def _is_unfinished(self, row: Row, seatings: range | None) -> bool:
+        if row <= self._last_row or self.ahead.has(*row):
+            return False
+        parts = self.ahead.parts_of(row[0] * self._info.matchups + row[1])
+        return not any(_overlap(part.seatings, seatings) for part in parts)
 
     def status(self) -> Status:
         info, now = self._info, self._clock()
-        self._unfinished.keep(
-            lambda row, part: row > self._last_row and not self.ahead.has(*row, part), now
-        )
+        self._unfinished.keep(self._is_unfinished, now)
         hands, beats = self._unfinished.hands, self._unfinished.beats
         finished = self.done + self.ahead.length
         reached = min(finished + hands / self._hands_each, self.of)
-        if not self.workers and not hands:  # The wait for the first worker is no part of the speed.
+        # Neither what was done before nor the wait for the first worker is part of the speed.
+        if self._speed is None or not (self.workers or hands):
             self._speed = _Speed(reached, now)
         speed = self._speed.at(reached, now)
         bot, slowest = max(

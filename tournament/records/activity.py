@@ -54,7 +54,7 @@ class Heartbeat:
     waited: float = 0.0  # and for how many seconds.
     open_calls: int = 0  # If the worker keeps many open at once.
     text: str = ""  # A short sentence about anything else that holds the work up.
-    first_seating: int | None = None  # If the hands are those of only a part of their row.
+    seatings: range | None = None  # If the hands are those of only a part of their row.
     interval: float = 1.0  # The seconds until the next one.
 
 

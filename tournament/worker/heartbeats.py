@@ -49,7 +49,7 @@ def heartbeat(job: Job, task: Task, call_slot: CallSlot) -> Heartbeat:
         names[call_slot.entrant] if waited else "",
         waited,
         text="Checking that the bots repeat themselves" if is_audit else "",
-        first_seating=task.seatings.start if task.seatings else None,
+        seatings=task.seatings,
         interval=interval_of(task),
     )
 
