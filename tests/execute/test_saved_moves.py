@@ -124,6 +124,8 @@ def test_a_query_plays_only_as_far_as_it_reads(play, monkeypatch):
         lambda frame: frame.head(100).filter(is_big).select("board", "hand"),
         lambda frame: frame.slice(100, 3),
         lambda frame: frame.tail(2),
+        lambda frame: frame.head(3).with_row_index().select("index"),
+        lambda frame: frame.select("pot", "hand"),
         lambda frame: frame.filter(pl.col("board") == "").select("hand", "events"),
     ):
         assert query(hands).collect().equals(query(every))

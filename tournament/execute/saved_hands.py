@@ -138,7 +138,8 @@ class KeptAsMoves:
         for frame in frames_from_moves(self._job, self._run, self._due, wanted):
             frame, left = frame.head(min(left, len(frame))), left - len(frame)
             frame = frame if condition is None else frame.filter(condition)
-            yield frame if columns is None else frame.select(columns)
+            # Unlike `select`, this keeps the number of rows when no column is wanted.
+            yield frame if columns is None else frame.drop(pl.exclude(columns))
             if left <= 0:
                 return
 
