@@ -63,6 +63,7 @@ bench: .venv/.tools
 	$(BIN)/python benchmarks/scale.py
 	$(BIN)/python benchmarks/dispatch_cost.py
 	$(BIN)/python benchmarks/recording.py
+	$(BIN)/python benchmarks/recording_simulation.py
 
 clean:
 	rm -rf .venv build dist *.egg-info

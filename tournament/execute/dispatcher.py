@@ -14,7 +14,7 @@ from tournament.execute.ahead import Ahead
 from tournament.execute.audit_schedule import AuditSchedule
 from tournament.execute.in_play import InPlay, Running, expected_seconds
 from tournament.execute.line import Line, Sieve, Work
-from tournament.execute.pace import Pace, task_seconds
+from tournament.execute.pace import Pace
 from tournament.execute.unused_workers import UnusedWorkers
 from tournament.records.rows import BlockRequests
 from tournament.worker.job import Job
@@ -126,7 +126,7 @@ class _Dispatcher:
 
     def _task_for(self, work: Work) -> Task:
         requests, seatings = work.requests, work.seatings
-        seconds = 4 * task_seconds(self._pool.workers)
+        seconds = 4 * self._pace.task_seconds(self._pool.workers)
         task = Task(requests, seconds, _own(self._prior, requests), seatings=seatings)
         if work.parts:
             return replace(task, parts=work.parts)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tournament.records.rows import BlockRequests, Rows
-from tournament.worker.encoding import most_in_task
+from tournament.worker.encoding import most_in_task, records_many
 from tournament.worker.job import Job
 
 TASK_SECONDS = 0.25
@@ -17,10 +17,7 @@ _QUICK_HAND_SECONDS = 5e-5  # Nor is one of quicker hands: their replay would co
 _SHARES = 4  # Near the end, a task has one of so many shares of a worker's remaining work.
 _SHORTEST_SECONDS = TASK_SECONDS / 16
 _MOST_A_SECOND = 500  # Of those short tasks. The driver could not take many more.
-
-
-def task_seconds(workers: int) -> float:
-    return max(TASK_SECONDS, workers / TASKS_A_SECOND)
+_RECORDING_COST = 4  # A task with recorded hands costs the driver about as much as so many without.
 
 
 class Pace:
@@ -39,6 +36,10 @@ class Pace:
         self._by_hand = not job.info.format.carries_stacks and kinds == {True}
         self._batch_size = job.batch_size if True in kinds else 0
         self._hands_each = job.stacks.hands_each
+        self._task_cost = _RECORDING_COST if records_many(job) else 1
+
+    def task_seconds(self, workers: int) -> float:
+        return max(TASK_SECONDS, self._task_cost * workers / TASKS_A_SECOND)
 
     def add(self, rows: Rows, seconds: NDArray[np.float64], seatings: range | None = None) -> None:
         """Note the time of each of these rows, or of these seatings of one."""
@@ -50,11 +51,11 @@ class Pace:
 
     def _aim(self, workers: int) -> float:
         """How long a task should take. They shrink at the end, so that workers finish together."""
-        seconds = task_seconds(workers)
+        seconds = self.task_seconds(workers)
         if workers == 1 or not self._timed:
             return seconds
         left = (self._length - self._timed) * self._seconds / self._timed
-        shortest = max(_SHORTEST_SECONDS, workers / _MOST_A_SECOND)
+        shortest = max(_SHORTEST_SECONDS, self._task_cost * workers / _MOST_A_SECOND)
         return min(seconds, max(left / (_SHARES * workers), shortest))
 
     def _costs_of(self, requests: BlockRequests, guess: float) -> NDArray[np.float64]:

@@ -10,6 +10,7 @@ from tournament.worker.tasks import Played
 
 MANY_HANDS = 100_000  # To encode fewer takes less time than to import Polars.
 LEAST_HANDS = 500  # In a task. Fewer take less room if the driver encodes many tasks together.
+MOST_HANDS = 150_000  # In a task. More would save the driver nothing, and would wait on disk.
 HANDS_A_SECOND = 200_000  # About as many as one core encodes.
 
 
@@ -19,8 +20,10 @@ def records_many(job: Job) -> bool:
 
 
 def most_in_task(job: Job, seconds: float) -> float:
-    """How many hands or events can be encoded in so many seconds, if that limits a task."""
-    return seconds * HANDS_A_SECOND / job.stacks.hands_each if records_many(job) else math.inf
+    """How many hands or events a task of so many seconds may have, given that they are encoded."""
+    if not records_many(job):
+        return math.inf
+    return min(seconds * HANDS_A_SECOND, MOST_HANDS) / job.stacks.hands_each
 
 
 class Encoder:
