@@ -121,3 +121,10 @@ def test_places_and_games_are_drawn(visit, play, viewport):
     assert shares == pytest.approx(run.finishes["share"].to_list(), abs=1e-4)
     assert column(page, "games", 1) == run.standings["bot"].to_list()
     assert page.evaluate("window.hacked") is None
+
+
+def test_a_note_is_shown_as_text_under_its_move(visit, play, tmp_path):
+    noting = write_bot(tmp_path / "n.py", f"return Action.call(note={HOSTILE[1]!r})")
+    page = visit(play(bots=[noting, "caller"], hands=4, record="moves"))
+    assert page.locator("#steps .remark").all_text_contents() == [HOSTILE[1]] * 4
+    assert page.evaluate("window.hacked") is None

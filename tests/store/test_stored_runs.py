@@ -46,3 +46,12 @@ def test_a_format_that_was_never_released_is_refused_by_name(cli, tmp_path, vers
 def test_a_config_gives_the_same_play_in_every_release(play, game):
     """A change here breaks saved runs, unless it corrects a rule or a revision number goes up."""
     assert play(variant=game, seats=3, hands=90, seed=2026).digest == DIGESTS[game]
+
+
+def test_stored_moves_keep_their_notes():
+    notes = (
+        load(STORED / "format_4_ring_moves").hands.select("notes").explode("notes").unnest("notes")
+    )
+    texts = set(notes.drop_nulls().collect()["text"])
+    assert "the first two" in texts
+    assert any(" ♠\nis worth " in text for text in texts)

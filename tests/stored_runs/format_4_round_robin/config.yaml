@@ -13,6 +13,7 @@ flush_beats_full_house: false
 hands: 120
 seed: 4
 duplicate: true
+share_deals: true
 match_length: 10
 max_block: 34
 luck: true
@@ -42,6 +43,7 @@ defaulted:
   flush_beats_full_house: false
   max_block: 34
   luck: true
+  share_deals: true
   format.max_matchups: 100
 fallbacks:
   limit: no_limit
@@ -86,6 +88,7 @@ clock:
   seconds: 10.0
   load_seconds: 600.0
   bank: null
+  outage_seconds: 300.0
 disqualify:
   share: 0.1
   faults: null
