@@ -62,6 +62,8 @@ bench: .venv/.tools
 	$(BIN)/python benchmarks/luck.py
 	$(BIN)/python benchmarks/scale.py
 	$(BIN)/python benchmarks/dispatch_cost.py
+	$(BIN)/python benchmarks/dispatch_simulation.py
+	$(BIN)/python benchmarks/dispatch_on_ray.py
 	$(BIN)/python benchmarks/recording.py
 	$(BIN)/python benchmarks/recording_simulation.py
 

@@ -166,6 +166,12 @@ def test_a_worker_that_never_answers_holds_up_neither_its_task_nor_the_one_behin
     assert pool.now < 1.1 * job.length * 0.004 / 3  # The other three had no rest.
 
 
+def test_work_goes_on_once_the_workers_end_tasks_that_were_called_off():
+    pool = Timed(job_for(bots=["random", "caller"], hands=128), 1, 0.01)
+    pool.queues[0] += [[1, None, None], [2, None, None]]
+    assert len(drive(pool)[0]) == 2
+
+
 def test_rows_ahead_of_a_late_one_are_saved_and_are_not_played_again(tmp_path):
     job = job_for(bots=["random", "caller"], hands=64 * 100, record="all")
     first = Timed(job, 8, 0.01, stalling_first())

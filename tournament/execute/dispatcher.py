@@ -83,8 +83,9 @@ class _Dispatcher:
         while self._in_play or finished or line.has_work():
             has_more = self._give_out()
             wait = 0 if has_more or self._due in finished else WAIT_SECONDS
-            # With no task in play, a pool still has workers to start.
-            arrived = self._pool.collect(wait) if self._in_play or not self._pool.workers else []
+            # With none in play, workers may still be starting, or ending tasks that are called off.
+            is_at_rest = not self._in_play and 0 < self._pool.idle == self._pool.workers
+            arrived = [] if is_at_rest else self._pool.collect(wait)
             for number, played in arrived:
                 if running := self._in_play.end(number, is_lost=played is None):
                     self._take(running, played)
@@ -121,7 +122,7 @@ class _Dispatcher:
                 return False
             in_play.start(work, self._task_for(work), seconds)
             if self._unused:
-                self._unused.add(work, line.needs_whole(work.requests))
+                self._unused.add(work, line.needs_whole(work.requests), pool.workers)
         return True
 
     def _task_for(self, work: Work) -> Task:

@@ -128,7 +128,8 @@ class _RunLoop:
         self._writer, self._scheduler = writer, writer.scheduler
         self._pools, self._messages, self._listener = pools, messages, listener
         self._ahead = Ahead(plan.job)
-        self._unused = UnusedWorkers(plan.job, listener.note, time.monotonic)
+        workers = 0 if self._cluster.name == "inline" else self._cluster.workers or 0
+        self._unused = UnusedWorkers(plan.job, listener.note, time.monotonic, workers)
 
     def play_to_the_end(self) -> Summary:
         """Play until the run ends, is interrupted or breaks. In each case its tables are saved."""

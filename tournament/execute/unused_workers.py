@@ -1,5 +1,6 @@
 """Telling the user that a run is too small for its workers, and what would use more of them."""
 
+import math
 from collections.abc import Callable
 
 from tournament.execute.line import Work
@@ -7,23 +8,30 @@ from tournament.worker.job import Job
 
 _PATIENCE_SECONDS = 1.5  # A run that is over by then has no need of more workers.
 _ENOUGH = 0.8  # Of the workers.
+_MOST_TO_JOIN = 5000  # Workers. With so many pieces to spare, the counting ends.
 
 
 class UnusedWorkers:
-    """Counts the pieces that a run's work comes in, and says once if they are too few."""
+    """Counts the pieces that a run's work comes in, and says once if they are too few.
 
-    def __init__(self, job: Job, note: Callable[[str], None], clock: Callable[[], float]) -> None:
+    `workers` is how many have been asked for, if any number has.
+    """
+
+    def __init__(
+        self, job: Job, note: Callable[[str], None], clock: Callable[[], float], workers: int = 0
+    ) -> None:
         self._job, self._note, self._clock = job, note, clock
         self._pieces: dict[int, set[int]] = {}  # The first seating of each, by position.
         self._count = 0
         self._has_whole = self._is_settled = False
-        self._began = 0.0
+        self._workers, self._since = workers, math.inf
 
-    def add(self, work: Work, needs_whole: bool) -> None:
+    def add(self, work: Work, needs_whole: bool, workers: int) -> None:
         """Count work that has been given out."""
         if self._is_settled or work.parts:
             return
-        self._began = self._began or self._clock()
+        self._since = min(self._since, self._clock())
+        self._count_workers(workers)
         self._has_whole |= needs_whole
         pieces = self._pieces.setdefault(work.position, set())
         self._count -= len(pieces)
@@ -31,16 +39,21 @@ class UnusedWorkers:
             pieces.clear()
         pieces.add(work.first_seating)
         self._count += len(pieces)
-        self._is_settled = self._count > 100_000  # No run has so many workers.
+        self._is_settled = self._count > self._workers + _MOST_TO_JOIN
+
+    def _count_workers(self, workers: int) -> None:
+        if workers > self._workers:  # More may be about to start.
+            self._workers, self._since = workers, self._clock()
 
     def check(self, workers: int) -> None:
         """All the work has been given out."""
-        if self._is_settled or not 0 < self._count < _ENOUGH * workers:
+        self._count_workers(workers)
+        if self._is_settled or not 0 < self._count < _ENOUGH * self._workers:
             return
-        if self._clock() - self._began >= _PATIENCE_SECONDS:
+        if self._clock() - self._since >= _PATIENCE_SECONDS:
             self._is_settled = True
             self._note(
-                f"This run can use only {self._count:,} of its {workers:,} workers: "
+                f"This run can use only {self._count:,} of its {self._workers:,} workers: "
                 + self._advice()
             )
 
