@@ -63,6 +63,13 @@ def test_resume_goes_on_from_the_middle_of_a_hand(tmp_path, play, cli):
     assert_as_undisturbed(tournament.load(tmp_path / "out"), tmp_path, play)
 
 
+def test_a_longer_run_goes_on_from_the_middle_of_a_match(tmp_path, play, cli):
+    short = play(bots=bots(tmp_path), **KEYS | {"hands": 26})
+    assert cli("resume", short.path, "hands=40", "cluster=inline")[0] == 0
+    assert_as_undisturbed(tournament.load(short.path), tmp_path, play)
+    assert not (short.path / "pending.sqlite").exists()
+
+
 @pytest.mark.parametrize(
     "error",
     ["ConnectionRefusedError()", "Unavailable('busy', 0.01)", "KeyError('choices')"],
@@ -165,12 +172,3 @@ if Mine.asked > 40 and not os.path.exists(FLAG):
     run = play(bots=[crashing, "caller"], cluster="local", **KEYS, **{"disqualify.share": 9})
     assert set(run.incidents["kind"]) == {"crash"}
     assert run.manifest["hands_played"] == 40
-
-
-@pytest.mark.slow
-def test_other_bots_are_audited_before_it_is_asked(tmp_path, play):
-    act = "Mine.calls += 1\nreturn Action.fold() if Mine.calls % 3 else Action.call()"
-    other = write_bot(tmp_path / "other/other.py", act, members="calls = 0")
-    run = play(bots=[waiting_bot(tmp_path), str(other)], hands=8)
-    assert list(run.config["isolated"]) == ["other"]
-    assert set(answers(tmp_path).values()) == {1}

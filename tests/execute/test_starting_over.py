@@ -2,6 +2,7 @@
 
 import pytest
 from support import write, write_bot
+from waiting import answers, waiting_bot
 
 from tournament import RunError, load
 from tournament.execute import audit_schedule, run_loop
@@ -68,3 +69,12 @@ def test_the_closing_audit_adds_nothing_to_a_log(play, tmp_path):
     places = [place for place, _ in log_pieces(run.path / "logs/mine.log")]
     assert (run.manifest["isolated"], run.manifest["hands_played"] < 100_000) == ({}, True)
     assert len(places) == len(set(places)) >= run.manifest["hands_played"]
+
+
+@pytest.mark.slow
+def test_other_bots_are_audited_before_a_waiting_one_is_asked(tmp_path, play):
+    act = "Mine.calls += 1\nreturn Action.fold() if Mine.calls % 3 else Action.call()"
+    other = write_bot(tmp_path / "other/other.py", act, members="calls = 0")
+    run = play(bots=[waiting_bot(tmp_path), str(other)], hands=8)
+    assert list(run.config["isolated"]) == ["other"]
+    assert set(answers(tmp_path).values()) == {1}

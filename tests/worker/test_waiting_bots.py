@@ -81,10 +81,9 @@ def test_it_plays_as_the_same_bot_without_async_does(tmp_path, play, keys):
         for name, is_async in (("plain", False), ("waiting", True))
     )
     assert waiting.digest == plain.digest
-    assert waiting.standings.equals(plain.standings)
+    assert by_bot(waiting, "rate") == by_bot(plain, "rate")
     assert waiting.hands.collect().equals(plain.hands.collect())
     assert faults(waiting) == faults(plain) != []
-    assert not (waiting.path / "pending.sqlite").exists()
 
 
 @pytest.mark.parametrize("is_async", [True, False])

@@ -171,7 +171,7 @@ class _RunLoop:
             with suppress(OSError, RunError):
                 self._ahead.save()
             raise
-        self._writer.pending.discard_below(sys.maxsize)  # Those past the point of stopping.
+        self._writer.discard_pending(sys.maxsize)  # Those past the point of stopping.
 
     def _play(self, job: Job) -> None:
         """Play to the end of the run, or of the gap that the ledger has reached."""

@@ -140,10 +140,14 @@ class RunWriter:
         self._recording.save()  # First, so that the ledger never counts a hand that is not there.
         self._moves.flush(self._ledger.totals.rows)
         self._ledger.flush()
-        self.pending.discard_below(self.scheduler.next_row)
+        self.discard_pending(self.scheduler.next_row)
         self.pending.commit()
         record_progress(self._manifest, self._ledger.totals, self.scheduler)
         self._manifest.write(self.folder)
+
+    def discard_pending(self, below: int) -> None:
+        """A waiting bot's answers stay for as long as a longer run might need them."""
+        self.pending.discard_below(min(below, self._job.settled_rows) if self._job.waits else below)
 
     def finish(self, status: str) -> Summary:
         """Save what is left and the result tables, and only then the run's last status."""

@@ -6,6 +6,7 @@ from dataclasses import asdict
 
 from tournament.records.incidents import Incident
 from tournament.store.pending import Pending
+from tournament.worker.job import Job
 from tournament.worker.parts import Part
 from tournament.worker.waiting.turns import Answers, TableKey
 
@@ -13,14 +14,15 @@ from tournament.worker.waiting.turns import Answers, TableKey
 class SavedAnswers:
     """Each table's answers, a piece for each report, until its finished part takes their place."""
 
-    def __init__(self, pending: Pending, matchups: int) -> None:
-        self._pending, self._matchups = pending, matchups
+    def __init__(self, pending: Pending, job: Job) -> None:
+        self._pending, self._matchups = pending, job.pairing.matchups
+        self._settled_rows = job.settled_rows
         self._pieces: Counter[TableKey] = Counter()
 
     def _place(self, key: TableKey) -> tuple[int, str]:
-        """The name has the line-up, which a disqualification may change."""
+        """The name has the line-up, which a disqualification may change, and not the length."""
         request, seatings = key
-        return request[0] * self._matchups + request[1], f"table {request} {seatings.start} "
+        return request[0] * self._matchups + request[1], f"table {request[3:]} {seatings.start} "
 
     def _items(self, key: TableKey) -> dict[str, bytes]:
         row, prefix = self._place(key)
@@ -29,7 +31,8 @@ class SavedAnswers:
 
     def part(self, key: TableKey) -> Part | None:
         content = self._items(key).get("part")
-        return None if content is None else Part.from_bytes(content)
+        part = None if content is None else Part.from_bytes(content)
+        return part if part and (part.request, part.seatings) == key else None
 
     def answers(self, key: TableKey) -> Answers:
         answers = Answers()
@@ -55,6 +58,7 @@ class SavedAnswers:
 
     def finish(self, part: Part) -> None:
         row, prefix = self._place((part.request, part.seatings))
-        self._pending.discard(row, prefix)
+        if row < self._settled_rows:
+            self._pending.discard(row, prefix)
         self._pending.put(row, f"{prefix}part", part.to_bytes())
         del self._pieces[part.request, part.seatings]

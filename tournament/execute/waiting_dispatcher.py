@@ -40,7 +40,7 @@ class WaitingDispatcher:
 
     def __init__(self, job: Job, pool: Pool, writer: RunWriter, notify: Notify) -> None:
         self._job, self._pool, self._writer, self._notify = job, pool, writer, notify
-        self._saved = SavedAnswers(writer.pending, job.pairing.matchups)
+        self._saved = SavedAnswers(writer.pending, job)
         self._assembler = Assembler(job)
         self._waiting, self._most = set(concurrency(job)), most_tables(job) + _QUEUED
         self._rows: deque[_Row] = deque()

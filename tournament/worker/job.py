@@ -112,6 +112,15 @@ class Job:
         return any(bot.waits for bot in self.bots.values())
 
     @property
+    def settled_rows(self) -> int:
+        """No row before this one would be played again if the run were made longer."""
+        if self.info.format.rulings_follow_length:
+            return 0
+        blocks = self.blocks
+        is_cut_short = replace(blocks, length=2**62).start(blocks.count) > blocks.length
+        return self.rows - self.pairing.matchups if is_cut_short else self.rows
+
+    @property
     def in_process(self) -> dict[int, BotSpec]:
         """The user's bots that play in the worker's own process, by entrant."""
         bots = enumerate(self.bots.values())

@@ -124,6 +124,8 @@ class OpenTables:
         except Exception as error:
             self._failure = error
         else:
+            if answers := table.take_unsent():
+                self._report.answers[table.key] = answers
             self._report.parts.append(part)
             del self._open[table.key]
             self._fill()
