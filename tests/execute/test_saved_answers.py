@@ -70,9 +70,10 @@ def test_a_longer_run_goes_on_from_the_middle_of_a_match(tmp_path, play, cli):
     assert not (short.path / "pending.sqlite").exists()
 
 
+@pytest.mark.mostly_slow(1)
 @pytest.mark.parametrize(
     "error",
-    ["ConnectionRefusedError()", "Unavailable('busy', 0.01)", "KeyError('choices')"],
+    ["KeyError('choices')", "ConnectionRefusedError()", "Unavailable('busy', 0.01)"],
 )
 def test_an_outage_is_waited_out(tmp_path, play, error):
     body = f"is_down = 30 < Mine.asked < 70\n{PAUSE}\nif is_down:\n    raise {error}"
@@ -80,6 +81,7 @@ def test_an_outage_is_waited_out(tmp_path, play, error):
     assert_as_undisturbed(play(bots=bots(tmp_path, body), **keys), tmp_path, play, keys)
 
 
+@pytest.mark.mostly_slow(1)
 @pytest.mark.parametrize("failure", ["raise ConnectionResetError", "await asyncio.sleep(1000)"])
 def test_a_long_outage_stops_the_run_resumably(tmp_path, play, cli, failure):
     body = f"if Mine.asked > 30 and not os.path.exists(FLAG):\n    {failure}\n{PAUSE}"

@@ -62,7 +62,7 @@ def faults(run):
     "keys",
     [
         {"variant": "draw5", "seats": 3, "hands": 60},
-        {"format": "ring", "seats": 3, "hands": 60},
+        pytest.param({"format": "ring", "seats": 3, "hands": 60}, marks=SLOW),
         pytest.param({"variant": "stud7", "hands": 400}, marks=SLOW),
         pytest.param({"format": "sit_and_go", "format.events": 6, "stack": 60}, marks=SLOW),
         pytest.param({"format": "gauntlet", "field": ["loose"], "stop.decided": True}, marks=SLOW),

@@ -249,12 +249,12 @@ class _RunLoop:
         with closing(results):
             while not pool.workers:
                 pool.collect()
-                self._show_progress()
+                self._progress.update(pool)
             self._writer.start_clock()
-            self._show_progress()
+            self._progress.update(pool)
             for played in results:
                 self._writer.take(played)
-                self._show_progress()
+                self._progress.update(pool)
                 if scheduler.invalidations > invalidations:
                     self._progress.forget_unfinished()
                     break
@@ -266,9 +266,6 @@ class _RunLoop:
 
     def _has_rows_to_play(self) -> bool:
         return next(self._scheduler.requests(self._writer.rows_left_in_gap), None) is not None
-
-    def _show_progress(self) -> None:
-        self._progress.update(self._pool())
 
 
 def _stop_for(audits: AuditSchedule, results: Iterator[Played | None]) -> NoReturn:

@@ -27,7 +27,8 @@ class Call:
     entrant: int
     place: tuple[int, int, int]  # Its hand, seat and step.
     key: int  # For the global generators.
-    began: float = 0.0
+    began: float = 0.0  # By the clock of `Calls`,
+    began_at: float = 0.0  # and by the machine's.
     blocked: float = 0.0  # The seconds for which it held up the loop, which the clock leaves out.
     is_late: bool = False
     has_waited: bool = False
@@ -55,6 +56,9 @@ class Calls:
 
     def tick(self) -> None:
         self._passed, self._ticked = self.now, time.monotonic()
+
+    def begin(self, call: Call) -> None:
+        call.began, call.began_at = self.now, time.monotonic()
 
     def taken(self, call: Call) -> float:
         return self.now - call.began + call.blocked

@@ -152,8 +152,11 @@ class OpenTables:
             if answers := table.take_unsent():
                 report.answers[key] = answers
         for entrant in self._entrants:
-            if isinstance(entrant, Entrant) and entrant.time.decisions:
-                report.times[self._names[entrant.number]], entrant.time = entrant.time, BotTime()
+            if isinstance(entrant, Entrant) and entrant.decided.decisions:
+                report.times[self._names[entrant.number]], entrant.decided = (
+                    entrant.decided,
+                    BotTime(),
+                )
         if report != Report():
             self._notify(report)
         if self._reported - self._beaten >= SHORTEST_INTERVAL:

@@ -1,12 +1,13 @@
 """What the engine sees of the user's bots at a table whose answers are saved."""
 
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from inspect import isawaitable
 from math import inf
-from typing import Any
+from typing import Any, NamedTuple
 
 from engine_ext.bindings.rng import Rng
 from engine_ext.bindings.values import OPTIONAL_METHODS, BankSpent, OutOfTime, Unfit
@@ -36,10 +37,17 @@ class Entrant:
     factory: Factory
     calls: Calls
     service: Service | None  # If it waits.
-    time: BotTime = field(default_factory=BotTime)  # Since the last report.
+    decided: BotTime = field(default_factory=BotTime)  # Since the last report.
 
     def seat_at(self, table: Table) -> Callable[[Rng], "Seat"]:
         return partial(Seat if self.service is None else WaitingSeat, self, table)
+
+
+class _Taken(NamedTuple):
+    """The seconds of a call."""
+
+    on_clock: float
+    in_all: float
 
 
 def _error_in(saved: Message) -> BaseException:
@@ -86,7 +94,7 @@ class Seat(StandIn):
 
     def _ask(self, method: str, question: messages.Question) -> Message:
         calls, call = self._entrant.calls, self._table.new_call(self._entrant.number)
-        call.began = calls.now
+        calls.begin(call)
         try:
             reply: Message = calls.run(call, reply_to, self._player, method, question)
             if call.is_late or calls.taken(call) >= self._bank:
@@ -94,27 +102,30 @@ class Seat(StandIn):
         except BaseException as error:
             if isinstance(error, KeyboardInterrupt) and calls.is_inline:
                 raise
-            raise self._fault(method, calls.taken(call), error) from error.__cause__
-        self._keep(method, calls.taken(call), {"reply": reply})
+            raise self._fault(method, self._taken(call), error) from error.__cause__
+        self._keep(method, self._taken(call), {"reply": reply})
         return reply
 
-    def _fault(self, method: str, seconds: float, error: BaseException) -> BaseException:
+    def _taken(self, call: Call) -> _Taken:
+        return _Taken(self._entrant.calls.taken(call), time.monotonic() - call.began_at)
+
+    def _fault(self, method: str, taken: _Taken, error: BaseException) -> BaseException:
         """Keep the fault, and give it as the engine must see it."""
-        if isinstance(error, OutOfTime) and seconds >= self._bank:
+        if isinstance(error, OutOfTime) and taken.on_clock >= self._bank:
             error = BankSpent().with_traceback(error.__traceback__)
         if not self._entrant.job.stops_at_fault:  # Else a resumed run would only stop again.
             spec = self._entrant.spec
             message, details = describe(error, spec.sources, spec.method(method))
             fault = {"fault": kind_of(error), "is_unfit": isinstance(error, Unfit)}
             fault |= {"message": clipped(message), "details": clipped(details)}
-            self._keep(method, seconds, fault)
+            self._keep(method, taken, fault)
         return error
 
-    def _keep(self, method: str, seconds: float, outcome: Message) -> None:
-        self._bank -= seconds
+    def _keep(self, method: str, taken: _Taken, outcome: Message) -> None:
+        self._bank -= taken.on_clock
         if method != "hand_ended":
-            self._entrant.time += BotTime(1, seconds, seconds)
-        call = {"bot": self._entrant.number, "method": method, "seconds": seconds}
+            self._entrant.decided += BotTime(1, taken.in_all, taken.in_all)
+        call = {"bot": self._entrant.number, "method": method, "seconds": taken.on_clock}
         self._table.add(call | {"rng": self._rng._position} | outcome, self._memories())
 
     def _memories(self) -> dict[str, bytes]:
@@ -160,13 +171,13 @@ class WaitingSeat(Seat):
         return reply
 
     def _ask(self, method: str, question: messages.Question) -> Message:
-        table, calls, service = self._table, self._entrant.calls, self._service
+        table, service = self._table, self._service
         tries, position, replies = Question(), self._rng._position, list[Message]()
         seconds = min(self._entrant.job.clock.seconds, self._bank)
 
         def keep(call: Call, reply: Any) -> None:
             replies.append(reply)
-            self._keep(method, calls.taken(call), {"reply": reply})
+            self._keep(method, self._taken(call), {"reply": reply})
 
         while True:
             call, start = (
@@ -176,7 +187,7 @@ class WaitingSeat(Seat):
             error = table.wait(service.ask(tries, call, seconds, start, partial(keep, call)))
             if error is None:
                 return replies[0]
-            taken = calls.taken(call)
+            taken = self._taken(call)
             if not table.wait(service.should_ask_again(tries, call, error)):
                 raise self._fault(method, taken, error)
             self._go_back(error)

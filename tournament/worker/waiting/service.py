@@ -57,8 +57,8 @@ class Service:
         """Give the bot's answer to `keep` the moment it comes, or else return the error."""
         async with self._slots:
             self._begun += 1
-            question.number, call.began = self._begun, self._calls.now
-            self.open[question.number] = call
+            question.number, self.open[self._begun] = self._begun, call
+            self._calls.begin(call)
             task = asyncio.create_task(self._answer(question.number, call, seconds, start, keep))
             try:
                 return await self._in_time(task, call, seconds)
@@ -75,7 +75,7 @@ class Service:
         start: Callable[[], Coroutine[Any, Any, Any]],
         keep: Callable[[Any], None],
     ) -> BaseException | None:
-        call.began = self._calls.now
+        self._calls.begin(call)
         try:
             answer = await self._calls.watched(call, start())
         except BaseException as error:
