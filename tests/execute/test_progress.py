@@ -28,6 +28,7 @@ STUCK = """
             if os.path.exists({armed!r}):
                 time.sleep(0.01)
 """
+RING = {"format": "ring", "seats": 2}
 BATCHED = """
 import os, time
 import numpy as np
@@ -83,7 +84,7 @@ def _hurried(monkeypatch):
 @pytest.mark.usefixtures("_hurried")
 @pytest.mark.mostly_slow(1)
 @pytest.mark.parametrize(
-    "keys", [{}, {"isolate": True}, {"format": "ring"}, {"cluster": "local"}], ids=str
+    "keys", [{}, {"isolate": True}, RING, {"cluster": "local", "cluster.workers": 1}], ids=str
 )
 def test_a_stuck_bot_is_named_and_the_hands_before_it_are_counted(tmp_path, keys):
     plan, armed = stuck_plan(tmp_path, **keys)
@@ -108,7 +109,7 @@ def test_an_events_hands_are_counted_beside_the_events(tmp_path):
 
 @pytest.mark.usefixtures("_hurried")
 @pytest.mark.mostly_slow(1)
-@pytest.mark.parametrize(("keys", "hands"), [({}, 40), ({"format": "ring"}, 10)])
+@pytest.mark.parametrize(("keys", "hands"), [({}, 40), (RING, 10)])
 def test_a_batch_bots_hands_are_counted(tmp_path, keys, hands):
     plan, armed = stuck_plan(tmp_path, is_batched=True, batch_size=4, **keys)
     with Pools() as pools:

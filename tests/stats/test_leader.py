@@ -34,7 +34,8 @@ def leader_of(run, rows_at_a_time):
     # A block that lacks some matchups is known to be whole once the next begins.
     begun = batch.rows[-1:].copy()
     begun["block"], begun["matchup"] = begun["block"] + 1, 0
-    leader.add(Results(begun, []))
+    if run.manifest["matchups"] > 1:
+        leader.add(Results(begun, []))
     return leader.best()
 
 
