@@ -1,3 +1,4 @@
+import math
 import os
 from itertools import count, groupby
 
@@ -9,7 +10,7 @@ import tournament
 from tournament import api
 from tournament.cli import main
 from tournament.execute.audit_schedule import AuditSchedule
-from tournament.report import page
+from tournament.report import page, progress, terminal
 
 AUDITED = {
     "test_bot_state",
@@ -58,6 +59,14 @@ def _few_audits(request, monkeypatch):
     """An audit takes longer than a short run, so only the tests that may meet one have them."""
     if request.path.stem not in AUDITED:
         monkeypatch.setattr(AuditSchedule, "audit_for", lambda *_: None)
+
+
+@pytest.fixture(autouse=True)
+def _steady_output(request, monkeypatch):
+    """What is printed about time would come and go with the machine's load."""
+    if request.path.stem not in ("test_status", "test_decision_times"):
+        monkeypatch.setattr(progress, "FIRST_LOG_SECONDS", math.inf)
+        monkeypatch.setattr(terminal, "_slow_bots", lambda _: [])
 
 
 @pytest.fixture

@@ -39,7 +39,7 @@ def leader_of(run, rows_at_a_time):
     return leader.best()
 
 
-@pytest.mark.mostly_slow(4)
+@pytest.mark.mostly_slow(3)
 @pytest.mark.parametrize("keys", RUNS.values(), ids=RUNS)
 def test_the_leader_is_first_in_the_standings(play, keys):
     run = play(**{"format": "gauntlet"} | keys if "field" in keys else keys, record="none")

@@ -60,6 +60,7 @@ def test_the_table_has_the_decisions_that_the_hands_show(play, tmp_path, keys):
     assert 0.002 <= times["mean_seconds"] <= times["slowest_seconds"]
 
 
+@pytest.mark.slow
 def test_a_program_is_timed(play):
     run = play(bots=[ROOT / "examples/entries/odds", "caller"], record="all", hands=16)
     assert times_of(run, "odds")["decisions"] == recorded_moves(run)["odds"]
@@ -84,7 +85,7 @@ def test_one_long_decision_among_many_quick_ones_is_found_and_counted_once(play,
     assert taken <= times["mean_seconds"] * times["decisions"] < 64 * taken
 
 
-@pytest.mark.mostly_slow(2)
+@pytest.mark.mostly_slow(1)
 @pytest.mark.parametrize("keys", [{}, {"format": "ring", "match_length": 4}, {"batch_size": 1}])
 def test_a_batch_bots_time_is_its_batchs_over_its_rows(play, tmp_path, keys):
     log = tmp_path / "log"
