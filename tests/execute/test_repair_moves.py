@@ -63,7 +63,7 @@ def swap(path):
     shutil.copy(min(path.parent.iterdir()), path)
 
 
-@pytest.mark.mostly_slow(1)
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [(flip, "checksum"), (Path.unlink, "is missing"), (empty, "damaged"), (swap, "other blocks")],
@@ -80,6 +80,7 @@ def test_damaged_moves_are_named_and_recorded_again(cli, play, damage, cause):
     assert load(run.path).hands.collect().equals(before)
 
 
+@pytest.mark.slow
 def test_verify_plays_the_saved_moves_too(cli, play):
     run = play(bots=["random", "caller"], record="moves", hands=64)
     moves = read_moves(run.path, 0)
@@ -179,7 +180,7 @@ def test_a_waiting_bots_lost_moves_are_said_to_be_lost(cli, costly, calls):
     assert "hand 23 is lost" in cli("show", costly.path, 23)[2]
 
 
-@pytest.mark.mostly_slow(1)
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "keys",
     [
@@ -194,10 +195,10 @@ def test_any_log_gives_sound_hands_or_none(tmp_path, keys):
     fixed = {"seats": 3, "seed": 1, "cluster": "inline", "record": "moves", "out": tmp_path / "run"}
     run = tournament.run(bots=[bot, "random"], **fixed | keys)
     job, moves = recording_job(run.path), read_moves(run.path, 0).split(1)[0]
-    player, log = MovePlayer(job), moves.logs[0]
+    player, log = MovePlayer(job, run.path), moves.logs[0]
     codes = st.lists(st.integers(0, 20) | st.integers(0, 255), max_size=12).map(bytes)
 
-    @settings(max_examples=60)
+    @settings(max_examples=200)
     @given(st.integers(0, len(log)), st.integers(0, 3), codes)
     def check(start, dropped, added):
         changed = log[:start] + added + log[start + dropped :]

@@ -137,6 +137,7 @@ def test_a_hand_of_two_random_bots_takes_under_ten_bytes(play):
     assert 0 < sum(path.stat().st_size for path in move_files(run.path).values()) < 10 * 20_000
 
 
+@pytest.mark.slow
 def test_moves_are_not_played_with_another_seed(cli, play):
     run = play(bots=["random", "caller"], record="moves")
     edit(run.path / "config.yaml", "seed: 1\n", "seed: 2\n")
