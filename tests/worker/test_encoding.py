@@ -35,11 +35,11 @@ def encode_inline(monkeypatch, skipped=()):
     """Have the inline worker encode every result, but for those with these numbers."""
     numbers, collect = count(), InlinePool.collect
 
-    def encoded(pool):
+    def encoded(pool, *arguments):
         encoder = encoding.Encoder(pool._worker._job)
         return [
             (task, played if next(numbers) in skipped else encoder.encoded(played))
-            for task, played in collect(pool)
+            for task, played in collect(pool, *arguments)
         ]
 
     monkeypatch.setattr(encoding, "MANY_HANDS", 0)
