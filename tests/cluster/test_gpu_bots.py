@@ -123,5 +123,6 @@ def test_bots_are_tried_on_the_node_with_the_gpu(cli, play, tmp_path, monkeypatc
     assert (refusal[0], (private / "no").exists()) == (2, False)
     for there, here in [(out, play(file, hands=80)), (apart, play(file, hands=40, isolate=True))]:
         assert load(there).digest == here.digest
-        assert load(there).config["bots"] == here.config["bots"]
+        for key in ("bots", "match_length"):  # The second is long for a bot that learns.
+            assert load(there).config[key] == here.config[key]
         assert sorted(os.listdir(there / "bots/net")) == [*(f"{n}.txt" for n in "abcd"), "net.py"]

@@ -109,7 +109,7 @@ def receive_bots(bots: dict[str, BotSpec], shipment: Shipment) -> dict[str, BotS
     }
 
 
-def _discard(name: str) -> None:
+def discard(name: str) -> None:
     shutil.rmtree(_folder(name), ignore_errors=True)
 
 
@@ -117,6 +117,6 @@ def discard_on(nodes: set[str], shipment: Shipment) -> None:
     """Remove its files from these nodes. One that does not answer is left to a later run."""
     import ray
 
-    task = ray.remote(num_cpus=0, max_retries=0)(_discard)
+    task = ray.remote(num_cpus=0, max_retries=0)(discard)
     asked = [task.options(label_selector=only_on(node)).remote(shipment.name) for node in nodes]
     ray.wait(asked, num_returns=len(asked) or 1, timeout=3)

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, redirect_stdout
 from typing import Any
 
 from tournament.bots.files.sources import Sources
@@ -41,13 +41,12 @@ class SingleCalls:
         self._cluster, self._cleanup = cluster, ExitStack()
         self._is_joined = False
         self._refused: dict[str, str] = {}  # Why, by node.
-        self._nodes: set[str] = set()  # Those that may have a shipment.
         self._sent: dict[str, tuple[Sources, shipping.Shipment]] = {}  # By the files' identity.
 
     def close(self) -> None:
-        with naming_ray(), self._cleanup:
-            for _, shipment in self._sent.values():
-                shipping.discard_on(self._nodes, shipment)
+        with naming_ray():
+            self._sent.clear()
+            self._cleanup.close()
 
     @naming_ray()
     def call(self, function: Callable[..., object], bot: BotSpec, *arguments: object) -> Any:
@@ -57,6 +56,7 @@ class SingleCalls:
         """
         if not self._is_joined:
             Pools.make_way()
+            self._cleanup.enter_context(redirect_stdout(sys.stderr))  # For what Ray prints.
             join_ray(self._cluster.address, self._cleanup)
             self._is_joined = True
         import ray
@@ -70,7 +70,6 @@ class SingleCalls:
             try:
                 node, theirs = _wait_to_start(actor.identify.remote(), needs)
                 if not (reason := mismatch(theirs, release())):
-                    self._nodes.add(node)
                     shipment = self._sent[files][1]
                     return ray.get(actor.call.remote(function, shipment, bot, *arguments))
                 self._refuse(node, reason, needs)

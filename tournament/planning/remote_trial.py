@@ -7,7 +7,7 @@ from dataclasses import replace
 from tournament.bots.faults import NotLoading, load_failure
 from tournament.bots.files.lookups import Lookup, lacking, settings_into_copy
 from tournament.bots.spec import BotContext, BotSpec
-from tournament.cluster.shipping import Shipment, receive_bots
+from tournament.cluster.shipping import Shipment, discard, receive_bots
 from tournament.cluster.single_calls import SingleCalls
 from tournament.config.as_typed import text_of
 from tournament.errors import InputError, RunError
@@ -26,6 +26,8 @@ def _on_worker(shipment: Shipment, bot: BotSpec, name: str, context: BotContext)
         return error
     except OSError as error:
         return RunError(f"a node cannot store the files of the bot {name}: {error.strerror}.")
+    finally:
+        discard(shipment.name)
 
 
 def _paths_into_copy(bot: BotSpec) -> dict[str, str]:
