@@ -3,8 +3,10 @@
 import pickle
 import subprocess
 import sys
+from contextlib import closing
 from itertools import count
 
+import polars as pl
 import pytest
 from support import write_bot
 
@@ -16,6 +18,7 @@ from tournament.planning.plan import make_plan
 from tournament.store import hand_writer, ledger
 from tournament.store.hands import hand_files
 from tournament.worker import encoding, parquet_groups, worker
+from tournament.worker.spool import Form
 from tournament.worker.tasks import Task
 
 # Plays a task as a Ray actor does, and prints how many threads its Polars has, if it has one.
@@ -62,11 +65,11 @@ def test_the_hands_are_the_same_whoever_encodes_them(play, cli, monkeypatch, tmp
     act = "return 1 / 0 if obs.hole[0][0] in 'AKQ' else Action.call()"
     keys = CASES.get(case) or {"bots": ["random", "caller", write_bot(tmp_path / "m.py", act)]}
     keys = {"record": "all", **({} if case in CASES else {"hands": 1000}), **keys}
-    plain = play(keys)
+    plain = play(**keys)
     encode_inline(monkeypatch, skipped={1, 2, 4})
     monkeypatch.setattr(worker, "PIECE_BYTES", 50_000)
     monkeypatch.setattr(parquet_groups, "FILE_BYTES", 120_000)
-    run = play(keys)
+    run = play(**keys)
     assert run.hands.collect().equals(plain.hands.collect())
     assert cli("verify", run.path)[0] == 0
     hand_files(run.path)[0].unlink()
@@ -76,15 +79,31 @@ def test_the_hands_are_the_same_whoever_encodes_them(play, cli, monkeypatch, tmp
 
 def test_small_tasks_share_a_file_that_the_driver_does_not_encode(play, monkeypatch):
     keys = {"bots": ["random", "caller"], "hands": 640, "record": "all"}
-    plain = play(keys).hands.collect()
+    plain = play(**keys).hands.collect()
     encode_inline(monkeypatch)
     monkeypatch.setattr(dispatcher, "MAX_TASK_ROWS", 1)
     monkeypatch.setattr(ledger, "SEGMENT_SECONDS", 1e9)
     monkeypatch.delattr(recording, "_frame")
     monkeypatch.delattr(hand_writer, "to_parquet")
-    run = play(keys)
+    run = play(**keys)
     assert len(hand_files(run.path)) == 1
     assert run.hands.collect().equals(plain)
+
+
+def test_rows_that_a_ruling_leaves_out_are_cut_from_encoded_hands(tmp_path, monkeypatch):
+    monkeypatch.setenv("POLARS_MAX_THREADS", "1")
+    job = make_plan(None, {"bots": ["random", "caller"], "record": "all", "hands": 10**6}).job
+    with closing(worker.Worker(job, print)) as player:
+        played = player.play(Task(next(Scheduler(job).requests(10)), 1e9))
+    whole, blocks = pl.concat(recording.recorded_frames(job, played)), played.batch.rows["block"]
+    played = encoding.Encoder(job).encoded(played)
+    assert [group.form for group in played.hands.groups()] == [Form.PARQUET]
+    files = hand_writer.RecordedHands(tmp_path, 1)
+    writer = recording.Recording(job, files)
+    writer.add(played, (blocks != 3) & (blocks < 8))
+    writer.save()
+    saved = pl.read_parquet([file.path(tmp_path) for file in files.files])
+    assert saved.equals(whole.filter(pl.col("block").is_in([0, 1, 2, 4, 5, 6, 7])))
 
 
 @pytest.mark.parametrize(
