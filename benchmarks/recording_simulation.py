@@ -15,7 +15,7 @@ from dispatch_cluster import Conditions
 from dispatch_simulation import Case, SampledResults, simulate
 
 from tournament.execute.scheduler import Scheduler
-from tournament.worker.encoding import Encoder
+from tournament.worker.encoding import encoded
 from tournament.worker.job import Job
 from tournament.worker.spool import Piece, Spool
 from tournament.worker.tasks import Played, Task
@@ -37,7 +37,7 @@ class RecordedResults:
             request = next(Scheduler(self._job).requests(1))
             request["hands"] = hands
             with closing(Worker(self._job, print)) as worker:
-                played = Encoder(self._job).encoded(worker.play(Task(request, math.inf)))
+                played = encoded(self._job, worker.play(Task(request, math.inf)))
             self._pieces[hands] = list(played.hands.pieces())
         return self._pieces[hands]
 

@@ -12,10 +12,10 @@ from support import write_bot
 
 from tournament import load
 from tournament.cluster.pools import InlinePool
-from tournament.execute import dispatcher, recording
+from tournament.execute import recording
 from tournament.execute.scheduler import Scheduler
 from tournament.planning.plan import make_plan
-from tournament.store import hand_writer, ledger
+from tournament.store import hand_writer
 from tournament.store.hands import hand_files
 from tournament.worker import encoding, parquet_groups, worker
 from tournament.worker.spool import Form
@@ -39,9 +39,9 @@ def encode_inline(monkeypatch, skipped=()):
     numbers, collect = count(), InlinePool.collect
 
     def encoded(pool, *arguments):
-        encoder = encoding.Encoder(pool._worker._job)
+        job = pool._worker._job
         return [
-            (task, played if next(numbers) in skipped else encoder.encoded(played))
+            (task, played if next(numbers) in skipped else encoding.encoded(job, played))
             for task, played in collect(pool, *arguments)
         ]
 
@@ -77,16 +77,13 @@ def test_the_hands_are_the_same_whoever_encodes_them(play, cli, monkeypatch, tmp
     assert load(run.path).hands.collect().equals(plain.hands.collect())
 
 
-def test_small_tasks_share_a_file_that_the_driver_does_not_encode(play, monkeypatch):
+def test_the_driver_only_writes_what_a_worker_has_encoded(play, monkeypatch):
     keys = {"bots": ["random", "caller"], "hands": 640, "record": "all"}
     plain = play(**keys).hands.collect()
     encode_inline(monkeypatch)
-    monkeypatch.setattr(dispatcher, "MAX_TASK_ROWS", 1)
-    monkeypatch.setattr(ledger, "SEGMENT_SECONDS", 1e9)
     monkeypatch.delattr(recording, "_frame")
     monkeypatch.delattr(hand_writer, "to_parquet")
     run = play(**keys)
-    assert len(hand_files(run.path)) == 1
     assert run.hands.collect().equals(plain)
 
 
@@ -94,9 +91,9 @@ def test_rows_that_a_ruling_leaves_out_are_cut_from_encoded_hands(tmp_path, monk
     monkeypatch.setenv("POLARS_MAX_THREADS", "1")
     job = make_plan(None, {"bots": ["random", "caller"], "record": "all", "hands": 10**6}).job
     with closing(worker.Worker(job, print)) as player:
-        played = player.play(Task(next(Scheduler(job).requests(10)), 1e9))
+        played = player.play(Task(next(Scheduler(job).requests(20)), 1e9))
     whole, blocks = pl.concat(recording.recorded_frames(job, played)), played.batch.rows["block"]
-    played = encoding.Encoder(job).encoded(played)
+    played = encoding.encoded(job, played)
     assert [group.form for group in played.hands.groups()] == [Form.PARQUET]
     files = hand_writer.RecordedHands(tmp_path, 1)
     writer = recording.Recording(job, files)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from tournament.cluster.shipping import Shipment, receive
 from tournament.errors import RunError
 from tournament.worker.crash_recovery import CrashRecovery
-from tournament.worker.encoding import Encoder
+from tournament.worker.encoding import encoded
 from tournament.worker.job import Job
 from tournament.worker.spool import Piece
 from tournament.worker.tasks import BotMessage, Played, Task
@@ -19,7 +19,7 @@ Key = tuple[int, int]  # Names a task.
 class Actor:
     """Plays the tasks that one Ray actor is sent, in the order that they came."""
 
-    _encoder: Encoder
+    _job: Job
 
     def __init__(self) -> None:
         self._player: Worker | CrashRecovery | None = None
@@ -31,7 +31,7 @@ class Actor:
         """The messages from loading the job's bots, or why this node cannot play them."""
         if self._player is not None:
             self._player.close()
-        self._encoder = Encoder(job)
+        self._job = job
         if not job.user_bots:
             self._player = Worker(job, lambda _: None)
             return []
@@ -47,11 +47,11 @@ class Actor:
         if isinstance(self._player, CrashRecovery):
             for message in self._player.play(task):
                 if isinstance(message, Played):
-                    yield from self._encoder.encoded(message).messages()
+                    yield from encoded(self._job, message).messages()
                 else:
                     yield message
         elif self._player is not None:
-            yield from self._encoder.encoded(self._player.play(task)).messages()
+            yield from encoded(self._job, self._player.play(task)).messages()
 
     def step(self, packed: bytes) -> bytes:
         """Queue a task, if one is given, and give the next message about the oldest.

@@ -78,7 +78,7 @@ class Recording:
                 continue
             self._unpack()
             if placed.is_kept.all():
-                self._hands.add_parquet(group.content, placed.rows, group.packed_bytes)
+                self._hands.add_parquet(group.content, placed.rows)
             else:
                 self._hands.add(_frame(self._job, [placed]))
 

@@ -139,7 +139,7 @@ class KeptAsMoves:
             frame, left = frame.head(min(left, len(frame))), left - len(frame)
             frame = frame if condition is None else frame.filter(condition)
             # Unlike `select`, this keeps the number of rows when no column is wanted.
-            yield frame if columns is None else frame.drop(pl.exclude(columns))
+            yield frame if columns is None else frame.drop(set(frame.columns) - set(columns))
             if left <= 0:
                 return
 

@@ -18,7 +18,6 @@ from tournament.store.hand_index import IndexWriter
 from tournament.store.hand_schema import FILE_BYTES, to_parquet
 from tournament.store.hands import HandFile, Position, files_on_disk, read_index, row_numbers
 from tournament.store.ledger import segments
-from tournament.store.parquet_join import joined_parquet
 
 _FIRST = Position(0, 0)
 _UNCHECKED = ".unchecked"
@@ -46,41 +45,36 @@ class HandWriter:
         self._run, self._matchups = run, matchups
         self.files: list[HandFile] = []
         self._start, self._next = start, start or _FIRST
-        self._encoded: list[bytes] = []  # The next file's first hands, as Parquet.
-        self._frames: list[pl.DataFrame] = []  # The rest of them.
-        self._hands, self._bytes = 0, 0.0
+        self._frames: list[pl.DataFrame] = []
+        self._bytes = 0.0
 
     def add(self, hands: pl.DataFrame) -> None:
-        self._make_room(row_numbers(hands, self._matchups), hands.estimated_size())
-        self._frames.append(hands)
-
-    def add_parquet(self, content: bytes, rows: NDArray[np.int64], frame_bytes: int) -> None:
-        """Add hands without decoding them. `rows` has the ledger's row of each."""
-        self._make_room(rows, frame_bytes)
-        self._encode()
-        self._encoded.append(content)
-
-    def _make_room(self, rows: NDArray[np.int64], frame_bytes: float) -> None:
-        """Count these hands into the next file, or into a new one if they would overfill it."""
-        if self._bytes + frame_bytes > FILE_BYTES:
+        if self._bytes + hands.estimated_size() > FILE_BYTES:
             self.flush()
+        self._count(row_numbers(hands, self._matchups))
+        self._frames.append(hands)
+        self._bytes += hands.estimated_size()
+
+    def add_parquet(self, content: bytes, rows: NDArray[np.int64]) -> None:
+        """Add a whole file of hands. `rows` has the ledger's row of each."""
+        self.flush()
+        self._count(rows)
+        self._end_file(len(rows), content)
+
+    def _count(self, rows: NDArray[np.int64]) -> None:
         if self._start is None:
             self._start = max(self._next, Position(int(rows[0]), 0))
         self._next = position_after(self._next, rows)
-        self._hands += len(rows)
-        self._bytes += frame_bytes
 
-    def _encode(self) -> None:
-        if self._frames:
-            self._encoded.append(to_parquet(pl.concat(self._frames)))
-            self._frames = []
+    def _end_file(self, hands: int, content: bytes) -> None:
+        assert self._start is not None
+        self.files.append(_write(self._run, self._start, hands, content))
+        self._frames, self._bytes, self._start = [], 0, None
 
     def flush(self) -> None:
-        if self._hands and self._start is not None:
-            self._encode()
-            content = joined_parquet(self._encoded)
-            self.files.append(_write(self._run, self._start, self._hands, content))
-            self._encoded, self._hands, self._bytes, self._start = [], 0, 0, None
+        if self._frames:
+            hands = pl.concat(self._frames)
+            self._end_file(len(hands), to_parquet(hands))
 
 
 class RecordedHands:
@@ -105,8 +99,8 @@ class RecordedHands:
     def add(self, hands: pl.DataFrame) -> None:
         self._writer.add(hands)
 
-    def add_parquet(self, content: bytes, rows: NDArray[np.int64], frame_bytes: int) -> None:
-        self._writer.add_parquet(content, rows, frame_bytes)
+    def add_parquet(self, content: bytes, rows: NDArray[np.int64]) -> None:
+        self._writer.add_parquet(content, rows)
 
     def save(self) -> None:
         self._writer.flush()

@@ -9,7 +9,7 @@ from tournament.worker.spool import Spool
 from tournament.worker.tasks import Played
 
 MANY_HANDS = 100_000  # To encode fewer takes less time than to import Polars.
-LEAST_HANDS = 500  # In a task. Fewer take less room if the driver encodes many tasks together.
+LEAST_HANDS = 1000  # In a task. Fewer are not worth a file, so the driver joins and encodes them.
 MOST_HANDS = 150_000  # In a task. More would save the driver nothing, and would wait on disk.
 HANDS_A_SECOND = 200_000  # About as many as one core encodes.
 
@@ -26,25 +26,17 @@ def most_in_task(job: Job, seconds: float) -> float:
     return min(seconds * HANDS_A_SECOND, MOST_HANDS) / job.stacks.hands_each
 
 
-class Encoder:
-    """Turns the packed hands of a worker's results into Parquet, once that is worth it.
+def encoded(job: Job, played: Played) -> Played:
+    """The result with its packed hands as Parquet, if that is worth it.
 
-    It runs in the worker's own process, so that the bots' child does without Polars.
+    Call it in the worker's own process, so that the bots' child does without Polars.
     """
+    if not records_many(job) or played.recorded.sum() < LEAST_HANDS:
+        return played
+    os.environ.setdefault("POLARS_MAX_THREADS", "1")  # A worker has one core.
+    from tournament.worker.parquet_groups import parquet_groups
 
-    def __init__(self, job: Job) -> None:
-        self._job = job
-        self._has_begun = False
-
-    def encoded(self, played: Played) -> Played:
-        # Once begun it goes on, since each change between packed and Parquet costs the driver time.
-        self._has_begun |= records_many(self._job) and bool(played.recorded.sum() >= LEAST_HANDS)
-        if not self._has_begun:
-            return played
-        os.environ.setdefault("POLARS_MAX_THREADS", "1")  # A worker has one core.
-        from tournament.worker.parquet_groups import parquet_groups
-
-        hands = Spool()
-        for group in parquet_groups(self._job, played):
-            hands.add_group(group)
-        return replace(played, hands=hands)
+    hands = Spool()
+    for group in parquet_groups(job, played):
+        hands.add_group(group)
+    return replace(played, hands=hands)

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+import polars as pl
+
 from tournament.store.hand_schema import FILE_BYTES, to_parquet
-from tournament.store.parquet_join import joined_parquet
 from tournament.worker.hand_frames import frame_of
 from tournament.worker.job import Job
 from tournament.worker.spool import Form, HandGroup
@@ -12,14 +13,13 @@ from tournament.worker.tasks import Played
 
 def parquet_groups(job: Job, played: Played) -> Iterator[HandGroup]:
     rows = played.batch.rows
-    contents: list[bytes] = []
+    frames: list[pl.DataFrame] = []
     hands = size = 0
     for group, owners in played.hand_groups():
-        if contents and size + group.packed_bytes > FILE_BYTES:
-            yield HandGroup(Form.PARQUET, hands, size, joined_parquet(contents))
-            contents, hands, size = [], 0, 0
-        frame = frame_of(job, group.packed(), rows["block"][owners], rows["matchup"][owners])
-        contents.append(to_parquet(frame))
+        if frames and size + group.packed_bytes > FILE_BYTES:
+            yield HandGroup(Form.PARQUET, hands, size, to_parquet(pl.concat(frames)))
+            frames, hands, size = [], 0, 0
+        frames.append(frame_of(job, group.packed(), rows["block"][owners], rows["matchup"][owners]))
         hands, size = hands + group.hands, size + group.packed_bytes
-    if contents:
-        yield HandGroup(Form.PARQUET, hands, size, joined_parquet(contents))
+    if frames:
+        yield HandGroup(Form.PARQUET, hands, size, to_parquet(pl.concat(frames)))
