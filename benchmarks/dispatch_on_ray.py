@@ -20,7 +20,7 @@ from tournament.worker.tasks import Notify
 WORKERS = 16
 # The seconds of a hand, the hands for each worker, and the match's length.
 CASES = {
-    "One worker 20 times slower": (0.02, 3000, 4),
+    "One worker 20 times slower": (0.2, 400, 4),
     "A slow bot, 200 hands for each worker": (0.25, 200, 32),
     "The same, with long matches": (0.25, 50, 200),
 }
@@ -60,6 +60,8 @@ def measure(pools: Pools, name: str, folder: Path) -> float:
     for made in ("marks", "run"):  # Only now, so that the preflight cannot be the slow one.
         (folder / made).mkdir()
     manifest = play_run(plan, folder / "run", pools, Notes()).manifest
+    if manifest.status != "complete":
+        raise KeyboardInterrupt
     assert (folder / "marks" / "slow").exists() == ("slow_mark" in bot)
     return manifest.hands_played * seconds / (WORKERS * manifest.play_seconds)
 

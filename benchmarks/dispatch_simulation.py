@@ -32,9 +32,9 @@ from tournament.worker.spool import Spool
 from tournament.worker.tasks import Played, Task
 from tournament.worker.worker import Worker
 
-BOTS = [str(Path(__file__).with_name("plain.py")), "random"]
+BOTS = [str(Path(__file__).with_name("plain.py")), "caller"]
 FIVE_MINUTES = 300_000  # Hands for each worker, at a millisecond each.
-SPREAD = 7100  # About that of one hand between these bots, in big blinds per 100.
+WIDTH = 13_000  # About these bots' interval either side, times the root of their hands.
 _SAMPLES = 32
 
 
@@ -112,7 +112,7 @@ def plan_for(case: Case, workers: int) -> Plan:
     hands = case.hands_each * workers
     keys = {"bots": BOTS, "seed": 1, "record": "none", "hands": hands} | case.keys
     if case.stops:
-        keys |= {"hands": 100 * hands, "stop.precision": 4 * SPREAD / math.sqrt(hands)}
+        keys |= {"hands": 100 * hands, "stop.precision": WIDTH / math.sqrt(hands)}
     return make_plan(None, keys)
 
 
