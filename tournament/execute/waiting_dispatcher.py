@@ -84,6 +84,8 @@ class WaitingDispatcher:
         if message.held is not None:
             self._held = message.held
         if message.is_lost:
+            if any(crash.is_excused for new in message.answers.values() for crash in new.crashes):
+                self._losses = 0  # That call is not made again, so play does get further.
             self._lose_worker()
 
     def play(self, requests: Iterator[BlockRequests]) -> Generator[Played | None, None, None]:

@@ -12,6 +12,12 @@ _TABLE = """
     (row INTEGER, name TEXT, checksum INTEGER, content BLOB, PRIMARY KEY (row, name))
 """
 _NAMED = "WHERE row = ? AND instr(name, ?) = 1"
+_DISK_ERRORS = (
+    sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_CANTOPEN,
+    sqlite3.SQLITE_READONLY,
+)
 
 
 def remove_pending(run: Path) -> None:
@@ -29,19 +35,20 @@ class Pending:
     def __init__(self, run: Path) -> None:
         self._run, self._path = run, run.absolute() / PENDING
         self._database: sqlite3.Connection | None = None
-        self.was_damaged = False
         if self._path.exists() and not self._is_sound():
             self._disconnect()
             remove_pending(run)
-            self.was_damaged = True
 
     def _is_sound(self) -> bool:
         with self._using_disk():
             try:
-                return bool(self._connected().execute("PRAGMA quick_check").fetchone() == ("ok",))
-            except sqlite3.OperationalError:
-                raise
-            except sqlite3.DatabaseError:
+                # This also holds each name against its copy in the index.
+                found = self._connected().execute("PRAGMA integrity_check").fetchall()
+                self._connected().execute("SELECT row, name, checksum, content FROM pending")
+                return found == [("ok",)]
+            except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+                if getattr(error, "sqlite_errorcode", 0) & 255 in _DISK_ERRORS:
+                    raise
                 return False
 
     @contextmanager

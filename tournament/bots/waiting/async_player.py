@@ -1,5 +1,6 @@
 """A bot that has `async def` methods, as the rest of the pipeline sees it."""
 
+from collections.abc import Awaitable, Callable
 from functools import partial
 from inspect import isawaitable
 from typing import Any
@@ -12,17 +13,19 @@ from tournament.bots.spec import Factory
 from tournament.bots.waiting.event_loop import as_running, event_loop, run_to_the_end
 
 
-async def _called(bot: object, method: str, question: object) -> Any:
-    answer = getattr(bot, method)(question)
+async def on_the_loop(method: Callable[[Any], Any], question: object) -> Any:
+    answer = method(question)
     return await answer if isawaitable(answer) else answer
 
 
-async def answer_of(bot: object, method: str, question: Any) -> Any:
+async def answer_of(
+    bot: Any, method: str, question: Any, call: Callable[..., Awaitable[Any]] = on_the_loop
+) -> Any:
     """What the engine's call of this method comes to. Any of the bot's methods may be async."""
     if method != "_decide":
-        return await _called(bot, method, question)
-    answer = await _called(bot, CHOOSERS[question.decision], question)
-    if may_be_big(answer, question) and await _called(bot, "choose_big_bet", question):
+        return await call(getattr(bot, method), question)
+    answer = await call(getattr(bot, CHOOSERS[question.decision]), question)
+    if may_be_big(answer, question) and await call(bot.choose_big_bet, question):
         return Action.raise_to(question.big_raise_to, note=answer.note)
     return as_action(answer, question)
 

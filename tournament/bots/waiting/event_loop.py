@@ -27,13 +27,18 @@ def event_loop() -> asyncio.AbstractEventLoop:
 
 @contextmanager
 def as_running(loop: asyncio.AbstractEventLoop | None) -> Iterator[None]:
-    """Code in this finds that loop running, whichever a notebook has."""
+    """Code in this finds that loop running, and no task, whichever a notebook or a table has."""
     outer = asyncio._get_running_loop()
+    task = outer and asyncio.current_task(outer)
+    if outer and task:  # Since Python 3.14 a thread can be in one task, not in one for each loop.
+        asyncio._leave_task(outer, task)
     asyncio._set_running_loop(loop)
     try:
         yield
     finally:
         asyncio._set_running_loop(outer)
+        if outer and task:
+            asyncio._enter_task(outer, task)
 
 
 def run_to_the_end(coroutine: Coroutine[Any, Any, _Result]) -> _Result:

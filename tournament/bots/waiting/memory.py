@@ -9,6 +9,7 @@ from engine_ext.bindings.rng import Rng
 from tournament.records.secrets import without_secrets
 
 MAX_BYTES = 1 << 20  # Of one attribute.
+_CONSTANTS = (int, float, str, bytes, type(None))  # Objects may have the same one by chance.
 
 
 class _Bounded(io.BytesIO):
@@ -20,21 +21,34 @@ class _Bounded(io.BytesIO):
         return super().write(content)
 
 
+def _attributes(bot: object) -> dict[str, Any]:
+    """Those in its slots too."""
+    state: Any = object.__getstate__(bot)
+    own, slots = state if isinstance(state, tuple) else (state, {})
+    return {**(own or {}), **slots}
+
+
 class Memory:
     """The attributes of a bot that have changed since its constructor, and that can be pickled.
 
-    Others, such as its connections, are left as a constructor makes them.
+    Others, such as its connections, are left as a constructor makes them. So is whatever it has
+    in common with `other`, another object of its class, since that belongs to all the tables.
     """
 
-    def __init__(self, bot: object, rng: Rng) -> None:
-        self._attributes = getattr(bot, "__dict__", {})
-        self._own = [bot, rng]  # An attribute may refer to these, which are not to be copied.
+    def __init__(self, bot: object, rng: Rng, other: object) -> None:
+        self._bot, others = bot, _attributes(other)
+        # An attribute may refer to these, which are not to be copied.
+        self._own = {"self": bot, "rng": rng} | {
+            f"self.{name}": value
+            for name, value in _attributes(bot).items()
+            if value is others.get(name) and not isinstance(value, _CONSTANTS)
+        }
         self._left_out = {"rng"}
         self._first = self._each_pickled()
 
     def _pickled(self, value: object, file: io.BytesIO) -> bytes:
         pickler: Any = _Pickler(file, pickle.HIGHEST_PROTOCOL)
-        pickler.own = {id(each): str(place) for place, each in enumerate(self._own)}
+        pickler.own = {id(each): name for name, each in self._own.items()}
         pickler.dump(value)
         return file.getvalue()
 
@@ -44,10 +58,10 @@ class Memory:
         return unpickler.load()
 
     def _each_pickled(self) -> dict[str, bytes]:
-        pickles = {}
-        for name in self._attributes.keys() - self._left_out:
+        pickles, attributes = {}, _attributes(self._bot)
+        for name in attributes.keys() - self._left_out:
             with suppress(Exception):
-                content = self._pickled(self._attributes[name], _Bounded())
+                content = self._pickled(attributes[name], _Bounded())
                 if without_secrets(content) == content:
                     pickles[name] = content
             if name not in pickles:
@@ -59,21 +73,24 @@ class Memory:
 
     def saved(self) -> bytes:
         """Empty if nothing has changed. They are pickled together, since they may share parts."""
-        changed = {name: self._attributes[name] for name in self._changed()}
+        attributes = _attributes(self._bot)
+        changed = {name: attributes[name] for name in self._changed()}
         return self._pickled(changed, io.BytesIO()) if changed else b""
 
     def restore(self, saved: bytes) -> None:
         with suppress(Exception):  # A bot that has lost its memory can still play.
             wanted = self._unpickled(saved) if saved else {}
             for name in set(self._changed()) - wanted.keys():
-                del self._attributes[name]
                 if name in self._first:
-                    self._attributes[name] = self._unpickled(self._first[name])
-            self._attributes.update(wanted)
+                    wanted[name] = self._unpickled(self._first[name])
+                else:
+                    object.__delattr__(self._bot, name)
+            for name, value in wanted.items():
+                object.__setattr__(self._bot, name, value)
 
 
 class _Pickler(pickle.Pickler):
-    """Writes only a number for each object that is in `own`."""
+    """Writes only a name for each object that is in `own`."""
 
     own: dict[int, str]
 
@@ -82,9 +99,9 @@ class _Pickler(pickle.Pickler):
 
 
 class _Unpickler(pickle.Unpickler):
-    """Takes the objects for those numbers from `own`."""
+    """Takes the objects for those names from `own`."""
 
-    own: list[object]
+    own: dict[str, object]
 
     def persistent_load(self, pid: str) -> object:
-        return self.own[int(pid)]
+        return self.own[pid]

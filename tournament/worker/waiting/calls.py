@@ -1,21 +1,30 @@
 """Running one call of a bot on the clock, while many others are open."""
 
 import asyncio
+import ctypes
 import threading
 import time
 import types
 from collections.abc import Callable, Coroutine, Generator
-from concurrent.futures import Future
-from contextvars import ContextVar, copy_context
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import ContextVar
 from dataclasses import dataclass
+from inspect import isawaitable
 from typing import Any
 
+from engine_ext.bindings.values import OutOfTime
 from engine_ext.runners.call_slot import CallSlot
 from tournament.bots.randomness import seed_globals
 from tournament.config.schema import ClockConfig
 from tournament.records.stream_keys import stream_key
 
 _WAIT_SECONDS = 0.002  # A call that is over sooner has asked no service.
+CLOSING_SECONDS = 0.5  # For a bot's coroutine to tidy up once it is cancelled.
+_ENDED = "The call is over."
+
+
+class _Ended(BaseException):
+    """Thrown into a coroutine that has outlived its cancellation."""
 
 
 @dataclass
@@ -49,6 +58,7 @@ class Calls:
         self.tick_seconds = min(max(min(clock.seconds, clock.bank or 1) / 20, 0.002), 0.02)
         self._longest_tick = 3 * self.tick_seconds
         self._passed, self._ticked = 0.0, time.monotonic()
+        self.interruptions: list[int] = []  # The signals that have come in this turn.
 
     @property
     def now(self) -> float:
@@ -79,6 +89,8 @@ class Calls:
             seconds = time.monotonic() - began
             call.blocked += seconds - (self.now - clock)
             call.has_waited |= seconds > _WAIT_SECONDS
+            if self.interruptions and self.is_inline:
+                raise KeyboardInterrupt  # What a bare `except` has made of it is not an answer.
 
     @types.coroutine
     def _in_steps(
@@ -97,7 +109,18 @@ class Calls:
             except GeneratorExit:
                 raise
             except BaseException as error:
+                if error.args == (_ENDED,):
+                    self._drop(call, coroutine)
+                    raise
                 step, given = coroutine.throw, error
+
+    def _drop(self, call: Call, coroutine: Coroutine[Any, Any, Any]) -> None:
+        """One that goes on even now is kept, since Python would otherwise run it to free it."""
+        try:
+            self.run(call, coroutine.throw, _Ended())
+        except (_Ended, Exception, SystemExit, OutOfTime, asyncio.CancelledError):
+            return
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(coroutine))
 
     async def watched(self, call: Call, coroutine: Coroutine[Any, Any, Any]) -> Any:
         """The coroutine, with each stretch between two waits run as a part of this call."""
@@ -110,22 +133,42 @@ class Calls:
         return asyncio.Task(coroutine, loop=loop, **options)
 
 
-async def in_thread(function: Callable[[Any], Any], argument: object) -> Any:
-    """A call that blocks. A thread cannot be ended, so one that is late is left to itself."""
-    future: Future[tuple[Any, BaseException | None, float]] = Future()
-    future.set_running_or_notify_cancel()
+def cancel(task: asyncio.Task[Any]) -> None:
+    """If a bot's code goes on regardless, the task is soon ended without it."""
+    if task.cancel():
+        task.get_loop().call_later(CLOSING_SECONDS, task.cancel, _ENDED)
 
-    def work() -> None:
+
+class Threads(ThreadPoolExecutor):
+    """Gives each call a thread. That cannot be ended, so not even the process waits for it."""
+
+    def submit(self, function: Callable[..., Any], /, *arguments: Any, **named: Any) -> Future[Any]:
+        future: Future[Any] = Future()
+        future.set_running_or_notify_cancel()
+
+        def work() -> None:
+            try:
+                future.set_result(function(*arguments, **named))
+            except BaseException as error:
+                future.set_exception(error)
+
+        threading.Thread(target=work, daemon=True).start()
+        return future
+
+
+async def in_thread(method: Callable[[Any], Any], question: object) -> Any:
+    """Call a method that blocks, or else one that is async after all."""
+
+    def work() -> tuple[Any, BaseException | None, float]:
         began = time.monotonic()
         try:
-            future.set_result((function(argument), None, time.monotonic() - began))
-        except BaseException as error:
-            future.set_result((None, error, time.monotonic() - began))
+            return method(question), None, time.monotonic() - began
+        except BaseException as error:  # A future would change some, such as StopIteration.
+            return None, error, time.monotonic() - began
 
-    threading.Thread(target=copy_context().run, args=[work], daemon=True).start()
-    answer, error, seconds = await asyncio.wrap_future(future)
+    answer, error, seconds = await asyncio.to_thread(work)
     if (call := CURRENT.get()) is not None:
         call.has_waited = seconds > _WAIT_SECONDS
     if error is not None:
         raise error
-    return answer
+    return await answer if isawaitable(answer) else answer

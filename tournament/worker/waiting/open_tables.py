@@ -2,20 +2,21 @@
 
 import asyncio
 import time
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
+from math import inf
 from typing import Any
 
 from engine_ext.runners.call_slot import CallSlot
 from tournament.bots.faults import one_line
 from tournament.bots.waiting.event_loop import event_loop, run_to_the_end
+from tournament.processes.signals import noticing
 from tournament.records.activity import BotTime, Heartbeat
 from tournament.records.incidents import clipped
 from tournament.worker.heartbeats import SHORTEST_INTERVAL
 from tournament.worker.job import Job
 from tournament.worker.tasks import Notify
-from tournament.worker.waiting.calls import CURRENT, Call, Calls
+from tournament.worker.waiting.calls import CLOSING_SECONDS, CURRENT, Call, Calls, Threads, cancel
 from tournament.worker.waiting.seats import Entrant
 from tournament.worker.waiting.service import Outage, Service
 from tournament.worker.waiting.table import Table
@@ -30,7 +31,6 @@ from tournament.worker.waiting.turns import (
 
 TURN_SECONDS = 1.0
 REPORT_SECONDS = 0.25  # The longest that an answer stays in the worker alone.
-_CLOSING_SECONDS = 0.5  # For bots' coroutines to tidy up once they are cancelled.
 
 
 class OpenTables:
@@ -61,15 +61,17 @@ class OpenTables:
         self._has_changed = asyncio.Event()
         event_loop().set_task_factory(calls.new_task)
         # The loop's own has a few threads, which would cap a bot that uses `asyncio.to_thread`.
-        event_loop().set_default_executor(ThreadPoolExecutor(4 * self._most))
+        event_loop().set_default_executor(Threads())
 
     def close(self) -> None:
         self._queue.clear()
+        self._reported = inf  # What a bot makes of being cancelled is not an answer.
+        self._calls.interruptions = []
         if tasks := asyncio.all_tasks(event_loop()):
             for task in tasks:
-                task.cancel()
+                cancel(task)
             with suppress(SystemExit):
-                run_to_the_end(asyncio.wait(tasks, timeout=_CLOSING_SECONDS))
+                run_to_the_end(asyncio.wait(tasks, timeout=2 * CLOSING_SECONDS))
         event_loop().set_task_factory(None)
 
     @property
@@ -87,7 +89,8 @@ class OpenTables:
         self._queue = {key: saved for key, saved in self._queue.items() if key in turn.wanted}
         self._queue |= {key: saved for key, saved in turn.new.items() if key not in self._open}
         try:
-            with suppress(SystemExit):  # From a task that a bot started, which now has the error.
+            # SystemExit is from a task that a bot started, which now has the error.
+            with noticing() as self._calls.interruptions, suppress(SystemExit):
                 run_to_the_end(self._serve())
         finally:
             self._report.held = {*self._open, *self._queue}
@@ -128,6 +131,8 @@ class OpenTables:
                 self._report.answers[table.key] = answers
             self._report.parts.append(part)
             del self._open[table.key]
+            if table.saved.crashes:  # The next table may well crash too.
+                self._send_if_due(REPORT_SECONDS)
             self._fill()
         self._has_changed.set()
 
@@ -139,8 +144,8 @@ class OpenTables:
             f"clock.outage_seconds={seconds:g}. Its last error: {cause}"
         )
 
-    def _send_if_due(self) -> None:
-        if time.monotonic() - self._reported >= REPORT_SECONDS and not self._report.outage:
+    def _send_if_due(self, within: float = 0) -> None:
+        if time.monotonic() - self._reported + within >= REPORT_SECONDS and not self._report.outage:
             try:
                 self._send()
             except Exception as error:  # A full disk is no fault of the bot that has just answered.

@@ -3,19 +3,21 @@
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
-from inspect import isawaitable
+from inspect import iscoroutinefunction
 from math import inf
 from typing import Any, NamedTuple
 
 from engine_ext.bindings.rng import Rng
 from engine_ext.bindings.values import OPTIONAL_METHODS, BankSpent, OutOfTime, Unfit
 from tournament.bots.faults import describe, kind_of
+from tournament.bots.outages import is_outage
 from tournament.bots.protocols import messages
 from tournament.bots.protocols.messages import Message, StandIn, reply_of, reply_to
 from tournament.bots.spec import BotSpec, Factory
-from tournament.bots.waiting.async_player import AsyncPlayer, answer_of
+from tournament.bots.waiting.async_player import AsyncPlayer, answer_of, on_the_loop
+from tournament.bots.waiting.event_loop import as_running
 from tournament.bots.waiting.memory import Memory
 from tournament.processes.faults import ProgramFault, Reported
 from tournament.records.activity import BotTime
@@ -38,6 +40,8 @@ class Entrant:
     calls: Calls
     service: Service | None  # If it waits.
     decided: BotTime = field(default_factory=BotTime)  # Since the last report.
+    slowest: float = 0.0  # Of all its calls, in seconds.
+    spare: object = None  # An object that plays no hand, and shows what all its objects share.
 
     def seat_at(self, table: Table) -> Callable[[Rng], "Seat"]:
         return partial(Seat if self.service is None else WaitingSeat, self, table)
@@ -57,6 +61,10 @@ def _error_in(saved: Message) -> BaseException:
     return kind(saved["fault"], saved["message"], saved["details"])
 
 
+def _bot_of(player: Any) -> Any:
+    return player.bot if isinstance(player, AsyncPlayer) else player
+
+
 class Seat(StandIn):
     """One object of a bot that does not wait. It blocks the other tables while it thinks."""
 
@@ -72,7 +80,15 @@ class Seat(StandIn):
                 setattr(self, name, None)
 
     def _sit_down(self) -> None:
-        self._player = self._entrant.calls.run(self._sitting_down, self._entrant.factory, self._rng)
+        self._player = self._make(self._rng)
+
+    def _make(self, rng: Rng) -> Any:
+        return self._run(replace(self._sitting_down), self._entrant.factory, rng)
+
+    def _run(self, call: Call, function: Callable[..., Any], *arguments: object) -> Any:
+        """Code that is not async may start a loop of its own, as in any other run."""
+        with as_running(None):
+            return self._entrant.calls.run(call, function, *arguments)
 
     def call(self, method: str, question: messages.Question) -> Message:
         self._table.let_others_play()
@@ -90,13 +106,14 @@ class Seat(StandIn):
         if saved.get("fault", "exception") in ("exception", "wrong_type", "illegal_action"):
             call = self._table.new_call(self._entrant.number)
             with suppress(Exception, SystemExit, OutOfTime):
-                self._entrant.calls.run(call, reply_to, self._player, method, question)
+                self._run(call, reply_to, self._player, method, question)
 
     def _ask(self, method: str, question: messages.Question) -> Message:
+        self._table.send_if_due(self._entrant.slowest)  # Nothing is sent while it thinks.
         calls, call = self._entrant.calls, self._table.new_call(self._entrant.number)
         calls.begin(call)
         try:
-            reply: Message = calls.run(call, reply_to, self._player, method, question)
+            reply: Message = self._run(call, reply_to, self._player, method, question)
             if call.is_late or calls.taken(call) >= self._bank:
                 raise OutOfTime
         except BaseException as error:
@@ -123,6 +140,7 @@ class Seat(StandIn):
 
     def _keep(self, method: str, taken: _Taken, outcome: Message) -> None:
         self._bank -= taken.on_clock
+        self._entrant.slowest = max(self._entrant.slowest, taken.in_all)
         if method != "hand_ended":
             self._entrant.decided += BotTime(1, taken.in_all, taken.in_all)
         call = {"bot": self._entrant.number, "method": method, "seconds": taken.on_clock}
@@ -144,11 +162,26 @@ class WaitingSeat(Seat):
 
     def _sit_down(self) -> None:
         super()._sit_down()
-        self._bot = self._player.bot if isinstance(self._player, AsyncPlayer) else self._player
-        self._memory = None
-        if not self._entrant.spec.has_own_process:
-            self._memory = Memory(self._bot, self._rng)
-            self._memory.restore(self._remembered)
+        entrant, self._bot, self._memory = self._entrant, _bot_of(self._player), None
+        if not entrant.spec.has_own_process:
+            if entrant.spare is None:
+                with suppress(Exception):
+                    entrant.spare = _bot_of(super()._make(Rng()))
+            self._memory = Memory(self._bot, self._rng, entrant.spare)
+            if self._remembered:
+                self._memory.restore(self._remembered)
+
+    def _make(self, rng: Rng) -> Any:
+        """A constructor may need the service too."""
+        tries, position = Question(), rng._position
+        while True:
+            try:
+                return super()._make(rng)
+            except Exception as error:
+                again = partial(self._service.should_ask_again, tries, self._sitting_down, error)
+                if not (is_outage(error) and self._table.wait(again())):
+                    raise
+            rng._position = position
 
     def _memories(self) -> dict[str, bytes]:
         if self._memory is None or (now := self._memory.saved()) == self._remembered:
@@ -161,10 +194,13 @@ class WaitingSeat(Seat):
 
     async def _reply(self, method: str, question: messages.Question) -> Message:
         if isinstance(self._player, AsyncPlayer):
-            answer = await answer_of(self._bot, method, question)
+            blocks = self._entrant.spec.resources.concurrency and not iscoroutinefunction(
+                self._bot.act
+            )
+            call = in_thread if blocks else on_the_loop
+            answer = await answer_of(self._bot, method, question, call)
         else:
             answer = await in_thread(getattr(self._bot, method), question)
-            answer = await answer if isawaitable(answer) else answer
         reply = reply_of(answer, method, question)
         if "note" in reply:
             reply["note"] = without_secrets(reply["note"].encode(errors="replace")).decode()

@@ -3,12 +3,13 @@
 import asyncio
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
+from functools import partial
 from math import inf
 from typing import Any
 
 from engine_ext.bindings.values import OutOfTime
 from tournament.bots.outages import Unavailable, is_outage, is_refusal
-from tournament.worker.waiting.calls import Call, Calls
+from tournament.worker.waiting.calls import Call, Calls, cancel
 
 _FEWEST_IN_A_ROW = 8  # Failures, before they are taken for an outage.
 _IMPROBABLE = 1e-6  # The chance of so many, if the bot failed as often as it has before.
@@ -55,17 +56,27 @@ class Service:
         keep: Callable[[Any], None],
     ) -> BaseException | None:
         """Give the bot's answer to `keep` the moment it comes, or else return the error."""
-        async with self._slots:
-            self._begun += 1
-            question.number, self.open[self._begun] = self._begun, call
-            self._calls.begin(call)
-            task = asyncio.create_task(self._answer(question.number, call, seconds, start, keep))
-            try:
-                return await self._in_time(task, call, seconds)
-            finally:
-                task.cancel()
-                del self.open[question.number]
-                self._ended_at = self._calls.now
+        await self._slots.acquire()
+        self._begun += 1
+        question.number, self.open[self._begun] = self._begun, call
+        self._calls.begin(call)
+        task = asyncio.create_task(self._answer(question.number, call, seconds, start, keep))
+        task.add_done_callback(partial(self._end, question.number))
+        try:
+            while not task.done() and (left := seconds - self._calls.taken(call)) > 0:
+                await asyncio.wait([task], timeout=left)
+        finally:
+            call.is_late |= not task.done()
+            cancel(task)
+        if not task.done():
+            await asyncio.wait([task], timeout=self._calls.tick_seconds)  # For its traceback.
+        return task.result() if task.done() and not task.cancelled() else OutOfTime()
+
+    def _end(self, number: int, _: object) -> None:
+        """A late call keeps its place until its code has stopped."""
+        del self.open[number]
+        self._ended_at = self._calls.now
+        self._slots.release()
 
     async def _answer(
         self,
@@ -88,19 +99,6 @@ class Service:
             self._note_answer(number)
         keep(answer)
         return None
-
-    async def _in_time(
-        self, task: asyncio.Task[BaseException | None], call: Call, seconds: float
-    ) -> BaseException | None:
-        try:
-            while not task.done() and (left := seconds - self._calls.taken(call)) > 0:
-                await asyncio.wait([task], timeout=left)
-        finally:
-            call.is_late |= not task.done()
-        if not task.done():
-            task.cancel()
-            await asyncio.wait([task], timeout=self._calls.tick_seconds)  # For its traceback.
-        return task.result() if task.done() and not task.cancelled() else OutOfTime()
 
     def _note_answer(self, number: int) -> None:
         self.answers, self._answered_at = self.answers + 1, self._calls.now

@@ -43,13 +43,14 @@ class _Faults(FaultRecorder):
 class Table:
     """Plays its seatings in a greenlet, and keeps what the user's bots answer there.
 
-    It begins by going through the `saved` answers. `on_answer` is called after each new one.
+    It begins by going through the `saved` answers. `send_if_due` reports the new ones, if they
+    cannot be kept for so many seconds more.
     """
 
     def __init__(
-        self, job: Job, key: TableKey, saved: Answers, on_answer: Callable[[], None]
+        self, job: Job, key: TableKey, saved: Answers, send_if_due: Callable[[float], None]
     ) -> None:
-        self._job, self.key, self._on_answer = job, key, on_answer
+        self._job, self.key, self.send_if_due = job, key, send_if_due
         self.saved, self._made = saved, 0  # How many calls have been made, saved ones too.
         self._unsent = Answers(len(saved.calls))
         self.call_slot = CallSlot()  # The engine notes each call here, for its incidents.
@@ -105,17 +106,18 @@ class Table:
         calls = self.saved.calls
         if self._made >= len(calls):
             return None
-        if (calls[self._made]["bot"], calls[self._made]["method"]) != (entrant, method):
-            del calls[self._made :]  # Play has gone another way, as after a constructor's fault.
+        saved, asked = calls[self._made], (entrant, method, *self.call_slot.place)
+        if (saved["bot"], saved["method"], *saved["place"]) != asked:
+            del calls[self._made :]  # Play has gone another way, as in a run that is now longer.
             self._unsent.first = self._made
             return None
         self._made += 1
-        return calls[self._made - 1]
+        return saved
 
     def add(self, call: Message, memories: dict[str, bytes]) -> None:
-        self._unsent.calls.append(call)
+        self._unsent.calls.append(call | {"place": self.call_slot.place})
         self._unsent.memories |= memories
-        self._on_answer()
+        self.send_if_due(0)
 
     def take_unsent(self) -> Answers | None:
         if not (unsent := self._unsent).calls:
