@@ -2,7 +2,7 @@
 
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 
 import pytest
@@ -136,6 +136,53 @@ def test_a_bot_that_always_crashes_is_disqualified(tmp_path, play):
 
 
 @SLOW
+def test_a_crash_in_a_thread_is_the_fault_of_that_call(tmp_path, play):
+    body = "if obs.hole[0].rank < 5 and obs.round == 1:\n    {}\nroll = 0.5\ntime.sleep(0.01)"
+    keys = {"hands": 16, "disqualify.share": 9, "bots.mine.resources.concurrency": 4}
+    crashing, raising = (
+        play(
+            bots=[waiting_bot(tmp_path / on, body.format(end), is_async=False), "caller"],
+            cluster=on,
+            **keys,
+        ).incidents.sort("hand")
+        for on, end in (("local", "os._exit(3)"), ("inline", "raise KeyError"))
+    )
+    assert set(crashing["kind"]) == {"crash"}
+    assert crashing.select("hand", "seat").equals(raising.select("hand", "seat"))
+
+
+@SLOW
+def test_a_bug_that_all_tables_meet_together_is_no_outage(tmp_path, play):
+    body = "await asyncio.sleep(0)\nif obs.board:\n    raise KeyError\nroll = 0.5"
+    run = play(bots=[waiting_bot(tmp_path, body), "caller"], **{"clock.outage_seconds": 1})
+    assert run.standings.filter(bot="mine")["disqualified"].item()
+
+
+@SLOW
+def test_one_question_that_breaks_the_service_does_not_stop_a_short_run(
+    tmp_path, play, monkeypatch
+):
+    monkeypatch.setattr(service, "_MOST_ALONE", 1000)
+    body = """
+Mine.breaking = getattr(Mine, "breaking", str(obs))
+if str(obs) == Mine.breaking:
+    raise TimeoutError
+await asyncio.sleep(0.001)"""
+    run = play(bots=[waiting_bot(tmp_path, body), "caller"], **{"clock.outage_seconds": 0.5})
+    assert run.incidents["kind"].to_list() == ["exception"]
+
+
+@SLOW
+def test_no_question_is_put_again_before_retry_after(tmp_path, play):
+    bot = waiting_bot(
+        tmp_path, "print('asked', file=open(FLAG, 'a'), flush=True)\nraise Unavailable('', 1000)"
+    )
+    with pytest.raises(RunError, match="no answer from its service"):
+        play(bots=[bot, "caller"], hands=1, **{"clock.outage_seconds": 0.1})
+    assert (tmp_path / "flag.txt").read_text() == "asked\n"
+
+
+@SLOW
 def test_an_answer_is_saved_before_a_slow_opponent_thinks(tmp_path, play):
     """The opponent notes how many of the other's answers a kill would lose."""
     head = f"""
@@ -161,6 +208,36 @@ return Action.call()"""
     assert (run.path / "logs/other.log").read_text().count("unsaved 0") == 3
 
 
+@SLOW
+@pytest.mark.parametrize("failure", ["KeyboardInterrupt", "ConnectionError"])
+def test_the_views_that_a_bot_keeps_are_remembered(tmp_path, play, cli, failure):
+    members = """
+class Tally:
+    hands = 0
+def __init__(self):
+    self.seen, self.views, self.tally = [], [], self.Tally()
+def hand_ended(self, result):
+    self.views.append(result)
+    self.tally.hands += 1"""
+    body = f"""
+self.views.append(obs)
+if Mine.asked == 25 and os.path.exists(FLAG):
+    os.remove(FLAG)
+    raise {failure}
+{PAUSE}
+roll = sum(len(view.history) + view.hole[0].rank for view in self.views) + self.tally.hands
+roll = roll % 7 / 7"""
+    keys = {"bots": [waiting_bot(tmp_path, body, members), "caller"], "hands": 40}
+    calm = play(**keys)
+    (tmp_path / "flag.txt").touch()
+    with suppress(KeyboardInterrupt):
+        play(**keys, out=tmp_path / "out")
+    assert not (tmp_path / "flag.txt").exists()
+    assert cli("resume", tmp_path / "out", "cluster=inline")[0] == 0
+    assert tournament.load(tmp_path / "out").digest == calm.digest
+    assert calm.incidents.is_empty()
+
+
 @dataclass(slots=True)
 class Slotted:
     hands: int = 0
@@ -168,9 +245,9 @@ class Slotted:
 
 def test_slots_are_remembered():
     bot, later = Slotted(), Slotted()
-    memory = Memory(bot, Rng(), Slotted())
+    memory = Memory(bot, Rng(), Slotted(), {})
     bot.hands = 3
-    Memory(later, Rng(), Slotted()).restore(memory.saved())
+    Memory(later, Rng(), Slotted(), {}).restore(memory.saved())
     assert later.hands == 3
     memory.restore(b"")
     assert bot.hands == 0
@@ -184,14 +261,14 @@ def test_what_all_tables_share_stays_shared():
             self.spent, self.seen = spent, []
 
     bot, later = Sharing(), Sharing()
-    memory = Memory(bot, Rng(), Sharing())
+    memory = Memory(bot, Rng(), Sharing(), {})
     spent["calls"] += 1
     bot.seen.append(spent)
     saved = memory.saved()
     memory.restore(b"")
     assert bot.spent is spent
     assert bot.seen == []
-    Memory(later, Rng(), Sharing()).restore(saved)
+    Memory(later, Rng(), Sharing(), {}).restore(saved)
     assert later.spent is later.seen[0] is spent
 
 

@@ -26,7 +26,7 @@ from tournament.worker.spool import Piece, Spool
 from tournament.worker.supervised_calls import Death, Link, SupervisedCalls
 from tournament.worker.suspects import suspects
 from tournament.worker.tasks import BotMessage, Notify, Played, Task
-from tournament.worker.waiting.turns import Answers, Report, Turn, table_number
+from tournament.worker.waiting.turns import Answers, Report, Turn, crashed_call, table_number
 from tournament.worker.worker import LoadError, Worker
 
 _MOST_UNBLAMED = 3  # Deaths in one task.
@@ -156,6 +156,9 @@ class CrashRecovery:
         except Death as error:
             death = error
         call_slot, bots = self._child.link.call_slot, self._job.in_process
+        if death.kind == "crash" and (in_thread := crashed_call(death.last_words)):
+            call_slot.row = in_thread[0]
+            call_slot.begin(*in_thread[1:])
         acting = call_slot.entrant if call_slot.is_running and call_slot.entrant in bots else None
         found = suspects(death.last_words, death.kind == "hang", acting, bots)
         key = next((key for key in turn.wanted if table_number(key) == call_slot.row), None)
@@ -165,7 +168,7 @@ class CrashRecovery:
             report.answers[key] = Answers(crashes=[incident])
             yield incident
         else:
-            yield f"the worker starts afresh, since {death.cause}. No answer is lost."
+            yield f"the worker starts afresh, since {death.cause}. Its open calls are made again."
         self._replace_child()
         yield report
         yield Played.of_part(self._job, None)

@@ -2,6 +2,7 @@
 
 import io
 import pickle
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -33,10 +34,14 @@ class Memory:
 
     Others, such as its connections, are left as a constructor makes them. So is whatever it has
     in common with `other`, another object of its class, since that belongs to all the tables.
+
+    `questions` are the views that the bot has been given, which cannot be pickled. They are saved
+    by name, and `saved` removes those that the bot has not kept.
     """
 
-    def __init__(self, bot: object, rng: Rng, other: object) -> None:
-        self._bot, others = bot, _attributes(other)
+    def __init__(self, bot: object, rng: Rng, other: object, questions: dict[str, object]) -> None:
+        self._bot, self._questions, others = bot, questions, _attributes(other)
+        self._named: set[str] = set()  # What the latest pickle refers to.
         # An attribute may refer to these, which are not to be copied.
         self._own = {"self": bot, "rng": rng} | {
             f"self.{name}": value
@@ -48,13 +53,14 @@ class Memory:
 
     def _pickled(self, value: object, file: io.BytesIO) -> bytes:
         pickler: Any = _Pickler(file, pickle.HIGHEST_PROTOCOL)
-        pickler.own = {id(each): name for name, each in self._own.items()}
+        pickler.own = {id(each): name for name, each in (self._own | self._questions).items()}
+        pickler.named = self._named = set()
         pickler.dump(value)
         return file.getvalue()
 
     def _unpickled(self, content: bytes) -> Any:
         unpickler: Any = _Unpickler(io.BytesIO(content))
-        unpickler.own = self._own
+        unpickler.own = self._own | self._questions
         return unpickler.load()
 
     def _each_pickled(self) -> dict[str, bytes]:
@@ -75,7 +81,10 @@ class Memory:
         """Empty if nothing has changed. They are pickled together, since they may share parts."""
         attributes = _attributes(self._bot)
         changed = {name: attributes[name] for name in self._changed()}
-        return self._pickled(changed, io.BytesIO()) if changed else b""
+        content = self._pickled(changed, io.BytesIO())
+        for name in self._questions.keys() - self._named:
+            del self._questions[name]
+        return content if changed else b""
 
     def restore(self, saved: bytes) -> None:
         with suppress(Exception):  # A bot that has lost its memory can still play.
@@ -93,9 +102,12 @@ class _Pickler(pickle.Pickler):
     """Writes only a name for each object that is in `own`."""
 
     own: dict[int, str]
+    named: set[str]
 
     def persistent_id(self, obj: object) -> str | None:
-        return self.own.get(id(obj))
+        if name := self.own.get(id(obj)):
+            self.named.add(name)
+        return name
 
 
 class _Unpickler(pickle.Unpickler):
@@ -105,3 +117,8 @@ class _Unpickler(pickle.Unpickler):
 
     def persistent_load(self, pid: str) -> object:
         return self.own[pid]
+
+    def find_class(self, module: str, name: str, /) -> Any:
+        """The package of a bot's files has another name once they are the run's copy."""
+        package = type(self.own["self"]).__module__.partition(".")[0]
+        return super().find_class(re.sub(r"^bot_[0-9a-f]{12}\b", package, module), name)

@@ -17,6 +17,7 @@ from engine_ext.runners.call_slot import CallSlot
 from tournament.bots.randomness import seed_globals
 from tournament.config.schema import ClockConfig
 from tournament.records.stream_keys import stream_key
+from tournament.worker.waiting.turns import frame_name
 
 _WAIT_SECONDS = 0.002  # A call that is over sooner has asked no service.
 CLOSING_SECONDS = 0.5  # For a bot's coroutine to tidy up once it is cancelled.
@@ -152,6 +153,9 @@ class Threads(ThreadPoolExecutor):
             except BaseException as error:
                 future.set_exception(error)
 
+        if (call := CURRENT.get()) is not None:
+            name = frame_name(call.table, call.entrant, call.place)
+            work.__code__ = work.__code__.replace(co_name=name)
         threading.Thread(target=work, daemon=True).start()
         return future
 

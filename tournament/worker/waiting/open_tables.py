@@ -56,7 +56,7 @@ class OpenTables:
         self._queue: dict[TableKey, Answers] = {}
         self._open: dict[TableKey, tuple[Table, asyncio.Task[None]]] = {}
         self._report, self._reported = Report(), time.monotonic()
-        self._beaten = self._reported
+        self._beaten, self._is_new = self._reported, True
         self._failure: BaseException | None = None
         self._has_changed = asyncio.Event()
         event_loop().set_task_factory(calls.new_task)
@@ -82,8 +82,10 @@ class OpenTables:
     def play(self, turn: Turn) -> None:
         for entrant, (hands, faults) in turn.records.items():
             service = self._services[entrant]
+            service.has_played |= self._is_new and hands > faults
             service.answers = max(service.answers, hands - faults)
             service.faults = max(service.faults, faults)
+        self._is_new = False
         for key in self._open.keys() - turn.wanted:
             self._open.pop(key)[1].cancel()
         self._queue = {key: saved for key, saved in self._queue.items() if key in turn.wanted}

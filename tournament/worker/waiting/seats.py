@@ -61,6 +61,10 @@ def _error_in(saved: Message) -> BaseException:
     return kind(saved["fault"], saved["message"], saved["details"])
 
 
+def _sort_of(method: str, question: messages.Question) -> tuple[str, int | None]:
+    return method, None if method == "hand_ended" else getattr(question, "round", None)
+
+
 def _bot_of(player: Any) -> Any:
     return player.bot if isinstance(player, AsyncPlayer) else player
 
@@ -158,6 +162,8 @@ class WaitingSeat(Seat):
         self._service = entrant.service
         self._name = ":".join(map(str, table.call_slot.place))
         self._remembered = table.saved.memories.get(self._name, b"")
+        self._questions: dict[str, object] = {}  # Those that its memory may refer to.
+        self._is_behind = bool(self._remembered)  # Its object has yet to be given that memory.
         super().__init__(entrant, table, rng)
 
     def _sit_down(self) -> None:
@@ -167,9 +173,7 @@ class WaitingSeat(Seat):
             if entrant.spare is None:
                 with suppress(Exception):
                     entrant.spare = _bot_of(super()._make(Rng()))
-            self._memory = Memory(self._bot, self._rng, entrant.spare)
-            if self._remembered:
-                self._memory.restore(self._remembered)
+            self._memory = Memory(self._bot, self._rng, entrant.spare, self._questions)
 
     def _make(self, rng: Rng) -> Any:
         """A constructor may need the service too."""
@@ -189,8 +193,16 @@ class WaitingSeat(Seat):
         self._remembered = now
         return {self._name: now}
 
+    def _note(self, method: str, question: messages.Question) -> None:
+        if self._memory is not None:
+            self._questions[f"{method} {self._table.call_slot.place}"] = question
+
     def _catch_up(self, method: str, question: messages.Question, saved: Message) -> None:
-        self._service.answers += "reply" in saved
+        if self._remembered:
+            self._note(method, question)
+        if "reply" in saved:
+            self._service.answers += 1
+            self._service.kinds.add(_sort_of(method, question))
 
     async def _reply(self, method: str, question: messages.Question) -> Message:
         if isinstance(self._player, AsyncPlayer):
@@ -208,30 +220,27 @@ class WaitingSeat(Seat):
 
     def _ask(self, method: str, question: messages.Question) -> Message:
         table, service = self._table, self._service
-        tries, position, replies = Question(), self._rng._position, list[Message]()
+        tries = Question(_sort_of(method, question))
+        position, replies = self._rng._position, list[Message]()
         seconds = min(self._entrant.job.clock.seconds, self._bank)
 
         def keep(call: Call, reply: Any) -> None:
             replies.append(reply)
             self._keep(method, self._taken(call), {"reply": reply})
 
+        self._note(method, question)
+        start = partial(self._reply, method, question)
         while True:
-            call, start = (
-                table.new_call(self._entrant.number),
-                partial(self._reply, method, question),
-            )
+            if self._is_behind and self._memory is not None:
+                self._memory.restore(self._remembered)
+            call = table.new_call(self._entrant.number)
+            self._is_behind = False
             error = table.wait(service.ask(tries, call, seconds, start, partial(keep, call)))
             if error is None:
                 return replies[0]
             taken = self._taken(call)
             if not table.wait(service.should_ask_again(tries, call, error)):
                 raise self._fault(method, taken, error)
-            self._go_back(error)
-            self._rng._position = position
-
-    def _go_back(self, error: BaseException) -> None:
-        """Undo what a call did that is to be made again. One that was cut short may still run."""
-        if isinstance(error, OutOfTime | Unfit):
-            self._sit_down()
-        elif self._memory is not None:
-            self._memory.restore(self._remembered)
+            if isinstance(error, OutOfTime | Unfit):  # A call that was cut short may still run.
+                self._sit_down()
+            self._is_behind, self._rng._position = True, position  # What the call did is undone.

@@ -1,7 +1,7 @@
 """A waiting bot's open calls, and whether its failures are its own or those of its service."""
 
 import asyncio
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Hashable
 from dataclasses import dataclass
 from functools import partial
 from math import inf
@@ -16,6 +16,7 @@ _IMPROBABLE = 1e-6  # The chance of so many, if the bot failed as often as it ha
 _QUIET_SECONDS = 0.1  # With no call open for so long, none is coming that could show anything.
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 15.0
 _MOST_ALONE = 12  # Times that one question may break the service while others are answered.
+_FEWEST_ALONE = 2  # The same, once there are no others left to ask.
 
 
 class Outage(Exception):
@@ -26,6 +27,7 @@ class Outage(Exception):
 class Question:
     """One question to a bot, over all its tries."""
 
+    kind: Hashable = None  # The method and the round. A bot may have a bug in just one.
     tries: int = 0
     number: int = 0  # Of its latest try, among all the bot's calls.
     alone: int = 0  # Its failures that came while other calls were answered.
@@ -41,8 +43,10 @@ class Service:
         self.open: dict[int, Call] = {}  # By number, so the oldest is first.
         self.pausing = 0  # Questions that wait to be put again.
         self.answers = self.faults = 0
+        self.kinds: set[Hashable] = set()  # Of the questions that have been answered.
+        self.has_played = False  # Before this worker began, and so at questions of any kind.
         self._begun = self._latest_answered = 0
-        self._answered_at = self._ended_at = 0.0
+        self._answered_at = self._ended_at = self._newly_failed_at = 0.0
         self._in_a_row: set[int] = set()  # The failed calls that began after any answered one.
         self._new_faults = 0  # Those of them that have been counted against the bot.
         self._doubted_to = 0.0  # A call up to this one may have failed in an outage.
@@ -60,7 +64,7 @@ class Service:
         self._begun += 1
         question.number, self.open[self._begun] = self._begun, call
         self._calls.begin(call)
-        task = asyncio.create_task(self._answer(question.number, call, seconds, start, keep))
+        task = asyncio.create_task(self._answer(question, call, seconds, start, keep))
         task.add_done_callback(partial(self._end, question.number))
         try:
             while not task.done() and (left := seconds - self._calls.taken(call)) > 0:
@@ -80,7 +84,7 @@ class Service:
 
     async def _answer(
         self,
-        number: int,
+        question: Question,
         call: Call,
         seconds: float,
         start: Callable[[], Coroutine[Any, Any, Any]],
@@ -96,7 +100,8 @@ class Service:
         if call.is_late or self._calls.taken(call) > seconds:
             return OutOfTime()
         if call.has_waited:  # Otherwise the bot has answered by itself.
-            self._note_answer(number)
+            self._note_answer(question.number)
+        self.kinds.add(question.kind)
         keep(answer)
         return None
 
@@ -111,10 +116,15 @@ class Service:
     async def should_ask_again(self, question: Question, call: Call, error: BaseException) -> bool:
         """False if the error is the bot's own fault. Else it pauses first, or raises Outage."""
         is_plain_outage = is_outage(error)
-        if (is_plain_outage or call.has_waited) and question.number > self._latest_answered:
+        is_telling = call.has_waited and (self.has_played or question.kind in self.kinds)
+        if (is_plain_outage or is_telling) and question.number > self._latest_answered:
             self._in_a_row.add(question.number)
+        if not question.tries:
+            question.first_failed = self._newly_failed_at = self._calls.now
         if is_plain_outage:
-            is_own = question.alone >= _MOST_ALONE and not is_refusal(error)
+            is_last = self._patience(question) <= 0 and self._newly_failed_at <= self._answered_at
+            most = _FEWEST_ALONE if is_last else _MOST_ALONE
+            is_own = question.alone >= most and not is_refusal(error)
         else:
             is_own = not (call.has_waited and await self._is_one_of_many(question.number))
         if is_own:
@@ -138,20 +148,24 @@ class Service:
                 await asyncio.sleep(self._calls.tick_seconds)
         return True
 
+    def _patience(self, question: Question) -> float:
+        """For how many more seconds it may be put again."""
+        since = max(question.first_failed, self._answered_at)
+        return since + self._outage_seconds - self._calls.now
+
     async def _pause(self, question: Question, error: BaseException) -> None:
-        now, answers = self._calls.now, self.answers
-        question.first_failed = min(question.first_failed, now)
-        left = max(question.first_failed, self._answered_at) + self._outage_seconds - now
+        left, answers = self._patience(question), self.answers
         if left <= 0:
             raise Outage from error
         seconds = min(_FIRST_PAUSE * 2 ** min(question.tries, 16), _LONGEST_PAUSE)
         seconds *= 1 - question.number % 8 / 16  # So that the tables do not all ask at once.
-        if isinstance(error, Unavailable):
-            seconds = max(seconds, error.retry_after or 0)
+        least = (error.retry_after or 0) if isinstance(error, Unavailable) else 0
         question.tries += 1
         self.pausing += 1
         try:
-            await asyncio.sleep(min(seconds, left))
+            await asyncio.sleep(min(max(min(seconds, left), least), self._outage_seconds))
         finally:
             self.pausing -= 1
+        if least > self._outage_seconds:
+            raise Outage from error
         question.alone += self.answers > answers

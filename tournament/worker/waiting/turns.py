@@ -1,5 +1,6 @@
 """What the driver says to a worker that keeps many tables open, and what it hears back."""
 
+import re
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -50,6 +51,17 @@ class Report:
 def table_number(key: TableKey) -> int:
     """What stands for a table in the call slot. It is the same in every process."""
     return hash((key[0], key[1].start))
+
+
+def frame_name(table: int, entrant: int, place: tuple[int, int, int]) -> str:
+    """What stands for a call in the stack of its thread, since the call slot has only one."""
+    return " ".join(map(str, ["call", table, entrant, *place]))
+
+
+def crashed_call(dump: str) -> list[int]:
+    """The numbers in `frame_name`, if a dead process's stacks say that such a thread ended it."""
+    found = re.search(r"^Current thread.*(?:\n  .*)* in call ([-\d ]+)$", dump, re.MULTILINE)
+    return list(map(int, found[1].split())) if found else []
 
 
 def concurrency(job: Job) -> dict[int, int]:
