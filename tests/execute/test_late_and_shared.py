@@ -263,6 +263,28 @@ def test_shared_rows_come_out_as_whole_ones(tmp_path, case):
         assert hands(job, results).equals(hands(job, whole))
 
 
+@pytest.mark.mostly_slow(1)
+@pytest.mark.parametrize("limit", [{}, {"disqualify.timeouts": 20}], ids=str)
+def test_a_shared_row_ends_once_its_parts_together_have_too_many_timeouts(tmp_path, limit):
+    bot = write_bot(tmp_path / "mine.py", "raise OutOfTime", HEAD)
+    job = job_for(bots=[str(bot), "caller"], hands=200_000, match_length=1, **limit)
+    *_, requests = Scheduler(job).requests(1100)
+    request = requests[-1:]
+    assert job.seatings(request["hands"][0]) == 512
+    with closing(Worker(job, lambda _: None)) as worker:
+        whole = worker.play(Task(request, FOREVER)).batch
+    pool = Timed(job, 2, 2.0)
+    with closing(pool.worker):
+        keys = {"ahead": Ahead(job), "clock": pool.clock}
+        (played,) = filter(None, dispatcher.play(job, pool, iter([request]), 512, {}, **keys))
+    assert whole.given_up
+    assert (played.batch.rows.tobytes(), played.batch.incidents) == (
+        whole.rows.tobytes(),
+        whole.incidents,
+    )
+    assert len(pool.given) < 2 * len(whole.incidents) < 100
+
+
 def test_a_hand_that_is_played_twice_is_in_the_log_once(tmp_path):
     bot = write_bot(tmp_path / "mine.py", "print('thinking')\nreturn Action.call()")
     job = job_for(bots=[str(bot), "caller"], hands=80, match_length=4)

@@ -8,10 +8,11 @@ import numpy as np
 
 from tournament.execute.ahead import Ahead, Held
 from tournament.execute.pace import Pace
+from tournament.records.incidents import KINDS
 from tournament.records.rows import REQUEST_COLUMNS, BlockRequests, joined, table_of
 from tournament.store.hands import row_numbers
 from tournament.worker.job import Job
-from tournament.worker.parts import Part
+from tournament.worker.parts import Part, gives_up
 
 Sieve = Callable[[BlockRequests], BlockRequests]
 
@@ -140,7 +141,7 @@ class Line:
             self._share(position, request, range(start, part.seatings.start))
             start = part.seatings.stop
         self._share(position, request, range(start, self._job.seatings(asked[2])))
-        self._join_if_complete(position, request)
+        self._join_if_complete(position, request, counts_faults=True)
         return True
 
     def _count(self, requests: BlockRequests, workers: int) -> int:
@@ -178,17 +179,22 @@ class Line:
         """Says whether the row needs no more parts."""
         self._is_suspect[work.requests["bots"]] = False
         self._ahead.hold_part(part)
-        return self._join_if_complete(work.position, work.requests)
+        # Timeouts and crashes take long, and no one part may have enough of them to end the row.
+        is_costly = any(each.kind in KINDS and KINDS[each.kind][1] for each in part.incidents)
+        return self._join_if_complete(work.position, work.requests, is_costly)
 
-    def _join_if_complete(self, position: int, request: BlockRequests) -> bool:
-        parts, reached = self._parts_of(request), 0
-        for count, part in enumerate(parts, 1):
-            if part.seatings.start != reached:
+    def _join_if_complete(self, position: int, request: BlockRequests, counts_faults: bool) -> bool:
+        first: list[Part] = []  # Those that follow one another from the row's start.
+        reached, is_complete = 0, False
+        for part in self._parts_of(request):
+            if is_complete or part.seatings.start != reached:
                 break
+            first.append(part)
             reached = part.seatings.stop
-            if part.is_given_up or reached == self._job.seatings(part.request[2]):
-                self._replace_row(Work(position, 0, request, parts=tuple(parts[:count])))
-                return True
+            is_complete = part.is_given_up or reached == self._job.seatings(part.request[2])
+        if is_complete or (counts_faults and first and gives_up(self._job, first)):
+            self._replace_row(Work(position, 0, request, parts=tuple(first)))
+            return True
         return False
 
     def keep_whole(self, work: Work) -> None:

@@ -72,24 +72,32 @@ def _incidents_in_order(parts: Sequence[Part]) -> Iterator[Incident]:
         before += part.decisions
 
 
+def _retraced(job: Job, parts: Sequence[Part]) -> tuple[list[Incident], bool]:
+    faults = FaultRecorder(job, CallSlot(), lambda _: None, is_inline=True)
+    block, matchup, *_ = parts[0].request
+    return faults.retrace((block, matchup), _incidents_in_order(parts))
+
+
+def gives_up(job: Job, parts: Sequence[Part]) -> bool:
+    """Whether a row's first parts, which are in order, have enough faults to end it."""
+    return _retraced(job, parts)[1]
+
+
 class Assembler:
     """Makes whole rows from their parts."""
 
     def __init__(self, job: Job) -> None:
         self._job = job
         self._player = job.replayer(self._spill)
-        self._faults = FaultRecorder(job, CallSlot(), lambda _: None, is_inline=True)
         self._spool = Spool()
 
     def _spill(self, hands: PackedHands) -> None:
         self._spool.add_packed(hands)
 
     def assemble(self, parts: Sequence[Part]) -> Played:
-        """The parts are in order, and reach the row's end or one that was given up."""
+        """The parts are in order, and reach the row's end or the fault at which it is given up."""
         job, player, request = self._job, self._player, list(parts[0].request)
-        incidents, is_given_up = self._faults.retrace(
-            (request[0], request[1]), _incidents_in_order(parts)
-        )
+        incidents, is_given_up = _retraced(job, parts)
         before, moves, finishes = player.recorder.count, b"", b""
         if is_given_up or any(part.is_given_up for part in parts):
             request[2] = 0
