@@ -40,7 +40,7 @@ class Entrant:
     calls: Calls
     service: Service | None  # If it waits.
     decided: BotTime = field(default_factory=BotTime)  # Since the last report.
-    slowest: float = 0.0  # Of all its calls, in seconds.
+    slowest: float = 0.0  # About the seconds of the slowest of its recent calls.
     spare: object = None  # An object that plays no hand, and shows what all its objects share.
 
     def seat_at(self, table: Table) -> Callable[[Rng], "Seat"]:
@@ -144,7 +144,7 @@ class Seat(StandIn):
 
     def _keep(self, method: str, taken: _Taken, outcome: Message) -> None:
         self._bank -= taken.on_clock
-        self._entrant.slowest = max(self._entrant.slowest, taken.in_all)
+        self._entrant.slowest = max(0.9 * self._entrant.slowest, taken.in_all)
         if method != "hand_ended":
             self._entrant.decided += BotTime(1, taken.in_all, taken.in_all)
         call = {"bot": self._entrant.number, "method": method, "seconds": taken.on_clock}
