@@ -104,6 +104,17 @@ class Killed(BaseException):
 
 
 @pytest.mark.slow
+def test_a_run_is_not_cut_down_to_less_than_its_moves_hold(cli, play):
+    run = play(bots=["random", "caller"], hands=24, match_length=4, max_block=1, record="moves")
+    shutil.rmtree(run.path / "blocks")
+    code, _, error = cli("resume", str(run.path), "hands=10")
+    assert code == 2
+    assert "hands must be at least 24" in error
+    assert cli("resume", str(run.path))[0] == 0
+    assert load(run.path).digest == run.digest
+
+
+@pytest.mark.slow
 def test_a_kill_before_any_change_to_a_file_loses_nothing(cli, play, tmp_path, monkeypatch):
     keys = {"bots": ["random", "tight", "caller"], "record": "moves"}
     with monkeypatch.context() as patch:

@@ -1,7 +1,7 @@
 """Going on with a run that was stopped, or making one longer."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -25,6 +25,7 @@ from tournament.store.hands import read_index
 from tournament.store.ledger import read_segment, segments
 from tournament.store.manifest import LostManifest, Manifest, is_intact, read_manifest
 from tournament.store.migrate import FORMAT_VERSION
+from tournament.store.moves import due_files, read_moves
 
 
 def _saved_manifest(folder: Path) -> Manifest | None:
@@ -82,13 +83,23 @@ def _check_inputs(folder: Path) -> None:
         )
 
 
+def _blocks_saved(folder: Path) -> int:
+    """With those that the ledger has lost, and that its moves will restore."""
+    paths = segments(folder)
+    for first in reversed(due_files(folder)):
+        with suppress(RunError):
+            return last_of(read_moves(folder, first).batch.rows)[0] + 1
+        if first in paths:
+            return last_of(read_segment(paths[first]).rows)[0] + 1
+    return 0
+
+
 def _check_shorter(folder: Path, plan: Plan, was: int, now: int) -> None:
     """A run may be cut down, but never to less than it has played."""
     least = was
     if not plan.job.info.format.rulings_follow_length:
-        paths = segments(folder).values()
-        blocks = last_of(read_segment(max(paths)).rows)[0] + 1 if paths else 0
-        least = min(replace(plan.job.blocks, length=2 * MAX_HANDS).start(blocks), was)
+        endless = replace(plan.job.blocks, length=2 * MAX_HANDS)
+        least = min(endless.start(_blocks_saved(folder)), was)
     if now < least:
         each = "" if plan.job.info.format.has_events else " for each matchup"
         raise InputError(
