@@ -180,13 +180,22 @@ def _question(obs: Observation, game: Game) -> Iterator[str]:
         yield "It is not your turn."
 
 
+def _pot(view: Observation) -> str:
+    most = view.bets[view.seat] + view.stacks[view.seat]
+    unmatched = sum(max(bet - most, 0) for bet in view.bets)
+    text = f"Pot: {view.pot}, with this round's bets."
+    if unmatched and view.stacks[view.seat]:
+        return f"{text} You can win only {view.pot - unmatched} of it, as you cannot match them."
+    return text
+
+
 def describe(view: SeatView, game: Game, has_players: bool) -> str:
     """`has_players` is for stacks that carry over, where a seat's player may change."""
     bets: Sequence[int] = ()
     now = [*_cards(view)]
     if isinstance(view, Observation):
         if game.stakes.small_bet:
-            now.append(f"Pot: {view.pot}, with this round's bets.")
+            now.append(_pot(view))
         bets = view.bets if view.decision in ("bet", "bring_in") else ()
         ending = [*_question(view, game)]
     else:

@@ -32,7 +32,7 @@ KEYS = {
     "share_deals": False,
 }  # fmt: skip
 SECTION_KEYS = {
-    "clock": {"seconds": 1.0, "load_seconds": 1.0, "bank": 1.0},
+    "clock": {"seconds": 1.0, "load_seconds": 1.0, "bank": 1.0, "outage_seconds": 1.0},
     "disqualify": {"share": 0.5, "faults": 1, "timeouts": 1, "crashes": 1},
     "stop": {"precision": 1e6, "decided": True, "margin": 1.0},
 }

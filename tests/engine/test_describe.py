@@ -88,6 +88,11 @@ def test_a_raising_war_is_cut_short():
         assert kept in text
 
 
+def test_a_short_stack_is_told_what_it_can_win():
+    hand = act(start_hand("holdem", stacks=[20, 200], seed=7), "150")
+    assert "Pot: 152, with this round's bets. You can win only 22 of it" in hand.view().describe()
+
+
 def test_an_open_pair_offers_both_sizes():
     rng = random.Random(1)
     while True:

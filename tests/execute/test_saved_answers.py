@@ -93,6 +93,24 @@ def test_a_long_outage_stops_the_run_resumably(tmp_path, play, cli, failure):
     assert_as_undisturbed(resumed(cli, tmp_path / "out"), tmp_path, play, keys)
 
 
+def test_resume_takes_another_concurrency_and_clock_for_a_waiting_bot(tmp_path, play, cli):
+    body = "Mine.open = getattr(Mine, 'open', 0) + 1\nawait asyncio.sleep(0)\nMine.open -= 1\n"
+    body += "assert not (Mine.open and os.path.exists(FLAG))"
+    run = play(bots=[waiting_bot(tmp_path, body), "caller"], hands=4)
+    (tmp_path / "flag.txt").touch()
+    words = "resume", run.path, "hands=12", "cluster=inline", "clock.outage_seconds=5"
+    status, _, errors = cli(*words, "bots.caller.resources.concurrency=1")
+    assert (status, "for a waiting bot" in errors) == (2, True)
+    assert cli(*words, "bots.mine.resources.concurrency=1")[0] == 0
+    assert tournament.load(run.path).incidents.is_empty()
+
+
+def test_show_tells_a_fault_from_a_move(tmp_path, play, cli):
+    run = play(bots=[waiting_bot(tmp_path, "raise KeyError('choices')"), "raiser"], hands=2)
+    expected = "Fault: mine raised an exception, so the default stood in. KeyError: 'choices'"
+    assert expected in cli("show", run.path, 1)[1]
+
+
 def test_a_bot_that_never_answers_is_disqualified(tmp_path, play):
     run = play(bots=[waiting_bot(tmp_path, f"{PAUSE}\nraise KeyError"), "raiser"], hands=2000)
     assert run.standings.filter(bot="mine")["disqualified"].item()

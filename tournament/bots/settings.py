@@ -52,6 +52,9 @@ def fit_settings(name: str, bot_class: type[object], settings: dict[str, Any]) -
     takes_any = any(parameter.kind == parameter.VAR_KEYWORD for parameter in parameters)
     fitted = {}
     for key, given in settings.items():
+        if key in ("concurrency", "resource") and key not in named and not takes_any:
+            hint = f"Did you mean bots.{name}.resources.concurrency?"
+            raise InputError(f"unknown bots.{name} setting {key!r}. {hint}")
         if key not in named and not takes_any:
             raise unknown(f"bots.{name} setting", key, named)
         path, types = f"bots.{name}.{key}", annotated_types(bot_class, key)

@@ -17,8 +17,8 @@ def main(options: Namespace) -> int:
     if is_sweep(folder):
         resume_sweep(folder, overrides, options.words)
         return 0
-    cluster = [shlex.quote(word) for word in options.words if word.startswith("cluster")]
-    go_on = " ".join([resume_command(folder), *cluster])
+    unsaved = [word for word in options.words if not word.startswith(("hands", "format."))]
+    go_on = " ".join([resume_command(folder), *map(shlex.quote, unsaved)])
     with Pools() as pools:
         check_not_worse(*TerminalSession(pools).resume(folder, overrides, go_on))
     return 0

@@ -12,10 +12,11 @@ from tournament.config.yaml_file import read_yaml
 from tournament.errors import InputError, RunError
 from tournament.execute.bot_messages import Listener
 from tournament.execute.repair_moves import damaged_moves, restore_ledger
+from tournament.execute.resume_keys import check_keys, resumed_plan
 from tournament.execute.run_loop import REFUSAL, new_manifest
 from tournament.execute.same_bots import prove_same_bots
 from tournament.execute.scheduler import Scheduler
-from tournament.planning.plan import Plan, saved_plan
+from tournament.planning.plan import Plan
 from tournament.records.rows import last_of
 from tournament.records.run_info import Rulings
 from tournament.store.checksums import changed_input, has_checksums, restore_checksums
@@ -125,13 +126,8 @@ def reopened(
     folder: Path, overrides: Mapping[str, Any], pools: Pools, listener: Listener
 ) -> Iterator[tuple[Plan, Manifest]]:
     """The folder, locked and ready for `continue_run`. An InputError has changed nothing."""
-    for key in overrides:
-        if key not in ("hands", "format.events") and key.partition(".")[0] != "cluster":
-            raise InputError(
-                f"resume takes only hands and cluster keys, or format.events. Setting {key} would "
-                f"be a new run: tournament run {folder / 'config.yaml'} {key}=..."
-            )
-    _saved_manifest(folder)  # No lock file is made in a folder that is not a run's.
+    manifest = _saved_manifest(folder)  # No lock file is made in a folder that is not a run's.
+    check_keys(folder, overrides, waits=bool(manifest and manifest.waiting))
     with locked(folder):
         manifest = _saved_manifest(folder)
         if manifest is None and not (folder / "config.yaml").exists():
@@ -140,7 +136,7 @@ def reopened(
                 "the run again."
             )
         _check_inputs(folder)
-        plan = saved_plan(folder, overrides)
+        plan = resumed_plan(folder, overrides)
         if plan.unused:
             raise InputError("this run's length is in events. Give format.events, and not hands.")
         longer = _with_new_length(folder, plan)

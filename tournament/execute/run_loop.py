@@ -252,7 +252,7 @@ class _RunLoop:
                 self._progress.update(pool)
             self._writer.start_clock()
             self._progress.update(pool)
-            for played in results:
+            for played in self._timed(results):
                 self._writer.take(played)
                 self._progress.update(pool)
                 if scheduler.invalidations > invalidations:
@@ -260,6 +260,14 @@ class _RunLoop:
                     break
         for ruling in scheduler.disqualified[announced:]:
             self._messages(ruling)
+
+    def _timed(self, results: _Results) -> Iterator[Played | None]:
+        """The wait that an interruption cuts short is time played too."""
+        try:
+            yield from results
+        except KeyboardInterrupt:
+            self._writer.take(None)
+            raise
 
     def _pool(self) -> Pool:
         return self._pools.get(self._cluster, self._job.resources)

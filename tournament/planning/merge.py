@@ -105,6 +105,8 @@ class _Merged:
         head, _, rest = key.partition(".")
         if head in format_keys():
             return InputError(f"unknown key {head!r}. Did you mean 'format.{head}'?")
+        if key in ("concurrency", "resources.concurrency"):
+            return InputError(f"unknown key {key!r}. Did you mean bots.NAME.resources.concurrency?")
         if rest and head in self.entries.entered:
             return InputError(f"unknown key {quoted(key)}. Did you mean {quoted('bots.' + key)}?")
         return unknown("key", head, _KEYS, ". A bot's setting is bots.NAME.KEY")

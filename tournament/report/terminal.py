@@ -10,6 +10,7 @@ from tournament.report.findings import fault_lines, findings
 from tournament.stats.tables.decision_times import decision_times
 from tournament.stats.tables.standings import Summary
 from tournament.store.outcome import Outcome
+from tournament.store.pending import PENDING
 
 MAX_GRID_BOTS = 10
 MAX_SLOW_BOTS = 5
@@ -78,6 +79,15 @@ def _slow_bots(summary: Summary) -> list[str]:
     return lines
 
 
+def _unfinished(outcome: Outcome) -> list[str]:
+    """What becomes of the play that no result counts yet."""
+    if outcome.manifest.waiting:
+        return ["The answers in unfinished blocks are saved too, and will not be asked for again."]
+    if (outcome.place / PENDING).exists():
+        return ["Finished seatings of other blocks are saved too. Those in play will start again."]
+    return []
+
+
 def results(outcome: Outcome, go_on: str) -> str:
     """All that is printed when a run ends. `go_on` is the command that would finish it."""
     manifest, summary = outcome.manifest, outcome.summary
@@ -99,9 +109,10 @@ def results(outcome: Outcome, go_on: str) -> str:
         if manifest.format.has_events:
             short = "The events ran out before stop was met"
         ending.append(f"{short}. To go on: {go_on} {manifest.length_key}=MORE")
-        if manifest.decided and not manifest.margin:
+        is_open = summary.comparisons.is_empty() or "undecided" in summary.comparisons["verdict"]
+        if manifest.decided and not manifest.margin and is_open:
             ending.append("Bots that are level are decided only with a stop.margin.")
     if manifest.status != "complete":
         when = "If it has stopped" if manifest.status == "running" else "To go on"
-        ending.append(f"{when}: {go_on}")
+        ending += [*_unfinished(outcome), f"{when}: {go_on}"]
     return "\n\n".join("\n".join(lines) for lines in [*sections, ending] if lines)
