@@ -53,6 +53,12 @@ class RunWriter:
     def rows_left_in_gap(self) -> int | None:
         return None if self._gap_end is None else self._gap_end - self._ledger.rows
 
+    @property
+    def _next_unsaved(self) -> int:
+        """The number of the first row past the ledger's files."""
+        block, matchup = self._ledger.totals.last
+        return block * self._job.pairing.matchups + matchup + 1
+
     def open(self, warn: Callable[[str], object]) -> None:
         """Mark the run as running, and take in what it has saved."""
         self._manifest.status = "running"
@@ -89,8 +95,7 @@ class RunWriter:
         self._gap_end = next((first for first in saved if first > totals.rows), None)
         self._timed_to = 0.0
         if not self.is_in_gap:  # The recorded hands must end where the ledger does.
-            block, matchup = totals.last
-            self.hands.end_at(block * self._job.pairing.matchups + matchup + 1)
+            self.hands.end_at(self._next_unsaved)
 
     def _take_over(self) -> None:
         """Save how far any earlier rulings reach, before the ledger gets a row past them."""
@@ -140,7 +145,7 @@ class RunWriter:
         self._recording.save()  # First, so that the ledger never counts a hand that is not there.
         self._moves.flush(self._ledger.totals.rows)
         self._ledger.flush()
-        self.discard_pending(self.scheduler.next_row)
+        self.discard_pending(self._next_unsaved)
         self.pending.commit()
         record_progress(self._manifest, self._ledger.totals, self.scheduler)
         self._manifest.write(self.folder)

@@ -41,7 +41,7 @@ KEEPS_NOTES = (
     "it keeps something outside `self` that changes its play, "
     "such as notes in its class, a module, a cache or a file"
 )
-_FEWEST_DEALS = 4
+FEWEST_DEALS = 4
 _FEWEST_CALLS = 12  # Before the time can be up.
 _SECONDS_A_HAND = 0.0005  # About what it costs to ask a twin.
 _SEEDS = 256  # Both sides' global generators start each call from one of these.
@@ -275,7 +275,7 @@ class Auditor:
         """The hands are spread over all seatings, since a bot may remember only the last."""
         places = len(row.lineup)
         affordable = seconds / (2 * row.seconds / row.hands + _SECONDS_A_HAND)
-        hands = places * max(int(affordable / places), _FEWEST_DEALS)
+        hands = places * max(int(affordable / places), FEWEST_DEALS)
         replay = _Replay(self._call_slot, comparisons, 2 * seconds)
         entrants = list(self._entrants)
         for entrant, comparison in comparisons.items():

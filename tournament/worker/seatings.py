@@ -21,7 +21,7 @@ from engine_ext.runners.table_runner import TableRunner
 from tournament.bots.randomness import mark_of_globals
 from tournament.bots.spec import Factory
 from tournament.records.incidents import Incident
-from tournament.worker.audit import PlayedRow
+from tournament.worker.audit import FEWEST_DEALS, PlayedRow
 from tournament.worker.fault_recorder import FaultRecorder, GivenUp, incident_at
 from tournament.worker.job import Job
 from tournament.worker.parts import Part, Request, decisions_in
@@ -110,10 +110,13 @@ class PartRecorder(FaultRecorder):
 
 
 def rows_to_audit(job: Job, part: Part) -> list[PlayedRow]:
-    """The last match or event of a row's last part, whose deals the bots here have now met."""
+    """The last few deals or the last event of a row, which the bots here have now met."""
     if part.is_given_up:
         return []
     span, seatings = job.span(part.request), job.seatings(part.request[2])
     first = span.end - 1 - (span.end - 1 - span.first) % job.blocks.match_size
+    if not job.info.format.has_events:
+        earlier = (FEWEST_DEALS - 1) // job.dealing.match_length
+        first = max(first - earlier * job.blocks.match_size, span.first)
     seconds = part.seconds / len(part.seatings) * seatings * (span.end - first) / part.request[2]
     return [PlayedRow(list(span.lineup), first, span.deals, span.end - first, seconds, {})]
