@@ -117,6 +117,32 @@ def test_a_bot_that_never_answers_is_disqualified(tmp_path, play):
     assert run.manifest["hands_played"] < 200
 
 
+@pytest.mark.mostly_slow(1)
+@pytest.mark.parametrize(
+    ("failure", "opponent"), [("raise ValueError", "raiser"), ("await asyncio.sleep(9)", "tight")]
+)
+def test_one_lucky_answer_makes_no_outage_of_the_rest(tmp_path, play, failure, opponent):
+    noted = "print(obs.hole, roll, file=open(FLAG, 'a'), flush=True)"
+    body = f"is_first = Mine.asked == 1\n{noted}\n{PAUSE}\nif not is_first:\n    {failure}"
+    keys = {"hands": 300, "clock.seconds": 0.2, "clock.outage_seconds": 1}
+    run = play(bots=[waiting_bot(tmp_path, body), opponent], **keys)
+    questions = (tmp_path / "flag.txt").read_text().splitlines()
+    assert len(set(questions)) == len(questions)
+    assert run.standings.filter(bot="mine")["disqualified"].item()
+
+
+def test_the_first_error_of_an_outage_is_told_at_once(tmp_path, play, capsys):
+    bot = waiting_bot(tmp_path, "if Mine.asked < 9:\n    raise Unavailable('no key')")
+    play(bots=[bot, "caller"], hands=4)
+    assert capsys.readouterr().err.count("Unavailable: no key") == 1
+
+
+@pytest.mark.slow
+def test_a_bot_that_blocks_the_loop_is_told_so(tmp_path, play, capsys):
+    play(bots=[waiting_bot(tmp_path, "time.sleep(0.2)"), "caller"], hands=6)
+    assert capsys.readouterr().err.count("mine blocks in an `async def`") == 1
+
+
 def test_what_is_an_outage():
     def caused(cause):
         error = RuntimeError()

@@ -56,6 +56,8 @@ def plan_bot_check(bot: str, file: Path | None, overrides: Mapping[str, Any]) ->
         fixed["format"] = DEFAULT_FORMAT
     length = {"format.events": 8} if facts.has_events else {"hands": 400, "match_length": 8}
     plan = make_plan(file, {**_DEFAULTS, **length, **overrides, **fixed})
+    if plan.job.waits:  # It must not meet the same deals in every check.
+        plan = make_plan(file, {**_DEFAULTS, "seed": None, **length, **overrides, **fixed})
     return next((name for name in plan.job.bots if name not in _OPPONENTS), names[0]), plan
 
 

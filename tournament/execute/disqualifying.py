@@ -21,18 +21,22 @@ class Disqualifier:
         self._numbers = {name: number for number, name in enumerate(job.bots)}
         self._count, self._share = FaultCount(job.disqualify), FaultShare(job.disqualify)
         self._hands = np.zeros(len(job.bots), np.int64)
+        self._waits, self._bets = job.waits, np.zeros(len(job.bots), np.int64)
         self._told: Counter[tuple[str, str]] = Counter()
         self._out: set[str] = set()
 
     def add_hands(self, rows: Rows, chosen: Counts) -> None:
         if self._can_fail and len(chosen):
             self._hands += hands_by_bot(rows[chosen], len(self._hands))
+        if self._waits and len(chosen):
+            taken = rows[chosen]
+            np.add.at(self._bets, taken["bots"], taken["vpip"] + taken["calls"] + taken["raises"])
 
     def record_of(self, entrant: int) -> tuple[int, int]:
-        """A bot's hands and faults so far."""
+        """A waiting bot's answers and faults so far. A check or a fold may have been no answer."""
         name = self._job.info.bots[entrant]
         faults = sum(self._told[name, kind] for kind in KINDS if kind != MISSED)
-        return int(self._hands[entrant]), faults
+        return int(self._bets[entrant]), faults
 
     def judge(
         self, row: np.void, incidents: list[Incident]

@@ -94,7 +94,7 @@ class Scheduler:
         return requests
 
     def record_of(self, entrant: int) -> tuple[int, int]:
-        """A bot's hands and faults in the rows that have been accepted."""
+        """A waiting bot's answers and faults in the rows that have been accepted."""
         return self._disqualifier.record_of(entrant)
 
     def wanted(self, requests: BlockRequests) -> BlockRequests:

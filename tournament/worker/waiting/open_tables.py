@@ -2,11 +2,13 @@
 
 import asyncio
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from math import inf
 from typing import Any
 
+from engine_ext.bindings.values import OutOfTime
 from engine_ext.runners.call_slot import CallSlot
 from tournament.bots.faults import one_line
 from tournament.bots.waiting.event_loop import event_loop, run_to_the_end
@@ -31,6 +33,7 @@ from tournament.worker.waiting.turns import (
 
 TURN_SECONDS = 1.0
 REPORT_SECONDS = 0.25  # The longest that an answer stays in the worker alone.
+_MOST_BLOCKING_CALLS = 5  # Fewer may be a bot's imports, or a busy machine.
 
 
 class OpenTables:
@@ -57,6 +60,7 @@ class OpenTables:
         self._open: dict[TableKey, tuple[Table, asyncio.Task[None]]] = {}
         self._report, self._reported = Report(), time.monotonic()
         self._beaten, self._is_new = self._reported, True
+        self._warned: set[str] = set()
         self._failure: BaseException | None = None
         self._has_changed = asyncio.Event()
         event_loop().set_task_factory(calls.new_task)
@@ -80,10 +84,10 @@ class OpenTables:
         return CURRENT.get()
 
     def play(self, turn: Turn) -> None:
-        for entrant, (hands, faults) in turn.records.items():
+        for entrant, (answers, faults) in turn.records.items():
             service = self._services[entrant]
-            service.has_played |= self._is_new and hands > faults
-            service.answers = max(service.answers, hands - faults)
+            service.has_played |= self._is_new and answers > 0
+            service.answers = max(service.answers, answers)
             service.faults = max(service.faults, faults)
         self._is_new = False
         for key in self._open.keys() - turn.wanted:
@@ -141,6 +145,8 @@ class OpenTables:
     def _outage_words(self, table: Table, outage: Outage) -> str:
         name, seconds = self._names[table.call_slot.entrant], self._job.clock.outage_seconds
         cause = one_line(outage.__cause__ or outage, self._job.bots[name].sources)
+        if isinstance(outage.__cause__, OutOfTime):
+            cause += ". If it has only become slow, resume with a higher clock.seconds."
         return clipped(
             f"the bot {name} has had no answer from its service for "
             f"clock.outage_seconds={seconds:g}. Its last error: {cause}"
@@ -164,11 +170,27 @@ class OpenTables:
                     entrant.decided,
                     BotTime(),
                 )
+        for warning in self._warnings():
+            if warning not in self._warned:
+                self._warned.add(warning)
+                self._notify(warning)
         if report != Report():
             self._notify(report)
         if self._reported - self._beaten >= SHORTEST_INTERVAL:
             self._beaten = self._reported
             self._notify(self._heartbeat())
+
+    def _warnings(self) -> Iterator[str]:
+        for number, service in self._services.items():
+            entrant, name = self._entrants[number], self._names[number]
+            if service.first_error is not None:
+                cause = clipped(one_line(service.first_error, entrant.spec.sources))
+                yield f"the service of {name} has failed, and will be asked again. {cause}"
+            if entrant.blocking_calls >= _MOST_BLOCKING_CALLS:
+                yield (
+                    f"{name} blocks in an `async def`, so its tables play one at a time. Give "
+                    "`await asyncio.to_thread(...)` whatever takes long, or use an async client."
+                )
 
     def _heartbeat(self) -> Heartbeat:
         hands: dict[tuple[int, int], int] = {}

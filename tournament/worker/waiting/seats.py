@@ -28,6 +28,8 @@ from tournament.worker.waiting.calls import Call, Calls, in_thread
 from tournament.worker.waiting.service import Question, Service
 from tournament.worker.waiting.table import Table
 
+_BLOCKING_SECONDS = 0.1
+
 
 @dataclass
 class Entrant:
@@ -39,6 +41,7 @@ class Entrant:
     factory: Factory
     calls: Calls
     service: Service | None  # If it waits.
+    blocking_calls: int = 0  # In which a waiting bot held up all the tables.
     decided: BotTime = field(default_factory=BotTime)  # Since the last report.
     slowest: float = 0.0  # About the seconds of the slowest of its recent calls.
     spare: object = None  # An object that plays no hand, and shows what all its objects share.
@@ -226,6 +229,7 @@ class WaitingSeat(Seat):
 
         def keep(call: Call, reply: Any) -> None:
             replies.append(reply)
+            self._entrant.blocking_calls += call.blocked > _BLOCKING_SECONDS
             self._keep(method, self._taken(call), {"reply": reply})
 
         self._note(method, question)

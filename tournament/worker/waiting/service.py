@@ -4,12 +4,13 @@ import asyncio
 from collections.abc import Callable, Coroutine, Hashable
 from dataclasses import dataclass
 from functools import partial
-from math import inf
+from math import exp, inf, lgamma
 from typing import Any
 
 from engine_ext.bindings.values import OutOfTime
 from tournament.bots.outages import Unavailable, is_outage, is_refusal
 from tournament.worker.waiting.calls import Call, Calls, cancel
+from tournament.worker.waiting.turns import SPARE_TABLES
 
 _FEWEST_IN_A_ROW = 8  # Failures, before they are taken for an outage.
 _IMPROBABLE = 1e-6  # The chance of so many, if the bot failed as often as it has before.
@@ -39,9 +40,10 @@ class Service:
 
     def __init__(self, calls: Calls, concurrency: int, outage_seconds: float) -> None:
         self._calls, self._outage_seconds = calls, outage_seconds
-        self._slots = asyncio.Semaphore(concurrency)
+        self._slots, self._tables = asyncio.Semaphore(concurrency), concurrency + SPARE_TABLES
         self.open: dict[int, Call] = {}  # By number, so the oldest is first.
         self.pausing = 0  # Questions that wait to be put again.
+        self.first_error: BaseException | None = None  # That a question was put again for.
         self.answers = self.faults = 0
         self.kinds: set[Hashable] = set()  # Of the questions that have been answered.
         self.has_played = False  # Before this worker began, and so at questions of any kind.
@@ -136,17 +138,22 @@ class Service:
     async def _is_one_of_many(self, number: int) -> bool:
         """Wait to see whether the calls that follow a failed one fail too."""
         while number > self._doubted_to:
-            if not self.answers or self._latest_answered > number:
+            could_show = self._is_improbable(self._new_faults + self._tables)
+            if not could_show or self._latest_answered > number:
                 return False
-            share = (self.faults + 1) / (self.answers + self.faults + 2)
-            count = len(self._in_a_row)
-            if count >= _FEWEST_IN_A_ROW and share**count < _IMPROBABLE:
+            if self._is_improbable(len(self._in_a_row)):
                 self._doubted_to = inf
             elif not self.open and self._calls.now - self._ended_at > _QUIET_SECONDS:
                 return False
             else:
                 await asyncio.sleep(self._calls.tick_seconds)
         return True
+
+    def _is_improbable(self, failures: int) -> bool:
+        """Of so many in a row. Laplace's rule of succession trusts a short record little."""
+        bad, every = self.faults + 1, self.answers + self.faults + 2
+        log = lgamma(bad + failures) - lgamma(bad) + lgamma(every) - lgamma(every + failures)
+        return failures >= _FEWEST_IN_A_ROW and exp(log) < _IMPROBABLE
 
     def _patience(self, question: Question) -> float:
         """For how many more seconds it may be put again."""
@@ -160,7 +167,7 @@ class Service:
         seconds = min(_FIRST_PAUSE * 2 ** min(question.tries, 16), _LONGEST_PAUSE)
         seconds *= 1 - question.number % 8 / 16  # So that the tables do not all ask at once.
         least = (error.retry_after or 0) if isinstance(error, Unavailable) else 0
-        question.tries += 1
+        question.tries, self.first_error = question.tries + 1, self.first_error or error
         self.pausing += 1
         try:
             await asyncio.sleep(min(max(min(seconds, left), least), self._outage_seconds))

@@ -33,7 +33,7 @@ class Turn:
 
     wanted: set[TableKey]  # Any other is closed.
     new: dict[TableKey, Answers]  # In the order in which to open them.
-    records: dict[int, tuple[int, int]]  # By entrant, its hands and its faults in the ledger.
+    records: dict[int, tuple[int, int]]  # By entrant, its answers and its faults in the ledger.
 
 
 @dataclass
