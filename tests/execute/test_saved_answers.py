@@ -122,7 +122,7 @@ def test_a_bot_that_never_answers_is_disqualified(tmp_path, play):
     ("failure", "opponent"), [("raise ValueError", "raiser"), ("await asyncio.sleep(9)", "tight")]
 )
 def test_one_lucky_answer_makes_no_outage_of_the_rest(tmp_path, play, failure, opponent):
-    noted = "print(obs.hole, roll, file=open(FLAG, 'a'), flush=True)"
+    noted = "print(obs.hole, roll, len(obs.history), file=open(FLAG, 'a'), flush=True)"
     body = f"is_first = Mine.asked == 1\n{noted}\n{PAUSE}\nif not is_first:\n    {failure}"
     keys = {"hands": 300, "clock.seconds": 0.2, "clock.outage_seconds": 1}
     run = play(bots=[waiting_bot(tmp_path, body), opponent], **keys)

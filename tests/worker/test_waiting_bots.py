@@ -113,6 +113,7 @@ def test_a_late_call_is_a_timeout_where_it_waited(tmp_path, play):
     plain = play(bots=[waiting_bot(tmp_path / "plain", body, is_async=False), "caller"], **keys)
     assert (late.digest, faults(late)) == (plain.digest, faults(plain))
     assert "asyncio.sleep(1000)" in late.incidents["traceback"][0]
+    assert "calls.py" not in late.incidents["traceback"][0]
 
 
 @pytest.mark.parametrize(

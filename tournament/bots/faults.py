@@ -20,6 +20,10 @@ class NotLoading(InputError):
     lookups: frozenset[Lookup]  # The files that it had looked for by then.
 
 
+# Their frames would only clutter a bot's traceback.
+_OUR_FILES = ".pyx", clock.__file__, "tournament/worker/waiting/calls.py"
+
+
 def kind_of(error: BaseException) -> str:
     if isinstance(error, Reported):
         return error.kind
@@ -87,9 +91,7 @@ def describe(error: BaseException, sources: Sources, method: object) -> tuple[st
     if own:
         report = traceback.TracebackException.from_exception(error)
         report.stack[:] = [
-            frame
-            for frame in report.stack[own[0] :]
-            if not frame.filename.endswith(".pyx") and frame.filename != clock.__file__
+            frame for frame in report.stack[own[0] :] if not frame.filename.endswith(_OUR_FILES)
         ]
         text = "".join(report.format()).rstrip().replace(f"{OutOfTime.__module__}.", "")
     elif code is not None:
