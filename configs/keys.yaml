@@ -4,6 +4,8 @@ the run:
   hands: How many hands each line-up of bots plays.
   seed: Decides every card, and the bots' randomness.
   out: The folder for the results. It must be new or empty.
+  report: Write report.html.
+  progress: Show how the run stands while it plays.
   duplicate: Play each deal again with the bots in each other's seats.
   share_deals: Give every line-up, and every run of a sweep, the same deals.
   match_length: How many deals are played before the bots' objects are replaced.

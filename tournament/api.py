@@ -34,6 +34,7 @@ class Session:
         if self.is_program:  # It may change its working folder before it reads the results.
             folder = folder.absolute()
         with Console(self.is_program) as console:
+            console.shows_progress = plan.config.progress
             self._announce(plan, console)
             outcome = play_run(plan, folder, self._pools, console, manifest)
         self._conclude(plan, outcome, resume_command(folder))
@@ -44,7 +45,8 @@ class Session:
 
     def _conclude(self, plan: Plan, outcome: Outcome, go_on: str) -> None:
         """Report on a run that has ended. `go_on` is the command that would finish it."""
-        write_report(outcome)
+        if plan.config.report:
+            write_report(outcome)
         if outcome.manifest.status != "complete":
             raise KeyboardInterrupt(f"the hands so far are saved. To go on: {go_on}")
 

@@ -29,7 +29,7 @@ KEYS = {
     "hands": 7, "duplicate": False, "record": "none", "on_fault": "raise", "isolate": True,
     "on_timeout": "all_in_protection", "on_bad_entry": "skip", "batch_size": 1, "max_log": 1,
     "fail_if_worse": True, "settings_as_typed": False, "free_first_hands": True,
-    "share_deals": False,
+    "share_deals": False, "report": False, "progress": False,
 }  # fmt: skip
 SECTION_KEYS = {
     "clock": {"seconds": 1.0, "load_seconds": 1.0, "bank": 1.0, "outage_seconds": 1.0},

@@ -18,6 +18,7 @@ from tournament.bots.entry_files import (
     matching,
     suffixes,
 )
+from tournament.bots.grid_files import files_by_name, is_pattern
 from tournament.bots.kinds.registry import KINDS, file_kinds, kind_of_entry
 from tournament.bots.spec import COMMON_KEYS, BotKind, Entry
 from tournament.config import checks
@@ -39,6 +40,7 @@ class Entries:
         self._own_names = set(self._known)
         self.entered = deepcopy(self._known)
         self.others: dict[str, str] = {}  # Files that fit a glob and are no bots, each with why.
+        self._folder = Path()  # That of the layer which entered the bots.
 
     def learn_from(self, other: "Entries") -> None:
         """Let its bots be entered by name here too. A built-in name keeps its meaning."""
@@ -48,6 +50,7 @@ class Entries:
     def replace(self, value: Any, folder: Path) -> None:
         # What an earlier layer defined can be entered by name.
         self._known |= self.entered
+        self._folder = folder
         self.entered, self.others, size = {}, {}, Size()
         for name, entry in self._read(value, folder):
             size += size_of(entry)
@@ -121,7 +124,9 @@ class Entries:
                 raise InputError(
                     f"{label}.{reserved} is a reserved key, which cannot go with {kind.key}."
                 )
-        return entry if grid is None else entry | _checked_grid(label, kind, entry, grid)
+        if grid is None:
+            return entry
+        return entry | _checked_grid(label, kind, entry, grid, self._folder)
 
     def _read(self, value: Any, folder: Path) -> Iterator[tuple[str, Entry]]:
         for item in value if isinstance(value, list | tuple) else [value]:
@@ -253,16 +258,25 @@ def _kind_of_nameless(item: Mapping[str, Any]) -> BotKind | None:
     return next(kinds, None)
 
 
-def _checked_grid(label: str, kind: BotKind, entry: Entry, given: Any) -> Entry:
+def _checked_grid(label: str, kind: BotKind, entry: Entry, given: Any, folder: Path) -> Entry:
+    """Each setting has a list of values, or a mapping to them from their names."""
     own = {key: entry[key] for key in (kind.key, *kind.other_keys) if key in entry}
-    grid = {}
+    grid: dict[str, Any] = {}
+    home = kind.split(str(entry[kind.key]))[0].parent if kind.suffix else None
     for setting, values in _mapping(f"{label}.grid", given).items():
         if setting in (*own, *_reserved_keys(), *COMMON_KEYS, "grid"):
             raise InputError(f"{label}.grid can sweep only the bot's settings, not {setting}.")
-        if not isinstance(listed := value_of(values), list):
+        listed, names = value_of(values), None
+        if is_pattern(listed):
+            listed = files_by_name(f"{label}.grid.{setting}", listed, home, [folder, Path()])
+        if isinstance(listed, dict):
+            names, listed = [str(text_of(name)) for name in listed], list(listed.values())
+        elif not isinstance(listed, list):
             listed = without_spelling(listed)
         if listed is not None:
             listed = checks.list_of(lambda _, v: v, 1, MAX_BOTS)(f"{label}.grid.{setting}", listed)
             grid[setting] = [kind.checked(label, own | {setting: v})[setting] for v in listed]
             check_distinct(f"{label}.grid.{setting}", grid[setting])
+            if names:
+                grid[setting] = dict(zip(names, grid[setting], strict=True))
     return {"grid": grid} if grid else {}

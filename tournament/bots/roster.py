@@ -4,7 +4,7 @@ import json
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import product, starmap
 from typing import Any
 
 from tournament.bots.entries import MAX_BOTS, check_distinct
@@ -39,14 +39,21 @@ def _written(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
 
 
+def _choices(setting: str, values: list[Any] | dict[str, Any]) -> list[tuple[str, Any]]:
+    """Each value of a grid's setting, after what a bot's name says of it."""
+    if isinstance(values, dict):
+        return list(values.items())
+    return [(f"{setting}={_written(value)}", value) for value in values]
+
+
 def members(key: str, family: str, entry: Entry) -> Iterator[Entrant]:
     grid = entry.get("grid", {})
     if (size := math.prod(map(len, grid.values()))) > MAX_BOTS:
         raise InputError(f"{key}.{family}.grid makes {size:,} bots, and a run takes {MAX_BOTS}.")
     fixed = {setting: value for setting, value in entry.items() if setting != "grid"}
-    for number, values in enumerate(product(*grid.values()), 1):
-        swept = dict(zip(grid, values, strict=True))
-        name = f"{family}({','.join(f'{k}={_written(v)}' for k, v in swept.items())})"
+    for number, chosen in enumerate(product(*starmap(_choices, grid.items())), 1):
+        swept = dict(zip(grid, (value for _, value in chosen), strict=True))
+        name = f"{family}({','.join(words for words, _ in chosen)})"
         if len(name) > _LONGEST_NAME or not name.isprintable():
             name = f"{family[: _LONGEST_NAME - 5]}({number})"
         yield Entrant(name if grid else family, key, family, fixed | swept, swept)
@@ -89,14 +96,16 @@ def settled_entry(entry: Entry, group: list[Entrant], fitted: list[dict[str, Any
 
     `group` is the entry's bots, and `fitted` the settings that each was given.
     """
-    grid = {}
+    grid: dict[str, Any] = {}
     for setting, values in entry.get("grid", {}).items():
         taken = {
             id(member.swept[setting]): own[setting]
             for member, own in zip(group, fitted, strict=True)
         }
-        grid[setting] = [_settled(value, taken[id(value)]) for value in values]
-        check_distinct(f"{group[0].key}.{group[0].family}.grid.{setting}", grid[setting])
+        listed = [_settled(value, taken[id(value)]) for _, value in _choices(setting, values)]
+        check_distinct(f"{group[0].key}.{group[0].family}.grid.{setting}", listed)
+        is_named = isinstance(values, dict)
+        grid[setting] = dict(zip(values, listed, strict=True)) if is_named else listed
     entry = entry | {
         key: _settled(entry[key], own) for key, own in fitted[0].items() if key in entry
     }

@@ -37,6 +37,7 @@ class TerminalSession(Session):
         self._source = folder
         with Console() as console, reopened(folder, overrides, self._pools, console) as opened:
             plan, manifest = opened
+            console.shows_progress = plan.config.progress
             if outdated:
                 outdated.unlink(missing_ok=True)
             self._announce(plan, console)
@@ -53,9 +54,10 @@ class TerminalSession(Session):
                 console.note(f"The bots play from the run's own copies, in {copies}.")
 
     def _conclude(self, plan: Plan, outcome: Outcome, go_on: str) -> None:
-        self.say("\n" + terminal.results(outcome, go_on))
+        self.say("\n" + terminal.results(outcome, go_on, plan.config.report))
         try:
-            write_report(outcome)
+            if plan.config.report:
+                write_report(outcome)
         except OSError as error:
             cause = failure_words(error, outcome.folder)
             raise RunError(f"{cause}. The results are saved. To finish: {go_on}") from None

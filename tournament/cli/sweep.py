@@ -20,6 +20,7 @@ from tournament.report.multirun import overview, run_rows
 from tournament.store.files import all_or_nothing, failure_words, write_frame
 from tournament.store.folder import claim_folder, locked
 from tournament.store.manifest import read_manifest
+from tournament.store.migrate import upgraded_config
 from tournament.store.outcome import Outcome, resume_command
 from tournament.store.results import REPORT, derive_summary
 from tournament.store.sweep import SWEEP_TABLE, Swept, read_sweep, write_sweep
@@ -99,7 +100,10 @@ def run_sweep(arguments: Arguments) -> None:
 
 def _is_finished(folder: Path) -> bool:
     try:
-        return read_manifest(folder).status == "complete" and (folder / REPORT).exists()
+        if read_manifest(folder).status != "complete":
+            return False
+        config = upgraded_config(read_yaml(folder / "config.yaml"))
+        return not config.get("report") or (folder / REPORT).exists()
     except InputError:
         return False
 

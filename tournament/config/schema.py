@@ -186,6 +186,8 @@ class RunConfig(TableConfig):
     baseline: str | None = _key(checks.label)
     fail_if_worse: bool = _key(flag, False)
     out: str | None = _key(checks.text)
+    report: bool = _key(flag, True)
+    progress: bool = _key(flag, True)
     settings_as_typed: bool = _key(flag, True)
     free_first_hands: bool = _key(flag, False)
     config_version: int = _key(whole(CONFIG_VERSION, CONFIG_VERSION), CONFIG_VERSION)

@@ -19,7 +19,7 @@ _PATIENCE = ("clock.seconds", "clock.outage_seconds")
 def check_keys(folder: Path, overrides: Mapping[str, Any], waits: bool) -> None:
     """A run whose service has become slow or busy could not otherwise go on."""
     for key in overrides:
-        if key in ("hands", "format.events") or key.partition(".")[0] == "cluster":
+        if key in ("hands", "format.events", "progress") or key.partition(".")[0] == "cluster":
             continue
         if waits and (key in _PATIENCE or _CONCURRENCY.fullmatch(key)):
             continue

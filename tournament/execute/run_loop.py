@@ -125,6 +125,7 @@ class _RunLoop:
         self, plan: Plan, writer: RunWriter, pools: Pools, messages: BotMessages, listener: Listener
     ) -> None:
         self._job, self._cluster = plan.job, plan.config.cluster
+        self._shows_progress = plan.config.progress
         self._writer, self._scheduler = writer, writer.scheduler
         self._pools, self._messages, self._listener = pools, messages, listener
         self._ahead = Ahead(plan.job)
@@ -177,7 +178,7 @@ class _RunLoop:
         """Play to the end of the run, or of the gap that the ledger has reached."""
         if not self._has_rows_to_play():
             return
-        if self._pools.must_start(self._cluster) and sys.stderr.isatty():
+        if self._shows_progress and self._pools.must_start(self._cluster) and sys.stderr.isatty():
             self._listener.note("Starting the workers. With cluster=inline, play starts at once.")
         pool = self._pool()
         self._progress = RunProgress(job, self._writer, self._listener)

@@ -87,7 +87,7 @@ class Verification:
             yield f"The run has lost {lost_words(self.lost)}. Those hands were not checked."
         if older := migrate.unchecked(self.manifest.format_version):
             yield older
-        elif not self.is_running and not (self.folder / REPORT).exists():
+        elif self.plan.config.report and not (self.is_running or (self.folder / REPORT).exists()):
             yield f"There is no {REPORT}. `tournament report` writes it."
         if any((self.folder / "logs").glob("*")):
             yield "What the bots printed, in logs/, was not checked."

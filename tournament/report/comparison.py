@@ -26,7 +26,7 @@ from tournament.store.results import read_faults
 
 Rated = dict[str, dict[str, Any]]  # Rows of the standings, by bot.
 
-_IGNORED = ("cluster", "defaulted", "isolated", "own_generators", "revisions")
+_IGNORED = ("cluster", "defaulted", "isolated", "own_generators", "report", "revisions")
 _LONGEST_VALUE = 60
 _DEAL_KEYS = ("seed", "seats", "duplicate")
 

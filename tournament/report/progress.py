@@ -35,6 +35,7 @@ class Console:
         self, is_program: bool = False, clock: Callable[[], float] = time.monotonic
     ) -> None:
         self._is_program, self._clock = is_program, clock
+        self.shows_progress = True
         self._stream = sys.stderr  # While bots play, sys.stderr leads to their logs.
         self._can_redraw = self._stream.isatty() and os.environ.get("TERM") != "dumb"
         self._lock = threading.RLock()
@@ -49,6 +50,8 @@ class Console:
         self.progress(None)
 
     def progress(self, status: Status | None) -> None:
+        if not self.shows_progress:
+            return
         with self._lock, suppress(OSError):  # A terminal that has closed must not end the run.
             if self._can_redraw:
                 self._draw(status)

@@ -88,7 +88,7 @@ def _unfinished(outcome: Outcome) -> list[str]:
     return []
 
 
-def results(outcome: Outcome, go_on: str) -> str:
+def results(outcome: Outcome, go_on: str, has_report: bool = True) -> str:
     """All that is printed when a run ends. `go_on` is the command that would finish it."""
     manifest, summary = outcome.manifest, outcome.summary
     faults = fault_lines(summary, manifest)
@@ -103,7 +103,8 @@ def results(outcome: Outcome, go_on: str) -> str:
     played = f"{counted(manifest.hands_played, 'hand')} in {manifest.play_seconds:.1f} s"
     state = {"interrupted": "Interrupted after ", "failed": "Failed after ", "running": "So far "}
     ending = [f"{state.get(manifest.status, '')}{played}, digest {(manifest.digest or '')[:16]}"]
-    ending.append(f"Saved in {outcome.folder}, with charts in report.html")
+    charts = ", with charts in report.html" if has_report else ""
+    ending.append(f"Saved in {outcome.folder}{charts}")
     if manifest.status == "complete" and (unanswered := manifest.rulings.unanswered):
         short = f"{counted(unanswered, 'matchup')} ran out of hands before stop was met"
         if manifest.format.has_events:

@@ -108,7 +108,7 @@ def save_inputs(run: Path, config: RunConfig, entries: dict[tuple[str, str], Bot
     for copy in copies:
         with copy.open("rb") as file:
             os.fsync(file.fileno())
-    del content["out"]
+    del content["out"], content["progress"]
     if FORMATS[config.format["name"]].facts.has_events:
         del content["hands"]
     saved = {key: value for key, value in content.items() if value is not None}
