@@ -10,6 +10,7 @@ from tournament.records.words import counted
 from tournament.report.handout import write_handouts
 from tournament.store.files import all_or_nothing
 from tournament.store.folder import check_unused
+from tournament.store.handed_out import mark_handed_out
 
 
 def main(options: Namespace) -> int:
@@ -20,6 +21,7 @@ def main(options: Namespace) -> int:
         if bot not in entered:
             raise unknown("bot", bot, entered)
     check_unused(out)
+    mark_handed_out(run.path, run.config["seed"])
     with all_or_nothing(out):
         hands = write_handouts(run, out, bots).total()
     print(f"Wrote {counted(len(bots), 'folder')} in {out}, with {counted(hands, 'hand')} in all.")
@@ -29,4 +31,5 @@ def main(options: Namespace) -> int:
         )
     if run.config.get("record") != "all" and not keeps_moves(run.path):
         print("Those are the recorded hands. To keep every one, play the run with record=all.")
+    print("From now on, rate a changed entry only with a new seed.")
     return 0
