@@ -1,4 +1,4 @@
-from libc.stdint cimport uint64_t
+from libc.stdint cimport int64_t, uint64_t
 
 from engine_ext.game.events cimport Log
 from engine_ext.game.state cimport Move
@@ -10,6 +10,7 @@ cdef struct Row:
     const Log* log
     uint64_t stream             # The seat's randomness, as it stood before this decision.
     int game
+    int64_t hand_number, match_hands
 
 
 cdef class Batch:
@@ -20,7 +21,10 @@ cdef class Batch:
     cdef dict arrays
 
     cdef int reserve(self, object layout, int most) except -1
-    cdef void add(self, const View* view, const Log* log, uint64_t* stream, int game) noexcept
+    cdef void add(
+        self, const View* view, const Log* log, uint64_t* stream, int game, int64_t hand_number,
+        int64_t match_hands,
+    ) noexcept
     cdef object build(self, str name)
     # Put the rows to a bot's method. A move may be illegal.
     cdef int ask(self, object method, Move* moves) except -1

@@ -23,6 +23,8 @@ class Batch:
     min_raise_to: NDArray[np.int64]
     max_raise_to: NDArray[np.int64]
     big_raise_to: NDArray[np.int64]
+    hand_number: NDArray[np.int64]
+    match_length: NDArray[np.int64]
     stacks: NDArray[np.int64]
     bets: NDArray[np.int64]
     card_counts: NDArray[np.int64]

@@ -36,7 +36,7 @@ cdef extern from "Python.h":
 
 cdef enum:                      # As in FIELDS.
     SEAT, SEATS, BUTTON, GAME, DECISION, ROUND, SMALL_BET, POT, TO_CALL, TO_CHOOSE
-    MIN_RAISE_TO, MAX_RAISE_TO, BIG_RAISE_TO, STACKS, BETS, CARD_COUNTS
+    MIN_RAISE_TO, MAX_RAISE_TO, BIG_RAISE_TO, HAND_NUMBER, MATCH_LENGTH, STACKS, BETS, CARD_COUNTS
     HOLE, BOARD, UP_CARDS, HISTORY_ROWS, LIVE, LEGAL, RANDOM
 
 cdef enum:                      # As in ACTIONS, after FOLD, CALL and RAISE.
@@ -57,6 +57,10 @@ cdef inline int64_t number_of(const Row* row, int field) noexcept:
         return public.button
     if field == GAME:
         return row.game
+    if field == HAND_NUMBER:
+        return row.hand_number
+    if field == MATCH_LENGTH:
+        return row.match_hands
     if field == ROUND:
         return public.round
     if field == SMALL_BET:
@@ -229,8 +233,11 @@ cdef class Batch:
         self.seats, self.randoms = layout.seats, layout.randoms
         return 0
 
-    cdef void add(self, const View* view, const Log* log, uint64_t* stream, int game) noexcept:
-        self.rows[self.size] = Row(view[0], log, stream[0], game)
+    cdef void add(
+        self, const View* view, const Log* log, uint64_t* stream, int game, int64_t hand_number,
+        int64_t match_hands,
+    ) noexcept:
+        self.rows[self.size] = Row(view[0], log, stream[0], game, hand_number, match_hands)
         self.size += 1
         stream[0] += self.randoms * 0x9E3779B97F4A7C15ULL  # As that many calls of `next_word`.
 
@@ -282,7 +289,9 @@ def batch_of(questions, layout):
     cdef Rng rng
     batch.reserve(layout, len(questions))
     for obs, rng in questions:
-        batch.add(&obs.view, obs.log, &rng.stream.state, obs.game_number)
+        batch.add(
+            &obs.view, obs.log, &rng.stream.state, obs.game_number, obs.hand_number, obs.match_hands
+        )
     batch.owners = questions
     return batch
 

@@ -1,5 +1,6 @@
 """One hand, stepped from Python."""
 cimport cython
+from libc.math cimport INFINITY
 
 from engine_ext.bindings.convert cimport card_tuple, chip_tuple, event_tuple, score_table
 from engine_ext.bindings.moves cimport move_of, refusal
@@ -143,6 +144,7 @@ cdef class Hand:
         view.luck = seat_luck(self.luck, seat)
         cdef Observation obs = Observation.__new__(Observation)
         point_at(obs, self.game, &view, &self.dealer.log)
+        obs.hand_number, obs.match_hands, obs.time_left = 0, 1, INFINITY
         obs.keep()
         return obs
 

@@ -8,12 +8,14 @@ from engine_ext.bindings.spec import Structure
 ACTIONS = ("fold", "call", "raise", "half_pot", "pot", "all_in")
 HISTORY = 32  # The latest actions of a hand.
 MAX_RANDOMS = 64
+MATCH_FIELDS = ("hand_number", "match_length")
 
 # Each array's type, and the shape of a row. In the order of the engine's enum.
 FIELDS: dict[str, tuple[str, tuple[int | str, ...]]] = {
     **dict.fromkeys(["seat", "seats", "button", "game", "decision", "round"], ("int64", ())),
     **dict.fromkeys(["small_bet", "pot", "to_call", "to_choose"], ("int64", ())),
     **dict.fromkeys(["min_raise_to", "max_raise_to", "big_raise_to"], ("int64", ())),
+    **dict.fromkeys(MATCH_FIELDS, ("int64", ())),
     **dict.fromkeys(["stacks", "bets", "card_counts"], ("int64", ("seats",))),
     "hole": ("int64", ("cards",)),
     "board": ("int64", (5,)),

@@ -21,6 +21,9 @@ cdef class SeatView:
     cdef View view
     cdef const Log* log
     cdef Snapshot* snapshot
+    cdef readonly int64_t hand_number  # From 0 in each seating of a match.
+    cdef int64_t match_hands    # 0 in an event, whose length is not known.
+    cdef readonly double time_left  # The seconds in the bank as the call began, or infinity.
     cdef tuple company          # Where stacks carry over: each seat's player, and any EventState.
 
     cdef int keep(self) except -1

@@ -95,6 +95,11 @@ cdef class SeatView:
         """In a sit-and-go or a multi-table event, how it stands; else None."""
         return None if self.company is None else self.company[1]
 
+    @property
+    def match_length(self):
+        """How many hands this seating of the match has. None in an event."""
+        return self.match_hands or None
+
     def icm(self, stacks=None):
         """By seat, the prize that it could expect with these stacks, in buy-ins.
 

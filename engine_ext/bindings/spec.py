@@ -1,6 +1,6 @@
 """The plain data that a `Game` is compiled from. Whoever builds it has checked it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -160,6 +160,11 @@ class Dealing:
     protects: bool  # A late bet gets all-in protection.
     bank: float | None  # The seconds that a bot has for a whole sitting.
     shares_deals: bool = True  # Deal n has the same cards in every matchup.
+    idle_bank: float | None = None  # What bots are shown in place of a `bank`. It is never spent.
+
+    def for_replay(self) -> "Dealing":
+        """No bot may run out of time in a replay, and one that looks must still find a bank."""
+        return replace(self, bank=None, idle_bank=self.bank or self.idle_bank)
 
 
 @dataclass(frozen=True)

@@ -39,14 +39,15 @@ def pack_view(SeatView seen not None):
     finally:
         free_log(&kept.log)
     starts = (<HandResult>seen).started_with if isinstance(seen, HandResult) else None
-    return state, entries, seen.view.seat, seen.view.luck, seen.game_number, seen.company, starts
+    match = seen.game_number, seen.company, seen.hand_number, seen.match_hands, seen.time_left
+    return state, entries, seen.view.seat, seen.view.luck, match, starts
 
 
 def unpack_view(tuple packed not None, Game game not None):
     cdef bytes state, entries
     cdef View view
     cdef Log log
-    state, entries, view.seat, view.luck, game_number, company, starts = packed
+    state, entries, view.seat, view.luck, match, starts = packed
     cdef SeatView seen = Observation.__new__(Observation)
     if starts is not None:
         seen = HandResult.__new__(HandResult)
@@ -59,8 +60,13 @@ def unpack_view(tuple packed not None, Game game not None):
     copy_log(&kept.log, &log)
     view.public, view.hole = &kept.public, &kept.hole
     point_at(seen, game, &view, &kept.log)
-    seen.game_number, seen.company = game_number, company
+    seen.game_number, seen.company, seen.hand_number, seen.match_hands, seen.time_left = match
     return seen
+
+
+def show_time_left(SeatView seen not None, double seconds):
+    """For a caller that keeps a bot's bank in place of the engine."""
+    seen.time_left = seconds
 
 
 def rng_key(Rng rng not None):

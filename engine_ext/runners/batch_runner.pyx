@@ -38,6 +38,7 @@ cdef struct OpenTable:
     int entrant[MAX_SEATS]
     int game, row
     int64_t hand                # Counted through all the rows, in the order that they are played.
+    int64_t hand_number, match_hands  # Within its seating.
     Table table
 
 
@@ -172,6 +173,8 @@ cdef class BatchRunner:
             sitting.button = self.player.button_at(self.walk.turn)
         table.sitting = Sitting(1, sitting.deal, 0, sitting.button, 0)
         each.row, each.hand = self.row, self.hand
+        each.hand_number = self.walk.turn - self.walk.match * self.player.schedule.length
+        each.match_hands = each.hand_number + sitting.hands
         self.hand, self.walk.turn = self.hand + 1, self.walk.turn + 1
         sitting.hands -= 1
         sitting.deal += sitting.deal_step
@@ -229,7 +232,10 @@ cdef class BatchRunner:
                 each = &self.tables[index]
                 self.asked[batch.size], dealer = each, &each.table.dealer
                 player = &each.table.player[dealer.hand.public.actor]
-                batch.add(&player.view, &dealer.log, &player.memory.stream.state, each.game)
+                batch.add(
+                    &player.view, &dealer.log, &player.memory.stream.state, each.game,
+                    each.hand_number, each.match_hands,
+                )
                 if batch.size == self.batch_size:
                     break
         cdef bint has_failed = False

@@ -155,7 +155,7 @@ cdef class EventRunner(TableRunner):
                     break
                 left = self.level_hands[level]
             if self.has_python:
-                self.state = self.state_now(level, left)
+                self.state, self.host.hands_due = self.state_now(level, left), turn + 1
             self.exit_count = 0
             for index in range(self.floor.tables):
                 number = self.floor.open[index]

@@ -17,6 +17,9 @@ cdef class Host:
     cdef dict excused           # Calls that are not made, each with its kind of incident.
     cdef bint protects          # A late bet gets all-in protection.
     cdef double bank            # Seconds, or 0 for no limit.
+    cdef double shown_bank      # What a bot sees of a bank that it has not touched.
+    cdef int64_t match_hands    # For `SeatView`.
+    cdef int64_t hands_due      # How many of those will have begun when the table's sitting ends.
     cdef int64_t number_step, number_offset
     cdef tuple company          # For `SeatView`.
     cdef Observation observation

@@ -3,7 +3,9 @@ cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport uint64_t
 
-from engine_ext.runners.table_runner cimport TableRunner, game_at, seat_player, use_game
+from engine_ext.runners.table_runner cimport (
+    TableRunner, game_at, seat_player, start_seating, use_game
+)
 from engine_ext.runners.python_seat cimport PythonSeat
 from engine_ext.cards.rng cimport subkey
 from engine_ext.game.view cimport seat_luck
@@ -30,7 +32,7 @@ cdef class ResetRunner(TableRunner):
         keep_to_seatings(&walk, &self.schedule, self.seatings_from, self.seatings_below)
         while next_seating(&walk, &self.schedule):
             self.table.sitting = walk.sitting
-            self.host.number_offset = walk.seating if self.schedule.duplicate else 0
+            start_seating(self, &walk)
             self.play_sitting(&walk.seated, walk.turn)
             if walk.seating == 0:
                 PyErr_CheckSignals()
@@ -45,6 +47,7 @@ cdef class ResetRunner(TableRunner):
             py_seat = self.admit(seated.place[seat], seat, seat_luck(bots_key, seat))
             seat_player(self, seat, seated.place[seat], py_seat)
         if self.game_count == 1:
+            self.host.hands_due = self.table.sitting.hands
             self.serve_table()
         else:
             self.play_mix(seated, turn)
@@ -57,6 +60,7 @@ cdef class ResetRunner(TableRunner):
         cdef Sitting* sitting = &self.table.sitting
         cdef int64_t end = turn + sitting.hands, stretch
         cdef int seat
+        self.host.hands_due = 0
         while turn < end:
             use_game(self, 0, game_at(self, turn), self.places)
             fill_setups(&self.table, self.stacks)
@@ -65,6 +69,7 @@ cdef class ResetRunner(TableRunner):
             sitting.hands = stretch = min(end - turn, self.game_hands - turn % self.game_hands)
             sitting.button = self.button_at(turn)
             sitting.button_step = self.moves_button[self.label.game]
+            self.host.hands_due += stretch
             self.serve_table()
             turn += stretch
         return 0

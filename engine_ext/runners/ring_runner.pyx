@@ -4,7 +4,9 @@ from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 from libc.string cimport memset
 
-from engine_ext.runners.table_runner cimport TableRunner, game_at, players_of, seat_player, use_game
+from engine_ext.runners.table_runner cimport (
+    TableRunner, game_at, players_of, seat_player, start_seating, use_game
+)
 from engine_ext.runners.python_seat cimport PythonSeat
 from engine_ext.cards.bits cimport bit, lowest_bit
 from engine_ext.cards.card cimport MAX_SEATS
@@ -74,7 +76,7 @@ cdef class RingRunner(TableRunner):
         while next_seating(&walk, &self.schedule):
             for chair in range(self.places):
                 self.chair[chair] = Chair(walk.seated.place[chair], 0, 0, 0, 0)
-            self.host.number_offset = walk.seating if self.schedule.duplicate else 0
+            start_seating(self, &walk)
             self.play_sitting(walk.sitting, walk.turn)
         self.columns = {
             "buy_ins": self.cashier_column(BUY_INS),
@@ -124,7 +126,7 @@ cdef class RingRunner(TableRunner):
             setup.stack[seat], self.label.player[seat] = chair.stack, chair.player
             seat_player(self, seat, chair.place, <PythonSeat>self.sitters[self.label.chair[seat]])
         if self.has_python:
-            self.host.company = players_of(self), None
+            self.host.company, self.host.hands_due = (players_of(self), None), self.hand + 1
         if self.charges_first_blinds and self.table.dealer.rules.blind_count:
             self.count_first_blinds(positions, setup)
         self.play_hand(setup.button, self.table.deal)

@@ -9,7 +9,7 @@ from engine_ext.bots.native cimport Strategy
 from engine_ext.game.state cimport Move, Setup
 from engine_ext.play.button cimport Positions
 from engine_ext.play.play_stats cimport PlayStats
-from engine_ext.play.match cimport Schedule
+from engine_ext.play.match cimport Schedule, Seatings, plan_sitting
 from engine_ext.play.move_log cimport MoveLog, MoveReader
 from engine_ext.play.table cimport Player, Table
 
@@ -45,6 +45,7 @@ cdef class TableRunner:
     cdef int64_t game_hands
     cdef uint64_t deck_key      # Of the deals that matchups share.
     cdef public bint keeps_moves
+    cdef public int64_t row_end  # Where the row really ends, if only its start is played; else 0.
     # The rest are for the row in play.
     cdef Tape tape
     cdef MoveLog move_log
@@ -94,6 +95,12 @@ cdef inline int seat_player(TableRunner runner, int seat, int place, PythonSeat 
     if runner.is_replaying:
         player.strategy = &runner.replay.strategy
     return 0
+
+
+cdef inline void start_seating(TableRunner runner, const Seatings* walk) noexcept:
+    cdef int64_t end = max(walk.end, runner.row_end)
+    runner.host.number_offset = walk.seating if runner.schedule.duplicate else 0
+    runner.host.match_hands = plan_sitting(&runner.schedule, walk.match, walk.seating, end).hands
 
 
 cdef inline tuple players_of(TableRunner runner):

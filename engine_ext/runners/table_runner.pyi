@@ -24,6 +24,7 @@ class NativeBot:
 
 class TableRunner:
     keeps_moves: bool
+    row_end: int
     def __init__(
         self,
         structure: Structure,

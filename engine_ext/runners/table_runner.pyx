@@ -2,6 +2,7 @@
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.mem cimport PyMem_Free
+from libc.math cimport INFINITY
 from libc.stdint cimport INT64_MAX, uint8_t
 from libc.stdlib cimport free
 from libc.string cimport memset
@@ -117,6 +118,7 @@ cdef class TableRunner:
         self.host.table, self.host.call = &self.table, call_slot.call
         self.host.fault_recorder, self.host.protects = fault_recorder, dealing.protects
         self.host.bank = dealing.bank or 0
+        self.host.shown_bank = dealing.bank or dealing.idle_bank or INFINITY
         self.deck_key, self.table.bot_key, self.schedule.order_key = dealing.keys[:3]
         self.table.deck_key = self.deck_key
         self.table.luck_key, self.luck_column = dealing.keys[3], luck_column(dealing.estimator)

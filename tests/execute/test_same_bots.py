@@ -1,5 +1,7 @@
 """`resume` goes on only with the bots that the run began with."""
 
+from pathlib import Path
+
 import pytest
 from support import write_bot
 
@@ -56,3 +58,31 @@ def test_without_checksums_a_changed_seed_is_still_refused(play, cli):
     config = run.path / "config.yaml"
     config.write_text(config.read_text().replace("seed: 1", "seed: 2"))
     assert cli("resume", run.path, "hands=400")[0] == 2
+
+
+HURRIED = """
+from tournament import Action, Bot
+
+class Hurried(Bot):
+    def act(self, obs):
+        return Action.call() if obs.time_left >= 1000 else Action.fold()
+"""
+
+
+@pytest.mark.slow
+def test_a_bot_that_goes_by_its_bank_is_not_isolated_and_is_told_why_it_differs(cli):
+    Path("p.py").write_text(HURRIED)
+    words = "bots=[p.py,raiser]", "clock.bank=1000", "hands=256", "cluster=inline"
+    status, out, errors = cli("run", *words, "out=run")
+    assert (status, "isolated" in out + errors) == (0, False)
+    status, _, errors = cli("verify", "run")
+    assert (status, "goes by obs.time_left" in errors) == (1, True)
+    assert cli("resume", "run", "hands=512")[0] == 0
+
+
+@pytest.mark.slow
+def test_a_bot_that_only_looks_at_its_bank_verifies(cli):
+    Path("p.py").write_text(HURRIED.replace(">= 1000", "< 2000"))
+    bots = "bots=[p.py,raiser]"
+    assert cli("run", bots, "clock.bank=1000", "hands=64", "cluster=inline", "out=run")[0] == 0
+    assert cli("verify", "run")[0] == 0

@@ -8,7 +8,7 @@ import pytest
 from pettingzoo.test import api_test, seed_test
 from support import BETTING_GAMES, ROOT, write
 
-from engine_ext.bindings.layout import FIELDS
+from engine_ext.bindings.layout import FIELDS, MATCH_FIELDS
 from tournament import BatchBot, InputError, make_env
 
 
@@ -47,6 +47,8 @@ def test_an_observation_is_a_row_of_what_a_run_gives(play, tmp_path):
     env = make_env("stud7", seats=5, randoms=3)
     env.reset(seed=1)
     seen = env.last()[0]
+    assert (env.batch().hand_number.tolist(), env.batch().match_length.tolist()) == ([0], [1])
+    seen |= {name: getattr(env.batch(), name)[0] for name in MATCH_FIELDS}
     shapes = {name: (seen[name].shape, str(seen[name].dtype)) for name in sorted(FIELDS)}
     assert (run.path / "logs/b.log").read_text().splitlines()[0] == repr(shapes)
 

@@ -47,10 +47,21 @@ def _changes(new: Results, old: Results) -> Iterator[tuple[int, str]]:
         yield index, f"{bot} had {before[key]} faults of kind {kind}, and now {after[key]}"
 
 
+def bank_advice(job: Job) -> str:
+    """A sentence to end a message about a replay that differs, if a bank may be the cause."""
+    if not job.dealing.idle_bank or not job.user_bots:
+        return ""
+    return (
+        " A bot that goes by obs.time_left cannot be played again: a replay shows it all of "
+        "clock.bank."
+    )
+
+
 def compare_rows(job: Job, new: Results, old: Results) -> None:
     """Raises RunError, naming the first row that differs in anything."""
     if first := min(_changes(new, old), key=lambda change: change[0], default=None):
         advice = " `tournament check-bot` tells if a bot repeats itself." if job.user_bots else ""
+        advice += bank_advice(job)
         if job.waits:
             advice = " Its saved moves are not of the game and the seed in config.yaml."
         raise RunError(f"{job.row_name(old.rows[first[0]])} differs: {first[1]}.{advice}")

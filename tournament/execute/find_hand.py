@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from tournament.errors import InputError, RunError
+from tournament.execute.differences import bank_advice
 from tournament.execute.from_moves import MovePlayer
 from tournament.execute.recording import recorded_frames
 from tournament.execute.replaying import chosen, for_replay, replay_apart
@@ -74,7 +75,7 @@ def _by_its_bots(job: Job, folder: Path, row: tuple[int, int]) -> Played | None:
         raise RunError(
             f"hand {job.recorded.start} was not recorded, and its block ({row[0]}) does not play "
             "the same again. To keep the hands of a bot that does not repeat itself, use "
-            "record=all or record=moves."
+            f"record=all or record=moves.{bank_advice(job)}"
         )
     return played
 

@@ -25,7 +25,7 @@ def for_replay(job: Job, recorded: range) -> Job:
     """The job with a lenient clock: the late calls are known, and no others may be late now."""
     seconds = min(max(_LENIENCE * job.clock.seconds, 10), MAX_SECONDS)
     clock = ClockConfig(seconds, max(seconds, job.clock.load_seconds))
-    return replace(job, recorded=recorded, clock=clock, dealing=replace(job.dealing, bank=None))
+    return replace(job, recorded=recorded, clock=clock, dealing=job.dealing.for_replay())
 
 
 def chosen(batch: Results, is_chosen: NDArray[np.bool_]) -> Results:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,7 @@ from tournament.store.moves import moves_of_row
 
 PAUSE_SECONDS = 1.0  # So that a bot that reads a clock reads another time.
 _MORE_TRIES = 2  # A bot that goes by whether the second is odd could pass one.
+_SPENT_BANK = 1e-6  # In seconds.
 
 
 def _sound_segments(paths: Iterable[Path]) -> Iterator[Results]:
@@ -66,6 +68,17 @@ def _repeats(plan: Plan, pools: Pools, saved: Results, first_try: Rows, listener
     return True
 
 
+def _goes_by_bank(
+    plan: Plan, pools: Pools, saved: Results, first_try: Rows, listener: Listener
+) -> bool:
+    """Whether the row goes otherwise when its bots are shown a bank that is all but spent."""
+    if not plan.job.dealing.bank:
+        return False
+    job = replace(plan.job, dealing=replace(plan.job.dealing, bank=_SPENT_BANK))
+    (again,) = _on_pool(replace(plan, job=job), pools, [saved], listener)
+    return bool(differing(again, first_try).any())
+
+
 def _suspects(lineups: list[set[str]], is_different: list[bool], index: int) -> list[str]:
     """Of the bots in one row that differs, those whose rows differ the most often."""
     shares = {
@@ -109,7 +122,9 @@ def prove_same_bots(
         if unsteady.issuperset(suspects):
             continue
         who, block = " or ".join(suspects), saved[index].rows["block"][0]
-        if _repeats(plan, pools, saved[index], played[index], listener):
+        trial = plan, pools, saved[index], played[index], listener
+        goes_by_bank = _goes_by_bank(*trial)
+        if not goes_by_bank and _repeats(*trial):
             raise InputError(
                 f"{who} is not the bot that began this run: it plays block {block} the same way "
                 "every time, but not as the ledger has it. Something that it reads has changed, "
@@ -117,6 +132,5 @@ def prove_same_bots(
                 f"tournament run {folder / 'config.yaml'}"
             )
         unsteady.update(suspects)
-        listener.note(
-            f"{who} does not repeat itself, so a saved block cannot show that it is the same bot."
-        )
+        cause = "goes by obs.time_left" if goes_by_bank else "does not repeat itself"
+        listener.note(f"{who} {cause}, so a saved block cannot show that it is the same bot.")

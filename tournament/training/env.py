@@ -8,7 +8,14 @@ from pettingzoo import AECEnv  # type: ignore[import-untyped]
 
 from engine_ext.bindings.batch import Batch, answers_of, batch_of
 from engine_ext.bindings.hand import Hand
-from engine_ext.bindings.layout import ACTIONS, FIELDS, MAX_RANDOMS, Layout, row_format
+from engine_ext.bindings.layout import (
+    ACTIONS,
+    FIELDS,
+    MATCH_FIELDS,
+    MAX_RANDOMS,
+    Layout,
+    row_format,
+)
 from engine_ext.bindings.rng import Rng
 from engine_ext.bindings.values import IllegalAction, WrongType
 from tournament.config import checks
@@ -20,6 +27,8 @@ from tournament.records.stream_keys import fresh_seed, stream_key
 
 _MOST_DEALS = 1000  # To find a hand in which anyone has a bet to make.
 _CARDS = ("hole", "board", "up_cards")
+# An episode is a match of one hand, so these never change. Only `batch` has them.
+_OBSERVED = [name for name in FIELDS if name not in MATCH_FIELDS]
 
 
 class PokerEnv(AECEnv[str, dict[str, Any], Any]):  # type: ignore[misc]
@@ -47,7 +56,7 @@ class PokerEnv(AECEnv[str, dict[str, Any], Any]):  # type: ignore[misc]
     def _space(self) -> spaces.Dict:
         most = max(sum(self._table.stacks), self._table.game.stakes.small_bet, 255)
         fields: dict[str, Any] = {"action_mask": spaces.Box(0, 1, (len(ACTIONS),), np.int8)}
-        for name in FIELDS:
+        for name in _OBSERVED:
             shape, kind = row_format(self._layout, name)
             low = -1 if name in (*_CARDS, "history") else 0
             high = 51 if name in _CARDS else most if kind == "int64" else 1
@@ -94,7 +103,7 @@ class PokerEnv(AECEnv[str, dict[str, Any], Any]):  # type: ignore[misc]
 
     def observe(self, agent: str) -> dict[str, Any]:
         batch = self.batch(agent)
-        fields = {name: getattr(batch, name)[0, ...] for name in FIELDS}
+        fields = {name: getattr(batch, name)[0, ...] for name in _OBSERVED}
         return fields | {"action_mask": fields["legal"].astype(np.int8)}
 
     def step(self, action: Any) -> None:

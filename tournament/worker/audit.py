@@ -226,7 +226,7 @@ class Auditor:
     def __init__(
         self, job: Job, call_slot: CallSlot, factories: dict[int, Factory], entrants: list[Factory]
     ) -> None:
-        self._job = replace(job, dealing=replace(job.dealing, bank=None))
+        self._job = replace(job, dealing=job.dealing.for_replay())
         self._call_slot, self._factories, self._entrants = call_slot, factories, entrants
         self.twins = Twins(job)  # Close it when done.
 
@@ -281,6 +281,7 @@ class Auditor:
         for entrant, comparison in comparisons.items():
             entrants[entrant] = partial(_Pair, replay, comparison)
         player = self._job.runner(entrants, self._call_slot, _Lenient())
+        player.row_end = row.first + row.hands
         with suppress(_Over):
             end = row.first + min(hands, row.hands)
             player.play(row.lineup, row.first, end, 0, 0, row.deals, row.excused)

@@ -3,6 +3,7 @@
 import json
 from abc import ABC, abstractmethod
 from inspect import isgetsetdescriptor
+from math import isfinite
 from typing import Any
 
 from engine_ext.bindings.action import Action
@@ -40,6 +41,7 @@ def message_in(line: bytes) -> Message:
 def fields_of(seen: Observation | HandResult) -> Message:
     fields = {name: getattr(seen, name) for name in _FIELDS[type(seen)]}
     fields["history"] = [event._asdict() for event in fields["history"]]
+    fields["time_left"] = seen.time_left if isfinite(seen.time_left) else None  # JSON has no inf.
     return fields | {"event": fields["event"] and fields["event"]._asdict()}
 
 

@@ -9,8 +9,10 @@ from inspect import iscoroutinefunction
 from math import inf
 from typing import Any, NamedTuple
 
+from engine_ext.bindings.lobby import Lobby
 from engine_ext.bindings.rng import Rng
 from engine_ext.bindings.values import OPTIONAL_METHODS, BankSpent, OutOfTime, Unfit
+from engine_ext.bindings.view_codec import show_time_left
 from tournament.bots.faults import describe, kind_of
 from tournament.bots.outages import is_outage
 from tournament.bots.protocols import messages
@@ -99,6 +101,8 @@ class Seat(StandIn):
 
     def call(self, method: str, question: messages.Question) -> Message:
         self._table.let_others_play()
+        if self._bank < inf and not isinstance(question, Lobby):
+            show_time_left(question, max(self._bank, 0))
         if (saved := self._table.next_saved(self._entrant.number, method)) is None:
             return self._ask(method, question)
         self._catch_up(method, question, saved)
