@@ -7,6 +7,7 @@ from typing import Any
 
 from tournament.cluster.pools import Pools
 from tournament.config import checks
+from tournament.config.hydra_api import resolved
 from tournament.config.overrides import parse_arguments
 from tournament.execute.run_loop import folder_for, play_run
 from tournament.execute.saved_run import Run
@@ -55,18 +56,18 @@ def run(*args: str | os.PathLike[str] | Sequence[str] | Mapping[str, Any], **key
     """Play a tournament, as `tournament run` does, and return its results.
 
     The arguments are the command's: a config file and `"key=value"` overrides. Keys may also be
-    given as keywords or in a dict, and those come last.
+    given as keywords, in a dict or in a `DictConfig`, and those come last.
 
     Raises InputError before anything is written, and RunError if the run breaks.
     """
     words: list[str] = []
     values: dict[str, Any] = {}
-    for argument in args:
+    for argument in map(resolved, args):
         if isinstance(argument, Mapping):
             values |= checks.mapping("the config", argument)
         else:
             words += map(str, argument if isinstance(argument, list | tuple) else [argument])
     arguments = parse_arguments(words)
-    plan = make_plan(arguments.file, arguments.single() | values | keys)
+    plan = make_plan(arguments.file, arguments.single() | values | resolved(keys))
     with Pools() as pools:
         return Run(Session(pools).start(plan).place)

@@ -15,6 +15,7 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Transformer
 from hydra.errors import HydraException
 from omegaconf import OmegaConf
+from omegaconf.errors import OmegaConfBaseException
 
 from tournament.config.checks import MAX_DEPTH
 from tournament.config.schema import SECTIONS, RunConfig
@@ -45,6 +46,26 @@ def _compose(overrides: tuple[str, ...]) -> RunConfig:
 def compose_groups(**choices: str) -> RunConfig:
     """The defaults, with one shipped file chosen for each group named."""
     return deepcopy(_compose(tuple(f"{group}={name}" for group, name in sorted(choices.items()))))
+
+
+def resolved(value: Any, depth: int = 0) -> Any:
+    """A value from Python, with plain data for each OmegaConf node in it.
+
+    A node's interpolations are resolved in the tree that it belongs to. Raises InputError.
+    """
+    if OmegaConf.is_config(value):
+        try:
+            return OmegaConf.to_container(
+                value, resolve=True, throw_on_missing=True, enum_to_str=True
+            )
+        except OmegaConfBaseException as error:
+            cause = str(error).splitlines()[0].rstrip(".")
+            raise InputError(f"cannot resolve {error.full_key or 'the config'}: {cause}.") from None
+    if isinstance(value, dict) and depth < MAX_DEPTH:
+        return {key: resolved(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list | tuple) and depth < MAX_DEPTH:
+        return [resolved(item, depth + 1) for item in value]
+    return value
 
 
 def parse_values(key: str, source: str) -> list[Any]:
