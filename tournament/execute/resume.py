@@ -27,6 +27,7 @@ from tournament.store.ledger import read_segment, segments
 from tournament.store.manifest import LostManifest, Manifest, is_intact, read_manifest
 from tournament.store.migrate import FORMAT_VERSION
 from tournament.store.moves import due_files, read_moves
+from tournament.store.outcome import afresh_command
 
 
 def _saved_manifest(folder: Path) -> Manifest | None:
@@ -80,7 +81,7 @@ def _check_inputs(folder: Path) -> None:
     if changed := changed_input(folder):
         raise InputError(
             f"{changed} has changed since the run began, so the run cannot go on. Undo the "
-            f"change, or start afresh: tournament run {folder / 'config.yaml'}"
+            f"change, or start afresh: {afresh_command(folder)}"
         )
 
 

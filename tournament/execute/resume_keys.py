@@ -8,9 +8,11 @@ from typing import Any
 
 from tournament.bots.resources import read_resources
 from tournament.bots.roster import roster
-from tournament.config.as_typed import without_spelling
+from tournament.config.as_typed import is_about_bots, without_spelling
 from tournament.errors import InputError
 from tournament.planning.plan import Plan, saved_plan
+from tournament.store.handed_out import has_handed_out
+from tournament.store.outcome import afresh_command
 
 _CONCURRENCY = re.compile(r"(bots|field)\.(.+)\.resources\.concurrency")
 _PATIENCE = ("clock.seconds", "clock.outage_seconds")
@@ -24,9 +26,12 @@ def check_keys(folder: Path, overrides: Mapping[str, Any], waits: bool) -> None:
         if waits and (key in _PATIENCE or _CONCURRENCY.fullmatch(key)):
             continue
         more = f" With a waiting bot it also takes {', '.join(_PATIENCE)} and its concurrency."
+        command = f"tournament run {folder / 'config.yaml'}"
+        if is_about_bots(key) and has_handed_out(folder):
+            command = afresh_command(folder)
         raise InputError(
             f"resume takes only hands and cluster keys, or format.events.{more if waits else ''} "
-            f"Setting {key} would be a new run: tournament run {folder / 'config.yaml'} {key}=..."
+            f"Setting {key} would be a new run: {command} {key}=..."
         )
 
 

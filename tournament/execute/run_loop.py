@@ -29,6 +29,7 @@ from tournament.processes.signals import uninterrupted
 from tournament.stats.tables.standings import Summary
 from tournament.store.files import all_or_nothing, write_whole
 from tournament.store.folder import claim_folder, locked, save_inputs
+from tournament.store.handed_out import mark_handed_out
 from tournament.store.manifest import Manifest
 from tournament.store.outcome import Outcome, resume_command
 from tournament.worker.job import Job
@@ -63,6 +64,8 @@ def begin(plan: Plan, out: Path) -> Manifest:
     manifest = new_manifest(plan)
     with uninterrupted(), all_or_nothing(out):
         save_inputs(out, plan.config, plan.user_entries)
+        if plan.is_handed_out and plan.config.seed is not None:
+            mark_handed_out(out, plan.config.seed)
         manifest.write(out)
     return manifest
 

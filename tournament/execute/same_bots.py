@@ -18,6 +18,7 @@ from tournament.records.rows import Results, Rows, differing, last_of
 from tournament.store.hands import row_numbers
 from tournament.store.ledger import read_segment, segments
 from tournament.store.moves import moves_of_row
+from tournament.store.outcome import afresh_command
 
 PAUSE_SECONDS = 1.0  # So that a bot that reads a clock reads another time.
 _MORE_TRIES = 2  # A bot that goes by whether the second is odd could pass one.
@@ -129,7 +130,7 @@ def prove_same_bots(
                 f"{who} is not the bot that began this run: it plays block {block} the same way "
                 "every time, but not as the ledger has it. Something that it reads has changed, "
                 "or it kept notes between matches. Undo the change, or start afresh: "
-                f"tournament run {folder / 'config.yaml'}"
+                f"{afresh_command(folder)}"
             )
         unsteady.update(suspects)
         cause = "goes by obs.time_left" if goes_by_bank else "does not repeat itself"

@@ -17,12 +17,14 @@ from tournament.formats.registry import FORMATS
 from tournament.formats.stacks import Stacks
 from tournament.planning.load_bots import load_bots
 from tournament.planning.merge import merge, with_defaults_noted
+from tournament.planning.new_deals import why_new_deals
 from tournament.planning.preflight import Preflight
 from tournament.planning.sizing import SAMPLE_HANDS_AN_EVENT, SAMPLE_LENGTH, UNLIMITED, check_size
 from tournament.planning.waiting_runs import measured_as_short, waiting_notes, with_waiting_defaults
 from tournament.records.blocks import Blocks
 from tournament.records.run_info import RunInfo
 from tournament.records.stream_keys import fresh_seed, stream_key
+from tournament.store.handed_out import is_handed_out
 from tournament.store.manifest import read_manifest
 from tournament.worker.job import Job
 
@@ -37,6 +39,8 @@ class Plan:
     revised: list[str]  # What has changed since the config was saved.
     unused: list[str]  # Keys that were given, and that the format has no use for.
     notes: list[str]  # To be said as the run begins.
+    is_handed_out: bool = False  # It repeats deals whose hands have been handed out.
+    why_new_seed: str | None = None  # If it does not keep its config's.
 
     @property
     def warnings(self) -> list[str]:
@@ -44,15 +48,29 @@ class Plan:
         bots, length = self.user_entries.values(), self.job.info.length_key
         return [
             *([changes] if self.revised else []),
+            *([f"{self.why_new_seed}, so this run has a new seed."] if self.why_new_seed else []),
             *(f"{key} is not used: {length} sets this run's length." for key in self.unused),
             *(f"{name} is skipped: {why}" for name, why in self.job.info.skipped.items()),
             *(doubt for bot in bots for doubt in bot.doubts),
         ]
 
 
-def make_plan(file: Path | None, overrides: Mapping[str, Any], seed: int | None = None) -> Plan:
-    """Check a config and try out its bots. `seed` is used if it has none. Raises InputError."""
+def make_plan(
+    file: Path | None,
+    overrides: Mapping[str, Any],
+    seed: int | None = None,
+    keeps_seed: bool = False,
+) -> Plan:
+    """Check a config and try out its bots. `seed` is used if it has none. Raises InputError.
+
+    A saved seed whose hands were handed out is dropped if an entry has changed, unless the caller
+    checks the entries itself and `keeps_seed`.
+    """
     config, definition = merge(file, overrides)
+    is_known, why = False, None
+    if file and config.seed is not None and is_handed_out(file.parent, config.seed):
+        why = None if keeps_seed else why_new_deals(file.parent, config, overrides)
+        is_known, config = not why, replace(config, seed=None if why else config.seed)
     format = FORMATS[config.format["name"]]
     asked = {k: value for k, value in table_defaults(config).items() if getattr(config, k) is None}
     config, structure = format.set_structure(replace(config, **asked), definition)
@@ -64,7 +82,8 @@ def make_plan(file: Path | None, overrides: Mapping[str, Any], seed: int | None 
     if any(bot.waits for bot in bots.values()):
         config = with_waiting_defaults(config, format.facts, structure, bots.values())
         config, structure = format.set_structure(config, definition)
-    return plan_with(config, structure, bots, skipped, seed)
+    plan = plan_with(config, structure, bots, skipped, seed)
+    return replace(plan, is_handed_out=is_known, why_new_seed=why)
 
 
 def plan_with(
@@ -177,9 +196,8 @@ def _run_info(
 
 def saved_plan(folder: Path, overrides: Mapping[str, Any]) -> Plan:
     """Raises InputError if this release would not play the run as it was played."""
-    return unrevised(
-        make_plan(folder / "config.yaml", {**overrides, "on_bad_entry": "refuse"}), folder
-    )
+    keys = {**overrides, "on_bad_entry": "refuse"}
+    return unrevised(make_plan(folder / "config.yaml", keys, keeps_seed=True), folder)
 
 
 def unrevised(plan: Plan, folder: Path) -> Plan:

@@ -37,6 +37,11 @@ class Outcome:
         return None
 
 
+def afresh_command(folder: Path) -> str:
+    """What runs a saved config whose bots have changed. Its old deals may be known by now."""
+    return f"tournament run {shlex.quote(str(folder / 'config.yaml'))} seed=null"
+
+
 def resume_command(folder: Path) -> str:
     if folder.name.isdigit() and is_sweep(folder.parent):
         folder = folder.parent  # That finishes this run, and those after it.

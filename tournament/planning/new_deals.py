@@ -1,0 +1,32 @@
+"""Keeping a changed entry off deals whose hands have been handed out."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from tournament.config.schema import RunConfig
+from tournament.errors import InputError
+from tournament.planning.merge import merge
+from tournament.store.checksums import added_files, changed_input, has_checksums
+
+
+def _has_changed_entry(folder: Path, config: RunConfig) -> bool:
+    """Whether any entry is not provably one that the saved run played. Fewer entries are fine."""
+    if not has_checksums(folder) or changed_input(folder) or added_files(folder):
+        return True
+    saved = merge(folder / "config.yaml", {})[0]
+    played = [*saved.bots.values(), *(saved.field or {}).values()]
+    return any(e not in played for e in [*config.bots.values(), *(config.field or {}).values()])
+
+
+def why_new_deals(folder: Path, config: RunConfig, overrides: Mapping[str, Any]) -> str | None:
+    """Why a config with the handed-out seed of this folder needs another seed, if it does.
+
+    Raises InputError if the overrides ask for that very seed.
+    """
+    if not _has_changed_entry(folder, config):
+        return None
+    why = f"hands of {folder} have been handed out, and an entry is new or has changed"
+    if "seed" in overrides:
+        raise InputError(f"{why}, so it cannot be rated on seed={config.seed}. Give seed=null.")
+    return why
