@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from tournament.api import run
     from tournament.bots.base import BatchBot, Bot
     from tournament.bots.outages import Unavailable
+    from tournament.cluster.shared_workers import shutdown
     from tournament.errors import InputError, RunError
     from tournament.execute.saved_run import Run, load
     from tournament.games.hands import equity, rank_hand, start_hand
@@ -44,6 +45,7 @@ __all__ = [
     "make_env",
     "rank_hand",
     "run",
+    "shutdown",
     "start_hand",
 ]
 
@@ -61,6 +63,7 @@ _HOMES = {
     "tournament.errors": ("InputError", "RunError"),
     "tournament.games.hands": ("equity", "rank_hand", "start_hand"),
     "tournament.api": ("run",),
+    "tournament.cluster.shared_workers": ("shutdown",),
     "tournament.execute.saved_run": ("Run", "load"),
 }
 

@@ -10,6 +10,7 @@ from tournament.worker.crash_recovery import CrashRecovery
 from tournament.worker.encoding import encoded
 from tournament.worker.job import Job
 from tournament.worker.spool import Piece
+from tournament.worker.supervised_calls import SupervisedCalls
 from tournament.worker.tasks import BotMessage, Played, Task
 from tournament.worker.worker import Worker
 
@@ -23,25 +24,40 @@ class Actor:
 
     def __init__(self) -> None:
         self._player: Worker | CrashRecovery | None = None
+        self._next_child: SupervisedCalls | None = None  # No bot has been loaded in it.
         self._tasks: deque[tuple[Key, Iterator[BotMessage | Piece | Played]]] = deque()
 
     def prepare(
         self, job: Job, shipment: Shipment | None, most_memory: int
     ) -> list[BotMessage] | str:
         """The messages from loading the job's bots, or why this node cannot play them."""
-        if self._player is not None:
-            self._player.close()
+        self._close_player()
         self._job = job
         if not job.user_bots:
             self._player = Worker(job, lambda _: None)
             return []
         try:
-            self._player = CrashRecovery(receive(job, shipment) if shipment else job, most_memory)
+            job = receive(job, shipment) if shipment else job
+            child, self._next_child = self._next_child, None
+            self._player = CrashRecovery(job, most_memory, child)
             return self._player.load()
         except RunError as error:
             return str(error)
         except OSError as error:
             return f"the bots' files cannot be stored: {error.strerror}."
+
+    def unload(self) -> None:
+        """A child takes a while to start, so the next job's is started now."""
+        had_child = isinstance(self._player, CrashRecovery)
+        self._close_player()
+        if had_child:
+            self._next_child = SupervisedCalls()
+
+    def _close_player(self) -> None:
+        self._tasks.clear()
+        player, self._player = self._player, None
+        if player is not None:
+            player.close()
 
     def _messages(self, task: Task) -> Iterator[BotMessage | Piece | Played]:
         if isinstance(self._player, CrashRecovery):
@@ -93,6 +109,10 @@ def remote_class() -> type:
 
             self.actor = getattr(self, "actor", None) or Actor()
             return self.actor.prepare(*arguments)  # type: ignore[arg-type]
+
+        def unload(self) -> None:
+            if hasattr(self, "actor"):
+                self.actor.unload()
 
         def step(self, packed: bytes) -> object:
             from tournament.cluster.large_answers import held_back

@@ -4,18 +4,17 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, redirect_stdout
-from contextvars import ContextVar
 from typing import Any, Protocol, Self
 
 from tournament.bots.resources import Resources
 from tournament.cluster.failures import naming_ray
-from tournament.cluster.ray_pool import WAIT_SECONDS, RayPool
+from tournament.cluster.ray_pool import WAIT_SECONDS
 from tournament.cluster.repeats import Repeats
-from tournament.cluster.start import join_ray, start_local_ray
+from tournament.cluster.shared_workers import WORKERS
 from tournament.config.schema import ClusterConfig
 from tournament.processes.leftovers import clear_leftovers
 from tournament.processes.memory import half_the_memory
-from tournament.processes.signals import noticing, uninterrupted
+from tournament.processes.signals import noticing
 from tournament.worker.heartbeats import beating
 from tournament.worker.job import Job
 from tournament.worker.tasks import BotMessage, Notify, Played, Task
@@ -100,42 +99,34 @@ class InlinePool:
         self._repeats.forget()
 
 
-_in_use: ContextVar["Pools | None"] = ContextVar("pools", default=None)
-
-
 class Pools:
-    """Starts a pool when it is first needed, and keeps it for the next run that can use it.
+    """Gives each run its pool. The workers end when this is left, unless it `keeps` them.
 
     Meanwhile what Ray prints goes to standard error. Print results to `stdout`.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, keeps: bool = False) -> None:
         self.stdout = sys.stdout
+        self._keeps = keeps
         self._entered = ExitStack()
-        self._running = ExitStack()
-        self._open: tuple[tuple[ClusterConfig, Resources], Pool] | None = None
+        self._has_workers = False
 
     def __enter__(self) -> Self:
         clear_leftovers()
         self._entered.enter_context(redirect_stdout(sys.stderr))
         self._entered.enter_context(naming_ray())
-        self._entered.callback(_in_use.reset, _in_use.set(self))
-        self._entered.callback(self._shut_down)
         return self
 
     def __exit__(self, *error: Any) -> None:
         self._entered.__exit__(*error)
 
-    @staticmethod
-    def make_way() -> None:
-        """Stop any workers that are kept from an earlier run, and so free their GPUs."""
-        if pools := _in_use.get():
-            pools._shut_down()
-
-    @uninterrupted()
-    def _shut_down(self) -> None:
-        self._open = None
-        self._running.close()
+    def _leave_workers(self, kind: type[BaseException] | None, *_: object) -> None:
+        """An error or an interruption may have left them in any state, so they are not kept."""
+        self._has_workers = False
+        if self._keeps and kind is None:
+            WORKERS.rest()
+        else:
+            WORKERS.end()
 
     def check(self, cluster: ClusterConfig, resources: Resources) -> None:
         """Raises InputError, before anything is written, if the run cannot have its workers."""
@@ -143,17 +134,13 @@ class Pools:
             self.get(cluster, resources)
 
     def must_start(self, cluster: ClusterConfig) -> bool:
-        return cluster.name == "local" and self._open is None
+        return cluster.name == "local" and not WORKERS.is_running
 
     def get(self, cluster: ClusterConfig, resources: Resources) -> Pool:
         if cluster.name == "inline":
             return InlinePool(cluster.memory or half_the_memory())
-        if self._open is None or self._open[0] != (cluster, resources):
-            self._shut_down()
-            if cluster.name == "ray":
-                join_ray(cluster.address, self._running)
-            else:
-                start_local_ray(cluster.workers, resources, self._running)
-            pool = self._running.enter_context(closing(RayPool(cluster, resources)))
-            self._open = (cluster, resources), pool
-        return self._open[1]
+        if not self._has_workers:
+            self._entered.enter_context(WORKERS.lock)
+            self._entered.push(self._leave_workers)
+            self._has_workers = True
+        return WORKERS.get(cluster, resources)

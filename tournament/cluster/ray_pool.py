@@ -105,14 +105,23 @@ class RayPool:
         for count, worker in enumerate(sorted(self._started, key=lambda w: not w.is_ready)):
             if self._most_workers and count >= self._most_workers:
                 self._stop(worker)
-            elif worker.is_ready and not worker.tasks:
-                self._prepare(worker)
             elif worker.node:
-                self._stop(worker)
+                self._prepare(self._afresh(worker))
         try:
             yield
         finally:
             self._discard_shipment()
+
+    def unload_bots(self) -> None:
+        """Have the workers free what the bots hold, such as a GPU's memory, until the next job."""
+        for worker in [each for each in self._started if each.node]:
+            self._afresh(worker).actor.unload.remote()
+
+    def _afresh(self, worker: _Worker) -> _Worker:
+        """The same actor, whose answers to what it has been asked so far will be ignored."""
+        self._forget(worker)
+        self._started.add(fresh := _Worker(worker.actor, worker.node))
+        return fresh
 
     def submit(self, number: int, task: Task) -> None:
         worker = next(iter(next(filter(None, self._by_load))))
@@ -242,10 +251,14 @@ class RayPool:
         import ray
 
         self._results += [(task, None) for round_, task in worker.tasks if round_ == self._round]
+        self._forget(worker)
+        ray.kill(worker.actor)
+
+    def _forget(self, worker: _Worker) -> None:
+        self._withdrawn -= worker.tasks
         self._set_tasks(worker, set(), is_ready=False)
         self._started.remove(worker)
         self._steps.forget(worker)
-        ray.kill(worker.actor)
 
     def _room(self) -> int:
         return sum(node.room for key, node in self._nodes.items() if key not in self._refused)

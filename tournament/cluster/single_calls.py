@@ -12,8 +12,8 @@ from tournament.cluster import shipping
 from tournament.cluster.actor import remote_class
 from tournament.cluster.failures import naming_ray, ray_says
 from tournament.cluster.nodes import check_room, live_nodes, not_on
-from tournament.cluster.pools import Pools
 from tournament.cluster.release import mismatch, release
+from tournament.cluster.shared_workers import shutdown
 from tournament.cluster.start import join_ray
 from tournament.config.schema import ClusterConfig
 from tournament.errors import RunError
@@ -55,7 +55,7 @@ class SingleCalls:
         Raises NoWorkers if the cluster cannot be joined, or no node has the bot's resources.
         """
         if not self._is_joined:
-            Pools.make_way()
+            shutdown()  # The workers of an earlier run would hold on to their GPUs.
             self._cleanup.enter_context(redirect_stdout(sys.stderr))  # For what Ray prints.
             join_ray(self._cluster.address, self._cleanup)
             self._is_joined = True

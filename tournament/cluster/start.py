@@ -5,8 +5,12 @@ import logging
 import os
 import secrets
 import socket
+import subprocess
 import tempfile
+import threading
+from collections.abc import Callable
 from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -70,54 +74,135 @@ def _import_ray(cleanup: ExitStack, more: dict[str, str]) -> bool:
     """False if this program is already connected to a Ray."""
     variables = _ENVIRONMENT | more
     cleanup.callback(_read_token_again)  # Once the variables are back, for the program's own use.
-    cleanup.callback(_restore, {name: os.environ.get(name) for name in variables})
+    names = [*variables, "PYTHONBREAKPOINT"]  # Ray sets that one itself.
+    cleanup.callback(_restore, {name: os.environ.get(name) for name in names})
     os.environ.update(variables)
     import ray
 
     if ray.is_initialized():
         return False
     _read_token_again()
-    # For a program that imported Ray before us.
-    _replace(cleanup, ray._private.ray_constants, "ENABLE_RAY_CLUSTER", False)
+    _as_if_imported_by_us(cleanup)
     return True
+
+
+def _as_if_imported_by_us(cleanup: ExitStack) -> None:
+    import ray
+
+    for name in ("ENABLE_RAY_CLUSTER", "RAY_ENABLE_UV_RUN_RUNTIME_ENV"):
+        _replace(cleanup, ray._private.ray_constants, name, False)
+
+
+def _cpus(workers: int | None, needs: Resources, memory: int) -> int:
+    if workers:  # Bots that mostly wait can have more workers than there are cores.
+        return workers * needs.cpus
+    return min(usable_cores(), fit_in_memory(memory, needs) * needs.cpus)
 
 
 def local_size(workers: int | None, needs: Resources) -> tuple[int, int]:
     """The CPUs and the memory that a private Ray is told it has. It starts a process a CPU."""
     memory = max(spare_memory() - _RAYS_OWN_MEMORY, _STORE_BYTES)
-    if workers:  # Bots that mostly wait can have more workers than there are cores.
-        return workers * needs.cpus, memory
-    return min(usable_cores(), fit_in_memory(memory, needs) * needs.cpus), memory
+    return _cpus(workers, needs, memory), memory
 
 
-@uninterrupted()
-def start_local_ray(workers: int | None, needs: Resources, cleanup: ExitStack) -> None:
-    """Start a private Ray on loopback. `cleanup` then leaves no process, file or setting behind."""
-    if not _import_ray(cleanup, _PRIVATE):
-        raise RunError("Ray is already running here. Use cluster=ray, or call ray.shutdown().")
+class LocalRay:
+    """A private Ray on loopback. `close` leaves no process, file or setting behind."""
+
+    def __init__(self, workers: int | None, needs: Resources) -> None:
+        self._cpus, self._memory = local_size(workers, needs)
+        self._settings, self._cleanup = ExitStack(), ExitStack()
+        self._processes: list[subprocess.Popen[bytes]] = []
+        self._node: object = None  # Ray's own object for it, once it has started.
+
+    def fits(self, workers: int | None, needs: Resources) -> bool:
+        """Whether it is of the size that would be started for these."""
+        return _cpus(workers, needs, self._memory) == self._cpus
+
+    @property
+    def is_alive(self) -> bool:
+        return all(process.poll() is None for process in self._processes)
+
+    @uninterrupted()
+    def start(self) -> None:
+        if not _import_ray(self._settings, _PRIVATE):
+            raise RunError("Ray is already running here. Use cluster=ray, or call ray.shutdown().")
+        import ray
+
+        is_short = len(os.fsencode(tempfile.gettempdir())) <= _LONGEST_TEMP_DIR
+        scratch = Path(tempfile.mkdtemp(prefix=PREFIX, dir=None if is_short else SHORT_TEMP_DIR))
+        reaper = self._cleanup.enter_context(closing(Reaper(scratch)))
+        reaper.held_folder()
+        self._cleanup.callback(self._shut_down)
+        with ExitStack() as starting:
+            # Ray has no settings for these.
+            _replace(starting, ray._private.node.Node, "start_api_server", lambda self, **_: None)
+            _replace(starting, ray._private.services, "ConsolePopen", partial(self._spawn, reaper))
+            try:
+                ray.init(
+                    address="local",
+                    num_cpus=self._cpus,
+                    include_dashboard=False,
+                    resources={"TPU": 0},  # Otherwise it asks a metadata address.
+                    object_store_memory=_STORE_BYTES,
+                    _memory=self._memory,
+                    _temp_dir=str(scratch),
+                    log_to_driver=False,
+                    logging_level=logging.ERROR,
+                )
+            except Exception as error:  # Ray raises many kinds, and plain Exception too.
+                cause = ray_says(error)
+                raise RunError(f"Ray does not start. Try cluster=inline. {cause}") from None
+        self._node = ray._private.worker._global_node
+
+    def _spawn(self, reaper: Reaper, command: list[str], **more: Any) -> subprocess.Popen[bytes]:
+        """Each of Ray's processes leads a group, so that the reaper can end all that it starts."""
+        if threading.current_thread() is not threading.main_thread():
+            more["preexec_fn"] = None  # That would have the process end with this thread.
+        for stream in ("stdin", "stdout", "stderr"):
+            more[stream] = more.get(stream) or subprocess.DEVNULL
+        process = subprocess.Popen(command, start_new_session=True, **more)
+        self._processes.append(process)
+        reaper.tell(process.pid)
+        return process
+
+    def _shut_down(self) -> None:
+        import ray
+
+        # The program may have shut ours down itself, and started one of its own.
+        if self._node is None or self._node is ray._private.worker._global_node:
+            ray.shutdown(wait_for_processes=True)
+
+    def put_back_settings(self) -> None:
+        """Give the program its own environment again, until `apply_settings`."""
+        self._settings.close()
+
+    def apply_settings(self) -> None:
+        _import_ray(self._settings, _PRIVATE)
+        _as_if_imported_by_us(self._settings)
+
+    def close(self) -> None:
+        with self._settings:
+            self._cleanup.close()
+
+
+def hide_ray(cleanup: ExitStack, end: Callable[[], None]) -> None:
+    """Let the program use Ray as if ours were not running. Ours would have no core to spare.
+
+    `end` must shut ours down and close `cleanup`.
+    """
     import ray
 
-    # Ray has no setting for this.
-    _replace(cleanup, ray._private.node.Node, "start_api_server", lambda self, **_: None)
-    is_short = len(os.fsencode(tempfile.gettempdir())) <= _LONGEST_TEMP_DIR
-    scratch = Path(tempfile.mkdtemp(prefix=PREFIX, dir=None if is_short else SHORT_TEMP_DIR))
-    cleanup.enter_context(closing(Reaper(scratch))).held_folder()
-    cpus, memory = local_size(workers, needs)
-    cleanup.callback(ray.shutdown, wait_for_processes=True)
-    try:
-        ray.init(
-            address="local",
-            num_cpus=cpus,
-            include_dashboard=False,
-            resources={"TPU": 0},  # Otherwise it asks a metadata address.
-            object_store_memory=_STORE_BYTES,
-            _memory=memory,
-            _temp_dir=str(scratch),
-            log_to_driver=False,
-            logging_level=logging.ERROR,
-        )
-    except Exception as error:  # Ray raises many kinds, and plain Exception too.
-        raise RunError(f"Ray does not start. Try cluster=inline. {ray_says(error)}") from None
+    def after_ending_ours(call: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
+        end()
+        return call(*arguments, **keywords)
+
+    # The program may keep any of these, as `from ray import init` does, and call it much later.
+    is_initialized, hidden = ray.is_initialized, threading.Event()
+    hidden.set()
+    cleanup.callback(hidden.clear)
+    for name in ("init", "shutdown"):
+        _replace(cleanup, ray, name, partial(after_ending_ours, getattr(ray, name)))
+    _replace(cleanup, ray, "is_initialized", lambda: not hidden.is_set() and is_initialized())
 
 
 def _own_address(address: str) -> str | None:

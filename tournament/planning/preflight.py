@@ -4,7 +4,7 @@ from contextlib import closing
 from dataclasses import replace
 
 from engine_ext.bindings.spec import Structure
-from tournament.bots.spec import BotContext, BotSpec
+from tournament.bots.spec import NO_FILES, BotContext, BotSpec
 from tournament.cluster.single_calls import SingleCalls
 from tournament.config.schema import ClusterConfig, RunConfig
 from tournament.errors import InputError
@@ -41,7 +41,7 @@ class Preflight:
             tried = self._here(name, bot)
         # The trial of a bot with its own process depends on the table too.
         if self._cluster.name != "inline" and bot.is_users_own and not bot.has_own_process:
-            _passed[key] = tried
+            _passed[key] = replace(tried, sources=NO_FILES)  # Or its copy would stay for good.
         return replace(tried, sources=bot.sources)
 
     def _here(self, name: str, bot: BotSpec) -> BotSpec:

@@ -61,9 +61,11 @@ def died_loading(name: str, death: Death) -> str:
 class CrashRecovery:
     """A worker whose bots play in a child, which is replaced if it dies. Close it when done."""
 
-    def __init__(self, job: Job, most_memory: int | None) -> None:
+    def __init__(
+        self, job: Job, most_memory: int | None, child: SupervisedCalls | None = None
+    ) -> None:
         self._job, self._most_memory, self._is_metered = job, most_memory, False
-        self._child = SupervisedCalls()
+        self._child = child or SupervisedCalls()
         self._to_set_up: Job | None = job  # Until the child has been given it.
         self._told: set[tuple[str, str]] = set()
 
