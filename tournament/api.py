@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from tournament.bots.class_files import keeping_class_files
 from tournament.cluster.pools import Pools
 from tournament.config import checks
 from tournament.config.hydra_api import resolved
@@ -58,6 +59,8 @@ def run(*args: str | os.PathLike[str] | Sequence[str] | Mapping[str, Any], **key
     The arguments are the command's: a config file and `"key=value"` overrides. Keys may also be
     given as keywords, in a dict or in a `DictConfig`, and those come last.
 
+    A private Ray and its workers are kept for the next call, until `shutdown` is called.
+
     Raises InputError before anything is written, and RunError if the run breaks.
     """
     words: list[str] = []
@@ -68,6 +71,7 @@ def run(*args: str | os.PathLike[str] | Sequence[str] | Mapping[str, Any], **key
         else:
             words += map(str, argument if isinstance(argument, list | tuple) else [argument])
     arguments = parse_arguments(words)
-    plan = make_plan(arguments.file, arguments.single() | values | resolved(keys))
-    with Pools() as pools:
-        return Run(Session(pools).start(plan).place)
+    with keeping_class_files():
+        plan = make_plan(arguments.file, arguments.single() | values | resolved(keys))
+        with Pools(keeps=True) as pools:
+            return Run(Session(pools).start(plan).place)

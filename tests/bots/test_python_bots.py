@@ -201,8 +201,6 @@ def test_a_class_is_entered_from_its_file(play, monkeypatch):
     monkeypatch.syspath_prepend(ROOT / "examples")
     cautious = importlib.import_module("cautious").Cautious
     assert set(by_bot(play(bots=[cautious, {"other": cautious}]), "rate")) == {"Cautious", "other"}
-    with pytest.raises(InputError, match="%%writefile"):
-        play(bots=[type("InACell", (cautious,), {"__module__": "__main__"})])
 
 
 def test_a_bot_may_change_the_working_folder(cli, tmp_path):

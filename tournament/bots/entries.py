@@ -8,10 +8,10 @@ from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
+from tournament.bots.class_files import home_of
 from tournament.bots.entry_files import (
     described_in,
     file_entry,
-    home_of,
     is_yaml,
     kind_of_file,
     likeliest_kind,
@@ -138,6 +138,8 @@ class Entries:
                 raise checks.refuse(
                     f"each of {self._key}", "a name or a path such as my_bot.py", item
                 )
+            elif isinstance(bot_class := item.get("file"), type):
+                yield bot_class.__name__, self._define(bot_class.__name__, item, folder)
             elif kind := _kind_of_nameless(item):
                 name = file_entry(kind, str(item[kind.key]), folder)[0]
                 yield name, self._define(name, item, folder)
@@ -153,6 +155,8 @@ class Entries:
         if isinstance(definition, str | os.PathLike | Unquoted):
             return self._look_up_one(str(definition), folder)
         settings = deepcopy(checks.mapping(f"{self._key}.{name}", definition))
+        if isinstance(settings.get("file"), type):
+            settings["file"] = home_of(settings["file"])
         if kind := kind_of_entry(settings):
             if kind.suffix:
                 settings = file_entry(kind, str(settings.pop(kind.key)), folder)[1] | settings

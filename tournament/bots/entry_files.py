@@ -3,7 +3,6 @@
 import glob
 import os
 import re
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -45,17 +44,6 @@ def matching(folder: Path, pattern: str) -> list[Path]:
     if pattern.endswith("/"):
         found = [path for path in found if (folder / path).is_dir()]
     return sorted(found, key=str)
-
-
-def home_of(bot_class: type) -> str:
-    """What one would type to enter this class: `FILE:Class`."""
-    file = getattr(sys.modules.get(bot_class.__module__), "__file__", None)
-    if bot_class.__module__ == "__main__" or file is None:
-        raise InputError(
-            f"{bot_class.__name__} must be in a file of its own, which the run can keep and its "
-            "workers can load. In a notebook, start its cell with `%%writefile my_bot.py`."
-        )
-    return f"{file}:{bot_class.__name__}"
 
 
 def likeliest_kind(word: str, folder: Path) -> BotKind:

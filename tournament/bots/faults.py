@@ -35,8 +35,13 @@ def kind_of(error: BaseException) -> str:
 
 
 def _own_frames(error: BaseException, sources: Sources) -> list[int]:
-    frames = traceback.extract_tb(error.__traceback__)
-    return [index for index, frame in enumerate(frames) if sources.own_path(frame.filename)]
+    """Those of its files, and of the notebook or script that its class came from."""
+    return [
+        index
+        for index, (frame, _) in enumerate(traceback.walk_tb(error.__traceback__))
+        if sources.own_path(frame.f_code.co_filename)
+        or frame.f_globals.get("__name__") == "__main__"
+    ]
 
 
 def _cause(error: BaseException) -> str:
