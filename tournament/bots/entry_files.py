@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from tournament.bots.kinds.registry import KINDS, file_kinds
+from tournament.bots.protocols import mit_entry, pypoker
 from tournament.bots.spec import BotKind, Entry
 from tournament.config.yaml_file import read_entry
 from tournament.errors import InputError, did_you_mean
@@ -63,7 +64,10 @@ def file_entry(kind: BotKind, word: str, folder: Path) -> tuple[str, Entry]:
     if path.is_dir():
         files = _listed(path, kind.has_suffix)
         main = [file for file in files if file.stem in ("bot", path.name)]
-        main = main or [file for file in files if file.stem.lower() == "bot"] or files
+        main = main or [file for file in files if file.stem.lower() == "bot"]
+        for start in pypoker.MARKS:
+            main = main or [file for file in files if _has_line(file, [start])]
+        main = main or files
         if len(main) != 1:
             raise InputError(
                 f"the folder {path} must hold its bot in bot{kind.suffix} or "
@@ -88,7 +92,7 @@ def _has_line(path: Path, starts: list[str]) -> bool:
 
 
 def described_in(folder: Path) -> Entry | None:
-    """What a folder's own YAML file says its bot is. Another YAML file is just the bot's data."""
+    """What a folder's own YAML file, or its commands.json, says its bot is. Others are data."""
     code = [file.stem.lower() for file in _listed(folder, kind_of_file)]
     marks = [set(kind.marking_keys) for kind in KINDS if kind.marking_keys]
     files, likely = _listed(folder, is_yaml), ("bot", folder.name.lower())
@@ -108,4 +112,4 @@ def described_in(folder: Path) -> Entry | None:
         names_code = any(kind.suffix in str(content.get(kind.key)).lower() for kind in file_kinds())
         if is_own or (is_named_bot and names_code) or any(keys <= content.keys() for keys in marks):
             return {"files": ["."]} | content
-    return None
+    return mit_entry.entry_in(folder, may_be_data=bool(code))

@@ -83,12 +83,16 @@ def roster(config: RunConfig) -> list[Entrant]:
 
 
 def table_defaults(config: RunConfig) -> dict[str, Any]:
-    """The values that the bots ask for, of table keys that the user does not set."""
-    defaults: dict[str, Any] = {}
+    """The values that the bots ask for, of table keys that the user does not set.
+
+    Where they differ, the majority's holds, so that one odd entry does not put the others out.
+    """
+    asked: dict[str, list[Any]] = {}
     for entry in [*config.bots.values(), *(config.field or {}).values()]:
         if kind := kind_of_entry(entry):
-            defaults |= kind.table_defaults(entry)
-    return defaults
+            for key, value in kind.table_defaults(entry).items():
+                asked.setdefault(key, []).append(value)
+    return {key: max(values, key=values.count) for key, values in asked.items()}
 
 
 def settled_entry(entry: Entry, group: list[Entrant], fitted: list[dict[str, Any]]) -> Entry:

@@ -86,6 +86,7 @@ class BotSpec(ABC):
     learns: bool = False  # It may learn within a match, and so gets long ones.
     is_batched: bool = False
     is_async: bool = False
+    table_needs: dict[str, Any] = field(default_factory=dict)  # Table keys, with their values.
     doubts: tuple[str, ...] = ()  # Warnings of what looks like a mistake.
     printed: tuple[Printed, ...] = ()
     lookups: frozenset[Lookup] = frozenset()

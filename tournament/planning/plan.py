@@ -72,13 +72,17 @@ def make_plan(
         why = None if keeps_seed else why_new_deals(file.parent, config, overrides)
         is_known, config = not why, replace(config, seed=None if why else config.seed)
     format = FORMATS[config.format["name"]]
-    asked = {k: value for k, value in table_defaults(config).items() if getattr(config, k) is None}
+    unset = vars(RunConfig())
+    asked = {k: v for k, v in table_defaults(config).items() if getattr(config, k) == unset[k]}
     config, structure = format.set_structure(replace(config, **asked), definition)
     with closing(Preflight(config, structure)) as preflight:
         config, bots, skipped = load_bots(config, preflight, file)
-    unasked: dict[str, Any] = dict.fromkeys(asked.keys() - table_defaults(config).keys())
-    if unasked:  # The bots that asked for these were skipped.
-        config, structure = format.set_structure(replace(config, **unasked), definition)
+    # The bots that asked for some of these may have been skipped.
+    changed = {key: unset[key] for key in asked.keys() - table_defaults(config).keys()}
+    for bot in bots.values():
+        changed |= bot.table_needs
+    if changed:
+        config, structure = format.set_structure(replace(config, **changed), definition)
     if any(bot.waits for bot in bots.values()):
         config = with_waiting_defaults(config, format.facts, structure, bots.values())
         config, structure = format.set_structure(config, definition)

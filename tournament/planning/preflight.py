@@ -39,8 +39,8 @@ class Preflight:
             tried = try_on_worker(self._calls, name, bot, self._context)
         elif tried is None:
             tried = self._here(name, bot)
-        # The trial of a bot with its own process depends on the table too.
-        if self._cluster.name != "inline" and bot.is_users_own and not bot.has_own_process:
+        depends_on_table = bot.has_own_process or tried.table_needs
+        if self._cluster.name != "inline" and bot.is_users_own and not depends_on_table:
             _passed[key] = replace(tried, sources=NO_FILES)  # Or its copy would stay for good.
         return replace(tried, sources=bot.sources)
 

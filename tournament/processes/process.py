@@ -131,6 +131,13 @@ class Process:
         self._writer = self._reader if writer == reader else os.dup(writer)
         os.set_blocking(self._writer, False)
 
+    def accept(self, server: socket.socket) -> None:
+        """Wait for it to connect to this TCP server, and then talk to it there."""
+        self.wait_for(server.fileno())
+        with server.accept()[0] as link:
+            link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            self.connect(link.fileno(), link.fileno())
+
     @property
     def has_ended(self) -> bool:
         return self._status is not None

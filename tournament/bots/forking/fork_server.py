@@ -118,7 +118,8 @@ class _Server:
         except InputError as error:
             return {"error": clipped(str(error))}
         self._lookups += bot.lookups
-        found = {key: getattr(bot, key) for key in ("class_name", "learns", "is_async", "doubts")}
+        keys = "class_name", "learns", "is_async", "table_needs", "doubts"
+        found = {key: getattr(bot, key) for key in keys}
         return found | {"settings": settings_to_json(bot.settings)}
 
     def load(self, sources: Sources, folder: Path, is_twin: bool) -> Message:

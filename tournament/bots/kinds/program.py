@@ -86,7 +86,7 @@ class ProgramBot(BotSpec):
 
     @classmethod
     def table_defaults(cls, entry: Entry) -> dict[str, Any]:
-        return PROTOCOLS[entry["protocol"]].table_defaults
+        return PROTOCOLS[entry["protocol"]].table_defaults(Path(entry["folder"]))
 
     @classmethod
     def from_entry(cls, entry: Entry, gather: Gather) -> Self:
@@ -132,7 +132,7 @@ class ProgramBot(BotSpec):
         return start
 
     def after_preflight(self, name: str, context: BotContext) -> Self:
-        PROTOCOLS[self.protocol].check(name, context, self.settings)
+        PROTOCOLS[self.protocol].check(name, self.sources.home, context, self.settings)
         with during_preflight(name):
             self.factory(context)(Rng())
         return self

@@ -20,6 +20,7 @@ from tournament.bots.files.importer import package_of, unload
 from tournament.bots.files.lookups import Lookup, settings_into_copy
 from tournament.bots.files.tracking import tracking_files
 from tournament.bots.output import MOST_PRINTED, Output
+from tournament.bots.protocols import pypoker
 from tournament.bots.randomness import fixed_globals
 from tournament.bots.settings import fit_settings
 from tournament.bots.spec import BotContext, BotSpec, Entry, Factory, Gather
@@ -75,8 +76,9 @@ class PythonBot(BotSpec):
         unload(self.sources)
 
     def _load(self) -> BotClass:
-        bot_class: BotClass = getattr(package_of(self.sources).load(), self.class_name)
-        return bot_class
+        found: BotClass = getattr(package_of(self.sources).load(), self.class_name)
+        is_ours = isinstance(found, type) and issubclass(found, Bot | BatchBot)
+        return found if is_ours else pypoker.adapted(found)
 
     def factory(self, context: BotContext) -> Factory:
         bot_class: Any = self._load()
@@ -137,6 +139,7 @@ class PythonBot(BotSpec):
         return replace(
             bot,
             learns=getattr(made, "hand_ended", None) is not None,
+            table_needs=pypoker.table_needs(name, bot_class, context),
             is_batched=is_batched,
             is_async=_is_async(bot_class),
             doubts=tuple((_unused_methods if is_batched else _misspelt_methods)(name, bot_class)),
@@ -190,6 +193,8 @@ def _choose_class(module: ModuleType, file: Path, wanted: str | None) -> str:
         for name, value in vars(module).items()
         if isinstance(value, type) and issubclass(value, Bot | BatchBot) and _plays(value)
     }
+    if wanted or not found:
+        found = pypoker.players_in(module, wanted) | found
     if wanted in found:
         return wanted
     if not found:

@@ -4,7 +4,6 @@ import re
 import socket
 from collections.abc import Sequence
 from pathlib import Path
-from typing import ClassVar
 
 from engine_ext.bindings.action import Action
 from engine_ext.bindings.observation import HandResult, Observation
@@ -93,10 +92,12 @@ def match_states(seen: Observation | HandResult, number: int) -> tuple[list[str]
 class AcpcProgram(Program):
     """A program that connects to a port of ours, and is sent the state after every action."""
 
-    table_defaults: ClassVar[Message] = {"acpc_rules": True}
+    @classmethod
+    def table_defaults(cls, folder: Path) -> Message:
+        return {"acpc_rules": True}
 
     @classmethod
-    def check(cls, name: str, context: BotContext, settings: Message) -> None:
+    def check(cls, name: str, folder: Path, context: BotContext, settings: Message) -> None:
         if need := _unmet_need(context):
             raise InputError(f"the bot {name} speaks the ACPC protocol, which needs {need}.")
         if settings:
@@ -115,10 +116,7 @@ class AcpcProgram(Program):
                 [*self._command, _HOST, port], folder, context.groups
             )
             with process.turn(context.clock.load_seconds):
-                process.wait_for(server.fileno())
-                with server.accept()[0] as link:
-                    link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                    process.connect(link.fileno(), link.fileno())
+                process.accept(server)
                 if not (line := process.read_line()).startswith(b"VERSION:"):
                     raise nonsense("it must start with VERSION:2.0.0, not", line)
         self._is_lenient = context.game.stakes.is_acpc

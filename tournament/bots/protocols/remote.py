@@ -7,7 +7,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, ClassVar
 
 from engine_ext.bindings.rng import Rng
 from engine_ext.bindings.values import OPTIONAL_METHODS, OutOfTime
@@ -40,8 +39,6 @@ class Remote:
 class Program(Remote, ABC):
     """A running program. Each subclass is a protocol, and has `act` and the like, as a Bot has."""
 
-    table_defaults: ClassVar[dict[str, Any]] = {}  # For table keys that the user does not set.
-
     def __init__(
         self, command: list[str], folder: Path, context: BotContext, rng: Rng, settings: Message
     ) -> None:
@@ -54,7 +51,12 @@ class Program(Remote, ABC):
         """Start the command in the folder as `self._process`, and wait until it is ready."""
 
     @classmethod
-    def check(cls, name: str, context: BotContext, settings: Message) -> None:
+    def table_defaults(cls, folder: Path) -> Message:
+        """What the program in this folder asks for, of table keys that the user does not set."""
+        return {}
+
+    @classmethod
+    def check(cls, name: str, folder: Path, context: BotContext, settings: Message) -> None:
         """Raises InputError if the protocol cannot carry this table or these settings."""
 
     @classmethod
