@@ -116,7 +116,8 @@ class MitProgram(Program):
 
     def _ask(self, seen: Observation | HandResult) -> str:
         clauses, began = clauses_of(seen), time.monotonic()
-        clock = f"T{max(self._seconds_left, _LEAST_SECONDS):.3f}"
+        # A bank outlasts a restart, and so may have less left.
+        clock = f"T{max(min(self._seconds_left, seen.time_left), _LEAST_SECONDS):.3f}"
         with self._process.turn(self._clock.seconds):
             self._process.send(f"{' '.join([clock, *clauses[self._told :]])}\n".encode())
             line = self._process.read_line().strip()

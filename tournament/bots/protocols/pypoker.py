@@ -18,6 +18,7 @@ from tournament.processes.faults import Reported
 
 _BASE_CLASS = "BasePokerPlayer"
 SETUP = "setup_ai"  # The function that gives a file's player, by the custom of PyPokerGUI.
+_NO_END = 1_000_000  # The rounds that an event is said to have.
 # Lines that tell a player's file from the others in its folder, the surest first.
 MARKS = (rf"def {SETUP}\b", rf"class \w+\([\w.]*{_BASE_CLASS}\)")
 
@@ -114,7 +115,7 @@ class PyPokerBot(Bot):
         self._player.set_uuid(round.me.uuid)
         rule = {
             "initial_stack": round.me.stack,
-            "max_round": 1000,
+            "max_round": seen.match_length - seen.hand_number if seen.match_length else _NO_END,
             "small_blind_amount": seen.blinds[0],
             "ante": seen.ante,
             "blind_structure": {},
