@@ -113,7 +113,10 @@ def test_records_import_no_other_part_of_the_project_but_the_layout_of_a_row():
 
 
 def test_ray_is_imported_in_cluster_alone():
-    assert {folder_of(Path(file)) for file in importers_of("ray")} == {"tournament.cluster"}
+    pickling = "tournament/bots/class_files.py"  # It takes only Ray's copy of cloudpickle.
+    assert {n for n in all_imports()[Path(pickling)] if n.startswith("ray")} == {"ray.cloudpickle"}
+    files = importers_of("ray") - {pickling}
+    assert {folder_of(Path(file)) for file in files} == {"tournament.cluster"}
 
 
 def test_hydra_is_imported_in_one_file():
