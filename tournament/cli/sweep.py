@@ -13,10 +13,11 @@ from tournament.config.overrides import Arguments
 from tournament.config.yaml_file import read_yaml
 from tournament.errors import InputError, RunError
 from tournament.execute.run_loop import begin, folder_for
+from tournament.execute.saved_run import Run
 from tournament.planning.plan import Plan, make_plan
 from tournament.processes.signals import uninterrupted
 from tournament.records.stream_keys import fresh_seed, stream_key
-from tournament.report.multirun import overview, run_rows
+from tournament.report.multirun import overview, run_rows, with_differences
 from tournament.store.files import all_or_nothing, failure_words, write_frame
 from tournament.store.folder import claim_folder, locked
 from tournament.store.manifest import read_manifest
@@ -48,7 +49,8 @@ class _Overview:
 
     def finish(self) -> None:
         """Raises RunError if any run failed `fail_if_worse`."""
-        table = pl.concat(self._tables)
+        runs = [Run(self._file.with_name(str(index))) for index in range(len(self._runs))]
+        table = with_differences(pl.concat(self._tables), self._runs, runs)
         try:
             write_frame(self._file, table)
         except OSError as error:

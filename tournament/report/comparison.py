@@ -107,15 +107,26 @@ def _pairs(old: Rated, new: Rated) -> list[tuple[str, str]]:
     return pairs
 
 
-def _differences(first: Run, second: Run, pairs: list[tuple[str, str]]) -> Iterator[dict[str, Any]]:
-    """Each pair's difference: on shared deals if it can be, and else with independent errors."""
+def comparable_bots(first: Run, second: Run) -> list[tuple[str, str]]:
+    """Each bot of the first run whose rate can be set against one of the second, with that one."""
+    is_same_unit = first.manifest["unit"] == second.manifest["unit"]
+    return _pairs(_rated(first), _rated(second)) if is_same_unit else []
+
+
+def differences(
+    first: Run, second: Run, pairs: list[tuple[str, str]], in_all: int
+) -> Iterator[dict[str, Any]]:
+    """Each pair's difference: on shared deals if it can be, and else with independent errors.
+
+    The verdicts allow for there being `in_all` of them.
+    """
     old, new = _rated(first), _rated(second)
     both = read_manifest(first.path), read_manifest(second.path)
     gaps = np.array([new[b]["rate"] - old[a]["rate"] for a, b in pairs])
     halves = np.array(
         [math.hypot(*(row["ci_high"] - row["rate"] for row in (old[a], new[b]))) for a, b in pairs]
     )
-    wide = halves * ndtri(1 - ALPHA / 2 / len(pairs)) / ndtri(1 - ALPHA / 2)
+    wide = halves * ndtri(1 - ALPHA / 2 / in_all) / ndtri(1 - ALPHA / 2)
     trials = np.zeros(len(pairs), int)  # How many of each pair's are on shared deals.
     if _share_deals(first, second):
         series = _series(first, [a for a, _ in pairs]), _series(second, [b for _, b in pairs])
@@ -125,7 +136,7 @@ def _differences(first: Run, second: Run, pairs: list[tuple[str, str]]) -> Itera
             trials = np.where(leads.has_blocks_enough, leads.trials, 0).astype(int)
             gaps = np.where(trials, 100 * leads.mean, gaps)
             halves = np.where(trials, 100 * leads.half_width(is_watched), halves)
-            wide = np.where(trials, 100 * leads.half_width(is_watched, len(pairs)), wide)
+            wide = np.where(trials, 100 * leads.half_width(is_watched, in_all), wide)
     said = verdicts(gaps, wide, both[1].margin)
     for gap, half, verdict, shared in zip(gaps, halves, said, trials, strict=True):
         bounds = {"ci_low": gap - half, "ci_high": gap + half}
@@ -151,7 +162,7 @@ def _result_lines(first: Run, second: Run) -> list[str]:
         return [f"The rates cannot be compared: A's are in {info.unit}, B's in {unit}."]
     rows = [["bot", "A", "B", "B - A", "95% interval", "verdict", "paired over"]]
     notes = []
-    for (a, b), found in zip(pairs, _differences(first, second, pairs), strict=True):
+    for (a, b), found in zip(pairs, differences(first, second, pairs, len(pairs)), strict=True):
         name = a if a == b else f"{a} -> {b}"
         rates = map(signed, (old[a]["rate"], new[b]["rate"], found["gap"]))
         shared = counted(found["trials"], info.counts[:-1]) if found["trials"] else "not paired"
