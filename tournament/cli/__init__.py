@@ -72,6 +72,10 @@ def _command_parser(command: str) -> _Parser:
     elif command == "resume":
         keys = "hands=TOTAL | format.events=TOTAL | cluster=..."
         parser.add_argument("words", nargs="*", default=[], metavar=keys)
+    elif command == "report":
+        parser.add_argument(
+            "--public", metavar="OUT.html", help="write a page that is safe to publish"
+        )
     elif command == "check-bot":
         parser.add_argument("bot", metavar="BOT", help="as it would stand in bots=[...]")
         parser.add_argument("words", nargs="*", default=[], metavar="FILE.yaml | KEY=VALUE")

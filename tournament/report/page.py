@@ -2,7 +2,7 @@
 
 import math
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache
 from importlib.util import find_spec
 from itertools import islice
@@ -12,13 +12,22 @@ from typing import Any
 import polars as pl
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
+from engine_ext.bindings.spec import Structure
 from tournament.config.yaml_file import read_yaml
 from tournament.formats.registry import format_of
 from tournament.records.run_info import RunInfo
 from tournament.report import cells
 from tournament.report.findings import fault_lines, findings
 from tournament.report.heading import structure_words
+from tournament.report.history import (
+    read_history,
+    season_words,
+    version_cells,
+    version_points,
+    versions,
+)
 from tournament.report.replayer import replays
+from tournament.report.training_steps import training_steps
 from tournament.stats.tables.decision_times import decision_times
 from tournament.stats.tables.places import place_tables
 from tournament.stats.tables.registry import TABLES, ResultTable
@@ -48,10 +57,10 @@ def chart_library() -> str:
 
 
 @cache
-def _template() -> Template:
+def _template(name: str) -> Template:
     loader = FileSystemLoader(Path(__file__).with_name("templates"))
     environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
-    return environment.get_template("report.html")
+    return environment.get_template(name)
 
 
 def _lists(table: pl.DataFrame) -> dict[str, list[Any]]:
@@ -80,13 +89,24 @@ def _heat_map(summary: Summary, info: RunInfo) -> dict[str, Any]:
     return {"bots": bots, "opponents": others, "cells": _lists(cells)}
 
 
-def _sweeps(summary: Summary, info: RunInfo) -> list[dict[str, Any]]:
-    """For each swept setting, every member of its grid."""
-    rated = summary.standings.filter(pl.col("hands") > 0)["bot", "rate", "ci_low", "ci_high"]
+def _rated(summary: Summary) -> pl.DataFrame:
     if summary.yardstick is not None:  # One that stopped early has the luck of the early deals.
-        rated = summary.leads
-    sweeps = []
+        return summary.leads
+    return summary.standings.filter(pl.col("hands") > 0)["bot", "rate", "ci_low", "ci_high"]
+
+
+def _lines(points: pl.DataFrame) -> list[dict[str, Any]]:
+    """A chart's lines, in the order that they first come."""
+    lines = points.partition_by("line", as_dict=True, include_key=False)
+    return [{"name": name} | _lists(line.sort("x")) for (name,), line in lines.items()]
+
+
+def _sweeps(summary: Summary, info: RunInfo, checkpoints: set[str]) -> list[dict[str, Any]]:
+    """For each swept setting, every member of its grid. Checkpoints have their own chart."""
+    rated, sweeps = _rated(summary), []
     for family, members in info.grids.items():
+        if all(bot in checkpoints and len(swept) == 1 for bot, swept in members.items()):
+            continue
         rows = _lists(rated.filter(pl.col("bot").is_in(list(members))))
         for setting in next(iter(members.values())):
             values = [members[bot][setting] for bot in rows["bot"]]
@@ -153,13 +173,28 @@ def _other_tables(summary: Summary) -> Iterator[tuple[ResultTable, list[list[str
                 yield table, [list(firsts[0]), *shown], len(firsts) > MAX_ROWS
 
 
-def write_report(outcome: Outcome) -> None:
-    folder, info, summary = outcome.place, outcome.manifest, outcome.summary
-    config = read_yaml(folder / "config.yaml")
-    structure = read_structure(folder)
-    firsts = summary.faults.table.filter(pl.int_range(pl.len()).over("bot", "kind") < 3)
-    page = _template().render(
+def render(
+    template: str,
+    summary: Summary,
+    info: RunInfo,
+    structure: Structure,
+    *,
+    history: pl.DataFrame | None,
+    entries: Mapping[str, Any],
+    hands: list[dict[str, Any]],
+    **more: object,
+) -> bytes:
+    """A page of these results. It reads no file of the run but the ledger."""
+    steps = training_steps(info, entries)
+    season, version_rows, version_lines = None, [], []
+    if history is not None and len(history):
+        table = versions(history, summary.standings["bot"].to_list())
+        season, version_rows = season_words(history), version_cells(table, info)
+        version_lines = _lines(version_points(table))
+    page = _template(template).render(
         table=structure_words(structure),
+        season=season,
+        versions=version_rows,
         matchup_title=cells.matchup_title(info),
         game_title=cells.game_title(info),
         games=cells.game_cells(summary, info),
@@ -168,19 +203,12 @@ def write_report(outcome: Outcome) -> None:
         format=format_of(info).title,
         manifest=info,
         yardstick=summary.yardstick,
-        seed=config.get("seed"),
         findings=findings(summary, info),
         standings=cells.standings_cells(summary, info),
         legend=cells.legend,
         comparisons=cells.comparison_cells(summary, info),
         play=_play_cells(summary, info),
         positions=_position_cells(summary),
-        times=cells.time_cells(decision_times(summary)),
-        other_tables=list(_other_tables(summary)),
-        faults=fault_lines(summary, info),
-        incidents=firsts.head(MAX_INCIDENTS).rows(named=True),
-        command=f"tournament run {shlex.quote(str(outcome.folder / 'config.yaml'))}",
-        config=(folder / "config.yaml").read_text("utf-8", "replace"),
         library=chart_library(),
         data={
             "unit": "buy-ins" if info.format.rates_prizes else info.unit,
@@ -192,11 +220,38 @@ def write_report(outcome: Outcome) -> None:
             "standings": _lists(summary.standings["bot", "rate", "ci_low", "ci_high"]),
             "heatMap": _heat_map(summary, info),
             "timeline": _timelines(summary),
-            "sweeps": _sweeps(summary, info),
-            "hands": replays(structure, folder),
+            "sweeps": _sweeps(summary, info, set(steps["bot"])),
+            "training": _lines(_rated(summary).join(steps, on="bot", maintain_order="left")),
+            "versions": version_lines,
+            "hands": hands,
         },
+        **more,
     )
-    save_report(folder, page.encode(errors="backslashreplace"), info)
+    return page.encode(errors="backslashreplace")
+
+
+def write_report(outcome: Outcome) -> None:
+    folder, info, summary = outcome.place, outcome.manifest, outcome.summary
+    config = read_yaml(folder / "config.yaml")
+    structure = read_structure(folder)
+    firsts = summary.faults.table.filter(pl.int_range(pl.len()).over("bot", "kind") < 3)
+    page = render(
+        "report.html",
+        summary,
+        info,
+        structure,
+        history=read_history(folder),
+        entries=config.get("bots") or {},
+        hands=replays(structure, folder),
+        seed=config.get("seed"),
+        times=cells.time_cells(decision_times(summary)),
+        other_tables=list(_other_tables(summary)),
+        faults=fault_lines(summary, info),
+        incidents=firsts.head(MAX_INCIDENTS).rows(named=True),
+        command=f"tournament run {shlex.quote(str(outcome.folder / 'config.yaml'))}",
+        config=(folder / "config.yaml").read_text("utf-8", "replace"),
+    )
+    save_report(folder, page, info)
 
 
 def _timelines(summary: Summary) -> list[dict[str, Any]]:

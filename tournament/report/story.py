@@ -14,6 +14,7 @@ from tournament.report.cells import columns
 from tournament.report.heading import table_words
 
 Row = dict[str, Any]
+UNSEEN = "??"  # In place of a card.
 
 _TELLINGS = {
     "ante": "antes {amount}",
@@ -81,6 +82,9 @@ def _showing(game: Game, hand: Row, cards: list[int]) -> str:
 
 
 def _wording(game: Game, hand: Row, event: Row) -> str:
+    if UNSEEN in event["cards"]:
+        count = counted(len(split_cards(event["cards"])), "card")
+        return _TELLINGS[event["kind"]].format(amount=event["amount"], cards=count)
     kind, cards = event["kind"], card_numbers(event["cards"])
     if kind == "show":
         return _showing(game, hand, cards)

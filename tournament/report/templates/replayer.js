@@ -9,7 +9,7 @@ function element(tag, className, ...children) {
   return made;
 }
 
-const card = ([name, isUp]) => element("span", `card ${name[1]} ${isUp ? "" : "down"}`, name[0] + SUITS[name[1]]);
+const card = ([name, isUp]) => element("span", `card ${name[1]} ${isUp ? "" : "down"}`, name === "??" ? "?" : name[0] + SUITS[name[1]]);
 const chips = (count) => count.toLocaleString("en");
 
 function startReplayer() {
@@ -49,7 +49,7 @@ function startReplayer() {
 
   byId("hand").append(...data.hands.map((each) => {
     const size = each.pot ? `pot ${chips(each.pot)}` : `${chips(Math.max(...each.payouts))} points`;
-    return element("option", "", `Hand ${each.hand}, ${each.game ? each.game + ", " : ""}${size}: ${each.names.join(", ")}`);
+    return element("option", "", `${"hand" in each ? `Hand ${each.hand}, ` : ""}${each.game ? each.game + ", " : ""}${size}: ${each.names.join(", ")}`);
   }));
   byId("hand").onchange = choose;
   byId("first").onclick = () => show(0);
