@@ -28,12 +28,12 @@ def entered(*words):
 def test_a_file_in_a_glob_that_is_no_entry_is_listed(cli, tmp_path, on_bad_entry):
     write_bot(tmp_path / "class/ann.py")
     write_bot(tmp_path / "class/__init__.py")
-    write(tmp_path / "class/ann.zip", "PK")
+    write(tmp_path / "class/ann.rar", "Rar!")
     (tmp_path / "class/bob.py").symlink_to("nowhere")
     status, out, err = cli("run", "bots=[caller,class/*]", f"on_bad_entry={on_bad_entry}", *QUICK)
     assert (status, load("out").manifest["bots"]) == (0, ["ann", "caller"])
-    assert list(load("out").manifest["skipped"]) == ["class/ann.zip", "class/bob.py"]
-    assert ("class/ann.zip" in out, "unpack it" in err) == (True, True)
+    assert list(load("out").manifest["skipped"]) == ["class/ann.rar", "class/bob.py"]
+    assert ("class/ann.rar" in out, "unpack it" in err) == (True, True)
     assert cli("verify", "out")[0] == 0
 
 

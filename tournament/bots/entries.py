@@ -5,6 +5,7 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from copy import deepcopy
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +16,12 @@ from tournament.bots.entry_files import (
     is_yaml,
     kind_of_file,
     likeliest_kind,
+    likelihood_of_bot,
     matching,
     suffixes,
 )
+from tournament.bots.files.nesting import name_of, nested_entry
+from tournament.bots.files.zips import is_zip, unpacked, zip_in
 from tournament.bots.grid_files import files_by_name, is_pattern
 from tournament.bots.kinds.registry import KINDS, file_kinds, kind_of_entry
 from tournament.bots.spec import COMMON_KEYS, BotKind, Entry
@@ -189,22 +193,31 @@ class Entries:
             for suffix in (each.suffix for each in file_kinds()):
                 if os.path.isfile(f"{path}{suffix}"):
                     raise InputError(f"unknown bot {quoted(word)}. Did you mean '{word}{suffix}'?")
-            if not is_yaml(path) and kind is None:
+            if not is_yaml(path) and kind is None and not zip_in(path):
                 raise unknown("bot", word, self._known, f", or give a {suffixes()} file")
         try:
             yield self._at(path, word, folder)
         except InputError as error:
             if not os.path.exists(path):
                 raise
-            name = path.stem if path.is_file() else Path(os.path.abspath(path)).name
+            name = path.stem if path.is_file() else name_of(Path(os.path.abspath(path)))
             yield name, {BROKEN: str(error)}
 
     def _at(self, path: Path, word: str, folder: Path) -> tuple[str, Entry]:
         if is_yaml(path) and not path.is_dir():
             return path.stem, self._define(path.stem, read_entry(path), path.parent)
-        home = Path(os.path.abspath(path))
-        if home.is_dir() and (definition := described_in(home)) is not None:
-            return home.name, self._define(home.name, definition, home)
+        top = Path(os.path.abspath(path))
+        if top.is_dir() or (zip_in(top) and not kind_of_file(top)):
+            name = name_of(top)
+            return name, nested_entry(top, likelihood_of_bot, partial(self._in_folder, name))
+        return self._by_its_code(word, folder)
+
+    def _in_folder(self, name: str, home: Path) -> Entry:
+        if (definition := described_in(home)) is not None:
+            return self._define(name, definition, home)
+        return self._by_its_code(str(home), home)[1]
+
+    def _by_its_code(self, word: str, folder: Path) -> tuple[str, Entry]:
         kind = likeliest_kind(word, folder)
         name, entry = file_entry(kind, word, folder)
         return name, kind.completed(entry, folder)
@@ -215,7 +228,8 @@ class Entries:
             path = folder / match
             if match.name.startswith("__"):  # As __pycache__ and __init__.py do.
                 continue
-            if path.is_dir() or (path.is_file() and (kind_of_file(path) or is_yaml(path))):
+            is_bots_file = path.is_file() and (kind_of_file(path) or is_yaml(path))
+            if is_bots_file or path.is_dir() or is_zip(path):
                 usable.append(path)
             else:
                 others.append(match)
@@ -223,7 +237,8 @@ class Entries:
             found = f" It fits {quoted(str(others[0]))}, {_no_entry()}" if others else ""
             raise InputError(f"no bot's file or folder matches {quoted(pattern)}.{found}")
         self._list_others(folder, others)
-        stems = Counter(path.name if path.is_dir() else path.stem for path in usable)
+        places = {(path.name if path.is_dir() else path.stem, path.parent) for path in usable}
+        stems = Counter(stem for stem, _ in places)
         for path in usable:
             for name, entry in self._look_up(str(path.absolute()), folder):
                 # Each of entries/*/bot.py goes by its folder.
@@ -249,7 +264,7 @@ def _mapping(key: str, given: Any) -> dict[str, Any]:
 
 
 def _no_entry() -> str:
-    return f"which is no {suffixes()} file, .yaml file or folder. If it is an archive, unpack it."
+    return f"which is no {suffixes()} file, .yaml file, zip or folder. If an archive, unpack it."
 
 
 def _reserved_keys() -> list[str]:
@@ -272,7 +287,9 @@ def _checked_grid(label: str, kind: BotKind, entry: Entry, given: Any, folder: P
             raise InputError(f"{label}.grid can sweep only the bot's settings, not {setting}.")
         listed, names = value_of(values), None
         if is_pattern(listed):
-            listed = files_by_name(f"{label}.grid.{setting}", listed, home, [folder, Path()])
+            with unpacked(home or Path()) as files:
+                own_folder, others = home and files.on_disk(home), [folder, Path()]
+                listed = files_by_name(f"{label}.grid.{setting}", listed, own_folder, others)
         if isinstance(listed, dict):
             names, listed = [str(text_of(name)) for name in listed], list(listed.values())
         elif not isinstance(listed, list):

@@ -5,8 +5,11 @@ import os
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
+from tournament.bots.files.nesting import POSSIBLE, SURE, name_of, nested_entry
+from tournament.bots.files.zips import unpacked
 from tournament.bots.kinds.registry import KINDS, file_kinds
 from tournament.bots.protocols import mit_entry, pypoker
 from tournament.bots.spec import BotKind, Entry
@@ -29,7 +32,8 @@ def suffixes() -> str:
 
 
 def _listed(folder: Path, is_wanted: Callable[[Path], object]) -> list[Path]:
-    return sorted(filter(is_wanted, folder.glob("*")))
+    """Without hidden files, such as the `._bot.py` that a Mac puts beside `bot.py`."""
+    return sorted(filter(is_wanted, folder.glob("[!.]*")))
 
 
 def matching(folder: Path, pattern: str) -> list[Path]:
@@ -61,25 +65,35 @@ def file_entry(kind: BotKind, word: str, folder: Path) -> tuple[str, Entry]:
     """The name and the entry of the bot whose file or folder `word` is."""
     given, inner_name = kind.split(word)
     path = Path(os.path.abspath(folder / os.path.expanduser(given)))
+    with unpacked(path) as files:
+        name, entry = _entry_on_disk(kind, files.on_disk(path), inner_name)
+        return name, files.entry_as_named(entry)
+
+
+def _folder_entry(kind: BotKind, path: Path) -> Entry:
+    files = _listed(path, kind.has_suffix)
+    main = [file for file in files if file.stem in ("bot", name_of(path))]
+    main = main or [file for file in files if file.stem.lower() == "bot"]
+    for start in pypoker.MARKS:
+        main = main or [file for file in files if _has_line(file, [start])]
+    main = main or files
+    if len(main) != 1:
+        raise InputError(
+            f"the folder {path} must hold its bot in bot{kind.suffix} or "
+            f"its only {kind.suffix}, or have a bot.yaml."
+        )
+    return {kind.key: str(main[0]), "files": ["."]}
+
+
+def _entry_on_disk(kind: BotKind, path: Path, inner_name: str) -> tuple[str, Entry]:
     if path.is_dir():
-        files = _listed(path, kind.has_suffix)
-        main = [file for file in files if file.stem in ("bot", path.name)]
-        main = main or [file for file in files if file.stem.lower() == "bot"]
-        for start in pypoker.MARKS:
-            main = main or [file for file in files if _has_line(file, [start])]
-        main = main or files
-        if len(main) != 1:
-            raise InputError(
-                f"the folder {path} must hold its bot in bot{kind.suffix} or "
-                f"its only {kind.suffix}, or have a bot.yaml."
-            )
-        return path.name, {kind.key: str(main[0]), "files": ["."]}
+        return name_of(path), nested_entry(path, _likelihood_by_code, partial(_folder_entry, kind))
     if not path.is_file():
         beside = [file.name for file in _listed(path.parent, kind.has_suffix)]
         raise InputError(f"the bot file {path} does not exist.{did_you_mean(path.name, beside)}")
     if not kind.has_suffix(path):
         raise InputError(
-            f"{path} is not a bot: give a {suffixes()} file, a .yaml file or a folder."
+            f"{path} is not a bot: give a {suffixes()} file, a .yaml file, a zip or a folder."
         )
     return path.stem, {kind.key: f"{path}:{inner_name}" if inner_name else str(path)}
 
@@ -95,7 +109,7 @@ def described_in(folder: Path) -> Entry | None:
     """What a folder's own YAML file, or its commands.json, says its bot is. Others are data."""
     code = [file.stem.lower() for file in _listed(folder, kind_of_file)]
     marks = [set(kind.marking_keys) for kind in KINDS if kind.marking_keys]
-    files, likely = _listed(folder, is_yaml), ("bot", folder.name.lower())
+    files, likely = _listed(folder, is_yaml), ("bot", name_of(folder).lower())
     for path in sorted(files, key=lambda path: path.stem.lower() not in likely)[:10]:
         is_named_bot = path.stem.lower() == "bot"
         is_own = is_named_bot and "bot" not in code
@@ -113,3 +127,13 @@ def described_in(folder: Path) -> Entry | None:
         if is_own or (is_named_bot and names_code) or any(keys <= content.keys() for keys in marks):
             return {"files": ["."]} | content
     return mit_entry.entry_in(folder, may_be_data=bool(code))
+
+
+def _likelihood_by_code(folder: Path) -> int:
+    code = [file.stem.lower() for file in _listed(folder, kind_of_file)]
+    return SURE if "bot" in code else POSSIBLE if code else 0
+
+
+def likelihood_of_bot(folder: Path) -> int:
+    """How plainly the folder itself holds a bot, for `nested_entry`."""
+    return _likelihood_by_code(folder) if described_in(folder) is None else SURE

@@ -7,6 +7,7 @@ from tournament.bots.entries import BROKEN
 from tournament.bots.files.lookups import advice_on, lacking
 from tournament.bots.files.search import MAX_FILES
 from tournament.bots.files.sources import Sources, gather
+from tournament.bots.files.zips import unpacked
 from tournament.bots.kinds.registry import kind_of_entry
 from tournament.bots.output import Printed
 from tournament.bots.resources import read_resources
@@ -18,6 +19,7 @@ from tournament.config.as_typed import text_of
 from tournament.config.schema import RunConfig
 from tournament.errors import InputError
 from tournament.planning.preflight import Preflight
+from tournament.processes.scratch import in_users_terms
 
 
 def load_bots(
@@ -39,6 +41,7 @@ def load_bots(
             entries[key][family] = settled_entry(entries[key][family], group, fitted)
             bots += loaded
         except InputError as error:
+            error.args = (in_users_terms(str(error)),)  # A zip's files are in a temporary folder.
             if config.on_bad_entry != "skip" or isinstance(error, NoWorkers):
                 raise
             skipped[family] = str(error)
@@ -101,4 +104,8 @@ def _from_entry(group: list[Entrant], isolate: bool, file: Path | None) -> BotSp
     def gather_files(root: Path, main: str, more: list[str]) -> Sources:
         return gather(root, main, [*listed, *more], hashes, words, withheld)
 
-    return replace(kind.from_entry(entry, gather_files), resources=resources)
+    path_key = kind.key if kind.suffix else "folder"
+    with unpacked(path := Path(entry.get(path_key, "/"))) as files:
+        if files.on_disk(path) != path:
+            entry = entry | {path_key: str(files.on_disk(path))}
+        return replace(kind.from_entry(entry, gather_files), resources=resources)

@@ -103,7 +103,9 @@ def save_inputs(run: Path, config: RunConfig, entries: dict[tuple[str, str], Bot
             home = _free_name(name, homes)
             homes[home] = bot.sources
             # A large file gets a link instead, and its checksum is in the config.
-            copies += lay_out(bot.sources, run / "bots" / home, large_from=bot.sources.root)
+            # One from a zip has nothing to link to.
+            large_from = None if bot.sources.unpacked else bot.sources.root
+            copies += lay_out(bot.sources, run / "bots" / home, large_from)
         content[key][name] = bot.saved_entry(f"bots/{home}", content[key][name].get("grid", {}))
     for copy in copies:
         with copy.open("rb") as file:

@@ -10,6 +10,7 @@ from typing import Any
 
 from tournament.bots.files.search import bounded, files_under
 from tournament.bots.files.sources import Sources
+from tournament.processes.scratch import in_users_terms
 
 
 @dataclass(frozen=True)
@@ -98,7 +99,7 @@ def advice_on(bot: str, sources: Sources, apart: list[Path]) -> str:
     for path in apart:
         name = Path(os.path.relpath(path, sources.root))
         if name.parts[0] == ".." or not _is_hidden(name):
-            return (
+            return in_users_terms(
                 f"the bot {bot} looks for {path}, but works in its own copy of {sources.root}. "
                 "The file must be in that folder, and be opened by Path(__file__).parent."
             )
@@ -108,7 +109,7 @@ def advice_on(bot: str, sources: Sources, apart: list[Path]) -> str:
 def advice_to_list(bot: str, sources: Sources, paths: list[Path]) -> str:
     names = [path.relative_to(sources.root).as_posix() for path in paths[:5]]
     listed = ",".join(names) + (",..." if len(paths) > len(names) else "")
-    return (
+    return in_users_terms(
         f"the bot {bot} looks for {paths[0]}, which is not in the run's copy of its files. "
         f"List it in the bot's entry, as in 'bots.{bot}.files=[{listed}]', and start again."
     )

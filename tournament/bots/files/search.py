@@ -104,9 +104,14 @@ def _module_files(root: Path, module: str) -> Iterator[Path]:
             yield from (path for path in files_under(root / module) if path.suffix == ".py")
 
 
+def is_run(folder: Path) -> bool:
+    """A run's folder is no part of a bot."""
+    return os.path.isfile(folder / "manifest.json") and os.path.isdir(folder / "blocks")
+
+
 def files_under(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
-        if "manifest.json" in names and "blocks" in folders:  # A run, not a part of the bot.
+        if is_run(Path(parent)):
             folders.clear()
             continue
         folders[:] = [name for name in folders if not name.startswith((".", "__pycache__"))]

@@ -10,8 +10,9 @@ from pathlib import Path
 from weakref import WeakValueDictionary
 
 from tournament.bots.files.search import files_of
+from tournament.bots.files.zips import unpacked_for
 from tournament.errors import InputError, RunError
-from tournament.processes.scratch import Scratch
+from tournament.processes.scratch import Scratch, in_users_terms
 
 MAX_COPIED_BYTES = 16 << 20  # In a run's folder, a larger data file is linked and hashed.
 
@@ -30,6 +31,8 @@ class Sources:
     withheld: Path | None  # The config file, if the bot must not see the seed in it.
     identity: str  # It changes with the files.
     stored_in: os.PathLike[str] = field(compare=False)
+    # For a bot from a zip, the temporary folder that `root` is in. It lasts while this is held.
+    unpacked: os.PathLike[str] | None = field(default=None, compare=False)
 
     @cached_property
     def paths(self) -> frozenset[str]:
@@ -49,8 +52,9 @@ class Sources:
         """All working copies share the large files, and a C library can write to them unseen."""
         for name in self.large:
             if (self.home / name).stat().st_mtime_ns != self.changed[name]:
+                path = in_users_terms(str(self.root / name))
                 raise RunError(
-                    f"a bot wrote to {self.root / name}, which all its seats share since it is "
+                    f"a bot wrote to {path}, which all its seats share since it is "
                     "over 16 MiB. Have it open the file for reading only. Your own is unchanged."
                 )
 
@@ -112,6 +116,7 @@ def _copied(
         withheld=withheld,
         identity=identity,
         stored_in=root,
+        unpacked=unpacked_for(root),
     )
     scratch = Scratch()
     try:
