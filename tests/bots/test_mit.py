@@ -1,6 +1,7 @@
 """Entries for MIT Pokerbots."""
 
 import json
+import shutil
 import sys
 
 import pytest
@@ -55,6 +56,7 @@ def test_every_line_fits_the_rules_that_an_entry_follows(play, tmp_path):
     assert [saved(run)[key] for key in ("stack", "blinds", "match_length")] == [400, [1, 2], 1000]
 
 
+@pytest.mark.slow
 def test_an_entry_is_built_and_its_run_repeats(play, cli, tmp_path):
     build = ["sh", "-c", "echo STARTING_STACK = 400 > skeleton/states.py"]
     folder = entry(tmp_path / "p", states="raise SystemExit('not built')", build=build)
@@ -65,7 +67,7 @@ def test_an_entry_is_built_and_its_run_repeats(play, cli, tmp_path):
 
 
 @pytest.mark.parametrize("answer", ["K", "R1", "R401", "R6.0", "R", "F"])
-@pytest.mark.mostly_slow(2)
+@pytest.mark.mostly_slow(1)
 def test_an_illegal_action_is_a_check_or_a_fold_and_no_fault(play, tmp_path, answer):
     run = play(bots=[entry(tmp_path / "p", repr(answer)), "random"], hands=30, luck=False)
     folder = play(bots={"p": "folder", "random": None}, hands=30, stack=400)
@@ -118,6 +120,7 @@ def test_the_game_clock_runs_down(play, tmp_path, clock, start):
         ({"bots.p.depth": 1}, "has no settings"),
     ],
 )
+@pytest.mark.mostly_slow(3)
 def test_a_table_that_an_entry_cannot_follow_is_refused(play, tmp_path, keys, words):
     with pytest.raises(InputError, match=words):
         play(bots=[entry(tmp_path / "p"), "tight"], **keys)
@@ -139,6 +142,8 @@ def test_a_years_variant_is_refused(play, tmp_path, file, code, year):
         play(bots=[folder, "tight"])
 
 
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:z is skipped")
 def test_the_table_is_that_of_most_skeletons(play, tmp_path):
     edited = "'''No bounties.'''\n# STARTING_STACK = 400, BidAction\nSTARTING_STACK = 50"
     bots = [entry(tmp_path / name, states=edited) for name in "ab"] + [entry(tmp_path / "z")]
@@ -148,6 +153,7 @@ def test_the_table_is_that_of_most_skeletons(play, tmp_path):
     assert run.incidents.is_empty()
 
 
+@pytest.mark.filterwarnings("ignore:p is skipped")
 def test_a_skipped_entry_leaves_the_table_as_it_was(play, tmp_path):
     bots = [entry(tmp_path / "p", states="bounties = []"), "tight", "loose"]
     run, plain = play(bots=bots, on_bad_entry="skip"), play(bots=bots[1:])
@@ -164,8 +170,22 @@ def test_a_broken_commands_file_is_named(play, tmp_path, text):
         play(bots=[folder, "tight"])
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("way", ["zip", "bot.yaml", "config"])
 @pytest.mark.mostly_slow(1)
+def test_an_entry_may_come_in_a_zip_or_name_its_protocol(play, tmp_path, way):
+    bot = entry(tmp_path / "sent/team/python_skeleton")
+    if way == "zip":
+        bot = shutil.make_archive(tmp_path / "p", "zip", tmp_path / "sent")
+    elif way == "config":
+        bot = {"protocol": "mit", "folder": bot}
+    else:
+        write(tmp_path / "sent/team/python_skeleton/bot.yaml", "protocol: mit")
+    run = play(bots={"p": bot, "tight": None}, hands=2)
+    assert (run.incidents.is_empty(), saved(run)["stack"]) == (True, 400)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.slow
 def test_a_commands_file_may_be_saved_on_windows(play, tmp_path, encoding):
     folder, path = entry(tmp_path / "p"), tmp_path / "p/commands.json"
     path.write_text(path.read_text() + "\r\n", encoding=encoding)

@@ -70,7 +70,7 @@ def payouts(run):
         ),
     ],
 )
-@pytest.mark.mostly_slow(3)
+@pytest.mark.mostly_slow(1)
 def test_an_answer_is_read_by_the_packages_rules(play, tmp_path, answer, like):
     bots = player(tmp_path, answer), str(write_bot(tmp_path / "like.py", like))
     keys = {"hands": 40, "match_length": 1000, "luck": False, "stack": [200, 40]}

@@ -24,6 +24,7 @@ from tournament.bots.files.nesting import name_of, nested_entry
 from tournament.bots.files.zips import is_zip, unpacked, zip_in
 from tournament.bots.grid_files import files_by_name, is_pattern
 from tournament.bots.kinds.registry import KINDS, file_kinds, kind_of_entry
+from tournament.bots.protocols.mit_entry import with_commands
 from tournament.bots.spec import COMMON_KEYS, BotKind, Entry
 from tournament.config import checks
 from tournament.config.as_typed import Unquoted, text_of, value_of, without_spelling
@@ -161,6 +162,7 @@ class Entries:
         settings = deepcopy(checks.mapping(f"{self._key}.{name}", definition))
         if isinstance(settings.get("file"), type):
             settings["file"] = home_of(settings["file"])
+        settings = with_commands(settings, folder)
         if kind := kind_of_entry(settings):
             if kind.suffix:
                 settings = file_entry(kind, str(settings.pop(kind.key)), folder)[1] | settings

@@ -1,6 +1,7 @@
 """The folder of an MIT Pokerbots entry: its commands, and the game that its skeleton is for."""
 
 import json
+import os
 import re
 from dataclasses import dataclass
 from itertools import islice
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from tournament.bots.files.search import MAX_FILES, files_under
+from tournament.config.as_typed import text_of
 from tournament.errors import InputError
 
 COMMANDS_FILE = "commands.json"
@@ -36,6 +38,14 @@ def entry_in(folder: Path, may_be_data: bool) -> dict[str, Any] | None:
         if may_be_data and not _rule_files(folder):
             return None
         raise
+
+
+def with_commands(entry: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """An entry that says `protocol: mit` and gives no command takes those of its commands.json."""
+    if str(text_of(entry.get("protocol"))) != "mit" or entry.keys() & {"command", "file"}:
+        return entry
+    home = folder / os.path.expanduser(str(text_of(entry.get("folder") or "")))
+    return _entry(home / COMMANDS_FILE) | entry
 
 
 def _entry(path: Path) -> dict[str, Any]:
