@@ -10,7 +10,9 @@ import polars as pl
 
 from tournament.records.run_info import RunInfo
 
-_NUMBER = r"(?<![0-9])(?<![0-9]\.)(?P<step>[0-9]{1,12}(?:\.[0-9]{1,3}(?=[km]))?)(?P<unit>[km]\b)?"
+_NUMBER = (
+    r"(?<![0-9])(?<![0-9]\.)(?P<step>[0-9]{1,12}(?:\.[0-9]{1,3}(?=[km]))?)(?P<unit>[km](?![a-z]))?"
+)
 _NUMBER += r"(?![0-9]|\.[0-9])"
 _BEFORE = r"(?<![a-z])(?:{})s?[-_= ]?"
 # The first of these that fits gives the step, so `epoch=3-step=1200` has 1200.
