@@ -233,3 +233,11 @@ def test_the_unpacked_files_go_once_nothing_holds_them():
     assert (home / "player.py").is_file()
     del files
     assert not home.exists()
+
+
+def test_a_zip_is_the_same_bot_until_it_changes():
+    save({"ann.zip": zipped(FILES)})
+    first = bot_of("ann.zip")
+    assert bot_of("ann.zip").fingerprint == first.fingerprint
+    save({"ann.zip": zipped(FILES | {"more.txt": b""})})
+    assert "more.txt" in bot_of("ann.zip").sources.data

@@ -29,7 +29,8 @@ MAX_INDEX_BYTES = 16 << 20  # Of its list of names. That is about 100,000, with 
 _LEFT_OUT = {"__MACOSX", ".DS_Store", "__pycache__", ".git", ".venv"}
 _ENCRYPTED, _UTF8_NAMES = 0x1, 0x800  # A member's flags.
 
-_in_use: WeakValueDictionary[Path, Scratch] = WeakValueDictionary()
+# By each zip's path and version. While one is held, its bot stays the same one from run to run.
+_unpacked: WeakValueDictionary[tuple[Path, int, int], Scratch] = WeakValueDictionary()
 
 
 class _Refused(Exception):
@@ -56,7 +57,8 @@ def zip_in(path: Path) -> Path | None:
 
 def unpacked_for(root: Path) -> Scratch | None:
     """The temporary folder that holds `root`, if that is from a zip. Hold it to keep the files."""
-    return next((_in_use[parent] for parent in root.parents if parent in _in_use), None)
+    holders = (each for each in _unpacked.values() if str(root).startswith(f"{each.path}/"))
+    return next(holders, None)
 
 
 class Unpacked:
@@ -67,9 +69,9 @@ class Unpacked:
         if self._zip is not None:
             if unpacked_for(self._zip):
                 raise InputError(f"{self._zip} is a zip inside a zip. Unpack the outer one.")
-            self._scratch = Scratch()
-            _in_use[self._scratch.path] = self._scratch
-            _unpack(self._zip, mirror_in(self._scratch.path, self._zip))
+            facts = self._zip.stat()
+            version = self._zip, facts.st_size, facts.st_ctime_ns
+            self._scratch = _unpacked[version] = _unpacked.get(version) or _unpack(self._zip)
 
     def on_disk(self, path: Path) -> Path:
         if self._zip is None or not path.is_relative_to(self._zip):
@@ -97,18 +99,19 @@ def unpacked(path: Path) -> Iterator[Unpacked]:
         raise
 
 
-def _unpack(path: Path, home: Path) -> None:
+def _unpack(path: Path) -> Scratch:
+    scratch = Scratch()
     try:
         with _ZipReader(io.FileIO(path)) as file, ZipFile(file) as archive:
-            members = _members(archive)
-            for name, member in members:
-                _write(archive, member, home, name)
+            for name, member in _members(archive):
+                _write(archive, member, mirror_in(scratch.path, path), name)
     except _Refused as refusal:
         raise InputError(f"{path} {refusal}.") from None
     except (BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError):
         raise InputError(f"{path} is damaged, cut short or no zip file. Zip it again.") from None
     except OSError as error:
         raise InputError(f"cannot unpack {path}: {error.strerror or error}.") from None
+    return scratch
 
 
 def _name_of(member: ZipInfo) -> str:
@@ -127,6 +130,8 @@ def _members(archive: ZipFile) -> list[tuple[PurePosixPath, ZipInfo]]:
     for name, _ in files:
         if name.is_absolute() or ".." in name.parts or re.match("[A-Za-z]:/", str(name)):
             raise _Refused(f"holds {quoted(str(name))}, which would lie outside its folder")
+        if not name.parts:
+            raise _Refused("holds a file with no name")
         if len(name.parts) > MAX_DEPTH:
             raise _Refused(f"has folders nested over {MAX_DEPTH} deep")
     environments = {name.parent for name, _ in files if name.name == "pyvenv.cfg"}
@@ -157,7 +162,6 @@ def _members(archive: ZipFile) -> list[tuple[PurePosixPath, ZipInfo]]:
 def _write(archive: ZipFile, member: ZipInfo, home: Path, name: PurePosixPath) -> None:
     target = home / name
     try:
-        home.mkdir(parents=True, exist_ok=True)
         target.parent.mkdir(parents=True, exist_ok=True)
         with archive.open(member) as source, target.open("xb") as copy:
             shutil.copyfileobj(source, copy)
