@@ -16,6 +16,7 @@ from tournament.errors import InputError
 
 SAVED_HEADER = "# To repeat this run: tournament run THIS_FILE"
 
+_MOST_REMEMBERED, _LONGEST_REMEMBERED = 500, 10_000
 _TAG = "tag:yaml.org,2002:"
 # Numbers are read as they look. To YAML 1.1, 010 is 8, 1:2 is 62, and 1e6 is text.
 _INT = re.compile(r"[-+]?[0-9]+(_[0-9]+)*$")
@@ -225,7 +226,21 @@ _Dumper.add_representer(list, _write_list)
 
 def yaml_text(content: dict[str, Any]) -> str:
     """Text that `read_yaml` reads back as `content`."""
-    return yaml.dump(content, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100)
+    return "".join(_lines({key: value}) for key, value in content.items())
+
+
+_written: dict[str, str] = {}  # By the value's repr.
+
+
+def _lines(item: dict[str, Any]) -> str:
+    """PyYAML is slow, and the runs of a loop or a sweep have most of their keys in common."""
+    if (text := _written.get(shown := repr(item))) is None:
+        text = yaml.dump(item, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100)
+        if len(_written) >= _MOST_REMEMBERED:
+            _written.clear()
+        if len(text) <= _LONGEST_REMEMBERED:
+            _written[shown] = text
+    return text
 
 
 def saved_config(content: dict[str, Any]) -> bytes:

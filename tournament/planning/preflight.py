@@ -1,7 +1,8 @@
 """Trying out a run's bots before it starts, each where it will find what it needs."""
 
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import replace
+from functools import cached_property
 
 from engine_ext.bindings.spec import Structure
 from tournament.bots.spec import NO_FILES, BotContext, BotSpec
@@ -24,14 +25,20 @@ class Preflight:
         carries_stacks = FORMATS[config.format["name"]].facts.carries_stacks
         context = BotContext.of(structure, carries_stacks, config.clock)
         self._context = replace(context, most_memory=config.cluster.memory)
-        self._trials, self._calls = Trials(self._context), SingleCalls(config.cluster)
+        self._cleanup = ExitStack()
+        self._calls = self._cleanup.enter_context(closing(SingleCalls(config.cluster)))
+
+    @cached_property
+    def _trials(self) -> Trials:
+        return self._cleanup.enter_context(closing(Trials(self._context)))
 
     def close(self) -> None:
-        with closing(self._calls):
-            self._trials.close()
+        self._cleanup.close()
 
     def of(self, name: str, bot: BotSpec) -> BotSpec:
         """The bot, with what its trial found out. Raises InputError if it does not load."""
+        if not bot.is_users_own:
+            return bot.after_preflight(name, self._context)
         is_remote = self._cluster.name == "ray" and bot.resources.needs_special_node
         key = name, bot.fingerprint, self._cluster if is_remote else None
         tried = _passed.get(key) if self._cluster.name != "inline" else None
@@ -40,12 +47,12 @@ class Preflight:
         elif tried is None:
             tried = self._here(name, bot)
         depends_on_table = bot.has_own_process or tried.table_needs
-        if self._cluster.name != "inline" and bot.is_users_own and not depends_on_table:
+        if self._cluster.name != "inline" and not depends_on_table:
             _passed[key] = replace(tried, sources=NO_FILES)  # Or its copy would stay for good.
         return replace(tried, sources=bot.sources)
 
     def _here(self, name: str, bot: BotSpec) -> BotSpec:
-        is_direct = self._cluster.name == "inline" or not bot.is_users_own
+        is_direct = self._cluster.name == "inline"
         try:
             return self._trials.direct(name, bot) if is_direct else self._trials.guarded(name, bot)
         except InputError as error:

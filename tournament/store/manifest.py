@@ -3,6 +3,7 @@
 import json
 import platform
 from dataclasses import asdict, dataclass, field, fields, replace
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ class LostManifest(InputError):
     """A folder's manifest.json is missing or damaged. `resume` can write a new one."""
 
 
+@cache  # Reading them would be a sixth of a short run's time.
 def _versions() -> dict[str, str]:
     packages = ("poker-tournament", "ray", "hydra-core", "polars", "numpy", "scipy")
     return {"python": platform.python_version()} | {name: version(name) for name in packages}
@@ -54,7 +56,7 @@ class Manifest(RunInfo):
     stopping_revision: int = stopping.REVISION  # Of the rows past any `earlier_rulings`.
     earlier_rulings: EarlierRulings | None = None
     table_checksums: dict[str, str] = field(default_factory=dict)  # By the table's name.
-    versions: dict[str, str] = field(default_factory=_versions)
+    versions: dict[str, str] = field(default_factory=lambda: dict(_versions()))
 
     @property
     def ranking(self) -> Ranking:

@@ -31,8 +31,9 @@ class PlayStats:
             self._sums[name] = self._sums.get(name, 0) + add_up(bots, values, len(self._info.bots))
 
     def _totals(self, order: list[int]) -> pl.DataFrame:
-        totals = pl.DataFrame({"bot": self._info.bots} | self._sums)
-        return totals[order].filter(pl.col("hands") > 0)
+        bots = [bot for bot in order if self._sums["hands"][bot]]
+        names = pl.Series([self._info.bots[bot] for bot in bots], dtype=pl.String)
+        return pl.DataFrame({"bot": names} | {key: sums[bots] for key, sums in self._sums.items()})
 
     def cashier(self) -> pl.DataFrame:
         """The columns that a ring game adds to the standings, with a row for each bot."""
