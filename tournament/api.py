@@ -39,6 +39,8 @@ class Session:
             console.shows_progress = plan.config.progress
             self._announce(plan, console)
             outcome = play_run(plan, folder, self._pools, console, manifest)
+        if begun:  # It is one of a sweep's.
+            self._pools.expect_another_run()
         self._conclude(plan, outcome, resume_command(folder))
         return outcome
 

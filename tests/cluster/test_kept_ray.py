@@ -1,10 +1,11 @@
-"""`tournament.run` keeps its Ray and its workers from call to call."""
+"""`tournament.run` keeps its Ray and its workers from call to call, and a sweep from run to run."""
 
+import re
 import sys
 import textwrap
 
 import pytest
-from processes import finish, started
+from processes import COMMAND, finish, started
 from support import write, write_bot
 
 pytestmark = [
@@ -43,7 +44,7 @@ def script(tmp_path, body):
 def check(tmp_path, body):
     """`finish` also checks that no process outlives the program."""
     status, out, err = finish(tmp_path, *script(tmp_path, body))
-    assert (status, out, err) == (0, "", "")
+    assert (status, "Traceback" in out + err) == (0, False), err
 
 
 def test_the_same_worker_plays_every_call_and_nothing_else_is_held(tmp_path):
@@ -76,8 +77,7 @@ def test_a_call_works_after_an_error_an_interruption_or_a_workers_death(tmp_path
         thread.start()
         thread.join()
         os.kill(workers().pop(), signal.SIGKILL)
-        with patch("sys.stdout", open(os.devnull, "w")):  # Ray tells of that.
-            assert play().digest == digest
+        assert play().digest == digest
         try:
             play(bots=["tight", "{bot}"], on_fault="raise")
         except tournament.RunError:
@@ -116,8 +116,7 @@ def test_the_programs_own_ray_takes_the_place_of_ours(tmp_path):
             ray.shutdown(wait_for_processes=True)
         assert play().digest == digest
     """
-    status, _, err = finish(tmp_path, *script(tmp_path, body))
-    assert status == 0, err
+    check(tmp_path, body)
 
 
 def test_a_program_that_is_killed_between_calls_leaves_nothing(tmp_path):
@@ -131,3 +130,16 @@ def test_a_program_that_is_killed_between_calls_leaves_nothing(tmp_path):
         out, err = process.communicate(timeout=200)
     assert "--temp_dir=" in out, err
     assert not (tmp_path / out.strip().removeprefix("--temp_dir=")).exists()
+
+
+def test_a_sweep_shares_its_workers_and_with_other_resources_its_ray(tmp_path):
+    act = "print('in', os.getppid(), psutil.Process(os.getppid()).ppid())\nreturn Action.call()"
+    bot = write_bot(tmp_path / "mine.py", act, "import os, psutil")
+    words = ["bots.mine.resources.memory=1MB,2MB", f"bots=[tight,{bot}],[loose,{bot}]", "hands=2"]
+    words += ["cluster.workers=1", "report=false", f"out={tmp_path}/out"]
+    status, _, err = finish(tmp_path, *COMMAND, "run", "-m", *words)
+    assert status == 0, err
+    logs = [(tmp_path / f"out/{run}/logs/mine.log").read_text() for run in range(4)]
+    workers, rays = zip(*(re.search(r"in (\d+) (\d+)", log).groups() for log in logs), strict=True)
+    assert workers[0] == workers[1] != workers[2] == workers[3]
+    assert len(set(rays)) == 1

@@ -98,4 +98,3 @@ def test_a_killed_run_leaves_nothing(temp, tmp_path, is_all_killed):
         else:
             process.kill()
             wait_until(lambda: not any(temp.glob("poker-*")), seconds=60)
-            os.killpg(process.pid, signal.SIGKILL)  # Two of Ray's processes would stay a minute.

@@ -74,7 +74,8 @@ class InlinePool:
     def working_on(self, job: Job, notify: Notify) -> Iterator[None]:
         self._job = job
         self._repeats = Repeats(notify)
-        with closing(Worker(job, self._tell, most_memory=self._most_memory)) as self._worker:
+        memory = (self._most_memory or half_the_memory()) if job.user_bots else None
+        with closing(Worker(job, self._tell, most_memory=memory)) as self._worker:
             yield
 
     def _tell(self, message: BotMessage) -> None:
@@ -128,6 +129,11 @@ class Pools:
         else:
             WORKERS.end()
 
+    def expect_another_run(self) -> None:
+        """Have the workers get ready for it, while this process has other work."""
+        if self._has_workers:
+            WORKERS.unload_bots()
+
     def check(self, cluster: ClusterConfig, resources: Resources) -> None:
         """Raises InputError, before anything is written, if the run cannot have its workers."""
         if cluster.name == "ray" or resources != Resources():
@@ -138,7 +144,7 @@ class Pools:
 
     def get(self, cluster: ClusterConfig, resources: Resources) -> Pool:
         if cluster.name == "inline":
-            return InlinePool(cluster.memory or half_the_memory())
+            return InlinePool(cluster.memory)
         if not self._has_workers:
             self._entered.enter_context(WORKERS.lock)
             self._entered.push(self._leave_workers)

@@ -114,6 +114,7 @@ class RayPool:
 
     def unload_bots(self) -> None:
         """Have the workers free what the bots hold, such as a GPU's memory, until the next job."""
+        self._notify = lambda _: None  # The last one holds the job, and so the bots' files.
         for worker in [each for each in self._started if each.node]:
             self._afresh(worker).actor.unload.remote()
 

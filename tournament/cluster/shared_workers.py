@@ -4,7 +4,6 @@ import atexit
 import os
 import threading
 from contextlib import ExitStack
-from dataclasses import replace
 
 from tournament.bots.resources import Resources
 from tournament.cluster.ray_pool import RayPool
@@ -54,8 +53,9 @@ class SharedWorkers:
         if self._local is not None:
             is_sized = cluster.name == "local" and self._local.fits(cluster.workers, needs)
             return is_sized and self._local.is_alive
-        was = self._asked and self._asked[0]
-        return was == replace(cluster, workers=was.workers, memory=was.memory) if was else False
+        if self._asked is None:
+            return False
+        return (cluster.name, cluster.address) == ("ray", self._asked[0].address)
 
     def _start(self, cluster: ClusterConfig, needs: Resources) -> None:
         self._owner = os.getpid()
@@ -74,13 +74,17 @@ class SharedWorkers:
         if pool is not None and (self._local is None or self._local.is_alive):
             pool.close()
 
+    def unload_bots(self) -> None:
+        if self._pool is not None:
+            self._pool.unload_bots()
+
     @uninterrupted()
     def rest(self) -> None:
         """Keep a private Ray for a later run. On any other, others may be waiting for the room."""
         if self._local is None or self._pool is None:
             self.end()
         elif self._left_with is None:
-            self._pool.unload_bots()
+            self.unload_bots()
             self._local.put_back_settings()
             hide_ray(self._resting, shutdown)
             self._left_with = dict(os.environ)
