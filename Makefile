@@ -61,6 +61,7 @@ bench: .venv/.tools
 	$(BIN)/python benchmarks/waiting_bots.py
 	$(BIN)/python benchmarks/formats.py
 	$(BIN)/python benchmarks/luck.py
+	$(BIN)/python benchmarks/loop.py
 	$(BIN)/python benchmarks/scale.py
 	$(BIN)/python benchmarks/dispatch_cost.py
 	$(BIN)/python benchmarks/dispatch_simulation.py
