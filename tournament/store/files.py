@@ -8,6 +8,7 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -118,9 +119,20 @@ class _Sink(io.RawIOBase):
             raise
 
 
+@lru_cache
+def _empty_table(columns: tuple[tuple[str, pl.DataType], ...]) -> bytes:
+    """Most runs have several, and Polars takes as long over one as over any small table."""
+    buffer = io.BytesIO()
+    pl.DataFrame(schema=list(columns)).write_parquet(buffer)
+    return buffer.getvalue()
+
+
 def write_pieces(path: Path, pieces: Iterator[pl.DataFrame]) -> None:
     """Write one table, without ever holding all of it. There must be at least one piece."""
     first, *more = islice(pieces, 2)
+    if not more and first.is_empty():
+        write_whole(path, _empty_table(tuple(first.schema.items())))
+        return
     if not more:
         write_frame(path, first)
         return
