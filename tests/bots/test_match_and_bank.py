@@ -124,3 +124,13 @@ def test_a_short_last_match_is_played_anew_when_its_run_grows(cli, play, saved):
     short = play(hands=22, **keys)
     assert cli("resume", short.path, "hands=56")[0] == 0
     assert tournament.load(short.path).digest == play(hands=56, **keys).digest
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("other", ["def act", "async def act"])
+def test_a_timeout_does_not_refill_the_bank(play, saved, tmp_path, other):
+    (tmp_path / "other.py").write_text(TELLER.replace("def act", other))
+    late = TELLER.replace("sleep(self.nap)", "sleep(60 if obs.hand_number == 0 else 0)")
+    keys = {"clock.bank": 100, "clock.seconds": 0.5, "disqualify.share": 9}
+    run = play(bots=[saved(late), tmp_path / "other.py"], hands=4, **keys)
+    assert [left < 99.6 for _, _, left in told(run)] == [True] * 4

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from engine_ext.bindings.lobby import Lobby
 from engine_ext.bindings.rng import Rng
 from engine_ext.bindings.values import OPTIONAL_METHODS, BankSpent, OutOfTime, Unfit
-from engine_ext.bindings.view_codec import show_time_left
+from engine_ext.bindings.view_codec import rng_key, show_time_left
 from tournament.bots.faults import describe, kind_of
 from tournament.bots.outages import is_outage
 from tournament.bots.protocols import messages
@@ -81,12 +81,17 @@ class Seat(StandIn):
 
     def __init__(self, entrant: Entrant, table: Table, rng: Rng) -> None:
         self._entrant, self._table, self._rng = entrant, table, rng
-        self._bank = entrant.job.dealing.bank or inf
+        self._player_key = rng_key(rng)  # An object that replaces this one starts with the same.
         self._sitting_down = table.new_call(entrant.number)
         self._sit_down()
         for name in OPTIONAL_METHODS:
             if getattr(self._player, name, None) is None:
                 setattr(self, name, None)
+
+    @property
+    def _bank(self) -> float:
+        """The seconds that are left in it."""
+        return (self._entrant.job.dealing.bank or inf) - self._table.spent[self._player_key]
 
     def _sit_down(self) -> None:
         self._player = self._make(self._rng)
@@ -106,7 +111,7 @@ class Seat(StandIn):
         if (saved := self._table.next_saved(self._entrant.number, method)) is None:
             return self._ask(method, question)
         self._catch_up(method, question, saved)
-        self._bank -= saved["seconds"]
+        self._table.spent[self._player_key] += saved["seconds"]
         self._rng._position = saved["rng"]
         if "fault" in saved:
             raise _error_in(saved)
@@ -150,7 +155,7 @@ class Seat(StandIn):
         return error
 
     def _keep(self, method: str, taken: _Taken, outcome: Message) -> None:
-        self._bank -= taken.on_clock
+        self._table.spent[self._player_key] += taken.on_clock
         self._entrant.slowest = max(0.9 * self._entrant.slowest, taken.in_all)
         if method != "hand_ended":
             self._entrant.decided += BotTime(1, taken.in_all, taken.in_all)

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections import defaultdict
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, TypeVar
 
@@ -55,6 +56,8 @@ class Table:
         self._unsent = Answers(len(saved.calls))
         self.call_slot = CallSlot()  # The engine notes each call here, for its incidents.
         self._resumed = time.monotonic()
+        # The seconds used by each player, whose object is replaced if a call is cut short.
+        self.spent = defaultdict[int, float](float)
 
     async def play(self, entrants: Sequence[Factory], notify: Notify, is_inline: bool) -> Part:
         playing = greenlet(self._play)
