@@ -152,7 +152,7 @@ def test_compare_sees_a_change_in_a_new_kinds_file(play, cli, tmp_path):
         ("short.chart", {}, "must have two moves"),
         ("short", {}, "Did you mean 'short.chart'"),
         ("other", {}, "give a .py or .chart file"),
-        ({"m": {"command": ["true"]}}, {}, "`protocol: acpc` or `protocol: words`"),
+        ({"m": {"command": ["true"]}}, {}, "`protocol: mit` or `protocol: words`"),
     ],
 )
 def test_bad_entries_are_refused_in_words_that_know_the_new_ones(
