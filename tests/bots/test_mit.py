@@ -173,7 +173,7 @@ def test_a_broken_commands_file_is_named(play, tmp_path, text):
 @pytest.mark.parametrize("way", ["zip", "bot.yaml", "config"])
 @pytest.mark.mostly_slow(1)
 def test_an_entry_may_come_in_a_zip_or_name_its_protocol(play, tmp_path, way):
-    bot = entry(tmp_path / "sent/team/python_skeleton")
+    bot = entry(tmp_path / "sent/team/python_skeleton", states="STARTING_STACK = 200")
     if way == "zip":
         bot = shutil.make_archive(tmp_path / "p", "zip", tmp_path / "sent")
     elif way == "config":
@@ -181,7 +181,7 @@ def test_an_entry_may_come_in_a_zip_or_name_its_protocol(play, tmp_path, way):
     else:
         write(tmp_path / "sent/team/python_skeleton/bot.yaml", "protocol: mit")
     run = play(bots={"p": bot, "tight": None}, hands=2)
-    assert (run.incidents.is_empty(), saved(run)["stack"]) == (True, 400)
+    assert (run.incidents.is_empty(), saved(run)["stack"]) == (True, 200)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

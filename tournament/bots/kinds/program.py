@@ -9,6 +9,7 @@ from typing import Any, Self
 from engine_ext.bindings.rng import Rng
 from tournament.bots.files.fresh_folder import Contents
 from tournament.bots.files.sources import lay_out
+from tournament.bots.files.zips import unpacked
 from tournament.bots.protocols.registry import PROTOCOLS
 from tournament.bots.protocols.remote import Program, during_preflight
 from tournament.bots.settings import as_typed, plain_value
@@ -86,7 +87,11 @@ class ProgramBot(BotSpec):
 
     @classmethod
     def table_defaults(cls, entry: Entry) -> dict[str, Any]:
-        return PROTOCOLS[entry["protocol"]].table_defaults(Path(entry["folder"]))
+        try:
+            with unpacked(folder := Path(entry["folder"])) as files:
+                return PROTOCOLS[entry["protocol"]].table_defaults(files.on_disk(folder))
+        except InputError:
+            return {}  # Loading the bot will say what is wrong with its zip, and may skip it.
 
     @classmethod
     def from_entry(cls, entry: Entry, gather: Gather) -> Self:
