@@ -119,8 +119,9 @@ def test_ray_is_imported_in_cluster_alone():
     assert {folder_of(Path(file)) for file in files} == {"tournament.cluster"}
 
 
-def test_hydra_is_imported_in_one_file():
-    assert importers_of("hydra", "omegaconf") == {"tournament/config/hydra_api.py"}
+def test_hydra_is_imported_in_config_alone():
+    files = importers_of("hydra", "omegaconf")
+    assert {folder_of(Path(file)) for file in files} == {"tournament.config"}
 
 
 def test_the_engine_imports_neither_the_pipeline_nor_polars():

@@ -22,12 +22,14 @@ from tournament.bots.entry_files import (
 )
 from tournament.bots.files.nesting import name_of, nested_entry
 from tournament.bots.files.zips import is_zip, unpacked, zip_in
+from tournament.bots.grid_calls import values_of_call
 from tournament.bots.grid_files import files_by_name, is_pattern
 from tournament.bots.kinds.registry import KINDS, file_kinds, kind_of_entry
 from tournament.bots.protocols.mit_entry import with_commands
 from tournament.bots.spec import COMMON_KEYS, BotKind, Entry
 from tournament.config import checks
 from tournament.config.as_typed import Unquoted, text_of, value_of, without_spelling
+from tournament.config.hydra_api import is_sweep_call
 from tournament.config.sizes import MAX_ENTRIES, Size, size_of
 from tournament.config.yaml_file import read_entry
 from tournament.errors import InputError, did_you_mean, quoted, unknown
@@ -288,7 +290,9 @@ def _checked_grid(label: str, kind: BotKind, entry: Entry, given: Any, folder: P
         if setting in (*own, *_reserved_keys(), *COMMON_KEYS, "grid"):
             raise InputError(f"{label}.grid can sweep only the bot's settings, not {setting}.")
         listed, names = value_of(values), None
-        if is_pattern(listed):
+        if is_sweep_call(listed):
+            listed = values_of_call(f"{label}.grid.{setting}", listed, home, [folder, Path()])
+        elif is_pattern(listed):
             with unpacked(home or Path()) as files:
                 own_folder, others = home and files.on_disk(home), [folder, Path()]
                 listed = files_by_name(f"{label}.grid.{setting}", listed, own_folder, others)

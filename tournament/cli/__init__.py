@@ -8,6 +8,7 @@ import signal
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
 from typing import NoReturn
 
@@ -36,6 +37,7 @@ _COMMANDS = {
     "replay": "play PHH hand histories through the engine",
     "list": "show the games, limits and bots, and what each config key means",
 }
+_TAKE_A_CONFIG = ("run", "league", "check-bot")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -63,7 +65,27 @@ def _command_parser(command: str) -> _Parser:
     )
     if command in ("init", "resume", "report", "verify", "show", "export", "handout"):
         parser.add_argument("folder", metavar="DIR")
+    if command in _TAKE_A_CONFIG:
+        add = partial(parser.add_argument, dest="config_words", action="append", default=[])
+        add(
+            "-cd",
+            "--config-dir",
+            type="--config-dir={}".format,
+            metavar="DIR",
+            help="a folder of your own configs and groups",
+        )
+        add(
+            "-cn",
+            "--config-name",
+            type="--config-name={}".format,
+            metavar="NAME",
+            help="the config in that folder, in place of FILE.yaml",
+        )
     if command == "run":
+        parser.add_argument("-c", "--cfg", choices=["job"], help="print the config; play nothing")
+        parser.add_argument(
+            "--resolve", action="store_true", help=argparse.SUPPRESS
+        )  # It always is.
         parser.epilog = _RUN_EXAMPLES
         parser.add_argument("words", nargs="*", metavar="FILE.yaml | KEY=VALUE")
         parser.add_argument(
@@ -117,6 +139,8 @@ def _dispatch(words: Sequence[str], is_whole_process: bool) -> int:
     if words[0] not in _COMMANDS:
         raise unknown("command", words[0], _COMMANDS)
     arguments = _command_parser(words[0]).parse_intermixed_args(words[1:])
+    if words[0] in _TAKE_A_CONFIG:
+        arguments.words = [*arguments.words, *arguments.config_words]
     gc.disable()  # Looking for garbage among the imports would take a tenth of a short run.
     try:
         module = import_module(f"tournament.cli.{words[0].replace('-', '_')}_command")

@@ -1,17 +1,19 @@
-"""The one place that touches Hydra: composing the shipped groups, and its override grammar.
+"""Hydra's part in plain runs: composing the shipped groups, and its override grammar."""
 
-Users' values never pass through OmegaConf, which would evaluate `${...}` in them.
-"""
-
+import os
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from copy import deepcopy
 from functools import cache
 from itertools import accumulate, islice
 from typing import Any
 
-from hydra import compose, initialize_config_module
+from hydra import compose, initialize_config_module, version
 from hydra.core.config_store import ConfigStore
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import Glob as Glob
 from hydra.core.override_parser.types import Transformer
 from hydra.errors import HydraException
 from omegaconf import OmegaConf
@@ -29,13 +31,25 @@ for _node in (_schema, *(_schema[name] for name in SECTIONS)):
 ConfigStore.instance().store(name="poker_tournament_schema", node=_schema)
 
 
+@contextmanager
+def our_version() -> Iterator[None]:
+    """Hydra's behaviour follows a global version, which a user's app may have set otherwise."""
+    base = version.VersionBase.instance()
+    theirs = base.version_base
+    version.setbase("1.3")
+    try:
+        yield
+    finally:
+        base.version_base = theirs
+
+
 @cache
 def _compose(overrides: tuple[str, ...]) -> RunConfig:
     # We may be called from inside a program that has a Hydra of its own.
     theirs = GlobalHydra.instance().hydra
     GlobalHydra.instance().clear()
     try:
-        with initialize_config_module("tournament.configs", version_base="1.3"):
+        with our_version(), initialize_config_module("tournament.configs", version_base="1.3"):
             config = OmegaConf.to_object(compose("config", list(overrides)))
     finally:
         GlobalHydra.instance().hydra = theirs
@@ -68,25 +82,57 @@ def resolved(value: Any, depth: int = 0) -> Any:
     return value
 
 
-def parse_values(key: str, source: str) -> list[Any]:
-    """What an override's right side stands for: one value, or the several of a sweep."""
+def is_sweep_call(source: object) -> bool:
+    """Whether it is a call of one of Hydra's functions that give several values."""
+    calls = r"\s*(choice|range|glob|sort|shuffle|interval|tag|int|float|str|bool)\(.*\)\s*"
+    return isinstance(source, str) and bool(re.fullmatch(calls, source, re.DOTALL))
+
+
+def parse_values(
+    key: str, source: str, options: Callable[[Glob], list[str]] | None = None
+) -> list[Any]:
+    """What an override's right side stands for: one value, or the several of a sweep.
+
+    `options` gives the names that a `glob()` chooses.
+    """
     if len(source) > 100_000 or _nesting(source) > MAX_DEPTH:
         raise InputError(f"{key} is over 100,000 characters, or nested over {MAX_DEPTH} deep.")
     try:
         override = OverridesParser.create().parse_override(f"key={source}")
-        if not override.is_sweep_override():
+        if isinstance(pattern := override.value(), Glob):
+            words: list[Any] = options(pattern) if options else []
+        elif override.is_sweep_override():
+            words = list(islice(override.sweep_iterator(Transformer.str), MAX_SWEEP + 1))
+        else:
             return [override.value()]
-        words = list(islice(override.sweep_iterator(Transformer.str), MAX_SWEEP + 1))
     except (HydraException, ValueError):
-        if source.lstrip().startswith(("[", "{", "'", '"', "range(", "choice(", "interval(")):
-            raise InputError(
-                f"cannot read the value of {key}: {quoted(source)}. If it is text, it needs quotes "
-                f"of its own: \"{key}='...'\"."
-            ) from None
-        return [source]  # Text that the grammar has no room for, such as ~/café.
+        if _is_path_or_word(source):
+            return [source]
+        raise unreadable(key, source) from None
+    if isinstance(pattern, Glob) and not words:
+        raise InputError(f"{key}={source} matches no name of a group, nor file of a grid.")
     if not 0 < len(words) <= MAX_SWEEP:
         raise InputError(f"a sweep must have 1 to {MAX_SWEEP:,} values, and {key} does not.")
-    return [parse_values(key, str(word))[0] for word in words]
+    return words if isinstance(pattern, Glob) else [parse_values(key, str(w))[0] for w in words]
+
+
+def unreadable(key: str, source: str) -> InputError:
+    return InputError(
+        f"cannot read the value of {key}: {quoted(source)}. If it is text, it needs quotes "
+        f"of its own: \"{key}='...'\"."
+    )
+
+
+def _is_path_or_word(source: str) -> bool:
+    """Whether it is text that the grammar only has no letters for, such as ~/café."""
+    if source.lstrip().startswith(("[", "{", "'", '"')) or is_sweep_call(source.rstrip(",")):
+        return False
+    if os.path.exists(os.path.expanduser(source)):
+        return True
+    if "," in source or re.match(r"\s*(choice|range|glob|interval)\(", source):
+        return False
+    is_path = re.search(r"[/\\]|^~|\.[A-Za-z]\w*$", source)
+    return bool(is_path) or not re.search(r"""[][{}()='"]""", source)
 
 
 def _nesting(source: str) -> int:

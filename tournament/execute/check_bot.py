@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from tournament.bots.roster import roster
+from tournament.config.groups import SEARCH_PATH
 from tournament.errors import InputError
 from tournament.execute.replaying import for_replay, replay_on
 from tournament.execute.scheduler import Scheduler
@@ -43,7 +44,9 @@ def plan_bot_check(bot: str, file: Path | None, overrides: Mapping[str, Any]) ->
     """The bot's name, and a short run of it and a few built-in bots."""
     if "bots" in overrides:
         raise InputError("check-bot picks the opponents itself, so bots cannot be set.")
-    chosen = {key: overrides[key] for key in ("format", "experiment") if key in overrides}
+    chosen = {
+        key: overrides[key] for key in ("format", "experiment", SEARCH_PATH) if key in overrides
+    }
     config = merge(file, {"bots": [bot], **chosen})[0]
     names = [each.name for each in roster(config) if each.key == "bots"]
     if len(names) != 1:

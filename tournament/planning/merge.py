@@ -2,16 +2,17 @@
 
 import os
 from collections.abc import Collection, Mapping
-from dataclasses import fields, replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from tournament.bots.entries import Entries
-from tournament.bots.kinds.registry import file_kinds
+from tournament.bots.kinds.registry import file_kinds, kind_of_entry
 from tournament.bots.roster import members
 from tournament.config import checks
-from tournament.config.as_typed import is_about_bots, with_settled_bots, with_spelling
+from tournament.config.as_typed import is_about_bots, value_of, with_spelling, without_spelling
 from tournament.config.hydra_api import compose_groups
+from tournament.config.interpolation import deep_merged
 from tournament.config.schema import (
     MATCH_DEFAULTS,
     SECTIONS,
@@ -20,17 +21,17 @@ from tournament.config.schema import (
     RunConfig,
     checks_of,
 )
-from tournament.config.shipped import naming, shipped
-from tournament.config.yaml_file import read_config
+from tournament.config.shipped import shipped
 from tournament.errors import InputError, quoted, unknown
 from tournament.formats.registry import FORMATS
 from tournament.formats.section import FormatSection, format_keys
 from tournament.games.mixes import DEFAULT_VARIANT, GameOrMix, Mix, read_variant, without_usual_keys
 from tournament.games.stakes import with_usual_keys
-from tournament.store.migrate import upgraded_config
+from tournament.planning.layers import KEYS, Layer, Layers
+from tournament.planning.templates import has_templates, resolve_templates
+from tournament.records.stream_keys import fresh_seed
 
 _CHECKS = checks_of(RunConfig)
-_KEYS = [*(key.name for key in fields(RunConfig)), "experiment"]
 DEFAULT_FIELD = ["tight", "loose"]
 _FORMAT_DEFAULTS = ["format.min_buy_in", "format.max_buy_in", "format.max_matchups"]
 # The keys of sections for which having no value means something: no limit, say, or no rake.
@@ -43,7 +44,8 @@ _MISTAKEN_KEYS = {
     "players": "Did you mean 'seats'?",
     "game": "Did you mean 'variant'?",
     "phases": "A game's own file is played with variant=FILE.yaml.",
-    "defaults": "Choose from a group with a plain key, as in `variant: omaha`.",
+    "defaults": "A defaults list belongs in a config file.",
+    "hydra": "Hydra's own settings belong in an app of yours. A run's folder is `out`.",
 }
 
 
@@ -64,7 +66,7 @@ class _Merged:
         self.sections: dict[str, dict[str, Any]] = {name: {} for name in SECTIONS}
         self.has_chosen_cluster = False  # In the layer that is being added.
 
-    def add(self, layer: Mapping[str, Any], folder: Path) -> None:
+    def add(self, layer: Mapping[str, Any], folder: Path, extends: Collection[str]) -> None:
         """Take the keys of a file or of the command line. Paths are relative to `folder`."""
         self.has_chosen_cluster = False
         if "defaulted" in layer:
@@ -77,9 +79,11 @@ class _Merged:
             head, _, rest = key.partition(".")
             if head in _MISTAKEN_KEYS:
                 raise InputError(f"unknown key {head!r}. {_MISTAKEN_KEYS[head]}")
-            if head not in _KEYS:
+            if head not in KEYS:
                 raise self._unknown_key(key)
-            if head == "bots" and rest:
+            if key in extends and key in ("bots", "field") and isinstance(value, dict):
+                self._extend(key, value, folder)
+            elif head == "bots" and rest:
                 self.entries.set(rest, value, folder)
             elif head == "field":
                 self._add_field(rest, value, folder)
@@ -101,6 +105,50 @@ class _Merged:
             elif key != "experiment":
                 self.values[key] = _CHECKS[key](key, value)
 
+    def _extend(self, key: str, definitions: dict[str, Any], folder: Path) -> None:
+        """Add bots to those of an earlier file, and settings to its bots, as Hydra merges."""
+        entries = self.entries if key == "bots" else self.field
+        if key == "field":
+            self.field.learn_from(self.entries)
+        new = {}
+        for name, definition in definitions.items():
+            entry = entries.entered.get(name)
+            is_change = entry and isinstance(definition, dict)
+            if entry and is_change and kind_of_entry(definition) in (None, kind_of_entry(entry)):
+                for setting, value in definition.items():
+                    value = deep_merged(entry.get(setting), value)
+                    entries.set(f"{name}.{setting}", value, folder)
+            else:
+                new[name] = definition
+        if new:
+            others = entries.others
+            entries.replace([*(name for name in entries.entered if name not in new), new], folder)
+            entries.others |= others
+
+    def delete(self, key: str, wanted: Any, was_given: bool) -> None:
+        """Finish `~key`. The layers have lost it, but a bot may be entered in other ways."""
+        head, _, rest = key.partition(".")
+        if is_about_bots(key) and rest:
+            holder = (self.entries if head == "bots" else self.field).entered
+            while inner := max(
+                (k for k in holder if rest.startswith(f"{k}.")), key=len, default=""
+            ):
+                found = value_of(holder[inner])
+                holder, rest = found if isinstance(found, dict) else {}, rest[len(inner) + 1 :]
+            if was_given and key.count(".") > 1:
+                return
+            if rest in holder and without_spelling(wanted) in (
+                None,
+                without_spelling(holder[rest]),
+            ):
+                del holder[rest]
+            elif not was_given:
+                raise InputError(f"cannot delete {key}: the config has no such key and value.")
+            if not self.entries.entered or not self.field.entered:
+                raise InputError(f"cannot delete {key}: no bot would be left in {head}.")
+        elif not was_given:
+            self.add({key: None}, Path(), ())  # This refuses a key that does not exist.
+
     def _unknown_key(self, key: str) -> InputError:
         head, _, rest = key.partition(".")
         if head in format_keys():
@@ -109,7 +157,7 @@ class _Merged:
             return InputError(f"unknown key {key!r}. Did you mean bots.NAME.resources.concurrency?")
         if rest and head in self.entries.entered:
             return InputError(f"unknown key {quoted(key)}. Did you mean {quoted('bots.' + key)}?")
-        return unknown("key", head, _KEYS, ". A bot's setting is bots.NAME.KEY")
+        return unknown("key", head, KEYS, ". A bot's setting is bots.NAME.KEY")
 
     def _add_field(self, setting: str, value: Any, folder: Path) -> None:
         self.has_field = bool(setting) or value is not None
@@ -146,10 +194,9 @@ class _Merged:
             if was and was != now and "ray" in (was, now):
                 self.sections["cluster"].clear()  # A cluster's workers are not a laptop's.
 
-    def release_defaults(self, overrides: Mapping[str, Any]) -> None:
+    def release_defaults(self, changed: set[str]) -> None:
         """Drop what a saved run took by default, if the overrides change what it followed from."""
         saved = self.values.pop("defaulted", {})
-        changed = set(overrides)
         layout = {"variant", "seats", "format", "format.name", "format.entrants"}
         limits = {"format.min_buy_in", "format.max_buy_in", "format.schedule"}
         stale: list[str] = []
@@ -243,34 +290,53 @@ def with_defaults_noted(config: RunConfig) -> RunConfig:
     return replace(config, defaulted=taken)
 
 
-def _file_layer(file: Path, overrides: Mapping[str, Any]) -> dict[str, Any]:
-    values = read_config(file)
-    with naming(file):
-        values = upgraded_config(values)
-    as_typed = {**values, **overrides}.get("settings_as_typed")
-    if as_typed is not None and not checks.flag("settings_as_typed", as_typed):
-        values = with_settled_bots(values)
-    return values
+def _changed_keys(layers: list[Layer], deletions: Collection[str]) -> set[str]:
+    changed = {key for layer in layers for key in layer.keys} | set(deletions)
+    return changed | {key.partition(".")[0] for key in deletions if is_about_bots(key)}
+
+
+def _merged(layers: list[Layer], source: Layers) -> _Merged:
+    merged = _Merged()
+    saved = [index for index, layer in enumerate(layers) if "defaulted" in layer.keys]
+    for index, layer in enumerate(layers):
+        keys = layer.keys
+        if layer.file is None:
+            keys = {k: with_spelling(v) if is_about_bots(k) else v for k, v in keys.items()}
+        with layer.named():
+            merged.add(keys, layer.folder, layer.extends)
+        if saved and index == saved[-1] and layer.file:
+            merged.release_defaults(_changed_keys(layers[index + 1 :], source.deletions))
+    for key, value in source.deletions.items():
+        merged.delete(key, value, was_given=key in source.deleted)
+    return merged
+
+
+def _all_values(layers: list[Layer], source: Layers) -> dict[str, Any]:
+    """Every key of a run of these layers, with the defaults that follow from its game."""
+    merged = _merged(layers, source)
+    return asdict(merged.format.format.set_structure(merged.config(), merged.definition)[0])
 
 
 def merge(
-    file: Path | None, overrides: Mapping[str, Any], without: Collection[str] = ()
+    file: Path | None,
+    overrides: Mapping[str, Any],
+    without: Collection[str] = (),
+    seed: int | None = None,
 ) -> tuple[RunConfig, GameOrMix]:
     """The config and its game. Keys whose defaults depend on other keys may still be None.
 
-    The file is read as if it lacked the keys in `without`.
+    The file is read as if it lacked the keys in `without`. If the config has no seed, `${seed}`
+    stands for `seed`.
     """
-    own = _file_layer(file, overrides) if file else {}
-    own = {key: value for key, value in own.items() if key not in without}
-    layers = [(file, own)] if file else []
-    if experiment := overrides.get("experiment") or own.get("experiment"):
-        path = shipped("experiment")[checks.one_of(shipped("experiment"))("experiment", experiment)]
-        layers.insert(0, (path, read_config(path)))
-    merged = _Merged()
-    for path, layer in layers:
-        with naming(path):
-            merged.add(layer, path.parent)
-    merged.release_defaults(overrides)
-    spelt = {key: with_spelling(value) for key, value in overrides.items() if is_about_bots(key)}
-    merged.add({**overrides, **spelt}, Path())
+    source = Layers(file, overrides)
+    for layer in source.all[:-1]:
+        layer.keys = {key: value for key, value in layer.keys.items() if key not in without}
+    seed = fresh_seed() if seed is None else seed
+    # A template may choose a file of a group, which may have templates too.
+    for _ in range(checks.MAX_DEPTH):
+        if not has_templates(source.all):
+            break
+        source.all = resolve_templates(source.all, seed, lambda some: _all_values(some, source))
+        source.choose_groups()
+    merged = _merged(source.all, source)
     return merged.config(), merged.definition

@@ -66,7 +66,8 @@ def make_plan(
     A saved seed whose hands were handed out is dropped if an entry has changed, unless the caller
     checks the entries itself and `keeps_seed`.
     """
-    config, definition = merge(file, overrides)
+    seed = fresh_seed() if seed is None else seed
+    config, definition = merge(file, overrides, seed=seed)
     is_known, why = False, None
     if file and config.seed is not None and is_handed_out(file.parent, config.seed):
         why = None if keeps_seed else why_new_deals(file.parent, config, overrides)
