@@ -67,6 +67,8 @@ def parse_arguments(words: Sequence[str], multirun: bool = False) -> Arguments:
             file = Path(word).expanduser()
             continue
         key = key.lstrip("+").strip()
+        if key in ("bots", "field", "variant") and "]" not in source and not _is_file(source):
+            _unbracket(key, source)  # The shell may have cut the list at a space.
         sources.pop(key, None)
         sources[key] = source
     file = _primary(file, folders, name)

@@ -183,15 +183,18 @@ class Layers:
                 continue
             value = holder[name]
             if key == "variant" and isinstance(value, list):
-                paths = [self._search.own(key, game) for game in value]
-                holder[name] = [
-                    str(p.absolute()) if p else g for p, g in zip(paths, value, strict=True)
-                ]
+                holder[name] = list(map(self._game, value))
             elif (own := self._search.own(key, value)) and own != layer.file:
                 del holder[name]
                 if is_last:
                     self.all[index:index] = self._own_layers(key, value)
             is_last &= isinstance(value, dict) and key != "variant"
+
+    def _game(self, name: Any) -> Any:
+        """The definition of a mix's game, if it is one of the user's own."""
+        if not self._search.own("variant", name):
+            return name
+        return self._own_layers("variant", name)[-1].keys.get("variant", name)
 
     def _choose_bots(self) -> None:
         """A name from the user's `bots/` is defined in a layer before the one that enters it."""
