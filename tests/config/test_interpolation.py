@@ -88,3 +88,16 @@ def test_an_entrants_file_is_text(tmp_path, entry):
 def test_a_mistake_gets_one_line_that_names_the_file(tmp_path, text, cause):
     with pytest.raises(InputError, match=rf"^\S*my.yaml: [^\n]*{cause}[^\n]*$"):
         config_of(tmp_path, text)
+
+
+@pytest.mark.slow
+def test_each_run_of_a_sweep_goes_where_its_out_says(cli, tmp_path):
+    words = ["-m", "bots=[caller,raiser]", "seed=1,2", *QUICK]
+    assert cli("run", *words, "out=run_${seed}")[0] == 0
+    assert [load(f"run_{seed}").config["seed"] for seed in (1, 2)] == [1, 2]
+    [sweep] = tmp_path.glob("runs/*")
+    assert cli("resume", sweep, "hands=4")[0] == 0
+    assert load("run_2").config["hands"] == 4
+    assert cli("run", *words, "out=at_${now:%f}")[0] == 0
+    [sweep] = tmp_path.glob("at_*")
+    assert load(sweep / "1").config["seed"] == 2

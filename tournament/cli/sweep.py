@@ -1,7 +1,9 @@
 """The runs of `tournament run -m`, played one after another or resumed as a whole."""
 
+import os
 import shlex
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +21,7 @@ from tournament.processes.signals import uninterrupted
 from tournament.records.stream_keys import fresh_seed, stream_key
 from tournament.report.multirun import overview, run_rows, with_differences
 from tournament.store.files import all_or_nothing, failure_words, write_frame
-from tournament.store.folder import claim_folder, locked
+from tournament.store.folder import check_unused, claim_folder, locked
 from tournament.store.manifest import read_manifest
 from tournament.store.migrate import upgraded_config
 from tournament.store.outcome import Outcome, resume_command
@@ -79,19 +81,37 @@ def _plans(file: Path | None, combinations: list[dict[str, Any]]) -> list[Plan]:
     return plans
 
 
+def _own_outs(plans: list[Plan]) -> list[str]:
+    """Each run's folder, if `out` differs between them. The sweep's folder then has links."""
+    outs = [str(plan.config.out) for plan in plans]
+    if len(set(outs)) == 1:
+        return []
+    outs = [out if outs.count(out) == 1 else f"{out}/{n}" for n, out in enumerate(outs)]
+    for out in outs:
+        check_unused(Path(out))
+    return outs
+
+
 def run_sweep(arguments: Arguments) -> None:
     combinations = arguments.combinations()
     plans = _plans(arguments.file, combinations)  # Every run is checked before the first starts.
     runs = [{key: _written(each[key]) for key in arguments.swept()} for each in combinations]
     with Pools() as pools:
-        root = folder_for(plans[0], "multirun", pools)
+        outs = _own_outs(plans)
+        first = replace(plans[0], config=replace(plans[0].config, out=None)) if outs else plans[0]
+        root = folder_for(first, "multirun", pools)
         session = TerminalSession(pools, arguments.file)
         table = _Overview(root, runs, session.say)
         with locked(root):
             # Each run's config and bots are saved first, so a resume needs nothing from outside.
             with uninterrupted(), all_or_nothing(root):
                 write_sweep(root, runs)
-                folders = [claim_folder(str(root / str(n)), "") for n in range(len(runs))]
+                places = outs or [str(root / str(n)) for n in range(len(runs))]
+                folders = [claim_folder(place, "") for place in places]
+                for index, out in enumerate(outs):
+                    (root / str(index)).symlink_to(
+                        os.path.relpath(Path(out).resolve(), root.resolve())
+                    )
                 manifests = [begin(*pair) for pair in zip(plans, folders, strict=True)]
             for index, plan in enumerate(plans):
                 table.introduce(index)
