@@ -40,6 +40,7 @@ MAX_INCIDENTS = 50
 MAX_ROWS = 200  # Of a table that has no section made for it.
 CHARTED_EVENTS = 60
 CHARTED_PLACES = 10
+CHARTED_BOTS = 30  # Over time. A browser is slow to lay out a legend of hundreds.
 _SHARES = {
     "VPIP": "vpip",
     "PFR": "pfr",
@@ -256,4 +257,5 @@ def write_report(outcome: Outcome) -> None:
 
 def _timelines(summary: Summary) -> list[dict[str, Any]]:
     lines = summary.timeline.partition_by("bot", as_dict=True, include_key=False)
-    return [{"bot": bot} | _lists(lines[bot,]) for bot in summary.standings["bot"]]
+    best = summary.standings["bot"].head(CHARTED_BOTS)
+    return [{"bot": bot} | _lists(lines[bot,]) for bot in best]
