@@ -25,14 +25,16 @@ run: .venv/.installed
 quick: .venv/.tools lint
 	$(BIN)/pytest -q -n 2 $(QUICK)
 
+# Many tests wait for other processes, so there are more of them at once than cores.
 # pip and the linters use one core each, so a build runs beside each. The builds share their C files.
 test: .venv/.build-tools
 	$(MAKE) -j 2 --no-print-directory .venv/.packages build-checked
 	$(MAKE) -j 2 --no-print-directory lint .venv/.installed
 	$(CHECKED_PYTEST)
-	$(BIN)/pytest -n 2 $(addprefix --ignore=,$(CHECKED))
+	$(BIN)/pytest -n 3 $(addprefix --ignore=,$(CHECKED))
 
 test-slow: .venv/.tools
+	$(BIN)/pip install -q -r requirements-slow.txt
 	$(BIN)/pytest -q -n 2 $(CHECKED)
 	$(BIN)/pytest -n 2 -m slow
 
