@@ -65,6 +65,7 @@ bench: .venv/.tools
 	$(BIN)/python benchmarks/luck.py
 	$(BIN)/python benchmarks/loop.py
 	$(BIN)/python benchmarks/scale.py
+	$(BIN)/python benchmarks/league.py
 	$(BIN)/python benchmarks/dispatch_cost.py
 	$(BIN)/python benchmarks/dispatch_simulation.py
 	$(BIN)/python benchmarks/dispatch_on_ray.py

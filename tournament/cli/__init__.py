@@ -26,6 +26,7 @@ _RUN_EXAMPLES = """examples:
 _COMMANDS = {
     "init": "write a first bot and a config that measures it",
     "run": "play a tournament and print the standings",
+    "league": "make or update a league, which plays only what is new",
     "resume": "go on with a run or a sweep that stopped, or make one longer",
     "report": "print a run's results and write its report.html, even while it plays",
     "compare": "show how two runs' configs and results differ",
@@ -63,7 +64,7 @@ def _command_parser(command: str) -> _Parser:
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
-    if command in ("init", "resume", "report", "verify", "show", "export", "handout"):
+    if command in ("init", "league", "resume", "report", "verify", "show", "export", "handout"):
         parser.add_argument("folder", metavar="DIR")
     if command in _TAKE_A_CONFIG:
         add = partial(parser.add_argument, dest="config_words", action="append", default=[])
@@ -91,6 +92,8 @@ def _command_parser(command: str) -> _Parser:
         parser.add_argument(
             "-m", "--multirun", action="store_true", help="a run for each value in KEY=A,B"
         )
+    elif command == "league":
+        parser.add_argument("words", nargs="*", default=[], metavar="FILE.yaml | KEY=VALUE")
     elif command == "resume":
         keys = "hands=TOTAL | format.events=TOTAL | cluster=..."
         parser.add_argument("words", nargs="*", default=[], metavar=keys)

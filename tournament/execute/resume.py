@@ -23,6 +23,7 @@ from tournament.store.checksums import changed_input, has_checksums, restore_che
 from tournament.store.clearing import tidy
 from tournament.store.folder import locked, save_config
 from tournament.store.hands import read_index
+from tournament.store.league import is_league, league_command
 from tournament.store.ledger import read_segment, segments
 from tournament.store.manifest import LostManifest, Manifest, is_intact, read_manifest
 from tournament.store.migrate import FORMAT_VERSION
@@ -127,6 +128,8 @@ def reopened(
     folder: Path, overrides: Mapping[str, Any], pools: Pools, listener: Listener
 ) -> Iterator[tuple[Plan, Manifest]]:
     """The folder, locked and ready for `continue_run`. An InputError has changed nothing."""
+    if is_league(folder):
+        raise InputError(f"{folder} is a league. To go on with it: {league_command(folder)}")
     manifest = _saved_manifest(folder)  # No lock file is made in a folder that is not a run's.
     check_keys(folder, overrides, waits=bool(manifest and manifest.waiting))
     with locked(folder):

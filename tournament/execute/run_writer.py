@@ -123,8 +123,11 @@ class RunWriter:
         with uninterrupted():
             if played is not None:
                 self.add(played)
-            if self._ledger.is_due(within=waited) or self._moves.is_full:
-                self.save()
+            self.save_if_due(within=waited)
+
+    def save_if_due(self, within: float = 0.0) -> None:
+        if self._ledger.is_due(within) or self._moves.is_full:
+            self.save()
 
     def add(self, played: Played) -> None:
         first = self.scheduler.next_row

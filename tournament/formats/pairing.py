@@ -1,6 +1,7 @@
 """Who meets whom."""
 
 from abc import ABC, abstractmethod
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,3 +45,35 @@ class Pairing(ABC):
     def reseats(self, left: Integers, out: list[int]) -> bool:
         """Whether the matchups get new line-ups, now that the bots `out` have just gone."""
         return False
+
+
+@dataclass(frozen=True)
+class Reordered(Pairing):
+    """Another pairing's line-ups, with the bots of each in the order of their `ranks`."""
+
+    pairing: Pairing
+    ranks: tuple[int, ...]
+
+    @property
+    def matchups(self) -> int:
+        return self.pairing.matchups
+
+    @property
+    def possible(self) -> int:
+        return self.pairing.possible
+
+    def _in_order(self, lineups: Lineups) -> Lineups:
+        return np.take_along_axis(lineups, np.array(self.ranks)[lineups].argsort(), axis=1)
+
+    def lineups(self, rows: Integers) -> Lineups:
+        return self._in_order(self.pairing.lineups(rows))
+
+    def can_go_on(self, left: Integers) -> bool:
+        return self.pairing.can_go_on(left)
+
+    def lineups_among(self, rows: Integers, left: Integers) -> tuple[Integers, Lineups]:
+        rows, lineups = self.pairing.lineups_among(rows, left)
+        return rows, self._in_order(lineups)
+
+    def reseats(self, left: Integers, out: list[int]) -> bool:
+        return self.pairing.reseats(left, out)

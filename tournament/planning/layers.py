@@ -56,7 +56,7 @@ class Layers:
         self.deletions = {key[1:]: keys.pop(key) for key in list(keys) if key.startswith("~")}
         self.deleted: set[str] = set()
         self.all = self._with_overrides(file, keys)
-        self._delete(self.all[:-1])
+        self.delete_from(self.all[:-1])
         self.choose_groups()
 
     def _read(self, file: Path) -> dict[str, Any]:
@@ -147,7 +147,7 @@ class Layers:
     def _own_layers(self, key: str, name: Any) -> list[Layer]:
         """Those of the user's own file for `key=name`."""
         layers = self._composed(None, {}, {key.removeprefix("format."): str(name)})[0]
-        self._delete(layers)
+        self.delete_from(layers)
         return layers
 
     def choose_groups(self) -> None:
@@ -167,7 +167,7 @@ class Layers:
                     if path is None:
                         raise unknown("experiment", name, self._search.options("experiment"))
                 self.all.insert(0, Layer(path, read_config(path)))
-                self._delete(self.all[:1])
+                self.delete_from(self.all[:1])
         if self._search.folders:
             for key in _ONE_CHOICE:
                 self._choose_one(key)
@@ -233,7 +233,7 @@ class Layers:
         defined.update(names)
         return names
 
-    def _delete(self, layers: list[Layer]) -> None:
+    def delete_from(self, layers: list[Layer]) -> None:
         """Apply each `~key`. With `~key=value`, the key must have that value."""
         for key, wanted in self.deletions.items():
             found = [value for layer in layers for value in _take_out(layer.keys, key)]

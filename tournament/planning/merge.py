@@ -331,7 +331,11 @@ def merge(
     source = Layers(file, overrides)
     for layer in source.all[:-1]:
         layer.keys = {key: value for key, value in layer.keys.items() if key not in without}
-    seed = fresh_seed() if seed is None else seed
+    return merge_layers(source, fresh_seed() if seed is None else seed)
+
+
+def merge_layers(source: Layers, seed: int) -> tuple[RunConfig, GameOrMix]:
+    """As `merge`. Afterwards the layers have their interpolations resolved."""
     # A template may choose a file of a group, which may have templates too.
     for _ in range(checks.MAX_DEPTH):
         if not has_templates(source.all):

@@ -12,9 +12,10 @@ from tournament.bots.roster import Entrant, roster, table_defaults
 from tournament.bots.spec import BotSpec
 from tournament.config.schema import RunConfig
 from tournament.errors import InputError, unknown
-from tournament.formats.pairing import Pairing
+from tournament.formats.pairing import Pairing, Reordered
 from tournament.formats.registry import FORMATS
 from tournament.formats.stacks import Stacks
+from tournament.games.mixes import GameOrMix
 from tournament.planning.load_bots import load_bots
 from tournament.planning.merge import merge, with_defaults_noted
 from tournament.planning.new_deals import why_new_deals
@@ -25,7 +26,9 @@ from tournament.records.blocks import Blocks
 from tournament.records.run_info import RunInfo
 from tournament.records.stream_keys import fresh_seed, stream_key
 from tournament.store.handed_out import is_handed_out
+from tournament.store.league import is_league, read_league
 from tournament.store.manifest import read_manifest
+from tournament.store.outcome import resume_command
 from tournament.worker.job import Job
 
 
@@ -72,6 +75,13 @@ def make_plan(
     if file and config.seed is not None and is_handed_out(file.parent, config.seed):
         why = None if keeps_seed else why_new_deals(file.parent, config, overrides)
         is_known, config = not why, replace(config, seed=None if why else config.seed)
+    return replace(
+        plan_of(config, definition, file, seed), is_handed_out=is_known, why_new_seed=why
+    )
+
+
+def plan_of(config: RunConfig, definition: GameOrMix, file: Path | None, seed: int | None) -> Plan:
+    """The plan of a config that has been merged. `file` is withheld from the bots."""
     format = FORMATS[config.format["name"]]
     unset = vars(RunConfig())
     asked = {k: v for k, v in table_defaults(config).items() if getattr(config, k) == unset[k]}
@@ -87,8 +97,7 @@ def make_plan(
     if any(bot.waits for bot in bots.values()):
         config = with_waiting_defaults(config, format.facts, structure, bots.values())
         config, structure = format.set_structure(config, definition)
-    plan = plan_with(config, structure, bots, skipped, seed)
-    return replace(plan, is_handed_out=is_known, why_new_seed=why)
+    return plan_with(config, structure, bots, skipped, seed)
 
 
 def plan_with(
@@ -202,7 +211,19 @@ def _run_info(
 def saved_plan(folder: Path, overrides: Mapping[str, Any]) -> Plan:
     """Raises InputError if this release would not play the run as it was played."""
     keys = {**overrides, "on_bad_entry": "refuse"}
-    return unrevised(make_plan(folder / "config.yaml", keys, keeps_seed=True), folder)
+    plan = unrevised(make_plan(folder / "config.yaml", keys, keeps_seed=True), folder)
+    if not is_league(folder):
+        return plan
+    if sorted(order := read_league(folder).lineup_order) != sorted(plan.job.bots):
+        raise InputError(f"{folder} was stopped in an update. To go on: {resume_command(folder)}")
+    return with_lineup_order(plan, order)
+
+
+def with_lineup_order(plan: Plan, order: list[str]) -> Plan:
+    """The plan, with the bots of each line-up in this order."""
+    rank = {name: number for number, name in enumerate(order)}
+    pairing = Reordered(plan.job.pairing, tuple(rank[name] for name in plan.job.bots))
+    return replace(plan, job=replace(plan.job, pairing=pairing))
 
 
 def unrevised(plan: Plan, folder: Path) -> Plan:

@@ -11,7 +11,7 @@ from tournament.store.results import remove_tables
 _DISCARDED = ".discarded"
 
 
-def clear_results(folder: Path) -> None:
+def clear_results(folder: Path, keeps_logs: bool = False) -> None:
     """Remove the ledger, moves, hands, logs, tables and report. The folder must be locked.
 
     A kill leaves all of the ledger or none of it, and `resume` drops the hands that it lacks. So
@@ -24,7 +24,8 @@ def clear_results(folder: Path) -> None:
     if (folder / MOVES).exists():  # Until they go, `resume` restores the ledger from them.
         (folder / MOVES).rename(folder / _DISCARDED / MOVES)
     (folder / INDEX).unlink(missing_ok=True)
-    for place in filter(Path.exists, [folder / "hands", folder / "logs"]):
+    places = [folder / "hands"] if keeps_logs else [folder / "hands", folder / "logs"]
+    for place in filter(Path.exists, places):
         shutil.rmtree(place)
     tidy(folder)
 

@@ -50,6 +50,7 @@ class Manifest(RunInfo):
     status: str = "running"  # Then complete, interrupted or failed.
     digest: str | None = None
     hands_played: int = 0
+    hands_added: int | None = None  # In a league, those of them that the last update played.
     decisions: int = 0
     play_seconds: float = 0.0
     decision_times: Times = field(default_factory=dict)
@@ -67,6 +68,8 @@ class Manifest(RunInfo):
         content: dict[str, Any] = {"format_version": self.format_version} | asdict(self)
         content["format"], content["match_hands"] = self.format.name, content.pop("match_size")
         content |= content.pop("rulings")
+        if self.hands_added is None:
+            del content["hands_added"]
         return content
 
     def write(self, run: Path) -> None:

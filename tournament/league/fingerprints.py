@@ -1,0 +1,112 @@
+"""What results are kept by: each bot's fingerprint, and the rules that all of them play under."""
+
+import hashlib
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, fields
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from engine_ext.estimators.registry import estimator_named
+from tournament.bots.files.sources import sha256_of
+from tournament.bots.roster import roster
+from tournament.bots.spec import BotSpec
+from tournament.planning.plan import Plan
+
+# What every kind of bot has follows from the rest, or says only where it plays.
+_NO_PART_OF_A_BOT = {each.name for each in fields(BotSpec)} | {"is_trusted"}
+# These change no block's result. A key that is not listed is taken to.
+_NO_RULES = {
+    *["bots", "hands", "max_block", "format", "stop", "baseline", "fail_if_worse", "luck"],
+    *["cluster", "out", "record", "report", "progress", "max_log", "batch_size", "on_bad_entry"],
+    *["revisions", "isolated", "own_generators", "not_entered", "defaulted", "config_version"],
+    "settings_as_typed",
+}
+
+
+def digest_of(value: object) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()[:32]
+
+
+def playing_estimator(plan: Plan) -> str | None:
+    """Luck is measured even while no bot asks for it, so that one that does replays nothing."""
+    if "luck" in (plan.config.defaulted or ()):
+        return plan.config.fallbacks.estimator
+    return plan.job.dealing.estimator
+
+
+def rules_of(plan: Plan) -> dict[str, str]:
+    """A digest of each key that results depend on."""
+    rules = {key: value for key, value in asdict(plan.config).items() if key not in _NO_RULES}
+    estimator = playing_estimator(plan)
+    rules["luck"] = estimator and (estimator, estimator_named(estimator).revision)
+    return {key: digest_of(value) for key, value in sorted(rules.items()) if value is not None}
+
+
+def _words(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _words(item)
+
+
+def _paths_named(bot: BotSpec) -> set[str]:
+    """What its settings would name in its folder, if they were paths."""
+    root = bot.sources.root
+    return {os.path.relpath(root / word, root) for word in _words(bot.settings) if "\0" not in word}
+
+
+def _is_under(name: str, paths: set[str]) -> bool:
+    while name and name not in paths:
+        name = name.rpartition("/")[0]
+    return bool(name)
+
+
+def _own_data(bot: BotSpec, of_grid: set[str]) -> Iterator[str]:
+    """A grid's bots share one copy of their files, but each checkpoint belongs to one of them."""
+    own, code = _paths_named(bot), b"".join(bot.sources.code.values())
+    for name in bot.sources.data:
+        if not _is_under(name, of_grid) or _is_under(name, own) or os.fsencode(name) in code:
+            yield name
+
+
+def _outside_files(bot: BotSpec, values: Any, read: set[str], of_grid: set[str]) -> set[str]:
+    """The files that it reads where they are, and not from its copy."""
+    others, root = of_grid - _paths_named(bot), bot.sources.root
+    named = {word for word in _words([values, bot.settings]) if os.path.isabs(word)}
+    own = {path for path in read if not _is_under(os.path.relpath(path, root), others)}
+    return set(filter(os.path.isfile, named | own))
+
+
+def _fingerprint(
+    bot: BotSpec, read: set[str], of_grid: set[str], checksum: Callable[[Path], str]
+) -> str:
+    sources = bot.sources
+    values = {f.name: getattr(bot, f.name) for f in fields(bot) if f.name not in _NO_PART_OF_A_BOT}
+    files = {name: hashlib.sha256(code).hexdigest() for name, code in sources.code.items()}
+    for name in _own_data(bot, of_grid):
+        files[name] = sources.large.get(name) or checksum(sources.home / name)
+    main = files.pop(sources.main, None)  # Its name is usually the bot's own.
+    outside = sorted(checksum(Path(path)) for path in _outside_files(bot, values, read, of_grid))
+    parts = [sorted(each.items()) for each in (values, bot.settings, bot.revisions, files)]
+    return digest_of((bot.key, main, parts, outside))
+
+
+def fingerprints(plan: Plan) -> dict[str, str]:
+    """By name. Each follows from a bot's code, data and settings, wherever and however named."""
+    bots = [(entrant, plan.job.bots[entrant.name]) for entrant in roster(plan.config)]
+    of_grid, read = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
+    for entrant, bot in bots:
+        of_grid[entrant.family] |= _paths_named(bot)
+        # Bots with the same files are imported once, so only the first is seen to read.
+        read[bot.sources.identity].update(each.pattern for each in bot.lookups if each.version)
+    checksum = cache(sha256_of)
+    return {
+        entrant.name: _fingerprint(
+            bot, read[bot.sources.identity], of_grid[entrant.family], checksum
+        )
+        for entrant, bot in bots
+    }

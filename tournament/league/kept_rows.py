@@ -1,0 +1,187 @@
+"""Every row that a league has played under one set of rules, found by its key.
+
+The files are laid out as a ledger's and its moves are, but their rows are in no order.
+"""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tournament.errors import RunError
+from tournament.league.row_keys import Keys
+from tournament.records.incidents import Incident
+from tournament.records.rows import Results, joined_results
+from tournament.store.clearing import tidy
+from tournament.store.ledger import (
+    SEGMENT_BYTES,
+    SEGMENT_SECONDS,
+    read_segment,
+    segment_path,
+    segments,
+    write_segment,
+)
+from tournament.store.moves import Moves, read_moves, write_moves
+
+HELD_BYTES = 512 << 20  # Of files in memory.
+# Where a row is: the number of its file, and its place there.
+Places = NDArray[np.int32]
+_FRESH, _MISSING = -1, -2  # In place of a file's number.
+
+
+class DamagedMoves(Exception):
+    """Rows that were counted on have turned out to lack their moves, and are gone."""
+
+
+class _Index:
+    """Finds where the row of each key is."""
+
+    def __init__(self, keys_by_file: dict[int, Keys]) -> None:
+        sizes = [1, *map(len, keys_by_file.values())]  # No search runs past the first key here.
+        keys = np.concatenate([[np.iinfo(np.int64).max], *keys_by_file.values()])
+        files = np.repeat(np.array([_MISSING, *keys_by_file], np.int32), sizes)
+        within = np.concatenate([np.arange(size, dtype=np.int32) for size in sizes])
+        order = keys.argsort()
+        self._keys, self._places = keys[order], np.column_stack([files, within])[order]
+
+    def find(self, keys: Keys) -> Places:
+        """A row that has its moves will do for one that needs none."""
+        order = keys.argsort()  # A search for keys in order stays in the processor's cache.
+        at = np.empty(len(keys), np.intp)
+        at[order] = self._keys.searchsorted(keys[order])
+        places = self._places[at]
+        places[(self._keys[at] | 1) != (keys | 1), 0] = _MISSING
+        return places
+
+
+class _File:
+    """One file's rows in memory, and their moves once those have been asked for."""
+
+    def __init__(self, batch: Results, logs: list[bytes | None] | None = None) -> None:
+        rows, self.logs, self.size = batch.rows, logs, batch.rows.nbytes
+        self.table, self.row_type = rows.view(np.int64).reshape(len(rows), -1), rows.dtype
+        by_row = defaultdict(list)
+        for incident in batch.incidents:
+            by_row[incident.row].append(incident)
+        suspects = np.flatnonzero(np.isin(rows["matchup"], [key for _, key in by_row])).tolist()
+        self.incidents = {n: by_row[rows["block"][n], rows["matchup"][n]] for n in suspects}
+
+
+class KeptRows:
+    """The rows in one folder. Until `reopen`, only the last that were added can be found."""
+
+    def __init__(self, folder: Path, warn: Callable[[str], object]) -> None:
+        self._folder, self._warn = folder, warn
+        folder.mkdir(parents=True, exist_ok=True)
+        tidy(folder)
+        self._held: dict[int, _File] = {}  # Those that were read last.
+        self._keys: dict[int, Keys] = {}
+        found = segments(folder)
+        self._next = self._first_new = max(found, default=-1) + 1
+        for number in found:
+            try:
+                self._keys[number] = self._file(number).table[:, 1].copy()
+            except RunError:
+                self._drop(number)
+        self._unsaved: list[Moves] = []
+        self._unsaved_bytes, self._saved_at = 0, time.monotonic()
+        self.reopen()
+
+    def reopen(self) -> None:
+        self.save()
+        self._index, self._fresh_index = _Index(self._keys), _Index({})
+        self.has_changed = False
+
+    def _drop(self, number: int) -> None:
+        path = segment_path(self._folder, number)
+        self._warn(f"{path} or its file of moves is damaged, so its blocks are played again.")
+        path.unlink()
+        self.has_changed = True
+        self._keys.pop(number, None)
+
+    def _file(self, number: int) -> _File:
+        if number == _FRESH:
+            return self._fresh
+        if number not in self._held:
+            while sum(file.size for file in self._held.values()) > HELD_BYTES:
+                del self._held[next(iter(self._held))]
+            path = segment_path(self._folder, number)
+            self._held[number] = _File(read_segment(path, needs_checksum=True))
+        return self._held[number]
+
+    def _logs(self, number: int) -> list[bytes | None]:
+        file = self._file(number)
+        if file.logs is None:
+            try:
+                file.logs = read_moves(self._folder, number).logs
+            except RunError:
+                self._drop(number)
+                raise DamagedMoves from None
+            file.size += sum(map(len, filter(None, file.logs)))
+        return file.logs
+
+    def find(self, keys: Keys) -> Places:
+        """As things stood at the last `reopen`."""
+        return self._index.find(keys)
+
+    def lacks(self, keys: Keys) -> NDArray[np.bool_]:
+        return np.asarray(self.find(keys)[:, 0] == _MISSING)
+
+    def at_hand(self, keys: Keys, places: Places) -> Places:
+        """With the rows that were added last too, up to the first that is still missing."""
+        places, lacked = places.copy(), places[:, 0] == _MISSING
+        places[lacked] = self._fresh_index.find(keys[lacked])
+        return places[: np.append(places[:, 0] == _MISSING, True).argmax()]
+
+    def are_new(self, places: Places) -> NDArray[np.bool_]:
+        """Whether each row has been added to this object."""
+        return np.asarray((places[:, 0] == _FRESH) | (places[:, 0] >= self._first_new))
+
+    def read(self, places: Places, with_moves: int) -> Moves:
+        """Some rows, the first few `with_moves`. An incident's `block` is its row's index.
+
+        Raises DamagedMoves.
+        """
+        (files, within), first = places.T, self._file(int(places[0, 0]))
+        table = np.empty((len(places), first.table.shape[1]), np.int64)
+        logs: list[bytes | None] = [None] * len(places)
+        incidents: list[Incident] = []
+        order = files.argsort(kind="stable")
+        for own in np.split(order, np.flatnonzero(np.diff(files[order])) + 1):
+            file = self._file(number := int(files[own[0]]))
+            table[own] = file.table[within[own]]
+            for index in own[np.isin(within[own], list(file.incidents))].tolist():
+                incidents += [replace(each, block=index) for each in file.incidents[within[index]]]
+            for index in own[own < with_moves].tolist():
+                logs[index] = self._logs(number)[within[index]]
+        incidents.sort(key=lambda each: each.block)
+        return Moves(Results(table.view(first.row_type)[:, 0], incidents), logs)
+
+    def add(self, moves: Moves) -> None:
+        """Take rows as `RowKeys.as_kept` gives them."""
+        self._fresh = _File(moves.batch, moves.logs)
+        self._fresh_index = _Index({_FRESH: moves.batch.rows["matchup"]})
+        self._unsaved.append(moves)
+        self.has_changed = True
+        self._unsaved_bytes += moves.batch.rows.nbytes + sum(map(len, filter(None, moves.logs)))
+
+    def is_due(self, within: float) -> bool:
+        """Whether to save now, if the next chance is `within` seconds off."""
+        is_late = time.monotonic() - self._saved_at + within >= SEGMENT_SECONDS
+        return bool(self._unsaved) and (is_late or self._unsaved_bytes >= SEGMENT_BYTES)
+
+    def save(self) -> None:
+        if not self._unsaved:
+            return
+        batch = joined_results([moves.batch for moves in self._unsaved])
+        logs = [log for moves in self._unsaved for log in moves.logs]
+        if any(log is not None for log in logs):  # First, so that no saved row lacks its moves.
+            write_moves(self._folder, self._next, Moves(batch, logs))
+        write_segment(self._folder, self._next, batch)
+        self._keys[self._next] = batch.rows["matchup"].copy()
+        self._next += 1
+        self._unsaved, self._unsaved_bytes, self._saved_at = [], 0, time.monotonic()
