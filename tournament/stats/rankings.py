@@ -3,7 +3,7 @@
 import numpy as np
 
 from tournament.records.run_info import Rulings, RunInfo
-from tournament.stats.block_sums import BlockSums, add_up
+from tournament.stats.block_sums import BlockSums
 from tournament.stats.rates import Counts, Flags, Floats
 
 MAX_CYCLES = 10
@@ -43,13 +43,22 @@ def instant_runoff(lineups: Counts, rates: Floats, bots: int) -> list[int]:
     `rates` has a row for each line-up, and a column for each place in it.
     """
     left, gone = np.unique(lineups).tolist(), []
-    while len(left) > 1 and len(lineups):
-        seats = add_up(lineups, np.ones(1), bots)
-        means = add_up(lineups, rates, bots) / np.maximum(seats, 1)
+    # A column of results for each bot, in order, so that a round only has to clear a few cells.
+    seats = np.bincount(lineups.ravel(), minlength=bots)
+    order = lineups.ravel().argsort(kind="stable")
+    turns = np.empty(lineups.shape, np.intp)
+    turns.flat[order] = np.arange(lineups.size) - np.repeat(seats.cumsum() - seats, seats)
+    results = np.zeros((seats.max(), bots))
+    results[turns, lineups] = rates
+    tables_of = np.split(order // lineups.shape[1], seats.cumsum()[:-1])
+    stays = np.ones(len(lineups), bool)
+    while len(left) > 1 and seats.any():
+        means = results.sum(axis=0) / np.maximum(seats, 1)
         left = [left[index] for index in np.argsort(-means[left], kind="stable")]
         gone.append(left.pop())
-        stays = (lineups != gone[-1]).all(axis=1)
-        lineups, rates = lineups[stays], rates[stays]
+        tables = np.unique(tables_of[gone[-1]][stays[tables_of[gone[-1]]]])
+        stays[tables], results[turns[tables], lineups[tables]] = False, 0
+        seats -= np.bincount(lineups[tables].ravel(), minlength=bots)
     return [*left, *reversed(gone)]
 
 
