@@ -112,6 +112,7 @@ def test_the_game_clock_runs_down(play, tmp_path, clock, start):
     [
         ({"stack": 200}, "stack=400"),
         ({"blinds": [5, 10]}, r"blinds=\[1,2\]"),
+        ({"show_all": False}, "show_all=true"),
         ({"seats": 3}, "seats=2"),
         ({"limit": "pot"}, "limit=no_limit"),
         ({"variant": "stud7"}, "variant=holdem"),

@@ -7,6 +7,7 @@ from support import edit, write, write_bot
 
 import tournament
 from tournament.errors import InputError
+from tournament.planning.plan import make_plan
 
 NEW_SEED = "have been handed out, and an entry is new or has changed"
 
@@ -85,6 +86,19 @@ def test_resume_advises_new_deals_for_a_new_setting(given, cli):
 def test_an_edited_config_in_the_folder_gets_new_deals(given, cli):
     text = (given.path / "config.yaml").read_text().replace("play: 0.2", "play: 0.3")
     assert seed_after(cli, "run", write(given.path / "edited.yaml", text))[0] != 1
+
+
+@pytest.mark.mostly_slow(1)
+@pytest.mark.parametrize("way", ["defaults", "link"])
+def test_a_config_that_stands_for_the_marked_one_gets_new_deals(play, cli, tmp_path, way):
+    run, mine = play(bots=["tight", "loose"], hands=20), tmp_path / "mine.yaml"
+    assert cli("handout", run.path, "handouts")[0] == 0
+    if way == "link":
+        mine.symlink_to(run.path / "config.yaml")
+    else:
+        write(mine, f"defaults: [{run.path.resolve().relative_to(tmp_path)}/config, _self_]")
+    assert make_plan(mine, {}).is_handed_out
+    assert make_plan(mine, {"bots.tight.play": 0.3}).config.seed != 1
 
 
 @pytest.mark.slow

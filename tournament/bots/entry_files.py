@@ -16,6 +16,9 @@ from tournament.bots.spec import BotKind, Entry
 from tournament.config.yaml_file import read_entry
 from tournament.errors import InputError, did_you_mean
 
+# A project has these above its code, and so they are no sign of a bot.
+_PROJECT_FILES = {"setup", "conftest", "noxfile", "__init__"}
+
 
 def is_yaml(path: Path) -> bool:
     return path.suffix.lower() in (".yaml", ".yml")
@@ -131,7 +134,7 @@ def described_in(folder: Path) -> Entry | None:
 
 def _likelihood_by_code(folder: Path) -> int:
     code = [file.stem.lower() for file in _listed(folder, kind_of_file)]
-    return SURE if "bot" in code else POSSIBLE if code else 0
+    return SURE if "bot" in code else POSSIBLE if set(code) - _PROJECT_FILES else 0
 
 
 def likelihood_of_bot(folder: Path) -> int:

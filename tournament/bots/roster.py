@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import product, starmap
@@ -85,14 +86,14 @@ def roster(config: RunConfig) -> list[Entrant]:
 def table_defaults(config: RunConfig) -> dict[str, Any]:
     """The values that the bots ask for, of table keys that the user does not set.
 
-    Where they differ, the majority's holds, so that one odd entry does not put the others out.
+    A value that an author chose holds only if over half of the user's entries have it, so that
+    one odd entry neither sets the table for the others nor puts them out.
     """
-    asked: dict[str, list[Any]] = {}
-    for entry in [*config.bots.values(), *(config.field or {}).values()]:
-        if kind := kind_of_entry(entry):
-            for key, value in kind.table_defaults(entry).items():
-                asked.setdefault(key, []).append(value)
-    return {key: max(values, key=values.count) for key, values in asked.items()}
+    entries = [*config.bots.values(), *(config.field or {}).values()]
+    own = [(kind, e) for e in entries if (kind := kind_of_entry(e)) and kind.is_users_own]
+    usual = {key: value for kind, e in own for key, value in kind.table_defaults(e).items()}
+    votes = Counter(vote for kind, entry in own for vote in kind.table_votes(entry).items())
+    return usual | {key: value for (key, value), count in votes.items() if 2 * count > len(own)}
 
 
 def settled_entry(entry: Entry, group: list[Entrant], fitted: list[dict[str, Any]]) -> Entry:

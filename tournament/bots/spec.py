@@ -86,7 +86,7 @@ class BotSpec(ABC):
     learns: bool = False  # It may learn within a match, and so gets long ones.
     is_batched: bool = False
     is_async: bool = False
-    table_needs: dict[str, Any] = field(default_factory=dict)  # Table keys, with their values.
+    asks_show_all: bool = False  # Its own engine shows every hand at a showdown.
     doubts: tuple[str, ...] = ()  # Warnings of what looks like a mistake.
     printed: tuple[Printed, ...] = ()
     lookups: frozenset[Lookup] = frozenset()
@@ -109,6 +109,11 @@ class BotSpec(ABC):
     @classmethod
     def table_defaults(cls, entry: Entry) -> dict[str, Any]:
         """The values that this bot asks for, of table keys that the user does not set."""
+        return {}
+
+    @classmethod
+    def table_votes(cls, entry: Entry) -> dict[str, Any]:
+        """Values for those keys that its author chose. They count only if most entries agree."""
         return {}
 
     @classmethod

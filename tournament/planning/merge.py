@@ -205,7 +205,7 @@ class _Merged:
         if changed & {*layout, "bots", "field", "game_hands", *MATCH_DEFAULTS}:
             stale += MATCH_DEFAULTS
         if any(map(is_about_bots, changed)):
-            stale += ["acpc_rules", "format.max_matchups"]
+            stale += ["acpc_rules", "show_all", "format.max_matchups"]
         if any(key in ("bots", "format") or ".grid" in key for key in changed):
             stale.append("baseline")
         file_keys = tuple(f".{kind.key}" for kind in file_kinds())
@@ -267,7 +267,8 @@ class _Merged:
         chosen = {*self.values, *(f"format.{key}" for key in self.format.given)}
         chosen = chosen.difference(self.carried).union(self.format.format.stacks.unused_keys)
         derived = [*TABLE_DEFAULTS, *MATCH_DEFAULTS, *WAITING_DEFAULTS, *_FORMAT_DEFAULTS]
-        return {key: self.carried.get(key) for key in [*derived, "baseline"] if key not in chosen}
+        derived += ["show_all", "baseline"]
+        return {key: self.carried.get(key) for key in derived if key not in chosen}
 
     def _turned_off(self, section: str) -> dict[str, None]:
         """The keys that a saved config holds as null. They take no default that has come since."""

@@ -6,8 +6,19 @@ from typing import Any
 
 from tournament.config.schema import RunConfig
 from tournament.errors import InputError
+from tournament.planning.layers import Layers
 from tournament.planning.merge import merge
 from tournament.store.checksums import added_files, changed_input, has_checksums
+from tournament.store.handed_out import is_handed_out
+
+
+def marked_folder(layers: Layers, seed: int | None) -> Path | None:
+    """The folder of any of these files, or of a link's target, that has handed out this seed."""
+    if seed is None:
+        return None
+    files = [layer.file for layer in layers.all if layer.file]
+    folders = (path.parent for file in files for path in (file, file.resolve()))
+    return next((folder for folder in folders if is_handed_out(folder, seed)), None)
 
 
 def _has_changed_entry(folder: Path, config: RunConfig) -> bool:

@@ -16,16 +16,16 @@ from tournament.formats.pairing import Pairing, Reordered
 from tournament.formats.registry import FORMATS
 from tournament.formats.stacks import Stacks
 from tournament.games.mixes import GameOrMix
+from tournament.planning.layers import Layers
 from tournament.planning.load_bots import load_bots
-from tournament.planning.merge import merge, with_defaults_noted
-from tournament.planning.new_deals import why_new_deals
+from tournament.planning.merge import merge_layers, with_defaults_noted
+from tournament.planning.new_deals import marked_folder, why_new_deals
 from tournament.planning.preflight import Preflight
 from tournament.planning.sizing import SAMPLE_HANDS_AN_EVENT, SAMPLE_LENGTH, UNLIMITED, check_size
 from tournament.planning.waiting_runs import measured_as_short, waiting_notes, with_waiting_defaults
 from tournament.records.blocks import Blocks
 from tournament.records.run_info import RunInfo
 from tournament.records.stream_keys import fresh_seed, stream_key
-from tournament.store.handed_out import is_handed_out
 from tournament.store.league import is_league, read_league
 from tournament.store.manifest import read_manifest
 from tournament.store.outcome import resume_command
@@ -70,10 +70,11 @@ def make_plan(
     checks the entries itself and `keeps_seed`.
     """
     seed = fresh_seed() if seed is None else seed
-    config, definition = merge(file, overrides, seed=seed)
+    layers = Layers(file, overrides)
+    config, definition = merge_layers(layers, seed)
     is_known, why = False, None
-    if file and config.seed is not None and is_handed_out(file.parent, config.seed):
-        why = None if keeps_seed else why_new_deals(file.parent, config, overrides)
+    if marked := marked_folder(layers, config.seed):
+        why = None if keeps_seed else why_new_deals(marked, config, overrides)
         is_known, config = not why, replace(config, seed=None if why else config.seed)
     return replace(
         plan_of(config, definition, file, seed), is_handed_out=is_known, why_new_seed=why
@@ -84,20 +85,25 @@ def plan_of(config: RunConfig, definition: GameOrMix, file: Path | None, seed: i
     """The plan of a config that has been merged. `file` is withheld from the bots."""
     format = FORMATS[config.format["name"]]
     unset = vars(RunConfig())
-    asked = {k: v for k, v in table_defaults(config).items() if getattr(config, k) == unset[k]}
+    free = {key for key in config.defaulted or () if vars(config).get(key) == unset.get(key)}
+    asked = {key: value for key, value in table_defaults(config).items() if key in free}
     config, structure = format.set_structure(replace(config, **asked), definition)
     with closing(Preflight(config, structure)) as preflight:
         config, bots, skipped = load_bots(config, preflight, file)
     # The bots that asked for some of these may have been skipped.
     changed = {key: unset[key] for key in asked.keys() - table_defaults(config).keys()}
-    for bot in bots.values():
-        changed |= bot.table_needs
+    if "show_all" in free and any(bot.asks_show_all for bot in bots.values()):
+        changed["show_all"] = True
     if changed:
         config, structure = format.set_structure(replace(config, **changed), definition)
     if any(bot.waits for bot in bots.values()):
         config = with_waiting_defaults(config, format.facts, structure, bots.values())
         config, structure = format.set_structure(config, definition)
-    return plan_with(config, structure, bots, skipped, seed)
+    plan = plan_with(config, structure, bots, skipped, seed)
+    if taken := [f"{k}={v}".lower() for k, v in (asked | changed).items() if v != unset[k]]:
+        note = f"For bots written for another engine, these are the defaults: {' '.join(taken)}"
+        return replace(plan, notes=[note, *plan.notes])
+    return plan
 
 
 def plan_with(

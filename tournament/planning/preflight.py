@@ -46,7 +46,7 @@ class Preflight:
             tried = try_on_worker(self._calls, name, bot, self._context)
         elif tried is None:
             tried = self._here(name, bot)
-        depends_on_table = bot.has_own_process or tried.table_needs
+        depends_on_table = bot.has_own_process or tried.asks_show_all
         if self._cluster.name != "inline" and not depends_on_table:
             _passed[key] = replace(tried, sources=NO_FILES)  # Or its copy would stay for good.
         return replace(tried, sources=bot.sources)

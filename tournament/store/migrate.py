@@ -151,7 +151,7 @@ _NULL_KEYS = {
     "sit_and_go": ["entrants"],
 }
 # Where it holds these values, it does not say whether they were given.
-_UNNOTED_DEFAULTS = {"hands": 100_000, "duplicate": True, "share_deals": True}
+_UNNOTED_DEFAULTS = {"hands": 100_000, "duplicate": True, "share_deals": True, "show_all": False}
 _GAME_DEFAULTS = {
     "lowest_rank": "2", "two_and_three": False, "odd_chips_by_suit": False, "always_capped": False,
 }  # fmt: skip

@@ -87,9 +87,13 @@ class ProgramBot(BotSpec):
 
     @classmethod
     def table_defaults(cls, entry: Entry) -> dict[str, Any]:
+        return PROTOCOLS[entry["protocol"]].table_defaults()
+
+    @classmethod
+    def table_votes(cls, entry: Entry) -> dict[str, Any]:
         try:
             with unpacked(folder := Path(entry["folder"])) as files:
-                return PROTOCOLS[entry["protocol"]].table_defaults(files.on_disk(folder))
+                return PROTOCOLS[entry["protocol"]].table_votes(files.on_disk(folder))
         except InputError:
             return {}  # Loading the bot will say what is wrong with its zip, and may skip it.
 

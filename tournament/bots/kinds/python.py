@@ -139,7 +139,7 @@ class PythonBot(BotSpec):
         return replace(
             bot,
             learns=getattr(made, "hand_ended", None) is not None,
-            table_needs=pypoker.table_needs(name, bot_class, context),
+            asks_show_all=pypoker.asks_show_all(name, bot_class, context),
             is_batched=is_batched,
             is_async=_is_async(bot_class),
             doubts=tuple((_unused_methods if is_batched else _misspelt_methods)(name, bot_class)),

@@ -93,7 +93,7 @@ class AcpcProgram(Program):
     """A program that connects to a port of ours, and is sent the state after every action."""
 
     @classmethod
-    def table_defaults(cls, folder: Path) -> Message:
+    def table_defaults(cls) -> Message:
         return {"acpc_rules": True}
 
     @classmethod

@@ -11,7 +11,7 @@ from engine_ext.bindings.action import Action
 from engine_ext.bindings.observation import HandResult, Observation
 from engine_ext.bindings.values import OutOfTime
 from tournament.bots.protocols.messages import Message
-from tournament.bots.protocols.mit_entry import Skeleton
+from tournament.bots.protocols.mit_entry import STOCK_HANDS, STOCK_STACK, Skeleton
 from tournament.bots.protocols.remote import Program
 from tournament.bots.spec import BotContext
 from tournament.errors import InputError, quoted
@@ -36,6 +36,7 @@ def _unmet_need(context: BotContext, skeleton: Skeleton) -> str | None:
         "seats=2": len(context.stacks) == 2,
         "ante=0": not stakes.ante,
         "check_raise=true": stakes.check_raise,
+        "show_all=true, since its protocol has no mucking": stakes.show_all,
         f"'blinds=[{small},{big}]', as its skeleton has it": stakes.blinds == skeleton.blinds,
         f"stack={skeleton.stack}, as its skeleton has it": set(context.stacks) == {skeleton.stack},
         "a stack above the big blind": skeleton.stack > big,
@@ -87,9 +88,13 @@ class MitProgram(Program):
     """A program that connects to a port of ours, and is sent what is new since its last line."""
 
     @classmethod
-    def table_defaults(cls, folder: Path) -> Message:
+    def table_defaults(cls) -> Message:
+        return {"stack": STOCK_STACK, "match_length": STOCK_HANDS, "show_all": True}
+
+    @classmethod
+    def table_votes(cls, folder: Path) -> Message:
         skeleton = Skeleton.of(folder)
-        return {"stack": skeleton.stack, "match_length": skeleton.hands, "show_all": True}
+        return {} if skeleton.twist else {"stack": skeleton.stack, "match_length": skeleton.hands}
 
     @classmethod
     def check(cls, name: str, folder: Path, context: BotContext, settings: Message) -> None:

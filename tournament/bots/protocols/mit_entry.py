@@ -13,6 +13,7 @@ from tournament.config.as_typed import text_of
 from tournament.errors import InputError
 
 COMMANDS_FILE = "commands.json"
+STOCK_STACK, STOCK_HANDS = 400, 1000
 _MOST_BYTES = 1 << 16  # Of that file, and of what is read from each of the skeleton's.
 # The skeleton's files that hold its rules, in Python, Java and C++.
 _RULE_FILES = re.compile(r"(?i)(states?|roundstate|actions|actiontype|constants)\.(py|java|hp*)")
@@ -83,9 +84,9 @@ class Skeleton:
             return int(found[1]) if found else stock
 
         return cls(
-            stack=constant("STARTING_STACK", 400),
+            stack=constant("STARTING_STACK", STOCK_STACK),
             blinds=(constant("SMALL_BLIND", 1), constant("BIG_BLIND", 2)),
-            hands=constant("NUM_ROUNDS", 1000),
+            hands=constant("NUM_ROUNDS", STOCK_HANDS),
             twist=next((twist for mark, twist in _TWISTS.items() if re.search(mark, code)), None),
         )
 

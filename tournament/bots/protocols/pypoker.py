@@ -58,13 +58,13 @@ def adapted(maker: Any) -> type[Bot]:
     return type(maker.__name__, (PyPokerBot,), {"__init__": construct})
 
 
-def table_needs(name: str, bot_class: type, context: BotContext) -> dict[str, Any]:
-    """Nothing for any other bot. Raises InputError if a player cannot be told of this game."""
+def asks_show_all(name: str, bot_class: type, context: BotContext) -> bool:
+    """Only a player does. Raises InputError if it cannot be told of this game."""
     if not issubclass(bot_class, PyPokerBot):
-        return {}
+        return False
     if context.is_mixed or context.game.variant != shipped_game("holdem").variant:
         raise InputError(f"the bot {name} is a PyPokerEngine player, which needs variant=holdem.")
-    return {"show_all": True}
+    return True
 
 
 class PyPokerBot(Bot):

@@ -51,8 +51,13 @@ class Program(Remote, ABC):
         """Start the command in the folder as `self._process`, and wait until it is ready."""
 
     @classmethod
-    def table_defaults(cls, folder: Path) -> Message:
-        """What the program in this folder asks for, of table keys that the user does not set."""
+    def table_defaults(cls) -> Message:
+        """What any such program asks for, of table keys that the user does not set."""
+        return {}
+
+    @classmethod
+    def table_votes(cls, folder: Path) -> Message:
+        """The values for those keys that the program in this folder was written for."""
         return {}
 
     @classmethod
