@@ -1,10 +1,13 @@
 """What an entry may change of the table that everybody plays at."""
 
+import shutil
+
 import pytest
 from support import write, write_bot
 from test_mit import entry
 from test_pypoker import player
 
+from tournament import InputError
 from tournament.bots.roster import table_defaults
 from tournament.planning.merge import merge
 from tournament.planning.plan import make_plan
@@ -66,6 +69,25 @@ def test_an_isolated_bot_cannot_set_a_key_of_the_run(tmp_path):
     )
     config = plan_for(write_bot(tmp_path / "p.py", head=head), "tight", isolate=True).config
     assert (config.seed, config.stack) == (1, 200)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("file: RIVAL/bot.py", "`file` outside its zip"),
+        ("file: " + "../" * 60 + "RIVAL/bot.py", "`file` outside its zip"),
+        ("{command: [cat], protocol: json, folder: RIVAL}", "`folder` outside its zip"),
+        ("{file: bot.py, grid: {a: [1, 2]}}", "a zip is one bot"),
+    ],
+    ids=["absolute", "upwards", "folder", "grid"],
+)
+def test_a_zip_is_one_bot_made_of_its_own_files(tmp_path, text, words):
+    write_bot(tmp_path / "rival/bot.py")
+    write_bot(tmp_path / "sent/bot.py")
+    write(tmp_path / "sent/bot.yaml", text.replace("RIVAL", str(tmp_path / "rival")))
+    sent = shutil.make_archive(tmp_path / "ann", "zip", tmp_path / "sent")
+    with pytest.raises(InputError, match=rf"ann\.zip .*{words}"):
+        merge(None, {"bots": [sent, "tight"]})
 
 
 def test_a_projects_setup_file_is_not_taken_for_its_bot(tmp_path):

@@ -21,7 +21,7 @@ from tournament.bots.entry_files import (
     suffixes,
 )
 from tournament.bots.files.nesting import name_of, nested_entry
-from tournament.bots.files.zips import is_zip, unpacked, zip_in
+from tournament.bots.files.zips import is_zip, unpacked, unpacked_for, zip_in
 from tournament.bots.grid_calls import values_of_call
 from tournament.bots.grid_files import files_by_name, is_pattern
 from tournament.bots.kinds.registry import KINDS, file_kinds, kind_of_entry
@@ -218,7 +218,10 @@ class Entries:
 
     def _in_folder(self, name: str, home: Path) -> Entry:
         if (definition := described_in(home)) is not None:
-            return self._define(name, definition, home)
+            entry = self._define(name, definition, home)
+            if scratch := unpacked_for(home):
+                _check_zipped(entry, home, scratch.path)
+            return entry
         return self._by_its_code(str(home), home)[1]
 
     def _by_its_code(self, word: str, folder: Path) -> tuple[str, Entry]:
@@ -261,6 +264,19 @@ class Entries:
 def check_distinct(key: str, values: list[Any]) -> None:
     if len(set(map(repr, values))) < len(values):
         raise InputError(f"{key} lists a value twice.")
+
+
+def _check_zipped(entry: Entry, home: Path, unpacked_in: Path) -> None:
+    """A zip is someone else's, and so may neither take the user's files nor fill the field."""
+    kind = kind_of_entry(entry)
+    key = kind.key if kind and kind.suffix else "folder"
+    if kind and kind.is_users_own and not Path(entry[key]).is_relative_to(unpacked_in):
+        raise InputError(f"the bot in {home} has a `{key}` outside its zip. Give a relative path.")
+    if value_of(entry.get("grid")):
+        raise InputError(
+            f"the bot in {home} has a grid, but a zip is one bot. Give the grid in the run's "
+            "config, or enter it as a folder."
+        )
 
 
 def _mapping(key: str, given: Any) -> dict[str, Any]:
