@@ -69,6 +69,20 @@ def test_the_same_worker_plays_every_call_and_nothing_else_is_held(tmp_path):
     check(tmp_path, body)
 
 
+def test_a_call_works_after_the_first_ones_working_folder_has_gone(tmp_path):
+    bot = write_bot(tmp_path / "mine.py")
+    body = f"""
+        digests, home = set(), os.getcwd()
+        for _ in range(2):
+            with tempfile.TemporaryDirectory(dir=home) as folder:
+                os.chdir(folder)
+                digests.add(play(bots=["tight", "{bot}"], hands=2).digest)
+                os.chdir(home)
+        assert len(digests) == 1
+    """
+    check(tmp_path, body)
+
+
 def test_a_call_works_after_an_error_an_interruption_or_a_workers_death(tmp_path):
     bot = write_bot(tmp_path / "mine.py", "1 / 0")
     body = f"""

@@ -13,6 +13,15 @@ from tournament.errors import RunError
 from tournament.processes.signals import uninterrupted
 
 
+def _surroundings() -> object:
+    """What workers take from this process as Ray starts: the environment and the working folder.
+
+    Bots may read the one and import from the other, and nothing loads once that folder is removed.
+    """
+    folder = os.stat(os.curdir)
+    return dict(os.environ), folder.st_dev, folder.st_ino
+
+
 class SharedWorkers:
     """Starts what a run needs, and reuses what it can. Hold `lock` while using it."""
 
@@ -24,7 +33,7 @@ class SharedWorkers:
         self._asked: tuple[ClusterConfig, Resources] | None = None
         self._owner = 0  # The id of the process that started Ray.
         self._resting = ExitStack()
-        self._left_with: dict[str, str] | None = None  # The environment, while no run uses Ray.
+        self._left_with: object = None  # The surroundings, while no run uses Ray.
 
     @property
     def is_running(self) -> bool:
@@ -36,8 +45,7 @@ class SharedWorkers:
                 "this process is a fork of one that keeps a Ray, which it cannot use. "
                 "Call tournament.shutdown() before forking, or use cluster=inline."
             )
-        # Workers have the environment that Ray started in, and bots may read it.
-        if self._left_with not in (None, dict(os.environ)) or not self._suits(cluster, needs):
+        if self._left_with not in (None, _surroundings()) or not self._suits(cluster, needs):
             self.end()
         self._wake()
         if self._pool is None or self._asked != (cluster, needs):
@@ -87,7 +95,7 @@ class SharedWorkers:
             self.unload_bots()
             self._local.put_back_settings()
             hide_ray(self._resting, shutdown)
-            self._left_with = dict(os.environ)
+            self._left_with = _surroundings()
 
     def _wake(self) -> None:
         if self._local is not None and self._left_with is not None:
