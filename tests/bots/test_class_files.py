@@ -68,6 +68,30 @@ def test_a_class_plays_with_its_settings_and_its_globals_as_they_are_now(cell, c
     )
 
 
+def test_cached_functions_and_properties_are_saved_with_the_class(cell, chips):
+    names = cell("""
+        from functools import cache, cached_property, lru_cache
+        from tournament import Action, Bot
+
+        @cache
+        def total(n):
+            return n and n + total(n - 1)
+
+        class Mine(Bot):
+            @cached_property
+            def most(self):
+                return total(20)
+
+            @lru_cache(8)
+            def calls(self, amount):
+                return amount <= self.most
+
+            def act(self, obs):
+                return Action.call() if self.calls(obs.to_call) else Action.fold()
+    """)
+    assert chips(names["Mine"], on_fault="raise") == chips("caller") != -3
+
+
 def test_the_users_own_class_is_left_as_it_was(cell, chips):
     names = cell(CELL)
     act = names["Mine"].act

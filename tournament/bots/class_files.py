@@ -4,6 +4,7 @@ The class is pickled by value, with the globals and helpers that it uses as they
 alone would miss what later cells have changed. A small module loads it again.
 """
 
+import functools
 import io
 import sys
 import sysconfig
@@ -92,6 +93,8 @@ def _pickled(bot_class: type) -> bytes:
         def reducer_override(self, value: Any) -> Any:
             if name := _public_name(value):
                 return resolve_name, (name,)
+            if remade := _without_cache(value, own):
+                return remade
             reduced = super().reducer_override(value)
             if isinstance(value, type) and isinstance(reduced, tuple) and len(reduced) > 2:
                 # With this id, loading it here would overwrite the user's own class.
@@ -115,6 +118,19 @@ def _pickled(bot_class: type) -> bytes:
         for module in own:
             cloudpickle.unregister_pickle_by_value(module)
     return buffer.getvalue()
+
+
+def _without_cache(value: Any, own: list[ModuleType]) -> tuple[Any, ...] | None:
+    """How to make a cached function or property again. Pickle would only name it, or refuse."""
+    if type(value) is functools.cached_property:
+        return functools.cached_property, (value.func,), {"attrname": value.attrname}
+    if not isinstance(value, functools._lru_cache_wrapper):
+        return None
+    module = sys.modules.get(value.__module__)
+    is_installed = module is not None and module not in own and module.__name__ != "__main__"
+    if is_installed and "<locals>" not in value.__wrapped__.__qualname__:
+        return None
+    return functools.lru_cache(**value.cache_parameters()), (value.__wrapped__,)
 
 
 def _is_unregistered(module: ModuleType, cloudpickle: Any) -> bool:
