@@ -176,3 +176,21 @@ def test_the_printed_config_plays_the_same_run(cli, tmp_path):
     assert load("again").config == load("first").config
     assert load("again").config["bots"]["mine"]["tag"] == "1.10"
     assert load("again").digest == load("first").digest
+
+
+@pytest.mark.parametrize(
+    "words", ["conf/two.yaml", "-cd conf bots=[nit,caller]", "-cd conf bots=[pair]"]
+)
+def test_a_bot_with_a_file_of_its_own_can_be_deleted(conf, words):
+    write(conf / "two.yaml", "defaults: [{bots: [nit, caller]}]")
+    assert list(config_of(f"{words} ~bots.nit").bots) == ["caller"]
+
+
+def test_null_gives_a_path_its_default(conf):
+    write(conf / "kept.yaml", "out: kept")
+    assert config_of("conf/kept.yaml out=null").out is None
+
+
+def test_a_long_range_is_refused_before_it_is_shuffled():
+    with pytest.raises(InputError, match="1 to 1,000 values"):
+        parse_arguments([f"seed=shuffle(range(0,{10**15}))"], multirun=True)

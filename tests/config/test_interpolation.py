@@ -6,6 +6,7 @@ import pytest
 from support import write, write_bot
 
 from tournament import InputError, load
+from tournament.cli import main
 from tournament.config.as_typed import text_of
 from tournament.config.overrides import parse_arguments
 from tournament.planning.merge import merge
@@ -101,3 +102,48 @@ def test_each_run_of_a_sweep_goes_where_its_out_says(cli, tmp_path):
     assert cli("run", *words, "out=at_${now:%f}")[0] == 0
     [sweep] = tmp_path.glob("at_*")
     assert load(sweep / "1").config["seed"] == 2
+
+
+@pytest.mark.parametrize("left_open", ["???", "${oc.env:NOT_SET_HERE}"])
+@pytest.mark.parametrize("given", ["mine.py", "${oc.env:NOT_SET_HERE,mine}.py"])
+def test_a_bots_file_may_be_left_to_the_command_line(tmp_path, left_open, given):
+    file = write(tmp_path / "conf/my.yaml", f"bots:\n  mine:\n    file: {left_open}\n    tag: a")
+    arguments = parse_arguments([str(file), f"bots.mine.file={given}"])
+    mine = merge(arguments.file, arguments.single())[0].bots["mine"]
+    assert (mine["file"], text_of(mine["tag"])) == (str(tmp_path / "mine.py"), "a")
+
+
+def test_a_bots_file_may_be_named_after_a_default(tmp_path):
+    bot = write_bot(tmp_path / "holdem.py")
+    assert config_of(tmp_path, "bots: {a: {file: '${variant}.py'}}").bots["a"]["file"] == str(bot)
+
+
+@pytest.mark.parametrize(
+    ("word", "cause"),
+    [("seed=x", "seed must"), ("bots=[tihgt]", "unknown bot"), ("hand=1", "unknown key")],
+)
+def test_a_mistake_is_not_blamed_on_an_interpolation(tmp_path, word, cause):
+    with pytest.raises(InputError, match=cause):
+        config_of(tmp_path, "out: run_${variant}", word)
+
+
+def test_a_sweeps_run_without_an_out_is_saved_in_the_sweeps_folder(tmp_path):
+    write(tmp_path / "conf/experiment/own.yaml", "out: ../../own")
+    write(tmp_path / "conf/experiment/plain.yaml", "ante: 1")
+    words = ["-cd", "conf", "experiment=own,plain", "bots=[caller,raiser]", *QUICK]
+    assert main(["run", "-m", *words]) == 0
+    (root,) = (tmp_path / "runs").iterdir()
+    places = [load(root / index).path.resolve() for index in "01"]
+    assert places == [tmp_path / "own", root / "1"]
+
+
+def test_a_key_of_ones_own_may_outlast_the_value_that_named_it(tmp_path):
+    text = "often: 0.3\nbots: {tight: {bluff: '${often}'}, loose: loose}"
+    assert list(config_of(tmp_path, text, "~bots.tight").bots) == ["loose"]
+
+
+def test_a_mix_that_is_a_list_can_be_named(tmp_path):
+    config = config_of(
+        tmp_path, "bots: {a: {file: mine.py, tag: 'x${variant}'}}", "variant=[razz,omaha]"
+    )
+    assert text_of(config.bots["a"]["tag"]) == "x['razz', 'omaha']"

@@ -81,15 +81,15 @@ def _plans(file: Path | None, combinations: list[dict[str, Any]]) -> list[Plan]:
     return plans
 
 
-def _own_outs(plans: list[Plan]) -> list[str]:
-    """Each run's folder, if `out` differs between them. The sweep's folder then has links."""
-    outs = [str(plan.config.out) for plan in plans]
+def _own_outs(plans: list[Plan]) -> dict[int, str]:
+    """The runs' own folders, if `out` differs between them. The sweep's folder then has links."""
+    outs = [plan.config.out and os.path.normpath(plan.config.out) for plan in plans]
     if len(set(outs)) == 1:
-        return []
-    outs = [out if outs.count(out) == 1 else f"{out}/{n}" for n, out in enumerate(outs)]
-    for out in outs:
+        return {}
+    own = {n: out if outs.count(out) == 1 else f"{out}/{n}" for n, out in enumerate(outs) if out}
+    for out in own.values():
         check_unused(Path(out))
-    return outs
+    return own
 
 
 def run_sweep(arguments: Arguments) -> None:
@@ -106,9 +106,9 @@ def run_sweep(arguments: Arguments) -> None:
             # Each run's config and bots are saved first, so a resume needs nothing from outside.
             with uninterrupted(), all_or_nothing(root):
                 write_sweep(root, runs)
-                places = outs or [str(root / str(n)) for n in range(len(runs))]
+                places = [outs.get(n, str(root / str(n))) for n in range(len(runs))]
                 folders = [claim_folder(place, "") for place in places]
-                for index, out in enumerate(outs):
+                for index, out in outs.items():
                     (root / str(index)).symlink_to(
                         os.path.relpath(Path(out).resolve(), root.resolve())
                     )

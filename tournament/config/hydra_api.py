@@ -14,7 +14,7 @@ from hydra.core.config_store import ConfigStore
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Glob as Glob
-from hydra.core.override_parser.types import Transformer
+from hydra.core.override_parser.types import RangeSweep, Transformer
 from hydra.errors import HydraException
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
@@ -102,6 +102,8 @@ def parse_values(
         if isinstance(pattern := override.value(), Glob):
             words: list[Any] = options(pattern) if options else []
         elif override.is_sweep_override():
+            if isinstance(pattern, RangeSweep) and _is_too_long(pattern):
+                pattern.shuffle = False  # Hydra would first list it whole.
             words = list(islice(override.sweep_iterator(Transformer.str), MAX_SWEEP + 1))
         else:
             return [override.value()]
@@ -114,6 +116,10 @@ def parse_values(
     if not 0 < len(words) <= MAX_SWEEP:
         raise InputError(f"a sweep must have 1 to {MAX_SWEEP:,} values, and {key} does not.")
     return words if isinstance(pattern, Glob) else [parse_values(key, str(w))[0] for w in words]
+
+
+def _is_too_long(values: RangeSweep) -> bool:
+    return len(list(islice(values.range(), MAX_SWEEP + 1))) > MAX_SWEEP
 
 
 def unreadable(key: str, source: str) -> InputError:

@@ -5,6 +5,7 @@ file's name and the result of an interpolation all stay text.
 """
 
 import re
+import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -23,7 +24,8 @@ MAX_LENGTH = 100_000
 MAX_IN_VALUE = 100
 MAX_IN_CONFIG = 10_000
 NAMED_KEYS = ("variant", "format", "cluster")  # `${variant}` is short for `${variant.name}`.
-_RESOLVER = "poker_tournament.value"
+_RESOLVER = f"value_{secrets.token_hex(8)}"  # No text can hold this name by design or by chance.
+_STAND_IN = re.compile(rf"\$\{{{_RESOLVER}:(\d+)\}}")
 
 _shared_cache: ContextVar[DictConfig | None] = ContextVar("shared_cache", default=None)
 
@@ -167,7 +169,10 @@ class Resolver:
             value = AnyNode(text, parent=parent)._dereference_node()
             if isinstance(value, Container):
                 return OmegaConf.to_container(value, resolve=True)
-            return value._value()
+            if not isinstance(result := value._value(), str):
+                return result
+            # OmegaConf writes a list or a mapping into a text without resolving its items.
+            return _STAND_IN.sub(lambda found: str(self._leaf(int(found[1]))), result)
         except RecursionError:
             raise self._fail(template, "it is nested too deep") from None
         except OmegaConfBaseException as error:
@@ -181,7 +186,7 @@ def as_tree(keys: dict[str, Any]) -> dict[str, Any]:
     tree: dict[str, Any] = {}
     for key in sorted(keys, key=lambda key: "." in key):
         value = keys[key]
-        if key in NAMED_KEYS and isinstance(value, str):
+        if key in NAMED_KEYS and isinstance(value, str | list):
             value = {"name": value}
         for part in reversed(key.split(".")):
             value = {part: value}

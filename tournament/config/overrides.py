@@ -137,7 +137,7 @@ def _values(key: str, source: str, multirun: bool, search: SearchPath) -> list[A
         return [name if isinstance(name, list | dict) else str(name) for name in names]
     # Hydra's grammar refuses many a path, and reads others as numbers or sweeps.
     if key in ("out", "cluster.address", "baseline"):
-        return [None if key == "baseline" and source == "null" else _unquote(source)]
+        return [None if source == "null" else _unquote(source)]
     if key in ("bots", "field") and source != "null":
         lists = _split(key, source) if multirun else [source.strip()]
         return [[_unquote(item) for item in _split(key, _unbracket(key, each))] for each in lists]

@@ -13,7 +13,13 @@ from tournament.config import checks
 from tournament.config.as_typed import is_about_bots, text_of, value_of, with_settled_bots
 from tournament.config.defaults_list import Included, included_files
 from tournament.config.groups import SEARCH_PATH, SearchPath
-from tournament.config.interpolation import Template, deep_merged, marked
+from tournament.config.interpolation import (
+    Template,
+    deep_merged,
+    keys_named_in,
+    marked,
+    templates_in,
+)
 from tournament.config.schema import SECTIONS, RunConfig
 from tournament.config.shipped import CONFIGS, naming, shipped
 from tournament.config.yaml_file import read_config, read_entry, read_yaml
@@ -55,6 +61,7 @@ class Layers:
                 keys[f"~{key}"] = keys.pop(key)
         self.deletions = {key[1:]: keys.pop(key) for key in list(keys) if key.startswith("~")}
         self.deleted: set[str] = set()
+        self.spare: set[str] = set()  # The user's own keys that a deleted value referred to.
         self.all = self._with_overrides(file, keys)
         self.delete_from(self.all[:-1])
         self.choose_groups()
@@ -236,12 +243,14 @@ class Layers:
     def delete_from(self, layers: list[Layer]) -> None:
         """Apply each `~key`. With `~key=value`, the key must have that value."""
         for key, wanted in self.deletions.items():
-            found = [value for layer in layers for value in _take_out(layer.keys, key)]
+            found = [value for layer in layers for value in _deleted_from(layer.keys, key)]
             if found and wanted is not None and _plain(found[-1]) != _plain(wanted):
                 was, asked = quoted(_plain(found[-1])), quoted(_plain(wanted))
                 raise InputError(f"cannot delete {key}: its value is {was}, and not {asked}.")
             if found:
                 self.deleted.add(key)
+            for template in templates_in(found):
+                self.spare.update(filter(_is_users_key, keys_named_in(template)))
 
 
 def _is_users_key(key: str) -> bool:
@@ -265,6 +274,14 @@ def _as_written(file: Path, content: dict[str, Any]) -> dict[str, Any]:
     if "defaulted" in keys:
         return deepcopy(keys)
     return deepcopy(keys) if file.stem.lower() == "bot" else dict(marked(keys))
+
+
+def _deleted_from(keys: dict[str, Any], path: str) -> list[Any]:
+    """A file's only bot stays until the layers are merged, since `bots` may not be empty."""
+    head, _, name = path.partition(".")
+    if is_about_bots(head) and isinstance(bots := keys.get(head), dict) and list(bots) == [name]:
+        return [bots[name]]
+    return _take_out(keys, path)
 
 
 def _take_out(keys: dict[str, Any], path: str) -> list[Any]:

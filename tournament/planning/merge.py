@@ -300,7 +300,7 @@ def _merged(layers: list[Layer], source: Layers) -> _Merged:
     merged = _Merged()
     saved = [index for index, layer in enumerate(layers) if "defaulted" in layer.keys]
     for index, layer in enumerate(layers):
-        keys = layer.keys
+        keys = {k: v for k, v in layer.keys.items() if k.partition(".")[0] not in source.spare}
         if layer.file is None:
             keys = {k: with_spelling(v) if is_about_bots(k) else v for k, v in keys.items()}
         with layer.named():

@@ -1,11 +1,15 @@
 """Resolves the interpolations in a config's layers, against what all the layers say together."""
 
+import os
+from collections import defaultdict
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
+from itertools import product
+from pathlib import Path
 from typing import Any
 
-from tournament.config.as_typed import is_about_bots, with_spelling, without_spelling
+from tournament.bots.kinds.registry import KINDS
+from tournament.config.as_typed import is_about_bots, text_of, with_spelling, without_spelling
 from tournament.config.interpolation import (
     Resolver,
     Template,
@@ -55,6 +59,24 @@ def _replaced(earlier: Any, later: Any) -> list[Any]:
     return [value for key in shared for value in _replaced(earlier[key], later[key])]
 
 
+def _later_sources(layers: list[Layer]) -> dict[int, tuple[Any, Path | None]]:
+    """What a later layer gives for each template that says what a bot is, as `file: ???` does.
+
+    These cannot just be dropped, since the entry would be no bot. A path comes with its folder.
+    """
+    earlier: dict[tuple[str, str, str], list[Template]] = defaultdict(list)
+    found: dict[int, tuple[Any, Path | None]] = {}
+    for layer, key in product(layers, ("bots", "field")):
+        bots = as_tree(layer.keys).get(key)
+        for (name, entry), kind in product(bots.items() if isinstance(bots, dict) else (), KINDS):
+            if isinstance(entry, dict) and (value := entry.get(kind.key)) is not None:
+                for template in earlier[key, name, kind.key]:
+                    found[id(template)] = value, layer.folder if kind.suffix else None
+                if isinstance(value, Template):
+                    earlier[key, name, kind.key].append(value)
+    return found
+
+
 def _without_nulls(tree: dict[str, Any]) -> dict[str, Any]:
     """One of our keys that is null has its default, which is not known yet."""
     return {key: value for key, value in tree.items() if value is not None or key not in KEYS}
@@ -74,12 +96,25 @@ def _filled(given: Any, value_for: Callable[[Template], Any]) -> Any:
 
 
 def _resolved(
-    layers: list[Layer], tree: dict[str, Any], replaced: set[int], is_final: bool
+    layers: list[Layer],
+    tree: dict[str, Any],
+    replaced: set[int],
+    is_final: bool,
+    mistake: InputError | None = None,
 ) -> tuple[list[Layer], bool]:
-    """The new layers, and whether no template named a key that the tree lacks."""
-    resolver, lacking = Resolver(tree), []
+    """The new layers, and whether no template named a key that the tree lacks.
+
+    `mistake` is what kept the defaults of our keys out of the tree.
+    """
+    resolver, lacking, sources = Resolver(tree), [], _later_sources(layers)
 
     def value_for(template: Template) -> Any:
+        if id(template) in sources:
+            given, folder = sources[id(template)]
+            source = _filled(given, value_for)
+            if folder and isinstance(path := text_of(source), str | os.PathLike):
+                return os.path.abspath(folder / os.path.expanduser(path))
+            return source
         if id(template) in replaced:
             return _DROPPED
         try:
@@ -88,6 +123,8 @@ def _resolved(
             if error.lacks_key and not is_final:
                 lacking.append(template)
                 return _DROPPED
+            if mistake and error.lacks_key and set(keys_named_in(error.template)) <= set(KEYS):
+                raise mistake from None
             for layer in layers:
                 if any(each is error.template for each in templates_in(layer.keys)):
                     with layer.named():
@@ -119,6 +156,16 @@ def resolve_templates(
     result, is_whole = _resolved(layers, tree, replaced, is_final=False)
     if is_whole:
         return result
-    with suppress(InputError):  # The last step then says what is lacking.
-        tree = deep_merged(_without_nulls(defaults_of(result)), tree)
-    return _resolved(layers, tree, replaced, is_final=True)[0]
+    mistake = None
+    # A bot whose file is named after a default is not whole yet.
+    for known in (result, list(map(_without_bots, result))):
+        try:
+            tree = deep_merged(_without_nulls(defaults_of(known)), tree)
+            break
+        except InputError as error:
+            mistake = error
+    return _resolved(layers, tree, replaced, is_final=True, mistake=mistake)[0]
+
+
+def _without_bots(layer: Layer) -> Layer:
+    return replace(layer, keys={k: v for k, v in layer.keys.items() if not is_about_bots(k)})
