@@ -6,13 +6,16 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, fields
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from engine_ext.estimators.registry import estimator_named
+from tournament.bots.files.search import MAX_FILES, files_under
 from tournament.bots.files.sources import sha256_of
 from tournament.bots.roster import roster
 from tournament.bots.spec import BotSpec
+from tournament.league.kept_keys import words_in
 from tournament.planning.plan import Plan
 
 # What every kind of bot has follows from the rest, or says only where it plays.
@@ -45,18 +48,10 @@ def rules_of(plan: Plan) -> dict[str, str]:
     return {key: digest_of(value) for key, value in sorted(rules.items()) if value is not None}
 
 
-def _words(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list | tuple):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _words(item)
-
-
 def _paths_named(bot: BotSpec) -> set[str]:
     """What its settings would name in its folder, if they were paths."""
-    root = bot.sources.root
-    return {os.path.relpath(root / word, root) for word in _words(bot.settings) if "\0" not in word}
+    root, words = bot.sources.root, words_in(bot.settings)
+    return {os.path.relpath(root / word, root) for word in words if "\0" not in word}
 
 
 def _is_under(name: str, paths: set[str]) -> bool:
@@ -73,10 +68,21 @@ def _own_data(bot: BotSpec, of_grid: set[str]) -> Iterator[str]:
             yield name
 
 
+def _files_at(word: str) -> list[str]:
+    """A checkpoint may be a folder. One with more files than a bot may have is something else."""
+    if not os.path.isdir(word):
+        return [word]
+    files = list(map(str, islice(files_under(Path(word)), MAX_FILES + 1)))
+    return [] if files[MAX_FILES:] else [file for file in files if os.access(file, os.R_OK)]
+
+
 def _outside_files(bot: BotSpec, values: Any, read: set[str], of_grid: set[str]) -> set[str]:
     """The files that it reads where they are, and not from its copy."""
     others, root = of_grid - _paths_named(bot), bot.sources.root
-    named = {word for word in _words([values, bot.settings]) if os.path.isabs(word)}
+    named = set(filter(os.path.isabs, words_in(values)))
+    for word in map(os.path.expanduser, (w for w in words_in(bot.settings) if "\0" not in w)):
+        if os.path.isabs(word) and word.strip("/"):
+            named.update(_files_at(word))
     own = {path for path in read if not _is_under(os.path.relpath(path, root), others)}
     return set(filter(os.path.isfile, named | own))
 
@@ -90,7 +96,8 @@ def _fingerprint(
     for name in _own_data(bot, of_grid):
         files[name] = sources.large.get(name) or checksum(sources.home / name)
     main = files.pop(sources.main, None)  # Its name is usually the bot's own.
-    outside = sorted(checksum(Path(path)) for path in _outside_files(bot, values, read, of_grid))
+    paths = map(Path, _outside_files(bot, values, read, of_grid))
+    outside = sorted((path.name, checksum(path)) for path in paths)
     parts = [sorted(each.items()) for each in (values, bot.settings, bot.revisions, files)]
     return digest_of((bot.key, main, parts, outside))
 

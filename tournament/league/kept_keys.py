@@ -5,14 +5,17 @@ and patterns again, and works out every default afresh.
 """
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from tournament.bots.entries import Entries
+from tournament.bots.entry_files import matching
 from tournament.config.as_typed import Settled, Unquoted
 from tournament.config.schema import RunConfig
+from tournament.errors import InputError
 from tournament.games.mixes import GameOrMix
 from tournament.planning.layers import Layer, Layers
 from tournament.planning.merge import merge_layers
@@ -31,6 +34,17 @@ class _KeptLayer(Layer):
     @property
     def folder(self) -> Path:
         return self.home
+
+    @contextmanager
+    def named(self) -> Iterator[None]:
+        try:
+            with super().named():
+                yield
+        except InputError as error:
+            raise InputError(
+                f"{error} The league has kept that key from an update in {self.home}. To change "
+                "it, give it again."
+            ) from None
 
 
 def to_json(value: Any) -> Any:
@@ -63,6 +77,38 @@ def _saved_layers(state: LeagueState) -> list[Layer]:
         _KeptLayer(file and Path(file), keys, set(extends), Path(folder))
         for file, keys, extends, folder in from_json(state.layers)
     ]
+
+
+def words_in(value: Any) -> Iterator[str]:
+    """All the text among its values, however deep."""
+    if isinstance(value, str | Unquoted):
+        yield str(value)
+    elif isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from words_in(item)
+
+
+def _names_files(layer: Layer, folder: Path) -> bool:
+    """Whether any of its values, taken as a relative path or pattern, finds a file there."""
+    words = {word for word in words_in(layer.keys) if word.isprintable() and word.strip("./")}
+    relative = (word for word in words if not word.startswith(("/", "~")))
+    return any(matching(folder, word.partition(":")[0] or word) for word in relative)
+
+
+def follow_move(state: LeagueState, folder: Path) -> None:
+    """A league that was moved or copied together with its entries reads them in the new place."""
+    old, state.home = state.home, str(home := folder.resolve())
+    if old in (None, state.home):
+        return
+    layers = _saved_layers(state)
+    for index, layer in enumerate(layers):
+        there = (home / os.path.relpath(layer.folder.resolve(), old)).resolve()
+        if _names_files(layer, there):
+            file = layer.file and there / layer.file.name
+            layers[index] = _KeptLayer(file, layer.keys, layer.extends, there)
+            if state.file == str(layer.file):
+                state.file = str(file)
+    state.layers = to_json(layers)
 
 
 def _only(layer: Layer, is_wanted: Callable[[str], bool]) -> Layer:

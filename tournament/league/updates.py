@@ -1,13 +1,13 @@
 """One update of a league: from the keys that are given to a folder that is a finished run's."""
 
 import os
-import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from tournament.bots.files.sources import sha256_of
 from tournament.cluster.failures import naming_ray
 from tournament.cluster.pools import Pools
 from tournament.cluster.start import is_ray_job
@@ -16,8 +16,9 @@ from tournament.execute.bot_messages import BotMessages, Listener
 from tournament.execute.run_loop import new_manifest
 from tournament.execute.run_writer import RunWriter
 from tournament.league.fingerprints import digest_of, fingerprints, rules_of
-from tournament.league.kept_keys import merged_with_kept, to_json
+from tournament.league.kept_keys import follow_move, merged_with_kept, to_json
 from tournament.league.kept_rows import KeptRows
+from tournament.league.old_files import remove_copies, remove_logs, spare_edited_config
 from tournament.league.planning import check_handed_out, league_plan
 from tournament.league.play import LeaguePlay, NewFindings
 from tournament.league.row_keys import RowKeys
@@ -53,8 +54,9 @@ class Update:
         self._given, self._folder = folder, folder.absolute()
         self._was = was = read_league(folder) if is_league(folder) else LeagueState()
         self._state = state = replace(was, handed_out=dict(was.handed_out))
+        follow_move(state, folder)
         config, definition = merged_with_kept(state, file, overrides, fresh_seed())
-        state.file = str(file.absolute()) if file else was.file
+        state.file = str(file.absolute()) if file else state.file
         self.plan = plan = league_plan(
             config, definition, Path(state.file) if state.file else None, folder
         )
@@ -100,13 +102,15 @@ class Update:
         folder, state, times = self._folder, self._state, self._earlier_times()
         # A log names its hands by numbers that follow from the bots and the rules.
         keeps_logs = (state.bots, state.rules) == (self._was.bots, self._was.rules)
-        if not keeps_logs and (folder / "logs").exists():
-            shutil.rmtree(folder / "logs")
+        if not keeps_logs:
+            remove_logs(folder, self._was.bots)
         state.write(folder)
         kept = KeptRows(folder / RESULTS / digest_of(state.rules), listener.warn)
         while True:
             plan, bots = self._plan_by_findings(), list(state.bots.values())
             with uninterrupted():
+                remove_copies(folder, listener.warn)
+                spare_edited_config(folder, state.config_sum, listener.warn)
                 manifest = self._begin(plan, times, keeps_logs)
             messages = BotMessages(plan.job, listener, folder)
             for bot in () if keeps_logs else plan.job.user_bots.values():
@@ -168,11 +172,13 @@ class Update:
         manifest.decision_times, manifest.hands_added = dict(times), 0
         manifest.write(folder)
         tidy(folder)
-        clear_results(folder, keeps_logs)
+        clear_results(folder, keeps_logs=True)
+        if not keeps_logs:
+            remove_logs(folder, plan.job.bots)
         (folder / "blocks").rmdir()
-        if (folder / "bots").exists():
-            shutil.rmtree(folder / "bots")
         save_inputs(folder, plan.config, plan.user_entries)
+        self._state.config_sum = sha256_of(folder / "config.yaml")
+        self._state.write(folder)
         return manifest
 
 

@@ -52,6 +52,13 @@ def changed_input(run: Path) -> Path | None:
     return None if _config_sum(read_yaml(run / "config.yaml")) == config else run / "config.yaml"
 
 
+def intact_copies(run: Path) -> list[Path]:
+    """The files in bots/ that are just as the run put them there."""
+    sums = (_saved_sums(run) or ("", {}))[1]
+    listed = {run / name: checksum for name, checksum in sums.items()}
+    return [path for path in _bot_files(run) if path in listed and listed[path] == sha256_of(path)]
+
+
 def _bot_files(run: Path) -> list[Path]:
     paths = sorted((run / "bots").rglob("*"))
     return [path for path in paths if path.is_file() and path.parent.name != "__pycache__"]

@@ -21,7 +21,9 @@ class LeagueState:
     layers: list[Any] = field(default_factory=list)  # The keys as they were typed, oldest first.
     deletions: list[str] = field(default_factory=list)  # Each `~bots.NAME` that still holds.
     entries: Any = None  # What `bots` came to.
+    home: str | None = None  # Where the league was at its last update.
     file: str | None = None  # The last config file that was given.
+    config_sum: str | None = None  # Of the config.yaml that it wrote last.
     seed: int | None = None
     seasons: list[int] = field(default_factory=list)  # The seed of each.
     rules: dict[str, str] = field(default_factory=dict)  # All that results depend on but the bots.

@@ -11,6 +11,11 @@ def _index_of(log: Path) -> Path:
     return log.with_name(f".{log.stem}.index")
 
 
+def remove_log(log: Path) -> None:
+    _index_of(log).unlink(missing_ok=True)
+    log.unlink(missing_ok=True)
+
+
 def add_to_log(log: Path, printed: Printed, most: int) -> None:
     """The log keeps its first `most` bytes."""
     log.parent.mkdir(exist_ok=True)
