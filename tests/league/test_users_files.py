@@ -70,6 +70,8 @@ def test_a_checkpoint_that_is_a_folder_elsewhere_is_part_of_its_bot(league, tmp_
     league("bots=[ann/net.py,tight]", f"bots.net.model={weights.parent}")
     write(weights, "2")
     assert (league(), league()) == (64, 0)
+    (tmp_path / "models").rename(tmp_path / "moved")
+    assert league(f"bots.net.model={tmp_path / 'moved/latest'}") == 0
 
 
 @pytest.mark.slow

@@ -87,6 +87,14 @@ def _outside_files(bot: BotSpec, values: Any, read: set[str], of_grid: set[str])
     return set(filter(os.path.isfile, named | own))
 
 
+def _without_place(setting: Any, checksum: Callable[[Path], str]) -> Any:
+    """An absolute path stands for its last name and its content, so that a move changes no bot."""
+    if not isinstance(setting, str) or not os.path.isabs(setting) or not setting.strip("/"):
+        return setting
+    files, parent = sorted(filter(os.path.isfile, _files_at(setting))), Path(setting).parent
+    return [(os.path.relpath(file, parent), checksum(Path(file))) for file in files] or setting
+
+
 def _fingerprint(
     bot: BotSpec, read: set[str], of_grid: set[str], checksum: Callable[[Path], str]
 ) -> str:
@@ -98,7 +106,8 @@ def _fingerprint(
     main = files.pop(sources.main, None)  # Its name is usually the bot's own.
     paths = map(Path, _outside_files(bot, values, read, of_grid))
     outside = sorted((path.name, checksum(path)) for path in paths)
-    parts = [sorted(each.items()) for each in (values, bot.settings, bot.revisions, files)]
+    settings = {key: _without_place(value, checksum) for key, value in bot.settings.items()}
+    parts = [sorted(each.items()) for each in (values, settings, bot.revisions, files)]
     return digest_of((bot.key, main, parts, outside))
 
 
