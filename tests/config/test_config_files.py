@@ -121,6 +121,7 @@ def test_names_and_grids_cannot_multiply_a_long_text_either(tmp_path):
         roster(merge(None, {"bots": [mine | {"grid": {"k": list(range(500))}}]})[0])
 
 
+@pytest.mark.slow
 def test_a_saved_config_may_be_larger_than_a_written_one(tmp_path):
     content = {"bots": {"mine": {"a": "x" * 600_000, "b": "y" * 600_000}}}
     (tmp_path / "config.yaml").write_bytes(saved_config(content))

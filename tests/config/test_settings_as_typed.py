@@ -165,6 +165,7 @@ def test_a_grid_of_text_names_its_bots_as_typed(cli, tmp_path):
 
 
 @pytest.mark.parametrize("values", ["1.10,010,'a,b'", "choice(1.10, 010, 'a,b')"])
+@pytest.mark.mostly_slow(1)
 def test_a_sweep_of_text(cli, tmp_path, values):
     bot_with(tmp_path / "v.py")
     words = ["bots=[caller,v.py]", f"bots.v.version={values}"]

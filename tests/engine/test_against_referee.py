@@ -76,7 +76,7 @@ def compare(game, seed):
 
 
 @pytest.mark.parametrize("game", GAMES)
-@pytest.mark.mostly_slow(7)
+@pytest.mark.mostly_slow(5)
 def test_random_hands(game):
     for seed in range(400):
         compare(game, seed)

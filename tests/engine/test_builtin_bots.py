@@ -30,7 +30,7 @@ def assert_strong_beat(weak, run):
 
 
 @pytest.mark.parametrize("game", BETTING_GAMES)
-@pytest.mark.mostly_slow(5)
+@pytest.mark.mostly_slow(2)
 def test_each_strong_bot_clearly_beats_each_weak_one(play, game):
     hands = 6000 if game in ("rollover", "short_deck") else 1500
     assert_strong_beat(WEAK, play(variant=game, bots=STRONG + WEAK, hands=hands, record="none"))
@@ -78,6 +78,7 @@ def test_in_duplicate_a_bot_wins_exactly_nothing_from_itself(play, bot, seats):
         ({"stack": 5}, ["fold 0", "call 1", "raise 5"]),
     ],
 )
+@pytest.mark.mostly_slow(1)
 def test_random_is_uniform_over_its_distinct_actions(play, tmp_path, keys, options):
     counts = Counter(" ".join(line[2:]) for line in openings(play, tmp_path, "random", **keys))
     assert sorted(counts) == sorted(options)

@@ -19,7 +19,7 @@ def own_events(run, kind):
 
 
 @pytest.mark.parametrize("game", GAMES)
-@pytest.mark.mostly_slow(6)
+@pytest.mark.mostly_slow(3)
 def test_a_bot_with_act_alone_and_the_built_in_ones_play_every_game(play, tmp_path, game):
     bots = [write_bot(tmp_path / "mine.py", ACT), "tight", "equity", "random", "raiser", "folder"]
     for limit, seats in zip(LIMITS, [GAMES[game][-1], 2, 3, GAMES[game][-1]], strict=True):

@@ -59,7 +59,7 @@ def test_low_hands_agree_with_brute_force(game, size, slow):
 
 @pytest.mark.parametrize(("game", "lowest"), [("short_deck", "6"), ("draw5_7a", "7")])
 @pytest.mark.parametrize("flush_first", [False, True])
-@pytest.mark.mostly_slow(2)
+@pytest.mark.mostly_slow(1)
 def test_short_packs_agree_with_brute_force(game, lowest, flush_first):
     assert_same_order(
         deal(1200, [5, 7], DECK[DECK.index(lowest + "c") :]),

@@ -60,6 +60,7 @@ def interrupt(run, rows):
 
 
 @pytest.mark.parametrize(("name", "answer"), [*((name, False) for name in RUNS), ("stop", True)])
+@pytest.mark.mostly_slow(2)
 def test_a_finished_run_verifies_and_stays_finished(cli, tmp_path, monkeypatch, name, answer):
     answer_all(monkeypatch, answer)
     run = copied(name, tmp_path)
@@ -89,6 +90,7 @@ def test_in_a_longer_run_only_what_had_not_stopped_plays_on(cli, tmp_path, monke
 
 
 @pytest.mark.parametrize("rows_before_the_end", [1, 2, 7])
+@pytest.mark.mostly_slow(1)
 def test_an_interrupted_run_goes_on_under_todays_rule(
     cli, tmp_path, monkeypatch, rows_before_the_end
 ):
@@ -107,6 +109,7 @@ def test_an_interrupted_run_goes_on_under_todays_rule(
 
 
 @pytest.mark.parametrize("rows_past_the_pick", [-20, 0, 3])
+@pytest.mark.mostly_slow(1)
 def test_an_interrupted_race_keeps_its_drops_and_its_pick(cli, tmp_path, rows_past_the_pick):
     run = copied("race", tmp_path)
     before, was = rulings(run), last_blocks(run)

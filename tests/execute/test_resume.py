@@ -71,7 +71,7 @@ def test_a_torn_segment_costs_only_its_own_blocks(cli, whole, which, keep):
 
 
 @pytest.mark.parametrize("room", [4, 5, 6, 7, 8, 9, 20, 31])
-@pytest.mark.mostly_slow(3)
+@pytest.mark.mostly_slow(1)
 def test_a_full_disk_stops_the_run_and_loses_nothing(cli, words, whole, monkeypatch, room):
     writes, fsync = count(), os.fsync
 
@@ -241,6 +241,7 @@ def test_a_flipped_bit_in_the_ledger_is_never_taken_for_a_result(whole):
 
 
 @pytest.mark.parametrize("which", [[0], [2, 3], [-1]])
+@pytest.mark.mostly_slow(1)
 def test_torn_files_of_hands_are_recorded_again(cli, whole, which):
     shutil.copytree("whole", "out")
     files = sorted(load("out").path.glob("hands/*"))

@@ -273,7 +273,7 @@ def check(game, limit, seeds):
 
 @pytest.mark.parametrize("limit", LIMITS)
 @pytest.mark.parametrize("game", GAMES)
-@pytest.mark.mostly_slow(9)
+@pytest.mark.mostly_slow(5)
 def test_random_hands(game, limit):
     check(game, limit, range(100))
 

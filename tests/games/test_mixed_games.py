@@ -122,7 +122,7 @@ def test_a_mix_from_the_command_line_a_sweep_and_a_file(cli, tmp_path):
 
 @pytest.mark.parametrize("name", ["round_robin", "ring", "multi_table"])
 @pytest.mark.parametrize("variant", ["horse", ["holdem", "short_deck"]], ids=str)
-@pytest.mark.mostly_slow(2)
+@pytest.mark.mostly_slow(1)
 def test_the_hands_export_and_replay(play, cli, name, variant):
     keys = {"format.sit_out": 0.1, "format.rake": 0.1} if name == "ring" else {}
     run = play(

@@ -88,3 +88,11 @@ def test_the_reports_show_versions_and_the_public_one_no_secrets(league, cli, tm
     assert "918273645" in own
     secrets = "918273645", "hidden_key", "first_value", "second_value", "secret_", "sent_in"
     assert [word for word in (*secrets, str(tmp_path)) if word in public] == []
+
+
+def test_a_league_refuses_deals_that_an_included_config_has_handed_out(cli, tmp_path):
+    cli("run", "bots=[tight,loose]", "hands=64", "seed=1", "cluster=inline", "out=old")
+    cli("handout", "old", "handouts")
+    (tmp_path / "new.yaml").write_text("defaults: [old/config]")
+    status, _, errors = cli("league", "ladder", "new.yaml", "bots.tight.bluff=0.5")
+    assert (status, "handed out" in errors) == (2, True), errors

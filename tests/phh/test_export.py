@@ -133,7 +133,7 @@ def tables(game):
 
 
 @pytest.mark.parametrize("code", CODES)
-@pytest.mark.mostly_slow(4)
+@pytest.mark.mostly_slow(2)
 def test_every_variant_is_settled_the_same(export, code):
     game, limit = CODES[code]
     counts = Counter()

@@ -187,6 +187,7 @@ def test_a_hand_past_the_limits_is_refused(replay_text, monkeypatch, text, cause
     assert cause in replay_text(text)[-1]["error"]
 
 
+@pytest.mark.slow
 def test_memory_does_not_grow_with_the_file(tmp_path):
     note = f"note = '{'x' * 20_000}'\n"
     path = write(tmp_path / "a.phhs", "".join(f"[{n}]\n{FOLDS}{note}" for n in range(400)))

@@ -42,6 +42,7 @@ def check_each_deal_once(run, out):
 
 
 @pytest.mark.parametrize("keys", FORMATS.values(), ids=FORMATS)
+@pytest.mark.mostly_slow(2)
 def test_a_bot_gets_each_deal_that_it_played_once(play, cli, tmp_path, keys):
     run = play(keys, record="all")
     assert cli("handout", run.path, "out")[0] == 0

@@ -82,6 +82,7 @@ def test_no_hand_and_no_fault_past_a_stop_is_kept(play, tmp_path):
 
 
 @pytest.mark.parametrize("seats", [2, 3])
+@pytest.mark.mostly_slow(1)
 def test_the_others_still_stop_after_a_disqualification(play, tmp_path, seats):
     bots = ["tight", "caller", write_bot(tmp_path / "bad.py", "1 / 0")]
     run = play("stop.decided=true", bots=bots, seats=seats, hands=1e9, luck=False)

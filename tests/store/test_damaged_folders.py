@@ -104,6 +104,7 @@ OTHER_DAMAGE = {
 
 
 @pytest.mark.parametrize("damage", HAND_DAMAGE)
+@pytest.mark.mostly_slow(2)
 def test_damaged_hands_are_never_read_and_are_recorded_again(cli, sound, copy, damage):
     HAND_DAMAGE[damage](copy)
     with pytest.raises(RunError, match="tournament resume"):

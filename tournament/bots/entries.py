@@ -30,11 +30,11 @@ from tournament.bots.spec import COMMON_KEYS, BotKind, Entry
 from tournament.config import checks
 from tournament.config.as_typed import Unquoted, text_of, value_of, without_spelling
 from tournament.config.hydra_api import is_sweep_call
+from tournament.config.schema import MAX_BOTS
 from tournament.config.sizes import MAX_ENTRIES, Size, size_of
 from tournament.config.yaml_file import read_entry
 from tournament.errors import InputError, did_you_mean, quoted, unknown
 
-MAX_BOTS = 500
 BROKEN = "\0"  # The one key of an entry that cannot be read, which holds the reason.
 
 

@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 from itertools import product, starmap
 from typing import Any
 
-from tournament.bots.entries import MAX_BOTS, check_distinct
+from tournament.bots.entries import check_distinct
 from tournament.bots.kinds.registry import kind_of_entry
 from tournament.bots.spec import Entry
 from tournament.config.as_typed import Unquoted, without_spelling
-from tournament.config.schema import RunConfig
+from tournament.config.schema import MAX_BOTS, RunConfig
 from tournament.config.sizes import MAX_ROSTER, Size, size_of
 from tournament.errors import InputError
 

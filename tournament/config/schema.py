@@ -17,6 +17,7 @@ CONFIG_VERSION = 4  # The format of the runs that save such a config.
 MAX_STAKE = 10**12
 MAX_HANDS = 10**12
 MAX_SECONDS = 1e6
+MAX_BOTS = 500
 MAX_ENTRANTS = 50_000
 MAX_LEVELS = 200
 

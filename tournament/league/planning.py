@@ -1,12 +1,16 @@
 """The plan of a league's update. All that could refuse the update is found here."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from tournament.config.schema import RunConfig
 from tournament.errors import InputError
 from tournament.formats.round_robin import MAX_MATCHUPS, RoundRobin
 from tournament.games.mixes import GameOrMix
+from tournament.planning.layers import Layers
+from tournament.planning.new_deals import marked_folder
 from tournament.planning.plan import Plan, plan_of, plan_with
 from tournament.records.blocks import default_max_block
 from tournament.store.handed_out import is_handed_out
@@ -67,7 +71,9 @@ def league_plan(config: RunConfig, definition: GameOrMix, file: Path | None, fol
     return plan_with(config, job.structure, job.bots, job.info.skipped)
 
 
-def check_handed_out(plan: Plan, state: LeagueState, folder: Path, file: Path | None) -> None:
+def check_handed_out(
+    plan: Plan, state: LeagueState, folder: Path, file: Path | None, overrides: Mapping[str, Any]
+) -> None:
     """Raises InputError if a bot could know the cards. Notes in `state` which bots could not.
 
     `state.bots` must have the plan's bots, and `state.seen` those of the updates before it.
@@ -78,7 +84,7 @@ def check_handed_out(plan: Plan, state: LeagueState, folder: Path, file: Path | 
         if is_handed_out(folder, each):
             state.handed_out.setdefault(str(each), list(state.seen))
     allowed = state.handed_out.get(str(seed))
-    if allowed is None and not (file and is_handed_out(file.parent, seed)):
+    if allowed is None and not (file and marked_folder(Layers(file, overrides), seed)):
         return
     if late := [name for name, bot in state.bots.items() if bot not in (allowed or ())]:
         others = f" and {len(late) - 1:,} more" if late[1:] else ""

@@ -62,7 +62,7 @@ class Update:
         )
         state.entries, state.seed = to_json(plan.config.bots), config.seed
         state.rules, state.bots = rules_of(plan), fingerprints(plan)
-        check_handed_out(plan, state, folder, file)
+        check_handed_out(plan, state, folder, file, overrides)
         assert state.seed is not None
         state.seasons = list(dict.fromkeys([*was.seasons, state.seed]))
         state.seen = list(dict.fromkeys([*was.seen, *state.bots.values()]))

@@ -21,8 +21,8 @@ import numpy as np
 import psutil
 
 from engine_ext.runners.call_slot import CALL_SLOT_BYTES, CallSlot
-from tournament.bots.entries import MAX_BOTS
 from tournament.bots.meter import READING
+from tournament.config.schema import MAX_BOTS
 from tournament.errors import InputError, RunError
 from tournament.processes.faults import exit_words, too_large
 from tournament.processes.groups import ProcessGroups
