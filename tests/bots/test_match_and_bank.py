@@ -4,9 +4,9 @@ import json
 import math
 
 import pytest
+from programs import json_bot, log_of
 
 import tournament
-from tests.programs import json_bot, log_of
 
 TELLER = """
 import time
