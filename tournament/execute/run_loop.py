@@ -15,6 +15,7 @@ from tournament.errors import InputError, RunError
 from tournament.execute.ahead import Ahead
 from tournament.execute.audit_schedule import AuditSchedule
 from tournament.execute.bot_messages import BotMessages, LacksFiles, Listener
+from tournament.execute.closing_audit import audit_at_the_end
 from tournament.execute.dispatcher import play
 from tournament.execute.early_audit import audit_early
 from tournament.execute.repair_hands import repair_hands
@@ -213,15 +214,8 @@ class _RunLoop:
                 self._take_until_plans_change(dispatcher.play(requests), pool)
 
     def _audit_at_the_end(self, job: Job, pool: Pool, audits: AuditSchedule) -> None:
-        """The rows' results are dropped, and the logs already have what the bots print in them."""
-        out = [job.info.bots.index(ruling.bot) for ruling in self._scheduler.disqualified]
-        if (requests := audits.closing_requests(out)) is None:
-            return
-        length = int(requests["hands"].sum())
-        with self._messages.muted():
-            for _ in play(job, pool, iter([requests]), length, {}, audits=audits):
-                pass
-        if must_separate(job, audits.findings):
+        was_due = audit_at_the_end(job, pool, audits, self._scheduler.disqualified, self._messages)
+        if was_due and must_separate(job, audits.findings):
             raise _StartOver(audits.findings, is_interrupted=False)
 
     def _results(self, job: Job, pool: Pool, audits: AuditSchedule) -> _Results:

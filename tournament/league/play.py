@@ -10,6 +10,7 @@ from tournament.errors import RunError
 from tournament.execute.ahead import Ahead
 from tournament.execute.audit_schedule import AuditSchedule
 from tournament.execute.bot_messages import BotMessages, Listener
+from tournament.execute.closing_audit import audit_at_the_end
 from tournament.execute.dispatcher import play
 from tournament.execute.progress import Progress
 from tournament.execute.run_writer import RunWriter
@@ -136,15 +137,8 @@ class LeaguePlay:
                     break
 
     def _audit_at_the_end(self, pool: Pool, audits: AuditSchedule, messages: BotMessages) -> None:
-        """Matchups that stop early never reach their last block, which has a bot's last audit."""
-        out = [self._job.info.bots.index(ruling.bot) for ruling in self._scheduler.disqualified]
-        if (requests := audits.closing_requests(out)) is None:
-            return
-        length = int(requests["hands"].sum())
-        with messages.muted():
-            for _ in play(self._job, pool, iter([requests]), length, {}, audits=audits):
-                pass
-        self._check(audits, iter(()))
+        if audit_at_the_end(self._job, pool, audits, self._scheduler.disqualified, messages):
+            self._check(audits, iter(()))
 
     def _check(self, audits: AuditSchedule, results: Iterator[Played | None]) -> None:
         """First the bots that have had no audit get theirs, so that there is only one new start."""

@@ -2,7 +2,6 @@
 
 import re
 import socket
-import sys
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -10,6 +9,7 @@ from pathlib import Path
 from engine_ext.bindings.action import Action
 from engine_ext.bindings.observation import HandResult, Observation
 from engine_ext.bindings.values import OutOfTime
+from tournament.bots.protocols.leniency import Lenient
 from tournament.bots.protocols.messages import Message
 from tournament.bots.protocols.mit_entry import STOCK_HANDS, STOCK_STACK, Skeleton
 from tournament.bots.protocols.remote import Program
@@ -84,7 +84,7 @@ def _legal_action(reply: str, obs: Observation) -> Action | None:
     return Action.raise_to(total) if is_legal else None
 
 
-class MitProgram(Program):
+class MitProgram(Lenient, Program):
     """A program that connects to a port of ours, and is sent what is new since its last line."""
 
     @classmethod
@@ -117,7 +117,6 @@ class MitProgram(Program):
                 self._process.accept(server)
         self._seconds_left = context.clock.bank or GAME_CLOCK_SECONDS
         self._told = 0  # How many of this hand's clauses it has had.
-        self._has_erred = False
 
     def _ask(self, seen: Observation | HandResult) -> str:
         clauses, began = clauses_of(seen), time.monotonic()
@@ -138,11 +137,7 @@ class MitProgram(Program):
         if (action := _legal_action(reply, obs)) is not None:
             return action
         # Its own engine plays on so, and entries rely on it, as by checking to mean check or fold.
-        note = f"{quoted(reply[:40])} is not legal here, and so counts as a check or a fold."
-        if not self._has_erred:
-            self._has_erred = True
-            print(f"{note} It was given {obs}.", file=sys.stderr)
-        return obs.default_action().with_note(note)
+        return self._in_place_of(quoted(reply[:40]), obs)
 
     def hand_ended(self, result: HandResult) -> None:
         self._ask(result)

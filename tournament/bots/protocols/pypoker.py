@@ -1,7 +1,6 @@
 """A player written for PyPokerEngine, as a Python bot. Only the player imports that package."""
 
 import inspect
-import sys
 from importlib import import_module
 from types import ModuleType
 from typing import Any
@@ -9,6 +8,7 @@ from typing import Any
 from engine_ext.bindings.action import Action
 from engine_ext.bindings.observation import HandResult, Observation
 from tournament.bots.base import Bot
+from tournament.bots.protocols.leniency import Lenient
 from tournament.bots.protocols.messages import Message
 from tournament.bots.protocols.pypoker_round import Round, Seen, uuid_of
 from tournament.bots.spec import BotContext
@@ -67,7 +67,7 @@ def asks_show_all(name: str, bot_class: type, context: BotContext) -> bool:
     return True
 
 
-class PyPokerBot(Bot):
+class PyPokerBot(Lenient, Bot):
     """Tells a player all that has happened before each of its turns, and when a hand ends."""
 
     def __init__(self, player: Any) -> None:
@@ -77,7 +77,6 @@ class PyPokerBot(Bot):
         self._uuids: dict[int, str] = {}  # Of the players that its game began with.
         self._rounds = 0
         self._round: Round | None = None
-        self._has_erred = False
 
     def act(self, obs: Observation) -> Action:
         round, news = self._catch_up(obs)
@@ -86,11 +85,7 @@ class PyPokerBot(Bot):
         if (action := _legal_action(answer, round, obs)) is not None:
             return action
         # Its own dealer plays on so, and even the package's examples rely on it.
-        note = f"{answer!r:.60} is not legal here, and so counts as a check or a fold."
-        if not self._has_erred:
-            self._has_erred = True
-            print(f"{note} It was given {obs}.", file=sys.stderr)
-        return obs.default_action().with_note(note)
+        return self._in_place_of(f"{answer!r:.60}", obs)
 
     def hand_ended(self, result: HandResult) -> None:
         round, news = self._catch_up(result)
