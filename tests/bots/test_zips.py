@@ -4,6 +4,7 @@ import io
 import stat
 from contextlib import suppress
 from pathlib import Path
+from unittest.mock import Mock
 from zipfile import ZIP_BZIP2, ZIP_DEFLATED, ZipFile, ZipInfo
 
 import pytest
@@ -121,6 +122,41 @@ def test_however_it_is_sent_a_bot_has_the_same_files(entry, files):
     before = set(Path().rglob("*"))
     assert contents(bot_of(entry)) == ("player.py", FILES)
     assert set(Path().rglob("*")) == before
+
+
+SCRIPTS = {"train.py": b"import json", "plot.py": b"from src.player import Mine"}
+SUBCLASS = b"import player\nclass Better(player.Mine): pass"
+
+
+def test_the_file_that_defines_a_bot_is_found_among_its_helpers():
+    files = FILES | {"helpers.py": b"class Table(dict): pass", "test_player.py": SUBCLASS}
+    save({"ann.zip": zipped(files)})
+    assert contents(bot_of("ann.zip")) == ("player.py", files)
+
+
+@pytest.mark.parametrize("other", [SUBCLASS, BOT, b"class Better(Bot"])
+def test_no_guess_is_made_between_two_files_that_may_have_the_bot(other):
+    save(under("ann", FILES | {"better.py": other}))
+    with pytest.raises(InputError, match=r"must hold its bot in bot\.py"):
+        bot_of("ann")
+
+
+@pytest.mark.parametrize("scripts", [SCRIPTS, {"train.py": b"import json"}])
+def test_scripts_above_a_bots_folder_are_passed_over(scripts):
+    save({"ann.zip": zipped(scripts | under("src"))})
+    assert contents(bot_of("ann.zip")) == ("player.py", FILES)
+
+
+def test_a_file_that_imports_its_bot_from_below_is_the_entry():
+    save(under("ann/src") | {"ann/main.py": b"from src.player import Mine"})
+    assert bot_of("ann").sources.main == "main.py"
+
+
+def test_planning_unpacks_a_zip_once(monkeypatch):
+    save({"ann.zip": zipped(under("v2"))})
+    monkeypatch.setattr(zips, "_unpack", unpack := Mock(wraps=zips._unpack))
+    bot_of("ann.zip")
+    assert unpack.call_count == 1
 
 
 def test_the_plainest_bot_is_chosen_and_several_are_refused():

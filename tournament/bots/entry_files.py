@@ -8,7 +8,8 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from tournament.bots.files.nesting import POSSIBLE, SURE, name_of, nested_entry
+from tournament.bots.files.nesting import POSSIBLE, SURE, UNLIKELY, name_of, nested_entry
+from tournament.bots.files.signs import are_only_scripts, defining_bots
 from tournament.bots.files.zips import unpacked
 from tournament.bots.kinds.registry import KINDS, file_kinds
 from tournament.bots.protocols import mit_entry, pypoker
@@ -79,11 +80,11 @@ def _folder_entry(kind: BotKind, path: Path) -> Entry:
     main = main or [file for file in files if file.stem.lower() == "bot"]
     for start in pypoker.MARKS:
         main = main or [file for file in files if _has_line(file, [start])]
-    main = main or files
+    main = main or (files if len(files) == 1 else defining_bots(files))
     if len(main) != 1:
         raise InputError(
             f"the folder {path} must hold its bot in bot{kind.suffix} or "
-            f"its only {kind.suffix}, or have a bot.yaml."
+            f"its only {kind.suffix} that defines one, or have a bot.yaml."
         )
     return {kind.key: str(main[0]), "files": ["."]}
 
@@ -133,8 +134,13 @@ def described_in(folder: Path) -> Entry | None:
 
 
 def _likelihood_by_code(folder: Path) -> int:
-    code = [file.stem.lower() for file in _listed(folder, kind_of_file)]
-    return SURE if "bot" in code else POSSIBLE if set(code) - _PROJECT_FILES else 0
+    files = _listed(folder, kind_of_file)
+    names = {file.stem.lower() for file in files}
+    if "bot" in names:
+        return SURE
+    if names <= _PROJECT_FILES:
+        return 0
+    return UNLIKELY if are_only_scripts(files) else POSSIBLE
 
 
 def likelihood_of_bot(folder: Path) -> int:

@@ -8,6 +8,7 @@ from typing import Any
 
 from engine_ext.bindings.spec import Dealing, Structure
 from engine_ext.estimators.registry import estimator_named
+from tournament.bots.files.zips import unpacking_once
 from tournament.bots.roster import Entrant, roster, table_defaults
 from tournament.bots.spec import BotSpec
 from tournament.config.schema import RunConfig
@@ -58,6 +59,7 @@ class Plan:
         ]
 
 
+@unpacking_once()
 def make_plan(
     file: Path | None,
     overrides: Mapping[str, Any],

@@ -10,9 +10,9 @@ from tournament.bots.files.zips import is_zip, unpacked
 from tournament.errors import InputError, quoted
 
 Read = Callable[[Path], dict[str, Any]]  # Gives the entry of the bot in a folder.
-# Whether a folder holds a bot: 0, POSSIBLE or SURE. Of several, the one with the highest is meant.
+# Whether a folder holds a bot: 0, or one of these. Of several, the one with the highest is meant.
 Likelihood = Callable[[Path], int]
-POSSIBLE, SURE = 1, 2
+UNLIKELY, POSSIBLE, SURE = 1, 2, 3
 
 
 def name_of(path: Path) -> str:
@@ -44,16 +44,17 @@ def _may_hold_bot(path: Path) -> bool:
 
 
 def _home(top: Path, likelihood: Likelihood) -> Path:
-    """The least deep folder with a bot, or else the only zip. Failing both, `top`."""
-    level, zips, seen = [top], list[Path](), 0
+    """The least deep folder with a bot, or else with any code, or else the only zip, or `top`."""
+    level, unlikely, zips, seen = [top], list[Path](), list[Path](), 0
     while level and (seen := seen + len(level)) <= MAX_FILES:
         chances = {folder: likelihood(folder) for folder in level}
-        if best := max(chances.values()):
+        if (best := max(chances.values())) > UNLIKELY:
             return _only(top, [folder for folder in level if chances[folder] == best])
+        unlikely = unlikely or [folder for folder in level if chances[folder]]
         below = [path for folder in level for path in _inside(folder)]
         zips += filter(is_zip, below)
         level = [path for path in below if not is_zip(path)]
-    return _only(top, zips) if zips else top
+    return _only(top, unlikely or zips or [top])
 
 
 def _only(top: Path, found: list[Path]) -> Path:

@@ -37,7 +37,7 @@ def files_of(
         if name in code:
             continue
         code[name] = _read_source(path)
-        for node in _nodes(code[name]):
+        for node in nodes_of(code[name]):
             words.update(_words_in(node))
             for module in _imported(node):
                 queue += bounded(root, _module_files(root, module))
@@ -71,7 +71,7 @@ def _read_source(path: Path) -> bytes:
     return path.read_bytes()
 
 
-def _nodes(source: bytes) -> Iterator[ast.AST]:
+def nodes_of(source: bytes) -> Iterator[ast.AST]:
     try:
         return ast.walk(ast.parse(source))
     except (SyntaxError, ValueError, RecursionError, MemoryError):

@@ -14,6 +14,7 @@ import unicodedata
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path, PurePosixPath
 from typing import Any
 from weakref import WeakValueDictionary
@@ -31,6 +32,7 @@ _ENCRYPTED, _UTF8_NAMES = 0x1, 0x800  # A member's flags.
 
 # By each zip's path and version. While one is held, its bot stays the same one from run to run.
 _unpacked: WeakValueDictionary[tuple[Path, int, int], Scratch] = WeakValueDictionary()
+_held: ContextVar[dict[Path, Scratch]] = ContextVar("held")
 
 
 class _Refused(Exception):
@@ -72,6 +74,7 @@ class Unpacked:
             facts = self._zip.stat()
             version = self._zip, facts.st_size, facts.st_ctime_ns
             self._scratch = _unpacked[version] = _unpacked.get(version) or _unpack(self._zip)
+            _held.get({})[self._zip] = self._scratch
 
     def on_disk(self, path: Path) -> Path:
         if self._zip is None or not path.is_relative_to(self._zip):
@@ -97,6 +100,16 @@ def unpacked(path: Path) -> Iterator[Unpacked]:
     except InputError as error:
         error.args = (files.as_named(str(error)),)
         raise
+
+
+@contextmanager
+def unpacking_once() -> Iterator[None]:
+    """Meanwhile a zip that has been unpacked stays so."""
+    token = _held.set({})
+    try:
+        yield
+    finally:
+        _held.reset(token)
 
 
 def _unpack(path: Path) -> Scratch:
