@@ -157,3 +157,16 @@ def test_a_sweep_shares_its_workers_and_with_other_resources_its_ray(tmp_path):
     workers, rays = zip(*(re.search(r"in (\d+) (\d+)", log).groups() for log in logs), strict=True)
     assert workers[0] == workers[1] != workers[2] == workers[3]
     assert len(set(rays)) == 1
+
+
+def test_workers_import_from_the_folders_that_the_program_adds_to_its_path(tmp_path):
+    for name in ("early", "late"):
+        write(tmp_path / f"{name}_library" / f"{name}.py", "")
+        write_bot(tmp_path / "bots" / f"uses_{name}.py", "return Action.call()", f"import {name}")
+    body = f"""
+        for name in ("early", "late"):
+            sys.path.append(f"{tmp_path}/{{name}}_library")
+            run = play(bots=["raiser", f"{tmp_path}/bots/uses_{{name}}.py"], hands=200)
+            assert run.incidents.is_empty()
+    """
+    check(tmp_path, body)

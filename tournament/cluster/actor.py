@@ -1,8 +1,9 @@
 """A worker's side of the pool. Messages are pickled here, as Ray passes plain bytes fastest."""
 
 import pickle
+import sys
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from tournament.cluster.shipping import Shipment, receive
 from tournament.errors import RunError
@@ -24,14 +25,19 @@ class Actor:
 
     def __init__(self) -> None:
         self._player: Worker | CrashRecovery | None = None
+        self._own_paths = list(sys.path)
         self._next_child: SupervisedCalls | None = None  # No bot has been loaded in it.
         self._tasks: deque[tuple[Key, Iterator[BotMessage | Piece | Played]]] = deque()
 
     def prepare(
-        self, job: Job, shipment: Shipment | None, most_memory: int
+        self, job: Job, shipment: Shipment | None, most_memory: int, paths: Sequence[str] = ()
     ) -> list[BotMessage] | str:
-        """The messages from loading the job's bots, or why this node cannot play them."""
+        """The messages from loading the job's bots, or why this node cannot play them.
+
+        `paths` is the main process's `sys.path`, if that runs on this machine.
+        """
         self._close_player()
+        self._import_from(paths)
         self._job = job
         if not job.user_bots:
             self._player = Worker(job, lambda _: None)
@@ -45,6 +51,15 @@ class Actor:
             return str(error)
         except OSError as error:
             return f"the bots' files cannot be stored: {error.strerror}."
+
+    def _import_from(self, paths: Sequence[str]) -> None:
+        """Bots are to find the modules that they found in their trial. A child takes our path."""
+        wanted = list(dict.fromkeys([*paths, *self._own_paths]))
+        if paths and wanted != sys.path:
+            sys.path[:] = wanted
+            child, self._next_child = self._next_child, None
+            if child is not None:
+                child.close()
 
     def unload(self) -> None:
         """A child takes a while to start, so the next job's is started now."""

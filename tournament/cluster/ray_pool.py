@@ -1,6 +1,8 @@
 """A pool of Ray actors, which follows the cluster as nodes come and go."""
 
+import os
 import pickle
+import sys
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
@@ -210,7 +212,8 @@ class RayPool:
         self._set_tasks(worker, set(), is_ready=False)
         node = self._nodes.get(worker.node)
         memory = self._cluster.memory or (node and node.most_memory)
-        asked = worker.actor.prepare.remote(self._job, self._shipment, memory)
+        paths = list(map(os.path.abspath, sys.path)) if self._cluster.name == "local" else []
+        asked = worker.actor.prepare.remote(self._job, self._shipment, memory, paths)
         self._ask(worker, self._on_prepared, asked)
 
     def _on_prepared(self, worker: _Worker, answer: list[BotMessage] | str) -> None:
