@@ -104,7 +104,7 @@ cdef class BatchRunner:
         for index in range(self.table_count):
             self.tables[index].game, table = -1, &self.tables[index].table
             table.seats = player.places
-            table.dealer.log.enabled = table.dealer.log.skips_cards = True
+            table.dealer.log.enabled, table.dealer.log.skips_cards = True, not player.needs_log
             table.deck_key, table.bot_key = player.table.deck_key, player.table.bot_key
             for seat in range(player.places):
                 table.player[seat].play_stats = &self.unused

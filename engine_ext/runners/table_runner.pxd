@@ -36,6 +36,7 @@ cdef class TableRunner:
     cdef list entrants
     cdef list py_seats          # By seat, in the hand in play.
     cdef bint has_python
+    cdef bint needs_log         # Some native entrant does.
     cdef EstimatorHandle estimator  # None if luck is not measured.
     cdef str row_kind, luck_column  # As `row_columns` takes them.
     cdef RowPacker packer

@@ -5,6 +5,7 @@ from engine_ext.bindings.lobby import Lobby
 from engine_ext.bindings.observation import Observation
 from engine_ext.bindings.rng import Rng
 from engine_ext.bindings.spec import Dealing, EventRules, RingRules, Structure
+from engine_ext.bots.native_bot import NativeBot
 from engine_ext.runners.call_slot import CallSlot
 from engine_ext.runners.recorder import Recorder
 
@@ -18,9 +19,6 @@ class FaultRecorder(Protocol):
 
     def reseed(self, step: int) -> None:
         """A call was cut short, so whatever randomness bots share must start afresh."""
-
-class NativeBot:
-    def __init__(self, name: str, settings: dict[str, object], stacks_carry: bool) -> None: ...
 
 class TableRunner:
     keeps_moves: bool

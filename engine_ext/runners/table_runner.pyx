@@ -10,8 +10,8 @@ from libc.string cimport memset
 from engine_ext.bindings.memory cimport allocate
 from engine_ext.runners.python_seat cimport hand_number
 from engine_ext.runners.call_slot cimport CallSlot
-from engine_ext.bots.builtin cimport make_strategy
 from engine_ext.bots.native cimport Memory
+from engine_ext.bots.native_bot cimport NativeBot
 from engine_ext.bots.tables cimport tables_for
 from engine_ext.cards.bits cimport count_bits
 from engine_ext.cards.card cimport MAX_SEATS
@@ -29,17 +29,6 @@ from engine_ext.play.table cimport (
 
 from engine_ext.bindings.values import WrongMoves
 from engine_ext.estimators.registry import estimator_named, luck_column
-
-
-@cython.final
-@cython.auto_pickle(False)
-cdef class NativeBot:
-    """A built-in bot with its settings."""
-
-    cdef Strategy strategy
-
-    def __cinit__(self, str name, dict settings, stacks_carry):
-        make_strategy(&self.strategy, name, settings, stacks_carry)
 
 
 cdef int measure_tables(tuple games) except -1:
@@ -62,6 +51,7 @@ cdef void put_game(Table* table, Game game, Game last) noexcept:
         fill_deck(&table.fresh_deck, game.rules.deck)
         for seat in range(MAX_SEATS):
             table.player[seat].memory.tables = game.tables
+            table.player[seat].memory.log = &table.dealer.log
             point_view(&table.player[seat].view, &table.dealer, seat)
 
 
@@ -135,6 +125,7 @@ cdef class TableRunner:
             if isinstance(entrant, NativeBot):
                 self.strategies[index] = &(<NativeBot>entrant).strategy
                 needs_tables |= self.strategies[index].needs_tables
+                self.needs_log |= self.strategies[index].needs_log
             else:
                 self.has_python = True
         if needs_tables:
@@ -246,6 +237,9 @@ cdef class TableRunner:
                 py_seat.seat = seat
                 table.report_hands |= py_seat.hand_ended is not None
                 table.dealer.log.enabled = True
+        for seat in range(table.seats * self.needs_log):
+            if table.player[seat].strategy != NULL:
+                table.dealer.log.enabled |= table.player[seat].strategy.needs_log
         while (need := run_table(table)) != SITTING_OVER:
             if need == NEEDS_MOVE:
                 if uncounted != table.sitting.hands + 1:  # The hand in play is not counted yet.

@@ -170,7 +170,8 @@ class Entries:
                 settings = file_entry(kind, str(settings.pop(kind.key)), folder)[1] | settings
             return kind.completed(settings, folder)
         if name not in self._known:
-            kinds = sorted(KINDS, key=lambda kind: (not kind.suffix, kind.key))
+            kinds = [kind for kind in KINDS if kind.is_users_own or not kind.suffix]
+            kinds.sort(key=lambda kind: (not kind.suffix, kind.key))
             *others, last = (f"`{kind.example}`" for kind in kinds)
             raise InputError(
                 f"{self._key}.{name} must say what it is, with {', '.join(others)} or {last}."
@@ -270,7 +271,8 @@ def _check_zipped(entry: Entry, home: Path, unpacked_in: Path) -> None:
     """A zip is someone else's, and so may neither take the user's files nor fill the field."""
     kind = kind_of_entry(entry)
     key = kind.key if kind and kind.suffix else "folder"
-    if kind and kind.is_users_own and not Path(entry[key]).is_relative_to(unpacked_in):
+    has_path = kind and (kind.is_users_own or kind.suffix)
+    if has_path and not Path(entry[key]).is_relative_to(unpacked_in):
         raise InputError(f"the bot in {home} has a `{key}` outside its zip. Give a relative path.")
     if value_of(entry.get("grid")):
         raise InputError(

@@ -31,8 +31,8 @@ def kind_of_file(word: str | Path) -> BotKind | None:
 
 
 def suffixes() -> str:
-    """The suffixes that bots' files may have, worded for a message."""
-    return " or ".join(kind.suffix for kind in file_kinds())
+    """The suffixes of the bots' files that users write, worded for a message."""
+    return " or ".join(kind.suffix for kind in file_kinds() if kind.is_users_own)
 
 
 def _listed(folder: Path, is_wanted: Callable[[Path], object]) -> list[Path]:

@@ -160,6 +160,11 @@ class BotSpec(ABC):
         """Forget whatever `factory` has left in this process."""
 
     @property
+    def has_files(self) -> bool:
+        """Whether there may be files to save with a run, and to send to its workers."""
+        return self.is_users_own or self.sources != NO_FILES
+
+    @property
     def waits(self) -> bool:
         """Whether it waits on something outside. Such a bot is asked nothing twice."""
         return self.is_async or self.resources.concurrency is not None

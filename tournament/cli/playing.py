@@ -49,7 +49,7 @@ class TerminalSession(Session):
         self.say(heading(plan))
         if self._source is not None and (self._source / "manifest.json").exists():
             copies = self._source / "bots"
-            homes = [bot.sources.root.resolve() for bot in plan.job.user_bots.values()]
+            homes = [bot.sources.root.resolve() for bot in plan.job.bots_with_files.values()]
             if any(home.is_relative_to(copies.resolve()) for home in homes):
                 console.note(f"The bots play from the run's own copies, in {copies}.")
 

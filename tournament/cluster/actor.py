@@ -39,11 +39,11 @@ class Actor:
         self._close_player()
         self._import_from(paths)
         self._job = job
-        if not job.user_bots:
-            self._player = Worker(job, lambda _: None)
-            return []
         try:
             job = receive(job, shipment) if shipment else job
+            if not job.user_bots:
+                self._player = Worker(job, lambda _: None)
+                return []
             child, self._next_child = self._next_child, None
             self._player = CrashRecovery(job, most_memory, child)
             return self._player.load()

@@ -99,7 +99,7 @@ class RayPool:
     def working_on(self, job: Job, notify: Notify) -> Iterator[None]:
         import ray
 
-        is_shipped = self._cluster.name == "ray" and job.user_bots
+        is_shipped = self._cluster.name == "ray" and job.bots_with_files
         self._shipment = shipping.send(job) if is_shipped else None
         self._job, self._notify = ray.put(job), notify
         self._reviewed, self._idle_since = 0.0, time.monotonic()

@@ -53,7 +53,7 @@ def _parcels(folders: dict[str, Sources]) -> Iterator[Parcel]:
 
 
 def send(job: Job) -> Shipment:
-    return send_bots(job.user_bots)
+    return send_bots(job.bots_with_files)
 
 
 def send_bots(bots: dict[str, BotSpec]) -> Shipment:
@@ -73,7 +73,7 @@ def _folder(name: str) -> Path:
 
 
 def receive(job: Job, shipment: Shipment) -> Job:
-    return replace(job, bots=job.bots | receive_bots(job.user_bots, shipment))
+    return replace(job, bots=job.bots | receive_bots(job.bots_with_files, shipment))
 
 
 def receive_bots(bots: dict[str, BotSpec], shipment: Shipment) -> dict[str, BotSpec]:

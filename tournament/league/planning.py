@@ -46,7 +46,7 @@ def _check_plan(plan: Plan, folder: Path) -> None:
             f"bot. {len(job.bots)} bots at {job.places} seats make {possible:,}. "
             + (advice if possible <= MAX_MATCHUPS else f"The most is {MAX_MATCHUPS:,}. {_USE_RUN}")
         )
-    for name, bot in job.user_bots.items():
+    for name, bot in job.bots_with_files.items():
         if bot.sources.root.resolve().is_relative_to((folder / "bots").resolve()):
             raise InputError(
                 f"{name} is in {folder / 'bots'}, which each update writes afresh. Enter it from "

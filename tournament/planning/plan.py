@@ -165,7 +165,7 @@ def plan_with(
     if job.waits:
         job = replace(job, info=measured_as_short(job.info, stacks))
     check_size(job)
-    entries = {(e.key, e.family): bot for e in entrants if (bot := bots[e.name]).is_users_own}
+    entries = {(e.key, e.family): bot for e in entrants if (bot := bots[e.name]).has_files}
     saved, revisions = config.revisions or {}, _revisions(job)
     revised = [
         f"{name} was at revision {saved[name]} and is now at {revision}"

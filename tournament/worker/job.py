@@ -9,13 +9,14 @@ import numpy as np
 
 from engine_ext.bindings.spec import Dealing, EventRules, RingRules, Structure
 from engine_ext.bindings.values import PackedHands
+from engine_ext.bots.native_bot import NativeBot
 from engine_ext.estimators.registry import luck_column
 from engine_ext.runners.call_slot import CallSlot
 from engine_ext.runners.event_runner import EventRunner
 from engine_ext.runners.recorder import Recorder
 from engine_ext.runners.reset_runner import ResetRunner
 from engine_ext.runners.ring_runner import RingRunner
-from engine_ext.runners.table_runner import NativeBot, TableRunner
+from engine_ext.runners.table_runner import TableRunner
 from tournament.bots.resources import Resources, for_all
 from tournament.bots.spec import BotContext, BotSpec, Factory
 from tournament.config.schema import ClockConfig, DisqualifyConfig
@@ -105,6 +106,10 @@ class Job:
     @property
     def user_bots(self) -> dict[str, BotSpec]:
         return {name: bot for name, bot in self.bots.items() if bot.is_users_own}
+
+    @property
+    def bots_with_files(self) -> dict[str, BotSpec]:
+        return {name: bot for name, bot in self.bots.items() if bot.has_files}
 
     @property
     def waits(self) -> bool:

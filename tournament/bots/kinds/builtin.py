@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from engine_ext.bots.builtin import REVISIONS
-from engine_ext.runners.table_runner import NativeBot
+from engine_ext.bots.native_bot import NativeBot
 from tournament.bots.spec import BotContext, BotSpec, Entry, Gather
 from tournament.config import checks
 from tournament.config.as_typed import text_of, without_spelling

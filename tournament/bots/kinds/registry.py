@@ -3,6 +3,7 @@
 from tournament.bots.kinds.builtin import BuiltinBot
 from tournament.bots.kinds.program import ProgramBot
 from tournament.bots.kinds.python import PythonBot
+from tournament.bots.kinds.strategy import StrategyBot
 from tournament.bots.spec import BotKind, Entry
 
 # An entry is of the first kind whose key it has. So a new kind goes last, where its key can still
@@ -11,6 +12,7 @@ KINDS: list[BotKind] = [
     PythonBot,
     ProgramBot,
     BuiltinBot,
+    StrategyBot,
 ]
 
 

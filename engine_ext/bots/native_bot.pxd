@@ -1,0 +1,5 @@
+from engine_ext.bots.native cimport Strategy
+
+
+cdef class NativeBot:
+    cdef Strategy strategy

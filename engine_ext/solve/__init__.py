@@ -1,0 +1,1 @@
+"""Solving games and exploiting bots: abstractions, CFR and best responses."""

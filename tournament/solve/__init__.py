@@ -1,0 +1,1 @@
+"""Solving a game, and finding what beats a bot."""
