@@ -1,7 +1,7 @@
 """Compiles a game's data into the flat `Rules` that the engine reads."""
 from libc.limits cimport INT_MAX
 
-from engine_ext.cards.card cimport ALL_RANKS, cards_of_ranks
+from engine_ext.cards.card cimport CARD_MASK
 from engine_ext.game.rules cimport (
     BY_BRING_IN, BY_POSITION, BY_SHOWING, DEAL_DOWN, DEAL_DOWN_SINGLY, SHOWDOWN, Phase
 )
@@ -51,7 +51,9 @@ cdef int compile_variant(Rules* rules, variant) except -1:
         raise ValueError(f"{variant.name} is larger than the engine allows")
     compile_ranking(&rules.ranking, variant)
     compile_phases(rules, variant)
-    rules.deck = cards_of_ranks(ALL_RANKS >> variant.lowest_rank << variant.lowest_rank)
+    rules.deck = 0
+    for card in variant.deck:
+        rules.deck |= CARD_MASK[card]
     rules.hole_size = variant.hole_size
     rules.board_size = variant.board_size
     rules.passes_cards = variant.has("dice_pass")
@@ -76,7 +78,7 @@ cdef int compile_stakes(Rules* rules, stakes, phases) except -1:
     rules.small_bet = stakes.small_bet
     rules.max_bet = stakes.max_bet
     for index, phase in enumerate(phases):
-        rules.phase[index].min_bet = stakes.big_bet if phase.big else stakes.small_bet
+        rules.phase[index].min_bet = stakes.least_bet(phase)
         if phase.open_pair and stakes.big_bet > stakes.small_bet:
             rules.phase[index].open_pair_bet = stakes.big_bet
     rules.max_bets = INT_MAX if stakes.max_raises is None else 1 + stakes.max_raises

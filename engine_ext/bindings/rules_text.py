@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from engine_ext.bindings.spec import MAX_CHIPS, Phase, Stakes, Variant
-from engine_ext.cards.notation import RANKS
+from engine_ext.cards.notation import CARDS, RANKS
 
 _RANKINGS = {
     "high": "the best high hand of five cards",
@@ -53,8 +53,15 @@ def _ranks(mask: int) -> str:
 def _phase(phase: Phase, stakes: Stakes) -> str:
     words = _PHASES[phase.kind].format(cards=amount_of(phase.cards, "card"))
     if phase.kind == "bet" and stakes.limit == "fixed":
-        words += f" in steps of {stakes.big_bet if phase.big else stakes.small_bet}"
+        words += f" in steps of {stakes.least_bet(phase)}"
     return words
+
+
+def _ranking(variant: Variant, name: str) -> str:
+    size = variant.most_held + variant.board_size
+    if name == "high" and size < 5:
+        return f"the best high hand of {amount_of(size, 'card')}, with no straights or flushes"
+    return _RANKINGS[name]
 
 
 def _winner(variant: Variant) -> Iterator[str]:
@@ -64,16 +71,18 @@ def _winner(variant: Variant) -> Iterator[str]:
         yield "The last player left wins the pot."
         yield "Kickers count." if variant.kickers else "Kickers do not count."
     elif len(variant.rankings) == 1:
-        yield f"The pot goes to {_RANKINGS[variant.rankings[0]]}."
+        yield f"The pot goes to {_ranking(variant, variant.rankings[0])}."
     else:
-        first, second = (_RANKINGS[ranking] for ranking in variant.rankings)
+        first, second = (_ranking(variant, ranking) for ranking in variant.rankings)
         yield f"The pot is split between {first} and {second}."
 
 
 def _special_cards(variant: Variant, stakes: Stakes) -> Iterator[str]:
     if variant.two_and_three:
         yield "A hand is exactly two of one's own cards and three of the board."
-    if variant.lowest_rank:
+    if variant.has_own_deck:
+        yield f"The deck is {' '.join(CARDS[card] for card in variant.deck)}."
+    elif variant.lowest_rank:
         yield f"The deck has no rank below {RANKS[variant.lowest_rank]}."
     if variant.flush_beats_full_house:
         yield "A flush beats a full house."

@@ -1,6 +1,7 @@
 """The plain data that a `Game` is compiled from. Whoever builds it has checked it."""
 
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -9,6 +10,8 @@ if TYPE_CHECKING:
 MAX_SEATS = 10
 MAX_PHASES = 32
 MAX_HELD = 20
+ALL_RANKS = 0x1FFF
+ALL_SUITS = 0xF
 MAX_CHIPS = 10**13  # In one stack or bet. It keeps all of the engine's arithmetic within 64 bits.
 BUY_IN = 10**9  # Prizes are counted in this many parts of an event's buy-in.
 
@@ -34,6 +37,7 @@ class Phase:
     big: bool = False
     open_pair: bool = False
     bring_in: bool = False
+    small_bets: Fraction | None = None  # The size at fixed limit, if the game gives its own.
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,8 @@ class Variant:
     opener_by_suit: bool = False
     kickers: bool = False
     specials_always: bool = False
+    ranks: int = ALL_RANKS  # The deck has each of them in each suit, from `lowest_rank` up.
+    suits: int = ALL_SUITS
 
     def has(self, *kinds: str) -> bool:
         return any(phase.kind in kinds for phase in self.phases)
@@ -65,8 +71,19 @@ class Variant:
         return any(phase.bring_in for phase in self.phases)
 
     @property
+    def has_own_deck(self) -> bool:
+        return (self.ranks, self.suits) != (ALL_RANKS, ALL_SUITS)
+
+    @property
+    def deck(self) -> tuple[int, ...]:
+        """The numbers of the cards in use, in rising order."""
+        ranks = [rank for rank in range(self.lowest_rank, 13) if self.ranks >> rank & 1]
+        suits = [suit for suit in range(4) if self.suits >> suit & 1]
+        return tuple(4 * rank + suit for rank in ranks for suit in suits)
+
+    @property
     def deck_size(self) -> int:
-        return 4 * (13 - self.lowest_rank)
+        return (self.ranks >> self.lowest_rank).bit_count() * self.suits.bit_count()
 
     @property
     def hole_size(self) -> int:
@@ -121,6 +138,12 @@ class Stakes:
     rake: int = 0  # In millionths of the pot.
     rake_cap: int = MAX_CHIPS
     no_flop_no_drop: bool = False
+
+    def least_bet(self, phase: Phase) -> int:
+        """The least bet in a round, which at fixed limit is the size of every bet and raise."""
+        if phase.small_bets and self.limit == "fixed":
+            return min(int(phase.small_bets * self.small_bet), MAX_CHIPS)
+        return self.big_bet if phase.big else self.small_bet
 
 
 @dataclass(frozen=True)

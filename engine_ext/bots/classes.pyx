@@ -6,7 +6,7 @@ from engine_ext.cards.card cimport (
     ACE, RANKS, Cards, Repeats, ace_low, keep_cards, ranks_in, repeats_in, suit_count, suit_ranks
 )
 from engine_ext.game.opener cimport value_showing
-from engine_ext.game.rules cimport ROLL_OVER
+from engine_ext.game.rules cimport ROLL_OVER, Rules
 from engine_ext.game.state cimport Public
 from engine_ext.ranking.draws cimport usual_draw
 from engine_ext.ranking.high cimport (
@@ -14,6 +14,9 @@ from engine_ext.ranking.high cimport (
 )
 from engine_ext.ranking.low cimport WORST, low_ranks, lowest_ranks
 from engine_ext.ranking.value cimport BADUGI, DEUCE_TO_SEVEN, HIGH, hand_value
+
+cdef enum:
+    SHORTEST_DECK = 28          # That `lowest_rank` can give.
 
 
 cdef inline int two_card_class(const Cards* hole) noexcept nogil:
@@ -158,9 +161,23 @@ cdef inline int low_class(const View* view, uint32_t value, Rivals rivals) noexc
     )
 
 
+cdef inline bint is_small_game(const Rules* rules) noexcept nogil:
+    """Whether it is like Kuhn or Leduc poker, in which single ranks decide."""
+    return rules.hole_size + rules.board_size < 5 and count_bits(rules.deck) < SHORTEST_DECK
+
+
+cdef inline int small_class(const View* view) noexcept nogil:
+    """By the hand's category and its top rank, and by the seat's own best rank."""
+    cdef uint32_t value = hand_value(&view.rules.ranking, 0, view.hole, &view.public.board, 0)
+    cdef int own = highest_bit(ranks_in(view.hole.mask) | 1)
+    return (value >> CATEGORY_SHIFT) * FAMILY_SIZE + (value >> 16 & 15) * RANKS + own
+
+
 cdef int hand_class(const View* view) noexcept nogil:
     cdef const Public* public = view.public
     cdef bint is_high = view.rules.ranking.order[0] == HIGH
+    if is_high and is_small_game(view.rules):
+        return small_class(view)
     if view.rules.board_size and is_high:
         if public.board.count >= 3:
             return board_class(view)

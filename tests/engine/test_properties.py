@@ -42,7 +42,7 @@ def check_chips_and_cards(rng, hand):
 
 
 def test_every_shipped_game_is_covered():
-    assert {*GAMES, "horse"} == set(shipped("variant"))
+    assert {*GAMES, "horse", "kuhn", "leduc"} == set(shipped("variant"))
 
 
 @pytest.mark.parametrize("game", GAMES)

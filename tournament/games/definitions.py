@@ -1,16 +1,28 @@
 """Game definitions: reading one into the engine's data."""
 
+import re
+from collections.abc import Iterable
 from copy import copy
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from typing import Any
 
 from engine_ext.bindings.spec import MAX_PHASES, MAX_SEATS, RANKINGS, Phase, Variant
-from engine_ext.cards.notation import RANKS
+from engine_ext.cards.notation import RANKS, SUITS
 from tournament.config import checks
 from tournament.config.checks import Check, flag, list_of, one_of, one_or_list, whole
 from tournament.config.schema import TableConfig, checks_of
 from tournament.errors import InputError, unknown
 from tournament.games import soundness
+
+MAX_BET_SIZE = 1000
+
+
+def _bet(key: str, value: Any) -> str | int:
+    if isinstance(value, int | float) or str(value).isdigit():
+        return int(whole(1, MAX_BET_SIZE)(key, value))
+    return str(one_of(["small", "big", "open_pair"])(key, value))
+
 
 _cards = whole(1, 13)
 _rankings = list_of(one_of(RANKINGS), 1, 2)
@@ -18,7 +30,7 @@ _rankings = list_of(one_of(RANKINGS), 1, 2)
 _PHASES: dict[str, Check | None] = {
     **dict.fromkeys(["deal_down", "deal_up", "board", "discard_to", "deal_to"], _cards),
     **dict.fromkeys(["blinds", "button_blind", "bring_in", "draw", "dice_pass", "showdown"]),
-    "bet": one_of(["small", "big", "open_pair"]),
+    "bet": _bet,
     "roll_over": _cards,
     "arrange": None,
     # These two may be written, for the reader's sake. Any game takes the config's ante, and a
@@ -36,6 +48,7 @@ _DEFAULTS: dict[str, Any] = {
     "always_capped": False,
 }
 _ROLES = ("wild", "fatal", "bonus", "swap")
+_SUIT_NAMES = dict(zip(["clubs", "diamonds", "hearts", "spades"], SUITS, strict=True))
 
 
 @dataclass(frozen=True)
@@ -52,6 +65,11 @@ class Definition:
         """The game's own defaults for table keys."""
         return dict(self.source.get("usual", {}))
 
+    @property
+    def own_small_bet(self) -> int | None:
+        """The least of the bets that its phases give in chips, if they do."""
+        return min(_bet_sizes(self.source["phases"]), default=None)
+
     def lowest_rank(self, seats: int) -> int:
         """Where the deck starts, which may depend on the number of players."""
         return _lowest_rank(self.source, seats)
@@ -62,6 +80,40 @@ def _rank(key: str, value: Any) -> str:
     if len(name) != 1 or name not in RANKS:
         raise checks.refuse(key, "a rank: 2 to 9, T, J, Q, K or A", value)
     return name
+
+
+def _suit(key: str, value: Any) -> str:
+    name = _SUIT_NAMES.get(str(value).lower(), str(value).lower())
+    if len(name) != 1 or name not in SUITS:
+        raise checks.refuse(key, "a suit: c, d, h or s", value)
+    return name
+
+
+def _each_once(key: str, value: Any, each: Check, order: str) -> list[str]:
+    """Ranks or suits, from a list or from text such as `JQK`, in their usual order."""
+    if isinstance(value, str | int):
+        value = re.findall(r"10|clubs|diamonds|hearts|spades|[^\s,]", str(value), re.IGNORECASE)
+    names = list_of(each, 1, len(order))(key, value)
+    for name in names:
+        if names.count(name) > 1:
+            raise InputError(f"{key} has {name} twice. A deck holds each card once.")
+    return sorted(names, key=order.index)
+
+
+def _ranks(key: str, value: Any) -> list[str]:
+    if isinstance(value, int) and value < 20:  # It might mean a rank, or how many there are.
+        raise checks.refuse(key, "a list of ranks, such as [J, Q, K]", value)
+    return _each_once(key, value, _rank, RANKS)
+
+
+def _suits(key: str, value: Any) -> list[str]:
+    if isinstance(value, int) or str(value).isdigit():
+        return list(SUITS[-whole(1, len(SUITS))(key, value) :])
+    return _each_once(key, value, _suit, SUITS)
+
+
+def _mask(names: Iterable[str], order: str) -> int:
+    return sum({1 << order.index(name) for name in names})
 
 
 def _deck(key: str, value: Any) -> str | dict[str, str]:
@@ -95,6 +147,8 @@ def _phase(key: str, value: Any) -> str | dict[str, Any]:
 _KEYS: dict[str, Check] = {
     "name": checks.label,
     "seats": list_of(whole(2, MAX_SEATS), 2, 2),
+    "ranks": _ranks,
+    "suits": _suits,
     "lowest_rank": _deck,
     "rankings": lambda key, value: _rankings(key, [value] if isinstance(value, str) else value),
     "two_and_three": flag,
@@ -104,9 +158,19 @@ _KEYS: dict[str, Check] = {
     "swap": _rank,
     "odd_chips_by_suit": flag,
     "always_capped": flag,
+    "unit": one_of(["bets", "chips"]),
     "phases": list_of(_phase, 1, MAX_PHASES),
     "usual": lambda key, value: checks.record(key, value, checks_of(TableConfig)),
 }
+
+
+def _bet_sizes(written: list[Any]) -> list[int]:
+    """The sizes of the bets that are written in chips."""
+    bets = [each["bet"] for each in written if isinstance(each, dict) and "bet" in each]
+    sizes = [bet for bet in bets if isinstance(bet, int)]
+    if 0 < len(sizes) < len(bets):
+        raise InputError("give every bet of a game in chips, or every one as small or big.")
+    return sizes
 
 
 def _read_phases(written: list[Any]) -> tuple[str | None, tuple[Phase, ...]]:
@@ -115,12 +179,15 @@ def _read_phases(written: list[Any]) -> tuple[str | None, tuple[Phase, ...]]:
     pairs = [(each, None) if isinstance(each, str) else next(iter(each.items())) for each in kept]
     blinds = pairs.pop(0)[0] if pairs and pairs[0][0] in _BLINDS else None
     phases: list[Phase] = []
+    sizes = _bet_sizes(written)
     for name, value in pairs:
         if name != "bet":
             phases.append(Phase(name, cards=value or 0))
             continue
         bring_in = bool(phases) and phases[-1].kind == "bring_in"
         bet = Phase(name, big=value == "big", open_pair=value == "open_pair", bring_in=bring_in)
+        if isinstance(value, int):
+            bet = replace(bet, small_bets=Fraction(value, min(sizes)))
         if bring_in:
             phases.pop()
         phases.append(bet)
@@ -135,15 +202,17 @@ def define(content: Any) -> Definition:
             raise InputError(f"variant.{key} is missing. A game needs a name and its phases.")
     source |= {key: copy(value) for key, value in _DEFAULTS.items() if key not in source}
     blinds, phases = _read_phases(source["phases"])
-    roles: dict[str, Any] = {  # A bit for each rank.
-        role: sum({1 << RANKS.index(rank) for rank in source.get(role, "")}) for role in _ROLES
-    }
+    if _bet_sizes(source["phases"]):
+        source["usual"] = {"limit": "fixed"} | source.get("usual", {})
+    roles: dict[str, Any] = {role: _mask(source.get(role, ""), RANKS) for role in _ROLES}
     variant = Variant(
         name=source["name"],
         rankings=tuple(source["rankings"]),
         phases=phases,
         two_and_three=source["two_and_three"],
         odd_chips_by_suit=source["odd_chips_by_suit"],
+        ranks=_mask(source.get("ranks", RANKS), RANKS),
+        suits=_mask(source.get("suits", SUITS), SUITS),
         **roles,
     )
 

@@ -36,6 +36,7 @@ def _read(game: Game, *groups: tuple[str, Cards, int]) -> list[list[int]]:
     """The card numbers of each group, which is a name, cards, and the most that it may hold."""
     lists = []
     seen = set()
+    deck = game.variant.deck
     for name, cards, most in groups:
         try:
             numbers = card_numbers(cards)
@@ -46,7 +47,7 @@ def _read(game: Game, *groups: tuple[str, Cards, int]) -> list[list[int]]:
         for number in _known(numbers):
             if number in seen:
                 raise InputError(f"{CARDS[number]} is given twice.")
-            if number < 4 * game.variant.lowest_rank:
+            if number not in deck:
                 raise InputError(f"{CARDS[number]} is not in the deck of {game.variant.name}.")
             seen.add(number)
         lists.append(numbers)

@@ -30,7 +30,7 @@ def _whole_game_flaws(variant: Variant, has_blinds: bool) -> Iterator[str]:
     if variant.has("arrange"):
         if variant.phases != (Phase("deal_down", 13), Phase("arrange")):
             yield "arrange must follow `deal_down: 13`, with no other phase"
-        if variant.wild or variant.lowest_rank:
+        if variant.wild or variant.lowest_rank or variant.has_own_deck:
             yield "arrange needs a full deck with no wild cards"
     elif len(variant.phases) > 1 or variant.hole_size > MAX_HOLE:
         yield f"roll_over must be the only phase, with {MAX_HOLE} cards at most"
@@ -86,6 +86,8 @@ def _ranking_flaws(variant: Variant) -> Iterator[str]:
         yield "eight_or_better can only be the second ranking, since nobody may qualify for it"
     if variant.lowest_rank > HIGHEST_LOWEST_RANK or (variant.lowest_rank and rankings != {"high"}):
         yield "a short deck needs `rankings: [high]`, and a lowest_rank of 8 or less"
+    if variant.has_own_deck and (variant.wild or _has_triggers(variant)):
+        yield "a deck with its own ranks or suits can have no wild, fatal, bonus or swap rank"
     if (has_wilds or variant.two_and_three) and not rankings <= {"high", "eight_or_better"}:
         yield "wild cards and two_and_three work only with high and eight_or_better"
     if variant.two_and_three:

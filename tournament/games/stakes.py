@@ -63,7 +63,7 @@ def set_table(given: TableConfig, definition: Definition, fallbacks: Fallbacks) 
     variant = _with_options(keys, definition.variant, definition.lowest_rank(seats))
     if not variant.has(*BETTING_PHASES):
         return Table(Game(variant, Stakes()), (0,) * seats, options, {"limit": None})
-    small_bet = given_small_bet(keys) or fallbacks.small_bet
+    small_bet = given_small_bet(keys) or definition.own_small_bet or fallbacks.small_bet
     amounts = _posts(keys, definition, small_bet, fallbacks)
     amounts |= _bets(keys, variant, small_bet, fallbacks)
     keys = replace(keys, **amounts)
@@ -118,7 +118,7 @@ def _bets(
     bets = {"stack": given.stack or fallbacks.stack_in_bets * small_bet}
     if given.limit == "spread":
         bets["spread"] = given.spread or [small_bet, fallbacks.spread_in_bets * small_bet]
-    if given.limit == "fixed":
+    if given.limit == "fixed" and not any(phase.small_bets for phase in variant.phases):
         bets["big_bet"] = given.big_bet or fallbacks.big_bet_in_bets * small_bet
     if variant.has_bring_in:
         bets["bring_in"] = given.bring_in or max(1, int(fallbacks.bring_in_in_bets * small_bet))

@@ -22,6 +22,7 @@ class CardTrail:
 
     def __init__(self, variant: Variant) -> None:
         self._variant = variant
+        self._deck = variant.deck
         self._dealt: dict[int | None, list[_Slot]] = defaultdict(list)
         self._held: dict[int | None, list[_Slot]] = defaultdict(list)
         self._thrown: dict[int | None, list[_Slot]] = defaultdict(list)  # In the latest draw.
@@ -72,7 +73,7 @@ class CardTrail:
     def _name(self, slot: _Slot, card: int, step: Step) -> None:
         if card == UNKNOWN:
             return
-        if card < 4 * self._variant.lowest_rank:
+        if card not in self._deck:
             raise Illegal(step.index, f"{CARDS[card]} is not in this game's deck")
         if card in self._seen and not self._may_return(card, step):
             raise Illegal(step.index, f"{CARDS[card]} is dealt twice")

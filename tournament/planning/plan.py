@@ -209,6 +209,8 @@ def _run_info(
     for candidate in candidates:
         if candidate.swept:
             info.grids.setdefault(candidate.family, {})[candidate.name] = candidate.swept
+    if config.variant.get("unit") == "chips" and stakes.small_bet:
+        info = replace(info, unit="chips", unit_chips=1, units_a_bet=stakes.small_bet)
     info = stacks.measured(info)
     if config.fail_if_worse and info.baseline is None:
         raise InputError("fail_if_worse needs a baseline, and another bot to set against it.")

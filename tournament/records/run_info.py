@@ -39,6 +39,7 @@ class RunInfo:
     matchups: int
     unit: str
     unit_chips: int
+    units_a_bet: int = 1  # Luck is counted in small bets, which are the unit of most games.
     format: FormatFacts = field(default_factory=FormatFacts)
     field_size: int = 0  # The field is the last of the bots.
     match_size: int = 1  # In hands or events, with all seatings counted.

@@ -31,12 +31,19 @@ def table_words(game: Game, stacks: Sequence[int]) -> str:
     if stakes.bring_in:
         parts.append(f"bring-in {stakes.bring_in}")
     if stakes.limit == "fixed":
-        parts.append(f"bets {stakes.small_bet}/{stakes.big_bet}")
+        parts.append(f"bets {'/'.join(map(str, _fixed_sizes(game)))}")
     if stakes.is_acpc:
         parts.append("ACPC rules")
     if stakes.limit == "spread":
         parts.append(f"bets {stakes.small_bet}-{stakes.max_bet}")
     return ", ".join([*parts, _chip_words(game, stacks)])
+
+
+def _fixed_sizes(game: Game) -> list[int]:
+    rounds = [phase for phase in game.variant.phases if phase.kind == "bet"]
+    if len(rounds) == 1 or any(phase.small_bets for phase in rounds):
+        return [game.stakes.least_bet(phase) for phase in rounds]
+    return [game.stakes.small_bet, game.stakes.big_bet]
 
 
 def structure_words(structure: Structure) -> str:

@@ -37,7 +37,7 @@ class BlockSums:
         self.rows, self._info = rows, info
         self.bots: Counts = np.ascontiguousarray(rows["bots"])
         luck = rows[luck_column_of(rows.dtype.names or ())]
-        self.won: Floats = rows["chips"] - luck * (info.unit_chips / PER_BET)
+        self.won: Floats = rows["chips"] - luck * (info.unit_chips * info.units_a_bet / PER_BET)
         self.trials: Floats = dealt_in(rows).astype(float)
         self.swing: Floats = np.where(self.trials > 0, swing_at_seat(rows, info)[:, None], 0)
         if info.format.rates_prizes:

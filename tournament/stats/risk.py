@@ -42,7 +42,7 @@ def capped_risk(structure: Structure) -> int:
         stakes = game.stakes
         if stakes.limit == "fixed":
             rounds = [phase for phase in game.variant.phases if phase.kind in BETTING_PHASES]
-            sizes = (stakes.big_bet if p.big or p.open_pair else stakes.small_bet for p in rounds)
+            sizes = (stakes.big_bet if p.open_pair else stakes.least_bet(p) for p in rounds)
             is_capped = stakes.max_raises is not None and not game.variant.has(*_OPEN_ENDED)
             bets = ((stakes.max_raises or 0) + 1) * sum(sizes) + stakes.ante
             most = max(most, bets if is_capped else DEEPEST_PRESUMED * stakes.small_bet)
