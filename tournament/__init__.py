@@ -13,14 +13,14 @@ if TYPE_CHECKING:
     from engine_ext.bindings.hand import Hand
     from engine_ext.bindings.lobby import Lobby
     from engine_ext.bindings.observation import HandResult, Observation
-    from engine_ext.bindings.values import EventState, IllegalAction
+    from engine_ext.bindings.values import EventState, IllegalAction, Outcome
     from tournament.api import run
     from tournament.bots.base import BatchBot, Bot
     from tournament.bots.outages import Unavailable
     from tournament.cluster.shared_workers import shutdown
     from tournament.errors import InputError, RunError
     from tournament.execute.saved_run import Run, load
-    from tournament.games.hands import equity, rank_hand, start_hand
+    from tournament.games.hands import equity, first_deals, rank_hand, start_hand
     from tournament.games.prizes import icm
     from tournament.training import make_env
 
@@ -36,10 +36,12 @@ __all__ = [
     "InputError",
     "Lobby",
     "Observation",
+    "Outcome",
     "Run",
     "RunError",
     "Unavailable",
     "equity",
+    "first_deals",
     "icm",
     "load",
     "make_env",
@@ -53,7 +55,7 @@ _HOMES = {
     "engine_ext.bindings.action": ("Action",),
     "engine_ext.bindings.hand": ("Hand",),
     "engine_ext.bindings.observation": ("HandResult", "Observation"),
-    "engine_ext.bindings.values": ("EventState", "IllegalAction"),
+    "engine_ext.bindings.values": ("EventState", "IllegalAction", "Outcome"),
     "engine_ext.bindings.lobby": ("Lobby",),
     "tournament.games.prizes": ("icm",),
     "engine_ext.bindings.batch": ("Batch",),
@@ -61,7 +63,7 @@ _HOMES = {
     "tournament.bots.base": ("Bot", "BatchBot"),
     "tournament.bots.outages": ("Unavailable",),
     "tournament.errors": ("InputError", "RunError"),
-    "tournament.games.hands": ("equity", "rank_hand", "start_hand"),
+    "tournament.games.hands": ("equity", "first_deals", "rank_hand", "start_hand"),
     "tournament.api": ("run",),
     "tournament.cluster.shared_workers": ("shutdown",),
     "tournament.execute.saved_run": ("Run", "load"),

@@ -1,7 +1,7 @@
 """A bot's answer."""
 cimport cython
 from cpython.number cimport PyIndex_Check
-from libc.stdint cimport int64_t
+from libc.stdint cimport int64_t, uint64_t
 
 from engine_ext.game.state cimport CALL, CHOOSE, FOLD, RAISE
 
@@ -83,9 +83,14 @@ cdef class Action:
     def __eq__(self, other):
         if not isinstance(other, Action):
             return False
+        cdef Move theirs = (<Action>other).move
+        if self.move.kind != CHOOSE:
+            return self.move.kind == theirs.kind and self.move.amount == theirs.amount
         return self.kind == other.kind and arguments_of(self) == arguments_of(other)
 
     def __hash__(self):
+        if self.move.kind != CHOOSE:
+            return <Py_hash_t>(<uint64_t>self.move.amount << 2 | self.move.kind)
         return hash((self.kind, *arguments_of(self)))
 
     def __repr__(self):

@@ -1,7 +1,10 @@
 """One hand, stepped from Python."""
 cimport cython
 from libc.math cimport INFINITY
+from libc.stdint cimport int64_t
+from libc.string cimport memcpy
 
+from engine_ext.bindings.action_list cimport list_actions
 from engine_ext.bindings.convert cimport card_tuple, chip_tuple, event_tuple, score_table
 from engine_ext.bindings.moves cimport move_of, refusal
 from engine_ext.bindings.observation cimport Observation, point_at
@@ -11,17 +14,24 @@ from engine_ext.cards.deck cimport fill_deck, shuffle_deck
 from engine_ext.cards.rng cimport subkey
 from engine_ext.game.betting cimport as_meant
 from engine_ext.game.dealer cimport TO_BOARD, TO_DICE, TO_TURN
-from engine_ext.game.events cimport NO_SEAT, free_log
+from engine_ext.game.events cimport NO_SEAT, Entry, Log, copy_log, free_log
+from engine_ext.game.outcomes cimport (
+    Draw, Outcomes, can_come, chance_of, next_outcome, open_script, play_draws, start_outcomes
+)
 from engine_ext.game.posts cimport assign_posts
 from engine_ext.game.state cimport HAND_OVER
 from engine_ext.game.stepper cimport apply_move, begin_hand, is_legal
 from engine_ext.game.view cimport View, point_view, seat_luck
 
-from engine_ext.bindings.values import DECISIONS, IllegalAction, LegalActions
+from engine_ext.bindings.values import DECISIONS, IllegalAction, LegalActions, Outcome
+from engine_ext.cards import notation
 
 cdef dict PLACES = {"board": TO_BOARD, "turned": TO_TURN, "dice": TO_DICE}
+cdef tuple CARD_NAMES = notation.CARDS
+cdef object new_tuple = tuple.__new__
 
 
+@cython.no_gc
 @cython.auto_pickle(False)
 cdef class Hand:
     """A hand in progress, with every card in sight. Get one from `start_hand`."""
@@ -65,6 +75,22 @@ cdef class Hand:
 
     def __dealloc__(self):
         free_log(&self.dealer.log)
+
+    def __copy__(self):
+        return copy_of(self)
+
+    def __deepcopy__(self, _memo):
+        return copy_of(self)
+
+    def __reduce__(self):
+        cdef const Log* log = &self.dealer.log
+        state = (
+            (<char*>&self.dealer)[:<char*>log - <char*>&self.dealer],
+            (<char*>&self.setup)[:sizeof(Setup)],
+            (<char*>&self.script)[:sizeof(Script)],
+            (<char*>log.entry)[:log.count * sizeof(Entry)] if log.count else b"",
+        )
+        return unpickle_hand, (self.game, self.luck, *state)
 
     @property
     def is_over(self):
@@ -127,12 +153,38 @@ cdef class Hand:
 
     def apply(self, action):
         """Act for the seat to act. Raises IllegalAction, and changes nothing, if it may not."""
+        self.make(legal_move(self, action))
+
+    def actions(self):
+        """Every legal action of the seat to act, as `Observation.actions` lists them."""
         cdef View view
-        point_view(&view, &self.dealer, self.dealer.hand.public.actor * (not self.is_over))
-        cdef Move move = move_of(action, &view)
-        if not is_legal(&self.dealer, move):
-            raise refusal(action, &view)
-        self.make(as_meant(view.public, move))
+        point_at_actor(&view, self)
+        return list_actions(&view)
+
+    def copy(self):
+        """A hand that is the same as this one, down to the cards to come, but apart from it."""
+        return copy_of(self)
+
+    def after(self, action, cards=()):
+        """A copy in which the action has been taken, and `cards` are the first to come after it.
+
+        Raises IllegalAction, or ValueError for a card that cannot come before the next decision.
+        """
+        cdef Move move = legal_move(self, action)
+        cdef Hand hand = copy_of(self)
+        if cards:
+            make_with_cards(hand, move, cards)
+        else:
+            hand.make(move)
+        return hand
+
+    def outcomes(self, action):
+        """Each way that the cards can come after the action, up to the next decision.
+
+        An `Outcome` has the `hand`, its `chance` and the `cards`. Raises IllegalAction.
+        """
+        cdef Move move = legal_move(self, action)
+        return each_outcome(copy_of(self), move.kind, move.amount, False)
 
     def view(self, seat=None):
         """What a seat sees now: by default, the seat to act."""
@@ -153,3 +205,111 @@ cdef class Hand:
             f"Hand({self.game.variant.name}, actor={self.actor}, pot={self.pot}, "
             f"stacks={self.stacks}, board={self.board})"
         )
+
+
+cdef inline void point_at_actor(View* view, Hand hand) noexcept:
+    cdef bint is_over = hand.dealer.hand.public.decision == HAND_OVER
+    point_view(view, &hand.dealer, 0 if is_over else hand.dealer.hand.public.actor)
+
+
+cdef Move legal_move(Hand hand, object action) except *:
+    cdef View view
+    point_at_actor(&view, hand)
+    cdef Move move = move_of(action, &view)
+    if not is_legal(&hand.dealer, move):
+        raise refusal(action, &view)
+    return as_meant(view.public, move)
+
+
+cdef Hand copy_of(Hand hand):
+    cdef Hand copy = Hand.__new__(Hand)
+    copy.game, copy.luck = hand.game, hand.luck
+    copy.dealer = hand.dealer
+    copy.dealer.log.entry = NULL
+    copy_log(&copy.dealer.log, &hand.dealer.log)
+    copy.setup = hand.setup
+    if hand.dealer.script != NULL:
+        copy.script = hand.script
+        copy.dealer.script = &copy.script
+    return copy
+
+
+def unpickle_hand(Game game not None, luck, bytes table, bytes setup, bytes script, bytes entries):
+    cdef Hand hand = Hand.__new__(Hand)
+    cdef Dealer* dealer = &hand.dealer
+    cdef Log log = Log(True, False, False, len(entries) // sizeof(Entry), 0, <Entry*><char*>entries)
+    sizes = <char*>&dealer.log - <char*>dealer, sizeof(Setup), sizeof(Script)
+    if (len(table), len(setup), len(script)) != sizes:
+        raise ValueError("this hand was pickled by another release")
+    memcpy(dealer, <char*>table, len(table))
+    memcpy(&hand.setup, <char*>setup, len(setup))
+    memcpy(&hand.script, <char*>script, len(script))
+    copy_log(&dealer.log, &log)
+    hand.game, hand.luck = game, luck
+    dealer.rules, dealer.script = game.rules, &hand.script
+    return hand
+
+
+cdef void leave_room_for_chance(Hand hand) noexcept:
+    cdef Script script = hand.script
+    open_script(&hand.script, &script)
+    hand.dealer.script = &hand.script
+
+
+cdef int make_with_cards(Hand hand, Move move, object cards) except -1:
+    cdef Outcomes outcomes
+    cdef Draw* draw
+    chosen = []
+    for item in [cards] if isinstance(cards, str) else cards:
+        if isinstance(item, int):
+            chosen.append(item)
+        else:
+            chosen += [CARD_NAMES[number] for number in notation.card_numbers(item)]
+    leave_room_for_chance(hand)
+    start_outcomes(&outcomes, &hand.dealer, NULL, move, True)
+    for card in chosen:
+        if not play_draws(&outcomes, &hand.dealer):
+            raise ValueError(
+                f"{card} is one too many: chance deals {outcomes.count} before the next decision"
+            )
+        draw = &outcomes.draw[outcomes.count - 1]
+        is_roll = isinstance(card, int)
+        draw.card = card if is_roll else CARD_NAMES.index(card)
+        if is_roll != (draw.place == TO_DICE) or not can_come(draw, draw.card):
+            wanted = "a roll from 1 to 6" if draw.place == TO_DICE else "a card from the stock"
+            raise ValueError(f"{card} cannot come: it is not {wanted}")
+    return play_draws(&outcomes, &hand.dealer)
+
+
+cdef tuple drawn_cards(const Outcomes* outcomes):
+    cdef const Draw* draw
+    cdef int index
+    cdef list cards = []
+    for index in range(outcomes.count):
+        draw = &outcomes.draw[index]
+        cards.append(<object>draw.card if draw.place == TO_DICE else CARD_NAMES[draw.card])
+    return tuple(cards)
+
+
+def each_outcome(Hand hand not None, int kind, int64_t amount, bint begins):
+    """It plays on `hand`, which nobody else may hold."""
+    cdef Move move = Move(kind, amount)
+    cdef Outcomes outcomes
+    leave_room_for_chance(hand)
+    start_outcomes(&outcomes, &hand.dealer, &hand.setup if begins else NULL, move, False)
+    while next_outcome(&outcomes, &hand.dealer):
+        yield new_tuple(Outcome, (copy_of(hand), chance_of(&outcomes), drawn_cards(&outcomes)))
+
+
+def first_outcomes(Hand hand not None):
+    """Each way that a hand from `start_hand` could have begun, with the cards that were fixed."""
+    cdef Hand copy = copy_of(hand)
+    cdef uint64_t unused = copy.dealer.rules.deck
+    cdef int place, index
+    for place in range(TO_DICE):
+        for index in range(copy.script.count[place]):
+            unused &= ~CARD_MASK[copy.script.card[place][index]]
+    for place in range(TO_DICE + 1):
+        copy.script.used[place] = 0
+    fill_deck(&copy.dealer.deck, unused)
+    return each_outcome(copy, 0, 0, True)

@@ -2,6 +2,7 @@
 cimport cython
 from libc.stdlib cimport free, malloc
 
+from engine_ext.bindings.action_list cimport list_actions
 from engine_ext.bindings.convert cimport (
     card_tuple, chip_tuple, event_tuple, rank_of, score_table, seat_tuple
 )
@@ -12,6 +13,7 @@ from engine_ext.game.events cimport copy_log, free_log
 from engine_ext.game.outlook cimport sampled_share
 from engine_ext.game.state cimport bet_of, is_betting
 from engine_ext.game.view cimport is_to_act, opponents_of
+from engine_ext.game.view_key cimport key_text
 from engine_ext.ranking.equity cimport WHOLE_POT
 
 from operator import index
@@ -45,6 +47,11 @@ cdef class SeatView:
 
     def __deepcopy__(self, _memo):
         return self
+
+    def __reduce__(self):
+        from engine_ext.bindings.view_codec import pack_view, unpack_view  # It imports this module.
+
+        return unpack_view, (pack_view(self), self.game)
 
     cdef int keep(self) except -1:
         cdef Snapshot* snapshot = <Snapshot*>malloc(sizeof(Snapshot))
@@ -260,6 +267,22 @@ cdef class Observation(SeatView):
         """The total of a raise at the big size, where an open pair allows one too; else 0."""
         return self.view.public.big_raise_to * is_to_act(&self.view)
 
+    @property
+    def key(self):
+        """Text that two views share just when their seats know the same about the hand.
+
+        Seats are counted from the button, and cards that came together have no order.
+        """
+        name, stakes = self.game.variant.name, self.game.stakes
+        table = f"{name} {stakes.limit} {stakes.small_bet} {stakes.ante}"
+        for blind in stakes.blinds:
+            table = f"{table} {blind}"
+        return f"{table} {key_text(&self.view, self.log)}"
+
+    def actions(self):
+        """Every legal action, or none out of turn. Raises ValueError if there are over 10,000."""
+        return list_actions(&self.view)
+
     def default_action(self):
         """A sound answer that spends no chip that it need not. For a bet, it checks or folds."""
         if not is_to_act(&self.view):
@@ -279,15 +302,16 @@ cdef class Observation(SeatView):
             return 0.0
         return sampled_share(&self.view, samples) / <double>(samples * WHOLE_POT)
 
-    def sample_hand(self, seed=None):
+    def sample_hand(self, seed=None, *, hole=()):
         """A playable copy of the hand, with each card that this seat cannot see drawn afresh.
 
-        Without a `seed`, each call gives another, and a run still repeats.
+        Without a `seed`, each call gives another, and a run still repeats. `hole` fixes other
+        seats' hidden cards: it is a list by seat, or a dict from seats to cards.
         """
         from engine_ext.bindings.sampling import sample_hand  # A Hand gives Observations.
 
         self.samples += 1
-        return sample_hand(self, -self.samples if seed is None else index(seed) % 2**63)
+        return sample_hand(self, -self.samples if seed is None else index(seed) % 2**63, hole)
 
     def __repr__(self):
         return (

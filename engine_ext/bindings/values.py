@@ -1,9 +1,12 @@
 """Small records and errors that the bindings hand to Python."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from engine_ext.cards.notation import Card
+
+if TYPE_CHECKING:
+    from engine_ext.bindings.hand import Hand
 
 # In the order of the engine's enums.
 EVENT_KINDS = (
@@ -39,6 +42,14 @@ class LegalActions(NamedTuple):
     min_raise_to: int
     max_raise_to: int
     big_raise_to: int = 0  # One more legal total, on an open pair in stud.
+
+
+class Outcome(NamedTuple):
+    """One way that the cards can come before the next decision."""
+
+    hand: "Hand"  # As it then stands.
+    chance: float
+    cards: tuple[Card | int, ...]  # In the order dealt. A number is the roll of a die.
 
 
 class EventState(NamedTuple):

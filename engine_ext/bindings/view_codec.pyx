@@ -48,6 +48,8 @@ def unpack_view(tuple packed not None, Game game not None):
     cdef View view
     cdef Log log
     state, entries, view.seat, view.luck, match, starts = packed
+    if len(state) != sizeof(Snapshot):
+        raise ValueError("this view was pickled by another release")
     cdef SeatView seen = Observation.__new__(Observation)
     if starts is not None:
         seen = HandResult.__new__(HandResult)

@@ -14,7 +14,7 @@ from tournament.config.shipped import shipped
 from tournament.games.definitions import define
 
 FIELDS = [name for name in dir(Observation) if name[0] != "_"]
-FIELDS = sorted(set(FIELDS) - {"default_action", "describe", "icm", "sample_hand"})
+FIELDS = sorted(set(FIELDS) - {"actions", "default_action", "describe", "icm", "sample_hand"})
 seeds = st.integers(0, 2**32)
 
 

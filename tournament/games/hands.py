@@ -2,13 +2,13 @@
 
 import math
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from engine_ext.bindings.evaluation import compute_equity, rank_cards
 from engine_ext.bindings.game import Game
-from engine_ext.bindings.hand import Hand
-from engine_ext.bindings.values import Equity, HandRank
+from engine_ext.bindings.hand import Hand, first_outcomes
+from engine_ext.bindings.values import Equity, HandRank, Outcome
 from engine_ext.cards.notation import CARDS, UNKNOWN, card_numbers
 from tournament.config import checks
 from tournament.config.checks import whole
@@ -107,6 +107,11 @@ def start_hand(
     seed = fresh_seed() if seed is None else _seed("seed", seed)
     keys = stream_key(seed, "deck"), stream_key(seed, "bots")
     return Hand(table.game, table.stacks, button, keys, given)
+
+
+def first_deals(variant: VariantName = "holdem", **keys: Any) -> Iterator[Outcome]:
+    """Each way that `start_hand` can begin with these arguments. Raises InputError."""
+    return first_outcomes(start_hand(variant, **keys))
 
 
 def rank_hand(

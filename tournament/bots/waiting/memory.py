@@ -6,6 +6,8 @@ import re
 from contextlib import suppress
 from typing import Any
 
+from engine_ext.bindings.hand import Hand
+from engine_ext.bindings.observation import SeatView
 from engine_ext.bindings.rng import Rng
 from tournament.records.secrets import without_secrets
 
@@ -35,8 +37,8 @@ class Memory:
     Others, such as its connections, are left as a constructor makes them. So is whatever it has
     in common with `other`, another object of its class, since that belongs to all the tables.
 
-    `questions` are the views that the bot has been given, which cannot be pickled. They are saved
-    by name, and `saved` removes those that the bot has not kept.
+    `questions` are the views that the bot has been given, whose pickles suit only one release.
+    They are saved by name, and `saved` removes those that the bot has not kept.
     """
 
     def __init__(self, bot: object, rng: Rng, other: object, questions: dict[str, object]) -> None:
@@ -107,6 +109,8 @@ class _Pickler(pickle.Pickler):
     def persistent_id(self, obj: object) -> str | None:
         if name := self.own.get(id(obj)):
             self.named.add(name)
+        elif isinstance(obj, Hand | SeatView):
+            raise pickle.PicklingError("a run's folder must outlast this release")
         return name
 
 
