@@ -11,6 +11,7 @@ from engine_ext.bindings.action cimport Action
 from engine_ext.bindings.memory cimport allocate
 from engine_ext.bindings.moves cimport action_of
 from engine_ext.bindings.observation cimport Observation
+from engine_ext.bindings.policy cimport decision_number
 from engine_ext.bindings.rng cimport Rng
 from engine_ext.bots.native cimport legal_total
 from engine_ext.cards.card cimport Cards
@@ -294,6 +295,26 @@ def batch_of(questions, layout):
         )
     batch.owners = questions
     return batch
+
+
+def draws_for(Batch batch not None):
+    """For each row, the number from 0 to 1 by which its move is drawn from a policy."""
+    cdef int index
+    draws = np.empty(batch.size)
+    cdef Py_buffer memory
+    PyObject_GetBuffer(draws, &memory, PyBUF_WRITABLE)
+    for index in range(batch.size):
+        (<double*>memory.buf)[index] = decision_number(&batch.rows[index].view)
+    PyBuffer_Release(&memory)
+    return draws
+
+
+def bet_at(Batch batch not None, int row, int action, int64_t total):
+    """The Action that one of ACTIONS comes to in a row."""
+    if not 0 <= row < batch.size:
+        raise IndexError(row)
+    cdef const View* view = &batch.rows[row].view
+    return action_for(move_for(view.public, action, total), view)
 
 
 def answers_of(Batch batch not None, method):

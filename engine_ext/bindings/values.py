@@ -19,8 +19,10 @@ EVENT_KINDS = (
 PRIVATE_KINDS = ("deal_down", "discard", "pass")  # Only their owner sees the cards.
 CLOSING_KINDS = ("show", "muck", "win", "rake")  # They carry the round in which the hand ended.
 DECISIONS = (None, "bet", "bring_in", "open", "draw", "discard", "pass", "arrange", "swap", "show")
+BETTING_DECISIONS = ("bet", "bring_in", "open")
 ROLES = (None, "wild", "fatal")
 LONGEST_NOTE = 4000  # Of an action, in characters.
+POLICY_TOLERANCE = 1e-4  # How far from 1 the probabilities of a policy may add up to.
 OPTIONAL_METHODS = ("hand_ended", "choose_seat", "choose_buy_in")  # Of a bot.
 
 

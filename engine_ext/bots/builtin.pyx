@@ -1,8 +1,9 @@
 """The built-in bots by name."""
 from engine_ext.bots.choices cimport choose_at_random, choose_by_default, choose_well
-from engine_ext.bots.native cimport ONE
-from engine_ext.bots.simple cimport at_random, caller, folder, raiser
+from engine_ext.bots.native cimport ONE, Memory, Policy, add_option
+from engine_ext.bots.simple cimport at_random, caller, folder, raiser, random_policy
 from engine_ext.bots.strength cimport by_sampling, by_tables
+from engine_ext.game.view cimport View
 
 # Raise a bot's number whenever it would play any hand differently.
 REVISIONS = {
@@ -10,16 +11,23 @@ REVISIONS = {
 }
 
 
+cdef void sure_policy(
+    const Strategy* strategy, const View* view, Memory* memory, Policy* policy
+) noexcept nogil:
+    """That of a bot which leaves nothing to chance."""
+    add_option(policy, strategy.decide(strategy, view, memory), 1)
+
+
 cdef int make_strategy(Strategy* strategy, str name, dict settings, bint stacks_carry) except -1:
     strategy.choose = choose_by_default
     if name == "folder":
-        strategy.decide = folder
+        strategy.decide, strategy.policy = folder, sure_policy
     elif name == "caller":
-        strategy.decide = caller
+        strategy.decide, strategy.policy = caller, sure_policy
     elif name == "raiser":
-        strategy.decide = raiser
+        strategy.decide, strategy.policy = raiser, sure_policy
     elif name == "random":
-        strategy.decide = at_random
+        strategy.decide, strategy.policy = at_random, random_policy
         strategy.choose = choose_at_random
     elif name == "tight" or name == "loose":
         strategy.decide = by_tables

@@ -1,13 +1,14 @@
 """The classes that users' bots extend."""
 
-from collections.abc import Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from typing import TYPE_CHECKING, Any, cast
 
 from engine_ext.bindings.action import Action
 from engine_ext.bindings.lobby import Lobby
 from engine_ext.bindings.observation import HandResult, Observation
+from engine_ext.bindings.policy import checked_policy, draw_action
 from engine_ext.bindings.rng import Rng
-from engine_ext.bindings.values import WrongType
+from engine_ext.bindings.values import BETTING_DECISIONS, WrongType
 
 if TYPE_CHECKING:
     from engine_ext.bindings.batch import Batch
@@ -35,7 +36,7 @@ def may_be_big(answer: object, obs: Observation) -> bool:
 
 def as_action(answer: Any, obs: Observation) -> Action:
     """What the answer of the method for this decision comes to. Raises WrongType."""
-    if isinstance(answer, Action) or obs.decision in ("bet", "bring_in", "open"):
+    if isinstance(answer, Action) or obs.decision in BETTING_DECISIONS:
         return cast(Action, answer)  # The engine refuses what is not one.
     try:
         if obs.decision == "swap":
@@ -49,19 +50,40 @@ def as_action(answer: Any, obs: Observation) -> Action:
         raise WrongType(f"{name} cannot return {answer!r:.60}. Give {wanted}.") from error
 
 
+def _then(function: Callable[[Any, Observation], Any], answer: Any, obs: Observation) -> Any:
+    """Apply the function to a method's answer, or to that of an async one once it has come."""
+    if type(answer) is dict or not isinstance(answer, Awaitable):
+        return function(answer, obs)
+
+    async def later() -> Any:
+        return function(await answer, obs)
+
+    return later()
+
+
+def _sure_policy(action: Any, obs: Observation) -> dict[Action, float]:
+    return checked_policy({action: 1.0}, obs)
+
+
 class Bot:
     """A poker strategy. Its constructor's arguments are its settings in the config.
 
     A run makes a fresh object for each seating of each match. Take random numbers from `self.rng`,
     and the run repeats exactly. Only `act` must be written: the other choices have sound defaults.
     A bot that waits on a service may write any of its methods with `async def`.
+
+    In place of `act` it may have `policy(self, obs)`, which returns a dict from each Action to its
+    probability, and depends on `obs` alone. The engine then draws the move.
     """
 
     rng: Rng = Rng()  # A run gives each object its own, before `__init__` is called.
 
     def act(self, obs: Observation) -> Action:
         """Fold, call or raise."""
-        raise NotImplementedError(f"{type(self).__name__} needs an act method to bet with")
+        if not callable(policy := getattr(self, "policy", None)):
+            raise NotImplementedError(f"{type(self).__name__} needs an act method to bet with")
+        action: Action = _then(draw_action, policy(obs), obs)
+        return action
 
     def choose_bring_in(self, obs: Observation) -> Action:
         """In stud: call to post the bring-in, or raise to complete it."""
@@ -103,6 +125,12 @@ class Bot:
             return Action.raise_to(obs.big_raise_to, note=answer.note)
         return as_action(answer, obs)
 
+    def _stated_policy(self: Any, obs: Observation) -> Any:
+        """The probability of each bet, from a bot that has `policy` in place of `act`."""
+        if obs.decision == "bring_in":
+            return _then(_sure_policy, self.choose_bring_in(obs), obs)
+        return _then(checked_policy, self.policy(obs), obs)
+
     if TYPE_CHECKING:
         # Absent at run time, since a bot that has it gets longer matches and a call each hand.
         def hand_ended(self, result: HandResult) -> None: ...
@@ -118,6 +146,9 @@ class BatchBot:
 
     Each worker makes one object, which must keep no state between calls. Take random numbers from
     `batch.random`, and the run repeats exactly.
+
+    In place of `act` it may have `policy(self, batch)`, which returns the probabilities of the six
+    actions in each row; or that, and the totals for RAISE. The engine then draws the moves.
     """
 
     FOLD, CALL, RAISE, HALF_POT, POT, ALL_IN = range(6)
@@ -131,3 +162,15 @@ class BatchBot:
     if TYPE_CHECKING:
         # Absent at run time. Without it, the choices that are not bets get their defaults.
         def choose(self, batch: Batch) -> Any: ...
+
+
+def has_policy(bot_class: Any) -> bool:
+    """Whether its bets are drawn from `policy`. Beside an `act`, that name is the bot's own."""
+    has_act = bot_class.act not in (Bot.act, BatchBot.act)
+    return not has_act and callable(getattr(bot_class, "policy", None))
+
+
+def states_policy(bot_class: Any) -> bool:
+    """Whether `policy` gives all of its bets, and no other method overrules it."""
+    others = ("choose_open", "choose_big_bet") if issubclass(bot_class, Bot) else ()
+    return has_policy(bot_class) and all(getattr(bot_class, m) is getattr(Bot, m) for m in others)

@@ -86,6 +86,7 @@ class BotSpec(ABC):
     learns: bool = False  # It may learn within a match, and so gets long ones.
     is_batched: bool = False
     is_async: bool = False
+    states_policy: bool = False  # It can be asked for the probabilities of its bets.
     asks_show_all: bool = False  # Its own engine shows every hand at a showdown.
     doubts: tuple[str, ...] = ()  # Warnings of what looks like a mistake.
     printed: tuple[Printed, ...] = ()

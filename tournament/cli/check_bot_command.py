@@ -3,6 +3,7 @@
 import math
 from argparse import Namespace
 
+from tournament.bots.policy_check import PolicyCheck
 from tournament.config.overrides import parse_arguments
 from tournament.execute.bot_messages import BotMessages
 from tournament.execute.check_bot import SECONDS, check_bot, plan_bot_check
@@ -26,6 +27,23 @@ def _speed(time: BotTime, is_native: bool) -> str:
     return f"{mean} on average and {slowest} at most, over {counted(time.decisions, 'decision')}"
 
 
+def _policy_words(check: PolicyCheck | str) -> str:
+    if isinstance(check, str):
+        return check
+    if check.depends_on_more:
+        return (
+            "it depends on more than obs, so `exploit` cannot rely on it. Look for a use of "
+            f"self.rng, of the time, or of what it remembers. {check.depends_on_more}"
+        )
+    if check.depends_on_samples:
+        return (
+            "it varies with the random samples of obs.equity() or obs.sample_hand(), so the same "
+            f"cards and bets do not always get the same one. {check.depends_on_samples}"
+        )
+    tried = f", in all {counted(check.decisions, 'decision')} tried" if check.decisions else ""
+    return f"stated, and it depends on obs alone{tried}"
+
+
 def main(options: Namespace) -> int:
     arguments = parse_arguments(options.words)
     overrides = arguments.single()
@@ -44,4 +62,7 @@ def main(options: Namespace) -> int:
         print("Repeats itself: not checked, since a bot that waits is asked nothing twice")
         return 0 if result.hands and not faults else 1
     print(f"Repeats itself: {_REPEATS[result.repeats]}")
-    return 0 if result.repeats and not faults else 1
+    if (policy := result.policy) is not None:
+        print(f"Policy: {_policy_words(policy)}")
+    is_sound = policy is None or (isinstance(policy, PolicyCheck) and not policy.depends_on_more)
+    return 0 if result.repeats and is_sound and not faults else 1

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from tournament.bots.policy_check import PolicyCheck, check_policy
 from tournament.bots.roster import roster
 from tournament.config.groups import SEARCH_PATH
 from tournament.errors import InputError
@@ -38,6 +39,7 @@ class BotCheck:
     faults: Faults
     time: BotTime  # A built-in bot is not timed.
     repeats: bool | None  # None if no block was finished, or the bot waits and so is asked once.
+    policy: PolicyCheck | str | None  # Or why it could not be asked. None if it states none.
 
 
 def plan_bot_check(bot: str, file: Path | None, overrides: Mapping[str, Any]) -> tuple[str, Plan]:
@@ -82,6 +84,16 @@ def _first_time(
     return batches, times
 
 
+def _policy(name: str, job: Job) -> PolicyCheck | str | None:
+    if not job.bots[name].states_policy or job.waits:
+        return None
+    try:
+        with closing(job.context()) as context:
+            return check_policy(name, job.bots[name], context)
+    except InputError as error:
+        return str(error)
+
+
 def check_bot(name: str, plan: Plan, seconds: float, notify: Notify) -> BotCheck:
     job, entrant = plan.job, list(plan.job.bots).index(name)
     memory = plan.config.cluster.memory or half_the_memory()
@@ -99,4 +111,5 @@ def check_bot(name: str, plan: Plan, seconds: float, notify: Notify) -> BotCheck
         Faults(incident for batch in batches for incident in batch.incidents),
         times.get(name, BotTime()),
         all(same) if same else None,
+        _policy(name, job),
     )

@@ -118,7 +118,7 @@ class _Server:
         except InputError as error:
             return {"error": clipped(str(error))}
         self._lookups += bot.lookups
-        keys = "class_name", "learns", "is_async", "asks_show_all", "doubts"
+        keys = "class_name", "learns", "is_async", "states_policy", "asks_show_all", "doubts"
         found = {key: getattr(bot, key) for key in keys}
         return found | {"settings": settings_to_json(bot.settings)}
 

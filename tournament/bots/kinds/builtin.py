@@ -1,6 +1,6 @@
 """The built-in bots, which the engine plays itself."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -63,6 +63,9 @@ class BuiltinBot(BotSpec):
     def revisions(self) -> dict[str, int]:
         sampler = super().revisions if self.strategy == "equity" else {}
         return {self.strategy: REVISIONS[self.strategy]} | sampler
+
+    def after_preflight(self, name: str, context: BotContext) -> Self:
+        return replace(self, states_policy=self.factory(context).states_policy)
 
     def factory(self, context: BotContext) -> Any:
         return NativeBot(self.strategy, self.settings, context.stacks_carry)

@@ -102,6 +102,7 @@ class IsolatedBot(PythonBot):
             settings=settings_from_json(found["settings"]),
             learns=bool(found["learns"]),
             is_async=bool(found["is_async"]),
+            states_policy=bool(found["states_policy"]),
             asks_show_all=bool(found["asks_show_all"]),
             doubts=tuple(map(str, found["doubts"])),
             lookups=frozenset(fork.lookups),

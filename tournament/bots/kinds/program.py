@@ -2,7 +2,7 @@
 
 import os
 import weakref
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -143,5 +143,5 @@ class ProgramBot(BotSpec):
     def after_preflight(self, name: str, context: BotContext) -> Self:
         PROTOCOLS[self.protocol].check(name, self.sources.home, context, self.settings)
         with during_preflight(name):
-            self.factory(context)(Rng())
-        return self
+            states_policy = self.factory(context)(Rng()).states_policy
+        return replace(self, states_policy=states_policy)

@@ -13,7 +13,7 @@ from typing import Any, ClassVar, Self
 
 from engine_ext.bindings.rng import Rng
 from engine_ext.bindings.values import OPTIONAL_METHODS
-from tournament.bots.base import CHOOSERS, BatchBot, Bot
+from tournament.bots.base import CHOOSERS, BatchBot, Bot, has_policy, states_policy
 from tournament.bots.batched import Batched
 from tournament.bots.faults import load_failure, one_line
 from tournament.bots.files.importer import package_of, unload
@@ -67,7 +67,8 @@ class PythonBot(BotSpec):
         return {"file": f"{home}/{self.sources.main}:{self.class_name}"}
 
     def method(self, name: str) -> object:
-        return getattr(self._load(), name, None)
+        is_drawn = name in ("act", "_stated_policy") and has_policy(self._load())
+        return getattr(self._load(), "policy" if is_drawn else name, None)
 
     def take_lookups(self, factory: Factory) -> list[Lookup]:
         return package_of(self.sources).copy.take_lookups()
@@ -142,6 +143,7 @@ class PythonBot(BotSpec):
             asks_show_all=pypoker.asks_show_all(name, bot_class, context),
             is_batched=is_batched,
             is_async=_is_async(bot_class),
+            states_policy=states_policy(bot_class),
             doubts=tuple((_unused_methods if is_batched else _misspelt_methods)(name, bot_class)),
             printed=tuple(output.take()),
             lookups=frozenset(lookups),
@@ -150,7 +152,9 @@ class PythonBot(BotSpec):
 
 def _is_async(bot_class: BotClass) -> bool:
     """Whether any method that the engine calls is, perhaps under a decorator."""
-    names = (*CHOOSERS.values(), "choose_big_bet", "choose", *OPTIONAL_METHODS)
+    names = [*CHOOSERS.values(), "choose_big_bet", "choose", *OPTIONAL_METHODS]
+    if has_policy(bot_class):
+        names.append("policy")
     methods = filter(callable, (getattr(bot_class, name, None) for name in names))
     return any(
         inspect.iscoroutinefunction(inspect.unwrap(method, stop=inspect.iscoroutinefunction))
@@ -187,18 +191,31 @@ def _plays(bot_class: BotClass) -> bool:
     return bot_class.act is not Bot.act or bot_class.choose_rows is not Bot.choose_rows
 
 
-def _choose_class(module: ModuleType, file: Path, wanted: str | None) -> str:
-    found = {
+def _bots_in(module: ModuleType, wanted: str | None) -> dict[str, Any]:
+    classes = {
         name: value
         for name, value in vars(module).items()
-        if isinstance(value, type) and issubclass(value, Bot | BatchBot) and _plays(value)
+        if isinstance(value, type) and issubclass(value, Bot | BatchBot)
     }
+    # In a base class of a bot that has `act`, `policy` is only a helper, unless it is asked for.
+    bases = {base for each in classes.values() if _plays(each) for base in each.__mro__}
+    return {
+        name: each
+        for name, each in classes.items()
+        if _plays(each) or (has_policy(each) and (each not in bases or name == wanted))
+    }
+
+
+def _choose_class(module: ModuleType, file: Path, wanted: str | None) -> str:
+    found = _bots_in(module, wanted)
     if wanted or not found:
         found = pypoker.players_in(module, wanted) | found
     if wanted in found:
         return wanted
     if not found:
-        raise InputError(f"{file} needs a subclass of tournament.Bot with an act method.")
+        raise InputError(
+            f"{file} needs a subclass of tournament.Bot with an act method, or a policy."
+        )
     if wanted is not None:
         raise unknown(f"bot class in {file}:", wanted, found)
     own = {name: cls for name, cls in found.items() if cls.__module__ == module.__name__} or found

@@ -1,6 +1,6 @@
 """A bot that `solve` or `exploit` has made, which the engine plays from its strategy file."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -37,8 +37,8 @@ class StrategyBot(BotSpec):
         return cls(sources=gather(path.parent, "", [path.name]), file=path.name)
 
     def after_preflight(self, name: str, context: BotContext) -> Self:
-        load_strategy(self.sources.home / self.file, name, context)
-        return self
+        bot = load_strategy(self.sources.home / self.file, name, context)
+        return replace(self, states_policy=bot.states_policy)
 
     def factory(self, context: BotContext) -> Any:
         return load_strategy(self.sources.home / self.file, self.file, context)

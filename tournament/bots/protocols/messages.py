@@ -69,6 +69,8 @@ def reply_of(answer: object, method: str, question: Question) -> Message:
         return {"answer": checked_answer(question, answer)}
     if method == "hand_ended":
         return {}
+    if method == "_stated_policy" and isinstance(answer, dict):
+        return {"policy": [message_of(action) | {"probability": p} for action, p in answer.items()]}
     if not isinstance(answer, Action):
         raise WrongType(f"it must give an Action, such as Action.call(), not {answer!r:.60}.")
     message = message_of(answer)
@@ -83,6 +85,23 @@ def action_in(message: Message, obs: Observation) -> Action:
     if note is None:
         return action
     return action.with_note(note if isinstance(note, str) else json.dumps(note, ensure_ascii=False))
+
+
+def policy_in(message: Message, obs: Observation) -> dict[Action, Any]:
+    """The probabilities are not yet checked. Raises ProgramFault or IllegalAction."""
+    options = message["policy"]
+    if not isinstance(options, list) or not all(
+        isinstance(option, dict) and "probability" in option for option in options
+    ):
+        example = '[{"action": "call", "probability": 1}]'
+        raise nonsense(f"a policy must be a list such as {example}, but it sent", line_of(message))
+    policy: dict[Action, Any] = {}
+    for option in options:
+        action = action_in({"note": message.get("note")} | option, obs)
+        if policy.get(action) and option["probability"]:
+            raise IllegalAction(f"its policy has {action!r} twice.")
+        policy[action] = policy.get(action) or option["probability"]
+    return policy
 
 
 def _plain_action_in(message: Message, obs: Observation) -> Action:
@@ -119,6 +138,9 @@ class StandIn(ABC):
 
     def _decide(self, obs: Observation) -> Action:
         return action_in(self.call("_decide", obs), obs)
+
+    def _stated_policy(self, obs: Observation) -> dict[Action, Any]:
+        return policy_in(self.call("_stated_policy", obs), obs)
 
     def hand_ended(self, result: HandResult) -> None:
         self.call("hand_ended", result)

@@ -39,6 +39,8 @@ class Remote:
 class Program(Remote, ABC):
     """A running program. Each subclass is a protocol, and has `act` and the like, as a Bot has."""
 
+    states_policy = False  # If it says so as it starts, it has `_stated_policy` too.
+
     def __init__(
         self, command: list[str], folder: Path, context: BotContext, rng: Rng, settings: Message
     ) -> None:

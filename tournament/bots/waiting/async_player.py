@@ -40,7 +40,7 @@ class AsyncPlayer:
     def __init__(self, make: Factory, rng: Rng) -> None:
         with as_running(event_loop()):  # Some clients can be made only there.
             self.bot = make(rng)
-        for name in ("act", "_decide", *OPTIONAL_METHODS):
+        for name in ("act", "_decide", "_stated_policy", *OPTIONAL_METHODS):
             setattr(
                 self, name, getattr(self.bot, name, None) and partial(_blocking, self.bot, name)
             )
