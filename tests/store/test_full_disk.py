@@ -13,7 +13,7 @@ import pytest
 from support import write_bot
 
 from tournament import load
-from tournament.store.files import write_pieces
+from tournament.store.files import write_tables
 
 RUN = ["run", "bots=[caller,mine.py]", "hands=8", "seed=1", "cluster=inline"]
 NAMED = r"error: cannot write \S*out\S*: "
@@ -108,6 +108,6 @@ def test_what_is_made_from_a_run(cli, tmp_path, command):
 def test_a_table_that_is_written_in_pieces(tmp_path):
     frame = pl.DataFrame({"n": pl.int_range(100_000, eager=True).shuffle(1)})
     with no_file_over(1000), pytest.raises(OSError, match=r"too large.*places\.parquet"):
-        write_pieces(tmp_path / "places.parquet", iter([frame, frame]))
-    write_pieces(tmp_path / "places.parquet", iter([frame, frame]))
+        write_tables([(tmp_path / "places.parquet", iter([frame, frame]))])
+    write_tables([(tmp_path / "places.parquet", iter([frame, frame]))])
     assert pl.read_parquet(tmp_path / "places.parquet").equals(frame.vstack(frame))

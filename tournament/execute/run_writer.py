@@ -162,7 +162,9 @@ class RunWriter:
         with uninterrupted():
             self.save()
             self.pending.close()
-            summary = derive_summary(self.folder, replace(self._manifest, status=status))
+            # Once a gap has been filled, the segments past it count too.
+            at_hand = self._ledger.at_hand if len(segments(self.folder)) == 1 else None
+            summary = derive_summary(self.folder, replace(self._manifest, status=status), at_hand)
             save_tables(self.folder, summary, self._manifest)
             self._manifest.status = status
             self._manifest.write(self.folder)

@@ -49,5 +49,6 @@ class Faults:
     @property
     def table(self) -> pl.DataFrame:
         columns = {name: [getattr(each, name) for each in self._kept] for name in _SCHEMA}
-        place = pl.col("hand", "seat")
-        return pl.DataFrame(columns, _SCHEMA).with_columns(pl.when(place >= 0).then(place))
+        for name in ("hand", "seat"):
+            columns[name] = [place if place >= 0 else None for place in columns[name]]
+        return pl.DataFrame(columns, _SCHEMA)

@@ -6,7 +6,7 @@ import io
 import json
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from itertools import chain, islice
@@ -80,8 +80,12 @@ def _checksum(content: dict[str, Any]) -> str:
 
 
 def write_sealed(path: Path, content: dict[str, Any], indent: int | None = 2) -> None:
-    sealed = content | {SEAL: _checksum(content)}
-    write_whole(path, json.dumps(sealed, indent=indent).encode() + b"\n")
+    """A file that already has this content is left alone, which saves waiting for the disk."""
+    sealed = json.dumps(content | {SEAL: _checksum(content)}, indent=indent).encode() + b"\n"
+    with suppress(OSError):
+        if path.stat().st_size == len(sealed) and path.read_bytes() == sealed:
+            return
+    write_whole(path, sealed)
 
 
 def read_sealed(path: Path) -> dict[str, Any] | None:
@@ -127,18 +131,31 @@ def _empty_table(columns: tuple[tuple[str, pl.DataType], ...]) -> bytes:
     return buffer.getvalue()
 
 
-def write_pieces(path: Path, pieces: Iterator[pl.DataFrame]) -> None:
-    """Write one table, without ever holding all of it. There must be at least one piece."""
-    first, *more = islice(pieces, 2)
-    if not more and first.is_empty():
-        write_whole(path, _empty_table(tuple(first.schema.items())))
-        return
-    if not more:
-        write_frame(path, first)
-        return
+def write_tables(tables: Iterable[tuple[Path, Iterator[pl.DataFrame]]]) -> None:
+    """Write each table, which has at least one piece. One of several is never held whole.
+
+    The others are encoded together, since a small one's time goes in starting a query.
+    """
+    buffers: dict[Path, io.BytesIO] = {}
+    encodings = []
+    for path, pieces in tables:
+        first, *more = islice(pieces, 2)
+        if more:
+            _write_pieces(path, first.schema, chain([first], more, pieces))
+        elif first.is_empty():
+            buffers[path] = io.BytesIO(_empty_table(tuple(first.schema.items())))
+        else:
+            buffers[path] = io.BytesIO()
+            encodings.append(first.lazy().sink_parquet(buffers[path], lazy=True))
+    pl.collect_all(encodings, optimizations=pl.QueryOptFlags.none())
+    for path, buffer in buffers.items():
+        write_whole(path, buffer.getvalue())
+
+
+def _write_pieces(path: Path, schema: pl.Schema, pieces: Iterator[pl.DataFrame]) -> None:
     with whole_file(path) as file:
         sink: Any = _Sink(file)
-        source = register_io_source(lambda *_: chain([first], more, pieces), schema=first.schema)
+        source = register_io_source(lambda *_: pieces, schema=schema)
         try:
             source.sink_parquet(sink)
         finally:

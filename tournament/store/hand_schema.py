@@ -46,12 +46,18 @@ _COLUMNS: dict[str, Any] = {
     "notes": pl.List(NOTE),
 }
 SCHEMA = pl.Schema(_COLUMNS)
+_NULLS = SCHEMA.to_frame().clear(1)
 
 
 def in_schema(hands: pl.DataFrame) -> pl.DataFrame:
     """The hands with every column in its order and type. Those that they lack are null."""
-    missing = {name: pl.lit(None) for name in SCHEMA if name not in hands}
-    return hands.with_columns(**missing).select(SCHEMA.names()).cast(SCHEMA)
+    # Unlike a query, this wakes none of Polars' threads, which a short run would wait for.
+    present, count = hands.to_dict(), len(hands)
+    columns = [
+        present[name].cast(kind) if name in present else _NULLS[name].new_from_index(0, count)
+        for name, kind in SCHEMA.items()
+    ]
+    return pl.DataFrame(columns)
 
 
 def to_parquet(hands: pl.DataFrame) -> bytes:

@@ -32,6 +32,7 @@ from tournament.store.migrate import upgraded_segment
 
 SEGMENT_SECONDS = 2.0
 SEGMENT_BYTES = 8 << 20  # Of rows in memory. Writing them takes several times that.
+_SHORT_BYTES = 1 << 16
 _KEY = ["block", "matchup"]
 
 
@@ -170,6 +171,8 @@ class LedgerWriter:
     def __init__(self, run: Path) -> None:
         self.totals = LedgerTotals()  # Of what is on disk.
         self._pending_length = self._pending_bytes = 0
+        # All of a short ledger with no faults, which then need not be read back.
+        self.at_hand: Results | None = None
         self._run = run
         self._pending: list[Results] = []
         self._written_at = time.monotonic()
@@ -198,6 +201,8 @@ class LedgerWriter:
             return
         batch = joined_results(self._pending)
         write_segment(self._run, self.totals.rows, batch)
+        is_short = not self.totals.rows and self._pending_bytes <= _SHORT_BYTES
+        self.at_hand = batch if is_short and not batch.incidents else None
         self.totals.add(batch.rows)
         self._pending, self._pending_length, self._pending_bytes = [], 0, 0
         self._written_at = time.monotonic()

@@ -16,7 +16,7 @@ from tournament.stats.faults import Faults, hands_by_bot
 from tournament.stats.tables.registry import TABLES, ResultTable
 from tournament.stats.tables.standings import Summary, summarize
 from tournament.store import migrate
-from tournament.store.files import write_pieces, write_whole
+from tournament.store.files import write_tables, write_whole
 from tournament.store.ledger import read_incidents, read_segments, segments
 from tournament.store.manifest import Manifest
 
@@ -47,12 +47,13 @@ def read_faults(run: Path, manifest: Manifest) -> Faults:
     return faults
 
 
-def derive_summary(run: Path, manifest: Manifest) -> Summary:
+def derive_summary(run: Path, manifest: Manifest, at_hand: Results | None = None) -> Summary:
+    """`at_hand` is all that the ledger holds, if the caller still has that and it has no faults."""
     found = segments(run).items()  # Once, since the run may be in progress.
 
     def batches() -> Iterator[Results]:
         hands = 0
-        for batch in read_segments(found):
+        for batch in read_segments(found) if at_hand is None else [at_hand]:
             hands += hands_dealt(batch.rows)
             yield batch
         if manifest.status != "running" and hands < manifest.hands_played:
@@ -63,7 +64,7 @@ def derive_summary(run: Path, manifest: Manifest) -> Summary:
     return summarize(
         batches,
         manifest.ranking,
-        read_faults(run, manifest),
+        read_faults(run, manifest) if at_hand is None else Faults(),
         is_complete=manifest.status == "complete",
         times=manifest.decision_times,
     )
@@ -82,11 +83,9 @@ def table_path(run: Path, table: ResultTable) -> Path:
 def save_tables(run: Path, summary: Summary, manifest: Manifest) -> None:
     """Write the tables, and note their checksums in the manifest, which the caller then writes."""
     manifest.table_checksums = {}
-    for table in TABLES:
-        if table.is_saved(manifest):
-            path = table_path(run, table)
-            write_pieces(path, table.pieces(summary))
-            manifest.table_checksums[table.name] = sha256_of(path)
+    saved = {table_path(run, table): table for table in TABLES if table.is_saved(manifest)}
+    write_tables((path, table.pieces(summary)) for path, table in saved.items())
+    manifest.table_checksums = {table.name: sha256_of(path) for path, table in saved.items()}
 
 
 def _seal(page: bytes, manifest: Manifest) -> bytes:

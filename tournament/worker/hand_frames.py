@@ -21,14 +21,14 @@ from tournament.worker.job import Job
 _KINDS = pl.Series(EVENT_KINDS, dtype=pl.Enum(EVENT_KINDS))
 
 
-def _groups(text: bytearray) -> pl.Series:
-    return pl.Series([text[:-1].decode()]).str.split("|").explode()
+def _groups(text: bytearray) -> pl.Expr:
+    return pl.lit(pl.Series([text[:-1].decode()])).str.split("|").explode()
 
 
 def _lists(values: pl.Series, sizes: NDArray[np.int64]) -> pl.Series:
     """The values, cut into lists of these sizes, none of which may be 0."""
     if (sizes == sizes[0]).all() and not values.dtype.is_nested():
-        return values.reshape((len(sizes), int(sizes[0]))).arr.to_list()
+        return values.reshape((len(sizes), int(sizes[0]))).cast(pl.List(values.dtype))
     owner = pl.Series(np.repeat(np.arange(len(sizes)), sizes)).set_sorted()
     frame = pl.DataFrame({"owner": owner, "values": values})
     return frame.group_by("owner", maintain_order=True).all()["values"]
@@ -41,12 +41,13 @@ def _columns(buffer: bytearray, layout: list[tuple[str, str]]) -> dict[str, pl.S
 
 def _events(piece: PackedHands) -> pl.Series:
     packed = _columns(piece.events, EVENT_LAYOUT)
-    events = pl.DataFrame(packed).with_columns(
-        kind=_KINDS.gather(packed["kind"].cast(pl.UInt32)),
-        seat=pl.when(pl.col("seat") >= 0).then("seat"),
-        cards=_groups(piece.event_cards),
-    )
-    return events.select(field.name for field in EVENT.fields).to_struct()
+    derived = {
+        "kind": pl.lit(_KINDS).gather(pl.col("kind").cast(pl.UInt32)),
+        "seat": pl.when(pl.col("seat") >= 0).then("seat"),
+        "cards": _groups(piece.event_cards),
+    }
+    fields = {field.name: derived.get(field.name, field.name) for field in EVENT.fields}
+    return pl.DataFrame(packed).select(**fields).to_struct()
 
 
 def _notes(piece: PackedHands, counts: NDArray[np.int64]) -> pl.Series:
@@ -80,7 +81,8 @@ def frame_of(
         "game": pl.Series(job.structure.names).gather(hands["game"]),
     }
     if "hole" in wanted or "board" in wanted:
-        held, is_board = _groups(piece.held_cards), np.zeros(sizes.sum() + len(sizes), bool)
+        held = pl.select(_groups(piece.held_cards)).to_series()
+        is_board = np.zeros(len(held), bool)
         is_board[(sizes + 1).cumsum() - 1] = True
         columns["hole"] = _lists(held.filter(pl.Series(~is_board)), sizes)
         columns["board"] = held.filter(pl.Series(is_board))

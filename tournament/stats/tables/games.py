@@ -36,13 +36,13 @@ class Games:
         info, evidence = self._info, self._rates.evidence(order)
         rates = interval_columns(evidence.mean, evidence.half_width(info.is_watched), info.scale)
         columns = {"hands": evidence.trials.astype(np.int64), "chips": self._chips[order]} | rates
-        names = {
-            "bot": [info.bots[bot] for bot in order for _ in info.games],
-            "game": info.games * len(order),
-        }
-        return (
-            pl.DataFrame(names, dict.fromkeys(names, pl.String))
-            .hstack(pl.DataFrame({name: cells.ravel() for name, cells in columns.items()}))
-            .with_columns(unit=pl.lit("small bets" if info.format.rates_prizes else info.unit))
-            .filter(pl.col("hands") > 0)
+        bots, games = played = np.nonzero(columns["hands"])
+        unit = "small bets" if info.format.rates_prizes else info.unit
+        return pl.DataFrame(
+            {
+                "bot": pl.Series([info.bots[order[bot]] for bot in bots], dtype=pl.String),
+                "game": pl.Series([info.games[game] for game in games], dtype=pl.String),
+                **{name: cells[played] for name, cells in columns.items()},
+                "unit": pl.Series([unit] * len(bots), dtype=pl.String),
+            }
         )

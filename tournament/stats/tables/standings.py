@@ -106,16 +106,18 @@ class _Ranked:
         worst = np.maximum(is_rated.sum() - is_above.sum(axis=1), ranks)
         has_rate = ~(self._is_out | self._never_sat) | (side.hands > 0)
         faults = [self._faults.of(name).total() for name in self._names]
-        return pl.DataFrame(columns | rates).with_columns(
-            pl.when(pl.Series(has_rate)).then(pl.col(*rates)),
-            unit=pl.lit(info.unit),
+        for name, values in rates.items():
+            columns[name] = pl.Series(values).scatter(np.flatnonzero(~has_rate), None)
+        columns.update(
+            unit=[info.unit] * len(ranks),
             faults=pl.Series(faults, dtype=pl.Int64),
             disqualified=self._is_out,
             best_rank=np.where(self._is_out, ranks, best),
             worst_rank=np.where(self._is_out, ranks, worst),
             runoff_rank=pl.Series([runoff.get(bot) for bot in range(len(ranks))], dtype=pl.Int64),
             **extra.to_dict(),
-        )[self.order]
+        )
+        return pl.DataFrame(columns)[self.order]
 
     def _runoff(self) -> dict[int, int]:
         """Each bot's run-off rank. None has one in a gauntlet, in events, or if line-ups change."""
@@ -160,7 +162,7 @@ class _Ranked:
         is_yardstick = np.arange(len(self._names)) == self.yardstick
         half = np.where(is_yardstick, 0, leads.half_width(self._info.is_watched))
         columns = interval_columns(leads.mean, half, self._info.scale)
-        return pl.DataFrame({"bot": self._names} | columns).filter(self._is_rated)
+        return pl.DataFrame({"bot": self._names} | columns)[np.flatnonzero(self._is_rated)]
 
     def comparisons(self) -> tuple[pl.DataFrame, list[str], list[str]]:
         """The table, the bots with too few blocks for it, and those with too few that differ."""

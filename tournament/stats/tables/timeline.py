@@ -57,4 +57,5 @@ class Timeline:
             "won": won / info.unit_chips,
             "band": np.where(is_known, band, np.inf) / info.unit_chips,
         }
-        return pl.DataFrame(columns).unique(["bot", "hands"], maintain_order=True)
+        is_new = np.diff(hands.reshape(info.candidates, -1), prepend=-1).ravel() > 0
+        return pl.DataFrame({name: cells[is_new] for name, cells in columns.items()})
