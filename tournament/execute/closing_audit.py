@@ -1,11 +1,15 @@
 """The last audits of a run that stops early, and so never reaches the block that has them."""
 
+from collections.abc import Iterator
+from contextlib import suppress
+
 from tournament.cluster.pools import Pool
 from tournament.execute.audit_schedule import AuditSchedule
 from tournament.execute.bot_messages import BotMessages
 from tournament.execute.dispatcher import play
 from tournament.records.incidents import Incident
 from tournament.worker.job import Job
+from tournament.worker.tasks import Played
 
 
 def audit_at_the_end(
@@ -20,3 +24,12 @@ def audit_at_the_end(
         for _ in play(job, pool, iter([requests]), length, {}, audits=audits):
             pass
     return True
+
+
+def audit_the_rest(audits: AuditSchedule, results: Iterator[Played | None]) -> None:
+    """After a finding, bots that have had no audit get theirs, so that play starts over once."""
+    blocks: set[int] = set()
+    with suppress(StopIteration):
+        while not audits.has_seen_all and len(blocks) < 3:
+            if played := next(results):
+                blocks.update(played.batch.rows["block"].tolist())

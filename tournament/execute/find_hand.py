@@ -18,9 +18,9 @@ from tournament.planning.sizing import UNLIMITED
 from tournament.records.rows import Results, differing
 from tournament.store.files import read_frame
 from tournament.store.hands import sound_hand_files
-from tournament.store.ledger import read_ledger
 from tournament.store.manifest import read_manifest
 from tournament.store.moves import moves_of_row
+from tournament.store.settled import whole_ledger
 from tournament.worker.job import Job
 from tournament.worker.tasks import Played
 
@@ -88,7 +88,7 @@ def _span(job: Job) -> str:
 
 
 def _ledger_row(folder: Path, block: int, matchup: int) -> Results | None:
-    for batch in read_ledger(folder):
+    for batch in whole_ledger(folder):
         if found := chosen(
             batch, (batch.rows["block"] == block) & (batch.rows["matchup"] == matchup)
         ):

@@ -15,7 +15,7 @@ from tournament.errors import InputError, RunError
 from tournament.execute.ahead import Ahead
 from tournament.execute.audit_schedule import AuditSchedule
 from tournament.execute.bot_messages import BotMessages, LacksFiles, Listener
-from tournament.execute.closing_audit import audit_at_the_end
+from tournament.execute.closing_audit import audit_at_the_end, audit_the_rest
 from tournament.execute.dispatcher import play
 from tournament.execute.early_audit import audit_early
 from tournament.execute.repair_hands import repair_hands
@@ -275,14 +275,8 @@ class _RunLoop:
 
 
 def _stop_for(audits: AuditSchedule, results: Iterator[Played | None]) -> NoReturn:
-    """First the bots that have had no audit get theirs, so that the run starts over only once."""
-    blocks: set[int] = set()
     try:
-        while not audits.has_seen_all and len(blocks) < 3:
-            if played := next(results):
-                blocks.update(played.batch.rows["block"].tolist())
-    except StopIteration:
-        pass
+        audit_the_rest(audits, results)
     except KeyboardInterrupt:
         raise _StartOver(audits.findings, is_interrupted=True) from None
     raise _StartOver(audits.findings, is_interrupted=False)

@@ -162,13 +162,16 @@ class RunWriter:
         with uninterrupted():
             self.save()
             self.pending.close()
-            # Once a gap has been filled, the segments past it count too.
-            at_hand = self._ledger.at_hand if len(segments(self.folder)) == 1 else None
-            summary = derive_summary(self.folder, replace(self._manifest, status=status), at_hand)
+            summary = self._summary(replace(self._manifest, status=status))
             save_tables(self.folder, summary, self._manifest)
             self._manifest.status = status
             self._manifest.write(self.folder)
         return summary
+
+    def _summary(self, manifest: Manifest) -> Summary:
+        # Once a gap has been filled, the segments past it count too.
+        at_hand = self._ledger.at_hand if len(segments(self.folder)) == 1 else None
+        return derive_summary(self.folder, manifest, at_hand)
 
 
 def _remove_past(row: int, saved: dict[int, Path]) -> None:

@@ -32,10 +32,11 @@ from tournament.store.checksums import added_files, changed_input, has_checksums
 from tournament.store.files import read_frame, reading
 from tournament.store.hands import files_on_disk, hand_files, row_numbers
 from tournament.store.inspection import check_manifest, check_tables
-from tournament.store.ledger import read_segment, read_segments, segments
+from tournament.store.ledger import read_segment, segments
 from tournament.store.manifest import Manifest, read_manifest
 from tournament.store.moves import all_moves, move_files
 from tournament.store.results import REPORT, check_report
+from tournament.store.settled import empty_totals, whole_ledger
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ class Verification:
         return is_kept if self.blocks is None else is_kept & np.isin(table["block"], self.blocks)
 
     def batches(self) -> Iterator[Results]:
-        for batch in read_segments(self.segments.items()):
+        for batch in whole_ledger(self.folder, self.segments.items()):
             yield chosen(batch, self.is_replayed(batch.rows))
 
     @cached_property
@@ -103,9 +104,9 @@ def prepare(folder: Path, overrides: Mapping[str, Any], sample: int | None) -> V
         plan = unrevised(plan_without_bots(folder), folder)
     else:
         plan = saved_plan(folder, overrides)
-    found, totals = segments(folder), LedgerTotals()
+    found, totals = segments(folder), empty_totals(folder)
     scheduler = Scheduler(plan.job, manifest.earlier_rulings)
-    for batch in read_segments(found.items()):
+    for batch in whole_ledger(folder, found.items()):
         if (count := scheduler.follow(batch)) < len(batch):
             block = batch.rows["block"][count]
             raise RunError(f"block {block} of the ledger does not follow from config.yaml.")

@@ -71,6 +71,8 @@ class AllTables(Pairing):
 
     @cached_property
     def _all(self) -> Lineups:
+        if self.seats % self.bots == 2:  # The same order, without a tuple for each of many pairs.
+            return np.column_stack(np.triu_indices(self.bots, 1))
         return np.array(list(combinations(range(self.bots), self.seats % self.bots)), np.int64)
 
     def _sample(self, block: int) -> Lineups:

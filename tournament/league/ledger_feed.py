@@ -7,12 +7,12 @@ import numpy as np
 
 from tournament.execute.from_moves import MovePlayer, in_pieces
 from tournament.execute.run_writer import RunWriter
-from tournament.league.kept_rows import KeptRows
-from tournament.league.row_keys import RowKeys
+from tournament.league.job_keys import JobKeys
 from tournament.processes.signals import uninterrupted
 from tournament.records.rows import BlockRequests, Results
 from tournament.stats.rates import Flags
 from tournament.store.hands import row_numbers
+from tournament.store.kept_rows import KeptRows
 from tournament.store.moves import Moves
 from tournament.worker.job import Job
 from tournament.worker.spool import Spool
@@ -27,7 +27,7 @@ class LedgerFeed:
     So its stops, its disqualifications and its tables are those of a league made at once.
     """
 
-    def __init__(self, job: Job, writer: RunWriter, kept: KeptRows, keys: RowKeys) -> None:
+    def __init__(self, job: Job, writer: RunWriter, kept: KeptRows, keys: JobKeys) -> None:
         self._job, self._writer, self._kept, self._keys = job, writer, kept, keys
         self._scheduler = writer.scheduler
         self._player = MovePlayer(

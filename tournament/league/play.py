@@ -10,18 +10,19 @@ from tournament.errors import RunError
 from tournament.execute.ahead import Ahead
 from tournament.execute.audit_schedule import AuditSchedule
 from tournament.execute.bot_messages import BotMessages, Listener
-from tournament.execute.closing_audit import audit_at_the_end
+from tournament.execute.closing_audit import audit_at_the_end, audit_the_rest
 from tournament.execute.dispatcher import play
 from tournament.execute.progress import Progress
 from tournament.execute.run_writer import RunWriter
 from tournament.league.fingerprints import playing_estimator
-from tournament.league.kept_rows import DamagedMoves, KeptRows
+from tournament.league.job_keys import JobKeys
 from tournament.league.ledger_feed import LedgerFeed
-from tournament.league.row_keys import RowKeys
+from tournament.league.summed_writer import SummedWriter, Unsettled
 from tournament.planning.plan import Plan
 from tournament.processes.signals import uninterrupted
 from tournament.records.activity import add_times
 from tournament.stats.tables.standings import Summary
+from tournament.store.kept_rows import DamagedRows, KeptRows
 from tournament.store.manifest import Manifest
 from tournament.worker.tasks import Findings, Played
 
@@ -45,7 +46,7 @@ class LeaguePlay:
         writer: RunWriter,
         manifest: Manifest,
         kept: KeptRows,
-        keys: RowKeys,
+        keys: JobKeys,
         use_globals: set[int],
     ) -> None:
         job, self._cluster = plan.job, plan.config.cluster
@@ -60,13 +61,16 @@ class LeaguePlay:
         )
 
     def to_the_end(self, pools: Pools, messages: BotMessages, listener: Listener) -> Summary:
-        """Play until done, interrupted or broken, and save the tables. Raises NewFindings."""
+        """Play until done, interrupted or broken, and save the tables.
+
+        Raises NewFindings or Unsettled.
+        """
         self._writer.open(listener.warn)
         try:
             self._play_all(pools, messages, listener)
         except KeyboardInterrupt:
             return self._finish("interrupted")
-        except NewFindings:
+        except (NewFindings, Unsettled):
             self._writer.pending.close()
             raise
         except BaseException:
@@ -84,7 +88,7 @@ class LeaguePlay:
     def _play_all(self, pools: Pools, messages: BotMessages, listener: Listener) -> None:
         audits, announced = AuditSchedule(self._job, messages), 0
         while True:
-            with suppress(DamagedMoves):
+            with suppress(DamagedRows):
                 if self._feed.advance():
                     break
                 if not self._feed.has_ruling:
@@ -95,12 +99,18 @@ class LeaguePlay:
                             map(len, self._scheduler.requests(1))
                         ):
                             self._audit_at_the_end(pool, audits, messages)
+            self._check_settled()
             for ruling in self._scheduler.disqualified[announced:]:
                 messages(ruling)
                 announced += 1
             if self._kept.has_changed:
                 self._kept.reopen()
             self._feed.start_afresh()
+        self._check_settled()
+
+    def _check_settled(self) -> None:
+        if isinstance(self._writer, SummedWriter):
+            self._writer.check_settled()
 
     def _play_missing(
         self, pool: Pool, audits: AuditSchedule, messages: BotMessages, listener: Listener
@@ -141,14 +151,9 @@ class LeaguePlay:
             self._check(audits, iter(()))
 
     def _check(self, audits: AuditSchedule, results: Iterator[Played | None]) -> None:
-        """First the bots that have had no audit get theirs, so that there is only one new start."""
         if not audits.findings.reasons and audits.findings.use_globals <= self._use_globals:
             return
         with uninterrupted():
             self._kept.save()
-        blocks: set[int] = set()
-        for played in results:
-            blocks.update(played.batch.rows["block"].tolist() if played else ())
-            if audits.has_seen_all or len(blocks) > 1:
-                break
+        audit_the_rest(audits, results)
         raise NewFindings(audits.findings)

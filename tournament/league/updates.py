@@ -16,13 +16,14 @@ from tournament.execute.bot_messages import BotMessages, Listener
 from tournament.execute.run_loop import new_manifest
 from tournament.execute.run_writer import RunWriter
 from tournament.league.fingerprints import digest_of, fingerprints, rules_of
+from tournament.league.job_keys import JobKeys
 from tournament.league.kept_keys import follow_move, merged_with_kept, to_json
-from tournament.league.kept_rows import KeptRows
+from tournament.league.kept_sums import KeptSums
 from tournament.league.old_files import remove_copies, remove_logs, spare_edited_config
 from tournament.league.planning import check_handed_out, league_plan
 from tournament.league.play import LeaguePlay, NewFindings
-from tournament.league.row_keys import RowKeys
 from tournament.league.standings_log import add_to_history
+from tournament.league.summed_writer import SummedWriter, Unsettled, can_keep_sums
 from tournament.planning.plan import Plan, with_lineup_order
 from tournament.processes.signals import uninterrupted
 from tournament.records.activity import Times
@@ -30,9 +31,12 @@ from tournament.records.stream_keys import fresh_seed
 from tournament.store.clearing import clear_results, tidy
 from tournament.store.files import failure_words
 from tournament.store.folder import locked, save_inputs
+from tournament.store.kept_rows import KeptRows
 from tournament.store.league import LeagueState, is_league, league_command, read_league
 from tournament.store.manifest import Manifest, read_manifest
 from tournament.store.outcome import Outcome
+from tournament.store.settled import Settled
+from tournament.worker.job import Job
 
 RESULTS = "results"
 
@@ -105,7 +109,7 @@ class Update:
         if not keeps_logs:
             remove_logs(folder, self._was.bots)
         state.write(folder)
-        kept = KeptRows(folder / RESULTS / digest_of(state.rules), listener.warn)
+        kept, unsettled = self._kept_rows(listener), set[str]()
         while True:
             plan, bots = self._plan_by_findings(), list(state.bots.values())
             with uninterrupted():
@@ -118,20 +122,59 @@ class Update:
                     messages(printed)
             # An audit's finding changes how a bot plays, and so which of its rows count.
             ways = [(bot, bot in state.isolated, bot in state.use_globals) for bot in bots]
-            keys = RowKeys(plan.job, list(map(digest_of, ways)))
+            keys = JobKeys(plan.job, list(map(digest_of, ways)))
             users = {entrant for entrant, bot in enumerate(bots) if bot in state.use_globals}
-            writer = RunWriter(plan.job, folder, manifest)
+            writer = self._writer(plan.job, manifest, kept, keys, unsettled)
             try:
                 playing = LeaguePlay(plan, writer, manifest, kept, keys, users)
                 summary = playing.to_the_end(pools, messages, listener)
             except NewFindings as found:
                 self._take_in(found, listener)
-                kept.reopen()
                 keeps_logs = False
+                continue
+            except Unsettled as found:
+                unsettled |= found.bots
+                keeps_logs, times = True, manifest.decision_times
                 continue
             if manifest.status == "complete":
                 add_to_history(folder, state, summary.standings, listener.warn)
             return Outcome(self._given, folder, manifest, summary)
+
+    @property
+    def _results(self) -> str:
+        return f"{RESULTS}/{digest_of(self._state.rules)}"
+
+    def _kept_rows(self, listener: Listener) -> KeptRows:
+        def remove(path: Path) -> None:
+            listener.warn(
+                f"{path} or its file of moves is damaged, so its blocks are played again."
+            )
+            path.unlink()
+
+        (folder := self._folder / self._results).mkdir(parents=True, exist_ok=True)
+        tidy(folder)
+        return KeptRows(folder, remove)
+
+    def _writer(
+        self, job: Job, manifest: Manifest, kept: KeptRows, keys: JobKeys, unsettled: set[str]
+    ) -> RunWriter:
+        """The kept rows are reopened for it."""
+        kept.keep_to(None)
+        if not can_keep_sums(job):
+            return RunWriter(job, self._folder, manifest)
+        rank = {name: number for number, name in enumerate(self._state.lineup_order)}
+        nothing = Settled(
+            results=self._results,
+            identities=keys.identities,
+            ranks=[rank[name] for name in job.bots],
+            are_settled=[False] * len(rank),
+            blocks=job.blocks,
+            moves_below=keys.moves_below,
+            has_luck=bool(job.dealing.estimator),
+        )
+        sums = KeptSums(job, nothing, kept, self._folder / self._results)
+        sums.load(unsettled)
+        return SummedWriter(job, self._folder, manifest, sums, kept)
 
     def _earlier_times(self) -> Times:
         """How long the bots that are unchanged have taken so far."""

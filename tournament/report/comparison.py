@@ -19,10 +19,10 @@ from tournament.report.cells import columns, interval, signed
 from tournament.stats.between_runs import BlockSeries, on_shared_deals
 from tournament.stats.block_sums import block_sums_of
 from tournament.stats.rates import ALPHA, verdicts
-from tournament.store.ledger import read_ledger
 from tournament.store.manifest import read_manifest
 from tournament.store.migrate import unsaved_defaults, upgraded_config
 from tournament.store.results import read_faults
+from tournament.store.settled import whole_ledger
 
 Rated = dict[str, dict[str, Any]]  # Rows of the standings, by bot.
 
@@ -95,7 +95,7 @@ def _rated(run: Run) -> Rated:
 def _series(run: Run, bots: list[str]) -> BlockSeries:
     manifest = read_manifest(run.path)
     out = read_faults(run.path, manifest).disqualified
-    rows = (batch.rows for batch in read_ledger(run.path))
+    rows = (batch.rows for batch in whole_ledger(run.path))
     found = block_sums_of(rows, manifest, out, manifest.status == "complete")
     return BlockSeries(filter(None, map(manifest.ranking.rated_part, found)), manifest, bots)
 

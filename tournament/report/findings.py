@@ -84,7 +84,8 @@ def _gap_lines(summary: Summary, info: RunInfo, rated: int, has_no_interval: boo
     elif rated > 2 and has_no_interval:
         lines = [f"No bots can be told apart: {_too_few(info)}."]
     elif rated > 1 and summary.comparisons.is_empty():
-        lines = [_gap_line(gap, info) for gap in summary.too_close[:MAX_CLOSE_PAIRS]]
+        nearest = summary.too_close.head(MAX_CLOSE_PAIRS).iter_rows()
+        lines = [_gap_line(Gap(*gap), info) for gap in nearest]
         if (more := len(summary.too_close) - MAX_CLOSE_PAIRS) > 0:
             lines.append(f"{counted(more, 'other pair')} cannot be told apart either.")
         lines = lines or ["Every gap in the standings is too wide to be luck."]

@@ -14,7 +14,7 @@ import polars as pl
 from tournament.bots.roster import IN_FIELD
 from tournament.records.incidents import DISQUALIFIED, Incident
 from tournament.stats.faults import Faults
-from tournament.stats.tables.standings import Gap, Summary
+from tournament.stats.tables.standings import Summary
 from tournament.store.manifest import Manifest
 
 # A result with the luck taken out follows from hidden cards too, so none is told of fewer hands.
@@ -93,10 +93,7 @@ def public_results(
         finishes=renamed(summary.finishes, names),
         timeline=renamed(_coarse(summary.timeline), names),
         leads=renamed(summary.leads, names),
-        too_close=[
-            Gap(names[gap.ahead], names[gap.behind], gap.difference, gap.margin)
-            for gap in summary.too_close
-        ],
+        too_close=summary.too_close.with_columns(pl.col("ahead", "behind").replace(names)),
         cycles=[[names[bot] for bot in cycle] for cycle in summary.cycles],
         yardstick=name(summary.yardstick),
         unmeasured=[names[bot] for bot in summary.unmeasured],

@@ -116,33 +116,38 @@ class Rates:
 
     def __init__(self, info: RunInfo, *shape: int, top_prize: float = 0) -> None:
         self._info = info
-        self._sums = np.zeros((8, *shape))
-        self._swing = np.zeros(shape)
+        self.sums = np.zeros((8, *shape))
+        self.swing = np.zeros(shape)
         # A bot that has seldom won an event shows too little of its variance. With a few wins
         # added to that, as in Agresti and Coull's interval, it holds down to no win at all.
         self._unseen = UNSEEN_WINS * top_prize**2
 
-    def add(self, scores: Scores, matches: Floats, raw: Floats | None = None) -> None:
-        """`matches` is each block's size. `raw` is what was won, if `scores` have been centred."""
+    def add(
+        self, scores: Scores, matches: Floats, raw: Floats | None = None, at: Any = ...
+    ) -> None:
+        """`matches` is each block's size. `raw` is what was won, if `scores` have been centred.
+
+        `at` picks the rates that the scores are of, each at most once.
+        """
         won, trials = scores.won, scores.trials
         played = trials > 0
         differs = (won if raw is None else raw) != 0
         sizes = np.where(played, matches.reshape(-1, *[1] * (won.ndim - 1)), 0)
         parts = *moments(won, trials), played, differs, sizes
-        for total, part in zip(self._sums, parts, strict=True):
-            total += part.sum(axis=0)
+        for total, part in zip(self.sums, parts, strict=True):
+            total[at] += part.sum(axis=0)
         swing = np.where(played, scores.swing, 0)
-        self._swing = np.maximum(self._swing, swing.max(axis=0, initial=0))
+        self.swing[at] = np.maximum(self.swing[at], swing.max(axis=0, initial=0))
 
     def evidence(self, index: Any = slice(None)) -> Evidence:
-        sums = self._sums[:, index]
+        sums = self.sums[:, index]
         _, trials, _, _, trials_trials, blocks, differing, matches = sums
         mean, squares = mean_and_squares(sums[:5])
         total = np.maximum(trials, 1)
         return Evidence(
             mean=mean,
             variance=(squares + self._unseen) / total**2,
-            swing=swing_of_rate(self._info, self._swing[index], trials, matches),
+            swing=swing_of_rate(self._info, self.swing[index], trials, matches),
             concentration=trials_trials / total**2,
             blocks=blocks,
             differing=blocks if self._unseen else differing,

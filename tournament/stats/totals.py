@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from typing import Self
 
 import numpy as np
 
@@ -81,7 +82,7 @@ class _Gaps:
         )
 
 
-class _RateTotals:
+class RateTotals:
     """The rates of the bots, or of the pairs, with the real counts beside them."""
 
     def __init__(self, size: int, info: RunInfo) -> None:
@@ -90,6 +91,14 @@ class _RateTotals:
         self.hands: Counts = np.zeros(size, np.int64)
         self._won = np.zeros(size)
         self._info = info
+
+    @classmethod
+    def of(cls, rates: Rates, chips: Counts, info: RunInfo) -> Self:
+        """The totals of rates over hands, in matchups that all ran to the end."""
+        totals = cls(len(chips), info)
+        totals.rates, totals.chips, totals._won = rates, chips, rates.sums[0]
+        totals.hands = rates.sums[1].astype(np.int64)
+        return totals
 
     def add(
         self, block_sums: BlockSums, by: Callable[[Floats], Floats], uneven: MatchupTotals | None
@@ -123,12 +132,18 @@ class _RateTotals:
 
 
 class Totals:
-    """All the sums that the result tables are made from."""
+    """All the sums that the result tables are made from. Those of `pairs` may be known already."""
 
-    def __init__(self, block_sums_of: Callable[[], Iterable[BlockSums]], ranking: Ranking) -> None:
+    def __init__(
+        self,
+        block_sums_of: Callable[[], Iterable[BlockSums]],
+        ranking: Ranking,
+        pairs: RateTotals | None = None,
+    ) -> None:
         info = self._info = ranking.info
         self.ranking, bots = ranking, info.candidates
-        self.bots, self.pairs = _RateTotals(bots, info), _RateTotals(bots * len(info.bots), info)
+        self.bots, self._has_pairs = RateTotals(bots, info), pairs is not None
+        self.pairs = pairs or RateTotals(bots * len(info.bots), info)
         self.matchups, self.games = MatchupTotals(info), Games(info)
         self.play_stats, self.timeline = PlayStats(info), Timeline(info)
         self._gaps, self._leads = _Gaps(bots), Rates(info, bots, bots)
@@ -148,7 +163,8 @@ class Totals:
 
     def _add(self, block_sums: BlockSums, uneven: MatchupTotals | None) -> None:
         scores, plain = self.bots.add(block_sums, block_sums.by_bot, uneven)
-        self.pairs.add(block_sums, block_sums.by_pair, uneven)
+        if not self._has_pairs:
+            self.pairs.add(block_sums, block_sums.by_pair, uneven)
         self.play_stats.add(block_sums)
         self.games.add(block_sums)
         self.timeline.add(plain, block_sums.matches)

@@ -7,6 +7,7 @@ from tournament.store.hand_index import INDEX
 from tournament.store.moves import FOLDER as MOVES
 from tournament.store.pending import remove_pending
 from tournament.store.results import remove_tables
+from tournament.store.settled import SETTLED
 
 _DISCARDED = ".discarded"
 
@@ -24,6 +25,7 @@ def clear_results(folder: Path, keeps_logs: bool = False) -> None:
     if (folder / MOVES).exists():  # Until they go, `resume` restores the ledger from them.
         (folder / MOVES).rename(folder / _DISCARDED / MOVES)
     (folder / INDEX).unlink(missing_ok=True)
+    (folder / SETTLED).unlink(missing_ok=True)
     places = [folder / "hands"] if keeps_logs else [folder / "hands", folder / "logs"]
     for place in filter(Path.exists, places):
         shutil.rmtree(place)

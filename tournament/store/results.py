@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -17,22 +17,26 @@ from tournament.stats.tables.registry import TABLES, ResultTable
 from tournament.stats.tables.standings import Summary, summarize
 from tournament.store import migrate
 from tournament.store.files import write_tables, write_whole
-from tournament.store.ledger import read_incidents, read_segments, segments
+from tournament.store.ledger import read_incidents, segments
 from tournament.store.manifest import Manifest
+from tournament.store.settled import whole_ledger
 
 REPORT = "report.html"
 _OPENING = b"\n<!-- checksum "
 
 
-def read_faults(run: Path, manifest: Manifest) -> Faults:
-    """The ledger's faults. A bot past `disqualify.share` is out, even if it is still playing."""
+def read_faults(run: Path, manifest: Manifest, rows: Iterable[Results] | None = None) -> Faults:
+    """The ledger's faults. A bot past `disqualify.share` is out, even if it is still playing.
+
+    `rows` may stand in for the whole ledger, if they have all those of the bots with faults.
+    """
     found = segments(run).items()
     faults = Faults(read_incidents(found))
     if not any(faults.of(bot) for bot in manifest.bots):
         return faults
     hands, last = np.zeros(len(manifest.bots), np.int64), (0, 0)
     counted: Counter[str] = Counter()
-    for batch in read_segments(found):
+    for batch in whole_ledger(run, found) if rows is None else rows:
         hands += hands_by_bot(batch.rows, len(hands))
         last, given_up = last_of(batch.rows), batch.given_up
         for incident in batch.incidents:
@@ -53,7 +57,7 @@ def derive_summary(run: Path, manifest: Manifest, at_hand: Results | None = None
 
     def batches() -> Iterator[Results]:
         hands = 0
-        for batch in read_segments(found) if at_hand is None else [at_hand]:
+        for batch in whole_ledger(run, found) if at_hand is None else [at_hand]:
             hands += hands_dealt(batch.rows)
             yield batch
         if manifest.status != "running" and hands < manifest.hands_played:

@@ -43,7 +43,8 @@ class Summary:
     games: pl.DataFrame
     finishes: pl.DataFrame
     timeline: pl.DataFrame
-    too_close: list[Gap]  # Pairs whose difference may be luck, nearest in rank first.
+    # Pairs whose difference may be luck, nearest in rank first, with the columns of a Gap.
+    too_close: pl.DataFrame
     cycles: list[list[str]]
     # If candidates stopped at different times, the one that lasted, and each one's lead over it.
     yardstick: str | None
@@ -144,7 +145,8 @@ class _Ranked:
         said = self._verdicts(pairs.mean, pairs.half_width(is_watched, tests))
         opponents = [*self._names, *(name.removesuffix(IN_FIELD) for name in info.bots[bots:])]
         table = pl.DataFrame(
-            {"bot": np.repeat(self._names, size), "opponent": opponents * bots}
+            {"bot": pl.Series(self._names).gather(np.arange(bots).repeat(size))}
+            | {"opponent": pl.Series(opponents).gather(np.tile(np.arange(size), bots))}
             | {"hands": side.hands, "chips": side.chips}
             | interval_columns(pairs.mean, pairs.half_width(is_watched), info.scale)
             | {"verdict": said}
@@ -189,16 +191,18 @@ class _Ranked:
             names[is_measured & ~leads.is_enough].tolist(),
         )
 
-    def too_close(self) -> list[Gap]:
-        order = [bot for bot in self.order if self._is_rated[bot]]
-        gaps = (self._gaps.mean * self._info.scale).tolist()
-        halves = (self._gap_halves * self._info.scale).tolist()
-        return [
-            Gap(self._names[i], self._names[j], gaps[i][j], halves[i][j])
-            for distance in range(1, len(order))
-            for i, j in zip(order, order[distance:], strict=False)
-            if abs(gaps[i][j]) <= halves[i][j]
-        ]
+    def too_close(self) -> pl.DataFrame:
+        order = np.array([bot for bot in self.order if self._is_rated[bot]], np.int64)
+        above, below = np.triu_indices(len(order), 1)
+        nearest = (below - above).argsort(kind="stable")
+        ahead, behind, names = order[above[nearest]], order[below[nearest]], pl.Series(self._names)
+        columns: dict[str, Any] = {
+            "ahead": names.gather(ahead),
+            "behind": names.gather(behind),
+            "difference": self._gaps.mean[ahead, behind] * self._info.scale,
+            "margin": self._gap_halves[ahead, behind] * self._info.scale,
+        }
+        return pl.DataFrame(columns).filter(np.abs(columns["difference"]) <= columns["margin"])
 
 
 def summarize(
@@ -207,15 +211,19 @@ def summarize(
     faults: Faults,
     is_complete: bool,
     times: Times | None = None,
+    totals: Totals | None = None,
 ) -> Summary:
-    """Work out a run's results. `ledger` is called for each of several passes over its rows."""
+    """Work out a run's results. `ledger` is called for each of several passes over its rows.
+
+    No pass is made for `totals` that are given.
+    """
     info = ranking.info
 
     def block_sums() -> Iterator[BlockSums]:
         rows = (batch.rows for batch in ledger())
         return block_sums_of(rows, info, faults.disqualified, is_complete)
 
-    totals = Totals(block_sums, ranking)
+    totals = totals or Totals(block_sums, ranking)
     finishes = Finishes(ledger(), info, faults.disqualified)
     ranked = _Ranked(totals, info, faults)
     matchups, found = ranked.matchups()

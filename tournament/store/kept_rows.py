@@ -7,16 +7,17 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from tournament.errors import RunError
-from tournament.league.row_keys import Keys
 from tournament.records.incidents import Incident
 from tournament.records.rows import Results, joined_results
-from tournament.store.clearing import tidy
+from tournament.store.files import read_frame
 from tournament.store.ledger import (
     SEGMENT_BYTES,
     SEGMENT_SECONDS,
@@ -26,6 +27,7 @@ from tournament.store.ledger import (
     write_segment,
 )
 from tournament.store.moves import Moves, read_moves, write_moves
+from tournament.store.row_keys import Keys
 
 HELD_BYTES = 512 << 20  # Of files in memory.
 # Where a row is: the number of its file, and its place there.
@@ -33,18 +35,25 @@ Places = NDArray[np.int32]
 _FRESH, _MISSING = -1, -2  # In place of a file's number.
 
 
-class DamagedMoves(Exception):
-    """Rows that were counted on have turned out to lack their moves, and are gone."""
+class DamagedRows(Exception):
+    """Rows that were counted on have turned out to be damaged, and are gone."""
 
 
 class _Index:
     """Finds where the row of each key is."""
 
-    def __init__(self, keys_by_file: dict[int, Keys]) -> None:
+    def __init__(self, keys_by_file: dict[int, Keys], wanted: Keys | None = None) -> None:
         sizes = [1, *map(len, keys_by_file.values())]  # No search runs past the first key here.
         keys = np.concatenate([[np.iinfo(np.int64).max], *keys_by_file.values()])
-        files = np.repeat(np.array([_MISSING, *keys_by_file], np.int32), sizes)
-        within = np.concatenate([np.arange(size, dtype=np.int32) for size in sizes])
+        if wanted is None:
+            chosen = np.arange(len(keys))
+        else:
+            is_wanted = pl.Series(keys | 1).is_in(pl.Series(wanted | 1).implode())
+            chosen = np.union1d(is_wanted.arg_true().to_numpy().astype(np.int64), [0])
+        starts = np.cumsum([0, *sizes])
+        file = starts.searchsorted(chosen, "right") - 1
+        keys, files = keys[chosen], np.array([_MISSING, *keys_by_file], np.int32)[file]
+        within = (chosen - starts[file]).astype(np.int32)
         order = keys.argsort()
         self._keys, self._places = keys[order], np.column_stack([files, within])[order]
 
@@ -72,19 +81,23 @@ class _File:
 
 
 class KeptRows:
-    """The rows in one folder. Until `reopen`, only the last that were added can be found."""
+    """The rows in one folder. Until `reopen`, only the last that were added can be found.
 
-    def __init__(self, folder: Path, warn: Callable[[str], object]) -> None:
-        self._folder, self._warn = folder, warn
-        folder.mkdir(parents=True, exist_ok=True)
-        tidy(folder)
+    Of a file whose rows are not asked for, only the keys are read. `on_damage` is given the path of
+    each file that cannot be used.
+    """
+
+    def __init__(self, folder: Path, on_damage: Callable[[Path], object]) -> None:
+        self._folder, self._on_damage = folder, on_damage
         self._held: dict[int, _File] = {}  # Those that were read last.
         self._keys: dict[int, Keys] = {}
+        self._wanted: Keys | None = None
+        self.losses = 0  # Of damaged files.
         found = segments(folder)
         self._next = self._first_new = max(found, default=-1) + 1
-        for number in found:
+        for number, path in found.items():
             try:
-                self._keys[number] = self._file(number).table[:, 1].copy()
+                self._keys[number] = read_frame(path, ["matchup"])["matchup"].to_numpy()
             except RunError:
                 self._drop(number)
         self._unsaved: list[Moves] = []
@@ -93,14 +106,28 @@ class KeptRows:
 
     def reopen(self) -> None:
         self.save()
-        self._index, self._fresh_index = _Index(self._keys), _Index({})
+        vars(self).pop("_index", None)
+        self._indexed, self._fresh_index = dict(self._keys), _Index({})
         self.has_changed = False
 
+    def keep_to(self, wanted: Keys | None) -> None:
+        """Reopen, to find only these keys, which spares sorting all the others. None is for all."""
+        self._wanted = wanted
+        self.reopen()
+
+    @cached_property
+    def _index(self) -> _Index:
+        return _Index(self._indexed, self._wanted)
+
+    def versions(self) -> list[tuple[int, int, int]]:
+        """The number, size and time of each file."""
+        facts = {number: segment_path(self._folder, number).stat() for number in self._keys}
+        return [(number, each.st_size, each.st_mtime_ns) for number, each in facts.items()]
+
     def _drop(self, number: int) -> None:
-        path = segment_path(self._folder, number)
-        self._warn(f"{path} or its file of moves is damaged, so its blocks are played again.")
-        path.unlink()
+        self._on_damage(segment_path(self._folder, number))
         self.has_changed = True
+        self.losses += 1
         self._keys.pop(number, None)
 
     def _file(self, number: int) -> _File:
@@ -109,8 +136,12 @@ class KeptRows:
         if number not in self._held:
             while sum(file.size for file in self._held.values()) > HELD_BYTES:
                 del self._held[next(iter(self._held))]
-            path = segment_path(self._folder, number)
-            self._held[number] = _File(read_segment(path, needs_checksum=True))
+            try:
+                batch = read_segment(segment_path(self._folder, number), needs_checksum=True)
+            except RunError:
+                self._drop(number)
+                raise DamagedRows from None
+            self._held[number] = _File(batch)
         return self._held[number]
 
     def _logs(self, number: int) -> list[bytes | None]:
@@ -120,7 +151,7 @@ class KeptRows:
                 file.logs = read_moves(self._folder, number).logs
             except RunError:
                 self._drop(number)
-                raise DamagedMoves from None
+                raise DamagedRows from None
             file.size += sum(map(len, filter(None, file.logs)))
         return file.logs
 
@@ -144,7 +175,7 @@ class KeptRows:
     def read(self, places: Places, with_moves: int) -> Moves:
         """Some rows, the first few `with_moves`. An incident's `block` is its row's index.
 
-        Raises DamagedMoves.
+        Raises DamagedRows.
         """
         (files, within), first = places.T, self._file(int(places[0, 0]))
         table = np.empty((len(places), first.table.shape[1]), np.int64)
@@ -162,7 +193,7 @@ class KeptRows:
         return Moves(Results(table.view(first.row_type)[:, 0], incidents), logs)
 
     def add(self, moves: Moves) -> None:
-        """Take rows as `RowKeys.as_kept` gives them."""
+        """Take rows as `JobKeys.as_kept` gives them."""
         self._fresh = _File(moves.batch, moves.logs)
         self._fresh_index = _Index({_FRESH: moves.batch.rows["matchup"]})
         self._unsaved.append(moves)
