@@ -198,3 +198,19 @@ def test_ray_job_submit_with_the_extra(network, play, tmp_path):
     local = [extra / "bin/python", "-m", "tournament", "run", "hands=1000"]
     assert finish(tmp_path, *network.on(OTHER), *traced, *local)[0] == 0
     assert addresses_in(trace) <= {"127.0.0.1", "::1"}
+
+
+def test_a_league_grows_on_two_nodes_as_it_would_in_one_process(network, cli, tmp_path):
+    private, seen = tmp_path / "private", tmp_path / "seen"
+    bots = f"bots=[tight,random,{write_family(private / 'bot', seen)}]"
+    keys, folder = ("hands=60000", "seed=1", "report=false"), private / "league"
+    for node in HEAD, OTHER:
+        network.start_node(node, "--num-cpus=1", hidden=private)
+    for words, added in (["bots=[tight,random]", ADDRESS, *keys], 60_000), ([bots], 120_000):
+        command = network.command("league", folder, *words)
+        status, _, err = finish(tmp_path, *command, env=network.token)
+        assert (status, load(folder).manifest["hands_added"]) == (0, added), err
+    assert len(list(seen.iterdir())) == 2  # The new bot has played on both nodes.
+    assert cli("league", "at_once", bots, *keys, "cluster=inline")[0] == 0
+    assert load(folder).digest == load("at_once").digest
+    assert load(folder).standings.equals(load("at_once").standings)

@@ -281,3 +281,26 @@ def test_a_killed_update_goes_on_from_what_was_saved(league, tmp_path, cluster):
     assert process.returncode == -signal.SIGKILL
     assert 0 < league("cluster=inline") < 2 * 3200
     assert_as_at_once(league, words[2], "hands=3200")
+
+
+@pytest.mark.slow
+def test_the_first_bot_that_learns_plays_only_its_own_matchups(league, cli, tmp_path):
+    write_bot(tmp_path / "ann.py", members="def hand_ended(self, result): pass")
+    league("bots=[tight,loose,random]")
+    bots = "bots=[tight,loose,random,ann.py]"
+    assert "match_length=1000 gives it" in cli("league", "L", bots)[2]
+    assert tournament.load("L").manifest["hands_added"] == 3 * 128
+    assert_as_at_once(league, bots)
+    assert cli("verify", "L")[0] == 0
+    assert league("~bots.ann") == 0
+
+
+@pytest.mark.slow
+def test_a_waiting_bot_is_refused_or_skipped(league, cli, tmp_path):
+    edit(write_bot(tmp_path / "ann.py"), "def act", "async def act")
+    league("bots=[tight,loose]")
+    bots = "bots=[ann.py,tight,loose]"
+    assert "waiting bot" in cli("league", "L", bots)[2]
+    assert league(bots, "on_bad_entry=skip") == 0
+    assert "waiting bot" in tournament.load("L").manifest["skipped"]["ann"]
+    assert league() == 0

@@ -96,3 +96,14 @@ def test_a_league_refuses_deals_that_an_included_config_has_handed_out(cli, tmp_
     (tmp_path / "new.yaml").write_text("defaults: [old/config]")
     status, _, errors = cli("league", "ladder", "new.yaml", "bots.tight.bluff=0.5")
     assert (status, "handed out" in errors) == (2, True), errors
+
+
+@pytest.mark.slow
+def test_a_league_learns_that_the_run_it_began_from_has_handed_out_since(cli):
+    cli("run", "bots=[tight,loose]", "hands=64", "seed=1", "cluster=inline", "out=old")
+    assert cli("league", "ladder", "old/config.yaml")[0] == 0
+    cli("handout", "old", "handouts")
+    status, _, errors = cli("league", "ladder", "bots.tight.bluff=0.5")
+    assert (status, "handed out" in errors) == (2, True), errors
+    assert cli("league", "ladder", "hands=128")[0] == 0
+    assert cli("league", "ladder", "bots.tight.bluff=0.5", "seed=null")[0] == 0

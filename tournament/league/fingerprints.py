@@ -3,19 +3,16 @@
 import hashlib
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import asdict, fields
-from functools import cache
-from itertools import islice
-from pathlib import Path
 from typing import Any
 
 from engine_ext.estimators.registry import estimator_named
-from tournament.bots.files.search import MAX_FILES, files_under
-from tournament.bots.files.sources import sha256_of
+from tournament.bots.files.lookups import Lookups
 from tournament.bots.roster import roster
 from tournament.bots.spec import BotSpec
 from tournament.league.kept_keys import words_in
+from tournament.league.outside_files import OutsideFiles
 from tournament.planning.plan import Plan
 
 # What every kind of bot has follows from the rest, or says only where it plays.
@@ -68,61 +65,68 @@ def _own_data(bot: BotSpec, of_grid: set[str]) -> Iterator[str]:
             yield name
 
 
-def _files_at(word: str) -> list[str]:
-    """A checkpoint may be a folder. One with more files than a bot may have is something else."""
-    if not os.path.isdir(word):
-        return [word]
-    files = list(map(str, islice(files_under(Path(word)), MAX_FILES + 1)))
-    return [] if files[MAX_FILES:] else [file for file in files if os.access(file, os.R_OK)]
-
-
-def _outside_files(bot: BotSpec, values: Any, read: set[str], of_grid: set[str]) -> set[str]:
-    """The files that it reads where they are, and not from its copy."""
-    others, root = of_grid - _paths_named(bot), bot.sources.root
-    named = set(filter(os.path.isabs, words_in(values)))
-    for word in map(os.path.expanduser, (w for w in words_in(bot.settings) if "\0" not in w)):
-        if os.path.isabs(word) and word.strip("/"):
-            named.update(_files_at(word))
-    own = {path for path in read if not _is_under(os.path.relpath(path, root), others)}
-    return set(filter(os.path.isfile, named | own))
-
-
-def _without_place(setting: Any, checksum: Callable[[Path], str]) -> Any:
+def _without_place(setting: Any, outside: OutsideFiles, named: set[str]) -> Any:
     """An absolute path stands for its last name and its content, so that a move changes no bot."""
-    if not isinstance(setting, str) or not os.path.isabs(setting) or not setting.strip("/"):
+    if not isinstance(setting, str) or (path := os.path.normpath(setting)) not in named:
         return setting
-    files, parent = sorted(filter(os.path.isfile, _files_at(setting))), Path(setting).parent
-    return [(os.path.relpath(file, parent), checksum(Path(file))) for file in files] or setting
+    return os.path.basename(path), outside.version(path)
 
 
-def _fingerprint(
-    bot: BotSpec, read: set[str], of_grid: set[str], checksum: Callable[[Path], str]
-) -> str:
-    sources = bot.sources
-    values = {f.name: getattr(bot, f.name) for f in fields(bot) if f.name not in _NO_PART_OF_A_BOT}
-    files = {name: hashlib.sha256(code).hexdigest() for name, code in sources.code.items()}
-    for name in _own_data(bot, of_grid):
-        files[name] = sources.large.get(name) or checksum(sources.home / name)
-    main = files.pop(sources.main, None)  # Its name is usually the bot's own.
-    paths = map(Path, _outside_files(bot, values, read, of_grid))
-    outside = sorted((path.name, checksum(path)) for path in paths)
-    settings = {key: _without_place(value, checksum) for key, value in bot.settings.items()}
-    parts = [sorted(each.items()) for each in (values, settings, bot.revisions, files)]
-    return digest_of((bot.key, main, parts, outside))
+class Fingerprints:
+    """Each bot's follows from its code, data and settings, wherever and however they are named.
 
+    `later` has the files that a bot was first seen to read in play, each with its version then. It
+    goes by the fingerprint that the bot has without them, which it keeps until one of them changes.
+    """
 
-def fingerprints(plan: Plan) -> dict[str, str]:
-    """By name. Each follows from a bot's code, data and settings, wherever and however named."""
-    bots = [(entrant, plan.job.bots[entrant.name]) for entrant in roster(plan.config)]
-    of_grid, read = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
-    for entrant, bot in bots:
-        of_grid[entrant.family] |= _paths_named(bot)
-        # Bots with the same files are imported once, so only the first is seen to read.
-        read[bot.sources.identity].update(each.pattern for each in bot.lookups if each.version)
-    checksum = cache(sha256_of)
-    return {
-        entrant.name: _fingerprint(
-            bot, read[bot.sources.identity], of_grid[entrant.family], checksum
-        )
-        for entrant, bot in bots
-    }
+    def __init__(self, plan: Plan, later: dict[str, dict[str, str | None]]) -> None:
+        self._bots, self._later, self._outside = plan.job.bots, later, OutsideFiles()
+        self._covered: set[str] = set()
+        bots = [(entrant, plan.job.bots[entrant.name]) for entrant in roster(plan.config)]
+        of_grid, read = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
+        for entrant, bot in bots:
+            of_grid[entrant.family] |= _paths_named(bot)
+            # Bots with the same files are imported once, so only the first is seen to read.
+            read[bot.sources.identity].update(each.pattern for each in bot.lookups if each.version)
+        self._known = {
+            entrant.name: self._of(bot, read[bot.sources.identity], of_grid[entrant.family])
+            for entrant, bot in bots
+        }
+        self.by_name = {name: self._with_later(known) for name, known in self._known.items()}
+
+    def _of(self, bot: BotSpec, read: set[str], of_grid: set[str]) -> str:
+        sources, version = bot.sources, self._outside.version
+        own = (each.name for each in fields(bot) if each.name not in _NO_PART_OF_A_BOT)
+        values = {name: getattr(bot, name) for name in own}
+        files: dict[str, str | None] = {
+            name: hashlib.sha256(code).hexdigest() for name, code in sources.code.items()
+        }
+        for name in _own_data(bot, of_grid):
+            files[name] = sources.large.get(name) or version(str(sources.home / name))
+        main = files.pop(sources.main, None)  # Its name is usually the bot's own.
+        named = self._outside.named(sources, words_in([values, bot.settings]))
+        if read:
+            others = of_grid - _paths_named(bot)
+            named |= {p for p in read if not _is_under(os.path.relpath(p, sources.root), others)}
+        self._covered |= named
+        outside = sorted((os.path.basename(path), version(path) or "") for path in named)
+        settings = {k: _without_place(v, self._outside, named) for k, v in bot.settings.items()}
+        parts = [sorted(each.items()) for each in (values, settings, bot.revisions, files)]
+        return digest_of((bot.key, main, parts, outside))
+
+    def _with_later(self, known: str) -> str:
+        first, version = self._later.get(known, {}), self._outside.version
+        changed = [(path, version(path)) for path in sorted(first) if version(path) != first[path]]
+        return digest_of((known, changed)) if changed else known
+
+    def note(self, message: Lookups) -> bool:
+        """Add to `later` what a bot has read, for all that share its files. Says if any is new."""
+        read = (each.pattern for each in message.lookups if each.version)
+        paths = [path for path in read if not _is_under(path, self._covered)]
+        identity, is_new = self._bots[message.bot].sources.identity, False
+        for name, bot in self._bots.items() if paths else ():
+            if bot.sources.identity == identity:
+                first = self._later.setdefault(self._known[name], {})
+                for path in (path for path in paths if path not in first):
+                    first[path], is_new = self._outside.version(path), True
+        return is_new

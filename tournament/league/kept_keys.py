@@ -189,6 +189,9 @@ def merged_with_kept(
     source = Layers(file, overrides)
     new, old = list(map(_own_keys, source.all)), _saved_layers(state)
     given = {key for layer in new for key in layer.keys}
+    files = [path for each in new if each.file for path in (each.file, each.file.resolve())]
+    folders = (str(file.absolute().parent) for file in files)
+    state.config_folders = sorted({*state.config_folders, *folders})
     source.delete_from(old)
     source.all = _on_top(old, new, from_json(state.entries) or {})
     # No layer can lose a bot that a list or a pattern enters, so each update deletes it again.

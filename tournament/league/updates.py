@@ -12,13 +12,14 @@ from tournament.cluster.failures import naming_ray
 from tournament.cluster.pools import Pools
 from tournament.cluster.start import is_ray_job
 from tournament.errors import InputError, RunError
-from tournament.execute.bot_messages import BotMessages, Listener
+from tournament.execute.bot_messages import Listener
 from tournament.execute.run_loop import new_manifest
 from tournament.execute.run_writer import RunWriter
-from tournament.league.fingerprints import digest_of, fingerprints, rules_of
+from tournament.league.fingerprints import Fingerprints, digest_of, rules_of
 from tournament.league.job_keys import JobKeys
 from tournament.league.kept_keys import follow_move, merged_with_kept, to_json
 from tournament.league.kept_sums import KeptSums
+from tournament.league.later_reads import ReadNoting
 from tournament.league.old_files import remove_copies, remove_logs, spare_edited_config
 from tournament.league.planning import check_handed_out, league_plan
 from tournament.league.play import LeaguePlay, NewFindings
@@ -65,8 +66,9 @@ class Update:
             config, definition, Path(state.file) if state.file else None, folder
         )
         state.entries, state.seed = to_json(plan.config.bots), config.seed
-        state.rules, state.bots = rules_of(plan), fingerprints(plan)
-        check_handed_out(plan, state, folder, file, overrides)
+        self._fingerprints = Fingerprints(plan, state.read_in_play)
+        state.rules, state.bots = rules_of(plan), self._fingerprints.by_name
+        check_handed_out(plan, state, folder)
         assert state.seed is not None
         state.seasons = list(dict.fromkeys([*was.seasons, state.seed]))
         state.seen = list(dict.fromkeys([*was.seen, *state.bots.values()]))
@@ -94,6 +96,8 @@ class Update:
     def play(self, pools: Pools, listener: Listener) -> Outcome:
         """The folder must be locked. An interruption ends it early, and the manifest says so."""
         advice = f"What was saved is safe. To go on: {league_command(self._given)}"
+        for note in self.plan.notes:
+            listener.note(note)
         for warning in self.plan.warnings:
             listener.warn(warning)
         try:
@@ -116,7 +120,9 @@ class Update:
                 remove_copies(folder, listener.warn)
                 spare_edited_config(folder, state.config_sum, listener.warn)
                 manifest = self._begin(plan, times, keeps_logs)
-            messages = BotMessages(plan.job, listener, folder)
+            messages = ReadNoting(
+                plan.job, listener, folder, self._fingerprints, lambda: state.write(folder)
+            )
             for bot in () if keeps_logs else plan.job.user_bots.values():
                 for printed in bot.printed:
                     messages(printed)

@@ -41,6 +41,7 @@ MAX_ROWS = 200  # Of a table that has no section made for it.
 CHARTED_EVENTS = 60
 CHARTED_PLACES = 10
 CHARTED_BOTS = 30  # Over time. A browser is slow to lay out a legend of hundreds.
+MAPPED_BOTS = 100  # In the heat map, whose cells would otherwise be too many to load or to see.
 _SHARES = {
     "VPIP": "vpip",
     "PFR": "pfr",
@@ -76,18 +77,19 @@ def _heat_map(summary: Summary, info: RunInfo) -> dict[str, Any]:
     # Where all play every event, it would tell nothing.
     if info.format.has_events and info.entrants >= len(info.bots):
         table = table.clear()
-    bots = table["bot"].unique(maintain_order=True).to_list()
+    everyone = table["bot"].unique(maintain_order=True)
+    bots = everyone.head(MAPPED_BOTS).to_list()
     others = bots
     if info.format.has_field:
         others = table["opponent"].unique(maintain_order=True).to_list()
-    cells = table.filter(pl.col("opponent").is_in(others)).select(
+    cells = table.filter(pl.col("bot").is_in(bots), pl.col("opponent").is_in(others)).select(
         "rate",
         row=pl.col("bot").cast(pl.Enum(bots)).to_physical(),
         column=pl.col("opponent").cast(pl.Enum(others)).to_physical(),
         half=pl.col("ci_high") - pl.col("rate"),
         sure=(pl.col("verdict") != "undecided").cast(pl.Int8),
     )
-    return {"bots": bots, "opponents": others, "cells": _lists(cells)}
+    return {"bots": bots, "opponents": others, "cells": _lists(cells), "of": len(everyone)}
 
 
 def _rated(summary: Summary) -> pl.DataFrame:

@@ -23,12 +23,15 @@ class LeagueState:
     entries: Any = None  # What `bots` came to.
     home: str | None = None  # Where the league was at its last update.
     file: str | None = None  # The last config file that was given.
+    config_folders: list[str] = field(default_factory=list)  # Of all that were given or included.
     config_sum: str | None = None  # Of the config.yaml that it wrote last.
     seed: int | None = None
     seasons: list[int] = field(default_factory=list)  # The seed of each.
     rules: dict[str, str] = field(default_factory=dict)  # All that results depend on but the bots.
     bots: dict[str, str] = field(default_factory=dict)  # The fingerprint of each, by name.
     seen: list[str] = field(default_factory=list)  # Every bot that was ever entered.
+    # The files that a bot was first seen to read in play, and the version of each then.
+    read_in_play: dict[str, dict[str, str | None]] = field(default_factory=dict)
     isolated: dict[str, str] = field(default_factory=dict)  # Why, for each that an audit found.
     use_globals: list[str] = field(default_factory=list)  # The generators of `random` or NumPy.
     # For each seed whose hands were handed out, the bots that had been entered before that.

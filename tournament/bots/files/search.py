@@ -27,7 +27,7 @@ def files_of(
     words = set(settings)
     while queue or words:
         if not queue:  # A script that the code names may name files of its own.
-            named = bounded(root, _named_files(root, words))
+            named = bounded(root, named_files(root, words))
             files += named
             queue += [path for path in named if path.suffix == ".py"]
             if all(path.relative_to(root).as_posix() in code for path in queue):
@@ -38,13 +38,13 @@ def files_of(
             continue
         code[name] = _read_source(path)
         for node in nodes_of(code[name]):
-            words.update(_words_in(node))
+            words.update(words_of(node))
             for module in _imported(node):
                 queue += bounded(root, _module_files(root, module))
     return code, {path.relative_to(root).as_posix() for path in files} - code.keys()
 
 
-def _words_in(node: ast.AST) -> Iterator[str]:
+def words_of(node: ast.AST) -> Iterator[str]:
     if isinstance(node, ast.Constant) and isinstance(node.value, str):
         yield node.value
     if isinstance(node, ast.JoinedStr):
@@ -135,7 +135,7 @@ def _matches(folder: Path, pattern: str) -> list[Path]:
     return [folder / match for match in glob.glob(pattern, root_dir=folder)]
 
 
-def _named_files(folder: Path, words: set[str], depth: int = 0) -> Iterator[Path]:
+def named_files(folder: Path, words: set[str], depth: int = 0) -> Iterator[Path]:
     """Files whose paths the code spells out, whole or in parts, as in HERE / "data" / "a.csv"."""
     for word in words:
         if not 0 < len(word) < 200 or word.startswith(".") or not _is_inside(word):
@@ -145,4 +145,4 @@ def _named_files(folder: Path, words: set[str], depth: int = 0) -> Iterator[Path
         elif re.fullmatch(r"[\w/*-]*\*[\w/*-]*\.\w+", word):  # From f"w{i}.json", or a glob.
             yield from filter(Path.is_file, _matches(folder, word))
         elif depth < 3 and os.path.isdir(folder / word):
-            yield from _named_files(folder / word, words, depth + 1)
+            yield from named_files(folder / word, words, depth + 1)

@@ -1,0 +1,140 @@
+"""The files that a bot may read where they are, and not from its copy.
+
+A C library or a program opens a file unseen. So every path that the bot's own text leads to is
+taken to be read: one too many only has matchups played again, and one too few keeps a stale result.
+"""
+
+import ast
+import os
+import re
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from tournament.bots.files.search import MAX_FILES, is_run, named_files, nodes_of, words_of
+from tournament.bots.files.sources import Sources, sha256_of
+from tournament.errors import InputError
+
+MOST_FILES = 200_000  # In a folder that a bot names.
+_LONGEST_TEXT = 1 << 20  # Bytes of a data file that is searched for paths.
+_PATH_IN_TEXT = re.compile(r"""(?<=["'])~?/[^"'\n]+(?=["'])|(?<![\w./*:<~-])~?/[\w./+@-]+""")
+_NO_BOTS_OWN = (  # The system's files, and libraries.
+    *("/proc/", "/sys/", "/dev/", "/etc/", "/run/", "/var/log/", "/bin/", "/sbin/", "/lib/"),
+    *("/usr/bin/", "/usr/lib/", "/usr/include/", f"{sys.prefix}/bin/", f"{sys.prefix}/lib/"),
+)
+_CACHES = (".git", "__pycache__", ".cache")
+
+
+def _files_in(folder: str) -> list[str]:
+    """Hidden ones too, and those behind links, as in a model hub's cache."""
+    files: list[str] = []
+    seen = set()
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        if (real := os.path.realpath(parent)) in seen or is_run(Path(parent)):
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted(name for name in folders if name not in _CACHES)
+        files += (os.path.join(parent, name) for name in sorted(names))
+        if len(files) > MOST_FILES:
+            raise InputError(
+                f"a bot names {folder}, which has over {MOST_FILES:,} files: too many for a league "
+                "to tell when they change. Have it name the file or the folder that it reads."
+            )
+    return [file for file in files if os.path.isfile(file) and os.access(file, os.R_OK)]
+
+
+def version_of(path: str) -> str | None:
+    """It changes with a file's content, or a folder's. None if there is nothing to read.
+
+    The files of a large folder are known by their sizes and times, which takes no reading.
+    """
+    if not os.path.isdir(path):
+        return sha256_of(Path(path)) if os.path.isfile(path) and os.access(path, os.R_OK) else None
+    files = _files_in(path)
+    if len(files) > MAX_FILES:
+        versions = [f"{each.st_size} {each.st_mtime_ns}" for each in map(os.stat, files)]
+    else:
+        versions = [sha256_of(Path(file)) for file in files]
+    return repr([(file[len(path) :], each) for file, each in zip(files, versions, strict=True)])
+
+
+def _is_written(call: ast.Call) -> bool:
+    """Whether it opens its first argument only to write, as for a log."""
+    name = getattr(call.func, "id", None) or getattr(call.func, "attr", "")
+    modes = [*call.args[1:2], *(each.value for each in call.keywords if each.arg == "mode")]
+    words = [word for mode in modes for word in words_of(mode)]
+    only_writes = any(word[:1] in ("w", "a", "x") and "+" not in word for word in words)
+    return name.endswith("FileHandler") or (name == "open" and only_writes)
+
+
+def _words_of_code(source: bytes) -> set[str]:
+    """Its text, less what it only writes to, and the files of the modules that it imports."""
+    nodes = list(nodes_of(source))
+    targets = [n.args[0] for n in nodes if isinstance(n, ast.Call) and n.args and _is_written(n)]
+    names = {target.id for target in targets if isinstance(target, ast.Name)}
+    words = set()
+    for node in nodes:
+        match node:
+            case ast.Assign(targets=[ast.Name(name)]) if name in names:
+                targets.append(node.value)
+            case ast.Attribute(attr="home"):
+                words.add("~")
+            case ast.alias(name=module) | ast.ImportFrom(module=str(module)):
+                words.add(f"{module.partition('.')[0]}.py")
+    written = {id(node) for target in targets for node in ast.walk(target)}
+    return words | {word for node in nodes if id(node) not in written for word in words_of(node)}
+
+
+def _words_of_files(sources: Sources) -> set[str]:
+    words = {word for code in sources.code.values() for word in _words_of_code(code)}
+    for path in (sources.home / name for name in sources.data):
+        if path.stat().st_size <= _LONGEST_TEXT:
+            with suppress(UnicodeDecodeError):
+                words.update(_PATH_IN_TEXT.findall(path.read_text("utf-8")))
+    return words
+
+
+def _places(word: str) -> Iterator[str]:
+    """Where the word points, if that is the same from the bot's copy as from its folder."""
+    if not word.isprintable():
+        return
+    # An option may end in a path, a variable may hold one, and an f-string has a * for each gap.
+    for text in word, word.partition("=")[2], os.environ.get(word, ""):
+        if os.path.isabs(path := os.path.expanduser(os.path.expandvars(text))):
+            fixed, gap, _ = path.replace("{", "*").replace("%", "*").partition("*")
+            path = os.path.dirname(fixed) if gap and not os.path.exists(path) else path
+            path = os.path.normpath(path)
+            if path.strip("/") and not f"{path}/".startswith(_NO_BOTS_OWN):
+                yield path
+
+
+class OutsideFiles:
+    """Finds what bots name outside their copies. Nothing is read twice."""
+
+    def __init__(self) -> None:
+        self.version = cache(version_of)
+        self._words: dict[str, set[str]] = {}
+        self._of_files: dict[str, set[str]] = {}
+
+    def named(self, sources: Sources, given: Iterable[str]) -> set[str]:
+        """The files and folders that a bot's files lead to, or the words `given` in its entry."""
+        if (identity := sources.identity) not in self._words:
+            words = self._words[identity] = _words_of_files(sources)
+            self._of_files[identity] = set(self._led_to(sources.root, words, words))
+        given = set(given)
+        others = self._led_to(sources.root, given, given | self._words[identity])
+        return {*self._of_files[identity], *others}
+
+    def _led_to(self, root: Path, starts: set[str], words: set[str]) -> Iterator[str]:
+        """A folder that has much else, such as the home folder, leads only to what is spelled."""
+        wide = Path.home(), Path(tempfile.gettempdir()), root, Path("/usr/local"), Path("/var/tmp")
+        for path in {place for word in starts for place in _places(word)}:
+            if any(folder.is_relative_to(path) for folder in wide):
+                found = map(str, named_files(Path(path), words))
+                yield from (file for file in found if not file.endswith(".log"))
+            elif not path.endswith(".log") and self.version(path) is not None:
+                yield path
