@@ -11,6 +11,7 @@ from engine_ext.game.events cimport (
 from engine_ext.game.rules cimport ROLL_OVER
 from engine_ext.game.state cimport Public, seat_after
 from engine_ext.game.stepper cimport apply_move, begin_hand
+from engine_ext.game.view_key cimport first_reshuffled
 
 
 cdef struct Dealt:              # What a step drew that its script had not fixed beforehand.
@@ -113,6 +114,7 @@ cdef void list_dealt(Dealt* dealt, const Outcomes* outcomes, const Dealer* deale
         place = place_of(entry)
         if place < 0:
             continue
+        has_groups = has_groups and end <= first_reshuffled(&dealer.rules, &dealer.log)
         group = <int>start if has_groups and entry.kind in (DEALT_DOWN, DEALT_BOARD) else -1
         for index in range(start, end):
             card = UNKNOWN if place == TO_DICE else dealer.log.entry[index].card

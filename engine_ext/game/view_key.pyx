@@ -20,7 +20,7 @@ cdef enum:
 cdef struct Writer:
     uint64_t hash
     char* text                  # Where the next field goes, or NULL if only the hash is wanted.
-    bint literal
+    bint in_order               # Whether cards that come together are written as they came.
     uint64_t dealt              # The seat's latest down cards, not yet written: a bit for each.
     uint64_t held               # A mask of the cards that the log shows the seat to hold.
 
@@ -53,8 +53,6 @@ cdef inline int from_button(const Public* public, int seat) noexcept nogil:
 cdef void write_table(Writer* writer, const View* view) noexcept nogil:
     cdef const Public* public = view.public
     cdef int index
-    if writer.literal:
-        write(writer, c'B', public.button)
     write(writer, c'P', from_button(public, view.seat))
     for index in range(public.seats):
         write(writer, c'S', public.stack[(public.button + index) % public.seats])
@@ -72,7 +70,7 @@ cdef void note_own_card(Writer* writer, const Entry* entry) noexcept nogil:
         writer.held &= ~CARD_MASK[entry.card]
     elif entry.kind in (DEALT_DOWN, DEALT_UP, TURNED_UP):
         writer.held |= CARD_MASK[entry.card]
-    if entry.kind == DEALT_DOWN and writer.literal:
+    if entry.kind == DEALT_DOWN and writer.in_order:
         write(writer, c'h', entry.card)
     elif entry.kind == DEALT_DOWN:
         writer.dealt |= <uint64_t>1 << entry.card
@@ -81,9 +79,8 @@ cdef void note_own_card(Writer* writer, const Entry* entry) noexcept nogil:
 cdef void write_event(
     Writer* writer, const View* view, const Entry* entry, size_t count
 ) noexcept nogil:
-    cdef bint is_set = not writer.literal and (
-        entry.kind in (DEALT_BOARD, DISCARDED, PASSED)
-        or entry.kind == SHOWED and view.rules.is_flop_game
+    cdef bint is_set = entry.kind in (DISCARDED, PASSED) or not writer.in_order and (
+        entry.kind == DEALT_BOARD or entry.kind == SHOWED and view.rules.is_flop_game
     )
     cdef int position = 0 if entry.seat == NO_SEAT else from_button(view.public, entry.seat)
     cdef uint64_t cards = 0
@@ -109,11 +106,12 @@ cdef inline bint has_set_rows(const View* view) noexcept nogil:
 
 cdef void write_key(Writer* writer, const View* view, const Log* log) noexcept nogil:
     cdef const Cards* hole = view.hole
-    cdef size_t start, end = 0, index
+    cdef size_t start, end = 0, index, reshuffled = first_reshuffled(view.rules, log)
     cdef int place
     write_table(writer, view)
     while end < log.count:
         start, end = end, event_end(log, end)
+        writer.in_order |= end > reshuffled
         if log.entry[start].seat == view.seat:
             for index in range(start, end):
                 note_own_card(writer, &log.entry[index])
@@ -128,6 +126,8 @@ cdef void write_key(Writer* writer, const View* view, const Log* log) noexcept n
 
 cdef uint64_t key_hash(const View* view, const Log* log, bint literal) noexcept nogil:
     cdef Writer writer = Writer(0, NULL, literal, 0, 0)
+    if literal:
+        write(&writer, c'B', view.public.button)
     write_key(&writer, view, log)
     return writer.hash
 

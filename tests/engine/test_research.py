@@ -125,7 +125,11 @@ def knowledge(hand, seat, past):
         for e in obs.history
     )
     stacks = tuple(obs.stacks[each] for each in order)
-    return *past, (order.index(seat), frozenset(obs.hole), stacks, events)
+    # Of cards that come after the stock has run out, the last may be somebody's discard.
+    draws = [e for e in obs.history if e.kind == "discard"]
+    is_reshuffled = draws and draws[-1].seat == seat and sum(e.amount for e in draws) > 2
+    in_order = obs.hole[len(obs.hole) - draws[-1].amount :] if is_reshuffled else ()
+    return *past, (order.index(seat), frozenset(obs.hole), in_order, stacks, events)
 
 
 @pytest.mark.mostly_slow(2)

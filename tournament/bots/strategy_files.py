@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from engine_ext.bindings.game import Game
 from engine_ext.bots.native_bot import NativeBot
+from engine_ext.solve.tabular_bot import TabularBot
 from tournament.bots.spec import BotContext
 from tournament.errors import InputError, harmless
 from tournament.games.table_keys import table_identity, table_keys
@@ -41,7 +42,10 @@ class Loader:
     any_scale: bool = False  # It plays as well with all the chips doubled.
 
 
-LOADERS: dict[str, Loader] = {}
+LOADERS: dict[str, Loader] = {
+    "exact_cfr": Loader(lambda arrays, _: TabularBot(arrays)),
+    "exact_response": Loader(lambda arrays, _: TabularBot(arrays), command="exploit BOT"),
+}
 
 
 def write_strategy(

@@ -45,7 +45,7 @@ def table_identity(game: Game, stacks: Sequence[int], any_scale: bool) -> str:
         chips["stacks"] = [min(stacks)] * len(stacks)
         amounts = chips.keys() & {*_IN_CHIPS, "stacks"}
         chips |= {key: _in_bets(chips[key], stakes.small_bet) for key in amounts}
-    return json.dumps([cards, chips], sort_keys=True)
+    return json.dumps([cards, chips], sort_keys=True, default=str)
 
 
 def table_keys(game: Game, stacks: Sequence[int]) -> str:
