@@ -30,12 +30,18 @@ MAX_SAVED = Size(1_000_000, 16 << 20)  # It holds those entries, and lists their
 MAX_ROSTER = Size(10_000_000, 128 << 20)  # Each bot of a grid has its own copy of the settings.
 
 
-def size_of(given: Any, depth: int = 0) -> Size:
-    value = value_of(given)
-    if isinstance(value, str):
-        return Size(1, len(value))
-    if depth > MAX_DEPTH or not isinstance(value, list | dict):
-        return Size(1)
-    items = value.values() if isinstance(value, dict) else value
-    keys = sum(len(str(key)) for key in value) if isinstance(value, dict) else 0
-    return sum((size_of(item, depth + 1) for item in items), Size(1, keys))
+def size_of(given: Any) -> Size:
+    values = characters = 0
+    unseen = [(given, 0)]
+    while unseen:
+        item, depth = unseen.pop()
+        value = value_of(item)
+        values += 1
+        if isinstance(value, str):
+            characters += len(value)
+        elif isinstance(value, list) and depth <= MAX_DEPTH:
+            unseen += [(inner, depth + 1) for inner in value]
+        elif isinstance(value, dict) and depth <= MAX_DEPTH:
+            characters += sum(len(str(key)) for key in value)
+            unseen += [(inner, depth + 1) for inner in value.values()]
+    return Size(values, characters)

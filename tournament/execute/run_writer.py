@@ -145,13 +145,16 @@ class RunWriter:
         self._has_played = True
 
     def save(self) -> None:
+        self._save_results()
+        self._manifest.write(self.folder)
+
+    def _save_results(self) -> None:
         self._recording.save()  # First, so that the ledger never counts a hand that is not there.
         self._moves.flush(self._ledger.totals.rows)
         self._ledger.flush()
         self.discard_pending(self._next_unsaved)
         self.pending.commit()
         record_progress(self._manifest, self._ledger.totals, self.scheduler)
-        self._manifest.write(self.folder)
 
     def discard_pending(self, below: int) -> None:
         """A waiting bot's answers stay for as long as a longer run might need them."""
@@ -160,7 +163,9 @@ class RunWriter:
     def finish(self, status: str) -> Summary:
         """Save what is left and the result tables, and only then the run's last status."""
         with uninterrupted():
-            self.save()
+            self._save_results()
+            if self._ledger.at_hand is None:  # The tables of a longer run may take a while.
+                self._manifest.write(self.folder)
             self.pending.close()
             summary = self._summary(replace(self._manifest, status=status))
             save_tables(self.folder, summary, self._manifest)
