@@ -194,3 +194,10 @@ def test_null_gives_a_path_its_default(conf):
 def test_a_long_range_is_refused_before_it_is_shuffled():
     with pytest.raises(InputError, match="1 to 1,000 values"):
         parse_arguments([f"seed=shuffle(range(0,{10**15}))"], multirun=True)
+
+
+@pytest.mark.parametrize("option", ["--config-path", "-cp"])
+def test_a_config_path_is_a_config_dir(cli, tmp_path, option):
+    write(tmp_path / "elsewhere/mine.yaml", "hands: 123")
+    status, out, _ = cli("run", option, "elsewhere", "--config-name", "mine", "--cfg", "job")
+    assert (status, "\nhands: 123\n" in out) == (0, True)

@@ -71,6 +71,8 @@ def _command_parser(command: str) -> _Parser:
         add(
             "-cd",
             "--config-dir",
+            "-cp",
+            "--config-path",
             type="--config-dir={}".format,
             metavar="DIR",
             help="a folder of your own configs and groups",

@@ -40,8 +40,7 @@ class _Overview:
         self._gap = ""
 
     def introduce(self, index: int) -> None:
-        words = " ".join(f"{key}={value}" for key, value in self._runs[index].items())
-        self._say(f"{self._gap}Run {index}: {words}".rstrip(": "))
+        self._say(f"{self._gap}Run {_label(index, self._runs[index])}")
         self._gap = "\n"
 
     def add(self, index: int, outcome: Outcome, fails_if_worse: bool) -> None:
@@ -63,16 +62,25 @@ class _Overview:
             raise RunError(" ".join(self._shortfalls))
 
 
+def _label(index: int, swept: Swept) -> str:
+    words = " ".join(f"{key}={value}" for key, value in swept.items())
+    return f"{index}: {words}".rstrip(": ")
+
+
 def _written(value: object) -> str:
     return f"[{','.join(map(_written, value))}]" if isinstance(value, list) else str(value)
 
 
-def _plans(file: Path | None, combinations: list[dict[str, Any]]) -> list[Plan]:
+def _plans(file: Path | None, combinations: list[dict[str, Any]], runs: list[Swept]) -> list[Plan]:
     """The runs share a seed, and so their deals, but for those that must not share deals."""
     plans: list[Plan] = []
     seed = fresh_seed()
     for index, overrides in enumerate(combinations):
-        plan = make_plan(file, overrides, seed)
+        try:
+            plan = make_plan(file, overrides, seed)
+        except InputError as error:
+            error.args = (f"{error}\nThis is about run {_label(index, runs[index])}",)
+            raise
         asked = plan.config.seed
         assert asked is not None
         if not plan.config.share_deals and asked in (earlier.config.seed for earlier in plans):
@@ -94,8 +102,8 @@ def _own_outs(plans: list[Plan]) -> dict[int, str]:
 
 def run_sweep(arguments: Arguments) -> None:
     combinations = arguments.combinations()
-    plans = _plans(arguments.file, combinations)  # Every run is checked before the first starts.
     runs = [{key: _written(each[key]) for key in arguments.swept()} for each in combinations]
+    plans = _plans(arguments.file, combinations, runs)  # All are checked before the first starts.
     with Pools() as pools:
         outs = _own_outs(plans)
         first = replace(plans[0], config=replace(plans[0].config, out=None)) if outs else plans[0]

@@ -15,6 +15,8 @@ from tournament.config.hydra_api import MAX_SWEEP, is_sweep_call, parse_values, 
 from tournament.config.interpolation import marked
 from tournament.errors import InputError, quoted, unknown
 
+_FOLDER_OPTIONS = ("--config-dir", "-cd", "--config-path", "-cp")
+
 
 @dataclass(frozen=True)
 class Arguments:
@@ -83,11 +85,11 @@ def _config_options(words: Sequence[str]) -> tuple[list[str], list[str], str | N
     remaining = iter(words)
     for word in remaining:
         option, equals, value = word.partition("=")
-        if option not in ("--config-dir", "-cd", "--config-name", "-cn"):
+        if option not in (*_FOLDER_OPTIONS, "--config-name", "-cn"):
             others.append(word)
         elif not (value := value if equals else next(remaining, "")):
             raise InputError(f"{option} needs a value.")
-        elif option in ("--config-dir", "-cd"):
+        elif option in _FOLDER_OPTIONS:
             folders.append(value)
         else:
             name = value
