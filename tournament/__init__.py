@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from engine_ext.bindings.values import EventState, IllegalAction, Outcome
     from tournament.api import run
     from tournament.bots.base import BatchBot, Bot
+    from tournament.bots.native_bots import load_bot
     from tournament.bots.outages import Unavailable
     from tournament.cluster.shared_workers import shutdown
     from tournament.errors import InputError, RunError
@@ -44,6 +45,7 @@ __all__ = [
     "first_deals",
     "icm",
     "load",
+    "load_bot",
     "make_env",
     "rank_hand",
     "run",
@@ -61,6 +63,7 @@ _HOMES = {
     "engine_ext.bindings.batch": ("Batch",),
     "tournament.training": ("make_env",),
     "tournament.bots.base": ("Bot", "BatchBot"),
+    "tournament.bots.native_bots": ("load_bot",),
     "tournament.bots.outages": ("Unavailable",),
     "tournament.errors": ("InputError", "RunError"),
     "tournament.games.hands": ("equity", "first_deals", "rank_hand", "start_hand"),

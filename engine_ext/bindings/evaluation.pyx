@@ -9,6 +9,7 @@ from engine_ext.cards.card cimport (
     CARD_MASK, CARDS, MAX_HELD, Cards, add_card, cards_of_ranks, clear_cards
 )
 from engine_ext.ranking.equity cimport WHOLE_POT, Contest, Outcomes, all_outcomes, sample_outcomes
+from engine_ext.ranking.ranges cimport Ranges, all_range_outcomes, sample_range_outcomes
 from engine_ext.ranking.value cimport Ranking, hand_value
 
 from engine_ext.bindings.values import Equity
@@ -37,8 +38,24 @@ def rank_cards(Game game not None, int half, hole, board, wild):
     return rank_of(&game.rules.ranking, half, &own, &shared, mask_of(wild))
 
 
-def compute_equity(Game game not None, holes, board, dead, int64_t samples, uint64_t key):
-    """Each player's Equity: over every deal if `samples` is 0."""
+cdef int read_ranges(Ranges* ranges, dict holdings, renamings) except -1:
+    memset(ranges.size, 0, sizeof(ranges.size))
+    for player, listed in holdings.items():
+        ranges.size[player] = len(listed)
+        for index, holding in enumerate(listed):
+            ranges.holding[player][index] = holding
+    ranges.renamings = len(renamings)
+    for index, suits in enumerate(renamings):
+        ranges.suit_for[index] = suits
+    return 0
+
+
+def compute_equity(
+    Game game not None, holes, board, dead, int64_t samples, uint64_t key, dict holdings, renamings
+):
+    """Each player's Equity: over every deal if `samples` is 0. None if ranges leave no deal."""
+    cdef bint has_ranges = bool(holdings)
+    cdef Ranges ranges
     cdef Contest contest
     cdef Outcomes out
     memset(&contest, 0, sizeof(Contest))
@@ -51,11 +68,18 @@ def compute_equity(Game game not None, holes, board, dead, int64_t samples, uint
         read_cards(&contest.hole[player], hole)
         contest.unseen &= ~contest.hole[player].mask
         contest.hole_size[player] = game.rules.hole_size
+    read_ranges(&ranges, holdings, renamings)
     with nogil:
-        if samples:
+        if has_ranges and samples:
+            sample_range_outcomes(&game.rules.ranking, &contest, &ranges, key, samples, &out)
+        elif has_ranges:
+            all_range_outcomes(&game.rules.ranking, &contest, &ranges, &out)
+        elif samples:
             sample_outcomes(&game.rules.ranking, &contest, key, samples, &out)
         else:
             all_outcomes(&game.rules.ranking, &contest, &out)
+    if not out.count:
+        return None
     return [
         Equity(
             out.share[seat] / <double>(out.count * WHOLE_POT),

@@ -14,6 +14,7 @@ from tournament.config import checks
 from tournament.config.checks import whole
 from tournament.config.schema import TableConfig, checks_of
 from tournament.errors import InputError
+from tournament.games.ranges import range_in, ranges_of
 from tournament.games.stakes import shipped_game, table_for
 from tournament.records.stream_keys import fresh_seed, stream_key
 
@@ -161,23 +162,35 @@ def equity(
 ) -> list[Equity]:
     """How each hand fares at a showdown: over every way to deal the rest, or over `samples` ways.
 
-    Cards left out of a hand are random too. Nobody draws, discards or is dealt an extra card.
-    Raises InputError.
+    Cards left out of a hand are random too. In a game with two hole cards, a hand may be a range
+    such as `QQ+,AKs`. Nobody draws, discards or is dealt an extra card. Raises InputError.
     """
     game = _game(variant)
     hole_size, board_size = game.variant.hole_size, game.variant.board_size
     if game.variant.has("arrange"):
         raise InputError(f"{game.variant.name} has no pot, and so no equity.")
-    groups = [*_holes("hands", hands, hole_size), ("board", board, board_size), ("dead", dead, 52)]
-    *holes, shared, gone = map(_known, _read(game, *groups))
-    whole(2, 10)("the number of hands", len(holes))
-    left = game.variant.deck_size - sum(map(len, [*holes, shared, gone]))
+    given = [
+        (name, list(cards) if isinstance(cards, Iterator) else cards)
+        for name, cards, _ in _holes("hands", hands, hole_size)
+    ]
+    whole(2, 10)("the number of hands", len(given))
+    named = [range_in(name, cards, game.variant) for name, cards in given]
+    groups = [
+        (n, "" if r else cards, hole_size) for (n, cards), r in zip(given, named, strict=True)
+    ]
+    groups += [("board", board, board_size), ("dead", dead, 52)]
+    *holes, shared, gone = known = [_known(cards) for cards in _read(game, *groups)]
+    ranges = ranges_of(named, known, game.variant)
+    left = game.variant.deck_size - sum(map(len, known)) - 2 * len(ranges.holdings)
+    missing = [hole_size - len(cards) for cards, r in zip(holes, named, strict=True) if not r]
     deals = 1
-    for needed in [*(hole_size - len(cards) for cards in holes), board_size - len(shared)]:
+    for needed in [*missing, board_size - len(shared)]:
         if needed > left:
             raise InputError("too few cards are left to finish the deal.")
         deals *= math.comb(left, needed)
         left -= needed
+    # Deals that differ only in the names of their suits are ranked once.
+    deals = max(deals * ranges.ways // len(ranges.renamings), ranges.ways)
     if samples is None and deals > MAX_EXACT_DEALS:
         raise InputError(
             f"there are {deals:,} ways to deal the rest, and exact equity takes "
@@ -185,4 +198,8 @@ def equity(
         )
     count = 0 if samples is None else whole(1, MAX_EXACT_DEALS)("samples", samples)
     key = stream_key(_seed("seed", seed), "equity")
-    return compute_equity(game, holes, shared, gone, count, key)
+    found = compute_equity(game, holes, shared, gone, count, key, ranges.holdings, ranges.renamings)
+    if found is None:
+        how_often = "always" if samples is None else "always, or nearly always,"
+        raise InputError(f"these ranges {how_often} need the same card twice.")
+    return found

@@ -64,6 +64,9 @@ class BuiltinBot(BotSpec):
         sampler = super().revisions if self.strategy == "equity" else {}
         return {self.strategy: REVISIONS[self.strategy]} | sampler
 
+    def saved_keys(self, home: str) -> Entry:
+        return {self.key: self.strategy}
+
     def after_preflight(self, name: str, context: BotContext) -> Self:
         return replace(self, states_policy=self.factory(context).states_policy)
 

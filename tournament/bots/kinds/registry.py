@@ -1,6 +1,7 @@
 """Every kind of bot. Other modules find a kind here, and never name one."""
 
 from tournament.bots.kinds.builtin import BuiltinBot
+from tournament.bots.kinds.local_response import LocalResponseBot
 from tournament.bots.kinds.program import ProgramBot
 from tournament.bots.kinds.python import PythonBot
 from tournament.bots.kinds.strategy import StrategyBot
@@ -13,6 +14,7 @@ KINDS: list[BotKind] = [
     ProgramBot,
     BuiltinBot,
     StrategyBot,
+    LocalResponseBot,
 ]
 
 
