@@ -66,9 +66,8 @@ STRATEGY = solve()
 
 
 class Cfr(Bot):
-    def act(self, obs: Observation) -> Action:
-        policy = STRATEGY[obs.key]
-        return self.rng.choices(list(policy), list(policy.values()))[0]
+    def policy(self, obs: Observation) -> dict[Action, float]:
+        return STRATEGY[obs.key]
 
 
 if __name__ == "__main__":

@@ -29,7 +29,7 @@ cdef int fill_memory(Memory* memory, const Strategy* strategy, Observation obs) 
     return 0
 
 
-cdef Action bet_for(Move move, const View* view):
+cdef Action action_for(Move move, const View* view):
     if move.kind == RAISE:
         return Action.raise_to(move.amount)
     return action_of(as_meant(view.public, move), view)
@@ -41,7 +41,7 @@ def native_action(NativeBot bot not None, Observation obs not None):
     cdef Memory memory
     fill_memory(&memory, strategy, obs)
     if is_betting(obs.view.public):
-        return bet_for(strategy.decide(strategy, &obs.view, &memory), &obs.view)
+        return action_for(strategy.decide(strategy, &obs.view, &memory), &obs.view)
     return action_of(strategy.choose(strategy, &obs.view, &memory), &obs.view)
 
 
@@ -55,9 +55,11 @@ def native_policy(NativeBot bot not None, Observation obs not None):
     if strategy.policy == NULL:
         raise ValueError("this bot does not state its policy")
     fill_memory(&memory, strategy, obs)
-    if not is_betting(obs.view.public):
+    # A bot whose two functions are one draws its other choices from its policy too.
+    if not is_betting(obs.view.public) and strategy.choose != strategy.decide:
         if strategy.choose == choose_at_random:
-            raise ValueError(f"this bot states the chances of its bets, not of a {obs.decision}")
+            actions = obs.actions()
+            return dict.fromkeys(actions, 1.0 / len(actions))
         return {native_action(bot, obs): 1.0}
     stated.count = 0
     strategy.policy(strategy, &obs.view, &memory, &stated)
@@ -66,7 +68,7 @@ def native_policy(NativeBot bot not None, Observation obs not None):
     policy = {}
     for index in range(stated.count):
         if stated.weight[index]:
-            action = bet_for(stated.move[index], &obs.view)
+            action = action_for(stated.move[index], &obs.view)
             policy[action] = policy.get(action, 0.0) + stated.weight[index] / total
     return policy
 

@@ -265,6 +265,26 @@ def test_the_chances_are_those_of_the_dealer(game):
     assert chisquare([dealt[k] for k in expected], [500 * p for p in expected.values()])[1] > 0.001
 
 
+def test_a_roll_of_the_die_is_an_outcome():
+    hand = start_hand("craps", seats=2, seed=1)
+    while hand.decision != "open":
+        hand.apply(CALL)
+    rolls = [(each.cards, each.hand.view().to_choose, each.chance) for each in hand.outcomes(CALL)]
+    assert rolls == [((pips,), pips, 1 / 6) for pips in range(1, 7)]
+
+
+def test_a_card_that_earns_another_or_ends_the_hand_changes_what_else_comes():
+    """Seat 0's next card is left to chance. A jack brings another, and a three puts it out."""
+    hand = start_hand("baseball", hole=["AsKs5d8s", "AhKh6d7d7c"], seed=1)
+    while len(hand.after(CALL).hole[0]) == 4:
+        hand.apply(CALL)
+    chances = Counter()
+    for after, chance, cards in hand.outcomes(CALL):
+        chances[len(cards) > 1, after.is_over and len(cards) == 1] += chance
+    expected = {(True, False): 4 / 43, (False, True): 4 / 43, (False, False): 35 / 43}
+    assert chances == pytest.approx(expected)
+
+
 @pytest.mark.parametrize(
     ("cards", "message"),
     [("Ks", "Ks cannot come"), ("2c", "2c cannot come"), ([3], "3 cannot"), ("QsQh", "too many")],

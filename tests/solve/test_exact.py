@@ -2,20 +2,24 @@
 
 import random
 from collections import defaultdict
+from contextlib import closing, suppress
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import by_bot
+from support import LIMITS, ROOT, by_bot, write
 
 from engine_ext.bindings.game import Game
 from engine_ext.bindings.hand import Hand, first_outcomes
+from engine_ext.bots.native_bot import NativeBot
 from engine_ext.solve.tabular_bot import TabularBot
-from tournament import Action
+from tournament import Action, InputError, start_hand
+from tournament.bots.policies import Policies, policies_of
 from tournament.bots.spec import BotContext
 from tournament.games.stakes import table_for
+from tournament.planning.plan import make_plan
 from tournament.solve.exact import ExactSolver, NotSmall, bot_arrays, small_game
 from tournament.solve.exact_response import NotFixed, exact_response
 
@@ -229,6 +233,125 @@ def test_a_saved_response_wins_its_value_in_a_run(play, tmp_path, name):
         **keys, bots={"best": str(tmp_path / "bot.strategy"), "caller": "caller"}, hands=40_000
     )
     assert by_bot(run, "chips")["best"] / 40_000 == pytest.approx(response.value, rel=0.08)
+
+
+def response_to_bot(bot, **keys):
+    bots = {"it": str(bot), "other": "caller"}
+    job = make_plan(None, {"bots": bots, "cluster": "inline"} | keys).job
+    with closing(job.context()) as context:
+        tree = small_game(context.game, context.stacks, literal=True)
+        return exact_response("it", tree, Policies("it", job.bots["it"], context).at)
+
+
+@pytest.mark.slow
+def test_the_example_is_a_bot_that_is_hard_to_exploit_in_either_seat(play):
+    example = ROOT / "examples/cfr.py"
+    assert 0 < response_to_bot(example, variant="kuhn").value < 0.001
+    run = play(variant="kuhn", bots=[str(example), "random"], hands=400)
+    assert set(by_bot(run, "faults").values()) == {0}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("answer", "cause"),
+    [("{Action.raise_to(3): 1}", "cannot raise to 3"), ("{}['call']", "KeyError: 'call'")],
+)
+def test_a_policy_that_fails_at_one_view_is_refused(tmp_path, answer, cause):
+    text = f"""
+        from tournament import Action, Bot
+
+        class Mine(Bot):
+            def policy(self, obs):
+                if obs.to_call == 4 and obs.board[0] == "Qh":
+                    return {answer}
+                return {{Action.call(): 1}}
+    """
+    with pytest.raises(InputError, match=f"(?s)the bot it failed.*{cause}"):
+        response_to_bot(write(tmp_path / "mine.py", text), variant="leduc")
+
+
+@pytest.mark.slow
+def test_a_built_in_bots_random_discards_are_answered():
+    keys = TABLES["discard"] | {"small_bet": 1}
+    table, stated = table_for(keys), []
+
+    def noting(obs):
+        stated.append(policies_of(NativeBot("random", {}, False), [obs])[0])
+        return stated[-1]
+
+    expected = searched_value(table.game, table.stacks, noting)
+    assert list(stated[0].values()) == [0.5, 0.5]
+    assert response_to_bot("random", **keys).value == pytest.approx(expected)
+
+
+def random_small_game(rng):
+    """The keys of a table, and its solver."""
+    steps = [
+        {"board": 1},
+        {"board": 2},
+        {"deal_up": 1},
+        {"deal_down": 1},
+        "draw",
+        {"discard_to": 1},
+    ]
+    while True:
+        phases = [
+            {"deal_down": rng.randint(1, 2)},
+            *rng.choices([BET, *steps], k=rng.randint(0, 3)),
+        ]
+        phases += [BET, "showdown"]
+        if rng.random() < 0.3:
+            phases.insert(0, "blinds")
+        if rng.random() < 0.1:
+            phases = [{"roll_over": 2}]
+        ranks, suits = rng.choice([("KA", 2), ("KA", 3), ("A23", 2), ("A2345", 1)])
+        rankings = rng.choice([["high"], ["high"], ["badugi"], ["high", "ace_to_five"]])
+        keys = {
+            "variant": {"name": "any", "ranks": ranks, "suits": suits, "rankings": rankings}
+            | {"phases": phases},
+            "limit": rng.choice(LIMITS),
+            "stack": [rng.randint(2, 5), rng.randint(2, 5)],
+        }
+        with suppress(InputError):
+            if (solver := solver_for(**keys)).tree.endings < 8000:
+                return keys, solver
+
+
+@pytest.mark.mostly_slow(1)
+@pytest.mark.parametrize("seed", range(30))
+def test_a_solved_bot_is_as_exploitable_as_its_solver_says(seed):
+    """The bot is asked with its cards in every order, and in hands that the dealer has dealt."""
+    rng = random.Random(seed)
+    keys, solver = random_small_game(rng)
+    solver.run(5)
+    bot = TabularBot(bot_arrays(solver.tree, solver.policy()))
+
+    def policy(obs):
+        return policies_of(bot, [obs])[0]
+
+    assert response_to(policy, **keys).value == pytest.approx(solver.exploitability(), abs=1e-7)
+
+    evenly = TabularBot(bot_arrays(solver.tree, solver_for(**keys).policy()))
+    for deal in range(30):
+        hand = start_hand(**keys, seed=deal, button=deal % 2)
+        while not hand.is_over:
+            assert policies_of(evenly, [hand.view()])[0] == pytest.approx(uniform(hand.view()))
+            hand.apply(rng.choice(hand.actions()))
+
+
+def test_a_bot_keeps_the_likeliest_sixteen_of_many_moves():
+    keys = {"variant": "kuhn", "limit": "spread", "spread": [1, 30], "max_raises": 0}
+    solver = solver_for(**keys)
+    solver.run(3)
+    bot = TabularBot(bot_arrays(solver.tree, solver.policy()))
+    sizes = set()
+
+    def policy(obs):
+        sizes.add(len(stated := policies_of(bot, [obs])[0]))
+        return stated
+
+    assert response_to(policy, **keys).value == pytest.approx(solver.exploitability(), abs=1e-7)
+    assert max(sizes) == 16
 
 
 def test_solving_goes_on_from_its_state():

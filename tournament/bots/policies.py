@@ -54,7 +54,7 @@ class Policies:
         """For each view of a seat that is to act, its possible moves with their probabilities.
 
         The moves are legal and distinct, a free fold is `Action.call()`, and each policy adds up
-        to 1. A decision that is no bet, such as a draw, has one answer.
+        to 1. A user's bot has one answer to a decision that is no bet, such as a draw.
         """
         with self._as_input_errors():
             return policies_of(self.player, views)
