@@ -3,10 +3,10 @@
 Strength is the share of the pot that a hand takes from one random hand. More opponents, and doubt
 about those who bet, multiply the odds against it.
 """
-from libc.stdint cimport int64_t, uint32_t
+from libc.stdint cimport uint32_t
 
 from engine_ext.bots.classes cimport hand_class
-from engine_ext.bots.native cimport ONE, Style, plain_move, raise_near
+from engine_ext.bots.native cimport Style, plain_move, raise_near
 from engine_ext.bots.tables cimport TABLE_STREETS, Tables
 from engine_ext.cards.bits cimport bit, highest_bit, lowest_bit
 from engine_ext.cards.rng cimport below
@@ -24,11 +24,6 @@ cdef enum:                      # A short stack, in small bets.
 cdef inline int64_t lengthen_odds(int64_t chance, int64_t factor) noexcept nogil:
     """A chance, once the odds against it are multiplied by factor / ONE."""
     return chance * ONE // max(chance + (ONE - chance) * factor // ONE, 1)
-
-
-cdef inline int64_t part_of(int64_t chips, int64_t fraction) noexcept nogil:
-    # In two steps, so that a large pot cannot overflow.
-    return chips // ONE * fraction + (chips % ONE * fraction + ONE // 2) // ONE
 
 
 cdef inline Move sized_raise(const Style* style, const Public* public) noexcept nogil:
