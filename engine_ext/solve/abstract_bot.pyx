@@ -7,6 +7,7 @@ the pseudo-harmonic rule of Ganzfried and Sandholm (2013). So the hand is follow
 cimport cython
 from libc.stdint cimport int64_t, uint8_t
 
+from engine_ext.bindings.game cimport Game
 from engine_ext.bots.native cimport (
     MAX_OPTIONS, ONE, Memory, Policy, Strategy, add_option, draw_stated, plain_move, raise_near
 )
@@ -22,6 +23,8 @@ from engine_ext.game.view cimport View
 from engine_ext.solve.arrays cimport address_of
 from engine_ext.solve.betting_tree cimport MOST, BettingTree, Node, share_of_pot
 from engine_ext.solve.buckets cimport RIVER, ROUNDS, Buckets
+
+from engine_ext.solve.betting_tree import is_holdem
 
 cdef enum:
     MAX_LINES = 8
@@ -244,3 +247,12 @@ cdef void state_policy(
     const Strategy* strategy, const View* view, Memory* memory, Policy* policy
 ) noexcept nogil:
     (<AbstractBot>strategy.data).fill_policy(view, memory.log, policy)
+
+
+def abstract_bot_of(arrays, Game game not None):
+    """The bot of a strategy file's arrays. Raises ValueError or KeyError."""
+    if not is_holdem(game):
+        raise ValueError("it is for hold'em")
+    bins, textures = arrays["bins"].tolist(), arrays["textures"].item()
+    buckets = Buckets(bins, textures, arrays.get("flop"), arrays.get("turn"))
+    return AbstractBot(arrays["nodes"], buckets, arrays["weights"])

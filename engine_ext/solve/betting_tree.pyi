@@ -10,6 +10,7 @@ MAX_NODES: int
 
 class TreeTooLarge(Exception): ...
 
+def is_holdem(game: Game) -> bool: ...
 def grow_tree(
     game: Game,
     stack: int,

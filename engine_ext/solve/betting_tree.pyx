@@ -6,10 +6,12 @@ from libc.string cimport memset
 from engine_ext.bindings.game cimport Game
 from engine_ext.bots.native cimport MAX_OPTIONS, Policy, add_option, legal_total, plain_move
 from engine_ext.bots.strength cimport part_of
+from engine_ext.cards.card cimport ALL_RANKS, cards_of_ranks
 from engine_ext.cards.deck cimport fill_deck, shuffle_deck
 from engine_ext.game.betting cimport faces_bet
 from engine_ext.game.dealer cimport Dealer
 from engine_ext.game.posts cimport assign_posts
+from engine_ext.game.rules cimport Rules
 from engine_ext.game.state cimport CALL, FOLD, HAND_OVER, RAISE, Move, Public, Setup, bet_of
 from engine_ext.game.stepper cimport apply_move, begin_hand
 from engine_ext.solve.arrays cimport address_of
@@ -23,6 +25,10 @@ cdef enum:
 
 MAX_SIZES = MOST_SIZES
 MAX_NODES = 4_000_000
+_HOLDEM = [
+    ("deal_down", 2), ("bet", 0), ("board", 3), ("bet", 0), ("board", 1), ("bet", 0), ("board", 1),
+    ("bet", 0), ("showdown", 0),
+]
 
 
 class TreeTooLarge(Exception):
@@ -129,14 +135,24 @@ cdef class _Grower:
         return 0
 
 
+def is_holdem(Game game not None):
+    """Whether the game deals and ranks its cards as hold'em does, whatever its name and bets."""
+    cdef const Rules* rules = &game.rules
+    phases = [(phase.kind, phase.cards) for phase in game.variant.phases]
+    return (
+        phases == _HOLDEM and rules.is_flop_game and rules.deck == cards_of_ranks(ALL_RANKS)
+        and rules.ranking.halves == 1 and rules.ranking.by_table[0]
+    )
+
+
 def grow_tree(Game game not None, int64_t stack, bet_sizes, raise_sizes, int most_bets, bint limps):
     """The nodes of a hold'em game, and their payoffs in small bets by outcome and player.
 
     Sizes are shares of the pot. The largest bet that is allowed is always among them, but after
     `most_bets` in a round only if it is all in. Raises TreeTooLarge.
     """
-    if max(len(bet_sizes), len(raise_sizes)) > MOST_SIZES:
-        raise ValueError("there are too many sizes")
+    if not is_holdem(game) or max(len(bet_sizes), len(raise_sizes)) > MOST_SIZES:
+        raise ValueError("the game is not hold'em, or there are too many sizes")
     cdef _Grower grower = _Grower()
     cdef Deals deals
     # Pages that are never written take no memory.

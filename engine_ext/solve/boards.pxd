@@ -1,6 +1,6 @@
 # Numbers for hold'em's boards and pairs of hole cards. Renaming the suits changes no hand, so a
 # table needs a row only for each *sorted* board: one whose suits are in order of their ranks.
-from libc.stdint cimport uint8_t, uint16_t, uint64_t
+from libc.stdint cimport int32_t, uint8_t, uint16_t, uint64_t
 
 from engine_ext.cards.card cimport CARDS
 
@@ -21,6 +21,9 @@ cdef class Boards:
     cdef object masks           # Of the sorted boards of one size, in rising order.
     cdef const uint64_t* mask
     cdef readonly int count
+    cdef object slots           # A hash table of rows. Row 0 is the one that is not found in it.
+    cdef int32_t* slot
+    cdef int shift
 
     cdef Sorted find(self, uint64_t board) noexcept nogil
 

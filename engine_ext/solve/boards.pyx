@@ -2,6 +2,7 @@
 cimport cython
 
 from engine_ext.cards.card cimport CARD_MASK, RANKS, suit_ranks
+from engine_ext.cards.rng cimport scramble
 from engine_ext.solve.arrays cimport address_of
 
 import numpy as np
@@ -50,17 +51,26 @@ cdef class Boards:
     """The sorted boards of one size."""
 
     def __cinit__(self, int size):
+        cdef int32_t* slot
+        cdef int row
         found = []
         list_sorted(found, 0, CARDS, size)
         self.masks, self.count = np.sort(np.array(found, np.uint64)), len(found)
         self.mask = <uint64_t*>address_of(self.masks, "uint64", (self.count,))
+        self.shift = 64 - (2 * self.count).bit_length()
+        self.slots = np.zeros((1 << 64 - self.shift) + self.count, np.int32)
+        self.slot = <int32_t*>address_of(self.slots, "int32", self.slots.shape)
+        for row in range(1, self.count):
+            slot = self.slot + (scramble(self.mask[row]) >> self.shift)
+            while slot[0]:
+                slot += 1
+            slot[0] = row
 
     cdef Sorted find(self, uint64_t board) noexcept nogil:
-        cdef Sorted found = Sorted(0, 0)
-        cdef int span = self.count, half
+        cdef Sorted found
         board = sort_suits(board, &found.renaming)
-        while span > 1:
-            half = span >> 1
-            found.row += half * (self.mask[found.row + half] <= board)
-            span -= half
+        cdef const int32_t* slot = self.slot + (scramble(board) >> self.shift)
+        while slot[0] and self.mask[slot[0]] != board:
+            slot += 1
+        found.row = slot[0]
         return found

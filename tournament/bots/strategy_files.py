@@ -1,10 +1,13 @@
-"""The file of a native bot that `solve` or `exploit` has made: a zip of NumPy arrays."""
+"""The file of a native bot that `solve` or `exploit` has made.
+
+It is compressed with xz. Inside are a line of JSON, and then the bytes of the arrays that it lists.
+"""
 
 import json
 import lzma
-import zipfile
-import zlib
-from collections.abc import Callable, Mapping
+import math
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
@@ -14,6 +17,7 @@ from numpy.typing import NDArray
 
 from engine_ext.bindings.game import Game
 from engine_ext.bots.native_bot import NativeBot
+from engine_ext.solve.abstract_bot import abstract_bot_of
 from engine_ext.solve.tabular_bot import TabularBot
 from tournament.bots.spec import BotContext
 from tournament.errors import InputError, harmless
@@ -22,12 +26,10 @@ from tournament.processes.memory import half_the_memory
 
 SUFFIX = ".strategy"
 FILE_NAME = f"bot{SUFFIX}"
-_ABOUT = "about.json"
-_MAX_ABOUT_BYTES = 1 << 20
-_UNREADABLE = (
-    *(zipfile.BadZipFile, lzma.LZMAError, zlib.error, EOFError, RuntimeError, MemoryError),
-    *(ValueError, KeyError, TypeError, OverflowError, IndexError),
-)
+_MAX_HEADER_BYTES = 1 << 20
+_PIECE_BYTES = 1 << 20
+_UNREADABLE = (lzma.LZMAError, EOFError, RecursionError, MemoryError, OverflowError)
+_MISSHAPEN = (ValueError, KeyError, TypeError, IndexError, AttributeError)
 
 Arrays = Mapping[str, NDArray[Any]]
 
@@ -45,33 +47,42 @@ class Loader:
 LOADERS: dict[str, Loader] = {
     "exact_cfr": Loader(lambda arrays, _: TabularBot(arrays)),
     "exact_response": Loader(lambda arrays, _: TabularBot(arrays), command="exploit BOT"),
+    "sampled_cfr": Loader(abstract_bot_of, any_scale=True),
 }
 
 
 def write_strategy(
-    file: IO[bytes], method: str, context: BotContext, arrays: Arrays, facts: Mapping[str, Any]
+    file: IO[bytes],
+    method: str,
+    context: BotContext,
+    arrays: Arrays,
+    facts: Mapping[str, Any],
+    packs_tightly: bool = False,
 ) -> None:
     """`facts` say how the bot was made. The same arguments give the same bytes."""
-    table = table_identity(context.game, context.stacks, LOADERS[method].any_scale)
-    keys = table_keys(context.game, context.stacks)
-    about = {"method": method, "table": table, "keys": keys, "facts": dict(facts)}
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_LZMA) as archive:
-        with archive.open(_ABOUT, "w") as member:
-            member.write(json.dumps(about, indent=2).encode())
-        for name, array in arrays.items():
-            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
-                np.save(member, array, allow_pickle=False)
+    header = {
+        "method": method,
+        "table": table_identity(context.game, context.stacks, LOADERS[method].any_scale),
+        "keys": table_keys(context.game, context.stacks),
+        "facts": dict(facts),
+        "arrays": {name: [array.dtype.str, array.shape] for name, array in arrays.items()},
+    }
+    # Packing tightly takes ten times as long, and saves a quarter.
+    with lzma.open(file, "wb", preset=6 if packs_tightly else 1) as stream:
+        stream.write(json.dumps(header).encode() + b"\n")
+        for array in arrays.values():
+            stream.write(array.tobytes())
 
 
-def _check_table(name: str, about: dict[str, Any], loader: Loader, context: BotContext) -> None:
+def _check_table(name: str, header: dict[str, Any], loader: Loader, context: BotContext) -> None:
     here = table_identity(context.game, context.stacks, loader.any_scale)
-    made_for = f"{name} was made for {harmless(about['keys'][:300])}"
+    made_for = f"{name} was made for {harmless(header['keys'][:300])}"
     if context.stacks_carry or context.is_mixed:
         raise InputError(
             f"{made_for}, and cannot play a mix of games or stacks that carry over. `tournament "
             f"{loader.command}` makes a bot for one game, with the same stacks in every hand."
         )
-    if here == about["table"]:
+    if here == header["table"]:
         return
     is_heads_up = len(context.stacks) == 2
     keys = table_keys(context.game, context.stacks if is_heads_up else [min(context.stacks)] * 2)
@@ -82,25 +93,56 @@ def _check_table(name: str, about: dict[str, Any], loader: Loader, context: BotC
     )
 
 
-def load_strategy(path: Path, name: str, context: BotContext) -> NativeBot:
-    """Raises InputError if the file is damaged, or was made for another table."""
+@contextmanager
+def _opened(
+    path: Path, name: str, context: BotContext
+) -> Iterator[tuple[dict[str, Any], lzma.LZMAFile]]:
     try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > half_the_memory():
-                raise InputError(f"the strategy of {name} would take over half of the memory.")
-            with archive.open(_ABOUT) as member:
-                about = json.loads(member.read(_MAX_ABOUT_BYTES))
-        if about["method"] not in LOADERS:
-            raise InputError(f"{name} was made by a later release. Upgrade poker-tournament.")
-        loader = LOADERS[about["method"]]
-        _check_table(name, about, loader, context)
-        with np.load(path, allow_pickle=False) as stored:
-            arrays = {key: stored[key] for key in stored.files if key != _ABOUT}
-        return loader.make(arrays, context.game)
+        with lzma.LZMAFile(path) as stream:
+            header = json.loads(stream.readline(_MAX_HEADER_BYTES))
+            if header["method"] not in LOADERS:
+                raise InputError(f"{name} was made by a later release. Upgrade poker-tournament.")
+            _check_table(name, header, LOADERS[header["method"]], context)
+            yield header, stream
     except InputError:
         raise
-    except _UNREADABLE as error:
+    except (*_UNREADABLE, *_MISSHAPEN) as error:
         raise InputError(
             f"the strategy file of {name} is damaged, or was not made by `tournament solve` or "
             f"`tournament exploit`: {harmless(str(error)[:200])}."
         ) from None
+
+
+def check_table(path: Path, name: str, context: BotContext) -> None:
+    """Raises InputError if the file was made for another table. Only its start is read."""
+    with _opened(path, name, context):
+        pass
+
+
+def _read_array(stream: lzma.LZMAFile, kind: str, shape: list[int]) -> NDArray[Any]:
+    """In pieces, so that the bytes are never in memory twice."""
+    if np.dtype(kind).kind not in "biuf":
+        raise ValueError("an array is not of numbers")
+    array = np.empty(shape, kind)
+    flat = array.reshape(-1).view(np.uint8)
+    for start in range(0, len(flat), _PIECE_BYTES):
+        piece = flat[start : start + _PIECE_BYTES]
+        if stream.readinto(piece.data) < len(piece):
+            raise EOFError("it is cut short")
+    return array
+
+
+def load_strategy(path: Path, name: str, context: BotContext) -> NativeBot:
+    """Raises InputError if the file is damaged, or was made for another table."""
+    with _opened(path, name, context) as (header, stream):
+        listed = header["arrays"]
+        sizes = (
+            abs(math.prod(map(int, shape))) * np.dtype(kind).itemsize
+            for kind, shape in listed.values()
+        )
+        if sum(sizes) > half_the_memory():
+            raise InputError(f"the strategy of {name} would take over half of the memory.")
+        arrays = {key: _read_array(stream, *form) for key, form in listed.items()}
+        if stream.read(1):  # Reaching the end is what checks the sum.
+            raise ValueError("it goes on past its arrays")
+        return LOADERS[header["method"]].make(arrays, context.game)

@@ -10,8 +10,8 @@ from tournament.store.files import whole_file
 
 
 def save_strategy(
-    folder: Path, method: str, context: BotContext, arrays: Arrays, facts: Mapping[str, Any]
+    folder: Path, method: str, context: BotContext, arrays: Arrays, facts: Mapping[str, Any], packs_tightly: bool = False
 ) -> None:
     """Write the strategy file, by which `bots=[folder]` then enters the bot."""
     with whole_file(folder / FILE_NAME) as file:
-        write_strategy(file, method, context, arrays, facts)
+        write_strategy(file, method, context, arrays, facts, packs_tightly)
