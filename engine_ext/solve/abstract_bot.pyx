@@ -70,7 +70,7 @@ cdef void scale_to_one(Lines* lines) noexcept nogil:
             add_line(lines, line.node, line.weight)
 
 
-cdef inline int64_t chance_of_smaller(int64_t smaller, int64_t larger, int64_t share) noexcept nogil:
+cdef int64_t chance_of_smaller(int64_t smaller, int64_t larger, int64_t share) noexcept nogil:
     return (larger - share) * ONE // (larger - smaller) * (ONE + smaller) // (ONE + share)
 
 

@@ -15,7 +15,7 @@ cdef enum:                      # Whose hand is the better.
 
 
 cdef struct Node:               # A row of the array that `grow_tree` gives.
-    int32_t first, count        # Its children: a fold, a call, and raises that rise. None at an end.
+    int32_t first, count        # Its children, if any: a fold, a call, and raises that rise.
     int32_t player              # Who is to act: 0 for the button.
     int32_t round
     int32_t kind                # Of the move that led here,

@@ -89,7 +89,8 @@ cdef class _Grower:
             add_option(moves, plain_move(CALL), 1)
         if most and bets < self.most_bets:
             for size in self.sizes[bets != 0]:
-                total = legal_total(public, public.high + part_of(public.pot + public.to_call, size))
+                total = public.high + part_of(public.pot + public.to_call, size)
+                total = legal_total(public, total)
                 # A bet that leaves under a third of the stack behind plays as all in does.
                 if not can_shove or 3 * total < 2 * most:
                     add_option(moves, Move(RAISE, total), 1)

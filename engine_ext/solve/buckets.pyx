@@ -132,4 +132,5 @@ cdef class Buckets:
             bucket = bin_of(bucket, self.bins[RIVER])
         if self.textures == 1:
             return bucket
-        return texture_of(board.mask) * self.bins[round] * (1 if round == RIVER else SPREADS) + bucket
+        cdef int of_texture = self.bins[round] * (1 if round == RIVER else SPREADS)
+        return texture_of(board.mask) * of_texture + bucket

@@ -11,7 +11,7 @@ from engine_ext.cards.rng cimport Stream, next_word, subkey
 from engine_ext.game.state cimport CALL
 from engine_ext.solve.arrays cimport address_of
 from engine_ext.solve.betting_tree cimport OUTCOMES, BettingTree, Node, outcome_of
-from engine_ext.solve.buckets cimport RIVER, ROUNDS, Buckets
+from engine_ext.solve.buckets cimport ROUNDS, Buckets
 
 import numpy as np
 
@@ -51,7 +51,7 @@ cdef inline float positive_parts(const float* regret, int count, float* part) no
     cdef float total = 0
     cdef int move
     for move in range(count):
-        part[move] = regret[move] + fabsf(regret[move])  # A branch here would often be mispredicted.
+        part[move] = regret[move] + fabsf(regret[move])  # A branch would often be mispredicted.
         total += part[move]
     if total > 0:
         return total

@@ -86,7 +86,8 @@ cdef void count_rivals(uint8_t* row, const uint64_t* hands, int count) noexcept 
         while start and hands[start - 1] >> PAIR_BITS == hands[end - 1] >> PAIR_BITS:
             start -= 1
             pair = hands[start] & (1 << PAIR_BITS) - 1
-            better[start] = count - end - holding[PAIR_CARDS[pair][0]] - holding[PAIR_CARDS[pair][1]]
+            first, second = PAIR_CARDS[pair][0], PAIR_CARDS[pair][1]
+            better[start] = count - end - holding[first] - holding[second]
         for index in range(start, end):
             pair = hands[index] & (1 << PAIR_BITS) - 1
             holding[PAIR_CARDS[pair][0]] += 1

@@ -23,6 +23,13 @@ _RUN_EXAMPLES = """examples:
 
 `tournament list` shows the games and bots, and says what each key means."""
 
+_SOLVE_EXAMPLES = """examples:
+  tournament solve variant=leduc iterations=1000 out=leduc_bot
+  tournament solve stack=50 'bet_sizes=[0.5,1,2]' iterations=1e7 out=short_bot
+
+It takes the keys of a table, and seed, out and iterations. For hold'em it also takes bet_sizes,
+raise_sizes, sized_bets, limp, bins and textures."""
+
 _COMMANDS = {
     "init": "write a first bot and a config that measures it",
     "run": "play a tournament and print the standings",
@@ -31,6 +38,7 @@ _COMMANDS = {
     "report": "print a run's results and write its report.html, even while it plays",
     "compare": "show how two runs' configs and results differ",
     "check-bot": "test a bot briefly, for faults, speed and repeating itself",
+    "solve": "work out a strategy for a heads-up game by CFR, and make it a bot",
     "verify": "play a saved run again, and check that nothing differs",
     "show": "tell the story of one hand of a run",
     "export": "write a run's recorded hands as PHH hand histories, or a table as CSV",
@@ -38,7 +46,7 @@ _COMMANDS = {
     "replay": "play PHH hand histories through the engine",
     "list": "show the games, limits and bots, and what each config key means",
 }
-_TAKE_A_CONFIG = ("run", "league", "check-bot")
+_TAKE_A_CONFIG = ("run", "solve", "league", "check-bot")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -94,10 +102,11 @@ def _command_parser(command: str) -> _Parser:
         parser.add_argument(
             "-m", "--multirun", action="store_true", help="a run for each value in KEY=A,B"
         )
-    elif command == "league":
+    elif command in ("league", "solve"):
+        parser.epilog = _SOLVE_EXAMPLES if command == "solve" else None
         parser.add_argument("words", nargs="*", default=[], metavar="FILE.yaml | KEY=VALUE")
     elif command == "resume":
-        keys = "hands=TOTAL | format.events=TOTAL | cluster=..."
+        keys = "hands=TOTAL | format.events=TOTAL | iterations=TOTAL | cluster=..."
         parser.add_argument("words", nargs="*", default=[], metavar=keys)
     elif command == "report":
         parser.add_argument(

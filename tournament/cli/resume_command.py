@@ -5,15 +5,20 @@ from argparse import Namespace
 from pathlib import Path
 
 from tournament.cli.playing import TerminalSession, check_not_worse
+from tournament.cli.solve_command import resume_solve
 from tournament.cli.sweep import resume_sweep
 from tournament.cluster.pools import Pools
 from tournament.config.overrides import parse_keys
+from tournament.solve.solving import is_solve
 from tournament.store.outcome import resume_command
 from tournament.store.sweep import is_sweep
 
 
 def main(options: Namespace) -> int:
     folder, overrides = Path(options.folder).expanduser(), parse_keys(options.words, "resume")
+    if is_solve(folder):
+        resume_solve(folder, overrides)
+        return 0
     if is_sweep(folder):
         resume_sweep(folder, overrides, options.words)
         return 0

@@ -98,7 +98,9 @@ class SampledSolver:
     @cached_property
     def _cfr(self) -> SampledCfr:
         buckets = Buckets(self._shape.bins, self._shape.textures, *self._tables)
-        return SampledCfr(self._tree, self._payoffs, buckets, self._key, self._regrets, self._played)
+        return SampledCfr(
+            self._tree, self._payoffs, buckets, self._key, self._regrets, self._played
+        )
 
     def run(self, iterations: int) -> None:
         self._cfr.iterate(self.iterations, self.iterations + iterations)

@@ -10,7 +10,12 @@ from tournament.store.files import whole_file
 
 
 def save_strategy(
-    folder: Path, method: str, context: BotContext, arrays: Arrays, facts: Mapping[str, Any], packs_tightly: bool = False
+    folder: Path,
+    method: str,
+    context: BotContext,
+    arrays: Arrays,
+    facts: Mapping[str, Any],
+    packs_tightly: bool = False,
 ) -> None:
     """Write the strategy file, by which `bots=[folder]` then enters the bot."""
     with whole_file(folder / FILE_NAME) as file:

@@ -4,12 +4,13 @@ import json
 import time
 import zipfile
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from tournament.config.yaml_file import saved_config
+from tournament.config.yaml_file import yaml_text
 from tournament.errors import InputError
 from tournament.processes.memory import half_the_memory
 from tournament.processes.signals import uninterrupted
@@ -20,6 +21,7 @@ from tournament.solve.sampled import SampledSolver
 from tournament.store.files import whole_file, write_whole
 
 CONFIG, FACTS, STATE = "config.yaml", "solve.json", "state.npz"
+_HEADER = "# To repeat this solve: tournament solve THIS_FILE"
 _STEP_SECONDS = 0.2
 _SAVE_SECONDS = 30.0  # The least between two saves of the state. Saving takes at most 5% besides.
 
@@ -76,8 +78,8 @@ def _iterate(solver: Solver, target: int, folder: Path, show: Callable[[Status],
             now, done = time.monotonic(), solver.iterations
             speed = (done - first) / max(now - began, 1e-6)
             step = max(1, min(4 * step, int(speed * _STEP_SECONDS)))
-            timing = {"seconds": now - began, "seconds_left": (target - done) / speed}
-            show(Status(done=done, of=target, unit="iterations", speed=speed, **timing))
+            status = Status(done=done, of=target, unit="iterations", speed=speed)
+            show(replace(status, seconds=now - began, seconds_left=(target - done) / speed))
             if now >= next_save and done < target:
                 _save_state(solver, folder)
                 next_save = now + max(_SAVE_SECONDS, 20 * (time.monotonic() - now))
@@ -94,7 +96,7 @@ def solve(
     """Do the iterations that are missing, and make the folder a bot. It must be locked."""
     with uninterrupted():
         _write_facts(folder, {"status": "unfinished"})
-        write_whole(folder / CONFIG, saved_config(problem.saved()))
+        write_whole(folder / CONFIG, f"{_HEADER}\n{yaml_text(problem.saved())}".encode())
     _iterate(solver, problem.iterations, folder, show)
     facts: dict[str, Any] = {"iterations": solver.iterations}
     if isinstance(solver, ExactSolver):

@@ -1,0 +1,13 @@
+# How the built-in bot `solver` was made: tournament solve configs/solver/config.yaml out=DIR
+variant: holdem
+limit: no_limit
+blinds: [1, 2]
+stack: 200
+seed: 1
+iterations: 40_000_000
+bet_sizes: [0.33, 0.75, 1.5, 3]
+raise_sizes: [1]
+sized_bets: 4
+limp: true
+bins: [30, 20, 30]
+textures: true
