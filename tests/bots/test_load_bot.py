@@ -1,12 +1,15 @@
 """Asking a built-in bot for its move from Python."""
 
 import pickle
+import shutil
 
 import pytest
 from support import GAMES, act, by_bot, write_bot
 
 from engine_ext.bindings.asking import table_of
 from tournament import Action, InputError, load_bot, start_hand
+from tournament.planning.plan import make_plan
+from tournament.solve.exact import ExactSolver
 
 CHOICES = ("bring_in", "draw", "discard", "pass", "swap", "rows")
 
@@ -71,3 +74,24 @@ def test_a_mistake_is_named(ask, message):
 def test_a_seat_that_is_not_to_act_has_no_move():
     with pytest.raises(ValueError, match="seat 0 is not to act"):
         load_bot("caller").act(start_hand().view(0))
+
+
+@pytest.mark.slow
+def test_a_solved_folder_can_be_asked_and_goes_with_a_bot_that_asks_it(cli, play, tmp_path):
+    context = make_plan(None, {"variant": "kuhn", "cluster": "inline"}).job.context()
+    solver = ExactSolver(context.game, context.stacks)
+    solver.run(2000)
+    (solved := tmp_path / "mine" / "solved").mkdir(parents=True)
+    solver.save(solved, context, {})
+    # In every equilibrium the second player calls with a queen one time in three.
+    obs = act(start_hand("kuhn", hole=["Js", "Qs"]), "1").view()
+    assert load_bot(solved).policy(obs)[Action.call()] == pytest.approx(1 / 3, abs=0.01)
+    with pytest.raises(InputError, match="was made for variant=kuhn"):
+        load_bot(solved).act(start_hand("leduc").view())
+    members = "def __init__(self): self.inner = load_bot('solved')"
+    head = "from tournament import load_bot"
+    mine = write_bot(solved.with_name("mine.py"), "return self.inner.act(obs)", head, members)
+    run = play(variant="kuhn", bots=[mine, "random"], hands=4000)
+    assert (by_bot(run, "ci_low")["mine"] > 0, by_bot(run, "faults")["mine"]) == (True, 0)
+    shutil.rmtree(solved)
+    assert cli("verify", run.path, "cluster=inline")[0] == 0

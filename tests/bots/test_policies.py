@@ -285,3 +285,12 @@ def test_check_bot_says_what_a_policy_depends_on(cli, tmp_path, chance, members,
     body = f"chance = {chance}\nreturn {{Action.call(): chance, Action.fold(): 1 - chance}}"
     found, output, _ = cli("check-bot", policy_bot(tmp_path / "m.py", body, members), "hands=16")
     assert (found, words in output) == (status, True), output
+
+
+@pytest.mark.slow
+def test_an_async_policy_waits_beside_others(play, tmp_path):
+    source = PLAIN.replace("def policy(self, obs):", "async def policy(self, obs):\n"
+                           "            await __import__('asyncio').sleep(0.01)")  # fmt: skip
+    entry = {"file": str(write(tmp_path / "mine.py", source)), "resources": {"concurrency": 8}}
+    run = play(bots={"mine": entry, "other": "caller"}, hands=24)
+    assert (by_bot(run, "hands")["mine"], by_bot(run, "faults")["mine"]) == (24, 0)

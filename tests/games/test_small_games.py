@@ -5,9 +5,9 @@ from itertools import permutations
 
 import pytest
 from random_play import random_action
-from support import LIMITS, act, by_bot, raise_range, write_bot
+from support import DECK, LIMITS, act, by_bot, raise_range, write_bot
 
-from tournament import Action, InputError, equity, rank_hand, start_hand
+from tournament import Action, InputError, equity, make_env, rank_hand, start_hand
 
 DECKS = {"kuhn": ["Js", "Qs", "Ks"], "leduc": ["Jh", "Js", "Qh", "Qs", "Kh", "Ks"]}
 BUILT_IN = ["folder", "caller", "raiser", "random", "tight", "loose", "equity"]
@@ -100,6 +100,7 @@ def test_every_history_agrees_with_openspiel(game, count):
     assert walk(pyspiel.load_game(f"{game}_poker").new_initial_state(), [], "") == count
 
 
+@pytest.mark.slow
 def test_the_deal_is_even_over_the_deck(play):
     hands = play(variant="kuhn", bots=["caller", "raiser"], hands=6000, record="all").hands
     deals = [
@@ -110,10 +111,11 @@ def test_the_deal_is_even_over_the_deck(play):
     assert counts == pytest.approx([500] * 6, abs=90)
 
 
-@pytest.mark.parametrize(("game", "chips"), [("kuhn", 100), ("leduc", 100)])
-def test_rates_are_in_chips(play, game, chips):
+@pytest.mark.mostly_slow(1)
+@pytest.mark.parametrize("game", ["leduc", "kuhn"])
+def test_rates_are_in_chips(play, game):
     run = play(variant=game, bots=["raiser", "folder"])
-    assert (by_bot(run, "rate")["raiser"], by_bot(run, "unit")["raiser"]) == (chips, "chips")
+    assert (by_bot(run, "rate")["raiser"], by_bot(run, "unit")["raiser"]) == (100, "chips")
 
 
 def test_luck_is_taken_out_in_chips(play):
@@ -125,7 +127,7 @@ def test_luck_is_taken_out_in_chips(play):
         assert by_bot(fair, "rate")["a"] == pytest.approx(0, abs=0.01)
 
 
-@pytest.mark.mostly_slow(1)
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["leduc", "kuhn"])
 def test_bots_that_look_at_their_cards_beat_one_that_does_not(play, game):
     run = play(variant=game, bots=["tight", "loose", "equity"], format="gauntlet",
@@ -146,6 +148,17 @@ def test_every_bot_plays_and_the_run_can_be_read(cli, play, tmp_path, game, form
         assert cli(words[0], run.path, *words[1:])[0] == 0
     status, _, error = cli("export", run.path, "hands.phhs")
     assert (status, "PHH has no variant code" in error) == (2, True)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("game", DECKS)
+def test_a_batch_and_the_training_environment_show_the_games_cards(game):
+    env, seen = make_env(game), set()
+    for seed in range(40):
+        env.reset(seed=seed)
+        (card,) = env.batch().hole[0]
+        seen.add(DECK[card])
+    assert seen == set(DECKS[game])
 
 
 def test_equity_and_names_in_a_small_deck():

@@ -11,6 +11,7 @@ from support import DECK, act, by_bot, write
 from engine_ext.bindings.rng import Rng
 from tournament import Action, InputError, rank_hand, start_hand
 from tournament.planning.plan import make_plan
+from tournament.solve.exact import ExactSolver
 from tournament.solve.local_response import save_local_response
 
 CALL, FOLD = Action.call(), Action.fold()
@@ -196,3 +197,19 @@ def test_what_cannot_work_is_refused(play, change, keys, message):
     entry = {"local_response": {"builtin": "caller"}} | change
     with pytest.raises(InputError, match=message):
         play(bots={"response": entry, "other": "caller"}, **keys)
+
+
+@pytest.mark.slow
+def test_it_wins_no_more_from_a_solved_bot_than_the_exact_best_response(cli, play, tmp_path):
+    phases = [{"deal_down": 2}, {"bet": 1}, {"board": 1}, {"bet": 2}, "showdown"]
+    game = {"name": "tiny", "ranks": "TJQK", "suits": 2, "unit": "chips", "phases": phases}
+    keys = {"variant": game, "max_raises": 1, "heads_up_cap": True}
+    context = make_plan(None, keys | {"cluster": "inline"}).job.context()
+    solver = ExactSolver(context.game, context.stacks)
+    solver.run(2)
+    (solved := tmp_path / "solved").mkdir()
+    solver.save(solved, context, {})
+    run = play(bots=[response_to(solved, tmp_path, keys), solved], hands=40_000, **keys)
+    assert 0 < by_bot(run, "ci_low")["response"] < 100 * solver.exploitability()
+    shutil.rmtree(tmp_path / "response")
+    assert cli("verify", run.path, "cluster=inline")[0] == 0

@@ -42,10 +42,11 @@ def test_a_format_that_was_never_released_is_refused_by_name(cli, tmp_path, vers
     assert {path: path.read_bytes() for path in old.rglob("*") if path.is_file()} == before
 
 
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("game", [*GAMES, "kuhn", "leduc"])
 def test_a_config_gives_the_same_play_in_every_release(play, game):
     """A change here breaks saved runs, unless it corrects a rule or a revision number goes up."""
-    assert play(variant=game, seats=3, hands=90, seed=2026).digest == DIGESTS[game]
+    seats = 3 if game in GAMES else 2
+    assert play(variant=game, seats=seats, hands=90, seed=2026).digest == DIGESTS[game]
 
 
 def test_stored_moves_keep_their_notes():
