@@ -68,6 +68,7 @@ bench: .venv/.tools
 	$(BIN)/python benchmarks/scale.py
 	$(BIN)/python benchmarks/league.py
 	$(BIN)/python benchmarks/exact_cfr.py
+	$(BIN)/python benchmarks/exploit.py
 	$(BIN)/python benchmarks/dispatch_cost.py
 	$(BIN)/python benchmarks/dispatch_simulation.py
 	$(BIN)/python benchmarks/dispatch_on_ray.py

@@ -34,7 +34,7 @@ def command(cli, line):
     """Run a command in this process, with few hands unless it says how many."""
     program, *words = shlex.split(line)
     assert program == "tournament"
-    if words[0] in ("resume", "verify"):
+    if words[0] in ("resume", "verify", "exploit"):
         words.append("cluster=inline")
     if words[0] == "run":
         words.append("cluster=inline")

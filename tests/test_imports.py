@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from support import ROOT
 
-ENGINE = ["cards", "ranking", "game", "bots", "estimators", "play", "bindings", "solve", "runners"]
+ENGINE = ["cards", "ranking", "game", "bots", "estimators", "play", "bindings", "runners", "solve"]
 PIPELINE = [
     *["errors", "records", "config", "games", "phh", "processes", "bots", "stats", "formats"],
     *["store", "worker", "cluster", "planning", "execute", "league", "solve", "training"],

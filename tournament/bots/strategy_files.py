@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from engine_ext.bindings.game import Game
 from engine_ext.bots.native_bot import NativeBot
 from engine_ext.solve.abstract_bot import abstract_bot_of
+from engine_ext.solve.learned.response import Response
 from engine_ext.solve.tabular_bot import TabularBot
 from tournament.bots.spec import BotContext
 from tournament.errors import InputError, harmless
@@ -48,6 +49,7 @@ LOADERS: dict[str, Loader] = {
     "exact_cfr": Loader(lambda arrays, _: TabularBot(arrays)),
     "exact_response": Loader(lambda arrays, _: TabularBot(arrays), command="exploit BOT"),
     "sampled_cfr": Loader(abstract_bot_of, any_scale=True),
+    "learned": Loader(lambda arrays, _: Response(**arrays), "exploit BOT"),
 }
 
 

@@ -30,6 +30,13 @@ _SOLVE_EXAMPLES = """examples:
 It takes the keys of a table, and seed, out and iterations. For hold'em it also takes bet_sizes,
 raise_sizes, sized_bets, limp, bins and textures."""
 
+_EXPLOIT_EXAMPLES = """examples:
+  tournament exploit my_bot.py out=runs/attack
+  tournament exploit tight variant=stud7 hands=1e6 method=learned
+
+It takes the keys of `tournament run`. `hands` is the most that BOT plays in all, and `method` is
+auto, exact, local or learned."""
+
 _COMMANDS = {
     "init": "write a first bot and a config that measures it",
     "run": "play a tournament and print the standings",
@@ -39,6 +46,7 @@ _COMMANDS = {
     "compare": "show how two runs' configs and results differ",
     "check-bot": "test a bot briefly, for faults, speed and repeating itself",
     "solve": "work out a strategy for a heads-up game by CFR, and make it a bot",
+    "exploit": "find a response that beats one bot, and measure how much it wins",
     "verify": "play a saved run again, and check that nothing differs",
     "show": "tell the story of one hand of a run",
     "export": "write a run's recorded hands as PHH hand histories, or a table as CSV",
@@ -46,7 +54,7 @@ _COMMANDS = {
     "replay": "play PHH hand histories through the engine",
     "list": "show the games, limits and bots, and what each config key means",
 }
-_TAKE_A_CONFIG = ("run", "solve", "league", "check-bot")
+_TAKE_A_CONFIG = ("run", "solve", "league", "check-bot", "exploit")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -112,7 +120,8 @@ def _command_parser(command: str) -> _Parser:
         parser.add_argument(
             "--public", metavar="OUT.html", help="write a page that is safe to publish"
         )
-    elif command == "check-bot":
+    elif command in ("check-bot", "exploit"):
+        parser.epilog = _EXPLOIT_EXAMPLES if command == "exploit" else None
         parser.add_argument("bot", metavar="BOT", help="as it would stand in bots=[...]")
         parser.add_argument("words", nargs="*", default=[], metavar="FILE.yaml | KEY=VALUE")
     elif command == "verify":

@@ -43,7 +43,7 @@ def _bet_size(key: str, value: Any) -> float | str:
         raise checks.refuse(f"each of {key}", f"a share of the pot, or {ALL_IN}", value) from None
 
 
-_SETTINGS = {
+SETTINGS = {
     "rounds": checks.list_of(checks.whole(1, 32), 1, 32),
     "bet_sizes": checks.list_of(_bet_size, 0, MAX_BET_SIZES),
 }
@@ -162,7 +162,7 @@ class LocalResponseBot(BotSpec):
         target = checks.mapping(f"{label}.{cls.key}", entry[cls.key])
         folder = os.path.abspath(checks.text(f"{label}.folder", entry.get("folder", ".")))
         _kind_of(target).checked(f"{label}.{cls.key}", _placed(target, Path(folder)))
-        settings = checks.record(label, without_spelling(cls.settings_in(entry)), _SETTINGS)
+        settings = checks.record(label, without_spelling(cls.settings_in(entry)), SETTINGS)
         others = {key: entry[key] for key in COMMON_KEYS if key in entry}
         if _path_key(target):
             others["folder"] = folder
