@@ -10,7 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-SIZES = sys.argv[1:] or ["125x64", "250x64", "500x64", "500x640"]
+SIZES = sys.argv[1:] or ["250x64", "250x640", "500x64", "500x256"]
 
 
 def update(folder: Path, bluffs: range, *words: str) -> tuple[float, int]:

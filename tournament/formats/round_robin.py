@@ -47,7 +47,8 @@ class AllTables(Pairing):
             chosen = np.stack([self._sample(block) for block in drawn.tolist()])[index, matchups]
         else:
             chosen = self._all[matchups]
-        everyone = np.tile(np.arange(self.bots), (len(rows), self.seats // self.bots))
+        repeats = np.tile(np.arange(self.bots), self.seats // self.bots)
+        everyone = np.broadcast_to(repeats, (len(rows), len(repeats)))
         return np.hstack([everyone, chosen])
 
     def reseats(self, left: Integers, out: list[int]) -> bool:

@@ -23,6 +23,7 @@ _LONGEST_TEXT = 1 << 20  # Bytes of a data file that is searched for paths.
 _PATH_IN_TEXT = re.compile(r"""(?<=["'])~?/[^"'\n]+(?=["'])|(?<![\w./*:<~-])~?/[\w./+@-]+""")
 _NO_BOTS_OWN = (  # The system's files, and libraries.
     *("/proc/", "/sys/", "/dev/", "/etc/", "/run/", "/var/log/", "/bin/", "/sbin/", "/lib/"),
+    *("/lib64/", "/usr/share/", "/usr/local/lib/", "/usr/local/include/"),
     *("/usr/bin/", "/usr/lib/", "/usr/include/", f"{sys.prefix}/bin/", f"{sys.prefix}/lib/"),
 )
 _CACHES = (".git", "__pycache__", ".cache")
@@ -38,7 +39,7 @@ def _files_in(folder: str) -> list[str]:
             continue
         seen.add(real)
         folders[:] = sorted(name for name in folders if name not in _CACHES)
-        files += (os.path.join(parent, name) for name in sorted(names))
+        files += (os.path.join(parent, name) for name in sorted(names) if not name.endswith(".log"))
         if len(files) > MOST_FILES:
             raise InputError(
                 f"a bot names {folder}, which has over {MOST_FILES:,} files: too many for a league "
@@ -117,6 +118,7 @@ class OutsideFiles:
 
     def __init__(self) -> None:
         self.version = cache(version_of)
+        self._wide = Path.home(), Path(tempfile.gettempdir()), Path("/usr/local"), Path("/var/tmp")
         self._words: dict[str, set[str]] = {}
         self._of_files: dict[str, set[str]] = {}
 
@@ -131,9 +133,8 @@ class OutsideFiles:
 
     def _led_to(self, root: Path, starts: set[str], words: set[str]) -> Iterator[str]:
         """A folder that has much else, such as the home folder, leads only to what is spelled."""
-        wide = Path.home(), Path(tempfile.gettempdir()), root, Path("/usr/local"), Path("/var/tmp")
         for path in {place for word in starts for place in _places(word)}:
-            if any(folder.is_relative_to(path) for folder in wide):
+            if any(folder.is_relative_to(path) for folder in (root, *self._wide)):
                 found = map(str, named_files(Path(path), words))
                 yield from (file for file in found if not file.endswith(".log"))
             elif not path.endswith(".log") and self.version(path) is not None:
