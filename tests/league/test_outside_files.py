@@ -64,10 +64,11 @@ def test_a_file_that_is_first_read_in_play_is_part_of_its_bot(league, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_file_that_a_bot_only_writes_is_no_part_of_it(league, tmp_path):
-    head = f"NOTES = {str(tmp_path / 'notes/seen.txt')!r}"
+@pytest.mark.parametrize("opening", ["open(NOTES, 'a')", "NOTES.open('a')"])
+def test_a_file_that_a_bot_only_writes_is_no_part_of_it(league, tmp_path, opening):
+    head = f"import pathlib; NOTES = pathlib.Path({str(tmp_path / 'notes/seen.txt')!r})"
     write(tmp_path / "notes/seen.txt", "")
-    act = "with open(NOTES, 'a') as file: file.write('.')\nreturn Action.call()"
+    act = f"with {opening} as file: file.write('.')\nreturn Action.call()"
     write_bot(tmp_path / "ann/net.py", act, head)
     assert (league(), league()) == (64, 0)
 

@@ -63,19 +63,26 @@ def version_of(path: str) -> str | None:
     return repr([(file[len(path) :], each) for file, each in zip(files, versions, strict=True)])
 
 
-def _is_written(call: ast.Call) -> bool:
-    """Whether it opens its first argument only to write, as for a log."""
-    name = getattr(call.func, "id", None) or getattr(call.func, "attr", "")
-    modes = [*call.args[1:2], *(each.value for each in call.keywords if each.arg == "mode")]
-    words = [word for mode in modes for word in words_of(mode)]
-    only_writes = any(word[:1] in ("w", "a", "x") and "+" not in word for word in words)
-    return name.endswith("FileHandler") or (name == "open" and only_writes)
+def _written_by(node: ast.AST) -> ast.expr | None:
+    """The path that a call opens only to write, as for a log."""
+    match node:
+        case ast.Call(ast.Attribute(path, "touch" | "write_text" | "write_bytes")):
+            return path
+        case ast.Call(ast.Attribute(_, "FileHandler") | ast.Name("FileHandler"), [path, *_]):
+            return path
+        case ast.Call(ast.Attribute(_, "basicConfig"), _, keywords):
+            return next((each.value for each in keywords if each.arg == "filename"), None)
+        case ast.Call(ast.Name("open"), [path, ast.Constant(str(mode)), *_]) | ast.Call(
+            ast.Attribute(path, "open"), [ast.Constant(str(mode)), *_]
+        ):
+            return path if re.fullmatch("[wax][bt]?", mode) else None
+    return None
 
 
 def _words_of_code(source: bytes) -> set[str]:
     """Its text, less what it only writes to, and the files of the modules that it imports."""
     nodes = list(nodes_of(source))
-    targets = [n.args[0] for n in nodes if isinstance(n, ast.Call) and n.args and _is_written(n)]
+    targets = list(filter(None, map(_written_by, nodes)))
     names = {target.id for target in targets if isinstance(target, ast.Name)}
     words = set()
     for node in nodes:
