@@ -16,6 +16,7 @@ from engine_ext.bindings.rng cimport Rng
 from engine_ext.bots.native cimport legal_total
 from engine_ext.cards.card cimport Cards
 from engine_ext.cards.rng cimport Stream, next_word
+from engine_ext.game.betting cimport as_meant
 from engine_ext.game.events cimport (
     BROUGHT_IN, CALLED, CHECKED, DISCARDED, FOLDED, OPENED, PASSED, POSTED_BLIND, RAISED, Entry,
     event_end,
@@ -310,11 +311,11 @@ def draws_for(Batch batch not None):
 
 
 def bet_at(Batch batch not None, int row, int action, int64_t total):
-    """The Action that one of ACTIONS comes to in a row."""
+    """The Action that one of ACTIONS comes to in a row, where a free fold is a call."""
     if not 0 <= row < batch.size:
         raise IndexError(row)
     cdef const View* view = &batch.rows[row].view
-    return action_for(move_for(view.public, action, total), view)
+    return action_for(as_meant(view.public, move_for(view.public, action, total)), view)
 
 
 def answers_of(Batch batch not None, method):

@@ -64,10 +64,13 @@ def drawn_actions(policy: Method, batch: Batch) -> tuple[NDArray[np.int64], NDAr
 
 
 def stated_policies(policy: Method, batch: Batch) -> list[dict[Action, float]]:
-    """Each row's policy as a `Bot` would state it. Columns that come to one bet are added up."""
+    """Each row's policy as a dict that adds up to 1. Columns that come to one bet are added up."""
     chances, totals = _stated(policy, batch)
+    chances /= chances.sum(axis=1, keepdims=True)
+    rows, columns = chances.nonzero()
+    cells = (each.tolist() for each in (rows, columns, totals[rows], chances[rows, columns]))
     policies: list[dict[Action, float]] = [{} for _ in range(len(batch))]
-    for row, column in zip(*chances.nonzero(), strict=True):
-        action = bet_at(batch, row, column, totals[row])
-        policies[row][action] = policies[row].get(action, 0.0) + float(chances[row, column])
+    for row, column, total, chance in zip(*cells, strict=True):
+        policy, action = policies[row], bet_at(batch, row, column, total)
+        policy[action] = policy.get(action, 0.0) + chance
     return policies

@@ -7,7 +7,6 @@ from typing import Any
 from engine_ext.bindings.action import Action
 from engine_ext.bindings.asking import native_policy
 from engine_ext.bindings.observation import Observation
-from engine_ext.bindings.policy import checked_policy
 from engine_ext.bindings.rng import Rng
 from engine_ext.bindings.values import BETTING_DECISIONS, OutOfTime
 from engine_ext.bots.native_bot import NativeBot
@@ -26,11 +25,14 @@ def policies_of(player: Any, views: Sequence[Observation]) -> list[Policy]:
         return [native_policy(player, obs) for obs in views]
     bets = [obs for obs in views if obs.decision in BETTING_DECISIONS]
     is_batched = isinstance(player, BatchedSeat)
-    stated = iter(player.policies(bets) if is_batched else map(player._stated_policy, bets))
+    policies: list[Policy] = (
+        player.policies(bets) if is_batched else list(map(player._stated_policy, bets))
+    )
+    if len(bets) == len(views):
+        return policies
+    stated = iter(policies)
     return [
-        checked_policy(next(stated), obs)
-        if obs.decision in BETTING_DECISIONS
-        else {player._decide(obs): 1.0}
+        next(stated) if obs.decision in BETTING_DECISIONS else {player._decide(obs): 1.0}
         for obs in views
     ]
 

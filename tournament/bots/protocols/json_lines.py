@@ -6,7 +6,7 @@ from typing import Any
 from engine_ext.bindings.action import Action
 from engine_ext.bindings.lobby import Lobby
 from engine_ext.bindings.observation import HandResult, Observation
-from engine_ext.bindings.policy import draw_action
+from engine_ext.bindings.policy import checked_policy, draw_action
 from engine_ext.bindings.values import BETTING_DECISIONS
 from tournament.bots.outages import Unavailable
 from tournament.bots.protocols.messages import (
@@ -67,9 +67,9 @@ class JsonProgram(Program):
 
     _decide = act
 
-    def _stated_policy(self, obs: Observation) -> dict[Action, Any]:
+    def _stated_policy(self, obs: Observation) -> dict[Action, float]:
         answer = self._answer(obs)
-        return {answer: 1.0} if isinstance(answer, Action) else answer
+        return checked_policy({answer: 1.0} if isinstance(answer, Action) else answer, obs)
 
     def hand_ended(self, result: HandResult) -> None:
         with self._process.turn(self._clock.seconds):

@@ -9,6 +9,7 @@ from typing import Any
 from engine_ext.bindings.action import Action
 from engine_ext.bindings.lobby import Lobby, checked_answer
 from engine_ext.bindings.observation import HandResult, Observation
+from engine_ext.bindings.policy import checked_policy
 from engine_ext.bindings.values import IllegalAction, WrongType
 from tournament.processes.process import nonsense
 
@@ -139,8 +140,8 @@ class StandIn(ABC):
     def _decide(self, obs: Observation) -> Action:
         return action_in(self.call("_decide", obs), obs)
 
-    def _stated_policy(self, obs: Observation) -> dict[Action, Any]:
-        return policy_in(self.call("_stated_policy", obs), obs)
+    def _stated_policy(self, obs: Observation) -> dict[Action, float]:
+        return checked_policy(policy_in(self.call("_stated_policy", obs), obs), obs)
 
     def hand_ended(self, result: HandResult) -> None:
         self.call("hand_ended", result)
