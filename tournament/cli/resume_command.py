@@ -10,8 +10,8 @@ from tournament.cli.solve_command import resume_solve
 from tournament.cli.sweep import resume_sweep
 from tournament.cluster.pools import Pools
 from tournament.config.overrides import parse_keys
-from tournament.solve.exploit.attempt import is_attempt
 from tournament.solve.solving import is_solve
+from tournament.store.exploit import is_exploit
 from tournament.store.outcome import resume_command
 from tournament.store.sweep import is_sweep
 
@@ -24,7 +24,7 @@ def main(options: Namespace) -> int:
     if is_sweep(folder):
         resume_sweep(folder, overrides, options.words)
         return 0
-    if is_attempt(folder):
+    if is_exploit(folder):
         resume_exploit(folder, overrides)
         return 0
     unsaved = [word for word in options.words if not word.startswith(("hands", "format."))]

@@ -19,6 +19,7 @@ from tournament.config.yaml_file import saved_config
 from tournament.errors import InputError
 from tournament.formats.registry import FORMATS
 from tournament.store.checksums import save_checksums
+from tournament.store.exploit import RESULT, is_exploit
 from tournament.store.files import write_whole
 from tournament.store.manifest import read_manifest
 from tournament.store.outcome import resume_command
@@ -28,6 +29,8 @@ from tournament.store.sweep import SWEEP_TABLE, is_sweep
 def _is_unfinished(folder: Path) -> bool:
     if is_sweep(folder):
         return not (folder / SWEEP_TABLE).exists()
+    if is_exploit(folder):
+        return not (folder / RESULT).exists()
     try:
         return read_manifest(folder).status != "complete"
     except InputError:

@@ -15,6 +15,7 @@ from tournament.records.run_info import Rulings, RunInfo
 from tournament.stats import stopping
 from tournament.stats.rankings import Ranking
 from tournament.store import migrate
+from tournament.store.exploit import MEASURED, is_exploit
 from tournament.store.files import SEAL, read_sealed, write_sealed
 
 
@@ -106,6 +107,8 @@ def _with_earlier_rulings(saved: Manifest, content: dict[str, Any]) -> Manifest:
 def _why_no_manifest(run: Path) -> str:
     if (run / "0/manifest.json").exists():
         return f"{run} holds a multirun. Name one of its runs: {run / '0'}"
+    if is_exploit(run):
+        return f"{run} holds an exploit. Name one of its runs: {run / MEASURED}"
     if run.name == "config.yaml" and run.with_name("manifest.json").exists():
         return f"give the run's folder, and not its config: {run.parent}"
     cause = "it has no manifest.json" if run.exists() else "it does not exist"

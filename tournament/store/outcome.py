@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tournament.stats.tables.standings import Summary
+from tournament.store.exploit import exploit_of
 from tournament.store.league import is_league, league_command
 from tournament.store.manifest import Manifest
 from tournament.store.sweep import is_sweep
@@ -48,4 +49,4 @@ def resume_command(folder: Path) -> str:
         return league_command(folder)
     if folder.name.isdigit() and is_sweep(folder.parent):
         folder = folder.parent  # That finishes this run, and those after it.
-    return f"tournament resume {shlex.quote(str(folder))}"
+    return f"tournament resume {shlex.quote(str(exploit_of(folder) or folder))}"

@@ -105,8 +105,9 @@ def _module_files(root: Path, module: str) -> Iterator[Path]:
 
 
 def is_run(folder: Path) -> bool:
-    """A run's folder is no part of a bot."""
-    return os.path.isfile(folder / "manifest.json") and os.path.isdir(folder / "blocks")
+    """A run's folder is no part of a bot, and nor is the setup of an exploit's runs."""
+    is_marked = any(os.path.isfile(folder / name) for name in ("manifest.json", "attempt.json"))
+    return is_marked and os.path.isdir(folder / "blocks")
 
 
 def files_under(folder: Path) -> Iterator[Path]:
