@@ -160,10 +160,9 @@ def _seats(given: TableConfig, definition: Definition) -> int:
     listed = len(given.stack) if isinstance(given.stack, list) else None
     seats = given.seats or listed or definition.seats[0]
     if seats not in definition.seats:
-        raise InputError(
-            f"seats must be from {definition.seats[0]} to {definition.seats[-1]} "
-            f"in {definition.variant.name}, not {seats}."
-        )
+        least, most = definition.seats[0], definition.seats[-1]
+        allowed = least if least == most else f"from {least} to {most}"
+        raise InputError(f"seats must be {allowed} in {definition.variant.name}, not {seats}.")
     if listed not in (None, seats):
         raise InputError(f"stack lists {listed} stacks for {seats} seats. Give one for each.")
     return seats
