@@ -16,7 +16,8 @@ UNSEEN = "import ctypes, os; from pathlib import Path; unseen = ctypes.CDLL(None
 @pytest.fixture
 def league(cli):
     def league(*words):
-        status, _, err = cli("league", "L", "bots=[ann/net.py,tight]", *KEYS, *words)
+        bots = () if any(w.startswith("bots=") for w in words) else ["bots=[ann/net.py,tight]"]
+        status, _, err = cli("league", "L", *bots, *KEYS, *words)
         assert status == 0, err
         return tournament.load("L").manifest["hands_added"]
 
@@ -64,13 +65,48 @@ def test_a_file_that_is_first_read_in_play_is_part_of_its_bot(league, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("opening", ["open(NOTES, 'a')", "NOTES.open('a')"])
+@pytest.mark.parametrize("opening", ["open(NOTES, 'a')", "NOTES.open('a')", "NOTES.open(mode='a')"])
 def test_a_file_that_a_bot_only_writes_is_no_part_of_it(league, tmp_path, opening):
     head = f"import pathlib; NOTES = pathlib.Path({str(tmp_path / 'notes/seen.txt')!r})"
     write(tmp_path / "notes/seen.txt", "")
+    head += "; NOTES.parent.mkdir(exist_ok=True)"
     act = f"with {opening} as file: file.write('.')\nreturn Action.call()"
     write_bot(tmp_path / "ann/net.py", act, head)
     assert (league(), league()) == (64, 0)
+
+
+@pytest.mark.slow
+def test_a_path_that_is_written_and_has_another_use_is_part_of_its_bot(league, tmp_path):
+    write(weights := tmp_path / "models/w.bin", "1")
+    head = f"{UNSEEN}PATH = {str(weights)!r}; os.close(unseen(os.fsencode(PATH), 0))"
+    write_bot(tmp_path / "ann/net.py", head=head, members="def save(self): open(PATH, 'wb')")
+    league()
+    write(weights, "2")
+    assert league() == 64
+
+
+@pytest.mark.slow
+def test_a_file_read_in_play_counts_though_another_bot_names_it(league, tmp_path):
+    write(weights := tmp_path / "models/w.bin", "1")
+    read = f"obs.hand_number == 9 and open({str(weights)[::-1]!r}[::-1]).close()"
+    write_bot(tmp_path / "ann/net.py", f"{read}; return Action.call()")
+    write_bot(tmp_path / "bob/other.py", head=f"WEIGHTS = {str(weights)!r}")
+    bots = "bots=[ann/net.py,bob/other.py,tight]"
+    league(bots)
+    write(weights, "2")
+    assert league(bots) == 3 * 64
+
+
+@pytest.mark.slow
+def test_entries_of_one_file_each_depend_on_their_own_weights(league, tmp_path):
+    for name in "ab":
+        write(tmp_path / "models" / name, name)
+    write_bot(tmp_path / "ann/net.py", members="def __init__(self, w: str): open(w).close()")
+    league(first := f"bots.net.w={tmp_path}/models/a")
+    both = "bots=[ann/net.py,tight,ann/net.py]", first, f"bots.net_2.w={tmp_path}/models/b"
+    assert league(*both) == 2 * 64
+    write(tmp_path / "models/b", "changed")
+    assert league(*both) == 2 * 64
 
 
 @pytest.mark.slow

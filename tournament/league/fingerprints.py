@@ -45,9 +45,9 @@ def rules_of(plan: Plan) -> dict[str, str]:
     return {key: digest_of(value) for key, value in sorted(rules.items()) if value is not None}
 
 
-def _paths_named(bot: BotSpec) -> set[str]:
-    """What its settings would name in its folder, if they were paths."""
-    root, words = bot.sources.root, words_in(bot.settings)
+def _paths_named(bot: BotSpec, key: str | None = None) -> set[str]:
+    """What its settings, or the one of this key, would name from its folder if they were paths."""
+    root, words = bot.sources.root, words_in(bot.settings if key is None else bot.settings[key])
     return {os.path.relpath(root / word, root) for word in words if "\0" not in word}
 
 
@@ -72,6 +72,28 @@ def _without_place(setting: Any, outside: OutsideFiles, named: set[str]) -> Any:
     return os.path.basename(path), outside.version(path)
 
 
+class _SharedFiles:
+    """What is known of the bots that have the same files, whose reads cannot be told apart."""
+
+    def __init__(self) -> None:
+        self.covered: set[str] = set()  # The paths outside that are in their fingerprints.
+        self._read: set[str] = set()
+        self._by_key = defaultdict[str, set[str]](set)
+
+    def add(self, bot: BotSpec) -> None:
+        self._read.update(each.pattern for each in bot.lookups if each.version)
+        for key in bot.settings:
+            self._by_key[key] |= _paths_named(bot, key)
+
+    def read_by(self, bot: BotSpec) -> set[str]:
+        """All that any has read, but what another names by a setting that this one has too."""
+        if not self._read:
+            return set()
+        others = {path for key in bot.settings for path in self._by_key[key]} - _paths_named(bot)
+        root = bot.sources.root
+        return {path for path in self._read if not _is_under(os.path.relpath(path, root), others)}
+
+
 class Fingerprints:
     """Each bot's follows from its code, data and settings, wherever and however they are named.
 
@@ -81,20 +103,16 @@ class Fingerprints:
 
     def __init__(self, plan: Plan, later: dict[str, dict[str, str | None]]) -> None:
         self._bots, self._later, self._outside = plan.job.bots, later, OutsideFiles()
-        self._covered: set[str] = set()
+        self._shared = defaultdict[str, _SharedFiles](_SharedFiles)
         bots = [(entrant, plan.job.bots[entrant.name]) for entrant in roster(plan.config)]
-        of_grid, read = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
+        of_grid = defaultdict[str, set[str]](set)
         for entrant, bot in bots:
             of_grid[entrant.family] |= _paths_named(bot)
-            # Bots with the same files are imported once, so only the first is seen to read.
-            read[bot.sources.identity].update(each.pattern for each in bot.lookups if each.version)
-        self._known = {
-            entrant.name: self._of(bot, read[bot.sources.identity], of_grid[entrant.family])
-            for entrant, bot in bots
-        }
+            self._shared[bot.sources.identity].add(bot)
+        self._known = {each.name: self._of(bot, of_grid[each.family]) for each, bot in bots}
         self.by_name = {name: self._with_later(known) for name, known in self._known.items()}
 
-    def _of(self, bot: BotSpec, read: set[str], of_grid: set[str]) -> str:
+    def _of(self, bot: BotSpec, of_grid: set[str]) -> str:
         sources, version = bot.sources, self._outside.version
         own = (each.name for each in fields(bot) if each.name not in _NO_PART_OF_A_BOT)
         values = {name: getattr(bot, name) for name in own}
@@ -104,11 +122,9 @@ class Fingerprints:
         for name in _own_data(bot, of_grid):
             files[name] = sources.large.get(name) or version(str(sources.home / name))
         main = files.pop(sources.main, None)  # Its name is usually the bot's own.
-        named = self._outside.named(sources, words_in([values, bot.settings]))
-        if read:
-            others = of_grid - _paths_named(bot)
-            named |= {p for p in read if not _is_under(os.path.relpath(p, sources.root), others)}
-        self._covered |= named
+        shared = self._shared[sources.identity]
+        named = self._outside.named(sources, words_in([values, bot.settings])) | shared.read_by(bot)
+        shared.covered |= named
         outside = sorted((os.path.basename(path), version(path) or "") for path in named)
         settings = {k: _without_place(v, self._outside, named) for k, v in bot.settings.items()}
         parts = [sorted(each.items()) for each in (values, settings, bot.revisions, files)]
@@ -122,8 +138,8 @@ class Fingerprints:
     def note(self, message: Lookups) -> bool:
         """Add to `later` what a bot has read, for all that share its files. Says if any is new."""
         read = (each.pattern for each in message.lookups if each.version)
-        paths = [path for path in read if not _is_under(path, self._covered)]
         identity, is_new = self._bots[message.bot].sources.identity, False
+        paths = [path for path in read if not _is_under(path, self._shared[identity].covered)]
         for name, bot in self._bots.items() if paths else ():
             if bot.sources.identity == identity:
                 first = self._later.setdefault(self._known[name], {})

@@ -72,33 +72,49 @@ def _written_by(node: ast.AST) -> ast.expr | None:
             return path
         case ast.Call(ast.Attribute(_, "basicConfig"), _, keywords):
             return next((each.value for each in keywords if each.arg == "filename"), None)
-        case ast.Call(ast.Name("open"), [path, ast.Constant(str(mode)), *_]) | ast.Call(
-            ast.Attribute(path, "open"), [ast.Constant(str(mode)), *_]
+        case ast.Call(ast.Name("open"), [path, *rest], keywords) | ast.Call(
+            ast.Attribute(path, "open"), [*rest], keywords
         ):
-            return path if re.fullmatch("[wax][bt]?", mode) else None
+            match rest[:1] or [each.value for each in keywords if each.arg == "mode"]:
+                case [ast.Constant(str(mode))] if re.fullmatch("[wax][bt]?", mode):
+                    return path
     return None
 
 
-def _words_of_code(source: bytes) -> set[str]:
-    """Its text, less what it only writes to, and the files of the modules that it imports."""
-    nodes = list(nodes_of(source))
-    targets = list(filter(None, map(_written_by, nodes)))
-    names = {target.id for target in targets if isinstance(target, ast.Name)}
-    words = set()
+def _only_written(nodes: list[ast.AST]) -> set[ast.AST]:
+    """The nodes that spell a path to write to, directly or by a name that has no other use."""
+    paths = list(filter(None, map(_written_by, nodes)))
+    names = {path.id for path in paths if isinstance(path, ast.Name)}
+    # To make the folder that a file goes in is not to read the file.
+    no_reads = {n.value for n in nodes if isinstance(n, ast.Attribute) and n.attr == "parent"}
+    no_reads.update(paths)
     for node in nodes:
         match node:
-            case ast.Assign(targets=[ast.Name(name)]) if name in names:
-                targets.append(node.value)
+            case ast.Name(name, ast.Load()) | ast.Attribute(_, name) if node not in no_reads:
+                names.discard(name)
+    for node in nodes:
+        match node:
+            case ast.Assign([ast.Name(name)], value) if name in names:
+                paths.append(value)
+    return {node for path in paths for node in ast.walk(path)}
+
+
+def _words_of_code(modules: Iterable[bytes]) -> set[str]:
+    """Its text, less what it only writes to, and the files of the modules that it imports."""
+    nodes = [node for source in modules for node in nodes_of(source)]
+    written = _only_written(nodes)
+    words = {word for node in nodes if node not in written for word in words_of(node)}
+    for node in nodes:
+        match node:
             case ast.Attribute(attr="home"):
                 words.add("~")
             case ast.alias(name=module) | ast.ImportFrom(module=str(module)):
                 words.add(f"{module.partition('.')[0]}.py")
-    written = {id(node) for target in targets for node in ast.walk(target)}
-    return words | {word for node in nodes if id(node) not in written for word in words_of(node)}
+    return words
 
 
 def _words_of_files(sources: Sources) -> set[str]:
-    words = {word for code in sources.code.values() for word in _words_of_code(code)}
+    words = _words_of_code(sources.code.values())
     for path in (sources.home / name for name in sources.data):
         if path.stat().st_size <= _LONGEST_TEXT:
             with suppress(UnicodeDecodeError):
