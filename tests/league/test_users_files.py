@@ -107,3 +107,12 @@ def test_a_league_learns_that_the_run_it_began_from_has_handed_out_since(cli):
     assert (status, "handed out" in errors) == (2, True), errors
     assert cli("league", "ladder", "hands=128")[0] == 0
     assert cli("league", "ladder", "bots.tight.bluff=0.5", "seed=null")[0] == 0
+
+
+@pytest.mark.slow
+def test_a_league_that_has_no_history_yet_shows_the_public_no_cards(league, cli):
+    league("bots=[tight,loose]", "seed=null")
+    Path("L/history.parquet").unlink()  # As when its first update is stopped.
+    status, said, _ = cli("report", "L", "--public", "public.html")
+    assert (status, "shows no cards" in said) == (0, True), said
+    assert cli("league", "L", "bots.tight.bluff=0.5")[0] == 0

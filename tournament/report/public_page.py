@@ -11,6 +11,7 @@ from tournament.report.public_results import public_names, public_results, renam
 from tournament.report.replayer import watched_replays
 from tournament.store.files import write_whole
 from tournament.store.handed_out import mark_handed_out
+from tournament.store.league import is_league
 from tournament.store.migrate import read_structure
 from tournament.store.outcome import Outcome
 
@@ -27,6 +28,7 @@ def write_public_report(outcome: Outcome, out: Path) -> str:
     history, hands = read_history(folder), []
     if history is not None:
         history = renamed(history, names)
+    if is_league(folder):
         said = "It shows no cards, so the season can go on."
     elif config["seed"] < LEAST_SAFE_SEED:
         said = "It shows no cards, since from them anyone could find a seed as short as this run's."
