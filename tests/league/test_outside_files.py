@@ -11,6 +11,12 @@ from tournament.league import outside_files
 KEYS = "hands=64", "seed=1", "cluster=inline", "report=false", "record=none"
 # The C library's own `open`, of which Python's audit events say nothing.
 UNSEEN = "import ctypes, os; from pathlib import Path; unseen = ctypes.CDLL(None).open\n"
+POLICY_BOT = """
+from tournament import Action, Bot
+class Net(Bot):
+    def __init__(self, w: str): pass
+    def policy(self, obs): return {Action.call(): 1.0}
+"""
 
 
 @pytest.fixture
@@ -107,6 +113,19 @@ def test_entries_of_one_file_each_depend_on_their_own_weights(league, tmp_path):
     assert league(*both) == 2 * 64
     write(tmp_path / "models/b", "changed")
     assert league(*both) == 2 * 64
+
+
+@pytest.mark.slow
+def test_a_file_that_its_target_names_is_part_of_a_local_best_response(cli, tmp_path):
+    write(weights := tmp_path / "models/w.bin", "1")
+    write(tmp_path / "ann/net.py", POLICY_BOT)
+    target = f"{{file: ann/net.py, w: {weights}}}"
+    write(tmp_path / "L.yaml", f"bots: {{best: {{local_response: {target}}}, tight: tight}}")
+    for content, hands in ("1", 64), ("1", 0), ("2", 64):
+        write(weights, content)
+        status, _, err = cli("league", "L", "L.yaml", *KEYS)
+        assert status == 0, err
+        assert tournament.load("L").manifest["hands_added"] == hands
 
 
 @pytest.mark.slow

@@ -9,6 +9,7 @@ from typing import Any
 
 from engine_ext.estimators.registry import estimator_named
 from tournament.bots.files.lookups import Lookups
+from tournament.bots.kinds.strategy import StrategyBot
 from tournament.bots.roster import roster
 from tournament.bots.spec import BotSpec
 from tournament.league.kept_keys import words_in
@@ -121,9 +122,12 @@ class Fingerprints:
         }
         for name in _own_data(bot, of_grid):
             files[name] = sources.large.get(name) or version(str(sources.home / name))
-        main = files.pop(sources.main, None)  # Its name is usually the bot's own.
+        # The name of its main file is usually the bot's own.
+        main = files.pop(values.pop("file") if isinstance(bot, StrategyBot) else sources.main, None)
         shared = self._shared[sources.identity]
-        named = self._outside.named(sources, words_in([values, bot.settings])) | shared.read_by(bot)
+        targets = [each.settings for each in values.values() if isinstance(each, BotSpec)]
+        words = words_in([values, bot.settings, targets])
+        named = self._outside.named(sources, words) | shared.read_by(bot)
         shared.covered |= named
         outside = sorted((os.path.basename(path), version(path) or "") for path in named)
         settings = {k: _without_place(v, self._outside, named) for k, v in bot.settings.items()}
