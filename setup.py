@@ -22,6 +22,7 @@ else:
     # No -march=native: one build must run on every machine of a cluster. Our loops are too short
     # to gain from vectors, and the checked build shows that no signed number wraps round.
     FLAGS = ["-O3", "-g0", "-fno-tree-vectorize", "-fno-wrapv"]
+    FLAGS += ["-ffp-contract=off"]  # Arm would otherwise round a solve's sums differently.
     # The loops over decisions and samples are each worth having in one piece, however large.
     INLINING = (
         "max-inline-insns-single=1500",

@@ -1,4 +1,4 @@
-# What `tournament run` does when nothing else is asked for: all the built-in bots play hold'em.
+# What `tournament run` does when nothing else is asked for: the default bots play hold'em.
 # The keys are in config/schema.py.
 defaults:
   - poker_tournament_schema

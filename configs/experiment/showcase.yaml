@@ -1,4 +1,5 @@
-# The seven built-in bots at heads-up no-limit hold'em, over 10.5 million hands.
+# The eight built-in bots at heads-up no-limit hold'em, over 11.2 million hands.
 variant: holdem
 limit: no_limit
-hands: 500_000
+bots: [caller, equity, folder, loose, raiser, random, solver, tight]
+hands: 400_000

@@ -7,7 +7,8 @@ from engine_ext.game.view cimport View
 
 # Raise a bot's number whenever it would play any hand differently.
 REVISIONS = {
-    "folder": 1, "caller": 1, "raiser": 1, "random": 1, "tight": 1, "loose": 1, "equity": 1
+    "folder": 1, "caller": 1, "raiser": 1, "random": 1, "tight": 1, "loose": 1, "equity": 1,
+    "solver": 1,
 }
 
 

@@ -1,8 +1,8 @@
 """Plays real hold'em by the strategy of an abstraction.
 
 A real bet may lie between two of the tree's sizes. It is then taken for each of them in part, by
-the pseudo-harmonic rule of Ganzfried and Sandholm (2013). So the hand is followed along a few
-*lines* of the tree at once, and the bot's policy is their weighted mean.
+the pseudo-harmonic rule. So the hand is followed along a few *lines* of the tree at once, and the
+bot's policy is their weighted mean.
 """
 cimport cython
 from libc.stdint cimport int64_t, uint8_t

@@ -18,7 +18,7 @@ cdef uint16_t PAIR_OF[CARDS][CARDS]
 
 
 cdef class Boards:
-    cdef object masks           # Of the sorted boards of one size, in rising order.
+    cdef readonly object masks  # Of the sorted boards of one size, in rising order.
     cdef const uint64_t* mask
     cdef readonly int count
     cdef object slots           # A hash table of rows. Row 0 is the one that is not found in it.

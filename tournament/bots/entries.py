@@ -45,7 +45,7 @@ class Entries:
         self._key = key
         self._known = {name: entry for k in KINDS for name, entry in k.named_entries().items()}
         self._own_names = set(self._known)
-        self.entered = deepcopy(self._known)
+        self.entered = {name: entry for k in KINDS for name, entry in k.default_entries().items()}
         self.others: dict[str, str] = {}  # Files that fit a glob and are no bots, each with why.
         self._folder = Path()  # That of the layer which entered the bots.
 

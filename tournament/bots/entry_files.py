@@ -81,6 +81,8 @@ def _folder_entry(kind: BotKind, path: Path) -> Entry:
     for start in pypoker.MARKS:
         main = main or [file for file in files if _has_line(file, [start])]
     main = main or (files if len(files) == 1 else defining_bots(files))
+    if not main and (path / "solve.json").is_file():
+        raise InputError(f"the solve in {path} has not finished. `tournament resume` goes on.")
     if len(main) != 1:
         raise InputError(
             f"the folder {path} must hold its bot in bot{kind.suffix} or "

@@ -98,6 +98,11 @@ class BotSpec(ABC):
         return {}
 
     @classmethod
+    def default_entries(cls) -> dict[str, Entry]:
+        """Those of them that play when no bots are named."""
+        return cls.named_entries()
+
+    @classmethod
     def completed(cls, entry: Entry, folder: Path) -> Entry:
         """The entry with its defaults, and with absolute paths for those relative to `folder`."""
         return entry

@@ -47,6 +47,7 @@ def _finish(problem: Problem, solver: Solver, folder: Path) -> None:
         if solver.iterations > problem.iterations:
             raise InputError(f"{folder} has had {solver.iterations:,} iterations already.")
         print(harmless(_heading(problem, solver)), flush=True)
+        solver.run(0)  # So that building its tables is not counted in the speed.
         try:
             with Console() as console:
                 console.shows_progress = problem.config.progress

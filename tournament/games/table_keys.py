@@ -8,6 +8,7 @@ from typing import Any
 
 from engine_ext.bindings.game import Game
 from tournament.config.shipped import shipped
+from tournament.games.stakes import table_for
 
 _IN_CHIPS = ("small_bet", "big_bet", "max_bet", "blinds", "ante")
 
@@ -51,6 +52,11 @@ def table_identity(game: Game, stacks: Sequence[int], any_scale: bool) -> str:
 def table_keys(game: Game, stacks: Sequence[int]) -> str:
     """The keys of this table's game and stakes, as they are typed in a command."""
     stakes, name = game.stakes, game.variant.name
+    if name in shipped("variant"):
+        usual = table_for({"variant": name})
+        is_usual = (usual.game.variant, usual.game.stakes) == (game.variant, stakes)
+        if is_usual and usual.stacks == tuple(stacks) and not stakes.blinds:
+            return f"variant={name}"
     is_capped = stakes.max_raises is not None and stakes.heads_up_cap
     keys = {
         "variant": name if name in shipped("variant") else f"{name}.yaml",

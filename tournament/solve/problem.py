@@ -9,6 +9,7 @@ from engine_ext.bindings.spec import Structure
 from engine_ext.solve.betting_tree import is_holdem
 from tournament.bots.spec import BotContext
 from tournament.config import checks
+from tournament.config.as_typed import without_spelling
 from tournament.config.schema import RunConfig, TableConfig
 from tournament.errors import InputError, quoted, unknown
 from tournament.formats.registry import FORMATS
@@ -52,7 +53,7 @@ def _take_own_keys(layers: Layers) -> dict[str, Any]:
             for key in list(layer.keys):
                 head = key.partition(".")[0]
                 if key in _OWN_KEYS:
-                    value = layer.keys.pop(key)
+                    value = without_spelling(layer.keys.pop(key))
                     own[key] = None if value is None else _OWN_KEYS[key](key, value)
                 elif head == "hands":
                     raise InputError("solve plays no hands. Its length is iterations=N.")

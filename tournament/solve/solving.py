@@ -68,7 +68,6 @@ def _save_state(solver: Solver, folder: Path) -> None:
 
 
 def _iterate(solver: Solver, target: int, folder: Path, show: Callable[[Status], None]) -> None:
-    solver.run(0)  # Whatever must be built first is not counted in the speed.
     began, first, step = time.monotonic(), solver.iterations, 1
     next_save = began + _SAVE_SECONDS
     try:

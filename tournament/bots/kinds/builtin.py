@@ -7,10 +7,11 @@ from typing import Any, Self
 from engine_ext.bots.builtin import REVISIONS
 from engine_ext.bots.native_bot import NativeBot
 from tournament.bots.spec import BotContext, BotSpec, Entry, Gather
+from tournament.bots.strategy_files import FILE_NAME, check_table, load_strategy
 from tournament.config import checks
 from tournament.config.as_typed import text_of, without_spelling
 from tournament.config.checks import Check, number, whole
-from tournament.config.shipped import read_shipped, shipped
+from tournament.config.shipped import CONFIGS, read_shipped, shipped
 
 _CHECKS: dict[str, Check] = {
     "builtin": checks.text,
@@ -22,6 +23,18 @@ _CHECKS: dict[str, Check] = {
     "bet_size": number(0, 100),
     "samples": whole(1, 100_000),
 }
+
+_SOLVER = "solver"  # It plays from a strategy file, and at one table alone.
+_SOLVER_FILE = CONFIGS / _SOLVER / FILE_NAME
+_loaded: dict[str, NativeBot] = {}
+
+
+def _solver(context: BotContext) -> NativeBot:
+    """One serves a process's every run, since it takes half a second to load."""
+    check_table(_SOLVER_FILE, _SOLVER, context)
+    if _SOLVER not in _loaded:
+        _loaded[_SOLVER] = load_strategy(_SOLVER_FILE, _SOLVER, context)
+    return _loaded[_SOLVER]
 
 
 def _defaults(entry: Entry) -> Entry:
@@ -43,6 +56,10 @@ class BuiltinBot(BotSpec):
     @classmethod
     def named_entries(cls) -> dict[str, Entry]:
         return {name: read_shipped(path) for name, path in shipped("bots").items()}
+
+    @classmethod
+    def default_entries(cls) -> dict[str, Entry]:
+        return {name: entry for name, entry in cls.named_entries().items() if name != _SOLVER}
 
     @classmethod
     def completed(cls, entry: Entry, folder: Path) -> Entry:
@@ -71,4 +88,6 @@ class BuiltinBot(BotSpec):
         return replace(self, states_policy=self.factory(context).states_policy)
 
     def factory(self, context: BotContext) -> Any:
+        if self.strategy == _SOLVER:
+            return _solver(context)
         return NativeBot(self.strategy, self.settings, context.stacks_carry)
