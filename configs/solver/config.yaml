@@ -7,6 +7,7 @@ seed: 1
 iterations: 40_000_000
 bet_sizes: [0.33, 0.75, 1.5, 3]
 raise_sizes: [1]
+reraise_sizes: [1]
 sized_bets: 4
 limp: true
 bins: [30, 20, 30]

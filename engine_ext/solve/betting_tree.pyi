@@ -14,8 +14,7 @@ def is_holdem(game: Game) -> bool: ...
 def grow_tree(
     game: Game,
     stack: int,
-    bet_sizes: Sequence[float],
-    raise_sizes: Sequence[float],
+    sizes: Sequence[Sequence[float]],
     most_bets: int,
     limps: bool,
 ) -> tuple[NDArray[np.int32], NDArray[np.float32]]: ...

@@ -73,7 +73,7 @@ cdef class _Grower:
     """The tree so far, and what it is grown by."""
 
     cdef int64_t stack, small_bet
-    cdef list sizes             # Those of a round's first bet, and those of a raise.
+    cdef list sizes             # For a round's first bet, its second, and so on. The last repeat.
     cdef int most_bets, count
     cdef bint limps
     cdef Node* node
@@ -88,7 +88,7 @@ cdef class _Grower:
         if self.limps or public.round or bets or not most or not faces_bet(public):
             add_option(moves, plain_move(CALL), 1)
         if most and bets < self.most_bets:
-            for size in self.sizes[bets != 0]:
+            for size in self.sizes[min(bets, len(self.sizes) - 1)]:
                 total = public.high + part_of(public.pot + public.to_call, size)
                 total = legal_total(public, total)
                 # A bet that leaves under a third of the stack behind plays as all in does.
@@ -146,13 +146,14 @@ def is_holdem(Game game not None):
     )
 
 
-def grow_tree(Game game not None, int64_t stack, bet_sizes, raise_sizes, int most_bets, bint limps):
+def grow_tree(Game game not None, int64_t stack, sizes, int most_bets, bint limps):
     """The nodes of a hold'em game, and their payoffs in small bets by outcome and player.
 
-    Sizes are shares of the pot. The largest bet that is allowed is always among them, but after
-    `most_bets` in a round only if it is all in. Raises TreeTooLarge.
+    `sizes` has shares of the pot for a round's first bet, its second, and so on. The largest bet
+    that is allowed is always added, but after `most_bets` only if it is all in.
+    Raises TreeTooLarge.
     """
-    if not is_holdem(game) or max(len(bet_sizes), len(raise_sizes)) > MOST_SIZES:
+    if not is_holdem(game) or max(map(len, sizes)) > MOST_SIZES:
         raise ValueError("the game is not hold'em, or there are too many sizes")
     cdef _Grower grower = _Grower()
     cdef Deals deals
@@ -162,9 +163,7 @@ def grow_tree(Game game not None, int64_t stack, bet_sizes, raise_sizes, int mos
     grower.node = <Node*>address_of(nodes, "int32", nodes.shape)
     grower.payoff = <float*>address_of(payoffs, "float32", payoffs.shape)
     grower.stack, grower.small_bet = stack, game.rules.small_bet
-    grower.sizes = [
-        sorted([round(size * ONE) for size in sizes]) for sizes in (bet_sizes, raise_sizes)
-    ]
+    grower.sizes = [sorted([round(size * ONE) for size in each]) for each in sizes]
     grower.most_bets, grower.limps, grower.count = most_bets, limps, 1
     deal_each_outcome(&deals, game, stack)
     grower.grow(0, &deals, 0)

@@ -73,7 +73,7 @@ def child(nodes, index, kind, nth=0):
 
 def test_a_tree_has_the_bets_that_are_asked_for_and_pays_by_the_rules():
     game = table_for({"ante": 1}).game
-    nodes, payoffs = grow_tree(game, 200, [0.5, 1], [1], 2, True)
+    nodes, payoffs = grow_tree(game, 200, [[0.5, 1], [1]], 2, True)
     assert nodes[1:6, 4].tolist() == [FOLD, CALL, RAISE, RAISE, MOST]
     # A fold loses the ante and the small blind, whichever hand is the better.
     assert payoffs[1].tolist() == [[-1, 1]] * 3
@@ -89,13 +89,13 @@ def test_a_tree_has_the_bets_that_are_asked_for_and_pays_by_the_rules():
 def test_the_tree_of_limit_holdem_has_every_way_to_bet():
     """The first round has 8 decisions and 7 ways on. Each later one has 10, and 9 ways on."""
     game = table_for({"limit": "fixed", "heads_up_cap": True}).game
-    nodes, _ = grow_tree(game, 200, [1], [1], 4, True)
+    nodes, _ = grow_tree(game, 200, [[1]], 4, True)
     assert np.bincount(nodes[nodes[:, 1] > 0, 3]).tolist() == [8, 70, 630, 5670]
 
 
 @pytest.mark.parametrize(("column", "value"), [(0, 0), (0, 99), (1, 17), (2, 2), (3, 4), (5, -1)])
 def test_a_stored_tree_that_could_not_be_walked_is_refused(column, value):
-    nodes, _ = grow_tree(table_for({}).game, 20, [], [], 0, False)
+    nodes, _ = grow_tree(table_for({}).game, 20, [[]], 0, False)
     BettingTree(nodes, (169, 0, 0, 0))
     nodes[0, column] = value
     with pytest.raises(ValueError, match="the tree has"):
@@ -144,7 +144,7 @@ def test_weakness_is_what_a_random_hand_takes(tables):
 def test_play_and_training_put_a_hand_in_the_same_bucket_whatever_its_suits(tables):
     rng = Random(2)
     counted, looked_up = (Buckets((20, 20, 30), True, *tables[:size]) for size in (2, 3))
-    nodes, _ = grow_tree(table_for({}).game, 200, [1], [], 1, True)
+    nodes, _ = grow_tree(table_for({}).game, 200, [[1]], 1, True)
     weights = np.random.default_rng(1).integers(1, 256, BettingTree(nodes, counted.counts).cells)
     bots = [AbstractBot(nodes, each, weights.astype(np.uint8)) for each in (counted, looked_up)]
     for _ in range(500):

@@ -79,7 +79,7 @@ def test_a_damaged_state_is_named_and_kept(cli):
     [
         ("cluster.memory=200MB", "of memory, and the limit is 200 MB"),
         (
-            "bet_sizes=[0.1,0.2,0.3,0.5,1] raise_sizes=[0.2,0.5,1] stack=2000",
+            "bet_sizes=[0.1,0.2,0.3,0.5,1] raise_sizes=[0.2,0.5,1] stack=9000",
             "over 4,000,000 nodes",
         ),
         ("variant=omaha", "too large for exact methods"),

@@ -28,7 +28,7 @@ _SOLVE_EXAMPLES = """examples:
   tournament solve stack=50 'bet_sizes=[0.5,1,2]' iterations=1e7 out=short_bot
 
 It takes the keys of a table, and seed, out and iterations. For hold'em it also takes bet_sizes,
-raise_sizes, sized_bets, limp, bins and textures."""
+raise_sizes, reraise_sizes, sized_bets, limp, bins and textures."""
 
 _EXPLOIT_EXAMPLES = """examples:
   tournament exploit my_bot.py out=runs/attack

@@ -1,7 +1,8 @@
 """What `tournament solve` is asked for: a heads-up table, and the keys of the solve itself."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import asdict, dataclass, fields
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -77,9 +78,10 @@ def read_problem(file: Path | None, overrides: Mapping[str, Any]) -> Problem:
     seed = seed if config.seed is None else config.seed
     iterations = own.pop("iterations", None)
     if is_holdem(structure.first):
+        for earlier, later in pairwise(["bet_sizes", "raise_sizes", "reraise_sizes"]):
+            if own.get(earlier) == []:
+                own.setdefault(later, [])
         shape = Abstraction(**own)
-        if not shape.bet_sizes and "raise_sizes" not in own:
-            shape = replace(shape, raise_sizes=())
         return Problem(config, structure, seed, iterations or _SAMPLED_ITERATIONS, shape)
     for key in own:
         raise InputError(f"{key} is for hold'em. Other games are solved exactly, with every bet.")

@@ -27,7 +27,7 @@ from tournament.records.stream_keys import stream_key
 from tournament.solve.saving import save_strategy
 
 _LONG_SOLVE = 20_000_000  # Iterations. Beside so many, packing the bot tightly takes little time.
-_SMALLER = "Give fewer bet_sizes or raise_sizes, a lower sized_bets, fewer bins or a shorter stack."
+_SMALLER = "Give fewer sizes of bet and raise, a lower sized_bets, fewer bins or a shorter stack."
 
 
 def _sizes(key: str, value: Any) -> list[float]:
@@ -41,6 +41,7 @@ class Abstraction:
 
     bet_sizes: Sequence[float] = (0.5, 1.0)  # Shares of the pot, for a round's first bet.
     raise_sizes: Sequence[float] = (1.0,)
+    reraise_sizes: Sequence[float] = (1.0,)
     sized_bets: int = 4  # After so many bets and raises in a round, only all in is left.
     limp: bool = True
     bins: Sequence[int] = (20, 20, 30)  # Of hand strength, on the flop, turn and river.
@@ -49,6 +50,7 @@ class Abstraction:
     CHECKS: ClassVar[dict[str, checks.Check]] = {
         "bet_sizes": _sizes,
         "raise_sizes": _sizes,
+        "reraise_sizes": _sizes,
         "sized_bets": checks.whole(0, 20),
         "limp": checks.flag,
         "bins": checks.list_of(checks.whole(1, MAX_BINS), 3, 3),
@@ -68,9 +70,9 @@ class SampledSolver:
     ) -> None:
         self.iterations = 0
         self._shape, self._key = shape, stream_key(seed, "solve")
-        sizes = shape.bet_sizes, shape.raise_sizes, shape.sized_bets, shape.limp
+        bets = (shape.bet_sizes, shape.raise_sizes, shape.reraise_sizes), shape.sized_bets
         try:
-            self._nodes, self._payoffs = grow_tree(game, min(stacks), *sizes)
+            self._nodes, self._payoffs = grow_tree(game, min(stacks), *bets, shape.limp)
         except TreeTooLarge:
             raise InputError(
                 f"the betting tree has over {MAX_NODES:,} nodes, the most that it may. {_SMALLER}"
