@@ -116,3 +116,13 @@ def test_a_league_that_has_no_history_yet_shows_the_public_no_cards(league, cli)
     status, said, _ = cli("report", "L", "--public", "public.html")
     assert (status, "shows no cards" in said) == (0, True), said
     assert cli("league", "L", "bots.tight.bluff=0.5")[0] == 0
+
+
+@pytest.mark.slow
+def test_a_strategy_is_known_by_its_content_and_not_by_its_name(league, cli):
+    assert cli("solve", "variant=kuhn", "iterations=10", "out=solved")[0] == 0
+    league("variant=kuhn", "bots=[solved,random,caller]")
+    shutil.copy("solved/bot.strategy", "early.strategy")
+    assert cli("resume", "solved", "iterations=100")[0] == 0
+    assert league() == 2 * 64
+    assert league("bots=[early.strategy,random,caller]") == 0
