@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection, Mapping
 from dataclasses import asdict, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -49,11 +50,16 @@ _MISTAKEN_KEYS = {
 }
 
 
+@cache
+def _default_game() -> GameOrMix:
+    return read_variant(DEFAULT_VARIANT, Path())
+
+
 class _Merged:
     """What the layers have said so far."""
 
     def __init__(self) -> None:
-        self.definition = read_variant(DEFAULT_VARIANT, Path())
+        self.definition = _default_game()
         self.entries = Entries()
         self.field = Entries("field")
         self.field.replace(DEFAULT_FIELD, Path())
