@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from engine_ext.bindings.game import Game
-from engine_ext.bindings.spec import MAX_CHIPS, Structure
+from engine_ext.bindings.spec import BETTING_PHASES, MAX_CHIPS, Structure
 from tournament.formats.registry import format_of
 from tournament.planning.plan import Plan
 from tournament.records.words import counted
@@ -40,8 +40,9 @@ def table_words(game: Game, stacks: Sequence[int]) -> str:
 
 
 def _fixed_sizes(game: Game) -> list[int]:
-    rounds = [phase for phase in game.variant.phases if phase.kind == "bet"]
-    if len(rounds) == 1 or any(phase.small_bets for phase in rounds):
+    rounds = [phase for phase in game.variant.phases if phase.kind in BETTING_PHASES]
+    has_one_round = [phase.kind for phase in rounds] == ["bet"]  # The other kinds hold several.
+    if has_one_round or any(phase.small_bets for phase in rounds):
         return [game.stakes.least_bet(phase) for phase in rounds]
     return [game.stakes.small_bet, game.stakes.big_bet]
 
