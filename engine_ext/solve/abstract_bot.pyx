@@ -21,7 +21,7 @@ from engine_ext.game.events cimport (
 from engine_ext.game.state cimport CALL, FOLD, RAISE, Move, Public
 from engine_ext.game.view cimport View
 from engine_ext.solve.arrays cimport address_of
-from engine_ext.solve.betting_tree cimport MOST, BettingTree, Node, share_of_pot
+from engine_ext.solve.betting_tree cimport BettingTree, Node, share_of_pot
 from engine_ext.solve.buckets cimport RIVER, ROUNDS, Buckets
 
 from engine_ext.solve.betting_tree import is_holdem
@@ -116,6 +116,11 @@ cdef class AbstractBot(NativeBot):
         cdef const Node* node = &self.tree.node[index]
         return node.count and node.round == round and node.player == player
 
+    cdef bint is_played_as_raise(self, int child, int round) noexcept nogil:
+        """A large bet that was taken for all in leaves chips that the tree has no play for."""
+        cdef const Node* after = &self.tree.node[child]
+        return after.kind > CALL or (after.kind == CALL and not after.count and round < RIVER)
+
     cdef void follow_line(
         self, Lines* lines, Line line, int64_t share, bint may_be_call, bint is_check
     ) noexcept nogil:
@@ -147,7 +152,7 @@ cdef class AbstractBot(NativeBot):
         self, Reading* reading, Lines* lines, const Entry* entry, int64_t share
     ) noexcept nogil:
         cdef bint is_own = entry.seat == reading.view.seat
-        cdef int player = entry.seat != reading.view.public.button, index, each
+        cdef int player = entry.seat != reading.view.public.button, index, each, child
         cdef Lines after, taken
         cdef Line line
         after.count = 0
@@ -164,10 +169,10 @@ cdef class AbstractBot(NativeBot):
             for each in range(taken.count):
                 # A line counts for as much as the bot's own moves were likely on it.
                 if is_own and lines.count * taken.count > 1:
+                    child = taken.line[each].node
                     taken.line[each].weight = part_of(
-                        taken.line[each].weight,
-                        self.chance(reading, line.node, taken.line[each].node),
-                    )
+                        taken.line[each].weight, self.chance(reading, line.node, child)
+                    ) * (self.is_played_as_raise(child, entry.round) == (share != 0))
                 add_line(&after, taken.line[each].node, taken.line[each].weight)
         scale_to_one(&after)
         lines[0] = after
@@ -200,14 +205,12 @@ cdef class AbstractBot(NativeBot):
 
     cdef Move real_move(self, const Public* public, int child) noexcept nogil:
         cdef const Node* after = &self.tree.node[child]
-        cdef bint calls_all_in = after.kind == CALL and not after.count and public.round < RIVER
-        # A large bet that was taken for all in leaves chips that the tree has no play for.
-        if after.kind == MOST or calls_all_in:
-            return raise_near(public, public.max_raise_to)
         if after.kind == RAISE:
             return raise_near(
                 public, public.high + part_of(public.pot + public.to_call, after.share)
             )
+        if self.is_played_as_raise(child, public.round):
+            return raise_near(public, public.max_raise_to)
         return as_meant(public, plain_move(after.kind))
 
     cdef void fill_policy(self, const View* view, const Log* log, Policy* policy) noexcept nogil:
