@@ -26,6 +26,18 @@ def test_a_spot_is_named_by_its_game_and_limit():
     assert words(spot, variant="stud7") == [("folds to 78% of sixth-street bets", 20)]
 
 
+@pytest.mark.parametrize(
+    ("showdown_chips", "habit"),
+    [
+        (1000, "folds to 78% of small river bets"),
+        (3000, "calls 20% of small river bets, and loses 90% of the showdowns that follow"),
+    ],
+)
+def test_the_habit_that_is_told_is_the_one_that_cost_more(showdown_chips, habit):
+    called = {"showdowns": 200, "showdowns_lost": 180, "showdown_chips": showdown_chips}
+    assert words(SMALL_RIVER_BET | FOLDING | called) == [(habit, 20)]
+
+
 @pytest.mark.parametrize("change", [{"squares": 2000**2}, {"folds": 70, "calls": 9, "raises": 0}])
 def test_a_gain_that_may_be_luck_is_not_told(change):
     assert words(SMALL_RIVER_BET | FOLDING | change) == []
@@ -47,3 +59,5 @@ def test_every_chip_goes_to_one_spot(play, variant):
         totals.update(chips=row["chips"], caller_folds=row["folds"] * row["is_target"])
     assert totals["chips"] == run.standings.filter(bot="random")["chips"].item()
     assert totals["caller_folds"] == 0
+    faced = [row for row in spots.rows() if row["is_target"]]
+    assert [row["showdown_chips"] for row in faced] == [row["chips"] for row in faced]

@@ -25,6 +25,7 @@ cdef struct Counts:
     # Of the hands in which this was the last bet:
     int64_t showdowns, showdowns_lost   # By the target.
     double chips, squares               # That the target lost.
+    double showdown_chips
 
 
 @cython.final
@@ -68,8 +69,10 @@ cdef class Spots(Watcher):
         cdef double lost = table.setup[public.button].stack[target] - public.stack[target]
         counts.chips += lost
         counts.squares += lost * lost
-        counts.showdowns += several(public.live)
-        counts.showdowns_lost += several(public.live) and lost > 0
+        if several(public.live):
+            counts.showdowns += 1
+            counts.showdowns_lost += lost > 0
+            counts.showdown_chips += lost
 
     def rows(self):
         """A dict for each spot that came up."""
