@@ -8,6 +8,7 @@ from random_play import random_action
 from support import DECK, LIMITS, act, by_bot, raise_range, write_bot
 
 from tournament import Action, InputError, equity, make_env, rank_hand, start_hand
+from tournament.planning.plan import make_plan
 
 DECKS = {"kuhn": ["Js", "Qs", "Ks"], "leduc": ["Jh", "Js", "Qh", "Qs", "Kh", "Ks"]}
 BUILT_IN = ["folder", "caller", "raiser", "random", "tight", "loose", "equity"]
@@ -181,11 +182,25 @@ def test_each_round_has_its_own_bet(keys, sizes):
     assert hand.is_over
 
 
-@pytest.mark.parametrize("ranks", ["K J 10", "tjk", ["K", 10, "j"]])
-@pytest.mark.parametrize("suits", [2, "hs", "Spades, Hearts", ["s", "hearts"]])
+@pytest.mark.parametrize("ranks", ["K J 10", "tjk", ["K", 10, "j"], "Ten, Jack, King"])
+@pytest.mark.parametrize("suits", [2, "hs", "Spades, Hearts", ["s", "hearts"], "heart ♠"])
 def test_a_deck_may_be_written_in_any_usual_way(ranks, suits):
     obs = start_hand(TINY | {"ranks": ranks, "suits": suits}).view()
     assert "The deck is Th Ts Jh Js Kh Ks." in obs.describe()
+
+
+@pytest.mark.parametrize("ranks", ["10-A", "t \u2013 ace", ["T-A"]])
+def test_ranks_may_be_a_span_and_seats_one_number(ranks):
+    game = TINY | {"ranks": ranks, "suits": 1, "seats": 3}
+    obs = start_hand(game).view()
+    assert ("The deck is Ts Js Qs Ks As." in obs.describe(), obs.seats) == (True, 3)
+
+
+@pytest.mark.parametrize(("games", "format"), [(1, "ring"), (2, "ring"), (2, "round_robin")])
+def test_the_usual_stack_is_100_of_a_games_own_small_bets(games, format):
+    game = TINY | {"phases": [{"deal_down": 1}, {"bet": 50}, "showdown"]}
+    plan = make_plan(None, {"variant": [game] * games, "format": format, "cluster": "inline"})
+    assert set(plan.job.structure.stacks) == {5000}
 
 
 @pytest.mark.parametrize(
@@ -194,6 +209,9 @@ def test_a_deck_may_be_written_in_any_usual_way(ranks, suits):
         ({"ranks": "JQQ"}, "has Q twice"),
         ({"ranks": 3}, "a list of ranks"),
         ({"ranks": []}, "1 to 13"),
+        ({"ranks": "A-5"}, "ends with its ace"),
+        ({"max_raises": 1}, "max_raises goes under usual"),
+        ({"phases": [{"ante": 2}, *TINY["phases"]]}, "usual: {ante: 2}"),
         ({"suits": 5}, "suits"),
         ({"suits": "sx"}, "a suit: c, d, h or s"),
         ({"ranks": "JQK", "suits": 1}, "2 seats need 4 cards, and the deck has 3"),

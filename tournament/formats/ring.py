@@ -12,7 +12,7 @@ from tournament.formats.keys import Key
 from tournament.formats.round_robin import RoundRobin
 from tournament.formats.stacks import CarriedStacks, Stacks
 from tournament.games.mixes import GameOrMix
-from tournament.games.structure import compile_structure, steady_levels, with_stack
+from tournament.games.structure import compile_structure, own_small_bet, steady_levels, with_stack
 from tournament.records.blocks import Blocks
 from tournament.records.run_info import FormatFacts, RunInfo
 
@@ -72,7 +72,7 @@ class RingStacks(CarriedStacks):
     def compile(config: RunConfig, played: GameOrMix) -> tuple[RunConfig, Structure]:
         keys = config.format
         least, most = keys["min_buy_in"] or 0, keys["max_buy_in"] or MAX_STAKE
-        config = with_stack(config, least=least, most=most)
+        config = with_stack(config, own_small_bet(played), least, most)
         rake = {
             "rake": round((keys["rake"] or 0) * 1e6),
             "rake_cap": MAX_CHIPS if keys["rake_cap"] is None else keys["rake_cap"],

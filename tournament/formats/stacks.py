@@ -11,7 +11,13 @@ from tournament.errors import InputError
 from tournament.formats.keys import Key
 from tournament.games.definitions import Definition
 from tournament.games.mixes import GameOrMix, Mix
-from tournament.games.structure import compile_structure, games_of, steady_levels, with_stack
+from tournament.games.structure import (
+    compile_structure,
+    games_of,
+    own_small_bet,
+    steady_levels,
+    with_stack,
+)
 from tournament.records.blocks import Blocks, default_max_block
 from tournament.records.run_info import FormatFacts, RunInfo
 from tournament.stats.risk import presumed_risk
@@ -67,7 +73,7 @@ class Stacks:
     def compile(config: RunConfig, played: GameOrMix) -> tuple[RunConfig, Structure]:
         """The games, and the config with their keys filled in. Raises InputError."""
         if isinstance(played, Mix):
-            config = with_stack(config)
+            config = with_stack(config, own_small_bet(played))
         return compile_structure(config, played, steady_levels(config, played))
 
     def filled_in(self) -> dict[str, Any]:

@@ -25,6 +25,7 @@ def _bet(key: str, value: Any) -> str | int:
 
 
 _cards = whole(1, 13)
+_seats = list_of(whole(2, MAX_SEATS), 2, 2)
 _rankings = list_of(one_of(RANKINGS), 1, 2)
 # Each phase, and the check of its argument: None if it takes none.
 _PHASES: dict[str, Check | None] = {
@@ -48,7 +49,15 @@ _DEFAULTS: dict[str, Any] = {
     "always_capped": False,
 }
 _ROLES = ("wild", "fatal", "bonus", "swap")
-_SUIT_NAMES = dict(zip(["clubs", "diamonds", "hearts", "spades"], SUITS, strict=True))
+_RANK_NAMES = {"10": "T", "TEN": "T", "JACK": "J", "QUEEN": "Q", "KING": "K", "ACE": "A"}
+_SUIT_NAMES = {
+    name: suit
+    for suit, word, signs in zip(
+        SUITS, ["club", "diamond", "heart", "spade"], ["♣♧", "♦♢", "♥♡", "♠♤"], strict=True
+    )
+    for name in (f"{word}s", word, *signs)
+}
+_ONE_NAME = "|".join([*_RANK_NAMES, *_SUIT_NAMES, r"[^\s,]"])
 
 
 @dataclass(frozen=True)
@@ -76,7 +85,7 @@ class Definition:
 
 
 def _rank(key: str, value: Any) -> str:
-    name = str(value).upper().replace("10", "T")
+    name = _RANK_NAMES.get(str(value).upper(), str(value).upper())
     if len(name) != 1 or name not in RANKS:
         raise checks.refuse(key, "a rank: 2 to 9, T, J, Q, K or A", value)
     return name
@@ -92,7 +101,7 @@ def _suit(key: str, value: Any) -> str:
 def _each_once(key: str, value: Any, each: Check, order: str) -> list[str]:
     """Ranks or suits, from a list or from text such as `JQK`, in their usual order."""
     if isinstance(value, str | int):
-        value = re.findall(r"10|clubs|diamonds|hearts|spades|[^\s,]", str(value), re.IGNORECASE)
+        value = re.findall(_ONE_NAME, str(value), re.IGNORECASE)
     names = list_of(each, 1, len(order))(key, value)
     for name in names:
         if names.count(name) > 1:
@@ -103,11 +112,17 @@ def _each_once(key: str, value: Any, each: Check, order: str) -> list[str]:
 def _ranks(key: str, value: Any) -> list[str]:
     if isinstance(value, int) and value < 20:  # It might mean a rank, or how many there are.
         raise checks.refuse(key, "a list of ranks, such as [J, Q, K]", value)
+    span = value[0] if isinstance(value, list) and len(value) == 1 else value
+    if ends := re.fullmatch(r"(\w+) ?[-\u2013] ?(\w+)", str(span)):
+        low, high = sorted(RANKS.index(_rank(key, end)) for end in ends.groups())
+        if ends[1].upper() in ("A", "ACE"):  # A-5 might start from a low ace or a high one.
+            raise checks.refuse(key, "a list, or a span that ends with its ace, as 9-A does", value)
+        return list(RANKS[low : high + 1])
     return _each_once(key, value, _rank, RANKS)
 
 
 def _suits(key: str, value: Any) -> list[str]:
-    if isinstance(value, int) or str(value).isdigit():
+    if isinstance(value, int | float) or str(value).isdigit():
         return list(SUITS[-whole(1, len(SUITS))(key, value) :])
     return _each_once(key, value, _suit, SUITS)
 
@@ -140,13 +155,14 @@ def _phase(key: str, value: Any) -> str | dict[str, Any]:
     if (check is None) != (argument is None):
         example = "small" if name == "bet" else 1
         need = "takes no value" if check is None else f"needs a value, as in `{name}: {example}`"
-        raise InputError(f"the phase {name} {need}.")
+        hint = f" Write `usual: {{ante: {argument!s:.20}}}`." if name == "ante" else ""
+        raise InputError(f"the phase {name} {need}.{hint}")
     return name if check is None else {name: check(f"value of the phase {name}", argument)}
 
 
 _KEYS: dict[str, Check] = {
     "name": checks.label,
-    "seats": list_of(whole(2, MAX_SEATS), 2, 2),
+    "seats": lambda key, value: _seats(key, [value] * 2 if isinstance(value, int) else value),
     "ranks": _ranks,
     "suits": _suits,
     "lowest_rank": _deck,
@@ -196,6 +212,9 @@ def _read_phases(written: list[Any]) -> tuple[str | None, tuple[Phase, ...]]:
 
 def define(content: Any) -> Definition:
     """The game that a YAML mapping describes. Raises InputError for one that cannot work."""
+    for key in checks.mapping("variant", content):
+        if key not in _KEYS and key in checks_of(TableConfig):
+            raise InputError(f"a game's {key} goes under usual, as in `usual: {{{key}: ...}}`.")
     source = checks.record("variant", content, _KEYS)
     for key in ("name", "phases"):
         if key not in source:

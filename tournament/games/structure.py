@@ -50,6 +50,11 @@ def game_hands(config: RunConfig, played: GameOrMix) -> int | None:
     return None
 
 
+def own_small_bet(played: GameOrMix) -> int | None:
+    """The small bet of the games that give their bets in chips, if any do."""
+    return max(game.own_small_bet or 0 for game in games_of(played)) or None
+
+
 def with_stack(
     config: RunConfig, small_bet: int | None = None, least: int = 0, most: int = MAX_STAKE
 ) -> RunConfig:
