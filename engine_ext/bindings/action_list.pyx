@@ -1,22 +1,13 @@
 """Lists the legal actions, where they are few."""
 from libc.stdint cimport int64_t
 
-from engine_ext.bindings.action cimport Action
 from engine_ext.bindings.moves cimport action_of
 from engine_ext.game.legal_moves cimport count_moves, first_move, move_after
-from engine_ext.game.state cimport ARRANGING, CALL, FOLD, RAISE, Move
+from engine_ext.game.state cimport ARRANGING, Move
 from engine_ext.game.view cimport is_to_act
 
 cdef enum:
     MAX_LISTED = 10_000
-
-cdef object FOLDING = Action.fold(), CALLING = Action.call(), raise_to = Action.raise_to
-
-
-cdef object action_for(Move move, const View* view):
-    if move.kind == RAISE:
-        return raise_to(move.amount)
-    return FOLDING if move.kind == FOLD else CALLING if move.kind == CALL else action_of(move, view)
 
 
 cdef list list_actions(const View* view):
@@ -28,8 +19,8 @@ cdef list list_actions(const View* view):
     if count > MAX_LISTED:
         raise ValueError(f"there are {count:,} legal actions, too many to list")
     cdef Move move = first_move(view.public)
-    cdef list actions = [action_for(move, view)]
+    cdef list actions = [action_of(move, view)]
     for _ in range(count - 1):
         move = move_after(view.public, move)
-        actions.append(action_for(move, view))
+        actions.append(action_of(move, view))
     return actions

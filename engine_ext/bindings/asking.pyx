@@ -14,7 +14,7 @@ from engine_ext.bots.tables cimport tables_for
 from engine_ext.cards.card cimport MAX_SEATS
 from engine_ext.game.betting cimport as_meant
 from engine_ext.game.events cimport MOVED_FATAL, MOVED_WILD, POSTED_ANTE, Entry
-from engine_ext.game.state cimport RAISE, Move, Public, is_betting
+from engine_ext.game.state cimport Move, Public, is_betting
 from engine_ext.game.view cimport View, is_to_act
 
 
@@ -30,8 +30,6 @@ cdef int fill_memory(Memory* memory, const Strategy* strategy, Observation obs) 
 
 
 cdef Action action_for(Move move, const View* view):
-    if move.kind == RAISE:
-        return Action.raise_to(move.amount)
     return action_of(as_meant(view.public, move), view)
 
 

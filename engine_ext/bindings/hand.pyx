@@ -1,5 +1,6 @@
 """One hand, stepped from Python."""
 cimport cython
+from cpython.number cimport PyIndex_Check
 from libc.math cimport INFINITY
 from libc.stdint cimport int64_t
 from libc.string cimport memcpy
@@ -16,7 +17,8 @@ from engine_ext.game.betting cimport as_meant
 from engine_ext.game.dealer cimport TO_BOARD, TO_DICE, TO_TURN
 from engine_ext.game.events cimport NO_SEAT, Entry, Log, copy_log, free_log
 from engine_ext.game.outcomes cimport (
-    Draw, Outcomes, can_come, chance_of, next_outcome, open_script, play_draws, start_outcomes
+    DIE_FACES, Draw, Outcomes, can_come, chance_of, next_outcome, open_script, play_draws,
+    start_outcomes,
 )
 from engine_ext.game.posts cimport assign_posts
 from engine_ext.game.state cimport HAND_OVER
@@ -172,8 +174,9 @@ cdef class Hand:
         """
         cdef Move move = legal_move(self, action)
         cdef Hand hand = copy_of(self)
-        if cards:
-            make_with_cards(hand, move, cards)
+        cdef list chosen = [] if cards is None else cards_and_rolls(cards)
+        if chosen:
+            make_with_cards(hand, move, chosen)
         else:
             hand.make(move)
         return hand
@@ -256,15 +259,19 @@ cdef void leave_room_for_chance(Hand hand) noexcept:
     hand.dealer.script = &hand.script
 
 
-cdef int make_with_cards(Hand hand, Move move, object cards) except -1:
-    cdef Outcomes outcomes
-    cdef Draw* draw
-    chosen = []
-    for item in [cards] if isinstance(cards, str) else cards:
-        if isinstance(item, int):
-            chosen.append(item)
+cdef list cards_and_rolls(object cards):
+    cdef list chosen = []
+    for item in [cards] if isinstance(cards, (str, int)) else cards:
+        if PyIndex_Check(item):
+            chosen.append(int(item))
         else:
             chosen += [CARD_NAMES[number] for number in notation.card_numbers(item)]
+    return chosen
+
+
+cdef int make_with_cards(Hand hand, Move move, list chosen) except -1:
+    cdef Outcomes outcomes
+    cdef Draw* draw
     leave_room_for_chance(hand)
     start_outcomes(&outcomes, &hand.dealer, NULL, move, True)
     for card in chosen:
@@ -274,7 +281,7 @@ cdef int make_with_cards(Hand hand, Move move, object cards) except -1:
             )
         draw = &outcomes.draw[outcomes.count - 1]
         is_roll = isinstance(card, int)
-        draw.card = card if is_roll else CARD_NAMES.index(card)
+        draw.card = min(max(card, 0), DIE_FACES + 1) if is_roll else CARD_NAMES.index(card)
         if is_roll != (draw.place == TO_DICE) or not can_come(draw, draw.card):
             wanted = "a roll from 1 to 6" if draw.place == TO_DICE else "a card from the stock"
             raise ValueError(f"{card} cannot come: it is not {wanted}")

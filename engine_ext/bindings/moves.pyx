@@ -3,11 +3,13 @@ from libc.stdint cimport int64_t
 
 from engine_ext.bindings.convert cimport card_tuple
 from engine_ext.game.state cimport (
-    ARRANGING, BRINGING_IN, DRAWING, FOLD, HAND_OVER, SWAPPING, Public, is_betting
+    ARRANGING, BRINGING_IN, DRAWING, FOLD, HAND_OVER, RAISE, SWAPPING, Public, is_betting
 )
 from engine_ext.ranking.rows cimport ROW_CARDS, row_places
 
 from engine_ext.bindings.values import DECISIONS, ROLES, IllegalAction, WrongType
+
+cdef object FOLDING = Action.fold(), CALLING = Action.call(), raise_to = Action.raise_to
 
 
 cdef inline str kind_for(int decision):
@@ -41,11 +43,12 @@ cdef list cards_at(tuple cards, int64_t places):
 
 
 cdef Action action_of(Move move, const View* view):
-    """The Action for a move, which must not be a raise."""
     cdef int row
-    cards = card_tuple(view.hole)
+    if move.kind == RAISE:
+        return raise_to(move.amount)
     if move.kind != CHOOSE:
-        return Action.fold() if move.kind == FOLD else Action.call()
+        return FOLDING if move.kind == FOLD else CALLING
+    cards = card_tuple(view.hole)
     if view.public.decision == SWAPPING:
         return Action.swap(ROLES[move.amount])
     if view.public.decision == ARRANGING:

@@ -23,11 +23,11 @@ cdef double probability_of(Action action, object given) except -1:
         raise WrongType(
             f"its policy must give a number for {action!r}, not {given!r:.60}."
         ) from None
-    if probability < 0 or not isfinite(probability):
+    if probability < -TOLERANCE or not isfinite(probability):
         raise IllegalAction(
             f"its policy gives {action!r} a probability of {probability:g}. Each is from 0 to 1."
         )
-    return probability
+    return max(probability, 0)  # Rounding puts 1 - 0.9 - 0.1 below 0.
 
 
 cdef list options_of(object answer, const View* view):

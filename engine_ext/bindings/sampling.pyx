@@ -76,7 +76,7 @@ cdef uint64_t fix_cards(
             shown, room = shown | known.passed, room - count_bits(known.passed)
         if seat == own:
             shown = dealer.hand.hole[own].mask
-        for card in notation.card_numbers(cards or ""):
+        for card in notation.card_numbers("" if cards is None else cards):
             if card == UNKNOWN or shown & CARD_MASK[card]:
                 continue
             if seat == own or not possible & ~fixed & CARD_MASK[card]:
@@ -152,7 +152,7 @@ cdef int redraw(Dealer* dealer, int own, object hole) except -1:
     cdef uint64_t bonus = cards_of_ranks(dealer.rules.bonus_ranks), fixed = 0
     cdef bint has_reshuffled = known.dealt_down > count_bits(dealer.rules.deck)
     cdef int card, seat
-    if hole:
+    if hole is not None:
         fixed = fix_cards(
             dealer, own, &known, unseen & ~bonus & ~(0 if has_reshuffled else known.discarded), hole
         )

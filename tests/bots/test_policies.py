@@ -134,6 +134,27 @@ def test_the_drawn_action_keeps_its_note_and_an_impossible_one_may_be_illegal():
     assert bot.act(start_hand().view()).note == "why"
 
 
+def test_what_rounding_puts_below_0_is_0():
+    rest = 1 - 0.9 - 0.1
+    assert rest < 0
+    assert stating({FOLD: rest, CALL: 1}).act(start_hand().view()) == CALL
+
+
+def test_what_rounding_puts_below_0_is_0_in_a_batch(play, tmp_path):
+    row = "[1 - 0.9 - 0.1, 1, 0, 0, 0, 1 - 0.9 - 0.1]"
+    source = BATCHED.replace("return np.where", f"return [{row}] * len(batch)  #")
+    keys = {"variant": "kuhn", "hands": 20, "seed": 1}
+    run = play(bots=[write(tmp_path / "mine.py", source), "caller"], **keys)
+    assert (len(run.incidents), set(run.standings["chips"])) == (0, {0})
+
+
+def test_an_attribute_that_hides_the_method_is_named():
+    bot = stating({CALL: 1})
+    bot.policy = {}
+    with pytest.raises(TypeError, match="hides the method policy"):
+        bot.act(start_hand().view())
+
+
 @pytest.mark.parametrize(
     ("policy", "message"),
     [

@@ -11,6 +11,7 @@ import sys
 from collections import Counter
 from itertools import combinations, islice
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -271,6 +272,16 @@ def test_a_roll_of_the_die_is_an_outcome():
         hand.apply(CALL)
     rolls = [(each.cards, each.hand.view().to_choose, each.chance) for each in hand.outcomes(CALL)]
     assert rolls == [((pips,), pips, 1 / 6) for pips in range(1, 7)]
+    assert [hand.after(CALL, roll).view().to_choose for roll in (2, np.array([3]))] == [2, 3]
+    with pytest.raises(ValueError, match="a roll from 1 to 6"):
+        hand.after(CALL, [2**40])
+
+
+def test_cards_may_come_in_arrays():
+    hand = act(start_hand(hole=["7h7d", "AsKs"], seed=1), "c")
+    assert hand.after(CALL, np.array(["2c", "3c", "4c"])).board == ("2c", "3c", "4c")
+    hole = np.array([["7h", "7d"], ["Qc", "Qd"]])
+    assert hand.view(0).sample_hand(hole=hole).hole[1] == ("Qc", "Qd")
 
 
 def test_a_card_that_earns_another_or_ends_the_hand_changes_what_else_comes():

@@ -81,6 +81,8 @@ class Bot:
     def act(self, obs: Observation) -> Action:
         """Fold, call or raise."""
         if not callable(policy := getattr(self, "policy", None)):
+            if has_policy(type(self)):
+                raise TypeError("self.policy hides the method policy. Give it another name")
             raise NotImplementedError(f"{type(self).__name__} needs an act method to bet with")
         action: Action = _then(draw_action, policy(obs), obs)
         return action

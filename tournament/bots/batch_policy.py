@@ -43,8 +43,9 @@ def _stated(policy: Method, batch: Batch) -> tuple[NDArray[np.float64], NDArray[
         answer, totals = answer[0], _array(answer[1], "the totals", (len(batch),), "iu")
     shape = len(batch), len(ACTIONS)
     chances = _array(answer, "its policy", shape, "fiub").astype(np.float64)
-    is_chance = np.isfinite(chances) & (chances >= 0)
+    is_chance = np.isfinite(chances) & (chances >= -POLICY_TOLERANCE)
     _refuse_any(~is_chance, chances, "and each probability must be from 0 to 1")
+    chances = chances.clip(min=0)  # Rounding puts 1 - 0.9 - 0.1 below 0.
     is_whole = abs(chances.sum(axis=1) - 1) <= POLICY_TOLERANCE
     _refuse_any(~is_whole, chances, "which does not add up to 1")
     may_not_raise = (chances[:, _RAISE:] > 0) & (most == 0)[:, None]

@@ -37,8 +37,9 @@ def _policy_words(check: PolicyCheck | str) -> str:
         )
     if check.depends_on_samples:
         return (
-            "it varies with the random samples of obs.equity() or obs.sample_hand(), so the same "
-            f"cards and bets do not always get the same one. {check.depends_on_samples}"
+            "it varies with the random samples of obs.equity(), obs.sample_hand() or a loaded "
+            "bot's act, so the same cards and bets do not always get the same one. "
+            f"{check.depends_on_samples}"
         )
     tried = f", in all {counted(check.decisions, 'decision')} tried" if check.decisions else ""
     return f"stated, and it depends on obs alone{tried}"
