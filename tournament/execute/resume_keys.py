@@ -18,12 +18,16 @@ _CONCURRENCY = re.compile(r"(bots|field)\.(.+)\.resources\.concurrency")
 _PATIENCE = ("clock.seconds", "clock.outage_seconds")
 
 
-def check_keys(folder: Path, overrides: Mapping[str, Any], waits: bool) -> None:
+def is_resume_key(key: str, waits: bool) -> bool:
     """A run whose service has become slow or busy could not otherwise go on."""
+    if key in ("hands", "format.events", "progress") or key.partition(".")[0] == "cluster":
+        return True
+    return waits and (key in _PATIENCE or bool(_CONCURRENCY.fullmatch(key)))
+
+
+def check_keys(folder: Path, overrides: Mapping[str, Any], waits: bool) -> None:
     for key in overrides:
-        if key in ("hands", "format.events", "progress") or key.partition(".")[0] == "cluster":
-            continue
-        if waits and (key in _PATIENCE or _CONCURRENCY.fullmatch(key)):
+        if is_resume_key(key, waits):
             continue
         more = f" With a waiting bot it also takes {', '.join(_PATIENCE)} and its concurrency."
         command = f"tournament run {folder / 'config.yaml'}"

@@ -1,7 +1,7 @@
 """The layers of a config: an experiment, a file with its defaults, chosen groups, overrides."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from copy import deepcopy
 from dataclasses import dataclass, field, fields
@@ -10,7 +10,13 @@ from typing import Any
 
 from tournament.bots.kinds.registry import kind_of_entry
 from tournament.config import checks
-from tournament.config.as_typed import is_about_bots, text_of, value_of, with_settled_bots
+from tournament.config.as_typed import (
+    is_about_bots,
+    text_of,
+    value_of,
+    with_settled_bots,
+    without_spelling,
+)
 from tournament.config.defaults_list import Included, included_files
 from tournament.config.groups import SEARCH_PATH, SearchPath
 from tournament.config.interpolation import (
@@ -48,9 +54,15 @@ class Layer:
 
 
 class Layers:
-    """Reads the files that a config file and its overrides stand for. Raises InputError."""
+    """Reads the files that a config file and its overrides stand for. Raises InputError.
 
-    def __init__(self, file: Path | None, overrides: Mapping[str, Any]) -> None:
+    `own_keys` are those that a command takes besides a run's. Merging leaves them in the layers.
+    """
+
+    def __init__(
+        self, file: Path | None, overrides: Mapping[str, Any], own_keys: Collection[str] = ()
+    ) -> None:
+        self.own_keys = own_keys
         self._search = SearchPath.of(file, overrides.get(SEARCH_PATH))
         self._as_typed = overrides.get("settings_as_typed")
         self._contents: dict[Path, dict[str, Any]] = {}
@@ -65,6 +77,16 @@ class Layers:
         self.all = self._with_overrides(file, keys)
         self.delete_from(self.all[:-1])
         self.choose_groups()
+
+    def own_values(self, key_checks: Mapping[str, checks.Check]) -> dict[str, Any]:
+        """The command's own keys that have a value, once the layers have been merged."""
+        values = {}
+        for layer in self.all:
+            with layer.named():
+                for key in filter(layer.keys.__contains__, key_checks):
+                    value = without_spelling(layer.keys[key])
+                    values[key] = None if value is None else key_checks[key](key, value)
+        return {key: value for key, value in values.items() if value is not None}
 
     def _read(self, file: Path) -> dict[str, Any]:
         if file not in self._contents:

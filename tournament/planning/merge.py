@@ -45,6 +45,7 @@ _MISTAKEN_KEYS = {
     "players": "Did you mean 'seats'?",
     "game": "Did you mean 'variant'?",
     "phases": "A game's own file is played with variant=FILE.yaml.",
+    "iterations": "A solve's config is for `tournament solve`. Its folder is a bot: bots=[DIR].",
     "defaults": "A defaults list belongs in a config file.",
     "hydra": "Hydra's own settings belong in an app of yours. A run's folder is `out`.",
 }
@@ -58,7 +59,8 @@ def _default_game() -> GameOrMix:
 class _Merged:
     """What the layers have said so far."""
 
-    def __init__(self) -> None:
+    def __init__(self, own_keys: Collection[str]) -> None:
+        self.own_keys = own_keys  # The command's. Only their misuse comes here.
         self.definition = _default_game()
         self.entries = Entries()
         self.field = Entries("field")
@@ -83,6 +85,8 @@ class _Merged:
         for key in sorted(layer, key=lambda key: ("." in key, key == "field")):
             value = layer[key]
             head, _, rest = key.partition(".")
+            if head in self.own_keys:
+                raise InputError(f"cannot set {key}. Give {head} whole.")
             if head in _MISTAKEN_KEYS:
                 raise InputError(f"unknown key {head!r}. {_MISTAKEN_KEYS[head]}")
             if head not in KEYS:
@@ -163,7 +167,7 @@ class _Merged:
             return InputError(f"unknown key {key!r}. Did you mean bots.NAME.resources.concurrency?")
         if rest and head in self.entries.entered:
             return InputError(f"unknown key {quoted(key)}. Did you mean {quoted('bots.' + key)}?")
-        return unknown("key", head, KEYS, ". A bot's setting is bots.NAME.KEY")
+        return unknown("key", head, [*KEYS, *self.own_keys], ". A bot's setting is bots.NAME.KEY")
 
     def _add_field(self, setting: str, value: Any, folder: Path) -> None:
         self.has_field = bool(setting) or value is not None
@@ -303,10 +307,11 @@ def _changed_keys(layers: list[Layer], deletions: Collection[str]) -> set[str]:
 
 
 def _merged(layers: list[Layer], source: Layers) -> _Merged:
-    merged = _Merged()
+    merged = _Merged(source.own_keys)
     saved = [index for index, layer in enumerate(layers) if "defaulted" in layer.keys]
     for index, layer in enumerate(layers):
         keys = {k: v for k, v in layer.keys.items() if k.partition(".")[0] not in source.spare}
+        keys = {k: v for k, v in keys.items() if k not in source.own_keys}
         if layer.file is None:
             keys = {k: with_spelling(v) if is_about_bots(k) else v for k, v in keys.items()}
         with layer.named():
@@ -347,7 +352,9 @@ def merge_layers(source: Layers, seed: int) -> tuple[RunConfig, GameOrMix]:
     for _ in range(checks.MAX_DEPTH):
         if not has_templates(source.all):
             break
-        source.all = resolve_templates(source.all, seed, lambda some: _all_values(some, source))
+        source.all = resolve_templates(
+            source.all, seed, lambda some: _all_values(some, source), source.own_keys
+        )
         source.choose_groups()
     merged = _merged(source.all, source)
     return merged.config(), merged.definition

@@ -1,6 +1,6 @@
 """From a config to a job. What is wrong with the game or a bot is found here, before any work."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -65,14 +65,15 @@ def make_plan(
     overrides: Mapping[str, Any],
     seed: int | None = None,
     keeps_seed: bool = False,
+    own_keys: Collection[str] = (),
 ) -> Plan:
     """Check a config and try out its bots. `seed` is used if it has none. Raises InputError.
 
     A saved seed whose hands were handed out is dropped if an entry has changed, unless the caller
-    checks the entries itself and `keeps_seed`.
+    checks the entries itself and `keeps_seed`. A command's `own_keys` are passed over.
     """
     seed = fresh_seed() if seed is None else seed
-    layers = Layers(file, overrides)
+    layers = Layers(file, overrides, own_keys)
     config, definition = merge_layers(layers, seed)
     is_known, why = False, None
     if marked := marked_folder(layers, config.seed):

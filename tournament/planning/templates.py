@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
@@ -28,6 +28,11 @@ _TEXT_KEYS = ("out", "baseline")
 
 def has_templates(layers: list[Layer]) -> bool:
     return any(True for layer in layers for _ in templates_in(layer.keys))
+
+
+def named_keys(layers: list[Layer]) -> set[str]:
+    """The top-level keys that templates refer to."""
+    return {k for each in layers for t in templates_in(each.keys) for k in keys_named_in(t)}
 
 
 def _tree(layers: list[Layer]) -> tuple[dict[str, Any], set[int]]:
@@ -99,6 +104,7 @@ def _resolved(
     layers: list[Layer],
     tree: dict[str, Any],
     replaced: set[int],
+    own_keys: Collection[str],
     is_final: bool,
     mistake: InputError | None = None,
 ) -> tuple[list[Layer], bool]:
@@ -131,12 +137,12 @@ def _resolved(
                         raise
             raise
 
-    named = {k for each in layers for t in templates_in(each.keys) for k in keys_named_in(t)}
+    named = named_keys(layers).difference(KEYS, own_keys)
     result = []
     for layer in layers:
         keys = {}
         for key, given in layer.keys.items():
-            if key.partition(".")[0] in named.difference(KEYS):
+            if key.partition(".")[0] in named:
                 continue  # It is there only for templates to refer to.
             if not any(templates_in(given)):
                 keys[key] = given
@@ -148,12 +154,15 @@ def _resolved(
 
 
 def resolve_templates(
-    layers: list[Layer], seed: int, defaults_of: Callable[[list[Layer]], dict[str, Any]]
+    layers: list[Layer],
+    seed: int,
+    defaults_of: Callable[[list[Layer]], dict[str, Any]],
+    own_keys: Collection[str],
 ) -> list[Layer]:
     """`seed` stands in if none is given. `defaults_of` gives the keys of a run of some layers."""
     tree, replaced = _tree(layers)
     tree.setdefault("seed", seed)
-    result, is_whole = _resolved(layers, tree, replaced, is_final=False)
+    result, is_whole = _resolved(layers, tree, replaced, own_keys, is_final=False)
     if is_whole:
         return result
     mistake = None
@@ -164,7 +173,7 @@ def resolve_templates(
             break
         except InputError as error:
             mistake = error
-    return _resolved(layers, tree, replaced, is_final=True, mistake=mistake)[0]
+    return _resolved(layers, tree, replaced, own_keys, is_final=True, mistake=mistake)[0]
 
 
 def _without_bots(layer: Layer) -> Layer:

@@ -4,12 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tournament.bots.files.sources import lay_out
-from tournament.bots.kinds.local_response import LocalResponseBot, why_no_local_response
+from tournament.bots.kinds.local_response import LocalResponseBot
 from tournament.bots.spec import NO_FILES, BotSpec
 from tournament.config.yaml_file import yaml_text
 from tournament.store.files import write_whole
-
-__all__ = ["TARGET_FOLDER", "save_local_response", "why_no_local_response"]
 
 TARGET_FOLDER = "target"
 

@@ -10,12 +10,12 @@ from engine_ext.bindings.spec import Structure
 from engine_ext.solve.betting_tree import is_holdem
 from tournament.bots.spec import BotContext
 from tournament.config import checks
-from tournament.config.as_typed import without_spelling
 from tournament.config.schema import RunConfig, TableConfig
 from tournament.errors import InputError, quoted, unknown
 from tournament.formats.registry import FORMATS
 from tournament.planning.layers import KEYS, Layers
 from tournament.planning.merge import merge_layers
+from tournament.planning.templates import named_keys
 from tournament.records.stream_keys import fresh_seed
 from tournament.solve.sampled import Abstraction
 
@@ -47,29 +47,27 @@ class Problem:
         return {key: checks.plain(key, value) for key, value in keys.items() if value is not None}
 
 
-def _take_own_keys(layers: Layers) -> dict[str, Any]:
-    own = {}
+def _check_keys(layers: Layers) -> None:
+    allowed = {*_OWN_KEYS, *_SHARED_KEYS}
+    referred_to = named_keys(layers.all)
     for layer in layers.all:
         with layer.named():
-            for key in list(layer.keys):
+            for key in layer.keys:
                 head = key.partition(".")[0]
-                if key in _OWN_KEYS:
-                    value = without_spelling(layer.keys.pop(key))
-                    own[key] = None if value is None else _OWN_KEYS[key](key, value)
-                elif head == "hands":
+                if head == "hands":
                     raise InputError("solve plays no hands. Its length is iterations=N.")
-                elif head in KEYS and head not in _SHARED_KEYS:
+                if head in KEYS and head not in allowed:
                     raise InputError(f"solve has no use for {quoted(key)}, which is a run's key.")
-                elif head not in KEYS:
-                    raise unknown("key", head, [*_OWN_KEYS, *_SHARED_KEYS])
-    return {key: value for key, value in own.items() if value is not None}
+                if head not in allowed and head not in referred_to | layers.spare:
+                    raise unknown("key", head, allowed)
 
 
 def read_problem(file: Path | None, overrides: Mapping[str, Any]) -> Problem:
     """Raises InputError."""
-    layers, seed = Layers(file, overrides), fresh_seed()
-    own = _take_own_keys(layers)
+    layers, seed = Layers(file, overrides, _OWN_KEYS), fresh_seed()
+    _check_keys(layers)
     config, definition = merge_layers(layers, seed)
+    own = layers.own_values(_OWN_KEYS)
     config, structure = FORMATS[config.format["name"]].set_structure(config, definition)
     if structure.is_mixed or not structure.first.stakes.small_bet:
         raise InputError(f"solve needs one game with betting, which {structure.name} is not.")
