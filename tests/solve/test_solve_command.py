@@ -66,6 +66,23 @@ def test_ctrl_c_loses_no_iteration(cli, monkeypatch):
     assert strategy("stopped") == strategy("whole")
 
 
+def test_without_its_state_a_shorter_solve_does_not_replace_the_bot(cli):
+    cli("solve", "variant=kuhn", "iterations=50", "out=bot")
+    longer = strategy("bot")
+    Path("bot/state.npz").rename("bot/.state.npz.7.partial")
+    assert "has had 50 iterations already" in cli("resume", "bot", "iterations=5")[2]
+    assert strategy("bot") == longer
+    assert "starts again" in cli("resume", "bot", "iterations=60")[1]
+    assert not list(Path("bot").glob(".*.partial"))
+
+
+def test_its_own_keys_can_refer_to_others_and_be_referred_to(cli):
+    write(Path("my.yaml"), "variant: kuhn\nn: 7\niterations: ${n}\nout: kuhn${iterations}\n")
+    assert cli("solve", "my.yaml")[0] == cli("solve", "my.yaml", "iterations=9")[0] == 0
+    for count in (7, 9):
+        assert json.loads(Path(f"kuhn{count}/solve.json").read_text())["iterations"] == count
+
+
 def test_a_damaged_state_is_named_and_kept(cli):
     cli("solve", *PUSH_OR_FOLD, "iterations=100", "out=bot")
     Path("bot/state.npz").write_bytes(cut := Path("bot/state.npz").read_bytes()[:500])
@@ -90,6 +107,7 @@ def test_a_damaged_state_is_named_and_kept(cli):
         ("iteration=5", "Did you mean 'iterations'"),
         ("iterations=0", "iterations must be a whole number from 1"),
         ("bet_sizes=[0]", "bet_sizes must be a number from 0.01"),
+        ("bins.flop=5", "Give bins whole"),
         ("hands=100", "Its length is iterations=N"),
         ("bots=[tight]", "no use for 'bots'"),
     ],
@@ -127,6 +145,28 @@ def solved(tmp_path_factory):
     folder = tmp_path_factory.mktemp("solve") / "bot"
     assert main(["solve", *PUSH_OR_FOLD, "iterations=100", "seed=1", f"out={folder}"]) == 0
     return folder
+
+
+def test_the_commands_for_runs_say_what_a_solve_is(cli, solved):
+    for words in (["report", solved], ["verify", solved], ["run", solved / "config.yaml"]):
+        status, _, error = cli(*words)
+        assert (status, "is a bot" in error) == (2, True), words
+
+
+@pytest.mark.parametrize(
+    ("keys", "advice"),
+    [
+        ("variant=omaha", "only for hold'em or a small game"),
+        ("variant=leduc limit=no_limit", "only for hold'em or a small game"),
+        ("variant=chinese", "only for a game with betting"),
+        ("seats=3 stack=20", "only for seats=2"),
+        ("variant=kuhn", "tournament solve variant=kuhn out="),
+    ],
+)
+def test_at_another_table_a_solve_is_advised_only_if_it_would_work(cli, solved, keys, advice):
+    error = cli("run", f"bots=[{solved},random]", *keys.split())[2]
+    assert advice in error
+    assert ("out=" in error) == ("out=" in advice)
 
 
 @settings(max_examples=25)

@@ -74,6 +74,12 @@ def file_entry(kind: BotKind, word: str, folder: Path) -> tuple[str, Entry]:
         return name, files.entry_as_named(entry)
 
 
+def _work_in(folder: Path) -> str | None:
+    """The command that makes this folder a bot. An exploit's holds other bots until it does."""
+    marks = {"solve": "solve.json", "exploit": "setup/attempt.json"}
+    return next((work for work, mark in marks.items() if os.path.isfile(folder / mark)), None)
+
+
 def _folder_entry(kind: BotKind, path: Path) -> Entry:
     files = _listed(path, kind.has_suffix)
     main = [file for file in files if file.stem in ("bot", name_of(path))]
@@ -81,8 +87,8 @@ def _folder_entry(kind: BotKind, path: Path) -> Entry:
     for start in pypoker.MARKS:
         main = main or [file for file in files if _has_line(file, [start])]
     main = main or (files if len(files) == 1 else defining_bots(files))
-    if not main and (path / "solve.json").is_file():
-        raise InputError(f"the solve in {path} has not finished. `tournament resume` goes on.")
+    if not main and (work := _work_in(path)):
+        raise InputError(f"the {work} in {path} has not finished. `tournament resume` goes on.")
     if len(main) != 1:
         raise InputError(
             f"the folder {path} must hold its bot in bot{kind.suffix} or "
@@ -138,7 +144,7 @@ def described_in(folder: Path) -> Entry | None:
 def _likelihood_by_code(folder: Path) -> int:
     files = _listed(folder, kind_of_file)
     names = {file.stem.lower() for file in files}
-    if "bot" in names:
+    if "bot" in names or (not files and _work_in(folder)):
         return SURE
     if names <= _PROJECT_FILES:
         return 0

@@ -7,7 +7,7 @@ import json
 import lzma
 import math
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
@@ -18,7 +18,10 @@ from numpy.typing import NDArray
 from engine_ext.bindings.game import Game
 from engine_ext.bots.native_bot import NativeBot
 from engine_ext.solve.abstract_bot import abstract_bot_of
+from engine_ext.solve.betting_tree import is_holdem
+from engine_ext.solve.game_tree import TooLarge
 from engine_ext.solve.learned.response import Response
+from engine_ext.solve.small_game import SmallGame
 from engine_ext.solve.tabular_bot import TabularBot
 from tournament.bots.spec import BotContext
 from tournament.errors import InputError, harmless
@@ -76,23 +79,39 @@ def write_strategy(
             stream.write(array.tobytes())
 
 
-def _check_table(name: str, header: dict[str, Any], loader: Loader, context: BotContext) -> None:
-    here = table_identity(context.game, context.stacks, loader.any_scale)
-    made_for = f"{name} was made for {harmless(header['keys'][:300])}"
+def _why_none_is_made(loader: Loader, context: BotContext) -> str | None:
+    """Why its command can make no bot for this table either, if that is so."""
     if context.stacks_carry or context.is_mixed:
-        raise InputError(
-            f"{made_for}, and cannot play a mix of games or stacks that carry over. `tournament "
-            f"{loader.command}` makes a bot for one game, with the same stacks in every hand."
-        )
-    if here == header["table"]:
+        return "for one game, with the same stacks in every hand"
+    if not context.game.stakes.small_bet:
+        return "for a game with betting"
+    if loader.command == "solve" and not is_holdem(context.game):
+        try:
+            SmallGame(context.game, context.stacks[:2], False)
+        except TooLarge:
+            return "for hold'em or a small game, such as leduc"
+    return None if len(context.stacks) == 2 else "for seats=2"
+
+
+def _check_table(name: str, header: dict[str, Any], loader: Loader, context: BotContext) -> None:
+    is_plain = len(context.stacks) == 2 and not (context.stacks_carry or context.is_mixed)
+    here = table_identity(context.game, context.stacks, loader.any_scale)
+    if is_plain and here == header["table"]:
         return
-    is_heads_up = len(context.stacks) == 2
-    keys = table_keys(context.game, context.stacks if is_heads_up else [min(context.stacks)] * 2)
+    refusal = f"{name} was made for {harmless(header['keys'][:300])}, and plays only at that table."
+    if why := _why_none_is_made(loader, context):
+        raise InputError(f"{refusal} `tournament {loader.command}` makes a bot only {why}.")
     raise InputError(
-        f"{made_for}, and cannot play at another table. To make one for this "
-        f"{'table' if is_heads_up else 'game, which would still play only heads-up'}: "
-        f"tournament {loader.command} {keys} out=my_bot"
+        f"{refusal} Give those keys, or make a bot for this table: "
+        f"tournament {loader.command} {table_keys(context.game, context.stacks)} out=my_bot"
     )
+
+
+def facts_in(path: Path) -> dict[str, Any]:
+    """How the bot was made. There are none if its file is missing or damaged."""
+    with suppress(OSError, *_UNREADABLE, *_MISSHAPEN), lzma.LZMAFile(path) as stream:
+        return dict(json.loads(stream.readline(_MAX_HEADER_BYTES))["facts"])
+    return {}
 
 
 @contextmanager

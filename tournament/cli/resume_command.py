@@ -10,9 +10,9 @@ from tournament.cli.solve_command import resume_solve
 from tournament.cli.sweep import resume_sweep
 from tournament.cluster.pools import Pools
 from tournament.config.overrides import parse_keys
-from tournament.solve.solving import is_solve
 from tournament.store.exploit import is_exploit
 from tournament.store.outcome import resume_command
+from tournament.store.solve import is_solve
 from tournament.store.sweep import is_sweep
 
 

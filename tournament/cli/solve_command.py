@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from tournament.bots.strategy_files import FILE_NAME, facts_in
 from tournament.config.overrides import parse_arguments
 from tournament.errors import InputError, harmless
 from tournament.games.table_keys import table_keys
@@ -15,9 +16,10 @@ from tournament.report.heading import structure_words
 from tournament.report.progress import Console
 from tournament.solve.problem import Problem, read_problem
 from tournament.solve.sampled import SampledSolver
-from tournament.solve.solving import CONFIG, Solver, is_solve, restore, solve, solver_for
+from tournament.solve.solving import Solver, restore, solve, solver_for
 from tournament.store.folder import claim_folder, locked
 from tournament.store.outcome import resume_command
+from tournament.store.solve import CONFIG, STATE, is_solve
 
 
 def _heading(problem: Problem, solver: Solver) -> str:
@@ -44,9 +46,13 @@ def _ending(problem: Problem, facts: Mapping[str, Any], folder: Path) -> str:
 def _finish(problem: Problem, solver: Solver, folder: Path) -> None:
     with locked(folder):
         restore(solver, folder)
-        if solver.iterations > problem.iterations:
-            raise InputError(f"{folder} has had {solver.iterations:,} iterations already.")
+        # The state may have been removed, and a shorter solve must not then replace the bot.
+        in_bot = facts_in(folder / FILE_NAME).get("iterations", 0)
+        if (done := max(solver.iterations, in_bot)) > problem.iterations:
+            raise InputError(f"{folder} has had {done:,} iterations already.")
         print(harmless(_heading(problem, solver)), flush=True)
+        if in_bot and not solver.iterations:
+            print(f"{STATE} is gone, so this starts again from the first iteration.", flush=True)
         solver.run(0)  # So that building its tables is not counted in the speed.
         try:
             with Console() as console:

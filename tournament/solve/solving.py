@@ -4,7 +4,6 @@ import json
 import time
 import zipfile
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,19 +16,16 @@ from tournament.processes.signals import uninterrupted
 from tournament.records.activity import Status
 from tournament.solve.exact import ExactSolver, NotSmall
 from tournament.solve.problem import Problem
+from tournament.solve.progress import Progress
 from tournament.solve.sampled import SampledSolver
 from tournament.store.files import whole_file, write_whole
+from tournament.store.solve import CONFIG, FACTS, STATE
 
-CONFIG, FACTS, STATE = "config.yaml", "solve.json", "state.npz"
 _HEADER = "# To repeat this solve: tournament solve THIS_FILE"
 _STEP_SECONDS = 0.2
 _SAVE_SECONDS = 30.0  # The least between two saves of the state. Saving takes at most 5% besides.
 
 Solver = ExactSolver | SampledSolver
-
-
-def is_solve(folder: Path) -> bool:
-    return (folder / FACTS).is_file() and (folder / CONFIG).is_file()
 
 
 def solver_for(problem: Problem) -> Solver:
@@ -68,18 +64,15 @@ def _save_state(solver: Solver, folder: Path) -> None:
 
 
 def _iterate(solver: Solver, target: int, folder: Path, show: Callable[[Status], None]) -> None:
-    began, first, step = time.monotonic(), solver.iterations, 1
-    next_save = began + _SAVE_SECONDS
+    first, step = solver.iterations, 1
+    progress, next_save = Progress(target, "iterations", first), time.monotonic() + _SAVE_SECONDS
     try:
         while solver.iterations < target:
             with uninterrupted():
                 solver.run(min(step, target - solver.iterations))
-            now, done = time.monotonic(), solver.iterations
-            speed = (done - first) / max(now - began, 1e-6)
-            step = max(1, min(4 * step, int(speed * _STEP_SECONDS)))
-            status = Status(done=done, of=target, unit="iterations", speed=speed)
-            show(replace(status, seconds=now - began, seconds_left=(target - done) / speed))
-            if now >= next_save and done < target:
+            show(status := progress.at(solver.iterations))
+            step = max(1, min(4 * step, int(status.speed * _STEP_SECONDS)))
+            if (now := time.monotonic()) >= next_save and solver.iterations < target:
                 _save_state(solver, folder)
                 next_save = now + max(_SAVE_SECONDS, 20 * (time.monotonic() - now))
     except KeyboardInterrupt:
@@ -93,6 +86,8 @@ def solve(
     problem: Problem, solver: Solver, folder: Path, show: Callable[[Status], None]
 ) -> dict[str, Any]:
     """Do the iterations that are missing, and make the folder a bot. It must be locked."""
+    for partial in folder.glob(".*.partial"):  # A kill may have left half of a large state.
+        partial.unlink()
     with uninterrupted():
         _write_facts(folder, {"status": "unfinished"})
         write_whole(folder / CONFIG, f"{_HEADER}\n{yaml_text(problem.saved())}".encode())

@@ -17,6 +17,7 @@ from tournament.stats.rankings import Ranking
 from tournament.store import migrate
 from tournament.store.exploit import MEASURED, is_exploit
 from tournament.store.files import SEAL, read_sealed, write_sealed
+from tournament.store.solve import is_solve
 
 
 class LostManifest(InputError):
@@ -109,6 +110,8 @@ def _why_no_manifest(run: Path) -> str:
         return f"{run} holds a multirun. Name one of its runs: {run / '0'}"
     if is_exploit(run):
         return f"{run} holds an exploit. Name one of its runs: {run / MEASURED}"
+    if is_solve(run):
+        return f"{run} holds a solve, which is a bot and has no hands. Play it with bots=[{run}]."
     if run.name == "config.yaml" and run.with_name("manifest.json").exists():
         return f"give the run's folder, and not its config: {run.parent}"
     cause = "it has no manifest.json" if run.exists() else "it does not exist"
