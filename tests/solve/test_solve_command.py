@@ -3,6 +3,8 @@
 import json
 import lzma
 import os
+import re
+import shlex
 import signal
 from pathlib import Path
 
@@ -81,6 +83,14 @@ def test_its_own_keys_can_refer_to_others_and_be_referred_to(cli):
     assert cli("solve", "my.yaml")[0] == cli("solve", "my.yaml", "iterations=9")[0] == 0
     for count in (7, 9):
         assert json.loads(Path(f"kuhn{count}/solve.json").read_text())["iterations"] == count
+
+
+@pytest.mark.parametrize("out", ["solver", "my bot, v2", "Ann's"])
+def test_the_command_that_it_prints_plays_its_bot(cli, out):
+    said = cli("solve", "variant=kuhn", "iterations=5", f"out={out}")[1]
+    words = shlex.split(re.search("tournament (run .*)", said)[1])
+    assert cli(*words, "hands=2", "cluster=inline", "report=false", "out=run")[0] == 0
+    assert [path.read_bytes() for path in Path("run").rglob("*.strategy")] == [strategy(out)]
 
 
 def test_a_damaged_state_is_named_and_kept(cli):

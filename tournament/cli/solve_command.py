@@ -12,6 +12,7 @@ from tournament.config.overrides import parse_arguments
 from tournament.errors import InputError, harmless
 from tournament.games.table_keys import table_keys
 from tournament.records.words import counted
+from tournament.report.bot_word import bot_word
 from tournament.report.heading import structure_words
 from tournament.report.progress import Console
 from tournament.solve.problem import Problem, read_problem
@@ -33,7 +34,7 @@ def _heading(problem: Problem, solver: Solver) -> str:
 
 def _ending(problem: Problem, facts: Mapping[str, Any], folder: Path) -> str:
     keys = table_keys(problem.structure.first, problem.structure.stacks)
-    bots = shlex.quote(f"bots=[{folder},random]")
+    bots = shlex.quote(f"bots=[{bot_word(folder)},random]")
     lines = [
         f"{folder} is now a bot. To play it:\n  tournament run {bots} {keys}",
         f"To solve further:\n  {resume_command(folder)} iterations={2 * problem.iterations}",

@@ -112,7 +112,9 @@ def is_run(folder: Path) -> bool:
 
 def files_under(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
-        if is_run(Path(parent)):
+        # An exploit may hold a copy of the bot, so each would double what the next one copies.
+        is_exploit = Path(parent) != folder and os.path.isfile(Path(parent, "setup/attempt.json"))
+        if is_exploit or is_run(Path(parent)):
             folders.clear()
             continue
         folders[:] = [name for name in folders if not name.startswith((".", "__pycache__"))]
