@@ -10,5 +10,9 @@ def best_response(
     tree: GameTree, policy: NDArray[np.float64]
 ) -> tuple[tuple[float, float], NDArray[np.float64]]: ...
 def run_cfr(
-    tree: GameTree, regrets: NDArray[np.float64], played: NDArray[np.float64], done: int, count: int
+    tree: GameTree,
+    slot_regrets: NDArray[np.float64],
+    slot_weights: NDArray[np.float64],
+    done: int,
+    count: int,
 ) -> None: ...

@@ -1,4 +1,3 @@
-# cython: boundscheck=False, wraparound=False, initializedcheck=False
 """Passes over a whole game tree: values, best responses and discounted CFR.
 
 A policy is an array with the chance of each slot, for both positions.
@@ -9,15 +8,17 @@ from libc.stdint cimport int64_t
 from libc.string cimport memset
 
 from engine_ext.game.state cimport CALL
+from engine_ext.solve.arrays cimport address_of
 from engine_ext.solve.game_tree cimport GameTree
 
 import numpy as np
 
 
-cdef int check_size(GameTree tree, const double[::1] array) except -1:
-    if array.shape[0] != tree.slots:
-        raise ValueError(f"the tree has {tree.slots} slots, not {array.shape[0]}")
-    return 0
+cdef double* by_slot(GameTree tree, array) except NULL:
+    """The caller must hold on to the array."""
+    if len(array) != tree.slots:
+        raise ValueError(f"the tree has {tree.slots} slots, not {len(array)}")
+    return <double*>address_of(array, "float64", (tree.slots,))
 
 
 cdef void find_reach(GameTree tree, const double* policy, double* reach) noexcept:
@@ -31,12 +32,11 @@ cdef void find_reach(GameTree tree, const double* policy, double* reach) noexcep
 
 cdef void sum_endings(GameTree tree, int position, const double* reach, double* value) noexcept:
     """What a position wins in the hands where each slot is its last move, if it plays to there."""
-    cdef int ending
+    cdef int ending, own
     memset(value, 0, tree.slots * sizeof(double))
     for ending in range(tree.endings):
-        value[tree.last_slot[ending, position]] += (
-            tree.payout[ending, position] * reach[tree.last_slot[ending, 1 - position]]
-        )
+        own = 2 * ending + position
+        value[tree.last_slot[own]] += tree.payout[own] * reach[tree.last_slot[own ^ 1]]
 
 
 cdef inline double value_at(
@@ -59,41 +59,43 @@ cdef void share_out(GameTree tree, int view, const double* weight, double* polic
         policy[slot] = max(weight[slot], 0) / total if total > 0 else 1.0 / (end - first)
 
 
-def policy_from(GameTree tree not None, const double[::1] weights not None):
+def policy_from(GameTree tree not None, weights):
     """The policy that plays each view's moves in proportion to their weights."""
-    cdef double[::1] policy = np.zeros(tree.slots)
+    policy = np.zeros(tree.slots)
+    cdef const double* weight = by_slot(tree, weights)
+    cdef double* chance = by_slot(tree, policy)
     cdef int view
-    check_size(tree, weights)
     for view in range(tree.views):
-        share_out(tree, view, &weights[0], &policy[0])
-    return np.asarray(policy)
+        share_out(tree, view, weight, chance)
+    return policy
 
 
-def reach_of(GameTree tree not None, const double[::1] policy not None):
-    cdef double[::1] reach = np.empty(tree.slots)
-    check_size(tree, policy)
-    find_reach(tree, &policy[0], &reach[0])
-    return np.asarray(reach)
+def reach_of(GameTree tree not None, policy):
+    reach = np.empty(tree.slots)
+    find_reach(tree, by_slot(tree, policy), by_slot(tree, reach))
+    return reach
 
 
-def values_of(GameTree tree not None, const double[::1] policy not None):
+def values_of(GameTree tree not None, policy):
     """What each position wins in a hand, if both play the policy."""
-    cdef double[::1] reach = reach_of(tree, policy), value = np.empty(tree.slots)
-    values = []
+    reach, value, values = reach_of(tree, policy), np.empty(tree.slots), []
     for position in range(2):
-        sum_endings(tree, position, &reach[0], &value[0])
+        sum_endings(tree, position, by_slot(tree, reach), by_slot(tree, value))
         values.append(float(np.multiply(reach, value).sum()))
     return tuple(values)
 
 
-def best_response(GameTree tree not None, const double[::1] policy not None):
+def best_response(GameTree tree not None, policy):
     """The most that each position can win in a hand from the policy, and a policy that does."""
-    cdef double[::1] reach = reach_of(tree, policy), value = np.empty(tree.slots)
-    cdef double[::1] response = np.zeros(tree.slots)
+    reaches, slot_values = reach_of(tree, policy), np.empty(tree.slots)
+    response = np.zeros(tree.slots)
+    cdef const double* reach = by_slot(tree, reaches)
+    cdef double* value = by_slot(tree, slot_values)
+    cdef double* chance = by_slot(tree, response)
     cdef int position, view, slot, best
     values = []
     for position in range(2):
-        sum_endings(tree, position, &reach[0], &value[0])
+        sum_endings(tree, position, reach, value)
         for view in range(tree.views - 1, -1, -1):
             if tree.position[view] != position:
                 continue
@@ -103,43 +105,40 @@ def best_response(GameTree tree not None, const double[::1] policy not None):
                     best = slot
                 elif value[slot] == value[best] and tree.kind[slot] == CALL:
                     best = slot  # Where the policy never goes, all are worth 0. A call is safest.
-            response[best] = 1
+            chance[best] = 1
             value[tree.parent[view]] += value[best]
         values.append(value[0])
-    return tuple(values), np.asarray(response)
+    return tuple(values), response
 
 
-def run_cfr(
-    GameTree tree not None,
-    double[::1] regrets not None,
-    double[::1] played not None,
-    int64_t done,
-    int64_t count,
-):
+def run_cfr(GameTree tree not None, slot_regrets, slot_weights, int64_t done, int64_t count):
     """Do `count` more iterations of discounted CFR (Brown and Sandholm, 2019), in place.
 
-    The positions take turns. `played` has the weights of the average policy.
+    The positions take turns. `slot_weights` are those of the average policy.
     """
-    cdef double[::1] policy = policy_from(tree, regrets)
-    cdef double[::1] reach = np.empty(tree.slots), value = np.empty(tree.slots)
+    arrays = policy_from(tree, slot_regrets), np.empty(tree.slots), np.empty(tree.slots)
+    cdef double* policy = by_slot(tree, arrays[0])
+    cdef double* reach = by_slot(tree, arrays[1])
+    cdef double* value = by_slot(tree, arrays[2])
+    cdef double* regrets = by_slot(tree, slot_regrets)
+    cdef double* played = by_slot(tree, slot_weights)
     cdef double time, gain_kept, worth, regret
     cdef int position, view, slot
     cdef int64_t iteration
-    check_size(tree, played)
     for iteration in range(done + 1, done + count + 1):
         PyErr_CheckSignals()
         time = iteration
         gain_kept = time * sqrt(time) / (time * sqrt(time) + 1)
         for position in range(2):
-            find_reach(tree, &policy[0], &reach[0])
-            sum_endings(tree, position, &reach[0], &value[0])
+            find_reach(tree, policy, reach)
+            sum_endings(tree, position, reach, value)
             for view in range(tree.views - 1, -1, -1):
                 if tree.position[view] != position:
                     continue
-                worth = value_at(tree, view, &policy[0], &value[0])
+                worth = value_at(tree, view, policy, value)
                 value[tree.parent[view]] += worth
                 for slot in range(tree.start[view], tree.start[view + 1]):
                     regret = regrets[slot] + value[slot] - worth
                     regrets[slot] = regret * (gain_kept if regret > 0 else 0.5)
                     played[slot] += time * time * reach[slot]
-                share_out(tree, view, &regrets[0], &policy[0])
+                share_out(tree, view, regrets, policy)

@@ -15,17 +15,19 @@ cdef struct Path:               # How play came to a state.
 
 
 cdef class GameTree:
+    cdef dict arrays            # By name. They are held, since the pointers lead into them.
+    cdef Py_ssize_t view_room, slot_room, ending_room, lookup_size
     # By view. Each comes after the one that has its parent, which is its player's last move.
-    cdef uint64_t[::1] key
-    cdef uint8_t[::1] position
-    cdef int32_t[::1] parent
-    cdef int32_t[::1] start     # Its first slot. There is one more, for the end of the last.
+    cdef uint64_t* key
+    cdef uint8_t* position
+    cdef int32_t* parent
+    cdef int32_t* start         # Its first slot. There is one more, for the end of the last.
     # By slot.
-    cdef int8_t[::1] kind
-    cdef int64_t[::1] amount
-    # By ending and position.
-    cdef int32_t[:, ::1] last_slot
-    cdef double[:, ::1] payout  # Times the chance of the cards.
+    cdef int8_t* kind
+    cdef int64_t* amount
+    # Two for each ending, by position.
+    cdef int32_t* last_slot
+    cdef double* payout         # Times the chance of the cards.
 
     cdef readonly int views, slots, endings
     cdef readonly bint literal  # Whether views differ by their seat and the order of their cards.
@@ -38,7 +40,7 @@ cdef class GameTree:
     cdef bint is_even           # Whether the tree has the same shape for all cards.
     cdef double states, decisions
     cdef uint64_t steps
-    cdef int32_t[::1] lookup    # A hash table of the views' numbers, with -1 in its free places.
+    cdef int32_t* lookup        # A hash table of the views' numbers, with -1 in its free places.
 
     # Raises TooLarge.
     cdef int build(self, const Rules* rules, stacks, bint literal) except -1
@@ -46,6 +48,7 @@ cdef class GameTree:
     cdef int revisit(self) except -1
     cdef int meet(self, int view) except -1
 
+    cdef void* hold(self, str name, array) except NULL
     cdef int walk(self, int task) except -1
     cdef int walk_step(self, const Setup* setup, Move move, Path path) except -1
     cdef int walk_moves(self, Path path) except -1

@@ -1,4 +1,3 @@
-# cython: boundscheck=False, wraparound=False, initializedcheck=False
 """Builds the tree of a small game, by playing all of it with the stepper."""
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
@@ -14,6 +13,7 @@ from engine_ext.game.rules cimport ARRANGE, DEAL_UP, DICE_PASS, MAX_PHASES, ROLL
 from engine_ext.game.state cimport HAND_OVER, Hand, Public
 from engine_ext.game.view cimport View, point_view
 from engine_ext.game.view_key cimport key_hash
+from engine_ext.solve.arrays cimport address_of
 from engine_ext.solve.tabular_bot cimport at_own_places
 
 import numpy as np
@@ -56,23 +56,23 @@ cdef class GameTree:
 
     @property
     def keys(self):
-        return np.asarray(self.key)[:self.views]
+        return self.arrays["key"][:self.views]
 
     @property
     def starts(self):
-        return np.asarray(self.start)[:self.views + 1]
+        return self.arrays["start"][:self.views + 1]
 
     @property
     def parents(self):
-        return np.asarray(self.parent)[:self.views]
+        return self.arrays["parent"][:self.views]
 
     @property
     def kinds(self):
-        return np.asarray(self.kind)[:self.slots]
+        return self.arrays["kind"][:self.slots]
 
     @property
     def amounts(self):
-        return np.asarray(self.amount)[:self.slots]
+        return self.arrays["amount"][:self.slots]
 
     cdef int build(self, const Rules* rules, stacks, bint literal) except -1:
         if has_phase(rules, ARRANGE) or has_phase(rules, DICE_PASS):
@@ -92,14 +92,23 @@ cdef class GameTree:
 
         # There are no more views than decisions. What is never written to takes no memory.
         states, decisions = round(self.states), round(self.decisions)
-        self.key, self.position = np.empty(decisions, np.uint64), np.empty(decisions, np.uint8)
-        self.parent, self.start = np.empty(decisions, np.int32), np.ones(decisions + 1, np.int32)
-        self.kind, self.amount = np.zeros(states + 1, np.int8), np.zeros(states + 1, np.int64)
-        self.last_slot = np.empty((states - decisions, 2), np.int32)
-        self.payout = np.empty((states - decisions, 2))
-        self.lookup = np.full(2 << decisions.bit_length(), -1, np.int32)
+        self.view_room, self.slot_room, self.ending_room = decisions, states + 1, states - decisions
+        self.arrays, self.lookup_size = {}, 2 << decisions.bit_length()
+        self.key = <uint64_t*>self.hold("key", np.empty(decisions, np.uint64))
+        self.position = <uint8_t*>self.hold("position", np.empty(decisions, np.uint8))
+        self.parent = <int32_t*>self.hold("parent", np.empty(decisions, np.int32))
+        self.start = <int32_t*>self.hold("start", np.ones(decisions + 1, np.int32))
+        self.kind = <int8_t*>self.hold("kind", np.zeros(self.slot_room, np.int8))
+        self.amount = <int64_t*>self.hold("amount", np.zeros(self.slot_room, np.int64))
+        self.last_slot = <int32_t*>self.hold("last_slot", np.empty(2 * self.ending_room, np.int32))
+        self.payout = <double*>self.hold("payout", np.empty(2 * self.ending_room))
+        self.lookup = <int32_t*>self.hold("lookup", np.full(self.lookup_size, -1, np.int32))
         self.slots = 1
         return self.walk(BUILDING)
+
+    cdef void* hold(self, str name, array) except NULL:
+        self.arrays[name] = array
+        return address_of(array, array.dtype.name, array.shape)
 
     cdef int revisit(self) except -1:
         return self.walk(REVISITING)
@@ -187,12 +196,12 @@ cdef class GameTree:
         cdef View seen
         point_view(&seen, &self.dealer, public.actor)
         cdef uint64_t key = key_hash(&seen, &self.dealer.log, self.literal)
-        cdef uint64_t mask = self.lookup.shape[0] - 1, place = key & mask
+        cdef uint64_t mask = self.lookup_size - 1, place = key & mask
         while self.lookup[place] >= 0 and self.key[self.lookup[place]] != key:
             place = (place + 1) & mask
         if self.lookup[place] < 0:
-            check_room(self.views + 1, self.key.shape[0])
-            check_room(self.slots + moves, self.kind.shape[0])
+            check_room(self.views + 1, self.view_room)
+            check_room(self.slots + moves, self.slot_room)
             self.lookup[place] = view = self.views
             self.views += 1
             self.slots += moves
@@ -209,11 +218,11 @@ cdef class GameTree:
     cdef int add_ending(self, Path path) except -1:
         cdef int seat, position
         cdef int64_t won
-        check_room(self.endings + 1, self.payout.shape[0])
+        check_room(self.endings + 1, self.ending_room)
         for seat in range(2):
             position = seat == self.setup.button
             won = self.dealer.hand.public.stack[seat] - self.setup.stack[seat]
-            self.last_slot[self.endings, position] = path.slot[position]
-            self.payout[self.endings, position] = won * path.chance / self.buttons
+            self.last_slot[2 * self.endings + position] = path.slot[position]
+            self.payout[2 * self.endings + position] = won * path.chance / self.buttons
         self.endings += 1
         return 0

@@ -7,6 +7,7 @@ from engine_ext.bindings.game cimport Game
 from engine_ext.bindings.observation cimport Observation, point_at
 from engine_ext.cards.rng cimport subkey
 from engine_ext.game.view cimport View, point_view
+from engine_ext.solve.arrays cimport address_of
 from engine_ext.solve.game_tree cimport GameTree
 
 import numpy as np
@@ -21,7 +22,7 @@ cdef class SmallGame(GameTree):
     """A heads-up game that is small enough to hold whole. Raises TooLarge for any other."""
 
     cdef Game game
-    cdef uint8_t[::1] wanted
+    cdef uint8_t* wanted
     cdef uint64_t occasion
     cdef list numbers, shown
     cdef object take
@@ -37,7 +38,8 @@ cdef class SmallGame(GameTree):
 
         On another `occasion` they have another `hand_number`, and sample other cards.
         """
-        self.wanted = np.array(wanted, np.uint8)
+        wanted = np.array(wanted, np.uint8)
+        self.wanted = <uint8_t*>address_of(wanted, "uint8", (self.views,))
         self.occasion, self.take, self.numbers, self.shown = occasion, take, [], []
         self.revisit()
         if self.shown:

@@ -10,6 +10,7 @@ from engine_ext.game.betting cimport as_meant, is_legal_bet
 from engine_ext.game.state cimport ARRANGING, CALL, DRAWING, FATAL_ROLE, is_betting
 from engine_ext.game.view cimport View
 from engine_ext.game.view_key cimport key_hash
+from engine_ext.solve.arrays cimport address_of
 
 import numpy as np
 
@@ -98,15 +99,14 @@ cdef class TabularBot(NativeBot):
             raise ValueError("its keys are out of order")
         if (weights > WHOLE_WEIGHT).any() or (amounts < 0).any() or amounts[kinds <= CALL].any():
             raise ValueError("a move or its weight is out of range")
-        cdef const uint64_t[::1] key = keys
-        cdef const int32_t[::1] start = starts
-        cdef const int8_t[::1] kind = kinds
-        cdef const int64_t[::1] amount = amounts
-        cdef const uint32_t[::1] weight = weights
         self.arrays = keys, starts, kinds, amounts, weights
         self.table = Table(
             len(keys) - 1, checked(arrays, "literal", np.bool_, 1)[0],
-            &key[0], &start[0], &kind[0], &amount[0], &weight[0],
+            <uint64_t*>address_of(keys, "uint64", keys.shape),
+            <int32_t*>address_of(starts, "int32", starts.shape),
+            <int8_t*>address_of(kinds, "int8", kinds.shape),
+            <int64_t*>address_of(amounts, "int64", amounts.shape),
+            <uint32_t*>address_of(weights, "uint32", weights.shape),
         )
         self.strategy.decide = self.strategy.choose = draw_stated
         self.strategy.policy, self.strategy.data = look_up, &self.table

@@ -18,6 +18,7 @@ from engine_ext.game.rules cimport DEAL_DOWN, Rules
 from engine_ext.game.state cimport CALL, HAND_OVER, RAISE, Hand, Move, Public, Setup, is_betting
 from engine_ext.game.stepper cimport apply_move, begin_hand, can_redeal
 from engine_ext.game.view cimport View, point_view
+from engine_ext.solve.arrays cimport address_of
 from engine_ext.solve.learned.cells cimport Cells
 from engine_ext.solve.learned.estimates cimport best_slot, find_value, record_gains, record_value
 from engine_ext.solve.learned.model cimport Model
@@ -92,15 +93,16 @@ cdef class Learner:
 
     def best_slots(self):
         """Keys in rising order, and the slot for each. A decision's finest key there counts."""
-        cdef uint64_t[:] keys = np.empty(self.gains.size, np.uint64)
-        cdef uint8_t[:] slots = np.empty(self.gains.size, np.uint8)
+        keys, slots = np.empty(self.gains.size, np.uint64), np.empty(self.gains.size, np.uint8)
+        cdef uint64_t* key = <uint64_t*>address_of(keys, "uint64", keys.shape)
+        cdef uint8_t* slot = <uint8_t*>address_of(slots, "uint8", slots.shape)
         cdef uint64_t index, count = 0
         for index in range(self.gains.size):
             if self.gains.cell[index].is_needed:
-                keys[count], slots[count] = self.gains.cell[index].key, self.gains.cell[index].best
+                key[count], slot[count] = self.gains.cell[index].key, self.gains.cell[index].best
                 count += 1
-        order = np.argsort(np.asarray(keys)[:count])
-        return np.asarray(keys)[order], np.asarray(slots)[order]
+        order = np.argsort(keys[:count])
+        return keys[order], slots[order]
 
     cdef void begin(self) noexcept:
         """Sampling strengths would take half of the time, so a flop game's deals share boards.

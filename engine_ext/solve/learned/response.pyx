@@ -9,6 +9,7 @@ from engine_ext.bots.tables cimport Tables
 from engine_ext.cards.rng cimport below
 from engine_ext.game.state cimport CALL, Move
 from engine_ext.game.view cimport View
+from engine_ext.solve.arrays cimport address_of
 from engine_ext.solve.learned.situation cimport LEVELS, Holdings, Keys, find_keys
 from engine_ext.solve.learned.slots cimport SLOTS, move_in, random_slot, story_after
 
@@ -61,15 +62,14 @@ cdef class Response(NativeBot):
     """Plays the slots that a Learner found. Raises ValueError for arrays that cannot be those."""
 
     cdef Book book
-    cdef const uint64_t[::1] keys
-    cdef const uint8_t[::1] slots
+    cdef object keys, slots     # Held, since `book` points into them.
 
     def __init__(self, keys, slots, explores):
         self.keys, self.slots = keys, slots
         if len(keys) != len(slots) or np.any(slots >= SLOTS) or np.any(keys[1:] <= keys[:-1]):
             raise ValueError("its keys and moves do not fit")
         self.book.count, self.book.explores = len(keys), explores
-        if self.book.count:
-            self.book.keys, self.book.slots = &self.keys[0], &self.slots[0]
+        self.book.keys = <uint64_t*>address_of(keys, "uint64", (len(keys),))
+        self.book.slots = <uint8_t*>address_of(slots, "uint8", (len(keys),))
         self.strategy.decide, self.strategy.choose = respond, choose_well
         self.strategy.data, self.strategy.needs_tables = &self.book, True
