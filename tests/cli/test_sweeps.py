@@ -68,4 +68,4 @@ def test_a_run_that_was_worse_fails_the_resumed_sweep_too(cli, tmp_path):
 
 def test_a_run_that_is_refused_is_named(cli):
     status, _, err = cli("run", "-m", "variant=holdem,stud7", "seats=10", "cluster=inline")
-    assert (status, err.endswith("This is about run 1: variant=stud7\n")) == (2, True)
+    assert (status, err.endswith("(Run 1: variant=stud7)\n")) == (2, True)

@@ -79,7 +79,7 @@ def _plans(file: Path | None, combinations: list[dict[str, Any]], runs: list[Swe
         try:
             plan = make_plan(file, overrides, seed)
         except InputError as error:
-            error.args = (f"{error}\nThis is about run {_label(index, runs[index])}",)
+            error.args = (f"{error} (Run {_label(index, runs[index])})",)
             raise
         asked = plan.config.seed
         assert asked is not None
