@@ -4,11 +4,11 @@ limit: no_limit
 blinds: [1, 2]
 stack: 200
 seed: 1
-iterations: 40_000_000
-bet_sizes: [0.33, 0.75, 1.5, 3]
-raise_sizes: [1]
+iterations: 30_000_000
+bet_sizes: [0.33, 0.75, 2]
+raise_sizes: [0.4, 1, 2.5]
 reraise_sizes: [1]
 sized_bets: 4
 limp: true
-bins: [30, 20, 30]
-textures: true
+bins: [24, 16, 20]
+textures: false

@@ -45,13 +45,13 @@ def test_it_knows_what_any_player_knows():
 
 
 def test_a_bet_between_two_sizes_is_taken_for_each_by_the_pseudo_harmonic_rule():
-    """For a pot-size bet between 0.75 and 1.5, the published rule gives the smaller 7 in 12."""
+    """For a pot-size bet between 0.75 and 2, the rule gives the smaller 7 in 10."""
     keys = {"blinds": [50, 100], "stack": 10_000, "hole": ["Jc7d", None]}
     small, between, large = (
-        policy_after([total], **keys).get(Action.fold(), 0) for total in (250, 300, 400)
+        policy_after([total], **keys).get(Action.fold(), 0) for total in (250, 300, 500)
     )
     assert large - small > 0.2
-    assert between == pytest.approx(7 / 12 * small + 5 / 12 * large, abs=0.001)
+    assert between == pytest.approx(0.7 * small + 0.3 * large, abs=0.001)
 
 
 @pytest.mark.parametrize("big_blind", [2, 100, 10**9])
