@@ -6,7 +6,8 @@ from pathlib import Path
 from Cython.Build import cythonize
 from setuptools import Extension, setup
 
-if os.environ.get("ENGINE_CHECKED"):
+IS_CHECKED = bool(os.environ.get("ENGINE_CHECKED"))
+if IS_CHECKED:
     # Cython checks no C array, so the compiler does: a bad index, shift or overflow stops the
     # process. `make test` runs the engine's tests against this build too.
     FLAGS = [
@@ -31,12 +32,19 @@ else:
     )
     HOT_FLAGS = [*FLAGS, "-ftracer", *(f"--param={limit}" for limit in INLINING)]
 
+
+def flags_for(path: Path) -> list[str]:
+    if IS_CHECKED and path.parts[1] in ("bindings", "solve", "runners"):
+        return [*FLAGS, "-O0"]  # These are large, and their tests take less time than -O1 would.
+    return HOT_FLAGS if path.stem in ("table", "equity") else FLAGS
+
+
 JOBS = os.cpu_count() or 1
 EXTENSIONS = [
     Extension(
         ".".join(path.with_suffix("").parts),
         [path.as_posix()],
-        extra_compile_args=HOT_FLAGS if path.stem in ("table", "equity") else FLAGS,
+        extra_compile_args=flags_for(path),
     )
     for path in sorted(Path("engine_ext").rglob("*.pyx"))
 ]

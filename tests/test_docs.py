@@ -16,6 +16,7 @@ from tournament.formats.section import format_keys
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 RUNNABLE = ("sh", "console", "python", "pycon")
+SLOW_PAGES = ("comparing", "events", "programs", "configs")
 OWNERS = tournament.Bot, tournament.BatchBot, tournament.Hand
 TIMING = r"in [\d.]+ s"
 
@@ -49,7 +50,11 @@ def command(cli, line):
 
 @pytest.mark.parametrize(
     "page",
-    [page for page in PAGES if any(block[0] in RUNNABLE for block in blocks(page))],
+    [
+        pytest.param(page, marks=[pytest.mark.slow] if page.stem in SLOW_PAGES else [])
+        for page in PAGES
+        if any(block[0] in RUNNABLE for block in blocks(page))
+    ],
     ids=lambda page: page.name,
 )
 def test_the_examples_run(cli, tmp_path, page):

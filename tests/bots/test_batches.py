@@ -63,7 +63,7 @@ def sizes(run):
     ],
     ids=["plain", "stud", "mix", "ring", "events", "python-rival"],
 )
-@pytest.mark.mostly_slow(2)
+@pytest.mark.mostly_slow(1)
 def test_any_batch_size_plays_as_the_plain_bot_does(play, tmp_path, rival, keys):
     rival = rival or write_bot(tmp_path / "r.py", RIVAL)
     plain = play(bots={"mine": write_bot(tmp_path / "p.py", PLAIN), "rival": rival}, **keys)

@@ -42,6 +42,7 @@ def reader(folder, how, when="__init__"):
     return write_bot(folder / "mine.py", "return getattr(Action, self.move)()", HEAD, members)
 
 
+@pytest.mark.mostly_slow(3)
 @pytest.mark.parametrize(("how", "isolate"), [*((how, False) for how in READS), ("glob", True)])
 def test_the_copy_holds_what_a_bot_reads_as_it_loads(play, tmp_path, how, isolate):
     run = play(bots=[reader(tmp_path / "own", how), "raiser"], isolate=isolate, hands=64)

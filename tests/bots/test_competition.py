@@ -52,6 +52,7 @@ BAD = {
 }
 
 
+@pytest.mark.mostly_slow(1)
 @pytest.mark.parametrize("isolate", ["false", "true"])
 def test_entries_that_do_not_load_are_listed_and_the_rest_play(cli, tmp_path, isolate):
     for number in (1, 10):
@@ -106,6 +107,7 @@ def choose_seat(self, lobby): return "sit_out" if self.rng.random() < 0.1 else N
 """
 
 
+@pytest.mark.mostly_slow(1)
 @pytest.mark.parametrize(
     "keys",
     [
@@ -139,6 +141,7 @@ def test_an_isolated_bot_has_no_deck_to_read_and_forgets_each_seating(play, tmp_
     assert log_of(run) == ["1", "2"] * 4
 
 
+@pytest.mark.mostly_slow(1)
 @pytest.mark.parametrize(
     ("body", "kind", "words"),
     [
@@ -156,6 +159,7 @@ def test_an_isolated_bots_faults(play, tmp_path, body, kind, words):
     assert words in run.incidents["traceback"][0]
 
 
+@pytest.mark.mostly_slow(1)
 @pytest.mark.parametrize("isolate", [False, True])
 def test_a_bank_limits_a_whole_match(play, cli, tmp_path, isolate):
     act = "time.sleep(0.15)\nreturn Action.raise_to(obs.max_raise_to)"

@@ -13,6 +13,7 @@ from tournament import InputError, Observation, load, start_hand
 from tournament.bots.protocols.acpc import match_states
 
 
+@pytest.mark.mostly_slow(1)
 @pytest.mark.parametrize("games", [["chinese"], BETTING_GAMES], ids=len)
 def test_a_json_program_plays_every_game_as_the_built_in_caller_does(play, tmp_path, games):
     keys = {"variant": games, "seats": 3, "hands": 432, "match_length": 500, "luck": False}
@@ -70,7 +71,7 @@ SPAWN = """if m["type"] == "start":
         ("reply.update(action='raise_to', amount='all')", "nonsense", "must send an action"),
     ],
 )
-@pytest.mark.mostly_slow(4)
+@pytest.mark.mostly_slow(1)
 def test_a_program_that_goes_wrong_gets_an_incident_and_a_restart(
     play, cli, tmp_path, body, kind, words
 ):
@@ -155,7 +156,7 @@ def test_under_the_protocols_rules_a_short_all_in_reopens_the_betting(rules, exp
 @pytest.mark.parametrize("limit", ["fixed", "no_limit"])
 @pytest.mark.parametrize("seats", [2, 3, 6])
 @pytest.mark.parametrize(("reply", "twin"), [("c", "caller"), ("r1", "raiser"), ("F", "folder")])
-@pytest.mark.mostly_slow(5)
+@pytest.mark.mostly_slow(1)
 def test_an_acpc_program_plays_as_its_built_in_twin_does(play, tmp_path, limit, seats, reply, twin):
     keys = {"limit": limit, "seats": seats, "hands": 6 * seats, "match_length": 50, "max_block": 1}
     others = dict.fromkeys("rstuv"[: seats - 1], "random" if seats < 6 else "raiser")
@@ -213,6 +214,7 @@ def test_a_bad_program_is_refused(play, tmp_path, entry, keys, message):
     assert list(tmp_path.glob("run*")) == []
 
 
+@pytest.mark.slow
 def test_the_example_entries_play_without_a_fault_and_repeat_from_the_folder(play, cli):
     run = play(bots=[f"{ROOT}/examples/entries/*", "random"], hands=200)
     assert set(run.standings["bot"]) == {"pairs", "odds", "high_cards", "random"}

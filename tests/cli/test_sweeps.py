@@ -32,6 +32,7 @@ def stopped(cli, tmp_path, monkeypatch):
     return out
 
 
+@pytest.mark.slow
 def test_a_resumed_sweep_is_as_one_that_never_stopped(cli, tmp_path, monkeypatch, stopped):
     assert "tournament resume part\n" in stopped
     assert "tournament resume part" in cli(*SWEEP, "out=part")[2]

@@ -181,6 +181,7 @@ def test_any_path_works_for_out(cli, tmp_path, out):
     assert cli("verify", out)[0] == 0
 
 
+@pytest.mark.mostly_slow(2)
 @pytest.mark.parametrize("name", ["2x", "my bot", "v1.2", "é${x}", "on", "007", "<script>"])
 def test_any_file_name_works_for_a_bot(cli, tmp_path, name):
     write_bot(tmp_path / f"{name}.py", members="def __init__(self, k): assert k == '${x}'")
@@ -197,6 +198,7 @@ tricky = st.sampled_from(
 )
 
 
+@pytest.mark.slow
 @given(
     st.recursive(scalars | tricky, lambda inner: st.lists(inner) | st.dictionaries(tricky, inner))
 )

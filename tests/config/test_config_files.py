@@ -99,6 +99,7 @@ def test_a_bot_never_plays_without_the_settings_in_its_broken_file(tmp_path):
         entered(str(tmp_path / "ann"))
 
 
+@pytest.mark.slow
 def test_one_long_text_repeated_by_alias_is_refused_within_a_memory_cap(tmp_path):
     write_bot(tmp_path / "mine.py", members="def __init__(self, a, b): pass")
     entry = f"{{file: mine.py, a: &a {'x' * 400_000}, b: [{'*a, ' * 40_000}]}}"

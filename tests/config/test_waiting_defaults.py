@@ -35,6 +35,7 @@ def chosen(file=None, **keys):
     return tuple(getattr(config, key) for key in KEYS)
 
 
+@pytest.mark.mostly_slow(1)
 @pytest.mark.parametrize(
     ("keys", "expected"),
     [

@@ -60,7 +60,7 @@ def interrupt(run, rows):
 
 
 @pytest.mark.parametrize(("name", "answer"), [*((name, False) for name in RUNS), ("stop", True)])
-@pytest.mark.mostly_slow(2)
+@pytest.mark.mostly_slow(1)
 def test_a_finished_run_verifies_and_stays_finished(cli, tmp_path, monkeypatch, name, answer):
     answer_all(monkeypatch, answer)
     run = copied(name, tmp_path)

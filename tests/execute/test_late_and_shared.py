@@ -141,6 +141,7 @@ def stopping_job():
     return job, one_by_one(job)[0]
 
 
+@pytest.mark.slow
 @settings(max_examples=6)
 @given(st.integers(1, 40), st.sampled_from([0.002, 0.05, 0.5]), st.integers())
 def test_stalls_and_losses_change_neither_the_digest_nor_the_stops(workers, hand_seconds, seed):

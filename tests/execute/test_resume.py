@@ -48,7 +48,7 @@ def whole(cli, words):
 
 
 @pytest.mark.parametrize("shorter", [1, 100, 640, 1299])
-@pytest.mark.mostly_slow(2)
+@pytest.mark.mostly_slow(1)
 def test_a_run_made_longer_is_one_that_was_that_long_from_the_start(cli, words, whole, shorter):
     assert cli("run", *words, f"hands={shorter}", "out=out")[0] == 0
     assert cli("resume", "out", "hands=1300")[0] == 0
@@ -58,7 +58,7 @@ def test_a_run_made_longer_is_one_that_was_that_long_from_the_start(cli, words, 
 
 @pytest.mark.parametrize("which", [0, 3, -1])
 @pytest.mark.parametrize("keep", [0, 0.5, None])
-@pytest.mark.mostly_slow(3)
+@pytest.mark.mostly_slow(2)
 def test_a_torn_segment_costs_only_its_own_blocks(cli, whole, which, keep):
     shutil.copytree("whole", "out")
     files = list(ledger.segments(load("out").path).values())
@@ -89,6 +89,7 @@ def test_a_full_disk_stops_the_run_and_loses_nothing(cli, words, whole, monkeypa
     assert_same("out", whole)
 
 
+@pytest.mark.slow
 def test_resuming_a_finished_run_plays_nothing_and_starts_no_ray(cli, whole):
     before = whole.manifest
     assert cli("resume", "whole", "cluster=local")[0] == 0
@@ -110,7 +111,7 @@ def test_resuming_a_finished_run_plays_nothing_and_starts_no_ray(cli, whole):
         (lambda run: None, ["cluster=ray", "cluster.address=http://x"], "HOST:PORT"),
     ],
 )
-@pytest.mark.mostly_slow(3)
+@pytest.mark.mostly_slow(1)
 def test_what_would_change_the_run_is_refused(cli, whole, change, more, cause):
     change(whole.path)
     status, _, err = cli("resume", "whole", "hands=2000", *more)
@@ -138,6 +139,7 @@ def test_an_interruption_that_a_bot_swallows_still_stops_the_run(cli, tmp_path):
     assert (status, out.endswith("To go on: tournament resume 'a b'\n")) == (130, True)
 
 
+@pytest.mark.slow
 def test_a_run_in_progress_opens_and_reports(cli, tmp_path):
     out = tmp_path / "out"
     words = ["bots=[tight,random,caller]", "hands=1e11", "cluster=inline", f"out={out}"]
@@ -225,6 +227,7 @@ def test_a_disk_that_really_fills(cli, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_a_flipped_bit_in_the_ledger_is_never_taken_for_a_result(whole):
     path = next(p for p in ledger.segments(whole.path).values() if ledger.read_segment(p).incidents)
     content, sound = path.read_bytes(), ledger.read_segment(path)
@@ -267,6 +270,7 @@ def test_recorded_hands_follow_a_lost_segment_that_plays_otherwise(
     assert dict(won.collect().rows()) == dict(load("out").standings["bot", "chips"].rows())
 
 
+@pytest.mark.slow
 def test_a_damaged_manifest_is_rebuilt_and_a_lost_end_is_noticed(cli, whole):
     shutil.copytree("whole", "out")
     max(ledger.segments(load("out").path).values()).unlink()
@@ -277,6 +281,7 @@ def test_a_damaged_manifest_is_rebuilt_and_a_lost_end_is_noticed(cli, whole):
     assert_same("out", whole)
 
 
+@pytest.mark.slow
 def test_a_mistyped_length_can_be_taken_back(cli, words, whole):
     cli("run", *words, "hands=640", "out=out")
     config = load("out").path / "config.yaml"

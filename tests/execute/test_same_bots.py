@@ -21,6 +21,7 @@ def contents(folder):
     return {path: path.read_bytes() for path in files}
 
 
+@pytest.mark.slow
 def test_a_bot_that_now_plays_otherwise_is_named_and_nothing_changes(
     play, cli, tmp_path, monkeypatch
 ):

@@ -29,6 +29,7 @@ def test_the_log_has_nothing_from_the_play_that_was_dropped(play, tmp_path):
     assert (again.path / "logs/mine.log").read_text() == (apart.path / "logs/mine.log").read_text()
 
 
+@pytest.mark.slow
 def test_a_resumed_run_that_starts_over_still_lists_its_skipped_entries(cli, tmp_path):
     act = "SEEN.append(1)\nreturn Action.fold() if len(SEEN) > 1000 else Action.call()"
     write_bot(tmp_path / "mine.py", act, "SEEN = []")

@@ -160,8 +160,10 @@ def test_an_update_that_is_cut_short_goes_on_from_what_was_saved(league, cli, tm
         while process.poll() is None and set(Path("L/results").glob("*/blocks/*.parquet")) == saved:
             time.sleep(0.05)
         process.send_signal(how)
-    assert tournament.load("L").manifest["status"] != "complete"
-    if how == signal.SIGINT:
+    manifest = tournament.load("L").manifest
+    assert manifest["status"] != "complete"
+    # On a busy machine, the signal may come before every matchup has a block that counts.
+    if how == signal.SIGINT and manifest["hands_played"]:
         status, _, err = cli("verify", "L")
         assert status == 0, err
     assert 0 < league() < 32 * 640

@@ -53,7 +53,7 @@ def test_at_a_larger_table_every_bots_rate_must_be_known(play):
         "format=race bots=[tight,loose] bots.tight.grid.value=[0.5,0.6,0.7] baseline=loose",
     ],
 )
-@pytest.mark.mostly_slow(1)
+@pytest.mark.slow
 def test_the_stops_do_not_depend_on_timing_or_on_resuming(cli, monkeypatch, words):
     run = ["run", *words.split(), "seed=1", "cluster=inline", "hands=20_000"]
     assert cli(*run, "out=whole")[0] == 0

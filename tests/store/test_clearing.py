@@ -5,6 +5,8 @@ import shutil
 from contextlib import suppress
 from itertools import count
 
+import pytest
+
 from tournament import load
 from tournament.store.clearing import clear_results
 
@@ -35,6 +37,7 @@ def test_clearing_keeps_the_inputs_alone(play):
     assert left == {".lock", "checksums.json", "config.yaml", "manifest.json"}
 
 
+@pytest.mark.slow
 def test_a_kill_while_clearing_leaves_a_folder_that_resumes(play, cli, tmp_path, monkeypatch):
     run = play(bots=["caller", "random"])
     for last in range(6):

@@ -104,7 +104,7 @@ OTHER_DAMAGE = {
 
 
 @pytest.mark.parametrize("damage", HAND_DAMAGE)
-@pytest.mark.mostly_slow(2)
+@pytest.mark.mostly_slow(1)
 def test_damaged_hands_are_never_read_and_are_recorded_again(cli, sound, copy, damage):
     HAND_DAMAGE[damage](copy)
     with pytest.raises(RunError, match="tournament resume"):
@@ -114,7 +114,7 @@ def test_damaged_hands_are_never_read_and_are_recorded_again(cli, sound, copy, d
 
 
 @pytest.mark.parametrize("damage", OTHER_DAMAGE)
-@pytest.mark.mostly_slow(5)
+@pytest.mark.mostly_slow(1)
 def test_other_damage_is_found_and_mended(cli, sound, copy, damage):
     OTHER_DAMAGE[damage](copy)
     assert cli("verify", copy)[0] == 1
@@ -133,6 +133,7 @@ def test_any_flipped_bit_of_a_hand_file_is_noticed(copy):
     check()
 
 
+@pytest.mark.mostly_slow(2)
 @pytest.mark.parametrize(
     ("table", "column"),
     [
@@ -180,6 +181,7 @@ def test_an_altered_report_is_found(cli, copy):
     assert "report.html has been changed" in cli("verify", copy, "--sample", 1)[2]
 
 
+@pytest.mark.slow
 def test_hands_that_cannot_be_played_again_are_kept_or_said_to_be_lost(cli, play, tmp_path):
     act = "return Action.call() if os.urandom(1)[0] < 128 else Action.fold()"
     run = play(bots=[write_bot(tmp_path / "m.py", act, "import os"), "raiser"], hands=64)
@@ -193,6 +195,7 @@ def test_hands_that_cannot_be_played_again_are_kept_or_said_to_be_lost(cli, play
         assert load(run.path).hands.collect().is_empty()
 
 
+@pytest.mark.mostly_slow(1)
 @pytest.mark.parametrize("stored", [RING, EVENTS], ids=lambda path: path.name)
 def test_format_3_is_checked_as_far_as_it_can_be(cli, tmp_path, stored):
     old = shutil.copytree(stored, tmp_path / "old")

@@ -71,6 +71,7 @@ def test_a_run_wherever_the_disk_fills(cli, step):
     assert (len(digests) > 2, len(set(digests))) == (True, 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("step", [13, pytest.param(1, marks=pytest.mark.slow)])
 def test_a_sweep_wherever_the_disk_fills(cli, step):
     tables = []

@@ -159,6 +159,7 @@ def test_help_and_the_bot_class_import_nothing_heavy():
     assert (done.returncode, done.stderr) == (0, "")
 
 
+@pytest.mark.mostly_slow(1)
 @pytest.mark.parametrize(
     "words",
     [

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import sys
 
 import numpy as np
@@ -82,6 +83,7 @@ def test_the_output_says_which_bot_and_why_and_the_folder_repeats(cli, tmp_path)
     assert not list(tmp_path.rglob("notes.json"))
 
 
+@pytest.mark.slow
 def test_notes_that_count_only_late_in_a_run_are_found_in_its_last_block(play, tmp_path):
     act = "SEEN.append(1)\nreturn Action.fold() if len(SEEN) > 4000 else Action.call()"
     run = play(bots=[write_bot(tmp_path / "mine.py", act, "SEEN = []"), "caller"], hands=2000)
@@ -96,6 +98,7 @@ def test_notes_are_found_where_stacks_carry_over(play, tmp_path, keys):
     assert (list(first.manifest["isolated"]), first.digest) == (["mine"], second.digest)
 
 
+@pytest.mark.slow
 def test_an_event_too_large_to_isolate_stops_and_names_the_bot(play, tmp_path):
     act = "SEEN.append(1)\nreturn Action.fold() if len(SEEN) % 3 == 0 else Action.call()"
     bots = [write_bot(tmp_path / "mine.py", act, "SEEN = []"), "raiser"]
@@ -158,6 +161,7 @@ def test_two_entries_of_one_file_do_not_share_its_class(play, tmp_path):
     assert play(bots=bots).digest == play(bots=["caller", "folder"]).digest
 
 
+@pytest.mark.mostly_slow(1)
 @pytest.mark.parametrize("module", ["random", "numpy.random"])
 def test_a_bot_that_seeds_a_global_generator_leaves_its_opponents_alone(play, tmp_path, module):
     head = f"import {module} as r"
@@ -203,10 +207,12 @@ def test_each_bot_finds_the_global_generators_as_it_left_them(turns):
     assert one_after_another[turns[0]][0][:2] == (plain.random(), plain.gauss())
 
 
+@pytest.mark.mostly_slow(1)
 @pytest.mark.parametrize(
     ("head", "draw", "reason"),
     [
-        ("import os", "os.urandom(1)[0] / 256", "does not repeat itself"),
+        # Two fresh copies may agree by chance, and then the other reason is given.
+        ("import os", "os.urandom(1)[0] / 256", "does not repeat itself|outside `self`"),
         ("import random; OWN = random.Random(3)", "OWN.random()", "outside `self`"),
         ("import numpy; OWN = numpy.random.default_rng(3)", "OWN.random()", "outside `self`"),
     ],
@@ -215,10 +221,17 @@ def test_a_bot_with_chance_of_its_own_gets_a_fair_rate(play, tmp_path, head, dra
     act = f"return Action.fold() if obs.to_call and {draw} < 0.5 else Action.call()"
     bots = [write_bot(tmp_path / "mine.py", act, head), "folder"]
     run = play(bots=bots, hands=120, match_length=2, record="all")
-    assert reason in run.manifest["isolated"]["mine"]
+    assert re.search(reason, run.manifest["isolated"]["mine"])
     events = run.hands.select("events").explode("events").unnest("events")
     # It has one such choice in each of its 120 lives, and would always make the same in a fork.
     assert 25 < len(events.filter(kind="fold").collect()) < 95
+
+
+def test_a_bot_that_never_repeats_itself_is_told_so(play, tmp_path):
+    act = "return Action.raise_to(obs.min_raise_to + secrets.randbelow(10**6))"
+    bot = write_bot(tmp_path / "mine.py", act, "import secrets")
+    run = play(bots=[bot, "folder"], hands=40, stack=10**7)
+    assert "does not repeat itself" in run.manifest["isolated"]["mine"]
 
 
 def test_a_bot_whose_import_starts_a_thread_is_checked_and_isolated(play, tmp_path):

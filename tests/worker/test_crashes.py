@@ -53,7 +53,7 @@ def once_in_eight(path, deed, head=HEAD):
         ("while True: HOARD.append(b'x' * 10**7); time.sleep(0.001)", "memory", "grew past 0.2 GB"),
     ],
 )
-@pytest.mark.mostly_slow(2)
+@pytest.mark.mostly_slow(1)
 def test_the_bot_is_named_and_its_decision_is_a_fold(tmp_path, monkeypatch, deed, kind, words):
     monkeypatch.setattr(supervised_calls, "GRACE_SECONDS", 0.5)
     other = write_bot(tmp_path / "a.py")
@@ -97,7 +97,7 @@ def test_a_kill_from_outside_is_nobodys_fault(tmp_path):
         ("threading.Timer(0.05, lambda: os._exit(1)).start()", "crash"),
     ],
 )
-@pytest.mark.mostly_slow(1)
+@pytest.mark.slow
 def test_the_opponent_is_not_blamed_for_what_comes_to_a_head_on_its_turn(tmp_path, deed, kind):
     slow = write_bot(tmp_path / "a.py", "time.sleep(0.15); return Action.call()", HEAD)
     bad = write_bot(tmp_path / "bad.py", f"{deed}; return Action.call()", HEAD)
@@ -118,6 +118,7 @@ def test_a_bot_that_dies_as_it_loads_is_bad_input(cli, tmp_path, monkeypatch, he
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.slow
 def test_a_thread_that_holds_the_interpreter_is_its_owners_hang(tmp_path, monkeypatch):
     monkeypatch.setattr(supervised_calls, "GRACE_SECONDS", 0.5)
     start = "HOARD or HOARD.append(threading.Timer(0.1, lambda: sum(range(10**18))).start())"
@@ -156,6 +157,7 @@ def test_an_alarm_that_rings_on_the_opponents_turn_is_its_owners_exception(tmp_p
     assert {(each.bot, each.kind) for each in batch.incidents} == {("alarm", "exception")}
 
 
+@pytest.mark.slow
 def test_memory_taken_at_import_counts_toward_the_blame(tmp_path):
     big = write_bot(tmp_path / "big.py", head="MODEL = b'x' * 200_000_000")
     act = "brief = b'y' * 100_000_000; time.sleep(5); return Action.call()"
@@ -185,7 +187,7 @@ PROGRAM = f"""
 
 
 @pytest.mark.parametrize("kind", ["program", "program's child", "isolated"])
-@pytest.mark.mostly_slow(2)
+@pytest.mark.mostly_slow(1)
 def test_another_process_that_grows_too_large_is_ended_and_named(tmp_path, kind):
     bot = write_bot(tmp_path / "big.py", GREED, "import time")
     if kind != "isolated":

@@ -60,7 +60,7 @@ CASES = {
 
 
 @pytest.mark.parametrize("case", ["a disqualification", *CASES])
-@pytest.mark.mostly_slow(1)
+@pytest.mark.slow
 def test_the_hands_are_the_same_whoever_encodes_them(play, cli, monkeypatch, tmp_path, case):
     act = "return 1 / 0 if obs.hole[0][0] in 'AKQ' else Action.call()"
     keys = CASES.get(case) or {"bots": ["random", "caller", write_bot(tmp_path / "m.py", act)]}

@@ -46,6 +46,7 @@ def test_it_is_out_however_long_the_run(play, tmp_path, hands, opponent):
     assert run.manifest["hands_played"] < 1000
 
 
+@pytest.mark.mostly_slow(1)
 @pytest.mark.parametrize(
     "keys",
     [
@@ -118,6 +119,7 @@ def test_a_bot_that_always_times_out_does_not_finish_its_first_block(cli, play, 
     assert load(run.path).standings.equals(run.standings)
 
 
+@pytest.mark.slow
 def test_a_bot_that_rarely_times_out_is_rated(cli, play, tmp_path):
     act = RARE.replace('KeyError("22")', "OutOfTime")
     bot = write_bot(tmp_path / "m.py", act, "from engine_ext.bindings.values import OutOfTime")

@@ -130,6 +130,7 @@ def test_a_run_ends_when_one_bot_is_left(cli, tmp_path):
     assert by_bot(load("out"), "rate") == {"raiser": 75, "mine": None}
 
 
+@pytest.mark.mostly_slow(1)
 @pytest.mark.parametrize(
     "stall",
     [
@@ -178,7 +179,7 @@ def test_a_model_loads_once_and_off_the_clock(play, tmp_path):
 
 
 @pytest.mark.parametrize("on_timeout", ["check_fold", "all_in_protection"])
-@pytest.mark.mostly_slow(1)
+@pytest.mark.slow
 def test_verify_and_show_repeat_timeouts_that_would_not_happen_again(
     cli, play, tmp_path, on_timeout
 ):
@@ -238,7 +239,7 @@ def test_the_global_generators_repeat_and_are_given_back(cli, play, tmp_path):
         ("return 1 / 0 if obs.round == 3 else Action.call()", 1, "Faults: it raised an exception"),
     ],
 )
-@pytest.mark.mostly_slow(2)
+@pytest.mark.mostly_slow(1)
 def test_check_bot(cli, tmp_path, act, status, words):
     write_bot(tmp_path / "m.py", act, "import itertools, random; CALLS = itertools.count()")
     done = cli("check-bot", "m.py", "variant=omaha", "hands=64")
