@@ -228,9 +228,9 @@ def test_a_bot_with_chance_of_its_own_gets_a_fair_rate(play, tmp_path, head, dra
 
 
 def test_a_bot_that_never_repeats_itself_is_told_so(play, tmp_path):
-    act = "return Action.raise_to(obs.min_raise_to + secrets.randbelow(10**6))"
+    act = "return Action.raise_to(obs.min_raise_to + secrets.randbelow(10**5))"
     bot = write_bot(tmp_path / "mine.py", act, "import secrets")
-    run = play(bots=[bot, "folder"], hands=40, stack=10**7)
+    run = play(bots=[bot, "folder"], hands=40, stack=10**6)
     assert "does not repeat itself" in run.manifest["isolated"]["mine"]
 
 
