@@ -99,7 +99,7 @@ listed = $(BIN)/python -c 'import tomllib; print(*tomllib.load(open("pyproject.t
 
 # The tests start many processes, which would each compile the package if bytecode is not written.
 .venv/.installed: setup.py $(ENGINE) .venv/.build-tools
-	@echo "Installing into .venv and compiling the engine. This takes a minute or two."
+	@echo "Installing into .venv and compiling the engine. This takes a few minutes."
 	$(BIN)/pip install -q --no-build-isolation -e .
 	$(BIN)/python -m compileall -q tournament engine_ext
 	@touch $@
