@@ -7,7 +7,7 @@ import shlex
 from random import Random
 
 import pytest
-from support import by_bot
+from support import by_bot, write_bot
 
 from tournament import Action, InputError, load_bot, start_hand
 from tournament.config.overrides import parse_arguments
@@ -35,6 +35,17 @@ def test_it_is_small_and_was_made_by_its_config():
 
 def test_it_is_no_default_bot(play):
     assert "solver" not in by_bot(play(hands=2), "hands")
+
+
+def test_a_users_own_bot_of_that_name_is_never_taken_for_it(cli, play, tmp_path):
+    mine = write_bot(tmp_path / "solver/bot.py", "return Action.fold()")
+    keys = "hands=2", "cluster=inline", "report=false"
+    assert "Write ./solver for yours" in cli("run", "bots=[solver,raiser]", *keys)[2]
+    both = play(bots=["./solver", {"reference": {"builtin": "solver"}}], hands=2)
+    assert cli("verify", both.path, "cluster=inline")[0] == 0
+    # The built-in one would be refused in Omaha.
+    run = play(format="gauntlet", bots={"solver": str(mine)}, field=["solver"], variant="omaha")
+    assert run.manifest["hands_played"] == 200
 
 
 def test_it_knows_what_any_player_knows():

@@ -44,13 +44,15 @@ class Entries:
     def __init__(self, key: str = "bots") -> None:
         self._key = key
         self._known = {name: entry for k in KINDS for name, entry in k.named_entries().items()}
-        self._own_names = set(self._known)
         self.entered = {name: entry for k in KINDS for name, entry in k.default_entries().items()}
+        self._own_names = set(self.entered)
+        # Users give their own bots such names as `solver` too.
+        self._shared = {k: entry for k, entry in self._known.items() if k not in self.entered}
         self.others: dict[str, str] = {}  # Files that fit a glob and are no bots, each with why.
         self._folder = Path()  # That of the layer which entered the bots.
 
     def learn_from(self, other: "Entries") -> None:
-        """Let its bots be entered by name here too. A built-in name keeps its meaning."""
+        """Let its bots be entered by name here too. A default bot's name keeps its meaning."""
         known = other._known | other.entered
         self._known |= {name: known[name] for name in known if name not in self._own_names}
 
@@ -187,6 +189,12 @@ class Entries:
     def _look_up(self, word: str, folder: Path) -> Iterator[tuple[str, Entry]]:
         for name in (word, word.lower()):
             if name in self._known:
+                is_shared = self._known[name] == self._shared.get(name)
+                if is_shared and (folder / word).is_dir() and likelihood_of_bot(folder / word):
+                    raise InputError(
+                        f"{word} is a built-in bot, and also a folder of yours. Write ./{word} "
+                        "for yours, or rename the folder to play the built-in one."
+                    )
                 yield name, deepcopy(self._known[name])
                 return
         kind = kind_of_file(word)
