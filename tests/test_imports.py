@@ -8,7 +8,10 @@ from pathlib import Path
 import pytest
 from support import ROOT
 
-ENGINE = ["cards", "ranking", "game", "bots", "estimators", "play", "bindings", "runners", "solve"]
+ENGINE = [
+    *["cards", "ranking", "game", "bots", "estimators", "play", "bindings", "runners", "fitted"],
+    "solve",
+]
 PIPELINE = [
     *["errors", "records", "config", "games", "phh", "processes", "bots", "stats", "formats"],
     *["store", "worker", "cluster", "planning", "execute", "league", "solve", "training"],
