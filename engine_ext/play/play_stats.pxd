@@ -19,6 +19,8 @@ cdef struct PlayStats:             # Of one place in the line-up, in one game.
     int64_t moves[RAISE + 1]                # After the first round, by `deed`.
     int64_t chips[MAX_SEATS][2]             # By seats from the button, and by showdown.
     int64_t luck
+    int bot                                 # Places that hold the same bot have the same number.
+    double squares                          # Of what that bot won in a hand, at all its seats.
     # Kept only where stacks carry over.
     int64_t dealt[MAX_SEATS]                # Hands, by seats from the button.
     int64_t bets_won                        # In an event: in the parts of a bet that luck is in.

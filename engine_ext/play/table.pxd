@@ -60,6 +60,7 @@ cdef struct Table:
     Setup setup[MAX_SEATS]      # For each place of the button.
     Public start[MAX_SEATS]
     const Estimator* estimator  # NULL if no luck is measured in this game.
+    bint counts_squares         # Luck is measured in the run, if not in this game.
     uint64_t luck_key
     Estimate estimate
     MoveLog notes               # Of a hand to be reported: each one's `entry`, seat and text.

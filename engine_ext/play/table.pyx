@@ -87,6 +87,23 @@ cdef inline void start_next_hand(Table* table) noexcept nogil:
     sitting.button *= sitting.button < table.seats
 
 
+cdef void tally_luck(Table* table) noexcept nogil:
+    """A bot's square goes to the first of its seats, so that it is counted once."""
+    cdef const Public* public = &table.dealer.hand.public
+    cdef const int64_t* started_with = &table.setup[public.button].stack[0]
+    cdef double won[MAX_SEATS]
+    cdef int seat, first
+    for seat in range(table.seats):
+        first, won[seat] = 0, 0
+        while table.player[first].play_stats.bot != table.player[seat].play_stats.bot:
+            first += 1
+        won[first] += public.stack[seat] - started_with[seat]
+    for seat in range(table.seats):
+        table.player[seat].play_stats.squares += won[seat] * won[seat]
+        if table.estimator != NULL:
+            table.player[seat].play_stats.luck += table.estimate.gained[seat]
+
+
 cdef inline void tally_hand(Table* table) noexcept nogil:
     cdef const Public* public = &table.dealer.hand.public
     cdef const int64_t* started_with = &table.setup[public.button].stack[0]
@@ -107,9 +124,8 @@ cdef inline void tally_hand(Table* table) noexcept nogil:
         ] += 1
         position, shown, all_in = position + 1, shown >> 1, all_in >> 1
     table.tally.actions = tally.actions
-    if table.estimator != NULL:
-        for seat in range(seats):
-            table.player[seat].play_stats.luck += table.estimate.gained[seat]
+    if rarely(table.counts_squares):
+        tally_luck(table)
 
 
 cdef inline void tally_bet(Player* player, const Public* public, Move move) noexcept nogil:

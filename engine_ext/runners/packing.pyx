@@ -14,10 +14,13 @@ from engine_ext.play.play_stats cimport (
 from collections import defaultdict
 from math import prod
 
-from engine_ext.runners.row_layout import GAME_STATS, row_columns
+from engine_ext.runners.row_layout import FITTED, GAME_STATS, PER_SQUARED_BET, row_columns
 
 cdef enum:
     ABSENT = -1
+    NOT_COUNTED = -1
+
+cdef int PER_SQUARE = PER_SQUARED_BET
 
 
 cdef void add_play_stats(
@@ -34,6 +37,8 @@ cdef void add_play_stats(
         hands += stats.hands[index]
     cell[at.chips] += won
     cell[at.luck] += stats.luck
+    if at.fitted != ABSENT:
+        cell[at.fitted] += stats.luck
     cell[at.vpip] += hands_with(stats, CALLED_FIRST_ROUND | RAISED_FIRST_ROUND, 0)
     cell[at.pfr] += hands_with(stats, RAISED_FIRST_ROUND, 0)
     cell[at.raises] += stats.moves[<int>RAISE]
@@ -60,6 +65,16 @@ cdef void add_play_stats(
         cell[at.game_0_hands], cell[at.game_0_chips], cell[at.game_0_won] = hands, won, bets
 
 
+cdef int64_t squares_of(const PlayStats* by_game, int games, double small_bet) noexcept:
+    """In parts of a squared small bet, if so many fit in a column."""
+    cdef double total = 0
+    cdef int game
+    for game in range(games):
+        total += by_game[game].squares
+    total = total / small_bet / small_bet * <double>PER_SQUARE + 0.5
+    return <int64_t>total if total < 9e18 else NOT_COUNTED
+
+
 @cython.auto_pickle(False)
 cdef class RowPacker:
     """Writes each of a block's counts into the column that has its name."""
@@ -70,7 +85,8 @@ cdef class RowPacker:
         for name, shape in row_columns(places, kind, games, luck).items():
             self.offsets[name] = self.size
             self.size += prod(shape)
-        self.at = defaultdict(lambda: ABSENT, self.offsets, luck=self.offsets[luck])
+        measured = self.offsets["luck" if luck == FITTED else luck]
+        self.at = defaultdict(lambda: ABSENT, self.offsets, luck=measured)
 
     cdef bytes pack(
         self, const Tally* tally, const PlayStats* play_stats, int64_t small_bet, dict own
@@ -85,6 +101,11 @@ cdef class RowPacker:
             for game in range(self.games):
                 add_play_stats(
                     self, &row[place], &play_stats[place * self.games + game], game, small_bet
+                )
+            if self.at.squares != ABSENT:
+                row[self.at.squares + place] = (
+                    squares_of(&play_stats[place * self.games], self.games, small_bet)
+                    if self.has_squares else NOT_COUNTED
                 )
         for name, values in own.items():
             start = self.offsets[name]

@@ -12,6 +12,8 @@ PLAY_STATS = [
 ]
 CASHIER = ["buy_ins", "bought_in", "cashed_out", "rake"]
 GAME_STATS = ["hands", "chips", "won"]  # For each game of a mix.
+PER_SQUARED_BET = 16  # `squares` counts in this many parts of a squared small bet.
+FITTED = "fitted"  # This estimator's column starts as a copy of `luck`, which follows it.
 
 
 def row_columns(places: int, kind: str, games: int, luck: str) -> dict[str, tuple[int, ...]]:
@@ -20,9 +22,11 @@ def row_columns(places: int, kind: str, games: int, luck: str) -> dict[str, tupl
     `kind` is `reset`, `ring` or `events`, and `luck` names the estimator's column. `at_risk` is
     the most that a seat bet in one hand, called or not, that another could match. `chips_0` and
     `hands_0` are those on the button, `chips_1` those one seat to its left, and so on.
+    Over the places of one bot, `squares` adds up to the sum of its squared results in single hands.
     """
     positions = range(0 if kind == "events" else places)
-    by_place = ["chips", luck, *PLAY_STATS, *(f"chips_{position}" for position in positions)]
+    by_place = ["chips", luck, *(["luck"] if luck == FITTED else []), *PLAY_STATS]
+    by_place += [f"chips_{position}" for position in positions]
     last = []
     if kind != "reset":
         by_place += ["dealt_in", *(f"hands_{position}" for position in positions)]
@@ -34,6 +38,8 @@ def row_columns(places: int, kind: str, games: int, luck: str) -> dict[str, tupl
     if kind == "events":
         by_place += ["entries", "prizes"]
         last.append("first_event")
+    else:
+        by_place.append("squares")
     if by_place.count(luck) > 1:
         raise ValueError(f"an estimator's column cannot be named {luck}: a row has one already")
     return {

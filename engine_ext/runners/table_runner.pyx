@@ -114,6 +114,7 @@ cdef class TableRunner:
         self.table.luck_key, self.luck_column = dealing.keys[3], luck_column(dealing.estimator)
         if dealing.estimator is not None:
             self.estimator = estimator_named(dealing.estimator)
+            self.table.counts_squares = True
             self.table.estimate.state = allocate(1, self.estimator.estimator.state_size)
         self.table.seats = self.schedule.seats = self.places = len(structure.stacks)
         self.schedule.length, self.schedule.duplicate = dealing.match_length, dealing.duplicate
@@ -167,6 +168,7 @@ cdef class TableRunner:
         cdef int place
         if self.lineup == NULL:
             self.packer = RowPacker(self.places, self.row_kind, self.game_count, self.luck_column)
+            self.packer.has_squares = self.table.counts_squares
             self.play_stats = <PlayStats*>allocate(self.places * self.game_count, sizeof(PlayStats))
             self.lineup = <int*>allocate(self.places, sizeof(int))
         for place in range(self.places):
@@ -187,6 +189,8 @@ cdef class TableRunner:
         self.table.notes.count = 0
         memset(&self.table.tally, 0, sizeof(Tally))
         memset(self.play_stats, 0, self.places * self.game_count * sizeof(PlayStats))
+        for place in range(self.places * self.game_count * self.table.counts_squares):
+            self.play_stats[place].bot = self.lineup[place // self.game_count]
         self.play_hands(first, end)
         if self.is_replaying and self.replay.reader.byte != self.replay.reader.end:
             raise WrongMoves

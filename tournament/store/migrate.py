@@ -107,10 +107,11 @@ def upgraded_manifest(run: Path, content: dict[str, Any]) -> dict[str, Any]:
 
 
 def upgraded_segment(frame: pl.DataFrame) -> pl.DataFrame:
-    """Format 3 did not count what was at risk. A run that was resumed has segments of both."""
-    if "at_risk" in frame:
-        return frame
-    return frame.with_columns(at_risk=pl.lit(NOT_COUNTED, pl.Int64))
+    """Format 3 counted no squares, nor what was at risk. A resumed run has segments of both."""
+    places = range(0 if "entries.0" in frame else frame["bots"].to_numpy().shape[1])
+    later = ["at_risk", *(f"squares.{place}" for place in places)]
+    missing = {name: pl.lit(NOT_COUNTED, pl.Int64) for name in later if name not in frame}
+    return frame.with_columns(**missing) if missing else frame
 
 
 def upgraded_hands(hands: Frame, format_version: int) -> Frame:

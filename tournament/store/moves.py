@@ -25,6 +25,7 @@ from tournament.store.ledger import (
     segment_path,
     segments,
 )
+from tournament.store.migrate import upgraded_segment
 
 FOLDER = "moves"
 FILE_BYTES = 8 << 20  # Of moves in memory, before they are written.
@@ -84,7 +85,7 @@ def read_moves(run: Path, first: int) -> Moves:
         raise RunError(f"{path} is damaged: it does not match its checksum.")
     try:
         frame = pl.read_parquet(content[:-4])
-        moves = Moves(rows_of_frame(frame), frame["moves"].to_list())
+        moves = Moves(rows_of_frame(upgraded_segment(frame)), frame["moves"].to_list())
     except (pl.exceptions.PolarsError, ValueError, TypeError, IndexError):
         raise RunError(f"{path} is damaged: it is not a file of moves.") from None
     rows, saved = moves.batch.rows, sound_segment(run, first)

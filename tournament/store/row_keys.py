@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tournament.records.blocks import Blocks
-from tournament.records.rows import BlockRequests, Rows, luck_column_of, request_type
+from tournament.records.rows import NOT_COUNTED, BlockRequests, Rows, luck_column_of, request_type
 
 Keys = NDArray[np.int64]
 
@@ -62,4 +62,5 @@ def in_ledger(
         rows[column] = requests[column]
     if not has_luck:
         rows[luck_column_of(row_type.names or ())] = 0
+        rows["squares"] = NOT_COUNTED
     return rows
