@@ -39,6 +39,7 @@ cdef void add_play_stats(
     cell[at.luck] += stats.luck
     if at.fitted != ABSENT:
         cell[at.fitted] += stats.luck
+        cell[at.trial] += stats.luck
     cell[at.vpip] += hands_with(stats, CALLED_FIRST_ROUND | RAISED_FIRST_ROUND, 0)
     cell[at.pfr] += hands_with(stats, RAISED_FIRST_ROUND, 0)
     cell[at.raises] += stats.moves[<int>RAISE]

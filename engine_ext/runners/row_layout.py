@@ -13,7 +13,9 @@ PLAY_STATS = [
 CASHIER = ["buy_ins", "bought_in", "cashed_out", "rake"]
 GAME_STATS = ["hands", "chips", "won"]  # For each game of a mix.
 PER_SQUARED_BET = 16  # `squares` counts in this many parts of a squared small bet.
-FITTED = "fitted"  # This estimator's column starts as a copy of `luck`, which follows it.
+# This estimator's rows have `luck` too, and `trial`: the stand-ins' score, whether used or not.
+# All three are the same until the row is scored.
+FITTED = "fitted"
 
 
 def row_columns(places: int, kind: str, games: int, luck: str) -> dict[str, tuple[int, ...]]:
@@ -25,7 +27,7 @@ def row_columns(places: int, kind: str, games: int, luck: str) -> dict[str, tupl
     Over the places of one bot, `squares` adds up to the sum of its squared results in single hands.
     """
     positions = range(0 if kind == "events" else places)
-    by_place = ["chips", luck, *(["luck"] if luck == FITTED else []), *PLAY_STATS]
+    by_place = ["chips", luck, *(["luck", "trial"] if luck == FITTED else []), *PLAY_STATS]
     by_place += [f"chips_{position}" for position in positions]
     last = []
     if kind != "reset":
