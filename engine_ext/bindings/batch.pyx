@@ -11,7 +11,7 @@ from engine_ext.bindings.action cimport Action
 from engine_ext.bindings.memory cimport allocate
 from engine_ext.bindings.moves cimport action_of
 from engine_ext.bindings.observation cimport Observation
-from engine_ext.bindings.policy cimport decision_number
+from engine_ext.bindings.policy cimport Stated
 from engine_ext.bindings.rng cimport Rng
 from engine_ext.bots.native cimport legal_total
 from engine_ext.cards.card cimport Cards
@@ -31,7 +31,7 @@ from engine_ext.ranking.rows cimport ROW_CARDS
 import numpy as np
 
 from engine_ext.bindings.layout import ACTIONS, FIELDS, HISTORY, row_format
-from engine_ext.bindings.values import IllegalAction, WrongType
+from engine_ext.bindings.values import IllegalAction, StatedRows, WrongType
 
 cdef extern from "Python.h":
     Py_ssize_t Py_REFCNT(PyObject* instance)
@@ -183,6 +183,10 @@ cdef inline Move move_for(const Public* public, int64_t action, int64_t total) n
     return Move(-1, action)
 
 
+cdef inline bint comes_before(Move first, Move second) noexcept:
+    return first.kind < second.kind or (first.kind == second.kind and first.amount < second.amount)
+
+
 cdef Action action_for(Move move, const View* view):
     cdef int decision = view.public.decision
     if move.kind == RAISE:
@@ -271,6 +275,10 @@ cdef class Batch:
             if Py_REFCNT(<PyObject*>self) > holders:  # It is kept, and the tables will move on.
                 for name in FIELDS.keys() - self.arrays.keys():
                     self.build(name)
+        self.probabilities = None
+        if type(answer) is StatedRows:
+            self.probabilities, self.totals = answer
+            return 0
         if isinstance(answer, tuple) and len(answer) == 2:
             answer, totals = answer[0], whole_numbers(answer[1], "the totals", self.size)
         actions = whole_numbers(answer, "the answers", self.size)
@@ -282,6 +290,26 @@ cdef class Batch:
                 total = public.min_raise_to if totals is None else number_at(totals, index)
                 moves[index] = move_for(public, number_at(actions, index), total)
         return 0
+
+    cdef int options_at(self, int row, Option* option) noexcept:
+        cdef const double* probability = <const double*><const char*>self.probabilities
+        cdef int action, place, later, count = 0
+        cdef Move move
+        probability += row * ROW_OPTIONS
+        for action in range(ROW_OPTIONS):
+            if not probability[action]:
+                continue
+            move = move_for(self.rows[row].view.public, action, number_at(self.totals, row))
+            place = 0
+            while place < count and comes_before(option[place].move, move):
+                place += 1
+            if place == count or comes_before(move, option[place].move):
+                for later in range(count, place, -1):
+                    option[later] = option[later - 1]
+                option[place].move, option[place].probability = move, 0
+                count += 1
+            option[place].probability += probability[action]
+        return count
 
 
 def batch_of(questions, layout):
@@ -298,18 +326,6 @@ def batch_of(questions, layout):
     return batch
 
 
-def draws_for(Batch batch not None):
-    """For each row, the number from 0 to 1 by which its move is drawn from a policy."""
-    cdef int index
-    draws = np.empty(batch.size)
-    cdef Py_buffer memory
-    PyObject_GetBuffer(draws, &memory, PyBUF_WRITABLE)
-    for index in range(batch.size):
-        (<double*>memory.buf)[index] = decision_number(&batch.rows[index].view)
-    PyBuffer_Release(&memory)
-    return draws
-
-
 def bet_at(Batch batch not None, int row, int action, int64_t total):
     """The Action that one of ACTIONS comes to in a row, where a free fold is a call."""
     if not 0 <= row < batch.size:
@@ -318,12 +334,23 @@ def bet_at(Batch batch not None, int row, int action, int64_t total):
     return action_for(as_meant(view.public, move_for(view.public, action, total)), view)
 
 
+cdef Stated stated_at(Batch batch, int row):
+    cdef Option option[ROW_OPTIONS]
+    cdef int index
+    policy = {}
+    for index in range(batch.options_at(row, option)):
+        policy[action_for(option[index].move, &batch.rows[row].view)] = option[index].probability
+    return Stated(policy, batch.owners[row][0])
+
+
 def answers_of(Batch batch not None, method):
-    """An Action for each row, from a bot's method. Raises IllegalAction for one out of range."""
+    """An Action or a Stated for each row. Raises IllegalAction for an answer out of range."""
     cdef Move* moves = <Move*>allocate(batch.size, sizeof(Move))
     cdef int index
     try:
         batch.ask(method, moves)
+        if batch.probabilities is not None:
+            return [stated_at(batch, index) for index in range(batch.size)]
         return [action_for(moves[index], &batch.rows[index].view) for index in range(batch.size)]
     finally:
         PyMem_Free(moves)

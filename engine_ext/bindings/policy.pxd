@@ -1,9 +1,20 @@
-# The randomness by which a move is drawn from a stated policy.
+# How a move is drawn from a stated policy.
 from libc.stdint cimport uint64_t
 
+from engine_ext.bots.native cimport Policy
 from engine_ext.cards.rng cimport subkey
-from engine_ext.game.state cimport Public
+from engine_ext.game.state cimport Move, Public
 from engine_ext.game.view cimport View
+
+
+cdef struct Option:
+    Move move
+    double probability
+
+
+cdef class Stated:
+    cdef Option* option         # In rising order of kind and amount.
+    cdef list actions           # For each option.
 
 
 cdef inline uint64_t decision_key(const View* view) noexcept nogil:
@@ -16,6 +27,8 @@ cdef inline uint64_t decision_key(const View* view) noexcept nogil:
     return subkey(subkey(~view.luck, point), public.pot)
 
 
-cdef inline double decision_number(const View* view) noexcept nogil:
-    """From 0 up to 1."""
-    return (decision_key(view) >> 11) / 9007199254740992.0
+# The index of the option that is drawn, or -1 if any is illegal. No bot may know `secret`, or its
+# policy could depend on the draw. `chances` is NULL, or is filled in for the move log.
+cdef int draw_option(
+    const Option* option, int count, const View* view, uint64_t secret, Policy* chances
+) noexcept nogil

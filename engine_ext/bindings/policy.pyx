@@ -1,9 +1,13 @@
 """Checks the policy that a bot states, and draws its move."""
+cimport cython
+from cpython.mem cimport PyMem_Free
 from libc.math cimport fabs, isfinite
 
 from engine_ext.bindings.action cimport Action
+from engine_ext.bindings.memory cimport allocate
 from engine_ext.bindings.moves cimport refusal
 from engine_ext.bindings.observation cimport Observation
+from engine_ext.bots.native cimport MAX_OPTIONS, add_option
 from engine_ext.game.betting cimport faces_bet, is_legal_bet
 from engine_ext.game.state cimport FOLD, is_betting
 from engine_ext.game.view cimport is_to_act
@@ -12,7 +16,11 @@ from collections.abc import Mapping
 
 from engine_ext.bindings.values import POLICY_TOLERANCE, IllegalAction, WrongType
 
+cdef enum:
+    POINTS = 64                 # The weights that are logged for a bet add up to this at most.
+
 cdef double TOLERANCE = POLICY_TOLERANCE
+cdef uint64_t NUMBERS = 1ULL << 53  # As many as a double tells apart.
 
 
 cdef double probability_of(Action action, object given) except -1:
@@ -90,13 +98,74 @@ def checked_policy(answer, Observation obs not None):
     return policy
 
 
-def draw_action(answer, Observation obs not None):
-    """One of the policy's actions, by the seat's own randomness. Raises IllegalAction."""
-    cdef list options = options_of(answer, &obs.view)
-    cdef double left = decision_number(&obs.view) * total_of(options)
-    cdef tuple option
-    for option in options:
-        left -= <double>option[3]
+cdef inline int option_at(
+    const Option* option, int count, double total, uint64_t number
+) noexcept nogil:
+    cdef double left = <double>number / NUMBERS * total
+    cdef int index
+    for index in range(count - 1):
+        left -= option[index].probability
         if left < 0:
-            break
-    return option[4]
+            return index
+    return count - 1
+
+
+cdef int draw_option(
+    const Option* option, int count, const View* view, uint64_t secret, Policy* chances
+) noexcept nogil:
+    """The number is one of some evenly spaced points, and is as likely to be any other of them.
+
+    So counting the points that fall on each move gives whole weights that are exactly the
+    chances of this draw, however many moves there are, and however small their probabilities.
+    """
+    cdef uint64_t number = subkey(secret, decision_key(view)) >> 11, step
+    cdef int index, point, points = POINTS if count <= MAX_OPTIONS else <int>MAX_OPTIONS
+    cdef double total = 0
+    for index in range(count):
+        if not is_legal_bet(view.public, option[index].move):
+            return -1
+        total += option[index].probability
+    if chances != NULL:
+        chances.count, step = 0, NUMBERS // points
+        for point in range(points):
+            index = option_at(option, count, total, point * step + number % step)
+            add_option(chances, option[index].move, 1)
+    return option_at(option, count, total, number)
+
+
+@cython.final
+@cython.no_gc
+@cython.auto_pickle(False)
+cdef class Stated:
+    """A checked policy, given to the table in place of an Action. Raises IllegalAction."""
+
+    def __cinit__(self, answer, Observation obs not None):
+        cdef list options = options_of(answer, &obs.view)
+        cdef Action action
+        cdef int index
+        self.option, self.actions = <Option*>allocate(len(options), sizeof(Option)), []
+        for index in range(len(options)):
+            action = (<tuple>options[index])[4]
+            self.option[index].move = action.move
+            self.option[index].probability = (<tuple>options[index])[3]
+            self.actions.append(action)
+
+    def __dealloc__(self):
+        PyMem_Free(self.option)
+
+    def items(self):
+        """Each possible Action, with its probability."""
+        return [(action, self.option[n].probability) for n, action in enumerate(self.actions)]
+
+
+def draw_action(answer, Observation obs not None):
+    """One of the policy's actions, by another number than a table's. Raises IllegalAction."""
+    cdef Stated stated = Stated(answer, obs)
+    return stated.actions[draw_option(stated.option, len(stated.actions), &obs.view, 0, NULL)]
+
+
+def method_of(player, str name):
+    """What a table calls for the method of this name, or None. For `act`, it may give a Stated."""
+    if name == "act" and hasattr(type(player), "_act_at_table"):
+        return player._act_at_table
+    return getattr(player, name, None)

@@ -184,6 +184,7 @@ class Dealing:
     bank: float | None  # The seconds that a bot has for a whole sitting.
     shares_deals: bool = True  # Deal n has the same cards in every matchup.
     idle_bank: float | None = None  # What bots are shown in place of a `bank`. It is never spent.
+    keeps_chances: bool = False  # A move log has the chances of stated policies, for `luck=fitted`.
 
     def for_replay(self) -> "Dealing":
         """No bot may run out of time in a replay, and one that looks must still find a bank."""

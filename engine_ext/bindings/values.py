@@ -65,6 +65,13 @@ class EventState(NamedTuple):
     payouts: tuple[float, ...]  # For each place that is paid, in buy-ins.
 
 
+class StatedRows(NamedTuple):
+    """A BatchBot's checked policy, given to the engine in place of its actions."""
+
+    probabilities: bytes  # A double for each row and action.
+    totals: bytes  # A 64-bit integer for each row's RAISE.
+
+
 class PackedHands(NamedTuple):
     """Recorded hands, as flat buffers. Each group of cards is text that ends in `|`."""
 

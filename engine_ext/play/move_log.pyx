@@ -1,7 +1,10 @@
 """Writing and reading the move log. A damaged log gives illegal moves, and is never overrun."""
+from libc.stdint cimport UINT32_MAX
 from libc.stdlib cimport realloc
 
-from engine_ext.game.state cimport PROTECT, RAISE
+from engine_ext.bots.native cimport MAX_OPTIONS, add_option
+from engine_ext.game.betting cimport as_meant, is_legal_bet
+from engine_ext.game.state cimport PROTECT, RAISE, is_betting
 
 
 cdef bint grow(MoveLog* log) noexcept nogil:
@@ -45,6 +48,21 @@ cdef void write_move(MoveLog* log, const Public* public, Move move) noexcept nog
         write_number(log, move.amount)
 
 
+cdef void write_chances(MoveLog* log, const Public* public, const Policy* policy) noexcept nogil:
+    cdef Policy meant
+    cdef int index
+    meant.count = 0
+    for index in range(policy.count):
+        add_option(&meant, as_meant(public, policy.move[index]), policy.weight[index])
+    if meant.count < 2:
+        return
+    write_code(log, CHANCES)
+    write_number(log, meant.count)
+    for index in range(meant.count):
+        write_move(log, public, meant.move[index])
+        write_number(log, meant.weight[index])
+
+
 cdef int read_code(MoveReader* reader) noexcept nogil:
     if reader.byte == reader.end:
         return -1
@@ -73,7 +91,7 @@ cdef int64_t skip_text(MoveReader* reader) noexcept nogil:
     return size
 
 
-cdef Move read_move(MoveReader* reader, const Public* public) noexcept nogil:
+cdef Move read_bare_move(MoveReader* reader, const Public* public) noexcept nogil:
     cdef int code = read_code(reader)
     cdef int64_t amount
     if code >= SMALLEST_RAISE:
@@ -85,3 +103,30 @@ cdef Move read_move(MoveReader* reader, const Public* public) noexcept nogil:
     if WITH_AMOUNT <= code < WITH_AMOUNT + PROTECT and (amount := read_number(reader)) > 0:
         return Move(code - WITH_AMOUNT, amount)
     return Move(-1, 0)
+
+
+cdef bint read_chances(MoveReader* reader, const Public* public, Policy* policy) noexcept nogil:
+    cdef int64_t count, weight, total = 0
+    cdef Move move
+    policy.count = 0
+    if reader.byte == reader.end or reader.byte[0] != CHANCES:
+        return True
+    reader.byte += 1
+    count = read_number(reader)
+    if not (2 <= count <= MAX_OPTIONS and is_betting(public)):
+        return False
+    for _ in range(count):
+        move = read_bare_move(reader, public)
+        weight = read_number(reader)
+        if not (0 < weight <= <int64_t>UINT32_MAX - total and is_legal_bet(public, move)):
+            return False
+        total += weight
+        add_option(policy, as_meant(public, move), weight)
+    return policy.count == count
+
+
+cdef Move read_move(MoveReader* reader, const Public* public) noexcept nogil:
+    cdef Policy policy
+    if not read_chances(reader, public, &policy):
+        return Move(-1, 0)
+    return read_bare_move(reader, public)

@@ -1,6 +1,7 @@
 """The loop that plays every hand, and in which a native run spends its time."""
 from libc.string cimport memcpy, memset
 
+from engine_ext.bots.native cimport Policy
 from engine_ext.cards.bits cimport bit, rarely, several
 from engine_ext.cards.deck cimport shuffle_deck
 from engine_ext.cards.rng cimport subkey
@@ -13,7 +14,9 @@ from engine_ext.game.stepper cimport (
     apply_move, begin_hand, can_redeal, deal_hand, is_legal, post_hand, redeal, restore_start
 )
 from engine_ext.game.view cimport seat_luck
-from engine_ext.play.move_log cimport NOTE, write_code, write_move, write_number, write_text
+from engine_ext.play.move_log cimport (
+    NOTE, write_chances, write_code, write_move, write_number, write_text
+)
 from engine_ext.play.play_stats cimport AT_SHOWDOWN, CAME_OUT_AHEAD, WAS_ALL_IN, deed
 
 
@@ -144,11 +147,25 @@ cdef void tally_risk(Tally* tally, const Public* public, int64_t total) noexcept
             tally.at_risk = max(tally.at_risk, min(total, public.paid[seat] + public.stack[seat]))
 
 
+cdef void log_native_chances(Table* table) noexcept nogil:
+    """The actor has just drawn its move. Its policy is worked out again, and only for the log."""
+    cdef const Public* public = &table.dealer.hand.public
+    cdef const Player* player = &table.player[public.actor]
+    cdef Memory memory = player.memory
+    cdef Policy policy
+    if player.strategy != NULL and player.strategy.policy != NULL and is_betting(public):
+        policy.count = 0
+        player.strategy.policy(player.strategy, &player.view, &memory, &policy)
+        write_chances(table.moves, public, &policy)
+
+
 cdef inline void carry_out(Table* table, Move move) noexcept nogil:
     cdef int seat = table.dealer.hand.public.actor
     table.tally.decisions += 1
     add_to_hash(&table.tally, <uint64_t>move.amount << 8 | move.kind << 4 | seat)
     if rarely(table.moves != NULL):
+        if table.moves.keeps_chances:
+            log_native_chances(table)
         write_move(table.moves, &table.dealer.hand.public, move)
     if rarely(table.estimator != NULL):
         apply_watched_move(table.estimator, &table.estimate, &table.dealer, move)

@@ -9,12 +9,14 @@ from cpython.exc cimport PyErr_CheckSignals
 from cpython.mem cimport PyMem_Free, PyMem_Realloc
 from libc.stdint cimport int64_t
 
-from engine_ext.bindings.batch cimport Batch
+from engine_ext.bindings.batch cimport ROW_OPTIONS, Batch
 from engine_ext.runners.reset_runner cimport ResetRunner
-from engine_ext.runners.table_runner cimport game_at, put_game
+from engine_ext.runners.table_runner cimport TAPED_WEIGHT, game_at, put_game
 from engine_ext.bindings.game cimport Game
 from engine_ext.bindings.memory cimport allocate
+from engine_ext.bindings.policy cimport Option, draw_option
 from engine_ext.bots.choices cimport default_move
+from engine_ext.bots.native cimport Policy
 from engine_ext.cards.card cimport MAX_SEATS
 from engine_ext.game.dealer cimport Dealer
 from engine_ext.game.events cimport free_log
@@ -206,7 +208,7 @@ cdef class BatchRunner:
                 return 0
             self.make(each, default_move(&player.view))
 
-    cdef inline bint make(self, OpenTable* each, Move move) except -1:
+    cdef inline int note(self, OpenTable* each, Move move) except -1:
         cdef Note* notes
         if self.note_count == self.note_room:
             notes = <Note*>PyMem_Realloc(self.notes, (2 * self.note_room + 4096) * sizeof(Note))
@@ -215,7 +217,29 @@ cdef class BatchRunner:
             self.notes, self.note_room = notes, 2 * self.note_room + 4096
         self.notes[self.note_count].hand, self.notes[self.note_count].move = each.hand, move
         self.note_count += 1
+        return 0
+
+    cdef inline bint make(self, OpenTable* each, Move move) except -1:
+        self.note(each, move)
         return give_move(&each.table, move)
+
+    cdef bint answer(self, OpenTable* each, Batch batch, int row) except -1:
+        """Make the row's move, or draw it from the row's policy. Returns whether it was legal."""
+        if batch.probabilities is None:
+            return self.make(each, self.moves[row])
+        cdef Option option[ROW_OPTIONS]
+        cdef Policy chances
+        cdef Move move
+        cdef int index, count = batch.options_at(row, option)
+        chances.count = 0
+        cdef int drawn = draw_option(
+            option, count, &batch.rows[row].view, self.player.table.luck_key,
+            &chances if self.player.move_log.keeps_chances else NULL,
+        )
+        for index in range(chances.count):
+            move = chances.move[index]
+            self.note(each, Move(move.kind + TAPED_WEIGHT * chances.weight[index], move.amount))
+        return drawn >= 0 and self.make(each, option[drawn].move)
 
     cdef int ask(self, int first, object report) except -1:
         """Ask for the tables with the same question as `first`. Returns the last one looked at."""
@@ -247,7 +271,7 @@ cdef class BatchRunner:
         for step in range(batch.size):
             each = self.asked[step]
             fetch_early(&self.asked[min(step + 1, batch.size - 1)].table)
-            if not has_failed and self.make(each, self.moves[step]):
+            if not has_failed and self.answer(each, batch, step):
                 self.advance(each)
                 continue
             if not has_failed:

@@ -5,19 +5,23 @@ from cpython.ref cimport PyObject
 from engine_ext.bindings.action cimport Action
 from engine_ext.bindings.moves cimport move_of, refusal
 from engine_ext.bindings.observation cimport HandResult, SeatView, point_at
+from engine_ext.bindings.policy cimport Stated, draw_option
 from engine_ext.bindings.rng cimport follow_key
 from engine_ext.runners.call_slot cimport Call, begin_call, end_call
 from engine_ext.runners.decision_timer cimport MAX_TIMED, end_decision, start_decision
 from engine_ext.bots.choices cimport default_move
+from engine_ext.bots.native cimport Policy
 from engine_ext.cards.rng cimport subkey
 from engine_ext.game.state cimport BETTING, is_betting
 from engine_ext.game.view cimport View
+from engine_ext.play.move_log cimport write_chances
 from engine_ext.play.table cimport give_move, give_protection, keep_note
 
 from copy import copy
 from time import monotonic
 
 from engine_ext.bindings.lobby import checked_answer
+from engine_ext.bindings.policy import method_of
 from engine_ext.bindings.values import OPTIONAL_METHODS, BankSpent, OutOfTime, Unfit
 
 cdef extern from "Python.h":
@@ -112,6 +116,20 @@ cdef int report(PythonSeat py_seat, object error, bint is_late, object question)
     return CRASHED if isinstance(error, Unfit) else FAILED
 
 
+cdef object drawn_from(Stated stated, Table* table, const View* view):
+    """Only now is the Action drawn, so the bot can no longer fail or change its answer."""
+    cdef Policy chances
+    cdef bint is_kept = table.moves != NULL and table.moves.keeps_chances
+    cdef int index = draw_option(
+        stated.option, len(stated.actions), view, table.luck_key, &chances if is_kept else NULL
+    )
+    if index < 0:
+        return stated
+    if is_kept:
+        write_chances(table.moves, view.public, &chances)
+    return stated.actions[index]
+
+
 cdef inline int ask_for_move(PythonSeat py_seat) except -1:
     cdef Table* table = py_seat.host.table
     cdef const View* view = &table.player[py_seat.seat].view
@@ -129,6 +147,8 @@ cdef inline int ask_for_move(PythonSeat py_seat) except -1:
         return report(py_seat, None, True, kept_view(py_seat))
     cdef size_t entry = table.dealer.log.count
     cdef bytes note
+    if type(answer) is Stated and is_betting(view.public):
+        answer = drawn_from(<Stated>answer, table, view)
     if give_move(table, move_of(answer, view)):
         if (<Action>answer).note is not None:
             note = (<Action>answer).note.encode()
@@ -159,7 +179,7 @@ cdef class PythonSeat:
             error = None
             try:
                 bot = self.factory(self.rng)
-                methods = [bot.act, *[getattr(bot, name, None) for name in OPTIONAL_METHODS]]
+                methods = [method_of(bot, name) for name in ("act", *OPTIONAL_METHODS)]
             except BaseException as raised:
                 error = raised
             is_late = end(self)

@@ -5,7 +5,7 @@ from engine_ext.estimators.estimator cimport EstimatorHandle
 from engine_ext.runners.packing cimport RowPacker
 from engine_ext.runners.python_seat cimport PythonSeat, Host
 from engine_ext.runners.recorder cimport Label, Recorder
-from engine_ext.bots.native cimport Strategy
+from engine_ext.bots.native cimport Policy, Strategy
 from engine_ext.game.state cimport Move, Setup
 from engine_ext.play.button cimport Positions
 from engine_ext.play.play_stats cimport PlayStats
@@ -14,9 +14,15 @@ from engine_ext.play.move_log cimport MoveLog, MoveReader
 from engine_ext.play.table cimport Player, Table
 
 
+# On a tape a bet's options come before it, each with its weight times this added to its kind.
+cdef enum:
+    TAPED_WEIGHT = 256
+
+
 cdef struct Tape:               # A strategy that makes the moves that a BatchRunner found.
     Strategy strategy
     const Move* move            # The next, or NULL if there is no tape.
+    Policy chances              # Of the latest.
 
 
 cdef struct Replay:             # A strategy that makes every seat's moves from a move log.

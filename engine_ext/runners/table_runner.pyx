@@ -10,7 +10,7 @@ from libc.string cimport memset
 from engine_ext.bindings.memory cimport allocate
 from engine_ext.runners.python_seat cimport hand_number
 from engine_ext.runners.call_slot cimport CallSlot
-from engine_ext.bots.native cimport Memory
+from engine_ext.bots.native cimport Memory, add_option
 from engine_ext.bots.native_bot cimport NativeBot
 from engine_ext.bots.tables cimport tables_for
 from engine_ext.cards.bits cimport count_bits
@@ -57,8 +57,22 @@ cdef void put_game(Table* table, Game game, Game last) noexcept:
 
 cdef Move from_tape(const Strategy* strategy, const View* _view, Memory* _memory) noexcept nogil:
     cdef Tape* tape = <Tape*>strategy
-    tape.move += 1
-    return tape.move[-1]
+    cdef Move move
+    tape.chances.count = 0
+    while True:
+        move = tape.move[0]
+        tape.move += 1
+        if move.kind < TAPED_WEIGHT:
+            return move
+        add_option(
+            &tape.chances, Move(move.kind % TAPED_WEIGHT, move.amount), move.kind // TAPED_WEIGHT
+        )
+
+
+cdef void taped_chances(
+    const Strategy* strategy, const View* _view, Memory* _memory, Policy* policy
+) noexcept nogil:
+    policy[0] = (<const Tape*>strategy).chances
 
 
 cdef Move from_log(const Strategy* strategy, const View* view, Memory* _memory) noexcept nogil:
@@ -132,6 +146,8 @@ cdef class TableRunner:
         if needs_tables:
             measure_tables(self.games)
         self.tape.strategy.decide = self.tape.strategy.choose = from_tape
+        self.tape.strategy.policy = taped_chances
+        self.move_log.keeps_chances = dealing.keeps_chances or self.luck_column == "fitted"
         self.replay.strategy.decide = self.replay.strategy.choose = from_log
         self.replay.table = &self.table
 

@@ -1,12 +1,13 @@
 """The classes that users' bots extend."""
 
 from collections.abc import Awaitable, Callable, Iterable
+from functools import partial
 from typing import TYPE_CHECKING, Any, cast
 
 from engine_ext.bindings.action import Action
 from engine_ext.bindings.lobby import Lobby
 from engine_ext.bindings.observation import HandResult, Observation
-from engine_ext.bindings.policy import checked_policy, draw_action
+from engine_ext.bindings.policy import Stated, checked_policy, draw_action, method_of
 from engine_ext.bindings.rng import Rng
 from engine_ext.bindings.values import BETTING_DECISIONS, WrongType
 
@@ -65,6 +66,18 @@ def _sure_policy(action: Any, obs: Observation) -> dict[Action, float]:
     return checked_policy({action: 1.0}, obs)
 
 
+def _policy_of(bot: object) -> Any:
+    if not callable(policy := getattr(bot, "policy", None)):
+        if has_policy(type(bot)):
+            raise TypeError("self.policy hides the method policy. Give it another name")
+        raise NotImplementedError(f"{type(bot).__name__} needs an act method to bet with")
+    return policy
+
+
+def _checked_at_table(bot: object, obs: Observation) -> Any:
+    return _then(Stated, _policy_of(bot)(obs), obs)
+
+
 class Bot:
     """A poker strategy. Its constructor's arguments are its settings in the config.
 
@@ -80,11 +93,7 @@ class Bot:
 
     def act(self, obs: Observation) -> Action:
         """Fold, call or raise."""
-        if not callable(policy := getattr(self, "policy", None)):
-            if has_policy(type(self)):
-                raise TypeError("self.policy hides the method policy. Give it another name")
-            raise NotImplementedError(f"{type(self).__name__} needs an act method to bet with")
-        action: Action = _then(draw_action, policy(obs), obs)
+        action: Action = _then(draw_action, _policy_of(self)(obs), obs)
         return action
 
     def choose_bring_in(self, obs: Observation) -> Action:
@@ -120,9 +129,18 @@ class Bot:
         cards = obs.default_action().cards
         return cards[:3], cards[3:8], cards[8:]
 
+    @property
+    def _act_at_table(self) -> Callable[[Observation], Any]:
+        """The table draws the move itself, unless the bot's own code may overrule the draw."""
+        act = self.act
+        if getattr(act, "__func__", None) is not Bot.act:
+            return act
+        is_final = getattr(self.choose_big_bet, "__func__", None) is Bot.choose_big_bet
+        return partial(_checked_at_table, self) if is_final else act
+
     def _decide(self, obs: Observation) -> Action:
         """The engine calls this for all but a plain bet, which goes straight to `act`."""
-        answer = getattr(self, CHOOSERS[obs.decision or "bet"])(obs)
+        answer = method_of(self, CHOOSERS[obs.decision or "bet"])(obs)
         if may_be_big(answer, obs) and self.choose_big_bet(obs):
             return Action.raise_to(obs.big_raise_to, note=answer.note)
         return as_action(answer, obs)

@@ -1,4 +1,4 @@
-"""The policy that a BatchBot states: checking it, and drawing its moves."""
+"""The policy that a BatchBot states: checking it, and giving it to the engine."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine_ext.bindings.action import Action
-from engine_ext.bindings.batch import Batch, bet_at, draws_for
+from engine_ext.bindings.batch import Batch, bet_at
 from engine_ext.bindings.layout import ACTIONS
-from engine_ext.bindings.values import POLICY_TOLERANCE, IllegalAction, WrongType
+from engine_ext.bindings.values import POLICY_TOLERANCE, IllegalAction, StatedRows, WrongType
 
 Method = Callable[[Batch], Any]
 _RAISE = ACTIONS.index("raise")
@@ -57,11 +57,10 @@ def _stated(policy: Method, batch: Batch) -> tuple[NDArray[np.float64], NDArray[
     return chances, totals.astype(np.int64)
 
 
-def drawn_actions(policy: Method, batch: Batch) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """What `act` would return: each row's action, drawn by its seat's randomness, and total."""
+def stated_rows(policy: Method, batch: Batch) -> StatedRows:
+    """What the engine draws the moves from."""
     chances, totals = _stated(policy, batch)
-    sums = chances.cumsum(axis=1)
-    return (sums > (draws_for(batch) * sums[:, -1])[:, None]).argmax(axis=1), totals
+    return StatedRows(chances.tobytes(), totals.tobytes())
 
 
 def stated_policies(policy: Method, batch: Batch) -> list[dict[Action, float]]:

@@ -10,9 +10,10 @@ from engine_ext.bindings.action import Action
 from engine_ext.bindings.batch import answers_of, batch_of
 from engine_ext.bindings.layout import MAX_RANDOMS, Layout
 from engine_ext.bindings.observation import Observation
+from engine_ext.bindings.policy import Stated
 from engine_ext.bindings.rng import Rng
 from tournament.bots.base import BatchBot, has_policy
-from tournament.bots.batch_policy import drawn_actions, stated_policies
+from tournament.bots.batch_policy import stated_policies, stated_rows
 
 Questions = list[tuple[Observation, Rng]]
 
@@ -30,12 +31,12 @@ class Batched:
         self.layout = layout._replace(randoms=int(bot.randoms))
         self.choose = getattr(bot, "choose", None)
         self.policy: Any = getattr(bot, "policy", None) if has_policy(type(bot)) else None
-        self.act = bot.act if self.policy is None else partial(drawn_actions, self.policy)
+        self.act = bot.act if self.policy is None else partial(stated_rows, self.policy)
 
     def __call__(self, rng: Rng) -> "BatchedSeat":
         return BatchedSeat(self, rng)
 
-    def answer(self, questions: Questions, is_choice: bool) -> list[Action]:
+    def answer(self, questions: Questions, is_choice: bool) -> list[Action | Stated]:
         method = self.choose if is_choice else self.act
         assert method is not None
         return answers_of(batch_of(questions, self.layout), method)
@@ -48,13 +49,13 @@ class BatchedSeat:
         self._batched, self._rng = batched, rng
         self._shares_time = isinstance(getcurrent(), InterleavedBlock)
 
-    def act(self, obs: Observation, is_choice: bool = False) -> Action:
+    def act(self, obs: Observation, is_choice: bool = False) -> Action | Stated:
         if self._shares_time and (parent := getcurrent().parent) is not None:
-            action: Action = parent.switch(self._batched, is_choice, obs, self._rng)
+            action: Action | Stated = parent.switch(self._batched, is_choice, obs, self._rng)
             return action
         return self._batched.answer([(obs, self._rng)], is_choice)[0]
 
-    def _decide(self, obs: Observation) -> Action:
+    def _decide(self, obs: Observation) -> Action | Stated:
         if obs.decision in ("bet", "open"):
             return self.act(obs)
         if obs.decision == "bring_in" or self._batched.choose is None:

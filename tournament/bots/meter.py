@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from engine_ext.bindings.policy import method_of
 from engine_ext.bindings.rng import Rng
 from tournament.bots.base import Bot
 from tournament.processes.memory import private_memory
@@ -46,7 +47,7 @@ class Metered:
 
     def _call(self, name: str, question: object) -> Any:
         with weighing(self._reading):
-            return getattr(self._bot[0], name)(question)
+            return method_of(self._bot[0], name)(question)
 
     def __del__(self) -> None:
         with weighing(self._reading):

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.random.mtrand import get_bit_generator, set_bit_generator
 
+from engine_ext.bindings.policy import method_of
 from engine_ext.bindings.rng import Rng
 from engine_ext.bindings.values import OPTIONAL_METHODS
 
@@ -67,7 +68,7 @@ class WithOwnGlobals:
         bot = _in_turn(entrant, factory, rng)
         self._shares_time = getattr(bot, "_shares_time", False)
         for name in ("act", "_decide", *OPTIONAL_METHODS):
-            method = getattr(bot, name, None)
+            method = method_of(bot, name)
             setattr(self, name, method and partial(_in_turn, entrant, method))
 
 

@@ -169,10 +169,10 @@ class Process:
         except (BrokenPipeError, ConnectionError):
             raise self.death() from None
 
-    def read_line(self) -> bytes:
+    def read_line(self, longest: int = MAX_LINE) -> bytes:
         while b"\n" not in self._heard:
-            if len(self._heard) > MAX_LINE:
-                raise nonsense(f"it sent a line of over {MAX_LINE:,} bytes", self._heard)
+            if len(self._heard) > longest:
+                raise nonsense(f"it sent a line of over {longest:,} bytes", self._heard)
             self.wait_for(self._reader)
             try:
                 heard = os.read(self._reader, MAX_LINE)

@@ -138,6 +138,11 @@ def _outcome(function: Callable[..., Any], *arguments: object) -> Any:
 def _comparable(outcome: Message | Reported) -> object:
     if isinstance(outcome, Reported):
         return outcome.kind
+    if "policy" in outcome:  # A sum's last digits may depend on the process.
+        options = [
+            each | {"probability": round(each["probability"], 6)} for each in outcome["policy"]
+        ]
+        return [_comparable(each) for each in options if each["probability"]]
     return {key: value for key, value in outcome.items() if key not in ("has_lookups", "note")}
 
 

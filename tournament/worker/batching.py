@@ -12,6 +12,7 @@ from functools import cached_property, partial
 from typing import TypeVar
 
 from engine_ext.bindings.action import Action
+from engine_ext.bindings.policy import Stated
 from engine_ext.bindings.values import OutOfTime
 from engine_ext.runners.batch_runner import BatchRunner
 from engine_ext.runners.call_slot import CallSlot
@@ -153,7 +154,9 @@ class Batcher:
         job, call_slot = self._job, self._call_slot
         return job.runner(self._entrants, call_slot, fault_recorder, _MOST_RECORDED, _abandon)
 
-    def _answer(self, bot: Batched, is_choice: bool, questions: Questions) -> list[Action] | None:
+    def _answer(
+        self, bot: Batched, is_choice: bool, questions: Questions
+    ) -> list[Action | Stated] | None:
         entrant = next(entrant for entrant, each in self._batched.items() if each is bot)
         try:
             return self._timed(entrant, bot.answer, questions, is_choice)

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any, NamedTuple, NoReturn
 
 from engine_ext.bindings.action import Action
+from engine_ext.bindings.policy import Stated
 from engine_ext.runners.table_runner import TableRunner
 from tournament.bots.batched import Batched, InterleavedBlock, Questions
 from tournament.worker.job import Span
@@ -34,7 +35,7 @@ def interleave(
     spans: dict[int, Span],
     width: int,
     new_player: Callable[[object], TableRunner],
-    answer: Callable[[Batched, bool, Questions], list[Action] | None],
+    answer: Callable[[Batched, bool, Questions], list[Action | Stated] | None],
 ) -> dict[int, Finished]:
     """Play `width` rows at a time. `answer` gives None for a batch that failed."""
     done: dict[int, Finished] = {}

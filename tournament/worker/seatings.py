@@ -15,6 +15,7 @@ from typing import Any
 
 from engine_ext.bindings.lobby import Lobby
 from engine_ext.bindings.observation import Observation
+from engine_ext.bindings.policy import method_of
 from engine_ext.bindings.rng import Rng
 from engine_ext.bindings.values import OPTIONAL_METHODS
 from engine_ext.runners.table_runner import TableRunner
@@ -37,7 +38,7 @@ class _Watched:
     def __init__(self, factory: Factory, call: Callable[[Any, Any], Any], rng: Rng) -> None:
         bot = call(factory, rng)
         for name in ("act", "_decide", *OPTIONAL_METHODS):
-            method = getattr(bot, name, None)
+            method = method_of(bot, name)
             setattr(self, name, method and partial(call, method))
 
 

@@ -26,6 +26,8 @@ _START_SECONDS = 600
 _READ_AT_START = re.compile(r"^(PYTHON|LD_|DYLD_|NPY_)|THREADS")
 _Setup = tuple[list[str], dict[str, str]]
 
+_LONGEST_REPLY = 1 << 24  # A policy may have thousands of moves, each with a note.
+
 
 class Fork:
     """A Python process that does what it is asked, and ends once nothing refers to it."""
@@ -65,7 +67,7 @@ class Fork:
                 self.process.send(len(content).to_bytes(8) + content)
                 if files:
                     self.process.send_files(files)
-                return message_in(self.process.read_line())
+                return message_in(self.process.read_line(_LONGEST_REPLY))
             finally:
                 self._is_asking = False
 

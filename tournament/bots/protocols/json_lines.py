@@ -6,7 +6,7 @@ from typing import Any
 from engine_ext.bindings.action import Action
 from engine_ext.bindings.lobby import Lobby
 from engine_ext.bindings.observation import HandResult, Observation
-from engine_ext.bindings.policy import checked_policy, draw_action
+from engine_ext.bindings.policy import Stated, checked_policy
 from engine_ext.bindings.values import BETTING_DECISIONS
 from tournament.bots.outages import Unavailable
 from tournament.bots.protocols.messages import (
@@ -61,9 +61,9 @@ class JsonProgram(Program):
                 return action_in(reply, obs)
         raise Unavailable(str(reply["unavailable"]))
 
-    def act(self, obs: Observation) -> Action:
+    def act(self, obs: Observation) -> Action | Stated:
         answer = self._answer(obs)
-        return answer if isinstance(answer, Action) else draw_action(answer, obs)
+        return answer if isinstance(answer, Action) else Stated(answer, obs)
 
     _decide = act
 

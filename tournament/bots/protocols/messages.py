@@ -9,8 +9,8 @@ from typing import Any
 from engine_ext.bindings.action import Action
 from engine_ext.bindings.lobby import Lobby, checked_answer
 from engine_ext.bindings.observation import HandResult, Observation
-from engine_ext.bindings.policy import checked_policy
-from engine_ext.bindings.values import IllegalAction, WrongType
+from engine_ext.bindings.policy import Stated, checked_policy, method_of
+from engine_ext.bindings.values import BETTING_DECISIONS, IllegalAction, WrongType
 from tournament.processes.process import nonsense
 
 Message = dict[str, Any]
@@ -61,7 +61,7 @@ def message_of(action: Action) -> Message:
 
 def reply_to(player: object, method: str, question: Question) -> Message:
     """Call a Python bot, and give its answer."""
-    return reply_of(getattr(player, method)(question), method, question)
+    return reply_of(method_of(player, method)(question), method, question)
 
 
 def reply_of(answer: object, method: str, question: Question) -> Message:
@@ -70,7 +70,7 @@ def reply_of(answer: object, method: str, question: Question) -> Message:
         return {"answer": checked_answer(question, answer)}
     if method == "hand_ended":
         return {}
-    if method == "_stated_policy" and isinstance(answer, dict):
+    if isinstance(answer, Stated) or (method == "_stated_policy" and isinstance(answer, dict)):
         return {"policy": [message_of(action) | {"probability": p} for action, p in answer.items()]}
     if not isinstance(answer, Action):
         raise WrongType(f"it must give an Action, such as Action.call(), not {answer!r:.60}.")
@@ -127,6 +127,12 @@ def _plain_action_in(message: Message, obs: Observation) -> Action:
     raise nonsense('it must send an action such as {"action": "call"}, but sent', line_of(message))
 
 
+def _answer_in(message: Message, obs: Observation) -> Action | Stated:
+    if "policy" in message and obs.decision in BETTING_DECISIONS:
+        return Stated(policy_in(message, obs), obs)
+    return action_in(message, obs)
+
+
 class StandIn(ABC):
     """Has a bot's methods for the engine to call, and takes each answer from a message."""
 
@@ -134,11 +140,11 @@ class StandIn(ABC):
     def call(self, method: str, question: Question) -> Message:
         """The bot's answer, as `reply_to` gives it."""
 
-    def act(self, obs: Observation) -> Action:
-        return action_in(self.call("act", obs), obs)
+    def act(self, obs: Observation) -> Action | Stated:
+        return _answer_in(self.call("act", obs), obs)
 
-    def _decide(self, obs: Observation) -> Action:
-        return action_in(self.call("_decide", obs), obs)
+    def _decide(self, obs: Observation) -> Action | Stated:
+        return _answer_in(self.call("_decide", obs), obs)
 
     def _stated_policy(self, obs: Observation) -> dict[Action, float]:
         return checked_policy(policy_in(self.call("_stated_policy", obs), obs), obs)

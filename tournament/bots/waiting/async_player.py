@@ -6,6 +6,7 @@ from inspect import isawaitable
 from typing import Any
 
 from engine_ext.bindings.action import Action
+from engine_ext.bindings.policy import method_of
 from engine_ext.bindings.rng import Rng
 from engine_ext.bindings.values import OPTIONAL_METHODS
 from tournament.bots.base import CHOOSERS, as_action, may_be_big
@@ -23,8 +24,8 @@ async def answer_of(
 ) -> Any:
     """What the engine's call of this method comes to. Any of the bot's methods may be async."""
     if method != "_decide":
-        return await call(getattr(bot, method), question)
-    answer = await call(getattr(bot, CHOOSERS[question.decision]), question)
+        return await call(method_of(bot, method), question)
+    answer = await call(method_of(bot, CHOOSERS[question.decision]), question)
     if may_be_big(answer, question) and await call(bot.choose_big_bet, question):
         return Action.raise_to(question.big_raise_to, note=answer.note)
     return as_action(answer, question)

@@ -10,6 +10,7 @@ from math import inf
 from typing import Any, NamedTuple
 
 from engine_ext.bindings.lobby import Lobby
+from engine_ext.bindings.policy import method_of
 from engine_ext.bindings.rng import Rng
 from engine_ext.bindings.values import OPTIONAL_METHODS, BankSpent, OutOfTime, Unfit
 from engine_ext.bindings.view_codec import rng_key, show_time_left
@@ -224,10 +225,11 @@ class WaitingSeat(Seat):
             call = in_thread if blocks else on_the_loop
             answer = await answer_of(self._bot, method, question, call)
         else:
-            answer = await in_thread(getattr(self._bot, method), question)
+            answer = await in_thread(method_of(self._bot, method), question)
         reply = reply_of(answer, method, question)
-        if "note" in reply:
-            reply["note"] = without_secrets(reply["note"].encode(errors="replace")).decode()
+        for action in reply.get("policy", [reply]):
+            if "note" in action:
+                action["note"] = without_secrets(action["note"].encode(errors="replace")).decode()
         return reply
 
     def _ask(self, method: str, question: messages.Question) -> Message:
