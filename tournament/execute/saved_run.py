@@ -19,8 +19,8 @@ class Run:
     """The results of a run. Get one from `tournament.run` or `tournament.load`.
 
     Each table of results is an attribute, a Polars DataFrame: `standings`, `matchups`,
-    `comparisons`, `play`, `positions`, `incidents`, `games`, `finishes`, `places` and
-    `decision_times`.
+    `comparisons`, `play`, `positions`, `incidents`, `games`, `finishes`, `places`, `worth`,
+    `open_verdicts` and `decision_times`.
     """
 
     def __init__(self, path: Path) -> None:

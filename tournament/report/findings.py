@@ -9,9 +9,11 @@ from tournament.formats.registry import format_of
 from tournament.records.incidents import KINDS
 from tournament.records.run_info import RunInfo
 from tournament.records.words import counted
+from tournament.report.hands_worth import luck_lines, more_hands_lines
 from tournament.stats.faults import Faults
 from tournament.stats.rates import FEWEST_BLOCKS
 from tournament.stats.tables.standings import Gap, Summary
+from tournament.store.manifest import Manifest
 
 MAX_CLOSE_PAIRS = 10
 MAX_FAULTY_BOTS = 20
@@ -105,7 +107,7 @@ def _gap_lines(summary: Summary, info: RunInfo, rated: int, has_no_interval: boo
     return lines
 
 
-def findings(summary: Summary, info: RunInfo) -> list[str]:
+def findings(summary: Summary, info: Manifest) -> list[str]:
     """What can be said of the standings, in sentences."""
     rated = len(summary.standings.filter(pl.col("hands") > 0, ~pl.col("disqualified")))
     has_no_interval = rated > 0 and summary.standings["ci_low"].is_infinite().all()
@@ -121,6 +123,8 @@ def findings(summary: Summary, info: RunInfo) -> list[str]:
             f"An interval takes {FEWEST_BLOCKS} matches of {info.match_size:,} hands. "
             f"Raise hands to {FEWEST_BLOCKS * info.match_size:,} or more, or lower match_length."
         )
+    if info.status == "complete":
+        lines += more_hands_lines(summary, info)
     lines += format.stacks.notes(summary)
     lines += [f"A cycle: {' beats '.join([*cycle, cycle[0]])}." for cycle in summary.cycles]
     lines += [
@@ -128,5 +132,5 @@ def findings(summary: Summary, info: RunInfo) -> list[str]:
         for bot, why in info.isolated.items()
     ]
     if info.luck and rated:
-        lines.append("Rates have the luck of the cards taken out. Chips are the real count.")
+        lines += luck_lines(summary, info)
     return lines

@@ -32,6 +32,7 @@ from tournament.stats.tables.decision_times import decision_times
 from tournament.stats.tables.places import place_tables
 from tournament.stats.tables.registry import TABLES, ResultTable
 from tournament.stats.tables.standings import Summary
+from tournament.store.manifest import Manifest
 from tournament.store.migrate import read_structure
 from tournament.store.outcome import Outcome
 from tournament.store.results import save_report
@@ -179,7 +180,7 @@ def _other_tables(summary: Summary) -> Iterator[tuple[ResultTable, list[list[str
 def render(
     template: str,
     summary: Summary,
-    info: RunInfo,
+    info: Manifest,
     structure: Structure,
     *,
     history: pl.DataFrame | None,

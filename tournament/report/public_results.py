@@ -24,7 +24,7 @@ _OPEN_FACTS = (
     *("luck", "precision", "decided", "margin", "games", "entrants", "seats", "prizes"),
     *("status", "hands_played", "units_a_bet"),
 )
-_NAME_COLUMNS = ("bot", "opponent", "baseline")
+_NAME_COLUMNS = ("bot", "opponent", "baseline", "rival")
 
 
 def public_names(summary: Summary, config: Mapping[str, Any]) -> dict[str, str]:
@@ -92,6 +92,8 @@ def public_results(
         games=renamed(summary.games, names),
         finishes=renamed(summary.finishes, names),
         timeline=renamed(_coarse(summary.timeline), names),
+        worth=renamed(summary.worth, names),
+        open_verdicts=renamed(summary.open_verdicts, names),
         leads=renamed(summary.leads, names),
         too_close=summary.too_close.with_columns(pl.col("ahead", "behind").replace(names)),
         cycles=[[names[bot] for bot in cycle] for cycle in summary.cycles],

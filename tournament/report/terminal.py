@@ -7,6 +7,7 @@ from tournament.records.words import counted
 from tournament.report import cells
 from tournament.report.cells import columns
 from tournament.report.findings import fault_lines, findings
+from tournament.report.hands_worth import next_length
 from tournament.stats.tables.decision_times import decision_times
 from tournament.stats.tables.standings import Summary
 from tournament.store.outcome import Outcome
@@ -105,14 +106,18 @@ def results(outcome: Outcome, go_on: str, has_report: bool = True) -> str:
     ending = [f"{state.get(manifest.status, '')}{played}, digest {(manifest.digest or '')[:16]}"]
     charts = ", with charts in report.html" if has_report else ""
     ending.append(f"Saved in {outcome.folder}{charts}")
+    length = next_length(summary)
+    longer = f"{go_on} {manifest.length_key}={f'{length:_}' if length else 'MORE'}"
     if manifest.status == "complete" and (unanswered := manifest.rulings.unanswered):
         short = f"{counted(unanswered, 'matchup')} ran out of hands before stop was met"
         if manifest.format.has_events:
             short = "The events ran out before stop was met"
-        ending.append(f"{short}. To go on: {go_on} {manifest.length_key}=MORE")
+        ending.append(f"{short}. To go on: {longer}")
         is_open = summary.comparisons.is_empty() or "undecided" in summary.comparisons["verdict"]
         if manifest.decided and not manifest.margin and is_open:
             ending.append("Bots that are level are decided only with a stop.margin.")
+    elif manifest.status == "complete" and length:
+        ending.append(f"To play more: {longer}")
     if manifest.status != "complete":
         when = "If it has stopped" if manifest.status == "running" else "To go on"
         ending += [*_unfinished(outcome), f"{when}: {go_on}"]

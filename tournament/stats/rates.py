@@ -36,6 +36,15 @@ def unseen_variance(swing: Floats, alpha: float = ALPHA) -> Floats:
     return np.asarray((NormalDist().inv_cdf(1 - alpha / 2) * swing) ** 2)
 
 
+def growth_to(target: Floats, variance: Floats, unseen: Floats) -> Floats:
+    """How many times the hands bring a variance and its allowance, together, to the `target`.
+
+    The one falls with the hands, and the other with their square.
+    """
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.asarray((variance + np.sqrt(variance**2 + 4 * unseen * target)) / (2 * target))
+
+
 @dataclass(frozen=True)
 class Evidence:
     """Many rates, in chips a trial, and what their intervals follow from."""
@@ -65,22 +74,30 @@ class Evidence:
             deals = -self.blocks * np.log1p(-self.differing / self.blocks)
         return self.has_blocks_enough & (deals >= FEWEST_DIFFERING_DEALS)
 
-    def half_width(self, is_watched: Flags | bool, tests: int = 1) -> Floats:
-        """Half of each interval, or infinity if trials are too few. `tests` all hold at 95%.
+    def errors(self, is_watched: Flags | bool, alpha: float) -> Floats:
+        """The standard errors that each interval reaches either side.
 
         One that `is_watched`, and may have been stopped for what it showed, comes from the
         asymptotic confidence sequence of Waudby-Smith and others. The rest are Student's.
         """
-        alpha, usable = ALPHA / max(tests, 1), self.is_enough
-        share = np.where(usable, self.concentration, 0.5)
         time = np.maximum(self.matches, 1) * _TUNING
-        errors = np.sqrt((1 + 1 / time) * np.log((1 + time) / alpha**2))
-        fixed = usable & ~(is_watched & self.may_stop)
+        errors: Floats = np.sqrt((1 + 1 / time) * np.log((1 + time) / alpha**2))
+        fixed = self.is_enough & ~(is_watched & self.may_stop)
         from scipy.special import stdtrit  # Here, so that a worker starts without SciPy.
 
-        errors[fixed] = stdtrit(1 / share[fixed] - 1, 1 - alpha / 2)
-        variance = np.maximum(self.variance, 0) / (1 - share) + unseen_variance(self.swing, alpha)
-        return np.where(usable, errors * np.sqrt(variance), np.inf)
+        errors[fixed] = stdtrit(1 / self.concentration[fixed] - 1, 1 - alpha / 2)
+        return errors
+
+    @property
+    def seen_variance(self) -> Floats:
+        """The variance, made up for the mean that its residuals were measured from."""
+        return np.asarray(np.maximum(self.variance, 0) / (1 - self.concentration).clip(0.5))
+
+    def half_width(self, is_watched: Flags | bool, tests: int = 1) -> Floats:
+        """Half of each interval, or infinity if trials are too few. `tests` all hold at 95%."""
+        alpha = ALPHA / max(tests, 1)
+        variance = self.seen_variance + unseen_variance(self.swing, alpha)
+        return np.where(self.is_enough, self.errors(is_watched, alpha) * np.sqrt(variance), np.inf)
 
 
 def moments(won: Floats, trials: Floats) -> list[Floats]:

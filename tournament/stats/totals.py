@@ -14,6 +14,7 @@ from tournament.stats.risk import presumed_swing
 from tournament.stats.tables.games import Games
 from tournament.stats.tables.play_stats import PlayStats
 from tournament.stats.tables.timeline import Timeline
+from tournament.stats.worth import PlainHands
 
 
 class MatchupTotals:
@@ -37,6 +38,11 @@ class MatchupTotals:
         self.lengths += np.bincount(matchup, block_sums.rows["hands"], self._matchups)
         for total, values in (self._won, block_sums.won), (self._trials, block_sums.trials):
             total += block_sums.by_matchup(values).sum(axis=0).reshape(total.shape)
+
+    def weights(self, block_sums: BlockSums) -> Floats:
+        """For each row, what makes its matchup count in full, however soon it ended."""
+        lengths = self.lengths[block_sums.rows["matchup"], None]
+        return np.asarray(self.lengths.max() / np.maximum(lengths, 1))
 
     @property
     def shares(self) -> Floats:
@@ -115,8 +121,7 @@ class RateTotals:
             self._won += plain.won.sum(axis=0)
         else:
             matchup = block_sums.rows["matchup"]
-            lengths = uneven.lengths[matchup, None]
-            weights = uneven.lengths.max() / np.maximum(lengths, 1)
+            lengths, weights = uneven.lengths[matchup, None], uneven.weights(block_sums)
             self._won += by(weights * block_sums.won).sum(axis=0)
             scores = Scores(
                 by(weights * (block_sums.won - block_sums.trials * uneven.means[matchup])),
@@ -146,6 +151,7 @@ class Totals:
         self.pairs = pairs or RateTotals(bots * len(info.bots), info)
         self.matchups, self.games = MatchupTotals(info), Games(info)
         self.play_stats, self.timeline = PlayStats(info), Timeline(info)
+        self.plain_hands = PlainHands(info)
         self._gaps, self._leads = _Gaps(bots), Rates(info, bots, bots)
         self.confirmed_lead = Rates(info, 1)  # Of a race's winner over the baseline.
         # A matchup that stopped early must still count in full, which takes a first reading.
@@ -165,6 +171,7 @@ class Totals:
         scores, plain = self.bots.add(block_sums, block_sums.by_bot, uneven)
         if not self._has_pairs:
             self.pairs.add(block_sums, block_sums.by_pair, uneven)
+        self.plain_hands.add(block_sums, uneven.weights(block_sums) if uneven else 1.0)
         self.play_stats.add(block_sums)
         self.games.add(block_sums)
         self.timeline.add(plain, block_sums.matches)

@@ -47,5 +47,7 @@ TABLES = [
     ResultTable("games", lambda run: run.games, None, lambda info: bool(info.games)),
     ResultTable("finishes", lambda run: run.finishes, None, _has_events),
     ResultTable("places", lambda run: place_tables(run.ledger(), run.info), None, _has_events),
+    ResultTable("worth", lambda run: run.worth, None, lambda info: info.luck),
+    ResultTable("open_verdicts", lambda run: run.open_verdicts, None),
     ResultTable("decision_times", decision_times, None),
 ]

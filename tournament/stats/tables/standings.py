@@ -16,9 +16,11 @@ from tournament.stats.block_sums import BlockSums, block_sums_of
 from tournament.stats.faults import Faults
 from tournament.stats.rankings import Ranking, cycles, instant_runoff
 from tournament.stats.rates import Evidence, Flags, Floats, interval_columns, verdicts
+from tournament.stats.tables.open_verdicts import OPEN_VERDICTS, open_verdicts
 from tournament.stats.tables.places import Finishes
 from tournament.stats.totals import Totals
 from tournament.stats.unrated import without_rates
+from tournament.stats.worth import worth
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,8 @@ class Summary:
     games: pl.DataFrame
     finishes: pl.DataFrame
     timeline: pl.DataFrame
+    worth: pl.DataFrame
+    open_verdicts: pl.DataFrame
     # Pairs whose difference may be luck, nearest in rank first, with the columns of a Gap.
     too_close: pl.DataFrame
     cycles: list[list[str]]
@@ -86,6 +90,7 @@ class _Ranked:
         scores = reversed(ranking.scores(merit, lasted))
         keys = *(-score for score in scores), self._never_sat, self._is_out
         self.order: list[int] = np.lexsort(keys).tolist()
+        self._rated_order = np.array([bot for bot in self.order if self._is_rated[bot]], np.int64)
         pairs = math.comb(int(self._is_rated.sum()), 2)
         self._gap_halves = self._gaps.half_width(info.is_watched, pairs)
 
@@ -191,8 +196,42 @@ class _Ranked:
             names[is_measured & ~leads.is_enough].tolist(),
         )
 
+    def worth(self) -> pl.DataFrame:
+        """The plain hands that one was worth, for each rate and each lead over the baseline."""
+        own, baseline = self._own, self._info.baseline_index
+        plain = self._totals.plain_hands.variance(own.trials)
+        for_lead = np.full(len(plain), np.nan)
+        if self._info.format.has_field and baseline is not None and self._is_rated[baseline]:
+            leads, a_trial = self._gaps[:, baseline], plain * own.trials
+            for_lead = worth((a_trial + a_trial[baseline]) / leads.trials.clip(1), leads)
+        columns = {"bot": self._names, "for_rate": worth(plain, own), "for_difference": for_lead}
+        return pl.DataFrame(columns, nan_to_null=True)[self._rated_order]
+
+    def open_verdicts(self) -> pl.DataFrame:
+        """Those that `stop` looks at, or else those against the baseline or between neighbours."""
+        info, order, names = self._info, self._rated_order, pl.Series(self._info.bots)
+        format, baseline = info.format, info.baseline_index
+        is_by_matchup = info.stops_early and not format.has_field
+        # At larger tables, no pair has a matchup to itself.
+        is_shared = len(order) > 2 and (info.entrants or info.seats) > 2
+        is_over = info.stops_early and not self._totals.ranking.rulings.unanswered
+        # A longer race is another race.
+        if format.drops_bots or is_over or (is_by_matchup and is_shared):
+            return pl.DataFrame(schema=OPEN_VERDICTS)
+        bots, rivals, tests = order[:-1], order[1:], math.comb(len(order), 2)
+        if is_by_matchup:
+            bots, rivals = order[np.array(np.triu_indices(len(order), 1))]
+            gaps = self._pairs[bots * len(names) + rivals]
+            return open_verdicts(names[bots], names[rivals], gaps, tests, info)
+        if baseline is not None and self._is_rated[baseline]:
+            bots = order[order != baseline]
+            rivals, tests = np.full(len(bots), baseline), len(self._names) - 1
+        elif info.stops_early:
+            return open_verdicts(names[order], None, self._own[order], len(self._names) - 1, info)
+        return open_verdicts(names[bots], names[rivals], self._gaps[bots, rivals], tests, info)
+
     def too_close(self) -> pl.DataFrame:
-        order = np.array([bot for bot in self.order if self._is_rated[bot]], np.int64)
+        order = self._rated_order
         above, below = np.triu_indices(len(order), 1)
         nearest = (below - above).argsort(kind="stable")
         ahead, behind, names = order[above[nearest]], order[below[nearest]], pl.Series(self._names)
@@ -239,6 +278,8 @@ def summarize(
         games=totals.games.table(ranked.order),
         finishes=finishes.spread(ranked.order),
         timeline=totals.timeline.table(),
+        worth=ranked.worth(),
+        open_verdicts=ranked.open_verdicts(),
         too_close=ranked.too_close(),
         cycles=found,
         yardstick=None if ranked.yardstick is None else info.bots[ranked.yardstick],

@@ -1,0 +1,63 @@
+"""What a run's hands were worth, and how many more it needs, in sentences."""
+
+from collections.abc import Iterable
+
+from tournament.records.run_info import RunInfo
+from tournament.stats.tables.standings import Summary
+from tournament.store.manifest import Manifest
+
+MOST_GROWTH = 100  # A gap that needs more times the hands than this is lost in its own error.
+
+
+def _rough(number: float) -> str:
+    """To two figures."""
+    return f"{number:.1f}" if number < 9.95 else f"{float(f'{number:.2g}'):,.0f}"
+
+
+def _span(numbers: Iterable[float]) -> str:
+    ends = [_rough(each) for each in sorted(numbers)]
+    return " to ".join(dict.fromkeys(ends[:1] + ends[-1:]))
+
+
+def luck_lines(summary: Summary, manifest: Manifest) -> list[str]:
+    """How the luck was taken out, and what that gave."""
+    lines = ["Rates have the luck of the cards taken out. Chips are the real count."]
+    rates, leads = (_span(column.drop_nulls()) for column in summary.worth.drop("bot"))
+    if rates:
+        for_leads = f", and {leads} against the baseline" if leads else ""
+        lines.append(f"With luck=true, a hand was worth {rates} plain ones{for_leads}.")
+    return lines
+
+
+def _lengths(summary: Summary) -> list[tuple[int, int]]:
+    """What was played and what is needed, for each open verdict that is in reach, nearest first."""
+    known = summary.open_verdicts["played", "needed"].drop_nulls().sort("needed").rows()
+    if summary.info.precision is not None:  # That is reached whatever the gap.
+        return known
+    return [(played, needed) for played, needed in known if needed <= MOST_GROWTH * played]
+
+
+def next_length(summary: Summary) -> int | None:
+    """The length that would likely settle the nearest open verdict, or reach `stop.precision`."""
+    needs = [needed for _, needed in _lengths(summary)]
+    return (min if summary.info.precision is None else max)(needs, default=None)
+
+
+def more_hands_lines(summary: Summary, info: RunInfo) -> list[str]:
+    count, lengths = summary.open_verdicts["needed"].count(), _lengths(summary)
+    if not count:
+        return []
+    far = f"over {MOST_GROWTH} times the {info.counts}"
+    if not lengths:
+        return [f"A verdict needs {far}, if there is a gap at all."]
+    mores = _span(needed - played for played, needed in lengths).replace(".0", "")
+    each = " a matchup" if info.matchups > 1 and not info.format.has_events else ""
+    more = f"about {mores} more {info.counts}{each}"
+    if info.precision is not None:
+        return [f"To meet stop takes {more}."]
+    if count == 1:
+        return [f"If the gap is as it looks, a verdict needs {more}. There may be no gap."]
+    if rest := count - len(lengths):
+        more += f", and {rest:,} {far}"
+    some = "1 verdict needs" if len(lengths) == 1 else f"{len(lengths):,} verdicts need"
+    return [f"If the gaps are as they look, {some} {more}. There may be no gaps."]
