@@ -1,0 +1,131 @@
+"""What each place won in a row, luck aside: the stand-ins' mean, and what its departures gained.
+
+With V for what stand-ins would go on to win, a hand's result is V after the first deal, plus the
+change in V at each move, plus the change at each later deal. The last averages zero and is left
+out. The first averages the stand-ins' mean, which fresh deals measure in its place.
+"""
+cimport cython
+from libc.stdint cimport int64_t, uint64_t
+from libc.string cimport memcpy, memset
+
+from engine_ext.bots.native cimport Policy
+from engine_ext.bots.tables cimport tables_for
+from engine_ext.cards.card cimport MAX_SEATS
+from engine_ext.cards.rng cimport subkey
+from engine_ext.estimators.estimator cimport Estimate
+from engine_ext.fitted.features cimport (
+    FEATURES, STREETS, add_to_story, start_describer, start_story
+)
+from engine_ext.fitted.playouts cimport (
+    Departure, Playouts, add_departure, add_fresh_hands, at_stake, find_departure
+)
+from engine_ext.fitted.sizes cimport MEASURES, OPTIONS, SIZES, WHOLE
+from engine_ext.fitted.stand_in cimport CERTAIN, IS_LEAF, Leaf, Manner, Node
+from engine_ext.fitted.watching cimport Watch, real_policy, start_watching, watch_row
+from engine_ext.game.dealer cimport Dealer
+from engine_ext.game.state cimport Move, Public
+from engine_ext.runners.table_runner cimport TableRunner
+
+# What `stand_ins.py` needs to lay out and check the bytes.
+LAYOUT = {
+    "features": FEATURES, "streets": STREETS, "options": OPTIONS, "sizes": SIZES,
+    "measures": MEASURES, "whole": WHOLE, "certain": CERTAIN, "is_leaf": IS_LEAF,
+}
+
+
+cdef struct Score:
+    Watch watch
+    Manner manners[MAX_SEATS]   # By place.
+    int fresh_hands             # For each real one. With none, only `staked` is worked out.
+    int hands_a_deal            # How many deals' numbers make one turn.
+    uint64_t row_key, hand_key
+    double staked               # In all departures, as `at_stake` has it.
+    double won[MAX_SEATS]       # By place.
+    Playouts playouts
+
+
+cdef void credit(Score* score, const double* by_seat) noexcept nogil:
+    cdef int seat
+    for seat in range(score.watch.table.seats):
+        score.won[score.watch.place[seat]] += by_seat[seat]
+
+
+cdef void start_hand(Estimate* estimate, const Dealer* _dealer) noexcept nogil:
+    """All seatings of a turn get the same fresh deals, even where their real ones differ."""
+    cdef Score* score = <Score*>estimate.state
+    cdef int64_t deal = score.watch.table.sitting.deal
+    cdef uint64_t key = subkey(~score.row_key, deal // score.hands_a_deal)
+    cdef double won[MAX_SEATS]
+    cdef int seat
+    start_story(&score.watch.story)
+    score.hand_key = subkey(score.row_key, deal)
+    for seat in range(score.watch.table.seats):
+        score.playouts.manner[seat], won[seat] = &score.manners[score.watch.place[seat]], 0
+    if score.fresh_hands:
+        add_fresh_hands(&score.playouts, score.watch.table, key, score.fresh_hands, won)
+        credit(score, won)
+
+
+cdef void before_move(Estimate* estimate, const Dealer* dealer, Move move) noexcept nogil:
+    cdef Score* score = <Score*>estimate.state
+    cdef const Public* public = &dealer.hand.public
+    cdef uint64_t key = subkey(score.hand_key, public.round)
+    cdef double won[MAX_SEATS]
+    cdef Departure departure
+    cdef Policy real
+    real_policy(&score.watch, public, move, &real)
+    find_departure(&score.playouts, dealer, &score.watch.story, &real, &departure)
+    score.staked += at_stake(&departure, dealer)
+    if departure.count and score.fresh_hands:
+        memset(won, 0, sizeof(won))
+        add_departure(&score.playouts, dealer, &score.watch.story, &departure, key, 1, won)
+        credit(score, won)
+    add_to_story(&score.watch.story, public, move)
+
+
+@cython.final
+@cython.auto_pickle(False)
+cdef class RowScorer:
+    """Scores rows with stand-ins that have been checked."""
+
+    cdef TableRunner runner
+    cdef Score* score
+    cdef object stand_ins
+    cdef bytes nodes, leaves    # Held, since the forest points into them.
+
+    def __cinit__(self, TableRunner runner not None, stand_ins):
+        self.runner, self.stand_ins = runner, stand_ins
+        self.nodes, self.leaves = stand_ins.nodes.tobytes(), stand_ins.leaves.tobytes()
+        self.score = <Score*>start_watching(runner, sizeof(Score))
+        self.score.watch.hooks.start_hand = start_hand
+        self.score.watch.hooks.before_move = before_move
+        self.score.hands_a_deal = 1 if runner.schedule.duplicate else runner.places
+        cdef Playouts* playouts = &self.score.playouts
+        playouts.forest.node = <Node*><char*>self.nodes
+        playouts.forest.leaf, playouts.forest.trees = <Leaf*><char*>self.leaves, stand_ins.trees
+        playouts.dealer.rules = runner.table.dealer.rules
+        rules = &playouts.dealer.rules
+        start_describer(&playouts.describer, rules, tables_for(rules))
+
+    cdef bytes watch(self, row):
+        cdef bytes manner
+        cdef int place
+        for place, bot in enumerate(row.lineup[:MAX_SEATS]):
+            manner = self.stand_ins.manner_of(bot)
+            memcpy(&self.score.manners[place], <char*>manner, sizeof(Manner))
+        self.score.row_key = subkey(~self.runner.table.luck_key, row.deals)
+        self.score.staked = 0
+        memset(self.score.won, 0, sizeof(self.score.won))
+        return watch_row(self.runner, row)
+
+    def staked(self, row):
+        """The small bets at stake in all the row's departures. It takes no playouts."""
+        self.score.fresh_hands = 0
+        self.watch(row)
+        return self.score.staked
+
+    def won(self, row, int fresh_hands, double effort):
+        """The row as the runner packs it, and the chips that each place won, luck aside."""
+        self.score.fresh_hands, self.score.playouts.effort = fresh_hands, effort
+        packed = self.watch(row)
+        return packed, [self.score.won[place] for place in range(self.runner.places)]
