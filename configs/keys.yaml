@@ -11,7 +11,7 @@ the run:
   match_length: How many deals are played before the bots' objects are replaced.
   game_hands: How many hands of each game are played in turn, in a mix of games.
   max_block: The most matches whose results are added up and saved as one block.
-  luck: "Take the luck of the cards out of the rates: true, false or auto."
+  luck: "Take the luck of the cards out of the rates: true, fitted, false or auto."
   record: "Which hands are kept: none, a sample, all, or the moves that give all."
 
 the bots:

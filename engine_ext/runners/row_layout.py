@@ -1,5 +1,7 @@
 """The columns that a runner gives for a block. Their names and order are written here alone."""
 
+from engine_ext.estimators import registry
+
 PLAY_STATS = [
     "vpip",
     "pfr",
@@ -15,7 +17,7 @@ GAME_STATS = ["hands", "chips", "won"]  # For each game of a mix.
 PER_SQUARED_BET = 16  # `squares` counts in this many parts of a squared small bet.
 # This estimator's rows have `luck` too, and `trial`: the stand-ins' score, whether used or not.
 # All three are the same until the row is scored.
-FITTED = "fitted"
+FITTED = registry.FITTED
 
 
 def row_columns(places: int, kind: str, games: int, luck: str) -> dict[str, tuple[int, ...]]:

@@ -176,6 +176,11 @@ class BotSpec(ABC):
         return self.is_async or self.resources.concurrency is not None
 
     @property
+    def is_slow(self) -> bool:
+        """Whether its kind takes so long over a hand that `luck=fitted` is worth its cost."""
+        return False
+
+    @property
     def fingerprint(self) -> str:
         """Two bots have the same one only if their files and all their values are the same."""
         return f"{self.sources.identity} {replace(self, sources=NO_FILES)!r}"

@@ -11,6 +11,7 @@ from tournament.worker.crash_recovery import CrashRecovery
 from tournament.worker.encoding import encoded
 from tournament.worker.job import Job
 from tournament.worker.spool import Piece
+from tournament.worker.stand_ins import StandInWorker
 from tournament.worker.supervised_calls import SupervisedCalls
 from tournament.worker.tasks import BotMessage, Played, Task
 from tournament.worker.worker import Worker
@@ -22,6 +23,7 @@ class Actor:
     """Plays the tasks that one Ray actor is sent, in the order that they came."""
 
     _job: Job
+    _stand_ins: StandInWorker
 
     def __init__(self) -> None:
         self._player: Worker | CrashRecovery | None = None
@@ -41,6 +43,7 @@ class Actor:
         self._job = job
         try:
             job = receive(job, shipment) if shipment else job
+            self._stand_ins = StandInWorker(job)
             if not job.user_bots:
                 self._player = Worker(job, lambda _: None)
                 return []
@@ -75,7 +78,9 @@ class Actor:
             player.close()
 
     def _messages(self, task: Task) -> Iterator[BotMessage | Piece | Played]:
-        if isinstance(self._player, CrashRecovery):
+        if task.fitting:
+            yield Played.of_fitting(self._stand_ins, task.fitting)
+        elif isinstance(self._player, CrashRecovery):
             for message in self._player.play(task):
                 if isinstance(message, Played):
                     yield from encoded(self._job, message).messages()

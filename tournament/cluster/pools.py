@@ -17,6 +17,7 @@ from tournament.processes.memory import half_the_memory
 from tournament.processes.signals import noticing
 from tournament.worker.heartbeats import beating
 from tournament.worker.job import Job
+from tournament.worker.stand_ins import StandInWorker
 from tournament.worker.tasks import BotMessage, Notify, Played, Task
 from tournament.worker.worker import Worker
 
@@ -72,7 +73,7 @@ class InlinePool:
 
     @contextmanager
     def working_on(self, job: Job, notify: Notify) -> Iterator[None]:
-        self._job = job
+        self._job, self._stand_ins = job, StandInWorker(job)
         self._repeats = Repeats(notify)
         memory = (self._most_memory or half_the_memory()) if job.user_bots else None
         with closing(Worker(job, self._tell, most_memory=memory)) as self._worker:
@@ -86,6 +87,8 @@ class InlinePool:
 
     def collect(self, seconds: float = WAIT_SECONDS) -> list[tuple[int, Played | None]]:
         self._number, task = self._tasks.popitem()
+        if task.fitting:
+            return [(self._number, Played.of_fitting(self._stand_ins, task.fitting))]
         with noticing() as received, beating(self._job, task, self._worker.call_slot, self._tell):
             played = self._worker.play(task)
         if received:  # A bot's bare `except` swallowed the interruption.

@@ -9,6 +9,7 @@ from typing import Any
 
 from engine_ext.bindings.spec import LIMITS, MAX_SEATS
 from engine_ext.estimators.registry import DEFAULT_ESTIMATOR, ESTIMATORS
+from engine_ext.runners.row_layout import FITTED
 from tournament.config import checks
 from tournament.config.checks import Check, flag, list_of, number, one_of, one_or_list, whole
 
@@ -42,7 +43,7 @@ def _limit(key: str, value: Any) -> str:
 
 def _luck(key: str, value: Any) -> bool | str | None:
     name = str(value).lower()
-    if name in ESTIMATORS:
+    if name in (*ESTIMATORS, FITTED):
         return name
     return None if name == "auto" else flag(key, value)
 
@@ -176,7 +177,7 @@ class RunConfig(TableConfig):
     match_length: int | None = _key(whole(1, 10**9))
     game_hands: int | None = _key(whole(1, 10**6))
     max_block: int | None = _key(whole(1, 2**20))
-    luck: Any = _key(_luck)  # True, false, an estimator's name, or None for auto.
+    luck: Any = _key(_luck)  # True, false, fitted, an estimator's name, or None for auto.
     record: str = _key(one_of(["none", "sample", "moves", "all"]), "sample")
     on_fault: str = _key(one_of(["check_fold", "raise"]), "check_fold")
     on_timeout: str = _key(one_of(["check_fold", "all_in_protection"]), "check_fold")

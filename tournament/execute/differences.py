@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from tournament.errors import RunError
-from tournament.records.rows import NOT_COUNTED, Results, differing
+from tournament.records.rows import NOT_COUNTED, Results, Rows, differing
 from tournament.store.hand_index import INDEX
 from tournament.worker.job import Job
 
@@ -65,6 +65,12 @@ def compare_rows(job: Job, new: Results, old: Results) -> None:
         if job.waits:
             advice = " Its saved moves are not of the game and the seed in config.yaml."
         raise RunError(f"{job.row_name(old.rows[first[0]])} differs: {first[1]}.{advice}")
+
+
+def compare_scores(job: Job, new: Rows, old: Rows) -> None:
+    """Raises RunError, naming the first row that `luck=fitted` has now scored otherwise."""
+    for index, change in _changes(Results(new, []), Results(old, [])):
+        raise RunError(f"{job.row_name(old[index])} differs: {change}.")
 
 
 class HandComparer:

@@ -18,6 +18,12 @@ _SHARES = 4  # Near the end, a task has one of so many shares of a worker's rema
 _SHORTEST_SECONDS = TASK_SECONDS / 16
 _MOST_A_SECOND = 500  # Of those short tasks. The driver could not take many more.
 _RECORDING_COST = 4  # A task with recorded hands costs the driver about as much as so many without.
+_SCORED_A_SECOND = 4000  # About as many hands as one core scores for `luck=fitted`.
+
+
+def scored_hands(workers: int) -> int:
+    """How many hands make a task of scoring. Each has a task of play to go with it."""
+    return int(_SCORED_A_SECOND * max(TASK_SECONDS, 2 * workers / TASKS_A_SECOND))
 
 
 class Pace:
@@ -106,4 +112,9 @@ class Pace:
             wanted = self._batch_size * (8 if self._by_hand else BATCHED_HANDS / self._hands_each)
             wanted = min(wanted, max(self._length - self._timed, 0) / workers, 4 * self._timed)
             count = max(count, min(ends.searchsorted(wanted, "right"), self._batch_size))
+        if self._job.is_fitted:  # A result is scored whole, and by one stage's stand-ins.
+            stage = self._job.blocks.stage_of(int(requests["block"][0]))
+            if not self._batch_size:
+                count = min(count, ends.searchsorted(scored_hands(workers), "right"))
+            count = min(count, requests["block"].searchsorted(stage.stop))
         return max(1, int(min(count, ends.searchsorted(most_in_task(self._job, seconds), "right"))))

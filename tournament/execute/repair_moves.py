@@ -1,5 +1,6 @@
 """Mending the ledger from the saved moves, and the saved moves from the ledger."""
 
+import sys
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import replace
@@ -50,10 +51,10 @@ def restore_ledger(job: Job, run: Path, warn: Warn) -> None:
             write_segment(run, first, moves.batch)
 
 
-def damaged_moves(run: Path) -> dict[int, str]:
+def damaged_moves(run: Path, below: int = sys.maxsize) -> dict[int, str]:
     """What is wrong with the moves of each segment that needs them mended."""
     found = {}
-    for first in segments(run):
+    for first in (first for first in segments(run) if first < below):
         try:
             read_moves(run, first)
         except RunError as error:
@@ -81,12 +82,14 @@ def lost_words(rows: Rows) -> str:
     return f"the moves of {counted(hands_dealt(rows), 'hand')}, in {blocks}"
 
 
-def repair_moves(job: Job, run: Path, pool: Callable[[], Pool], listener: Listener) -> None:
-    """Record damaged moves again, or else mark them as lost. The ledger must have no gap."""
+def repair_moves(
+    job: Job, run: Path, pool: Callable[[], Pool], listener: Listener, below: int = sys.maxsize
+) -> None:
+    """Record damaged moves again, or else mark them as lost. The ledger is whole up to `below`."""
     if not job.keeps_moves:
         return
     lost, saved = [], segments(run)
-    for first, damage in damaged_moves(run).items():
+    for first, damage in damaged_moves(run, below).items():
         batch = read_segment(saved[first])
         if job.waits:
             listener.warn(damage)

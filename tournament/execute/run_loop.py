@@ -18,6 +18,9 @@ from tournament.execute.bot_messages import BotMessages, LacksFiles, Listener
 from tournament.execute.closing_audit import audit_at_the_end, audit_the_rest
 from tournament.execute.dispatcher import play
 from tournament.execute.early_audit import audit_early
+from tournament.execute.fitted.past import SavedPast
+from tournament.execute.fitted.saved import RunShelf, repair_stand_ins
+from tournament.execute.fitted.scoring import Scoring
 from tournament.execute.repair_hands import repair_hands
 from tournament.execute.repair_moves import repair_moves
 from tournament.execute.run_progress import RunProgress
@@ -142,6 +145,7 @@ class _RunLoop:
         try:
             self._fill_gaps()
             repair_moves(self._job, self._writer.folder, self._pool, self._listener)
+            repair_stand_ins(self._job, self._writer.folder, self._pool, self._listener)
             repair_hands(self._job, self._writer.hands, self._pool, self._listener)
             self._play_the_rest()
         except KeyboardInterrupt:
@@ -161,6 +165,9 @@ class _RunLoop:
     def _fill_gaps(self) -> None:
         """Play the rows of the ledger's damaged segments again. Their hands are still recorded."""
         while self._writer.is_in_gap:
+            if self._job.is_fitted:  # The gap's stand-ins may need the moves before it.
+                folder, below = self._writer.folder, self._writer.rows
+                repair_moves(self._job, folder, self._pool, self._listener, below)
             self._play(replace(self._job, recorded=range(0)))
             with uninterrupted():
                 self._writer.save()
@@ -207,11 +214,16 @@ class _RunLoop:
                 findings = audit_early(job, pool, self._messages)
             if must_separate(job, findings):
                 raise _StartOver(findings, is_interrupted=False)
-        dispatcher = WaitingDispatcher(job, pool, self._writer, self._messages)
-        with pool.working_on(job, dispatcher.notify), closing(dispatcher):
+        scoring = self._scoring(job, pool)
+        dispatcher = WaitingDispatcher(job, scoring.pool, self._writer, self._messages)
+        with pool.working_on(job, dispatcher.notify), closing(scoring), closing(dispatcher):
             while self._has_rows_to_play():
                 requests = self._scheduler.requests(self._writer.rows_left_in_gap)
-                self._take_until_plans_change(dispatcher.play(requests), pool)
+                self._take_until_plans_change(scoring.scored(dispatcher.play(requests)), pool)
+
+    def _scoring(self, job: Job, pool: Pool) -> Scoring:
+        folder = self._writer.folder
+        return Scoring(job, pool, SavedPast(folder, self._writer.saved_files), RunShelf(folder))
 
     def _audit_at_the_end(self, job: Job, pool: Pool, audits: AuditSchedule) -> None:
         was_due = audit_at_the_end(job, pool, audits, self._scheduler.disqualified, self._messages)
@@ -223,9 +235,10 @@ class _RunLoop:
         requests = scheduler.requests(self._writer.rows_left_in_gap)
         self._ahead.start_line(scheduler.next_row)
         length, unused = scheduler.length_ahead, None if self._writer.is_in_gap else self._unused
+        scoring = self._scoring(job, pool)
         results = play(
             job,
-            pool,
+            scoring.pool,
             requests,
             length,
             {},
@@ -234,7 +247,7 @@ class _RunLoop:
             ahead=self._ahead,
             unused=unused,
         )
-        with closing(results):
+        with closing(results := scoring.scored(results, self._ahead)):
             for played in results:
                 if must_separate(job, audits.findings):
                     _stop_for(audits, results)

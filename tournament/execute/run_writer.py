@@ -144,6 +144,16 @@ class RunWriter:
             add_times(self.times, played.times)
         self._has_played = True
 
+    @property
+    def rows(self) -> int:
+        return self._ledger.rows
+
+    def saved_files(self) -> list[int]:
+        """Save all that has been taken, and give the numbers of its files."""
+        with uninterrupted():
+            self._save_results()
+        return [first for first in segments(self.folder) if first < self.rows]
+
     def save(self) -> None:
         self._save_results()
         self._manifest.write(self.folder)

@@ -11,10 +11,11 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from tournament.cluster.pools import Pools
+from tournament.cluster.pools import InlinePool, Pools
 from tournament.errors import InputError, RunError
 from tournament.execute.bot_messages import Listener
 from tournament.execute.differences import HandComparer, compare_rows
+from tournament.execute.fitted.saved import check_scores, unscored
 from tournament.execute.from_moves import MoveFinder, MovePlayer, replay_moves
 from tournament.execute.progress import Progress
 from tournament.execute.recording import recorded_frames
@@ -133,6 +134,8 @@ def verify(check: Verification, pools: Pools, listener: Listener) -> None:
     """Raises RunError, naming the first block that differs or the file that is wrong."""
     paths = hand_files(check.folder)
     _play_again(check, paths, pools, listener)
+    if check.plan.job.is_fitted:
+        _score_again(check, pools, listener)
     _check_inputs(check.folder, check.manifest.format_version)
     try:
         _check_outputs(check, paths)
@@ -175,13 +178,20 @@ def _play_again(check: Verification, paths: list[Path], pools: Pools, listener: 
     finder = MoveFinder(check.folder)
     with closing(results):
         for saved, played in results:
-            compare_rows(job, played.batch, saved)
+            compare_rows(job, played.batch, unscored(saved))
             if played.moves and (moves := finder.of(saved)).logs != played.moves:
                 # They may differ in their notes alone.
                 MovePlayer(for_replay(job, range(0)), check.folder).play_checked(moves)
             for frame in recorded_frames(job, played):
                 comparer.add(frame)
     comparer.finish()
+
+
+def _score_again(check: Verification, pools: Pools, listener: Listener) -> None:
+    job, files = check.plan.job, list(check.segments)
+    pool = InlinePool() if job.waits else pools.get(check.plan.config.cluster, job.resources)
+    progress = Progress(job, listener, 0, check.replayed.length, "Checking the adjustment")
+    check_scores(job, check.folder, files, check.is_replayed, pool, progress)
 
 
 def _check_inputs(folder: Path, version: int) -> None:

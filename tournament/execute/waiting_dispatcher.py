@@ -98,7 +98,7 @@ class WaitingDispatcher:
             self._reach(coming)
             if not self._rows:
                 return
-            if self._unfinished and not (self._is_in_turn or self._outage) and self._pool.workers:
+            if self._unfinished and not (self._is_in_turn or self._outage) and self._pool.has_room:
                 self._start_turn()
             if all(self._rows[0].parts.values()):
                 while self._rows and all(self._rows[0].parts.values()):

@@ -131,14 +131,9 @@ class EventStacks(CarriedStacks):
         return compile_structure(config, played, levels, level_hands, {"heads_up_cap": True})
 
     def cut(self, config: RunConfig, user_bots: Sequence[BotSpec]) -> tuple[RunConfig, Blocks]:
-        if config.luck:
-            raise InputError(
-                f"luck cannot be taken out of format={config.format['name']}: it is measured in "
-                "chips, and an event pays for places. Drop it: luck=null."
-            )
         size = self.places if config.duplicate else 1  # Of a match, in events.
         max_block = config.max_block or default_max_block(size * self.hands_each, not user_bots)
-        config = replace(config, luck=False, match_length=None, max_block=max_block)
+        config = replace(config, match_length=None, max_block=max_block)
         return config, Blocks(config.format["events"], size, max_block)
 
     def measured(self, info: RunInfo) -> RunInfo:

@@ -89,10 +89,9 @@ class Stacks:
             # Whole turns of a mix, so that all matches are alike.
             cycle = self.structure.game_hands * len(self.structure.names)
             match_length = -(-least // cycle) * cycle
-        luck = bool(user_bots) if config.luck is None else config.luck
         max_block = config.max_block or default_max_block(match_length * seats, not user_bots)
         hands = -(-config.hands // seats) * seats if config.duplicate else config.hands
-        config = replace(config, match_length=match_length, luck=luck, max_block=max_block)
+        config = replace(config, match_length=match_length, max_block=max_block)
         return config, Blocks(hands, match_length * seats, max_block)
 
     def measured(self, info: RunInfo) -> RunInfo:

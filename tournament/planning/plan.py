@@ -8,6 +8,8 @@ from typing import Any
 
 from engine_ext.bindings.spec import Dealing, Structure
 from engine_ext.estimators.registry import estimator_named
+from engine_ext.fitted import api as fitted
+from engine_ext.runners.row_layout import FITTED
 from tournament.bots.files.zips import unpacking_once
 from tournament.bots.roster import Entrant, roster, table_defaults
 from tournament.bots.spec import BotSpec
@@ -19,6 +21,7 @@ from tournament.formats.stacks import Stacks
 from tournament.games.mixes import GameOrMix
 from tournament.planning.layers import Layers
 from tournament.planning.load_bots import load_bots
+from tournament.planning.luck import Luck, chosen_luck
 from tournament.planning.merge import merge_layers, with_defaults_noted
 from tournament.planning.new_deals import marked_folder, why_new_deals
 from tournament.planning.preflight import Preflight
@@ -125,21 +128,24 @@ def plan_with(
         config = replace(config, seed=fresh_seed() if seed is None else seed)
     assert config.seed is not None
     streams = "deck", "bots", "order", "luck", "lineups"
-    deck, chance, order, luck, draw = (stream_key(config.seed, name) for name in streams)
+    deck, chance, order, playouts, draw = (stream_key(config.seed, name) for name in streams)
     stacks = format.stacks(config, structure, len(bots))
     unused = [key for key in stacks.unused_keys if getattr(config, key)]
     config, blocks = stacks.cut(config, user_bots)
+    luck = chosen_luck(config, format.facts, structure, blocks, user_bots)
+    config = replace(config, luck=luck.key)
     field = sum(entrant.key == "field" for entrant in entrants)
     filled = stacks.filled_in() | format.filled_in(config, len(entrants) - field, field)
     config = replace(config, format=config.format | filled)
     pairing = format.pairing(config, len(entrants) - field, field, draw)
+    needs_moves = luck.estimator == FITTED or any(bot.waits for bot in user_bots)
     job = Job(
         structure=structure,
         dealing=Dealing(
-            keys=(deck, chance, order, luck),
+            keys=(deck, chance, order, playouts),
             match_length=config.match_length or 1,
             duplicate=config.duplicate,
-            estimator=config.fallbacks.estimator if config.luck is True else config.luck or None,
+            estimator=luck.estimator,
             bank=config.clock.bank,
             protects=config.on_timeout == "all_in_protection",
             shares_deals=config.share_deals,
@@ -147,7 +153,7 @@ def plan_with(
         stacks=stacks,
         bots=bots,
         pairing=pairing,
-        info=_run_info(config, entrants, pairing, stacks, blocks),
+        info=_run_info(config, entrants, pairing, stacks, blocks, luck),
         blocks=blocks,
         recorded=range({"sample": stacks.sample_size, "all": UNLIMITED}.get(config.record, 0)),
         longest_recorded=SAMPLE_LENGTH if config.record == "sample" else UNLIMITED,
@@ -158,7 +164,7 @@ def plan_with(
         max_log=config.max_log,
         batch_size=config.batch_size,
         own_generators=bool(config.own_generators),
-        keeps_moves=config.record == "moves" or any(bot.waits for bot in user_bots),
+        keeps_moves=config.record == "moves" or needs_moves,
     )
     job.info.isolated = {name: why for name, why in (config.isolated or {}).items() if name in bots}
     job.info.skipped = skipped
@@ -179,7 +185,12 @@ def plan_with(
 
 
 def _run_info(
-    config: RunConfig, entrants: list[Entrant], pairing: Pairing, stacks: Stacks, blocks: Blocks
+    config: RunConfig,
+    entrants: list[Entrant],
+    pairing: Pairing,
+    stacks: Stacks,
+    blocks: Blocks,
+    luck: Luck,
 ) -> RunInfo:
     """What the statistics must know of the run. Raises InputError if the run makes no sense."""
     format, structure = FORMATS[config.format["name"]], stacks.structure
@@ -198,7 +209,10 @@ def _run_info(
         field_size=len(entrants) - len(candidates),
         match_size=blocks.match_size,
         shares_deals=config.share_deals,
-        luck=bool(config.luck),
+        luck=bool(luck.estimator),
+        estimator=luck.estimator or "",
+        asks_fitted=luck.key == FITTED,
+        not_fitted=luck.not_fitted,
         baseline=config.baseline if len(candidates) > 1 else None,
         precision=config.stop.precision,
         decided=config.stop.decided,
@@ -234,7 +248,7 @@ def with_lineup_order(plan: Plan, order: list[str]) -> Plan:
     """The plan, with the bots of each line-up in this order."""
     rank = {name: number for number, name in enumerate(order)}
     pairing = Reordered(plan.job.pairing, tuple(rank[name] for name in plan.job.bots))
-    return replace(plan, job=replace(plan.job, pairing=pairing))
+    return replace(plan, job=replace(plan.job, pairing=pairing, fits_alone=True))
 
 
 def unrevised(plan: Plan, folder: Path) -> Plan:
@@ -253,4 +267,6 @@ def _revisions(job: Job) -> dict[str, int]:
     if job.dealing.estimator:
         estimator = estimator_named(job.dealing.estimator)
         current[estimator.column] = estimator.revision
+    if job.is_fitted:
+        current[FITTED] = fitted.REVISION
     return current

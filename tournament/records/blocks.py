@@ -1,13 +1,14 @@
 """Cutting a matchup into blocks of whole matches."""
 
 from bisect import bisect_left, bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 BLOCKS_PER_SIZE = 128
+FIRST_STAGE_HANDS = 128
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,20 @@ class Blocks:
     def holding(self, number: int) -> int:
         """The last block that starts at or before this hand or event of a matchup."""
         return bisect_right(range(self.count), number, key=self.start) - 1
+
+    def stage_of(self, block: int) -> range:
+        """The blocks that `luck=fitted` scores with the same stand-ins as this one.
+
+        A stage begins whenever a matchup's hands have doubled, whatever the run's length.
+        """
+        endless = replace(self, length=2**62)
+        doublings = (endless.start(block) // FIRST_STAGE_HANDS).bit_length()
+        end = FIRST_STAGE_HANDS << doublings
+        first, stop = (
+            bisect_left(range(end), hands, key=endless.start)
+            for hands in (end // 2 if doublings else 0, end)
+        )
+        return range(first, stop)
 
     def sizes(self, blocks: NDArray[np.int64]) -> NDArray[np.int64]:
         doublings = np.minimum(blocks // BLOCKS_PER_SIZE, self.max_block.bit_length())

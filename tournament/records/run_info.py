@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from engine_ext.runners.row_layout import FITTED
+
 FIRST_LOOK = 100  # Blocks. Before that, the variance is too uncertain for a confidence sequence.
 
 
@@ -46,6 +48,9 @@ class RunInfo:
     shares_deals: bool = True  # Or else each matchup has cards of its own.
     first_look: int = FIRST_LOOK  # The blocks that are played before a matchup may stop.
     luck: bool = False
+    estimator: str = ""  # The one whose column counts. Format 3 did not say.
+    asks_fitted: bool = False
+    not_fitted: str = ""  # Why the run could not be fitted, asked or not. It follows "since".
     baseline: str | None = None
     precision: float | None = None
     decided: bool = False
@@ -64,6 +69,10 @@ class RunInfo:
     @property
     def candidates(self) -> int:
         return len(self.bots) - self.field_size
+
+    @property
+    def is_fitted(self) -> bool:
+        return self.estimator == FITTED
 
     @property
     def rivals(self) -> int:

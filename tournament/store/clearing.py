@@ -8,12 +8,13 @@ from tournament.store.moves import FOLDER as MOVES
 from tournament.store.pending import remove_pending
 from tournament.store.results import remove_tables
 from tournament.store.settled import SETTLED
+from tournament.store.stand_ins import FOLDER as STAND_INS
 
 _DISCARDED = ".discarded"
 
 
 def clear_results(folder: Path, keeps_logs: bool = False) -> None:
-    """Remove the ledger, moves, hands, logs, tables and report. The folder must be locked.
+    """Remove the ledger and all that follows from play. The folder must be locked.
 
     A kill leaves all of the ledger or none of it, and `resume` drops the hands that it lacks. So
     save any change to the config after this, or old rows could be kept under the new config.
@@ -26,7 +27,7 @@ def clear_results(folder: Path, keeps_logs: bool = False) -> None:
         (folder / MOVES).rename(folder / _DISCARDED / MOVES)
     (folder / INDEX).unlink(missing_ok=True)
     (folder / SETTLED).unlink(missing_ok=True)
-    places = [folder / "hands"] if keeps_logs else [folder / "hands", folder / "logs"]
+    places = [folder / "hands", folder / STAND_INS, *([] if keeps_logs else [folder / "logs"])]
     for place in filter(Path.exists, places):
         shutil.rmtree(place)
     tidy(folder)
@@ -37,6 +38,6 @@ def tidy(folder: Path) -> None:
     (folder / "blocks").mkdir(exist_ok=True)
     if (folder / _DISCARDED).exists():
         shutil.rmtree(folder / _DISCARDED)
-    for place in (folder, folder / "blocks", folder / "hands", folder / MOVES):
+    for place in (folder, folder / "blocks", folder / "hands", folder / MOVES, folder / STAND_INS):
         for partial in place.glob(".*.partial"):
             partial.unlink()

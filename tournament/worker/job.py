@@ -16,6 +16,7 @@ from engine_ext.runners.event_runner import EventRunner
 from engine_ext.runners.recorder import Recorder
 from engine_ext.runners.reset_runner import ResetRunner
 from engine_ext.runners.ring_runner import RingRunner
+from engine_ext.runners.row_layout import FITTED
 from engine_ext.runners.table_runner import TableRunner
 from tournament.bots.resources import Resources, for_all
 from tournament.bots.spec import BotContext, BotSpec, Factory
@@ -74,6 +75,11 @@ class Job:
     own_generators: bool = False  # Each Python bot has its own state of the global generators.
     most_workers: int | None = None
     keeps_moves: bool = False  # Each row comes back with its move log.
+    fits_alone: bool = False  # With `luck=fitted`, each matchup has stand-ins of its own.
+
+    @property
+    def is_fitted(self) -> bool:
+        return self.dealing.estimator == FITTED
 
     @property
     def places(self) -> int:

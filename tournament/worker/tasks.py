@@ -14,6 +14,7 @@ from tournament.records.incidents import Incident
 from tournament.records.rows import BlockRequests, Results
 from tournament.worker.job import Job
 from tournament.worker.spool import PIECE_BYTES, HandGroup, Piece, Spool
+from tournament.worker.stand_ins import Fit, Score, StandInWorker
 from tournament.worker.waiting.turns import Report, Turn
 
 if TYPE_CHECKING:
@@ -57,6 +58,7 @@ class Task:
     seatings: range | None = None
     parts: "tuple[Part, ...]" = ()
     turn: Turn | None = None  # In place of any rows, in a run with a waiting bot.
+    fitting: Fit | Score | None = None  # In place of any rows, in a run with `luck=fitted`.
 
 
 @dataclass(frozen=True)
@@ -71,12 +73,21 @@ class Played:
     moves: list[bytes] = field(default_factory=list)  # Each row's move log, if the job keeps them.
     times: Times = field(default_factory=dict)  # Of the decisions in all its rows.
     part: "Part | None" = None
+    stand_ins: bytes = b""  # The answer to a Fit.
+    scores: list[list[int]] = field(default_factory=list)  # The answer to a Score.
 
     @classmethod
     def of_part(cls, job: Job, part: "Part | None") -> Self:
         """The result of a task for some seatings. None says that the row must be played whole."""
         no_rows = Results(np.empty(0, job.row_type), [])
         return cls(no_rows, np.empty(0), np.empty(0, np.int64), Spool(), part=part)
+
+    @classmethod
+    def of_fitting(cls, worker: StandInWorker, request: Fit | Score) -> Self:
+        nothing = cls.of_part(worker.job, None)
+        if isinstance(request, Fit):
+            return replace(nothing, stand_ins=worker.fit(request))
+        return replace(nothing, scores=worker.score(request))
 
     def hand_groups(self) -> Iterator[tuple[HandGroup, NDArray[np.intp]]]:
         """Each group of recorded hands, with the index of each hand's row."""

@@ -1,0 +1,116 @@
+"""The rows before a stage: those to fit its stand-ins to, and whether fitting has paid in them."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from engine_ext.fitted.api import RowMoves
+from tournament.records.rows import DIGEST_COLUMNS, REQUEST_COLUMNS, Results, Rows, table_of
+from tournament.stats.fitting_pays import FittingRecord
+from tournament.store.hands import row_numbers
+from tournament.store.moves import Moves, all_moves
+from tournament.worker.job import Job
+from tournament.worker.stand_ins import MOST_FITTED_DECISIONS, MOST_FITTED_HANDS
+
+# Gives the rows before a block, in order: those of one matchup, or with None of all.
+Past = Callable[[int, int | None], Iterable[Moves]]
+
+_SPREAD = np.uint64(0x9E3779B97F4A7C15)  # Odd, so that no two rows have the same product with it.
+_CACHED_BYTES = 32 << 20
+
+
+def row_moves(job: Job, rows: Rows, logs: Iterable[bytes]) -> list[RowMoves]:
+    """As the engine takes them. A matchup that is fitted alone numbers its own bots from 0."""
+    found = []
+    for request, log in zip(table_of(rows, REQUEST_COLUMNS).tolist(), logs, strict=True):
+        span = job.span(request)
+        own = list(dict.fromkeys(span.lineup))
+        lineup = [own.index(bot) for bot in span.lineup] if job.fits_alone else span.lineup
+        found.append(RowMoves(lineup, span.first, span.end, span.deals, log))
+    return found
+
+
+class SavedPast:
+    """The `Past` of a run's folder. `files` lists its files of moves, once they are up to date."""
+
+    def __init__(self, run: Path, files: Callable[[], Iterable[int]]) -> None:
+        self._run, self._files = run, files
+        self._cached: tuple[int, list[Moves]] = -1, []  # All that is before one block.
+
+    def __call__(self, block: int, matchup: int | None) -> Iterator[Moves]:
+        if matchup is None:
+            yield from self._read(block)
+            return
+        for moves in self._cached[1] if self._cached[0] == block else self._caching(block):
+            if len(own := np.flatnonzero(moves.batch.rows["matchup"] == matchup)):
+                yield Moves(Results(moves.batch.rows[own], []), [moves.logs[n] for n in own])
+
+    def _read(self, block: int) -> Iterator[Moves]:
+        for moves in all_moves(self._run, self._files()):
+            count = int(moves.batch.rows["block"].searchsorted(block))
+            if count:
+                yield moves.split(count)[0]
+            if count < len(moves.batch):
+                return
+
+    def _caching(self, block: int) -> Iterator[Moves]:
+        """The other matchups will ask for the same files."""
+        self._cached, kept, size = (-1, []), [], 0
+        for moves in self._read(block):
+            size += moves.batch.rows.nbytes + sum(map(len, filter(None, moves.logs)))
+            kept.append(moves)
+            if size > _CACHED_BYTES:
+                kept.clear()
+            yield moves
+        if size <= _CACHED_BYTES:
+            self._cached = block, kept
+
+
+class Sample:
+    """As many of the rows as one fit may have, spread evenly, however they are cut into pieces."""
+
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self._rows = np.empty(0, job.row_type)[[*REQUEST_COLUMNS, "decisions"]]
+        self._logs: list[bytes] = []
+        self._limit = np.uint64(2**64 - 1)  # No row with a higher key has room.
+
+    def _keys(self, rows: Rows) -> np.ndarray[tuple[int], np.dtype[np.uint64]]:
+        job = self._job
+        numbers = rows["block"] if job.fits_alone else row_numbers(rows, job.pairing.matchups)
+        return np.asarray(numbers.astype(np.uint64) * _SPREAD)
+
+    def add(self, moves: Moves) -> None:
+        rows = moves.batch.rows
+        is_fit = (rows["hands"] <= MOST_FITTED_HANDS) & (rows["decisions"] <= MOST_FITTED_DECISIONS)
+        is_fit &= (rows["hands"] > 0) & (self._keys(rows) < self._limit)
+        is_fit &= np.array([log is not None for log in moves.logs])
+        logs = self._logs + [moves.logs[index] or b"" for index in np.flatnonzero(is_fit)]
+        rows = np.concatenate([self._rows, rows[is_fit][[*REQUEST_COLUMNS, "decisions"]]])
+        order = (keys := self._keys(rows)).argsort()
+        has_room = rows["hands"][order].cumsum() <= MOST_FITTED_HANDS
+        has_room &= rows["decisions"][order].cumsum() <= MOST_FITTED_DECISIONS
+        if not has_room.all():
+            self._limit = keys[order[has_room.argmin()]]
+        kept = np.sort(order[has_room])
+        self._rows, self._logs = rows[kept], [logs[index] for index in kept]
+
+    def rows(self) -> list[RowMoves]:
+        return row_moves(self._job, self._rows, self._logs)
+
+
+class Earlier:
+    """What the rows before a stage say of it. The stage starts at `block`."""
+
+    def __init__(self, job: Job, past: Past, block: int, matchup: int | None) -> None:
+        sample, digest = Sample(job), hashlib.sha256()
+        record = FittingRecord(job.info, job.blocks, block, job.fits_alone)
+        self.has_lost_moves = False
+        for moves in past(block, matchup):
+            sample.add(moves)
+            record.add(moves.batch.rows)
+            digest.update(table_of(moves.batch.rows, DIGEST_COLUMNS).astype("<i8").tobytes())
+            self.has_lost_moves |= None in moves.logs
+        self.sample, self.digest, self.pays = sample.rows(), digest.hexdigest(), record.pays()
