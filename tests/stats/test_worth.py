@@ -3,6 +3,7 @@
 import re
 import shlex
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -12,12 +13,14 @@ from simulation import job_for, rows_of, summary_of
 from support import ROOT
 
 import tournament
+from tournament.records.activity import BotTime
 from tournament.records.rows import Results, row_type
-from tournament.records.run_info import Rulings, RunInfo
-from tournament.report.hands_worth import more_hands_lines, next_length
+from tournament.records.run_info import Rulings
+from tournament.report.hands_worth import luck_lines, more_hands_lines, next_length, saving_lines
 from tournament.stats.faults import Faults
 from tournament.stats.rankings import Ranking
 from tournament.stats.tables.standings import summarize
+from tournament.store.manifest import Manifest
 
 CLOSE = {"a": "tight", "b": {"builtin": "tight", "value": 0.7}}
 
@@ -32,12 +35,13 @@ def width(table, bot):
     return row["ci_high"] - row["ci_low"]
 
 
-def duel(chips):
+def duel(chips, facts=(), **columns):
     """Blocks of 100 hands, in which the first bot won these chips."""
-    rows = np.zeros(len(chips), row_type(2))
+    rows = np.zeros(len(chips), row_type(2, luck="fitted" if "fitted" in columns else "luck"))
     rows["block"], rows["hands"], rows["bots"] = np.arange(len(chips)), 100, (0, 1)
-    rows["chips"] = np.outer(chips, (1, -1))
-    info = RunInfo(bots=["a", "b"], matchups=1, unit="big blinds", unit_chips=2)
+    for name, values in {"chips": chips, **columns}.items():
+        rows[name] = np.outer(values, (1, -1))
+    info = Manifest(bots=["a", "b"], matchups=1, unit="big blinds", unit_chips=2, **dict(facts))
     return summarize(lambda: [Results(rows, [])], Ranking(info, Rulings()), Faults(), True)
 
 
@@ -127,11 +131,52 @@ def test_a_run_of_format_3_opens_with_no_worth(cli, tmp_path):
     assert (status, "was worth" in out) == (0, False)
 
 
-def test_both_reports_say_it(cli, tmp_path):
-    keys = "bots=[tight,equity]", "hands=1000", "seed=1", "luck=true", "cluster=inline"
-    out = cli("run", "out=first", *keys)[1]
-    lines = re.findall(r"^(?:With luck|If the gap).*", out, re.M)
-    assert len(lines) == 2
+@pytest.mark.mostly_slow(2)
+@pytest.mark.parametrize(
+    ("keys", "starts"),
+    [
+        (["hands=1000", "luck=fitted"], ["With luck=fitted, a hand was worth"]),
+        (["hands=100", "luck=fitted"], ["luck=fitted came to the same as luck=true"]),
+        (["hands=1000", "luck=true"], ["With luck=true, a hand was worth", "If the gap is"]),
+        (
+            ["hands=600", "luck=fitted", "format=ring"],
+            ["luck=fitted fell back on luck=true, since stacks carry over"],
+        ),
+        (
+            ["luck=fitted", "format=sit_and_go", "format.events=2"],
+            ["luck=fitted took no luck out, since an event pays"],
+        ),
+    ],
+)
+def test_the_terminal_and_both_reports_say_the_same(cli, tmp_path, keys, starts):
+    out = cli("run", "out=first", "bots=[tight,equity]", "seed=1", "cluster=inline", *keys)[1]
+    lines = [re.search(f"^{start}.*", out, re.M)[0] for start in starts]
     assert cli("report", "first")[0] == cli("report", "first", "--public", "public.html")[0] == 0
     for page in ("first/report.html", "public.html"):
         assert all(line in (tmp_path / page).read_text() for line in lines)
+
+
+def test_the_share_of_hands_that_fell_back_leaves_out_those_never_scored():
+    luck, trial = np.full(10, 7), np.array([7, 7, *[9] * 8])
+    fitted = np.array([7, 7, 9, 9, 7, 7, 9, 9, 9, 9])
+    facts = {"luck": True, "estimator": "fitted"}
+    summary = duel(np.arange(10), facts, luck=luck, trial=trial, fitted=fitted)
+    assert summary.worth["fell_back"].to_list() == [0.25, 0.25]
+    assert "fell back on luck=true for 25% of the hands" in luck_lines(summary, summary.info)[-1]
+
+
+@pytest.mark.parametrize(
+    ("facts", "seconds", "is_said"),
+    [
+        ({}, 10, True),
+        ({}, 1, False),
+        ({"estimator": "fitted"}, 10, False),
+        ({"not_fitted": "stacks carry over"}, 10, False),
+    ],
+)
+def test_fitting_is_suggested_only_where_it_would_save_time(facts, seconds, is_said):
+    """Half the hands, at 1.2 ms each and not 1 ms, take 60% of the time."""
+    summary = replace(duel(np.tile([400, -100], 50)), times={"a": BotTime(20_000, seconds)})
+    lines = saving_lines(summary, replace(summary.info, hands_played=10_000, **facts))
+    said = "An estimate: luck=fitted would have been as sure after 5,000 hands, and saved 40%"
+    assert [line.startswith(said) for line in lines] == ([True] if is_said else [])

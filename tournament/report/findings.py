@@ -131,6 +131,6 @@ def findings(summary: Summary, info: Manifest) -> list[str]:
         f"{bot} played each seating in a fresh process, since {why}."
         for bot, why in info.isolated.items()
     ]
-    if info.luck and rated:
+    if rated:
         lines += luck_lines(summary, info)
     return lines

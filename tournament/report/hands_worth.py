@@ -2,11 +2,16 @@
 
 from collections.abc import Iterable
 
+from engine_ext.estimators.registry import DEFAULT_ESTIMATOR
 from tournament.records.run_info import RunInfo
 from tournament.stats.tables.standings import Summary
 from tournament.store.manifest import Manifest
 
 MOST_GROWTH = 100  # A gap that needs more times the hands than this is lost in its own error.
+LEAST_FALL_BACK = 0.05  # A smaller share of the hands is not worth a line.
+FITTED_SECONDS = 0.0002  # About what luck=fitted costs a hand.
+LEAST_SAVING = 0.1  # Of the bots' time, for luck=fitted to be suggested.
+_WORTHS = ("for_rate", "for_difference")
 
 
 def _rough(number: float) -> str:
@@ -19,14 +24,47 @@ def _span(numbers: Iterable[float]) -> str:
     return " to ".join(dict.fromkeys(ends[:1] + ends[-1:]))
 
 
-def luck_lines(summary: Summary, manifest: Manifest) -> list[str]:
+def _fall_back_lines(summary: Summary, info: RunInfo) -> list[str]:
+    if info.asks_fitted and not info.is_fitted:
+        outcome = "fell back on luck=true" if info.luck else "took no luck out"
+        return [f"luck=fitted {outcome}, since {info.not_fitted}."]
+    if not info.is_fitted:
+        return []
+    shares = summary.worth["fell_back"].drop_nulls().to_numpy()
+    if not len(shares):
+        return ["luck=fitted came to the same as luck=true, since its first hands only fit it."]
+    if (share := shares.mean()) < LEAST_FALL_BACK:
+        return []
+    return [f"It fell back on luck=true for {share:.0%} of the hands, where fitting did not pay."]
+
+
+def luck_lines(summary: Summary, info: RunInfo) -> list[str]:
     """How the luck was taken out, and what that gave."""
-    lines = ["Rates have the luck of the cards taken out. Chips are the real count."]
-    rates, leads = (_span(column.drop_nulls()) for column in summary.worth.drop("bot"))
+    lines = []
+    if info.luck:
+        how = "luck taken out by stand-ins" if info.is_fitted else "the luck of the cards taken out"
+        lines.append(f"Rates have {how}. Chips are the real count.")
+    rates, leads = (_span(summary.worth[name].drop_nulls()) for name in _WORTHS)
     if rates:
+        key = "true" if info.estimator in ("", DEFAULT_ESTIMATOR) else info.estimator
         for_leads = f", and {leads} against the baseline" if leads else ""
-        lines.append(f"With luck=true, a hand was worth {rates} plain ones{for_leads}.")
-    return lines
+        lines.append(f"With luck={key}, a hand was worth {rates} plain ones{for_leads}.")
+    return lines + _fall_back_lines(summary, info)
+
+
+def saving_lines(summary: Summary, manifest: Manifest) -> list[str]:
+    """What luck=fitted would have saved a run of slow bots, if that is much."""
+    if manifest.is_fitted or manifest.not_fitted:
+        return []
+    share, hands = summary.share_if_fitted, manifest.hands_played
+    seconds = sum(time.seconds for time in summary.times.values())
+    saved = 1 - share * (seconds + FITTED_SECONDS * hands) / max(seconds, 1e-9)
+    if saved < LEAST_SAVING:
+        return []
+    return [
+        f"An estimate: luck=fitted would have been as sure after {_rough(share * hands)} hands, "
+        f"and saved {saved:.0%} of the time."
+    ]
 
 
 def _lengths(summary: Summary) -> list[tuple[int, int]]:

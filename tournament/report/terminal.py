@@ -7,7 +7,7 @@ from tournament.records.words import counted
 from tournament.report import cells
 from tournament.report.cells import columns
 from tournament.report.findings import fault_lines, findings
-from tournament.report.hands_worth import next_length
+from tournament.report.hands_worth import next_length, saving_lines
 from tournament.stats.tables.decision_times import decision_times
 from tournament.stats.tables.standings import Summary
 from tournament.store.outcome import Outcome
@@ -69,15 +69,15 @@ def _grid(summary: Summary, info: RunInfo) -> list[str]:
     return [title + ":", *columns(rows, "<" + ">" * len(others))]
 
 
-def _slow_bots(summary: Summary) -> list[str]:
+def _slow_bots(outcome: Outcome) -> list[str]:
     mean = pl.col("mean_seconds")
     is_slow = (mean >= SLOW_MEAN_SECONDS) & (mean * pl.col("decisions") >= SLOW_TOTAL_SECONDS)
     is_slow |= pl.col("slowest_seconds") >= SLOW_DECISION_SECONDS
-    slow = decision_times(summary).filter(is_slow)
+    slow = decision_times(outcome.summary).filter(is_slow)
     lines = _small_table("Time a decision", cells.time_cells(slow.head(MAX_SLOW_BOTS)))
     if len(slow) > MAX_SLOW_BOTS:
         lines.append(f"... and {len(slow) - MAX_SLOW_BOTS} more, in decision_times.parquet")
-    return lines
+    return lines + saving_lines(outcome.summary, outcome.manifest) if lines else []
 
 
 def _unfinished(outcome: Outcome) -> list[str]:
@@ -100,7 +100,7 @@ def results(outcome: Outcome, go_on: str, has_report: bool = True) -> str:
         sections.append(_small_table("The spread of finishes, by place", finishes))
         sections.append(_small_table(cells.game_title(manifest), games))
     sections += [_comparisons(summary, manifest), findings(summary, manifest), faults]
-    sections.append(_slow_bots(summary))
+    sections.append(_slow_bots(outcome))
     played = f"{counted(manifest.hands_played, 'hand')} in {manifest.play_seconds:.1f} s"
     state = {"interrupted": "Interrupted after ", "failed": "Failed after ", "running": "So far "}
     ending = [f"{state.get(manifest.status, '')}{played}, digest {(manifest.digest or '')[:16]}"]

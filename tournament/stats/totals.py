@@ -14,7 +14,7 @@ from tournament.stats.risk import presumed_swing
 from tournament.stats.tables.games import Games
 from tournament.stats.tables.play_stats import PlayStats
 from tournament.stats.tables.timeline import Timeline
-from tournament.stats.worth import PlainHands
+from tournament.stats.worth import FallBacks, PlainHands
 
 
 class MatchupTotals:
@@ -151,7 +151,7 @@ class Totals:
         self.pairs = pairs or RateTotals(bots * len(info.bots), info)
         self.matchups, self.games = MatchupTotals(info), Games(info)
         self.play_stats, self.timeline = PlayStats(info), Timeline(info)
-        self.plain_hands = PlainHands(info)
+        self.plain_hands, self.fall_backs = PlainHands(info), FallBacks(info)
         self._gaps, self._leads = _Gaps(bots), Rates(info, bots, bots)
         self.confirmed_lead = Rates(info, 1)  # Of a race's winner over the baseline.
         # A matchup that stopped early must still count in full, which takes a first reading.
@@ -172,6 +172,7 @@ class Totals:
         if not self._has_pairs:
             self.pairs.add(block_sums, block_sums.by_pair, uneven)
         self.plain_hands.add(block_sums, uneven.weights(block_sums) if uneven else 1.0)
+        self.fall_backs.add(block_sums)
         self.play_stats.add(block_sums)
         self.games.add(block_sums)
         self.timeline.add(plain, block_sums.matches)

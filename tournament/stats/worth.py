@@ -6,10 +6,13 @@ hand when taken alone, so the ledger's squares give their variance.
 
 import numpy as np
 
-from engine_ext.runners.row_layout import PER_SQUARED_BET
+from engine_ext.runners.row_layout import FITTED, PER_SQUARED_BET
 from tournament.records.run_info import RunInfo
 from tournament.stats.block_sums import BlockSums
 from tournament.stats.rates import Evidence, Floats, growth_to, unseen_variance
+
+# What luck=fitted is taken to gain over luck=true for an unknown bot. See docs/performance.md.
+LIKELY_GAIN = 2
 
 
 class PlainHands:
@@ -36,6 +39,35 @@ class PlainHands:
         chips, hands, weighted_hands, squares = self._sums
         spread = (squares - (chips / hands.clip(1)) ** 2 * weighted_hands).clip(0)
         return np.where(self._is_counted, spread / trials.clip(1) ** 2, np.nan)
+
+
+class FallBacks:
+    """Each bot's hands in which the stand-ins' score differed from the other, and was not used."""
+
+    def __init__(self, info: RunInfo) -> None:
+        self._is_fitted = info.is_fitted
+        self._scored, self._unused = np.zeros((2, info.candidates))
+
+    def add(self, block_sums: BlockSums) -> None:
+        if self._is_fitted:
+            rows = block_sums.rows
+            scored = block_sums.trials * (rows["trial"] != rows["luck"]).any(axis=1, keepdims=True)
+            is_unused = (rows[FITTED] == rows["luck"]).all(axis=1, keepdims=True)
+            self._scored += block_sums.by_bot(scored).sum(axis=0)
+            self._unused += block_sums.by_bot(scored * is_unused).sum(axis=0)
+
+    @property
+    def shares(self) -> Floats:
+        """NaN for a bot that has no scored hands."""
+        return np.where(self._scored > 0, self._unused / self._scored.clip(1), np.nan)
+
+
+def likely_share(evidence: Evidence) -> float:
+    """The share of the hands that luck=fitted would likely need, for intervals as narrow."""
+    seen, unseen = evidence.seen_variance, unseen_variance(evidence.swing)
+    shares = growth_to(seen + unseen, seen / LIKELY_GAIN, unseen)
+    known = shares[evidence.is_enough & np.isfinite(shares)]
+    return float(known.mean()) if len(known) else 1.0
 
 
 def worth(plain_variance: Floats, evidence: Evidence) -> Floats:

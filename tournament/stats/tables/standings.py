@@ -20,7 +20,7 @@ from tournament.stats.tables.open_verdicts import OPEN_VERDICTS, open_verdicts
 from tournament.stats.tables.places import Finishes
 from tournament.stats.totals import Totals
 from tournament.stats.unrated import without_rates
-from tournament.stats.worth import worth
+from tournament.stats.worth import likely_share, worth
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,7 @@ class Summary:
     ledger: Callable[[], Iterable[Results]]
     block_sums: Callable[[], Iterator[BlockSums]]  # Of the rows that the standings count.
     times: Times = field(default_factory=dict)  # These alone do not follow from the ledger.
+    share_if_fitted: float = 1.0  # A guess at the share of the hands that luck=fitted would need.
 
     @property
     def info(self) -> RunInfo:
@@ -205,6 +206,7 @@ class _Ranked:
             leads, a_trial = self._gaps[:, baseline], plain * own.trials
             for_lead = worth((a_trial + a_trial[baseline]) / leads.trials.clip(1), leads)
         columns = {"bot": self._names, "for_rate": worth(plain, own), "for_difference": for_lead}
+        columns["fell_back"] = self._totals.fall_backs.shares
         return pl.DataFrame(columns, nan_to_null=True)[self._rated_order]
 
     def open_verdicts(self) -> pl.DataFrame:
@@ -291,6 +293,7 @@ def summarize(
         ledger=ledger,
         block_sums=lambda: filter(None, map(ranking.rated_part, block_sums())),
         times=times or {},
+        share_if_fitted=likely_share(totals.bots.evidence()),
     )
     tables: dict[str, Any] = {
         name: without_rates(name, getattr(summary, name), info, faults.disqualified)
