@@ -7,6 +7,7 @@ from tournament.cluster.pools import Pools
 from tournament.config.overrides import parse_keys
 from tournament.errors import InputError
 from tournament.execute.verify import prepare, verify
+from tournament.league.checking import check_kept_scores
 from tournament.records.words import counted
 from tournament.report.progress import Console
 
@@ -18,6 +19,8 @@ def main(options: Namespace) -> int:
     check = prepare(Path(options.folder).expanduser(), overrides, options.sample)
     with Pools() as pools, Console() as console:
         verify(check, pools, console)
+        if check.plan.job.is_fitted and check.plan.job.fits_alone:
+            check_kept_scores(check, pools, console)
     whole, part = check.totals.hands, check.replayed.hands
     if check.manifest.format.has_events:
         whole, part = check.totals.length, check.replayed.length

@@ -134,7 +134,7 @@ def verify(check: Verification, pools: Pools, listener: Listener) -> None:
     """Raises RunError, naming the first block that differs or the file that is wrong."""
     paths = hand_files(check.folder)
     _play_again(check, paths, pools, listener)
-    if check.plan.job.is_fitted:
+    if check.plan.job.is_fitted and not check.plan.job.fits_alone:  # A league checks its own.
         _score_again(check, pools, listener)
     _check_inputs(check.folder, check.manifest.format_version)
     try:

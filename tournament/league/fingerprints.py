@@ -32,8 +32,11 @@ def digest_of(value: object) -> str:
 
 
 def playing_estimator(plan: Plan) -> str | None:
-    """Luck is measured even while no bot asks for it, so that one that does replays nothing."""
-    if "luck" in (plan.config.defaulted or ()):
+    """Luck is measured even while no bot asks for it, so that one that does replays nothing.
+
+    Stand-ins score a row after it has been kept.
+    """
+    if plan.job.is_fitted or "luck" in (plan.config.defaulted or ()):
         return plan.config.fallbacks.estimator
     return plan.job.dealing.estimator
 

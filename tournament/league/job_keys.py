@@ -7,21 +7,31 @@ in place of a name, and their hand's number within its matchup.
 from collections.abc import Sequence
 from dataclasses import replace
 
-from tournament.records.rows import BlockRequests, Results
+from tournament.records.rows import BlockRequests, Results, Rows
+from tournament.stats.rates import Flags
 from tournament.store.moves import Moves
-from tournament.store.row_keys import RowKeys, in_ledger
+from tournament.store.row_keys import Keys, RowKeys, in_ledger
 from tournament.worker.job import Job
 from tournament.worker.tasks import Played
 
 
 class JobKeys(RowKeys):
-    """The keys of a job's rows. `identities` has a digest for each of its bots."""
+    """The keys of a job's rows. `identities` has a digest for each of its bots.
 
-    def __init__(self, job: Job, identities: Sequence[str]) -> None:
+    Every row of the `fitted_bots` must have its moves.
+    """
+
+    def __init__(
+        self, job: Job, identities: Sequence[str], fitted_bots: Flags | None = None
+    ) -> None:
         # A matchup's part of the sample grows as bots leave, and may come to be all of it.
         moves_below = job.blocks.length if job.keeps_moves else job.recorded.stop
         super().__init__(identities, job.blocks, moves_below)
-        self._job = job
+        self._job, self._fitted_bots = job, fitted_bots
+
+    def of(self, rows: Rows) -> Keys:
+        keys, fitted = super().of(rows), self._fitted_bots
+        return keys if fitted is None else keys | fitted[rows["bots"]].any(axis=1)
 
     def recorded(self, requests: BlockRequests) -> int:
         """How many of the first of these requests it takes to hold all their recorded hands."""

@@ -105,7 +105,7 @@ class KeptSums:
             return False
         for start in range(0, len(keys), _ROWS_AT_A_TIME):
             some = slice(start, start + _ROWS_AT_A_TIME)
-            found = kept.read(kept.find(keys[some]), 0).batch.rows
+            found = kept.read(kept.find(keys[some])).batch.rows
             rows = in_ledger(found, requests[some], self._job.row_type, self.settled.has_luck)
             self._add_by_block(saved["by_block"], rows, -1)
             totals.add(rows)

@@ -7,12 +7,11 @@ import numpy as np
 
 from tournament.execute.from_moves import MovePlayer, in_pieces
 from tournament.execute.run_writer import RunWriter
-from tournament.league.job_keys import JobKeys
+from tournament.league.stores import Stores
 from tournament.processes.signals import uninterrupted
 from tournament.records.rows import BlockRequests, Results
 from tournament.stats.rates import Flags
 from tournament.store.hands import row_numbers
-from tournament.store.kept_rows import KeptRows
 from tournament.store.moves import Moves
 from tournament.worker.job import Job
 from tournament.worker.spool import Spool
@@ -27,8 +26,9 @@ class LedgerFeed:
     So its stops, its disqualifications and its tables are those of a league made at once.
     """
 
-    def __init__(self, job: Job, writer: RunWriter, kept: KeptRows, keys: JobKeys) -> None:
-        self._job, self._writer, self._kept, self._keys = job, writer, kept, keys
+    def __init__(self, job: Job, writer: RunWriter, stores: Stores) -> None:
+        self._job, self._writer, self._stores = job, writer, stores
+        self._kept, self._keys = stores.counted.kept, stores.counted.keys
         self._scheduler = writer.scheduler
         self._player = MovePlayer(
             replace(job, dealing=replace(job.dealing, estimator=None)), writer.folder
@@ -53,10 +53,10 @@ class LedgerFeed:
         """Whether the rows that were to come are no longer those that are wanted."""
         return self._scheduler.invalidations > self._invalidations
 
-    def missing(self) -> Iterator[BlockRequests]:
-        """The rows to come that must be played."""
-        for requests in self._scheduler.requests():
-            if (is_missing := self._kept.lacks(self._keys.of(requests))).any():
+    def missing(self, below: int | None = None) -> Iterator[BlockRequests]:
+        """The rows to come that must be played or scored, up to the block `below`."""
+        for requests in self._scheduler.requests(below=below):
+            if (is_missing := self._stores.counted.lacks(requests)).any():
                 yield requests[is_missing]
 
     def advance(self) -> bool:
@@ -73,10 +73,11 @@ class LedgerFeed:
             if len(places):
                 requests = self._due[: len(places)]
                 recorded = self._keys.recorded(requests)
-                kept = self._kept.read(places, len(places) if self._job.keeps_moves else recorded)
-                self._give(
-                    self._keys.in_ledger(kept, requests), recorded, self._kept.are_new(places)
-                )
+                with_moves = self._job.keeps_moves or np.arange(len(places)) < recorded
+                kept, are_new = self._kept.read(places, with_moves), self._kept.are_new(places)
+                if self._stores.fitting and are_new.any():  # Some may only have been scored.
+                    are_new &= self._stores.played.are_new(requests)
+                self._give(self._keys.in_ledger(kept, requests), recorded, are_new)
                 self._keep_due(slice(len(places), None))
             elif len(self._due):
                 break

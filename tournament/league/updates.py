@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +16,7 @@ from tournament.errors import InputError, RunError
 from tournament.execute.bot_messages import Listener
 from tournament.execute.run_loop import new_manifest
 from tournament.execute.run_writer import RunWriter
-from tournament.league.fingerprints import Fingerprints, digest_of, rules_of
-from tournament.league.job_keys import JobKeys
+from tournament.league.fingerprints import Fingerprints, rules_of
 from tournament.league.kept_keys import follow_move, merged_with_kept, to_json
 from tournament.league.kept_sums import KeptSums
 from tournament.league.later_reads import ReadNoting
@@ -24,6 +24,7 @@ from tournament.league.old_files import remove_copies, remove_logs, spare_edited
 from tournament.league.planning import check_handed_out, league_plan
 from tournament.league.play import LeaguePlay, NewFindings
 from tournament.league.standings_log import add_to_history
+from tournament.league.stores import Stores, fitted_bots
 from tournament.league.summed_writer import SummedWriter, Unsettled, can_keep_sums
 from tournament.planning.plan import Plan, with_lineup_order
 from tournament.processes.signals import uninterrupted
@@ -38,8 +39,6 @@ from tournament.store.manifest import Manifest, read_manifest
 from tournament.store.outcome import Outcome
 from tournament.store.settled import Settled
 from tournament.worker.job import Job
-
-RESULTS = "results"
 
 
 def _check_unused(folder: Path) -> None:
@@ -68,6 +67,7 @@ class Update:
         state.entries, state.seed = to_json(plan.config.bots), config.seed
         self._fingerprints = Fingerprints(plan, state.read_in_play)
         state.rules, state.bots = rules_of(plan), self._fingerprints.by_name
+        state.fitted = fitted_bots(plan)
         check_handed_out(plan, state, folder)
         assert state.seed is not None
         state.seasons = list(dict.fromkeys([*was.seasons, state.seed]))
@@ -113,7 +113,7 @@ class Update:
         if not keeps_logs:
             remove_logs(folder, self._was.bots)
         state.write(folder)
-        kept, unsettled = self._kept_rows(listener), set[str]()
+        kept_in, unsettled = cache(partial(self._kept_rows, listener)), set[str]()
         while True:
             plan, bots = self._plan_by_findings(), list(state.bots.values())
             with uninterrupted():
@@ -126,13 +126,11 @@ class Update:
             for bot in () if keeps_logs else plan.job.user_bots.values():
                 for printed in bot.printed:
                     messages(printed)
-            # An audit's finding changes how a bot plays, and so which of its rows count.
-            ways = [(bot, bot in state.isolated, bot in state.use_globals) for bot in bots]
-            keys = JobKeys(plan.job, list(map(digest_of, ways)))
+            stores = Stores(plan, state, kept_in)
             users = {entrant for entrant, bot in enumerate(bots) if bot in state.use_globals}
-            writer = self._writer(plan.job, manifest, kept, keys, unsettled)
+            writer = self._writer(plan.job, manifest, stores, unsettled)
             try:
-                playing = LeaguePlay(plan, writer, manifest, kept, keys, users)
+                playing = LeaguePlay(plan, writer, manifest, stores, users)
                 summary = playing.to_the_end(pools, messages, listener)
             except NewFindings as found:
                 self._take_in(found, listener)
@@ -146,31 +144,29 @@ class Update:
                 add_to_history(folder, state, summary.standings, listener.warn)
             return Outcome(self._given, folder, manifest, summary)
 
-    @property
-    def _results(self) -> str:
-        return f"{RESULTS}/{digest_of(self._state.rules)}"
-
-    def _kept_rows(self, listener: Listener) -> KeptRows:
+    def _kept_rows(self, listener: Listener, name: str) -> KeptRows:
         def remove(path: Path) -> None:
             listener.warn(
                 f"{path} or its file of moves is damaged, so its blocks are played again."
             )
             path.unlink()
 
-        (folder := self._folder / self._results).mkdir(parents=True, exist_ok=True)
+        (folder := self._folder / name).mkdir(parents=True, exist_ok=True)
         tidy(folder)
         return KeptRows(folder, remove)
 
     def _writer(
-        self, job: Job, manifest: Manifest, kept: KeptRows, keys: JobKeys, unsettled: set[str]
+        self, job: Job, manifest: Manifest, stores: Stores, unsettled: set[str]
     ) -> RunWriter:
         """The kept rows are reopened for it."""
-        kept.keep_to(None)
+        kept, keys = stores.counted.kept, stores.counted.keys
+        for each in stores.all_kept:
+            each.keep_to(None)
         if not can_keep_sums(job):
             return RunWriter(job, self._folder, manifest)
         rank = {name: number for number, name in enumerate(self._state.lineup_order)}
         nothing = Settled(
-            results=self._results,
+            results=stores.folder,
             identities=keys.identities,
             ranks=[rank[name] for name in job.bots],
             are_settled=[False] * len(rank),
@@ -178,7 +174,7 @@ class Update:
             moves_below=keys.moves_below,
             has_luck=bool(job.dealing.estimator),
         )
-        sums = KeptSums(job, nothing, kept, self._folder / self._results)
+        sums = KeptSums(job, nothing, kept, self._folder / stores.folder)
         sums.load(unsettled)
         return SummedWriter(job, self._folder, manifest, sums, kept)
 

@@ -245,10 +245,15 @@ def saved_plan(folder: Path, overrides: Mapping[str, Any]) -> Plan:
 
 
 def with_lineup_order(plan: Plan, order: list[str]) -> Plan:
-    """The plan, with the bots of each line-up in this order."""
+    """The plan, as a league plays it: with the bots of each line-up in this order.
+
+    A league fits stand-ins to the moves that it keeps among its results, and not to its ledger's.
+    """
     rank = {name: number for number, name in enumerate(order)}
     pairing = Reordered(plan.job.pairing, tuple(rank[name] for name in plan.job.bots))
-    return replace(plan, job=replace(plan.job, pairing=pairing, fits_alone=True))
+    keeps_moves = plan.config.record == "moves"
+    job = replace(plan.job, pairing=pairing, fits_alone=True, keeps_moves=keeps_moves)
+    return replace(plan, job=job)
 
 
 def unrevised(plan: Plan, folder: Path) -> Plan:

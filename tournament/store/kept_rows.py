@@ -172,8 +172,8 @@ class KeptRows:
         """Whether each row has been added to this object."""
         return np.asarray((places[:, 0] == _FRESH) | (places[:, 0] >= self._first_new))
 
-    def read(self, places: Places, with_moves: int) -> Moves:
-        """Some rows, the first few `with_moves`. An incident's `block` is its row's index.
+    def read(self, places: Places, with_moves: NDArray[np.bool_] | bool = False) -> Moves:
+        """Some rows, all or some `with_moves`. An incident's `block` is its row's index.
 
         Raises DamagedRows.
         """
@@ -187,7 +187,7 @@ class KeptRows:
             table[own] = file.table[within[own]]
             for index in own[np.isin(within[own], list(file.incidents))].tolist():
                 incidents += [replace(each, block=index) for each in file.incidents[within[index]]]
-            for index in own[own < with_moves].tolist():
+            for index in own[np.broadcast_to(with_moves, len(places))[own]].tolist():
                 logs[index] = self._logs(number)[within[index]]
         incidents.sort(key=lambda each: each.block)
         return Moves(Results(table.view(first.row_type)[:, 0], incidents), logs)

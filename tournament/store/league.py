@@ -34,6 +34,7 @@ class LeagueState:
     read_in_play: dict[str, dict[str, str | None]] = field(default_factory=dict)
     isolated: dict[str, str] = field(default_factory=dict)  # Why, for each that an audit found.
     use_globals: list[str] = field(default_factory=list)  # The generators of `random` or NumPy.
+    fitted: list[str] = field(default_factory=list)  # By name. Their matchups have stand-ins.
     # For each seed whose hands were handed out, the bots that had been entered before that.
     handed_out: dict[str, list[str]] = field(default_factory=dict)
 

@@ -121,7 +121,7 @@ def _with_settled(run: Path, settled: Settled, written: Iterable[Results]) -> It
                 requests = settled.keys.requests(due, settled.lineups)
                 if kept.lacks(keys := settled.keys.of(requests)).any():
                     refuse(f"{run / settled.results} lacks rows of block {block}.")
-                found = kept.read(kept.find(keys), 0).batch.rows
+                found = kept.read(kept.find(keys)).batch.rows
                 rows = joined([rows, in_ledger(found, requests, rows.dtype, settled.has_luck)])
                 rows = rows[row_numbers(rows, matchups).argsort()]
             if len(rows):
