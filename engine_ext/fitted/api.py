@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine_ext.bindings.spec import Dealing, Structure
+from engine_ext.bots.native_bot import NativeBot
 from engine_ext.estimators.estimator import PER_BET
 from engine_ext.fitted.fitting import Fitter
 from engine_ext.fitted.scoring import RowScorer
@@ -44,6 +45,7 @@ class RowMoves(NamedTuple):
     end: int
     deals: int
     moves: bytes
+    entrants: Sequence[int] = ()  # The line-up by the run's own numbers, if the caller wants them.
 
 
 def why_not_fitted(structure: Structure) -> str | None:
@@ -88,9 +90,12 @@ class Scorer:
         before = list(columns)[: list(columns).index("chips")]
         self._chips_at = sum(prod(columns[name]) for name in before)
 
-    def score(self, row: RowMoves) -> list[int]:
-        """The luck of each place in the line-up, in the ledger's units. Raises WrongMoves."""
-        packed, won = self._scorer.won(row, FRESH_HANDS, self._effort)
+    def score(self, row: RowMoves, natives: Sequence[NativeBot | None] = ()) -> list[int]:
+        """The luck of each place in the line-up, in the ledger's units. Raises WrongMoves.
+
+        `natives` has the very bot that played each place, where it is native, for its range.
+        """
+        packed, won = self._scorer.won(row, FRESH_HANDS, self._effort, tuple(natives))
         chips = memoryview(packed).cast("q")[self._chips_at : self._chips_at + len(won)]
         luck = [
             round((real - Fraction(earned)) * PER_BET / self._stakes.small_bet)

@@ -8,17 +8,20 @@ cimport cython
 from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from engine_ext.bots.native cimport Policy
+from engine_ext.bots.native cimport Policy, Strategy
+from engine_ext.bots.native_bot cimport NativeBot
 from engine_ext.bots.tables cimport tables_for
 from engine_ext.cards.card cimport MAX_SEATS
 from engine_ext.cards.rng cimport subkey
 from engine_ext.estimators.estimator cimport Estimate
 from engine_ext.fitted.features cimport (
-    FEATURES, STREETS, add_to_story, start_describer, start_story
+    FEATURES, STREETS, Story, add_to_story, start_describer, start_story
 )
 from engine_ext.fitted.playouts cimport (
     Departure, Playouts, add_departure, add_fresh_hands, at_stake, find_departure
 )
+from engine_ext.fitted.ranges cimport can_be_asked, note_bet, start_range
+from engine_ext.fitted.redraws cimport Redraws, add_over_ranges
 from engine_ext.fitted.sizes cimport MEASURES, OPTIONS, SIZES, WHOLE
 from engine_ext.fitted.stand_in cimport CERTAIN, IS_LEAF, Leaf, Manner, Node
 from engine_ext.fitted.watching cimport Watch, real_policy, start_watching, watch_row
@@ -41,7 +44,9 @@ cdef struct Score:
     uint64_t row_key, hand_key
     double staked               # In all departures, as `at_stake` has it.
     double won[MAX_SEATS]       # By place.
+    const Strategy* asked[MAX_SEATS]  # By place: a bot that has a range, or NULL.
     Playouts playouts
+    Redraws redraws
 
 
 cdef void credit(Score* score, const double* by_seat) noexcept nogil:
@@ -61,6 +66,10 @@ cdef void start_hand(Estimate* estimate, const Dealer* _dealer) noexcept nogil:
     score.hand_key = subkey(score.row_key, deal)
     for seat in range(score.watch.table.seats):
         score.playouts.manner[seat], won[seat] = &score.manners[score.watch.place[seat]], 0
+        start_range(
+            &score.redraws.held[seat], score.asked[score.watch.place[seat]], score.watch.table,
+            seat, subkey(~score.hand_key, seat),
+        )
     if score.fresh_hands:
         add_fresh_hands(&score.playouts, score.watch.table, key, score.fresh_hands, won)
         credit(score, won)
@@ -71,16 +80,19 @@ cdef void before_move(Estimate* estimate, const Dealer* dealer, Move move) noexc
     cdef const Public* public = &dealer.hand.public
     cdef uint64_t key = subkey(score.hand_key, public.round)
     cdef double won[MAX_SEATS]
+    cdef Story* story = &score.watch.story
     cdef Departure departure
     cdef Policy real
     real_policy(&score.watch, public, move, &real)
-    find_departure(&score.playouts, dealer, &score.watch.story, &real, &departure)
-    score.staked += at_stake(&departure, dealer)
-    if departure.count and score.fresh_hands:
-        memset(won, 0, sizeof(won))
-        add_departure(&score.playouts, dealer, &score.watch.story, &departure, key, 1, won)
-        credit(score, won)
-    add_to_story(&score.watch.story, public, move)
+    memset(won, 0, sizeof(won))
+    if not add_over_ranges(&score.redraws, &score.playouts, dealer, story, &real, key, won):
+        find_departure(&score.playouts, dealer, story, &real, &departure)
+        score.staked += at_stake(&departure, dealer)
+        if departure.count and score.fresh_hands:
+            add_departure(&score.playouts, dealer, story, &departure, key, 1, won)
+    credit(score, won)
+    note_bet(&score.redraws.held[public.actor], dealer, move)
+    add_to_story(story, public, move)
 
 
 @cython.final
@@ -106,10 +118,27 @@ cdef class RowScorer:
         playouts.dealer.rules = runner.table.dealer.rules
         rules = &playouts.dealer.rules
         start_describer(&playouts.describer, rules, tables_for(rules))
+        for seat in range(MAX_SEATS):
+            self.score.redraws.held[seat].tables = playouts.describer.tables
 
-    cdef bytes watch(self, row):
+    cdef int use_ranges(self, tuple natives) except -1:
+        """The caller holds the bots until the row is done."""
+        cdef const Strategy* strategy
+        cdef bint needs_log = False
+        cdef int place
+        memset(self.score.asked, 0, sizeof(self.score.asked))
+        for place, bot in enumerate(natives[:MAX_SEATS]):
+            strategy = NULL if bot is None else &(<NativeBot?>bot).strategy
+            if strategy != NULL and can_be_asked(strategy, &self.runner.table.dealer.rules):
+                self.score.asked[place] = strategy
+                needs_log |= strategy.needs_log
+        self.runner.needs_log = self.runner.replay.strategy.needs_log = needs_log
+        return 0
+
+    cdef bytes watch(self, row, tuple natives):
         cdef bytes manner
         cdef int place
+        self.use_ranges(natives)
         for place, bot in enumerate(row.lineup[:MAX_SEATS]):
             manner = self.stand_ins.manner_of(bot)
             memcpy(&self.score.manners[place], <char*>manner, sizeof(Manner))
@@ -121,11 +150,11 @@ cdef class RowScorer:
     def staked(self, row):
         """The small bets at stake in all the row's departures. It takes no playouts."""
         self.score.fresh_hands = 0
-        self.watch(row)
+        self.watch(row, ())
         return self.score.staked
 
-    def won(self, row, int fresh_hands, double effort):
+    def won(self, row, int fresh_hands, double effort, tuple natives=()):
         """The row as the runner packs it, and the chips that each place won, luck aside."""
         self.score.fresh_hands, self.score.playouts.effort = fresh_hands, effort
-        packed = self.watch(row)
+        packed = self.watch(row, natives)
         return packed, [self.score.won[place] for place in range(self.runner.places)]

@@ -70,7 +70,7 @@ def _family(
         raise InputError(group[0].entry[BROKEN])
     tried = []
     try:
-        bot = _from_entry(group, config.isolate, file)
+        bot = family_bot(group, config.isolate, file)
         for member in group:
             each = replace(bot, settings=bot.settings_in(member.entry))
             if config.isolate or member.name in (config.isolated or ()):
@@ -87,7 +87,7 @@ def _family(
     return [replace(each, sources=sources) for each in tried]
 
 
-def _from_entry(group: list[Entrant], isolate: bool, file: Path | None) -> BotSpec:
+def family_bot(group: list[Entrant], isolate: bool, file: Path | None) -> BotSpec:
     """What the bots of one entry have in common: all but their settings."""
     label, entry = f"{group[0].key}.{group[0].family}", group[0].entry
     kind = kind_of_entry(entry)

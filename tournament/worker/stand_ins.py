@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from engine_ext.bindings.values import WrongMoves
+from engine_ext.bots.native_bot import NativeBot
 from engine_ext.fitted.api import RowMoves, Scorer, WrongStandIns, fit_stand_ins
 from tournament.errors import RunError
 from tournament.worker.job import Job
@@ -27,11 +28,12 @@ class Score(NamedTuple):
 
 
 class StandInWorker:
-    """Does such requests. It needs no bot, so it works outside the process that they play in."""
+    """Does such requests. It needs no user's bot, so it works outside the process they play in."""
 
     def __init__(self, job: Job) -> None:
         self.job = job
         self._scorer: tuple[bytes, Scorer] | None = None
+        self._natives: dict[int, NativeBot | None] = {}  # By entrant, once each is needed.
 
     def fit(self, request: Fit) -> bytes:
         with _checked():
@@ -40,7 +42,17 @@ class StandInWorker:
     def score(self, request: Score) -> list[list[int]]:
         with _checked():
             pairs = zip(request.stand_ins, request.rows, strict=True)
-            return [self._scorer_of(stand_ins).score(row) for stand_ins, row in pairs]
+            return [
+                self._scorer_of(stand_ins).score(row, list(map(self._native, row.entrants)))
+                for stand_ins, row in pairs
+            ]
+
+    def _native(self, entrant: int) -> NativeBot | None:
+        if entrant not in self._natives:
+            bot = list(self.job.bots.values())[entrant]
+            made = None if bot.is_users_own else bot.factory(self.job.context())
+            self._natives[entrant] = made if isinstance(made, NativeBot) else None
+        return self._natives[entrant]
 
     def _scorer_of(self, stand_ins: bytes) -> Scorer:
         if self._scorer is None or self._scorer[0] != stand_ins:

@@ -28,7 +28,7 @@ def row_moves(job: Job, rows: Rows, logs: Iterable[bytes]) -> list[RowMoves]:
         span = job.span(request)
         own = list(dict.fromkeys(span.lineup))
         lineup = [own.index(bot) for bot in span.lineup] if job.fits_alone else span.lineup
-        found.append(RowMoves(lineup, span.first, span.end, span.deals, log))
+        found.append(RowMoves(lineup, span.first, span.end, span.deals, log, span.lineup))
     return found
 
 

@@ -17,6 +17,8 @@ from tournament.execute.fitted.past import Earlier, SavedPast
 from tournament.execute.fitted.scoring import InOrder, Scoring, side_task
 from tournament.execute.fitted.shared_pool import SharedPool
 from tournament.execute.progress import Progress
+from tournament.planning.plan import unrevised
+from tournament.planning.without_bots import plan_without_bots
 from tournament.records.rows import Results, Rows, has
 from tournament.stats.rates import Flags
 from tournament.store.ledger import read_segment, segments
@@ -101,10 +103,12 @@ def _scored_again(
             logs = [log or b"" for log in moves.logs]
             yield Played(unscored(moves.batch), nothing.astype(float), nothing, Spool(), moves=logs)
 
-    # A plan that was made without its bots has none that a worker could load.
+    if job.waits:  # Its plan was made without bots, and scoring asks the native ones.
+        plan = unrevised(plan_without_bots(shelf.run, keeps_natives=True), shelf.run)
+        job = replace(job, bots=plan.job.bots)
     with (
         closing(progress),
-        pool.working_on(replace(job, bots={}) if job.waits else job, lambda _: None),
+        pool.working_on(job, lambda _: None),
         closing(scoring.scored(as_played())) as results,
     ):
         for played in results:
