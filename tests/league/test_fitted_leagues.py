@@ -82,7 +82,7 @@ def test_one_matchup_is_scored_as_in_a_run(league, cli):
     league("bots=[tight,loose]", "hands=2000")
     found = []
     for one, other in "ab", "ba":
-        bots = f"bots={{{one}:tight,{other}:loose}}"
+        bots = f"bots={{{one}: tight, {other}: loose}}"
         assert cli("run", *KEYS[1:], "hands=2000", bots, f"out={one}")[0] == 0
         found.append(np.array_equal(rows_in(one)["fitted"], rows_in("L")["fitted"]))
     assert any(found)
