@@ -23,7 +23,7 @@ from tournament.records.rows import Results, joined
 from tournament.store.ledger import read_segment, write_segment
 from tournament.store.settled import whole_ledger
 
-TABLES = ("standings", "matchups", "comparisons", "play", "positions")
+TABLES = ("standings", "matchups", "comparisons", "play", "positions", "worth")
 KEYS = "hands=384", "seed=5", "cluster=inline", "report=false", "luck=fitted"
 FAULTY = "return None if self.rng.random() < {} else Action.call()"
 _numbers = count()
@@ -77,13 +77,13 @@ def test_a_fitted_league_plays_only_what_is_new(league, cli):
 
 
 @pytest.mark.slow
-def test_one_matchup_is_scored_as_in_a_run(league, cli):
+def test_one_matchup_is_scored_as_in_a_run(league, cli, tmp_path):
     """A run numbers its bots by name and a league by fingerprint, so one order is the same."""
     league("bots=[tight,loose]", "hands=2000")
     found = []
     for one, other in "ab", "ba":
-        bots = f"bots={{{one}: tight, {other}: loose}}"
-        assert cli("run", *KEYS[1:], "hands=2000", bots, f"out={one}")[0] == 0
+        bots = write(tmp_path / "run.yaml", f"bots: {{{one}: tight, {other}: loose}}")
+        assert cli("run", str(bots), *KEYS[1:], "hands=2000", f"out={one}")[0] == 0
         found.append(np.array_equal(rows_in(one)["fitted"], rows_in("L")["fitted"]))
     assert any(found)
 
@@ -164,6 +164,10 @@ def test_a_large_league_reads_no_settled_matchup(league, cli, monkeypatch):
     assert sum(len(read_segment(path)) for path in Path("L/blocks").iterdir()) == 3 * 6 + 1
     assert_as_at_once(league, bots, "record=none")
     assert_verifies(cli)
+    monkeypatch.setattr(summed_writer, "FEWEST_BOTS", 32)
+    league(bots, "record=none", folder="whole")
+    for name in TABLES:
+        assert_frame_equal(*(getattr(tournament.load(each), name) for each in ("L", "whole")))
 
 
 @pytest.mark.slow
@@ -206,7 +210,7 @@ def test_verify_finds_a_score_that_does_not_follow_from_the_moves(league, cli):
 def test_a_killed_update_goes_on_from_what_was_saved(league, cli, tmp_path, cluster):
     wait = "time.sleep(0.002 * os.path.exists(os.environ.get('SLOW', ''))); return Action.call()"
     write_bot(tmp_path / "slow.py", wait, "import os, time")
-    league("bots=[tight,loose]", "hands=3200")
+    league("bots=[tight,loose]", "hands=1280")
 
     def files():
         return len(list(Path("L/results").glob("*/fitted*/blocks/*.parquet")))
@@ -218,6 +222,6 @@ def test_a_killed_update_goes_on_from_what_was_saved(league, cli, tmp_path, clus
             time.sleep(0.05)
         process.kill()
     assert process.returncode == -signal.SIGKILL
-    assert 0 < league() < 2 * 3200
-    assert_as_at_once(league, bots, "hands=3200")
+    assert 0 < league() < 2 * 1280
+    assert_as_at_once(league, bots, "hands=1280")
     assert_verifies(cli, "--sample", "3")

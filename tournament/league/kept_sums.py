@@ -18,6 +18,7 @@ from tournament.stats.block_sums import BlockSums
 from tournament.stats.rankings import Ranking
 from tournament.stats.rates import Counts, Flags, Rates, Scores
 from tournament.stats.totals import RateTotals, Totals
+from tournament.stats.worth import SCORED_HANDS, scored_hands
 from tournament.store.files import write_whole
 from tournament.store.kept_rows import DamagedRows, KeptRows
 from tournament.store.row_keys import RowKeys, in_ledger
@@ -50,7 +51,8 @@ class KeptSums:
         self._lineups, row = settled.lineups, job.row_type
         self._terms = repr((settled.blocks, settled.moves_below, settled.has_luck, row))
         self._columns = [name for name in row.names or () if row[name].shape and name != "bots"]
-        self._columns += ["at_risk", "dealt_in"]
+        self._added = ["dealt_in", *(SCORED_HANDS if job.is_fitted else [])]  # No row has these.
+        self._columns += ["at_risk", *self._added]
         self.totals = SummedTotals(len(self._lineups))
         self._rates = Rates(job.info, *self._lineups.shape)
         self._by_block = np.zeros((len(self._columns), job.blocks.count, len(job.bots)), np.int64)
@@ -114,6 +116,7 @@ class KeptSums:
     def _add_by_block(self, sums: Counts, rows: Rows, sign: int = 1) -> None:
         cells = (rows["block"][:, None] * sums.shape[2] + rows["bots"]).ravel()
         others = {"at_risk": rows["at_risk"].repeat(2), "dealt_in": dealt_in(rows)}
+        others |= scored_hands(rows) if self._job.is_fitted else {}
         for total, name in zip(sums, self._columns, strict=True):
             values = others[name] if name in others else rows[name]
             np.add.at(total.reshape(-1), cells, sign * values.ravel())
@@ -163,7 +166,8 @@ class KeptSums:
     def _block_sums(self) -> Iterator[BlockSums]:
         """A row for each block and bot, with the sums of all its matchups in the first place."""
         job, bots = self._job, len(self._job.bots)
-        row_type, most = [*job.row_type.descr, ("dealt_in", "i8", 2)], max(1, _CELLS // bots**2)
+        row_type = [*job.row_type.descr, *((name, "i8", 2) for name in self._added)]
+        most = max(1, _CELLS // bots**2)
         for start in range(0, job.blocks.count, most):
             blocks = np.arange(start, min(start + most, job.blocks.count))
             rows = np.zeros(len(blocks) * bots, row_type)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from engine_ext.runners.row_layout import FITTED
 from tournament.bots.roster import roster, table_defaults
 from tournament.config.schema import RunConfig
 from tournament.errors import InputError
@@ -85,6 +86,20 @@ def _with_steady_blocks(config: RunConfig, plan: Plan) -> Plan:
     return replace(plan_with(steady, job.structure, job.bots, job.info.skipped), notes=notes)
 
 
+def _with_steady_luck(plan: Plan) -> Plan:
+    """`luck=auto` fits a slow bot's matchups, and no others, however many bots there are."""
+    job, slow = plan.job, [name for name, bot in plan.job.bots.items() if bot.is_slow]
+    if "luck" not in (plan.config.defaulted or ()) or not slow or job.info.not_fitted:
+        return plan
+    others = f" and {len(slow) - 1:,} more" if slow[1:] else ""
+    note = (
+        f"Only the matchups of {slow[0]}{others} are fitted, and the rest have luck=true. "
+        "luck=fitted fits them all."
+    )
+    notes = [*plan.notes, note] if len(job.bots) - len(slow) >= job.places else plan.notes
+    return replace(plan, config=replace(plan.config, luck=FITTED), notes=notes)
+
+
 def league_plan(config: RunConfig, definition: GameOrMix, file: Path | None, folder: Path) -> Plan:
     """`file` is withheld from the bots. Raises InputError."""
     _check_keys(config)
@@ -92,7 +107,7 @@ def league_plan(config: RunConfig, definition: GameOrMix, file: Path | None, fol
     if plan.job.waits:
         plan = plan_of(_without_waiting(config, plan), definition, file, config.seed)
     _check_plan(plan, folder)
-    return _with_steady_blocks(config, plan)
+    return _with_steady_blocks(config, _with_steady_luck(plan))
 
 
 def check_handed_out(plan: Plan, state: LeagueState, folder: Path) -> None:

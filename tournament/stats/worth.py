@@ -7,12 +7,15 @@ hand when taken alone, so the ledger's squares give their variance.
 import numpy as np
 
 from engine_ext.runners.row_layout import FITTED, PER_SQUARED_BET
+from tournament.records.rows import Rows, dealt_in, has
 from tournament.records.run_info import RunInfo
 from tournament.stats.block_sums import BlockSums
-from tournament.stats.rates import Evidence, Floats, growth_to, unseen_variance
+from tournament.stats.rates import Counts, Evidence, Floats, growth_to, unseen_variance
 
 # What luck=fitted is taken to gain over luck=true for an unknown bot. See docs/performance.md.
 LIKELY_GAIN = 2
+# Those that stand-ins scored, and those of them whose score does not count.
+SCORED_HANDS = ["scored", "unused"]
 
 
 class PlainHands:
@@ -41,6 +44,15 @@ class PlainHands:
         return np.where(self._is_counted, spread / trials.clip(1) ** 2, np.nan)
 
 
+def scored_hands(rows: Rows) -> dict[str, Counts]:
+    """For each place of some fitted rows, the hands of `SCORED_HANDS`. Sums of rows hold them."""
+    if has(rows, SCORED_HANDS[0]):
+        return {name: rows[name] for name in SCORED_HANDS}
+    scored = dealt_in(rows) * (rows["trial"] != rows["luck"]).any(axis=1, keepdims=True)
+    is_unused = (rows[FITTED] == rows["luck"]).all(axis=1, keepdims=True)
+    return {"scored": scored, "unused": scored * is_unused}
+
+
 class FallBacks:
     """Each bot's hands in which the stand-ins' score differed from the other, and was not used."""
 
@@ -50,11 +62,9 @@ class FallBacks:
 
     def add(self, block_sums: BlockSums) -> None:
         if self._is_fitted:
-            rows = block_sums.rows
-            scored = block_sums.trials * (rows["trial"] != rows["luck"]).any(axis=1, keepdims=True)
-            is_unused = (rows[FITTED] == rows["luck"]).all(axis=1, keepdims=True)
-            self._scored += block_sums.by_bot(scored).sum(axis=0)
-            self._unused += block_sums.by_bot(scored * is_unused).sum(axis=0)
+            hands = scored_hands(block_sums.rows)
+            self._scored += block_sums.by_bot(hands["scored"]).sum(axis=0)
+            self._unused += block_sums.by_bot(hands["unused"]).sum(axis=0)
 
     @property
     def shares(self) -> Floats:
