@@ -79,7 +79,7 @@ written by a run in its saved config:
   config_version: The format of the saved config.
   defaulted: The values that were not given. They give way when you override others.
   fallbacks: The defaults from which each game and level gets the keys not given.
-  revisions: Those of the built-in bots, the equity sampler and the luck adjustment.
+  revisions: Those of the built-in bots, the equity sampler and the adjustments for luck.
   isolated: The bots that the run had to isolate, and why.
   own_generators: Each bot was given its own state of the global random generators.
   not_entered: The files that fit a pattern in bots and are no bots.

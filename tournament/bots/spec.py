@@ -178,7 +178,7 @@ class BotSpec(ABC):
     @property
     def is_slow(self) -> bool:
         """Whether its kind takes so long over a hand that `luck=fitted` is worth its cost."""
-        return False
+        return self.waits
 
     @property
     def fingerprint(self) -> str:

@@ -18,7 +18,7 @@ _SHARES = 4  # Near the end, a task has one of so many shares of a worker's rema
 _SHORTEST_SECONDS = TASK_SECONDS / 16
 _MOST_A_SECOND = 500  # Of those short tasks. The driver could not take many more.
 _RECORDING_COST = 4  # A task with recorded hands costs the driver about as much as so many without.
-_SCORED_A_SECOND = 4000  # About as many hands as one core scores for `luck=fitted`.
+_SCORED_A_SECOND = 8000  # About as many hands as one core scores for `luck=fitted`.
 
 
 def scored_hands(workers: int) -> int:

@@ -67,6 +67,10 @@ class ProgramBot(BotSpec):
     build: list[str]
     learns: bool = True  # Each match starts it afresh.
 
+    @property
+    def is_slow(self) -> bool:
+        return True
+
     @classmethod
     def completed(cls, entry: Entry, folder: Path) -> Entry:
         home = folder / os.path.expanduser(str(as_typed(entry.get("folder")) or ""))

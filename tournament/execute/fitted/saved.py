@@ -21,7 +21,7 @@ from tournament.planning.plan import unrevised
 from tournament.planning.without_bots import plan_without_bots
 from tournament.records.rows import Results, Rows, has
 from tournament.stats.rates import Flags
-from tournament.store.ledger import read_segment, segments
+from tournament.store.ledger import read_segment, segment_path, segments
 from tournament.store.moves import Moves, all_moves
 from tournament.store.stand_ins import is_sound, read_stand_ins, stand_ins_path, write_stand_ins
 from tournament.worker.job import Job
@@ -93,8 +93,14 @@ def _scored_again(
     scoring = Scoring(job, pool, SavedPast(shelf.run, lambda: files), shelf)
     saved: deque[Results] = deque()
 
+    # The scores that count are the ledger's, and not those of the copy beside the moves.
+    ledger = (
+        Moves(read_segment(segment_path(shelf.run, first)), moves.logs)
+        for first, moves in zip(files, all_moves(shelf.run, files), strict=True)
+    )
+
     def as_played() -> InOrder:
-        for moves in _by_stage(job, all_moves(shelf.run, files), is_wanted):
+        for moves in _by_stage(job, ledger, is_wanted):
             while not scoring.pool.has_room:
                 scoring.pool.collect()
                 yield None
