@@ -107,7 +107,7 @@ def test_a_stage_is_scored_by_stand_ins_of_earlier_deals_alone(play, monkeypatch
     ],
     ids=lambda keys: ",".join(keys),
 )
-@pytest.mark.mostly_slow(1)
+@slow
 def test_how_rows_are_cut_into_tasks_changes_nothing(play, cli, monkeypatch, keys):
     monkeypatch.setattr(past, "MOST_FITTED_HANDS", 1000)
     run = play(**KEYS | keys)
@@ -146,7 +146,7 @@ def test_a_run_made_longer_is_one_that_was_that_long_from_the_start(play, cli, w
     ("owner", "method", "calls"),
     [(StandInWorker, "fit", 2), (StandInWorker, "score", 3), (RunWriter, "saved_files", 3)],
 )
-@pytest.mark.mostly_slow(1)
+@slow
 def test_an_interrupted_run_goes_on_as_it_would_have(cli, whole, monkeypatch, owner, method, calls):
     real, made = getattr(owner, method), []
 
@@ -353,7 +353,6 @@ def test_a_run_that_cannot_be_fitted_says_why(play, cli, keys, estimator, reason
         ("waiting", {}, "fitted"),
         ("program", {}, "fitted"),
         ("program", {"format": "ring"}, True),
-        ("program", {"bots.tight.grid.play": [n / 10 for n in range(1, 9)]}, True),
         ("python", {}, True),
         ("python", {"isolate": True}, True),
         ("built-in", {}, False),

@@ -18,7 +18,7 @@ from tournament.execute.bot_messages import BotMessages, LacksFiles, Listener
 from tournament.execute.closing_audit import audit_at_the_end, audit_the_rest
 from tournament.execute.dispatcher import play
 from tournament.execute.early_audit import audit_early
-from tournament.execute.fitted.past import SavedPast
+from tournament.execute.fitted.past import saved_past
 from tournament.execute.fitted.saved import RunShelf, repair_stand_ins
 from tournament.execute.fitted.scoring import Scoring
 from tournament.execute.repair_hands import repair_hands
@@ -223,7 +223,7 @@ class _RunLoop:
 
     def _scoring(self, job: Job, pool: Pool) -> Scoring:
         folder = self._writer.folder
-        return Scoring(job, pool, SavedPast(folder, self._writer.saved_files), RunShelf(folder))
+        return Scoring(job, pool, saved_past(folder, self._writer.saved_files), RunShelf(folder))
 
     def _audit_at_the_end(self, job: Job, pool: Pool, audits: AuditSchedule) -> None:
         was_due = audit_at_the_end(job, pool, audits, self._scheduler.disqualified, self._messages)

@@ -6,15 +6,12 @@ from typing import NamedTuple
 from engine_ext.bindings.spec import Structure
 from engine_ext.fitted.api import why_not_fitted
 from engine_ext.runners.row_layout import FITTED
-from tournament.bots.roster import roster
 from tournament.bots.spec import BotSpec
 from tournament.config.schema import RunConfig
 from tournament.errors import InputError
 from tournament.records.blocks import Blocks
 from tournament.records.run_info import FormatFacts
 from tournament.worker.stand_ins import MOST_FITTED_HANDS
-
-_TABLES_FOR_A_SLOW_ONE = 4  # At most, for `luck=auto` to choose fitting.
 
 
 class Luck(NamedTuple):
@@ -35,16 +32,6 @@ def _obstacle(facts: FormatFacts, structure: Structure, blocks: Blocks) -> str:
     return why_not_fitted(structure) or ""
 
 
-def _is_mostly_slow(
-    config: RunConfig, facts: FormatFacts, seats: int, user_bots: Sequence[BotSpec]
-) -> bool:
-    """Whether slow bots take most of the run's time. All of its matchups would be scored."""
-    slow = sum(bot.is_slow for bot in user_bots)
-    if facts.has_field or any(bot.waits for bot in user_bots):
-        return slow > 0
-    return slow * seats * _TABLES_FOR_A_SLOW_ONE >= len(roster(config))
-
-
 def chosen_luck(
     config: RunConfig,
     facts: FormatFacts,
@@ -62,7 +49,6 @@ def chosen_luck(
             )
         return Luck(key or False, None, obstacle)
     if key is None:
-        pays = not obstacle and _is_mostly_slow(config, facts, len(structure.stacks), user_bots)
-        key = FITTED if pays else bool(user_bots)
+        key = FITTED if not obstacle and any(bot.is_slow for bot in user_bots) else bool(user_bots)
     is_default = key is True or (key == FITTED and obstacle)
     return Luck(key, config.fallbacks.estimator if is_default else key or None, obstacle)

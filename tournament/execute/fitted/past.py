@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from engine_ext.fitted.api import RowMoves
-from tournament.records.rows import DIGEST_COLUMNS, REQUEST_COLUMNS, Results, Rows, table_of
+from tournament.records.rows import DIGEST_COLUMNS, REQUEST_COLUMNS, Rows, table_of
 from tournament.stats.fitting_pays import FittingRecord
 from tournament.store.hands import row_numbers
 from tournament.store.moves import Moves, all_moves
@@ -18,7 +18,6 @@ from tournament.worker.stand_ins import MOST_FITTED_DECISIONS, MOST_FITTED_HANDS
 Past = Callable[[int, int | None], Iterable[Moves]]
 
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)  # Odd, so that no two rows have the same product with it.
-_CACHED_BYTES = 32 << 20
 
 
 def row_moves(job: Job, rows: Rows, logs: Iterable[bytes]) -> list[RowMoves]:
@@ -32,40 +31,17 @@ def row_moves(job: Job, rows: Rows, logs: Iterable[bytes]) -> list[RowMoves]:
     return found
 
 
-class SavedPast:
-    """The `Past` of a run's folder. `files` lists its files of moves, once they are up to date."""
+def saved_past(run: Path, files: Callable[[], Iterable[int]]) -> Past:
+    """That of a run, whose matchups are pooled. `files` lists its moves, once they are saved."""
 
-    def __init__(self, run: Path, files: Callable[[], Iterable[int]]) -> None:
-        self._run, self._files = run, files
-        self._cached: tuple[int, list[Moves]] = -1, []  # All that is before one block.
-
-    def __call__(self, block: int, matchup: int | None) -> Iterator[Moves]:
-        if matchup is None:
-            yield from self._read(block)
-            return
-        for moves in self._cached[1] if self._cached[0] == block else self._caching(block):
-            if len(own := np.flatnonzero(moves.batch.rows["matchup"] == matchup)):
-                yield Moves(Results(moves.batch.rows[own], []), [moves.logs[n] for n in own])
-
-    def _read(self, block: int) -> Iterator[Moves]:
-        for moves in all_moves(self._run, self._files()):
-            count = int(moves.batch.rows["block"].searchsorted(block))
-            if count:
+    def past(block: int, _: int | None) -> Iterator[Moves]:
+        for moves in all_moves(run, files()):
+            if count := int(moves.batch.rows["block"].searchsorted(block)):
                 yield moves.split(count)[0]
             if count < len(moves.batch):
                 return
 
-    def _caching(self, block: int) -> Iterator[Moves]:
-        """The other matchups will ask for the same files."""
-        self._cached, kept, size = (-1, []), [], 0
-        for moves in self._read(block):
-            size += moves.batch.rows.nbytes + sum(map(len, filter(None, moves.logs)))
-            kept.append(moves)
-            if size > _CACHED_BYTES:
-                kept.clear()
-            yield moves
-        if size <= _CACHED_BYTES:
-            self._cached = block, kept
+    return past
 
 
 class Sample:

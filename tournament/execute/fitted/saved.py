@@ -13,7 +13,7 @@ from tournament.cluster.pools import Pool
 from tournament.errors import RunError
 from tournament.execute.bot_messages import Listener
 from tournament.execute.differences import compare_scores
-from tournament.execute.fitted.past import Earlier, SavedPast
+from tournament.execute.fitted.past import Earlier, saved_past
 from tournament.execute.fitted.scoring import InOrder, Scoring, side_task
 from tournament.execute.fitted.shared_pool import SharedPool
 from tournament.execute.progress import Progress
@@ -90,7 +90,7 @@ def _scored_again(
     job: Job, files: list[int], is_wanted: Choice, pool: Pool, shelf: RunShelf, progress: Progress
 ) -> Generator[tuple[Results, Results], None, None]:
     """Each piece of the wanted rows as it scores now, and as it was saved."""
-    scoring = Scoring(job, pool, SavedPast(shelf.run, lambda: files), shelf)
+    scoring = Scoring(job, pool, saved_past(shelf.run, lambda: files), shelf)
     saved: deque[Results] = deque()
 
     # The scores that count are the ledger's, and not those of the copy beside the moves.
@@ -146,7 +146,7 @@ def repair_stand_ins(job: Job, run: Path, pool: Callable[[], Pool], listener: Li
     """Fit again those that are lost or damaged. The ledger and its moves must be whole."""
     if not job.is_fitted or not (saved := segments(run)):
         return
-    past, last = SavedPast(run, lambda: saved), read_segment(saved[max(saved)]).rows["block"][-1]
+    past, last = saved_past(run, lambda: saved), read_segment(saved[max(saved)]).rows["block"][-1]
     for block in _unsound(job, run, int(last)):
         listener.warn(f"{stand_ins_path(run, block)} is lost or damaged, so it is fitted again.")
         earlier = Earlier(job, past, block, None)
