@@ -32,17 +32,18 @@ def _fall_back_lines(summary: Summary, info: RunInfo) -> list[str]:
         return []
     shares = summary.worth["fell_back"].drop_nulls().to_numpy()
     if not len(shares):
-        return ["luck=fitted came to the same as luck=true, since its first hands only fit it."]
+        return ["luck=fitted came to the same as luck=true, as it does in a run's first hands."]
     if (share := shares.mean()) < LEAST_FALL_BACK:
         return []
-    return [f"It fell back on luck=true for {share:.0%} of the hands, where fitting did not pay."]
+    return [f"luck=fitted fell back on luck=true for {share:.0%} of the hands, as it did not pay."]
 
 
 def luck_lines(summary: Summary, info: RunInfo) -> list[str]:
     """How the luck was taken out, and what that gave."""
     lines = []
     if info.luck:
-        how = "luck taken out by stand-ins" if info.is_fitted else "the luck of the cards taken out"
+        is_used = (summary.worth["fell_back"] < 1).any()
+        how = "luck taken out by stand-ins" if is_used else "the luck of the cards taken out"
         lines.append(f"Rates have {how}. Chips are the real count.")
     rates, leads = (_span(summary.worth[name].drop_nulls()) for name in _WORTHS)
     if rates:

@@ -1,5 +1,7 @@
 """A run's results as plain text."""
 
+import shlex
+
 import polars as pl
 
 from tournament.records.run_info import RunInfo
@@ -89,6 +91,11 @@ def _unfinished(outcome: Outcome) -> list[str]:
     return []
 
 
+def _with_length(command: str, key: str, length: int | None) -> str:
+    words = [word for word in shlex.split(command) if not word.startswith(f"{key}=")]
+    return shlex.join([*words, f"{key}={length:_}" if length else f"{key}=MORE"])
+
+
 def results(outcome: Outcome, go_on: str, has_report: bool = True) -> str:
     """All that is printed when a run ends. `go_on` is the command that would finish it."""
     manifest, summary = outcome.manifest, outcome.summary
@@ -107,7 +114,7 @@ def results(outcome: Outcome, go_on: str, has_report: bool = True) -> str:
     charts = ", with charts in report.html" if has_report else ""
     ending.append(f"Saved in {outcome.folder}{charts}")
     length = next_length(summary)
-    longer = f"{go_on} {manifest.length_key}={f'{length:_}' if length else 'MORE'}"
+    longer = _with_length(go_on, manifest.length_key, length)
     if manifest.status == "complete" and (unanswered := manifest.rulings.unanswered):
         short = f"{counted(unanswered, 'matchup')} ran out of hands before stop was met"
         if manifest.format.has_events:
