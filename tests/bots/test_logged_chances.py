@@ -14,6 +14,8 @@ from test_policies import KINDS, of_kind, policy_bot, program
 from engine_ext.bindings.values import WrongMoves
 from tournament.execute.scheduler import Scheduler
 from tournament.records.rows import REQUEST_COLUMNS, table_of
+from tournament.store.ledger import segments
+from tournament.store.moves import all_moves
 from tournament.worker.crash_recovery import CrashRecovery
 from tournament.worker.tasks import Played, Task
 from tournament.worker.worker import Worker
@@ -82,6 +84,22 @@ def test_every_kind_of_bot_has_its_chances_logged_and_nothing_else_changes(tmp_p
     assert list(log_of(plain)) == [move for move, _ in entries(log)]
     rows = [[each.batch.rows.tobytes() for each in played(run)] for run in (job, plain)]
     assert rows[0] == rows[1]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ["plain", "async", "isolated async", "batched", "program"])
+def test_a_fitted_run_saves_the_chances_and_no_other_does(play, cli, tmp_path, kind):
+    bot, keys = of_kind(kind, tmp_path)
+    keys |= {"bots": [bot, "caller"], "variant": "kuhn", "hands": 300, "duplicate": False}
+    fitted, other = (play(luck=luck, record="moves", **keys) for luck in ("fitted", True))
+    logs = [
+        b"".join(log for moves in all_moves(run.path, segments(run.path)) for log in moves.logs)
+        for run in (fitted, other)
+    ]
+    assert [chances for _, chances in drawn(logs[0])] == [{CHECK: 0.5, BET: 0.5}] * 300
+    assert list(logs[1]) == [move for move, _ in entries(logs[0])]
+    assert fitted.digest == other.digest
+    assert cli("verify", fitted.path)[0] == 0
 
 
 @pytest.mark.parametrize(("bot", "count"), [("random", 400), ("raiser", 0), ("tight", 0)])

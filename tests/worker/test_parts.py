@@ -40,6 +40,7 @@ CASES = [
     {"match_length": 5, "seats": 3, "hands": 2036, "duplicate": False},
     {"format": "ring", "match_length": 10, "seats": 4, "hands": 5300},
     {"format": "sit_and_go", "format.events": 400, "seats": 3, "stack": 100},
+    {"match_length": 5, "hands": 1300, "luck": "fitted"},
     {"variant": "horse", "game_hands": 1, "match_length": 5, "hands": 1300},
     *(
         pytest.param({"variant": game, "match_length": 3, "hands": 792}, marks=pytest.mark.slow)

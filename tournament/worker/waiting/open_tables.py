@@ -46,7 +46,8 @@ class OpenTables:
         self, job: Job, entrants: list[Any], call_slot: CallSlot, notify: Notify, is_inline: bool
     ) -> None:
         # The driver plays each row again from its moves, and measures and records it then.
-        dealing = replace(job.dealing, estimator=None)
+        keeps_chances = job.is_fitted or job.dealing.keeps_chances
+        dealing = replace(job.dealing, estimator=None, keeps_chances=keeps_chances)
         self._job = replace(job, dealing=dealing, recorded=range(0))
         self._notify, self._names, self._most = notify, list(job.bots), most_tables(job)
         self._calls = calls = Calls(call_slot, job.clock, is_inline)
