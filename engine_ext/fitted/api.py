@@ -31,10 +31,10 @@ from engine_ext.runners.row_layout import row_columns
 __all__ = ["REVISION", "RowMoves", "Scorer", "WrongStandIns", "fit_stand_ins", "why_not_fitted"]
 
 TREES = 4  # For each street.
-FRESH_HANDS = 48  # That stand-ins play for each real one.
-PLAYOUTS = 30  # Of each move of a departure, over an average hand.
+FRESH_DEALS = 48  # That stand-ins play for each real one.
+PLAYOUTS = 50  # Of each move of a departure, over an average hand.
 _HANDS_FOR_STAKE = 20_000
-_LEAST_STAKE = 1000
+_LEAST_STAKE = 25_000  # Bots that depart less than this get fewer playouts.
 
 
 class RowMoves(NamedTuple):
@@ -95,7 +95,7 @@ class Scorer:
 
         `natives` has the very bot that played each place, where it is native, for its range.
         """
-        packed, won = self._scorer.won(row, FRESH_HANDS, self._effort, tuple(natives))
+        packed, won = self._scorer.won(row, FRESH_DEALS, self._effort, tuple(natives))
         chips = memoryview(packed).cast("q")[self._chips_at : self._chips_at + len(won)]
         luck = [
             round((real - Fraction(earned)) * PER_BET / self._stakes.small_bet)

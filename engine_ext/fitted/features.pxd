@@ -7,7 +7,9 @@ from engine_ext.bots.classes cimport hand_class
 from engine_ext.bots.native cimport ONE
 from engine_ext.bots.tables cimport TABLE_STREETS, Tables
 from engine_ext.cards.bits cimport bit, clamp, count_bits, highest_bit, leading_zeros, lowest_bit
-from engine_ext.cards.card cimport ACE, MAX_SEATS, Cards, Repeats, ranks_in, repeats_in, suit_count
+from engine_ext.cards.card cimport (
+    ACE, MAX_SEATS, Cards, Repeats, cards_of_ranks, ranks_in, repeats_in, suit_count
+)
 from engine_ext.game.dealer cimport Dealer
 from engine_ext.game.opener cimport value_showing
 from engine_ext.game.rules cimport Rules
@@ -18,6 +20,7 @@ from engine_ext.ranking.value cimport BADUGI, HIGH, hand_value
 cdef enum:
     STRENGTH, PERCENTILE, MADE_HAND, MAIN_RANK, NEXT_RANK, HIGH_CARD, LOW_CARD, GAP, SUITED
     FLUSH_CARDS, STRAIGHT_DRAW, OVERCARDS, SHOWN_PAIRS, SHOWN_SUIT, SHOWN_HIGH, LOW_HAND
+    HITS, ABOVE_OWN_PAIR, OWN_FLUSH_CARDS, SHOWN_STRAIGHT
     CARD_FEATURES
 
 cdef enum:
@@ -35,6 +38,7 @@ cdef enum:
 
 cdef struct Story:              # What the public part of a hand forgets.
     int raises, aggressor       # The last seat to raise, or -1.
+    uint32_t have_acted         # In this hand.
     int round
     uint8_t turns[MAX_SEATS]    # That each seat has had in this round.
 
@@ -68,6 +72,7 @@ cdef inline void add_to_story(Story* story, const Public* public, Move move) noe
         story.round = public.round
         memset(story.turns, 0, sizeof(story.turns))
     story.turns[public.actor] += 1
+    story.have_acted |= bit(public.actor)
     if move.kind == RAISE:
         story.raises += 1
         story.aggressor = public.actor
@@ -121,6 +126,23 @@ cdef inline const Cards* most_worrying(const View* view) noexcept nogil:
     return shown
 
 
+cdef inline void describe_fit(
+    uint8_t* feature, const Cards* hole, const Cards* shown
+) noexcept nogil:
+    """What the seat's own cards add to those that are shown."""
+    cdef Repeats own = repeats_in(hole.mask)
+    cdef uint32_t ranks = ranks_in(shown.mask), pairs = own.twice | (own.once & ranks)
+    cdef uint32_t a = ranks << 1 | ranks >> ACE, b = a >> 1, c = a >> 2, d = a >> 3
+    cdef int suit, held, suited = 0
+    for suit in range(4):
+        held = suit_count(hole.key, suit)
+        suited = max(suited, (held + suit_count(shown.key, suit)) * (held != 0))
+    feature[<int>HITS] = count_bits(shown.mask & cards_of_ranks(own.once)) + (own.twice != 0)
+    feature[<int>ABOVE_OWN_PAIR] = count_bits(ranks >> 1 >> highest_bit(pairs)) if pairs else 9
+    feature[<int>OWN_FLUSH_CARDS] = suited
+    feature[<int>SHOWN_STRAIGHT] = straight_draw(ranks) + ((a & (b | c) & d) | (a & b & c) != 0)
+
+
 cdef inline void describe_cards(
     Holding* holding, const Tables* tables, const View* view
 ) noexcept nogil:
@@ -156,6 +178,7 @@ cdef inline void describe_cards(
     feature[<int>SHOWN_SUIT] = longest_suit(shown.key)
     feature[<int>SHOWN_HIGH] = highest_bit(repeats.once | 1)
     feature[<int>LOW_HAND] = as_byte(low)
+    describe_fit(feature, hole, shown)
 
 
 cdef inline const Holding* holding_of(Describer* describer, const Dealer* dealer) noexcept nogil:

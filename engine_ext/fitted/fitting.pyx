@@ -10,17 +10,16 @@ from engine_ext.cards.bits cimport clamp
 from engine_ext.cards.card cimport MAX_SEATS
 from engine_ext.estimators.estimator cimport Estimate
 from engine_ext.fitted.features cimport (
-    OCTAVE, STREETS, Describer, add_to_story, log_of, start_describer, start_story, street_of
+    OCTAVE, STREETS, Describer, add_to_story, describe, log_of, start_describer, start_story,
+    street_of,
 )
 from engine_ext.fitted.sizes cimport RAISES_KEPT, Raises, choose_sizes, option_for, raise_at
-from engine_ext.fitted.stand_in cimport Manner, describe_bet
+from engine_ext.fitted.stand_in cimport Manner, add_manner
 from engine_ext.fitted.trees cimport Sample, grow_trees
 from engine_ext.fitted.watching cimport Watch, real_policy, start_watching, watch_row
 from engine_ext.game.dealer cimport Dealer
 from engine_ext.game.state cimport FOLD, PROTECT, RAISE, Move, Public, is_betting
 from engine_ext.runners.table_runner cimport TableRunner
-
-cdef int POWER = 2
 
 cdef enum:
     MOST_SAMPLES = 200_000      # For each street. Their weights must add up within 32 bits.
@@ -60,7 +59,7 @@ cdef void note_habit(Estimate* estimate, const Dealer* dealer, Move move) noexce
 
 cdef inline int weight_of(const Fit* fit, const Public* public) noexcept nogil:
     """About the root of the pot, in quarters."""
-    cdef int log = max(log_of(public.pot + public.to_call) - fit.describer.log_bet, 0) * POWER // 4
+    cdef int log = max(log_of(public.pot + public.to_call) - fit.describer.log_bet, 0) // 2
     return clamp((OCTAVE + log % OCTAVE) << min(log // OCTAVE, 16) >> 6, 1, HEAVIEST)
 
 
@@ -73,7 +72,8 @@ cdef void add_samples(Fit* fit, const Dealer* dealer, const Policy* policy) noex
     cdef Sample sample
     if fit.count[street] + policy.count > MOST_SAMPLES:
         return
-    describe_bet(&fit.describer, manner, dealer, &fit.watch.story, sample.feature)
+    describe(&fit.describer, dealer, &fit.watch.story, sample.feature)
+    add_manner(sample.feature, manner)
     for index in range(policy.count):
         total += policy.weight[index]
     for index in range(policy.count):

@@ -1,23 +1,28 @@
-# Hands that stand-ins finish, or play from the start, with cards of their own.
+# Hands that stand-ins finish, with cards of their own, and what a departure from them gains.
 from libc.math cimport fabs
-from libc.stdint cimport int64_t, uint64_t
-from libc.string cimport memset
+from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+from libc.string cimport memcpy, memset
 
 from engine_ext.bots.native cimport MAX_OPTIONS, Policy
-from engine_ext.cards.bits cimport rarely
-from engine_ext.cards.card cimport MAX_SEATS, UNKNOWN
-from engine_ext.cards.deck cimport Deck, fill_deck, shuffle_deck
+from engine_ext.cards.bits cimport bit, lowest_bit, rarely
+from engine_ext.cards.card cimport CARD_MASK, MAX_SEATS, UNKNOWN, Cards, add_card, clear_cards
+from engine_ext.cards.deck cimport Deck, draw_card, fill_deck, shuffle_deck
 from engine_ext.cards.rng cimport subkey
 from engine_ext.estimators.playout cimport cards_to_come, deal_piles_again
-from engine_ext.fitted.features cimport Describer, Story, add_to_story, start_story, turns_had
+from engine_ext.fitted.features cimport (
+    FEATURES, Describer, Story, add_to_story, describe, turns_had
+)
 from engine_ext.fitted.sizes cimport OPTIONS
-from engine_ext.fitted.stand_in cimport Forest, Manner, stand_in_move, stand_in_policy
+from engine_ext.fitted.stand_in cimport Forest, Manner, drawn_bet, stand_in_policy, usual_choice
 from engine_ext.game.dealer cimport Dealer
 from engine_ext.game.protection cimport protect_actor
-from engine_ext.game.rules cimport ROLL_OVER, SHOWDOWN
-from engine_ext.game.state cimport CALL, HAND_OVER, PROTECT, RAISE, Move, Public, bet_of
-from engine_ext.game.stepper cimport apply_move, deal_hand, restore_start
-from engine_ext.play.table cimport Table
+from engine_ext.game.rules cimport (
+    BET, DEAL_BOARD, DEAL_DOWN, DEAL_DOWN_SINGLY, DEAL_UP, ROLL_OVER, SHOWDOWN, Rules
+)
+from engine_ext.game.state cimport (
+    CALL, HAND_OVER, PROTECT, RAISE, Hand, Move, Public, bet_of, is_betting
+)
+from engine_ext.game.stepper cimport apply_move
 
 cdef enum:
     MOST_PLAYOUTS = 2048        # Of one move.
@@ -39,49 +44,32 @@ cdef struct Departure:          # A real policy less a stand-in's. The weights a
     int64_t whole               # The weight of a sure move.
 
 
+cdef inline uint64_t turn_word(
+    uint64_t key, const Story* story, const Public* public
+) noexcept nogil:
+    """A random number belongs to a seat's turn in a round, so lines that differ share most."""
+    return subkey(key, (public.round << 8 | turns_had(story, public)) << 4 | public.actor)
+
+
 cdef inline void finish_hand(
     Playouts* playouts, Story story, Move move, uint64_t key
 ) noexcept nogil:
-    """Make `move`, and have the stand-ins play on.
-
-    A random number belongs to a seat's turn in a round, so lines that differ still share most.
-    """
+    """Make `move`, and have the stand-ins play on."""
     cdef Dealer* dealer = &playouts.dealer
     cdef const Public* public = &dealer.hand.public
-    cdef uint64_t turn
+    cdef uint8_t feature[FEATURES]
     while public.decision != HAND_OVER:
-        if move.kind == NOT_YET:
-            turn = (public.round << 8 | turns_had(&story, public)) << 4 | public.actor
-            move = stand_in_move(
-                &playouts.forest, &playouts.describer, playouts.manner[public.actor], dealer,
-                &story, subkey(key, turn),
+        if move.kind == NOT_YET and is_betting(public):
+            describe(&playouts.describer, dealer, &story, feature)
+            move = drawn_bet(
+                &playouts.forest, playouts.manner[public.actor], dealer, feature,
+                turn_word(key, &story, public),
             )
+        elif move.kind == NOT_YET:
+            move = usual_choice(dealer)
         add_to_story(&story, public, move)
         apply_move(dealer, move)
         move.kind = NOT_YET
-
-
-cdef inline void add_fresh_hands(
-    Playouts* playouts, const Table* table, uint64_t key, int hands, double* won
-) noexcept nogil:
-    """Add what each seat wins on average in hands like the one that the table has just posted."""
-    cdef Dealer* dealer = &playouts.dealer
-    cdef const int64_t* stacks = &table.setup[table.dealer.hand.public.button].stack[0]
-    cdef int64_t total[MAX_SEATS]
-    cdef int hand, seat
-    cdef Story story
-    start_story(&story)
-    memset(total, 0, sizeof(total))
-    for hand in range(hands):
-        restore_start(dealer, &table.dealer.hand.public)
-        dealer.deck = table.fresh_deck
-        shuffle_deck(&dealer.deck, subkey(key, 2 * hand))
-        deal_hand(dealer)
-        finish_hand(playouts, story, Move(NOT_YET, 0), subkey(key, 2 * hand + 1))
-        for seat in range(table.seats):
-            total[seat] += dealer.hand.public.stack[seat] - stacks[seat]
-    for seat in range(table.seats):
-        won[seat] += <double>total[seat] / hands
 
 
 cdef inline int64_t total_weight(const Policy* policy) noexcept nogil:
@@ -144,15 +132,58 @@ cdef inline double at_stake(const Departure* departure, const Dealer* dealer) no
     return stake / departure.whole / dealer.rules.small_bet
 
 
-cdef inline void copy_hand(Dealer* copy, const Dealer* dealer) noexcept nogil:
+cdef inline void copy_hand(Hand* copy, const Hand* hand, const Rules* rules) noexcept nogil:
+    """Only the parts that the game uses."""
+    cdef size_t used = <char*>&hand.public.step - <char*>hand
     cdef int seat
-    if not dealer.rules.is_flop_game:
-        copy.hand = dealer.hand
-        memset(copy.hand.extra, UNKNOWN, sizeof(copy.hand.extra))
+    if not rules.is_flop_game:
+        copy[0] = hand[0]
         return
-    restore_start(copy, &dealer.hand.public)
-    for seat in range(dealer.hand.public.seats):
-        copy.hand.hole[seat] = dealer.hand.hole[seat]
+    memcpy(copy, hand, 256)     # In two parts, as in `restore_start`.
+    memcpy(<char*>copy + 256, <char*>hand + 256, used - 256)
+    for seat in range(hand.public.seats):
+        copy.hole[seat] = hand.hole[seat]
+
+
+cdef inline uint32_t seats_to_deal_again(const Dealer* dealer, const Story* story) noexcept nogil:
+    """Those yet to act in the first round. Nothing has depended on their hidden cards so far.
+
+    So those cards count as still to come, and a departure is not credited with their luck.
+    """
+    cdef const Rules* rules = &dealer.rules
+    cdef const Public* public = &dealer.hand.public
+    cdef int phase
+    if public.round or not is_betting(public) or rules.phase[max(public.phase - 1, 0)].kind != BET:
+        return 0
+    if rules.fatal_ranks or rules.bonus_ranks or rules.swap_ranks:
+        return 0
+    for phase in range(public.phase - 1):
+        if rules.phase[phase].kind not in (DEAL_DOWN, DEAL_BOARD, DEAL_UP, DEAL_DOWN_SINGLY):
+            return 0
+    return public.live & ~story.have_acted & ~bit(public.actor)
+
+
+cdef inline uint64_t hidden_cards(const Hand* hand, uint32_t seats) noexcept nogil:
+    cdef uint64_t cards = 0
+    while seats:
+        cards |= hand.hole[lowest_bit(seats)].mask & ~hand.public.exposed
+        seats &= seats - 1
+    return cards
+
+
+cdef inline void deal_hidden_again(Dealer* dealer, uint32_t seats) noexcept nogil:
+    cdef Cards* hole
+    cdef int place, count, card
+    while seats:
+        hole = &dealer.hand.hole[lowest_bit(seats)]
+        seats &= seats - 1
+        count = hole.count
+        clear_cards(hole)
+        for place in range(count):
+            card = hole.card[place]
+            if not CARD_MASK[card] & dealer.hand.public.exposed:
+                card = draw_card(&dealer.deck)
+            add_card(hole, card)
 
 
 cdef inline void add_playout(
@@ -181,21 +212,25 @@ cdef inline void add_departure(
     cdef const Public* public = &dealer.hand.public
     cdef bint has_piles = dealer.rules.phase[0].kind == ROLL_OVER
     cdef int64_t stacks[MAX_SEATS]
-    cdef double wanted = playouts.effort * fabs(scale) * at_stake(departure, dealer)
-    cdef int times = 1 + <int>min(wanted, MOST_PLAYOUTS - 1), index, time, seat
+    cdef double wanted = min(playouts.effort * at_stake(departure, dealer), MOST_PLAYOUTS - 1)
+    cdef int times = 1 + <int>(wanted * fabs(scale)), index, time, seat
     cdef double share
     cdef Move move
     cdef Deck stock
-    fill_deck(&stock, cards_to_come(&dealer.hand, &dealer.deck, has_piles))
+    cdef uint32_t unread = seats_to_deal_again(dealer, story)
+    cdef uint64_t unseen = cards_to_come(&dealer.hand, &dealer.deck, has_piles)
+    fill_deck(&stock, unseen | hidden_cards(&dealer.hand, unread))
     for index in range(departure.count):
         move = departure.move[index]
         memset(stacks, 0, sizeof(stacks))
         for time in range(times):
-            copy_hand(&playouts.dealer, dealer)
+            copy_hand(&playouts.dealer.hand, &dealer.hand, &dealer.rules)
+            memset(playouts.dealer.hand.extra, UNKNOWN, sizeof(dealer.hand.extra))
             playouts.dealer.deck = stock
             shuffle_deck(&playouts.dealer.deck, subkey(key, 2 * time))
             if has_piles:
                 deal_piles_again(&playouts.dealer)
+            deal_hidden_again(&playouts.dealer, unread)
             add_playout(playouts, story[0], move, subkey(key, 2 * time + 1), stacks)
         share = scale * departure.weight[index] / departure.whole / times
         for seat in range(public.seats):

@@ -11,7 +11,7 @@ class RowScorer:
     def won(
         self,
         row: RowMoves,
-        fresh_hands: int,
+        fresh_deals: int,
         effort: float,
         natives: tuple[NativeBot | None, ...] = (),
     ) -> tuple[bytes, list[float]]: ...

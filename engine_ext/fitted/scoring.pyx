@@ -5,7 +5,7 @@ change in V at each move, plus the change at each later deal. The last averages 
 out. The first averages the stand-ins' mean, which fresh deals measure in its place.
 """
 cimport cython
-from libc.stdint cimport int64_t, uint64_t
+from libc.stdint cimport uint64_t
 from libc.string cimport memcpy, memset
 
 from engine_ext.bots.native cimport Policy, Strategy
@@ -17,9 +17,8 @@ from engine_ext.estimators.estimator cimport Estimate
 from engine_ext.fitted.features cimport (
     FEATURES, STREETS, Story, add_to_story, start_describer, start_story
 )
-from engine_ext.fitted.playouts cimport (
-    Departure, Playouts, add_departure, add_fresh_hands, at_stake, find_departure
-)
+from engine_ext.fitted.fresh_deals cimport add_fresh_deals
+from engine_ext.fitted.playouts cimport Departure, Playouts, add_departure, at_stake, find_departure
 from engine_ext.fitted.ranges cimport can_be_asked, note_bet, start_range
 from engine_ext.fitted.redraws cimport Redraws, add_over_ranges
 from engine_ext.fitted.sizes cimport MEASURES, OPTIONS, SIZES, WHOLE
@@ -39,8 +38,7 @@ LAYOUT = {
 cdef struct Score:
     Watch watch
     Manner manners[MAX_SEATS]   # By place.
-    int fresh_hands             # For each real one. With none, only `staked` is worked out.
-    int hands_a_deal            # How many deals' numbers make one turn.
+    bint plays_out              # If not, only `staked` is worked out.
     uint64_t row_key, hand_key
     double staked               # In all departures, as `at_stake` has it.
     double won[MAX_SEATS]       # By place.
@@ -56,23 +54,16 @@ cdef void credit(Score* score, const double* by_seat) noexcept nogil:
 
 
 cdef void start_hand(Estimate* estimate, const Dealer* _dealer) noexcept nogil:
-    """All seatings of a turn get the same fresh deals, even where their real ones differ."""
     cdef Score* score = <Score*>estimate.state
-    cdef int64_t deal = score.watch.table.sitting.deal
-    cdef uint64_t key = subkey(~score.row_key, deal // score.hands_a_deal)
-    cdef double won[MAX_SEATS]
     cdef int seat
     start_story(&score.watch.story)
-    score.hand_key = subkey(score.row_key, deal)
+    score.hand_key = subkey(score.row_key, score.watch.table.sitting.deal)
     for seat in range(score.watch.table.seats):
-        score.playouts.manner[seat], won[seat] = &score.manners[score.watch.place[seat]], 0
+        score.playouts.manner[seat] = &score.manners[score.watch.place[seat]]
         start_range(
             &score.redraws.held[seat], score.asked[score.watch.place[seat]], score.watch.table,
             seat, subkey(~score.hand_key, seat),
         )
-    if score.fresh_hands:
-        add_fresh_hands(&score.playouts, score.watch.table, key, score.fresh_hands, won)
-        credit(score, won)
 
 
 cdef void before_move(Estimate* estimate, const Dealer* dealer, Move move) noexcept nogil:
@@ -88,7 +79,7 @@ cdef void before_move(Estimate* estimate, const Dealer* dealer, Move move) noexc
     if not add_over_ranges(&score.redraws, &score.playouts, dealer, story, &real, key, won):
         find_departure(&score.playouts, dealer, story, &real, &departure)
         score.staked += at_stake(&departure, dealer)
-        if departure.count and score.fresh_hands:
+        if departure.count and score.plays_out:
             add_departure(&score.playouts, dealer, story, &departure, key, 1, won)
     credit(score, won)
     note_bet(&score.redraws.held[public.actor], dealer, move)
@@ -111,7 +102,6 @@ cdef class RowScorer:
         self.score = <Score*>start_watching(runner, sizeof(Score))
         self.score.watch.hooks.start_hand = start_hand
         self.score.watch.hooks.before_move = before_move
-        self.score.hands_a_deal = 1 if runner.schedule.duplicate else runner.places
         cdef Playouts* playouts = &self.score.playouts
         playouts.forest.node = <Node*><char*>self.nodes
         playouts.forest.leaf, playouts.forest.trees = <Leaf*><char*>self.leaves, stand_ins.trees
@@ -149,12 +139,22 @@ cdef class RowScorer:
 
     def staked(self, row):
         """The small bets at stake in all the row's departures. It takes no playouts."""
-        self.score.fresh_hands = 0
+        self.score.plays_out = False
         self.watch(row, ())
         return self.score.staked
 
-    def won(self, row, int fresh_hands, double effort, tuple natives=()):
+    def won(self, row, int fresh_deals, double effort, tuple natives=()):
         """The row as the runner packs it, and the chips that each place won, luck aside."""
-        self.score.fresh_hands, self.score.playouts.effort = fresh_hands, effort
+        cdef const Manner* manners[MAX_SEATS]
+        cdef int place, first
+        self.score.plays_out, self.score.playouts.effort = True, effort
         packed = self.watch(row, natives)
+        lineup = list(row.lineup)
+        for place, bot in enumerate(lineup):
+            first = lineup.index(bot)
+            manners[place] = &self.score.manners[first]
+        add_fresh_deals(
+            &self.score.playouts, manners, &self.runner.table, &self.runner.schedule, row.first,
+            row.end, ~self.score.row_key, fresh_deals, self.score.won,
+        )
         return packed, [self.score.won[place] for place in range(self.runner.places)]

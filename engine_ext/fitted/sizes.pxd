@@ -17,7 +17,7 @@ cdef enum:                      # What a size is a share of. The first two add t
 
 cdef enum:
     WHOLE = 300                 # So that hundredths and thirds are exact.
-    MOST_BETS = 20              # In a round. Stand-ins then stop raising, so that playouts end.
+    MOST_BETS = 128             # In a round. Stand-ins then stop raising, so that playouts end.
     RAISES_KEPT = 96
 
 

@@ -40,11 +40,7 @@ cdef struct Manner:             # One bot's.
     Size sizes[STREETS][SIZES]
 
 
-cdef inline void describe_bet(
-    Describer* describer, const Manner* manner, const Dealer* dealer, const Story* story,
-    uint8_t* feature,
-) noexcept nogil:
-    describe(describer, dealer, story, feature)
+cdef inline void add_manner(uint8_t* feature, const Manner* manner) noexcept nogil:
     feature[<int>TIGHTNESS], feature[<int>AGGRESSION] = manner.tightness, manner.aggression
 
 
@@ -64,17 +60,14 @@ cdef inline Move usual_choice(const Dealer* dealer) noexcept nogil:
     return default_move(&view)
 
 
-cdef inline Move stand_in_move(
-    const Forest* forest, Describer* describer, const Manner* manner, const Dealer* dealer,
-    const Story* story, uint64_t word,
+cdef inline Move drawn_bet(
+    const Forest* forest, const Manner* manner, const Dealer* dealer, uint8_t* feature,
+    uint64_t word,
 ) noexcept nogil:
-    """With a random `word`, each move has exactly the chance that `stand_in_policy` gives it."""
+    """With a random `word`, each bet has exactly the chance that `stand_in_policy` gives it."""
     cdef const Public* public = &dealer.hand.public
-    cdef uint8_t feature[FEATURES]
     cdef int street = street_of(public), option = 0, pick = word & (CERTAIN - 1)
-    if not is_betting(public):
-        return usual_choice(dealer)
-    describe_bet(describer, manner, dealer, story, feature)
+    add_manner(feature, manner)
     cdef const Leaf* leaf = leaf_for(forest, street, word >> 32 & (forest.trees - 1), feature)
     while pick >= leaf.chance[option]:
         pick -= leaf.chance[option]
@@ -97,7 +90,8 @@ cdef inline void stand_in_policy(
     if not is_betting(public):
         add_option(policy, usual_choice(dealer), 1)
         return
-    describe_bet(describer, manner, dealer, story, feature)
+    describe(describer, dealer, story, feature)
+    add_manner(feature, manner)
     for option in range(OPTIONS):
         weight[option] = 0
     for tree in range(forest.trees):

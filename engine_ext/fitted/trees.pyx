@@ -6,18 +6,20 @@ from libc.stdint cimport int64_t, uint32_t, uint64_t
 from libc.string cimport memset
 
 from engine_ext.bindings.memory cimport allocate
-from engine_ext.cards.bits cimport highest_bit, leading_zeros, lowest_bit
+from engine_ext.cards.bits cimport count_bits, highest_bit, leading_zeros, lowest_bit, several
 from engine_ext.cards.rng cimport subkey
 from engine_ext.fitted.sizes cimport OPTIONS
 from engine_ext.fitted.stand_in cimport CERTAIN, IS_LEAF, Leaf, Node
 from engine_ext.game.state cimport CALL
 
-cdef int64_t LEAST_GAIN = 6
-cdef int64_t FEWEST = 3
-cdef int64_t PRIOR = 16
-cdef uint64_t KEPT = 24
-cdef uint64_t BAG = 10
-cdef int64_t FLOOR = 4
+cdef enum:                      # These were chosen by trial, against `equity` and a bot that mixes.
+    FEWEST = 3                  # Decisions in a leaf.
+    LEAST_GAIN = 3              # Bits that a split must gain, between two options,
+    GAIN_AN_OPTION = 2          # and more for each other, since chance then gains more too.
+    PRIOR = 3                   # A node's parent counts as so many decisions.
+    LEAST_CHANCE = 4            # Of CERTAIN. A smaller one is not worth its playouts.
+    FEATURES_TRIED = 14         # Sixteenths of them, at each node.
+    SAMPLES_TAKEN = 12          # Sixteenths of them, for each tree.
 
 cdef enum:
     BIT = 1 << 20               # Entropy is counted in this many parts of a bit.
@@ -77,12 +79,12 @@ cdef inline int64_t entropy_of(const Counts* counts, uint32_t options) noexcept 
 
 
 cdef Leaf leaf_of(const Chances* chances) noexcept nogil:
-    """The likeliest option takes what rounding leaves, and chances not worth their playouts."""
+    """The likeliest option takes what rounding leaves, and the chances that are too small."""
     cdef Leaf leaf
     cdef int option, likeliest = 0, left = CERTAIN, chance
     for option in range(OPTIONS):
         chance = (chances.of[option] * CERTAIN + FINE // 2) // FINE
-        leaf.chance[option] = chance * (chance >= FLOOR)
+        leaf.chance[option] = chance * (chance >= LEAST_CHANCE)
         left -= leaf.chance[option]
         if chances.of[option] > chances.of[likeliest]:
             likeliest = option
@@ -97,7 +99,7 @@ cdef class Grower:
 
     cdef Sample* sample
     cdef bytearray nodes, leaves
-    cdef uint64_t key           # Of the features that each node may use; 0 for all of them.
+    cdef uint64_t key           # Of the features that each node tries.
     cdef Counts by_value[FEATURES][256]  # Zeros between nodes.
 
     def __dealloc__(self):
@@ -132,6 +134,7 @@ cdef class Grower:
         self, int first, int end, const Counts* counts, uint32_t options, Split* best
     ) noexcept:
         cdef uint64_t values[FEATURES][4]
+        cdef uint64_t key = subkey(self.key, len(self.nodes))
         cdef int chosen[FEATURES]
         cdef int index, place, feature, value, count = 0
         cdef const Sample* sample
@@ -139,7 +142,7 @@ cdef class Grower:
         memset(values, 0, sizeof(values))
         for feature in range(FEATURES):
             chosen[count] = feature
-            count += not self.key or subkey(self.key + len(self.nodes), feature) % 32 < KEPT
+            count += subkey(key, feature) % 16 < FEATURES_TRIED
         for index in range(first, end):
             sample = &self.sample[index]
             for place in range(count):
@@ -165,25 +168,29 @@ cdef class Grower:
     cdef int grow(self, int number, int first, int end, Chances chances, int depth) except -1:
         """Fill in a node. One with few samples leans on its parent's `chances`."""
         cdef Counts counts
-        cdef int64_t total = 0, prior
+        cdef int64_t total = 0, squares = 0, prior
         cdef uint32_t options = 0
         cdef int index, option, child = len(self.nodes) // sizeof(Node)
+        cdef const Sample* sample
         cdef Leaf leaf
         memset(&counts, 0, sizeof(Counts))
         for index in range(first, end):
-            counts.weight[self.sample[index].option] += self.sample[index].weight
-            counts.whole += self.sample[index].whole
-            total += self.sample[index].weight
-            options |= 1 << self.sample[index].option
-        cdef int64_t usual = 16 * total // max(counts.whole, 1u)  # The weight of one decision.
-        prior = max(usual * PRIOR // 16, 1)
+            sample = &self.sample[index]
+            counts.weight[sample.option] += sample.weight
+            counts.whole += sample.whole
+            total += sample.weight
+            squares += <int64_t>sample.weight * (16 * sample.weight // sample.whole)
+            options |= 1 << sample.option
+        cdef int64_t usual = squares // max(total, 1)  # What one decision weighs here.
+        prior = max(usual * PRIOR, 1)
         for option in range(OPTIONS):
             chances.of[option] = (
                 (<int64_t>counts.weight[option] * FINE + prior * chances.of[option])
                 // (total + prior)
             )
-        cdef Split split = Split(entropy_of(&counts, options) - LEAST_GAIN * usual * BIT, -1, 0)
-        if split.entropy > 0 and depth < DEEPEST:
+        cdef int64_t gain = LEAST_GAIN + GAIN_AN_OPTION * (count_bits(options) - 2)
+        cdef Split split = Split(entropy_of(&counts, options) - gain * usual * BIT, -1, 0)
+        if several(options) and split.entropy > 0 and depth < DEEPEST:
             self.find_split(first, end, &counts, options, &split)
         cdef Node* node = <Node*><char*>self.nodes + number
         if split.feature < 0:
@@ -208,10 +215,10 @@ cdef list grow_trees(const Sample* samples, int count, int trees):
     grower.sample = <Sample*>allocate(count + 1, sizeof(Sample))
     grown = []
     for tree in range(trees):
-        grower.key, taken = subkey(1, tree) * (trees > 1), 0
+        grower.key, taken = subkey(1, tree), 0
         for index in range(count):
             grower.sample[taken] = samples[index]
-            taken += trees == 1 or subkey(~grower.key, index) % 16 < BAG
+            taken += subkey(~grower.key, index) % 16 < SAMPLES_TAKEN
         grower.nodes, grower.leaves = bytearray(sizeof(Node)), bytearray()
         grower.grow(0, 0, taken, calling, 0)
         grown.append((bytes(grower.nodes), bytes(grower.leaves)))
