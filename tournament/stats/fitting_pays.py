@@ -16,7 +16,10 @@ from tournament.stats.rates import Floats
 _MOST_BLOCKS = 1024
 # Until blocks have been scored, a fitted hand is taken to be worth this many plain ones. That
 # guess counts for as much as a few blocks.
-_GUESSED_WORTH, _GUESS_BLOCKS = 8, 2
+_GUESSED_WORTH, _GUESS_BLOCKS = 16, 2
+# Between bots that play nearly alike `luck=true` does far better than that, and fitting may too.
+# So the guess is at most this many times its variance, which a few good blocks can outweigh.
+_WORST_GUESS = 3
 # Stand-ins improve from stage to stage, so they have the benefit of this many standard errors.
 _DOUBT = 1.5
 _COLUMNS = ("hands", "chips", "luck", "trial", "squares")
@@ -76,9 +79,11 @@ class FittingRecord:
     def _is_steadier(self, fitted: Floats, plain: Floats, hands: Floats, guess: float) -> bool:
         scored = slice(self._unscored, None)
         found, blocks = _variance(fitted[scored], hands[scored])
+        to_beat = _variance(plain, hands)[0]
+        guess = min(guess, _WORST_GUESS * to_beat)
         variance = (found * blocks + guess * _GUESS_BLOCKS) / (blocks + _GUESS_BLOCKS)
         doubt = 1 + _DOUBT * np.sqrt(2 / (blocks + _GUESS_BLOCKS))
-        return bool(variance <= _variance(plain, hands)[0] * doubt)
+        return bool(variance < to_beat * doubt)
 
 
 def _variance(won: Floats, hands: Floats) -> tuple[float, int]:
