@@ -18,7 +18,7 @@ from engine_ext.play.table cimport Table
 
 cdef enum:
     MOST_CANDIDATES = 256
-    MOST_PAST_BETS = 16         # A seat that has made more keeps its real cards.
+    MOST_PAST_BETS = 10         # A seat that has made more keeps its real cards.
 
 
 cdef struct Candidate:

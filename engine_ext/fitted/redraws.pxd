@@ -18,6 +18,7 @@ cdef enum:
     # Heads-up, a decision is scored on so many made-up hands, and on more in a larger pot.
     LEAST_HANDS = 3
     MOST_HANDS = 48
+    MANY_RAISES = 5             # In one hand. Past these, each decision gets fewer again.
     # The candidates that are tried for each of those. Of a sure bot's, most are dropped at once.
     TRIES_WITH_POLICY = 6
     TRIES_IF_SURE = 30
@@ -37,11 +38,13 @@ cdef inline double fraction_of(uint64_t word) noexcept nogil:
     return (word >> 11) / 9007199254740992.0
 
 
-cdef inline int hands_for(const Dealer* dealer) noexcept nogil:
+cdef inline int hands_for(const Dealer* dealer, const Story* story) noexcept nogil:
     """A fuller table has more decisions, so each gets fewer."""
     cdef const Public* public = &dealer.hand.public
     cdef int64_t bets = (public.pot + public.to_call) // dealer.rules.small_bet
-    return (2 * min(LEAST_HANDS + bets // 2, <int>MOST_HANDS) - 1) // public.seats + 1
+    cdef int hands = min(LEAST_HANDS + bets // 2, <int>MOST_HANDS)
+    hands = hands * MANY_RAISES // max(story.raises, <int>MANY_RAISES)
+    return max((2 * hands + public.seats - 1) // public.seats, 1)
 
 
 cdef inline int ranged_seats(
@@ -111,7 +114,7 @@ cdef inline bint add_over_ranges(
     cdef int ranged = ranged_seats(redraws, dealer, seats), index, seat
     if not ranged:
         return False
-    cdef int hands = hands_for(dealer)
+    cdef int hands = hands_for(dealer, story)
     cdef uint64_t free = dealer.rules.deck & ~public.board.mask
     for seat in range(public.seats):
         if seat != seats[0] and seat != seats[ranged - 1]:
