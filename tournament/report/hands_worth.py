@@ -32,7 +32,7 @@ def _fall_back_lines(summary: Summary, info: RunInfo) -> list[str]:
         return []
     shares = summary.worth["fell_back"].drop_nulls().to_numpy()
     if not len(shares):
-        return ["luck=fitted came to the same as luck=true, as it does in a run's first hands."]
+        return ["luck=fitted came to the same as luck=true, as it does for the first hands."]
     if (share := shares.mean()) < LEAST_FALL_BACK:
         return []
     return [f"luck=fitted fell back on luck=true for {share:.0%} of the hands, as it did not pay."]
