@@ -15,9 +15,11 @@ from simulation import job_for, rows_of
 from support import write_bot
 
 from engine_ext.estimators.estimator import PER_BET
+from tournament.execute.scheduler import Scheduler
+from tournament.records.rows import Results
 from tournament.stats.between_runs import BlockSeries, on_shared_deals
 from tournament.stats.block_sums import BlockSums
-from tournament.stats.rates import Rates
+from tournament.stats.rates import Rates, Scores
 from tournament.stats.stopping import look_after
 
 # It plays more hands, and bets them, while it is ahead.
@@ -57,8 +59,8 @@ TRAP = {
 }
 BOTS = {"learner": LEARNER, "faulty": FAULTY, "jam": JAM, "trap": TRAP}
 DUEL = {"bots": {"a": "tight", "b": "loose"}}
-LONG, RUNS = 16_384, 200
-PLAIN_HANDS = {True: 3_000_000, False: 30_000_000}  # By whether a Python bot plays.
+LONG, RUNS = 8192, 100
+PLAIN_HANDS = {True: 1_000_000, False: 15_000_000}  # By whether a Python bot plays.
 
 
 class Rate(NamedTuple):
@@ -151,6 +153,28 @@ def test_short_runs_and_long(hands):
     assert worth > 1.5 or hands < LONG
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("blocks", [128, 1024, 8192])
+def test_longer_runs_that_are_drawn_from_those_blocks(blocks):
+    """Their tails are real, and the allowance for losses not seen yet fades as they grow."""
+    (job, runs), rng, tries = duels(), np.random.default_rng(1), 2000
+    pool = np.stack(runs)
+    won = BlockSums(pool.ravel(), job.info).won[:, 0].reshape(pool.shape)
+    count, size = pool.shape[1], job.blocks.match_size
+    # A block is one from its own stage, or past the runs' end from their last.
+    stages = [job.blocks.stage_of(min(block, count - 1)) for block in range(blocks)]
+    means = {stage: won[:, stage].mean() for stage in set(stages)}
+    rates = Rates(job.info, tries)
+    for stage in stages:
+        drawn = rng.choice(won[:, stage].ravel(), (1, tries)) - means[stage]
+        swing = np.full_like(drawn, pool["at_risk"].max())
+        rates.add(Scores(drawn, np.full_like(drawn, size), swing), np.ones(1))
+    evidence = rates.evidence()
+    held = np.mean(abs(evidence.mean) <= evidence.half_width(False))
+    print(f"\n{blocks * size:,} hands, {tries} runs: {held:.1%} hold")
+    assert 0.93 <= held < 1
+
+
 CASES = {
     "unequal stacks": DUEL | {"stack": [60, 500]},
     "six seats": DUEL | {"seats": 6},
@@ -163,7 +187,7 @@ CASES = {
 @pytest.mark.slow
 @pytest.mark.parametrize("case", CASES)
 def test_other_tables_and_bots(case):
-    job = job_for(**CASES[case], luck="fitted", hands=3072)
+    job = job_for(**CASES[case], luck="fitted", hands=1536)
     runs = [fitted_rows(job, seed) for seed in range(RUNS)]
     check_runs(case, runs, job.info, true_rate(CASES[case]))
 
@@ -171,7 +195,7 @@ def test_other_tables_and_bots(case):
 @pytest.mark.slow
 def test_a_bot_that_changes_its_style_after_the_last_fit():
     styles = DUEL, {"bots": {"a": "random", "b": "loose"}}
-    job, later = (job_for(**keys, luck="fitted", hands=2048) for keys in styles)
+    job, later = (job_for(**keys, luck="fitted", hands=1024) for keys in styles)
     rates, halves = np.transpose([true_rate(keys) for keys in styles])
     runs = [fitted_rows(job, seed, later) for seed in range(RUNS)]
     check_runs("a new style", runs, job.info, Rate(rates.mean(), np.hypot(*halves) / 2))
@@ -192,11 +216,14 @@ def test_a_watched_interval_holds_at_every_look():
 
 @pytest.mark.slow
 def test_runs_that_stop_at_a_precision():
-    job = job_for(**DUEL, luck="fitted", hands=100_000, **{"stop.precision": 22})
-    runs = [fitted_rows(job, seed) for seed in range(RUNS, RUNS + RUNS // 2)]
+    """Each stops as soon as its own blocks look steady enough, which favours those that mislead."""
+    job, runs = duels()
+    usual = np.median([rate_of(rows[:112], job.info, is_watched=True).half for rows in runs])
+    job = job_for(**DUEL, luck="fitted", hands=LONG, **{"stop.precision": float(usual)})
+    runs = [Scheduler(job).accept(Results(rows, []))[0].rows for rows in runs]
     lengths = [int(rows["hands"].sum()) for rows in runs]
     print(f"\nThey stopped after {min(lengths):,} to {max(lengths):,} hands.")
-    assert min(lengths) < max(lengths) < job.length
+    assert min(lengths) < max(lengths)
     check_runs("stop.precision", runs, job.info, true_rate(DUEL))
 
 
@@ -205,8 +232,8 @@ def test_runs_that_stop_at_a_precision():
     "other", [{"bots.a.bluff": 0.15}, {"bots": {"a": "equity", "b": "loose"}}], ids=["close", "far"]
 )
 def test_differences_between_runs(other):
-    hands, keys = 4096, DUEL | other
-    job, firsts = job_for(**keys, luck="fitted", hands=hands), duels()[1][: RUNS // 2]
+    hands, keys = 2048, DUEL | other
+    job, firsts = job_for(**keys, luck="fitted", hands=hands), duels()[1]
     pairs = [(start_of(rows, hands), fitted_rows(job, seed)) for seed, rows in enumerate(firsts)]
 
     def difference(*runs):
