@@ -26,7 +26,7 @@ def rows_of(job, seeds):
         keys = tuple(stream_key(seed, name) for name in ("deck", "bots", "order", "luck"))
         scheduler, pieces = Scheduler(job), []
         with closing(
-            Worker(replace(job, dealing=replace(job.dealing, keys=keys)), print)
+            Worker(replace(job, dealing=replace(job.dealing, keys=keys)), lambda _: None)
         ) as worker:
             while True:
                 look = scheduler.stopper and max(scheduler.stopper.next_look, 100)

@@ -3,12 +3,12 @@
 from dataclasses import replace
 from pathlib import Path
 
-from engine_ext.runners.row_layout import FITTED
 from tournament.bots.roster import roster, table_defaults
 from tournament.config.schema import RunConfig
 from tournament.errors import InputError
 from tournament.formats.round_robin import MAX_MATCHUPS, RoundRobin
 from tournament.games.mixes import GameOrMix
+from tournament.league.stores import fitted_bots
 from tournament.planning.plan import Plan, plan_of, plan_with
 from tournament.records.blocks import default_max_block
 from tournament.store.handed_out import is_handed_out
@@ -86,28 +86,28 @@ def _with_steady_blocks(config: RunConfig, plan: Plan) -> Plan:
     return replace(plan_with(steady, job.structure, job.bots, job.info.skipped), notes=notes)
 
 
-def _with_steady_luck(plan: Plan) -> Plan:
-    """`luck=auto` fits a slow bot's matchups, and no others, however many bots there are."""
-    job, slow = plan.job, [name for name, bot in plan.job.bots.items() if bot.is_slow]
-    if "luck" not in (plan.config.defaulted or ()) or not slow or job.info.not_fitted:
+def _with_luck_noted(plan: Plan) -> Plan:
+    fitted = fitted_bots(plan)
+    if not fitted or len(plan.job.bots) - len(fitted) < plan.job.places:
         return plan
-    others = f" and {len(slow) - 1:,} more" if slow[1:] else ""
+    others = f" and {len(fitted) - 1:,} more" if fitted[1:] else ""
     note = (
-        f"Only the matchups of {slow[0]}{others} are fitted, and the rest have luck=true. "
+        f"Only the matchups of {fitted[0]}{others} are fitted, and the rest have luck=true. "
         "luck=fitted fits them all."
     )
-    notes = [*plan.notes, note] if len(job.bots) - len(slow) >= job.places else plan.notes
-    return replace(plan, config=replace(plan.config, luck=FITTED), notes=notes)
+    return replace(plan, notes=[*plan.notes, note])
 
 
 def league_plan(config: RunConfig, definition: GameOrMix, file: Path | None, folder: Path) -> Plan:
     """`file` is withheld from the bots. Raises InputError."""
     _check_keys(config)
+    if config.luck is None:  # `luck=auto` is the default, even where it is typed.
+        config = replace(config, defaulted=(config.defaulted or {}) | {"luck": None})
     plan = plan_of(config, definition, file, config.seed)
     if plan.job.waits:
         plan = plan_of(_without_waiting(config, plan), definition, file, config.seed)
     _check_plan(plan, folder)
-    return _with_steady_blocks(config, _with_steady_luck(plan))
+    return _with_luck_noted(_with_steady_blocks(config, plan))
 
 
 def check_handed_out(plan: Plan, state: LeagueState, folder: Path) -> None:
