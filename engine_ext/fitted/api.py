@@ -34,7 +34,7 @@ TREES = 4  # For each street.
 FRESH_DEALS = 48  # That stand-ins play for each real one.
 PLAYOUTS = 50  # Of each move of a departure, over an average hand.
 _HANDS_FOR_STAKE = 20_000
-_LEAST_STAKE = 25_000  # Bots that depart less than this get fewer playouts.
+_LEAST_STAKE = 25_000  # In thousandths of a bet. Bots that depart less get fewer playouts.
 
 
 class RowMoves(NamedTuple):
@@ -68,14 +68,13 @@ def fit_stand_ins(structure: Structure, dealing: Dealing, rows: Sequence[RowMove
     fitter = Fitter(_runner(structure, dealing), latest, bots)
     manners = np.frombuffer(fitter.manners(), MANNER)
     nodes, leaves = joined(fitter.trees(TREES))
-    fitted = StandIns(_game_sum(structure), TREES, 1, np.array(bots, BOT), manners, nodes, leaves)
+    fitted = StandIns(_game_sum(structure), TREES, 0, np.array(bots, BOT), manners, nodes, leaves)
     scorer, staked, hands = RowScorer(_runner(structure, dealing), fitted), 0.0, 0
     for row in latest:
         staked, hands = staked + scorer.staked(row), hands + row.end - row.first
         if hands >= _HANDS_FOR_STAKE:
             break
-    usual = min(max(int(1000 * staked / max(hands, 1)), _LEAST_STAKE), 2**63)
-    return replace(fitted, staked=usual).to_bytes()
+    return replace(fitted, staked=int(1000 * staked / max(hands, 1))).to_bytes()
 
 
 class Scorer:
@@ -84,7 +83,7 @@ class Scorer:
     def __init__(self, structure: Structure, dealing: Dealing, stand_ins: bytes) -> None:
         fitted = from_bytes(stand_ins, _game_sum(structure))
         self._scorer = RowScorer(_runner(structure, dealing), fitted)
-        self._effort = PLAYOUTS * 1000 / fitted.staked
+        self._effort = PLAYOUTS * 1000 / max(fitted.staked, _LEAST_STAKE)
         self._stakes = structure.first.stakes
         columns = row_columns(len(structure.stacks), "reset", 1, "luck")
         before = list(columns)[: list(columns).index("chips")]

@@ -116,7 +116,6 @@ def _check_values(stand_ins: StandIns) -> None:
     _require((totals == LAYOUT["certain"]).all(), "a leaf's chances do not add up")
     _require((sizes["measure"] < LAYOUT["measures"]).all(), "a raise has an unknown measure")
     _require((sizes["share"] <= 50 * LAYOUT["whole"]).all(), "a raise is too large")
-    _require(stand_ins.staked > 0, "they put nothing at stake")
 
 
 def _require(holds: bool | np.bool_, fault: str) -> None:
