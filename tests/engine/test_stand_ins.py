@@ -198,7 +198,8 @@ def test_luck_adds_up_to_zero_and_over_the_parts_of_a_row():
     match = Match(["tight", "loose", "random"], stack=STACKS[:3], match_length=4)
     scorer = Scorer(*match.game, match.stand_ins())
     whole, *parts = (scorer.score(match.play(*span)[0]) for span in [(0, 55), (0, 24), (24, 55)])
-    assert sum(whole) == 0 and all(whole)
+    assert sum(whole) == 0
+    assert all(whole)
     assert abs(np.sum(parts, axis=0) - whole).max() <= 3
 
 
@@ -208,7 +209,8 @@ def test_a_last_turn_that_is_cut_short_counts_only_the_seatings_that_were_played
     scorer = Scorer(*match.game, match.stand_ins())
     for end in range(1, 14):
         row, chips, _ = match.play(0, end)
-        assert chips.any() and scorer.score(row) == [0, 0, 0]
+        assert chips.any()
+        assert scorer.score(row) == [0, 0, 0]
 
 
 def test_playouts_end_even_if_the_stand_ins_would_raise_for_a_million_chips(few_playouts):
