@@ -32,9 +32,9 @@ __all__ = ["REVISION", "RowMoves", "Scorer", "WrongStandIns", "fit_stand_ins", "
 
 TREES = 4  # For each street.
 FRESH_DEALS = 48  # That stand-ins play for each real one.
-PLAYOUTS = 50  # Of each move of a departure, over an average hand.
+PLAYOUTS = 90  # Of each move of a departure, over an average hand.
 _HANDS_FOR_STAKE = 20_000
-_LEAST_STAKE = 25_000  # In thousandths of a bet. Bots that depart less get fewer playouts.
+_LEAST_STAKE = 45_000  # In thousandths of a bet. Bots that depart less get fewer playouts.
 
 
 class RowMoves(NamedTuple):

@@ -230,10 +230,10 @@ def test_the_largest_stacks_and_bets_do_not_overflow():
 @pytest.mark.parametrize(
     ("keys", "digest"),
     [
-        ({}, "1cb5e4c165b4"),
-        ({"variant": "omaha_hilo", "stack": STACKS[:3]}, "fff36dedc44a"),
-        ({"variant": "stud7", "duplicate": False}, "11b74d001415"),
-        ({"variant": "deuce_single"}, "3ed4797b9f86"),
+        ({}, "b0864a8fbec4"),
+        ({"variant": "omaha_hilo", "stack": STACKS[:3]}, "b76e4d709884"),
+        ({"variant": "stud7", "duplicate": False}, "6c0441c44f73"),
+        ({"variant": "deuce_single"}, "698444ada707"),
     ],
 )
 @pytest.mark.mostly_slow(2)
