@@ -130,3 +130,32 @@ cdef Move read_move(MoveReader* reader, const Public* public) noexcept nogil:
     if not read_chances(reader, public, &policy):
         return Move(-1, 0)
     return read_bare_move(reader, public)
+
+
+cdef void skip_entry(MoveReader* reader, int code) noexcept nogil:
+    """Pass what follows the code of a move or an answer."""
+    if WITH_AMOUNT <= code < LARGEST_RAISE or code == ANSWER:
+        read_number(reader)
+
+
+def without_notes(bytes log not None):
+    """The same moves and chances. Notes may be a thousand times as long as those."""
+    cdef const uint8_t* start = log
+    cdef MoveReader reader = MoveReader(start, start + len(log))
+    cdef Py_ssize_t kept_from = 0, note_at
+    cdef int code
+    kept = bytearray()
+    while (code := read_code(&reader)) >= 0:
+        if code == NOTE:
+            note_at = reader.byte - start - 1
+            if skip_text(&reader) < 0:
+                return log  # Its replay will find it damaged.
+            kept += log[kept_from:note_at]
+            kept_from = reader.byte - start
+        elif code == CHANCES:
+            for _ in range(min(read_number(&reader), <int64_t>MAX_OPTIONS)):
+                skip_entry(&reader, read_code(&reader))
+                read_number(&reader)
+        else:
+            skip_entry(&reader, code)
+    return bytes(kept) + log[kept_from:] if kept_from else log

@@ -261,6 +261,31 @@ def test_a_stated_policy_scores_the_same_in_parts_and_isolated(play, tmp_path, m
 
 
 @slow
+def test_notes_change_no_score_and_are_sent_to_no_fit(play, tmp_path, monkeypatch):
+    # Totals and weights of 19 are the code of a note too.
+    act = "return Action.raise_to(obs.min_raise_to + 275, NOTE) if obs.can_raise and obs.pot < 9 "
+    act += "else Action.call(NOTE)"
+    other = write_bot(tmp_path / "other.py", members=STATED.replace("0.25", "19 / 64"))
+    other.write_text(other.read_text().partition("    def act")[0].replace("0.75", "45 / 64"))
+    fit, sent = StandInWorker.fit, []
+    monkeypatch.setattr(
+        StandInWorker, "fit", lambda self, asked: sent.append(asked.rows) or fit(self, asked)
+    )
+    runs = [
+        play(**KEYS | {"bots": [bot, other], "stack": 2000})
+        for bot in (
+            write_bot(tmp_path / "quiet/mine.py", act.replace("NOTE", "note=None")),
+            write_bot(
+                tmp_path / "noted/mine.py", act.replace("NOTE", r"note='\x13\x14' * obs.pot")
+            ),
+        )
+    ]
+    assert runs[1].hands.collect()["notes"].is_not_null().any()
+    assert np.array_equal(*map(rows_of, runs))
+    assert sent[:3] == sent[3:]
+
+
+@slow
 def test_a_waiting_bot_is_asked_nothing_twice(play, cli, tmp_path, monkeypatch):
     calm = play(bots=[waiting_bot(tmp_path / "calm"), "tight"], hands=600)
     run = play(bots=[waiting_bot(tmp_path), "tight"], hands=200)

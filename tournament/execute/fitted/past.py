@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from engine_ext.fitted.api import RowMoves
+from engine_ext.play.move_log import without_notes
 from tournament.records.rows import DIGEST_COLUMNS, REQUEST_COLUMNS, Rows, table_of
 from tournament.stats.fitting_pays import FittingRecord
 from tournament.store.hands import row_numbers
@@ -63,7 +64,7 @@ class Sample:
         is_fit = (rows["hands"] <= MOST_FITTED_HANDS) & (rows["decisions"] <= MOST_FITTED_DECISIONS)
         is_fit &= (rows["hands"] > 0) & (self._keys(rows) < self._limit)
         is_fit &= np.array([log is not None for log in moves.logs])
-        logs = self._logs + [moves.logs[index] or b"" for index in np.flatnonzero(is_fit)]
+        logs = self._logs + [without_notes(moves.logs[n] or b"") for n in np.flatnonzero(is_fit)]
         rows = np.concatenate([self._rows, rows[is_fit][[*REQUEST_COLUMNS, "decisions"]]])
         order = (keys := self._keys(rows)).argsort()
         has_room = rows["hands"][order].cumsum() <= MOST_FITTED_HANDS

@@ -13,6 +13,7 @@ from typing import Protocol
 
 import numpy as np
 
+from engine_ext.play.move_log import without_notes
 from engine_ext.runners.row_layout import FITTED
 from tournament.cluster.pools import Pool
 from tournament.execute.ahead import Ahead, Held
@@ -134,7 +135,8 @@ class _Queue:
         stage = job.blocks.stage_of(int(rows["block"][0]))
         assert rows["block"][-1] < stage.stop
         held = self._ahead.hold(played, int(job.blocks.sizes(rows["block"][-1:])[0]))
-        self._waiting.append(waiting := _Waiting(held, stage.start, rows.copy(), played.moves))
+        logs = list(map(without_notes, played.moves))
+        self._waiting.append(waiting := _Waiting(held, stage.start, rows.copy(), logs))
         self._hands += held.length
         if stage.start and held.length:
             waiting.to_give.extend(np.flatnonzero(rows["hands"]).tolist())
