@@ -71,7 +71,7 @@ def faults(run):
     ids=str,
 )
 def test_it_plays_as_the_same_bot_without_async_does(tmp_path, play, keys):
-    keys = ALIKE | {"record": "all", "disqualify.share": 9} | keys
+    keys = ALIKE | {"record": "all", "disqualify.share": 9, "luck": "fitted"} | keys
     if "stop.decided" in keys:
         keys |= {"hands": 3000, "match_length": 1, "stack": 10, "stop.margin": 60}
     if "format.events" in keys:
