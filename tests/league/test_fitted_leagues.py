@@ -105,7 +105,9 @@ def test_switching_plays_only_the_blocks_whose_moves_were_not_kept(league, cli, 
 
 @pytest.mark.slow
 def test_a_program_that_joins_has_only_its_own_matchups_fitted(league, cli, tmp_path):
-    write_bot(tmp_path / "ann.py", "return Action.fold() if obs.round else Action.call()")
+    write_bot(
+        tmp_path / "ann.py", "return Action.call() if obs.hole[0].rank > 6 else Action.fold()"
+    )
     league("bots=[ann.py,tight]", "luck=auto", "record=none")
     before = tournament.load("L").matchups
     bots = {"ann": "ann.py", "tight": "tight", "far": json_bot(tmp_path)}
