@@ -21,6 +21,7 @@ from tournament.execute.fitted import past
 from tournament.execute.run_writer import RunWriter
 from tournament.planning.plan import make_plan
 from tournament.records.rows import joined
+from tournament.report.replayer import biggest_pots
 from tournament.store import ledger, stand_ins
 from tournament.store.files import read_sealed, write_sealed
 from tournament.store.moves import move_files
@@ -407,3 +408,19 @@ def test_an_exploit_measures_with_it(cli, tmp_path):
     assert status == 0, errors
     manifests = [json.loads(path.read_text()) for path in tmp_path.glob("out/*/manifest.json")]
     assert "fitted" in [manifest["estimator"] for manifest in manifests]
+
+
+@pytest.mark.parametrize("record", ["none", "sample"])
+@pytest.mark.mostly_slow(1)
+def test_a_fitted_run_gives_out_only_the_hands_that_record_asks_for(play, cli, tmp_path, record):
+    """Its moves would give every hand, and a contest of programs is fitted without asking."""
+
+    def given_out(luck):
+        run = play(bots=["tight", "loose"], hands=2100, record=record, luck=luck)
+        said = cli("handout", run.path, tmp_path / str(luck))[1]
+        files = sorted((tmp_path / str(luck)).glob("*/hands.jsonl"))
+        handed = [file.read_text() for file in files]
+        shown = biggest_pots(run.path)["hand"].to_list()
+        return len(run.hands.collect()), handed, shown, "record=all" in said
+
+    assert given_out("fitted") == given_out(True)

@@ -18,6 +18,7 @@ from tournament.planning.sizing import UNLIMITED
 from tournament.records.rows import Results, differing
 from tournament.store.files import read_frame
 from tournament.store.hands import sound_hand_files
+from tournament.store.league import is_league
 from tournament.store.manifest import read_manifest
 from tournament.store.moves import moves_of_row
 from tournament.store.settled import whole_ledger
@@ -32,7 +33,7 @@ def find_hand(folder: Path, number: int) -> dict[str, Any]:
             if number in read_frame(path, ["hand"])["hand"]:
                 return read_frame(path).row(by_predicate=pl.col("hand") == number, named=True)
     wanted = range(number, number + 1)
-    if keeps_moves(folder):
+    if keeps_moves(folder) or (read_manifest(folder).is_fitted and not is_league(folder)):
         job, play = recording_job(folder, wanted), _by_its_moves
     else:
         job, play = for_replay(saved_plan(folder, {"cluster": "local"}).job, wanted), _by_its_bots

@@ -21,7 +21,6 @@ from tournament.store import migrate
 from tournament.store.files import read_frame
 from tournament.store.hand_schema import SCHEMA, to_parquet
 from tournament.store.hands import hand_files
-from tournament.store.league import is_league
 from tournament.store.manifest import read_manifest
 from tournament.store.moves import FOLDER, all_moves, due_files
 from tournament.worker.hand_frames import frame_of
@@ -31,9 +30,8 @@ _GROUP_EVENTS = 300_000
 
 
 def keeps_moves(run: Path) -> bool:
-    manifest = read_manifest(run)
-    is_fitted = manifest.is_fitted and not is_league(run)
-    return is_fitted or bool(manifest.waiting) or _record(run) == "moves"
+    """As a record of its hands. Those that `luck=fitted` keeps for itself give out no more."""
+    return bool(read_manifest(run).waiting) or _record(run) == "moves"
 
 
 def _record(run: Path) -> object:
