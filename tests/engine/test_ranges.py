@@ -14,6 +14,7 @@ from engine_ext.fitted import api
 from engine_ext.fitted.api import RowMoves, Scorer, fit_stand_ins
 from engine_ext.runners.call_slot import CallSlot
 from engine_ext.runners.row_layout import row_columns
+from engine_ext.solve.learned.response import Response
 from engine_ext.solve.tabular_bot import TabularBot
 from tournament import Action, Bot, first_deals
 from tournament.games.stakes import table_for
@@ -159,5 +160,11 @@ def test_ranges_narrow_the_interval():
 @pytest.mark.parametrize(("name", "game"), [("equity", "holdem"), ("tight", "stud7")])
 def test_a_bot_that_cannot_be_asked_keeps_its_real_cards(name, game):
     table = Table([built_in(name), built_in(name)], variant=game)
+    stand_ins = table.stand_ins()
+    assert table.rates(stand_ins, 2).tolist() == table.rates(stand_ins, 2, False).tolist()
+
+
+def test_a_learned_response_keeps_its_real_cards_since_it_samples_its_equity():
+    table = Table([Response(np.ones(1, np.uint64), np.ones(1, np.uint8), 30)] * 2)
     stand_ins = table.stand_ins()
     assert table.rates(stand_ins, 2).tolist() == table.rates(stand_ins, 2, False).tolist()

@@ -73,3 +73,4 @@ cdef class Response(NativeBot):
         self.book.slots = <uint8_t*>address_of(slots, "uint8", (len(keys),))
         self.strategy.decide, self.strategy.choose = respond, choose_well
         self.strategy.data, self.strategy.needs_tables = &self.book, True
+        self.strategy.style.samples = 1  # It samples its equity, so is too slow to ask for a range.
