@@ -107,8 +107,8 @@ def _true_rate(keys, hands):
 
 
 @cache
-def duels():
-    job = job_for(**DUEL, luck="fitted", hands=LONG)
+def duels(hands=LONG):
+    job = job_for(**DUEL, luck="fitted", hands=hands)
     return job, [fitted_rows(job, seed) for seed in range(RUNS)]
 
 
@@ -229,12 +229,16 @@ def test_runs_that_stop_at_a_precision():
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "other", [{"bots.a.bluff": 0.15}, {"bots": {"a": "equity", "b": "loose"}}], ids=["close", "far"]
+    ("other", "runs"),
+    [({"bots.a.bluff": 0.15}, RUNS), ({"bots": {"a": "random", "b": "loose"}}, 3 * RUNS)],
+    ids=["close", "far"],
 )
-def test_differences_between_runs(other):
+def test_differences_between_runs(other, runs):
+    """Where the first run is not fitted, more runs are cheap."""
     hands, keys = 2048, DUEL | other
-    job, firsts = job_for(**keys, luck="fitted", hands=hands), duels()[1]
-    pairs = [(start_of(rows, hands), fitted_rows(job, seed)) for seed, rows in enumerate(firsts)]
+    job = job_for(**keys, luck="fitted", hands=hands)
+    seconds = [fitted_rows(job, seed) for seed in range(runs)]
+    unfitted = [rows for rows, _ in rows_of(job_for(**DUEL, luck=True, hands=hands), range(runs))]
 
     def difference(*runs):
         series = (BlockSeries([BlockSums(rows, job.info)], job.info, ["a"]) for rows in runs)
@@ -243,6 +247,6 @@ def test_differences_between_runs(other):
 
     old, new = true_rate(DUEL), true_rate(keys)
     truth = Rate(new.rate - old.rate, np.hypot(old.half, new.half))
-    neither = [difference(as_unfitted(a), as_unfitted(b)) for a, b in pairs]
-    check("both fitted", [difference(a, b) for a, b in pairs], neither, truth)
-    check("one fitted", [difference(as_unfitted(a), b) for a, b in pairs], neither, truth)
+    neither = list(map(difference, unfitted, map(as_unfitted, seconds)))
+    check("both fitted", list(map(difference, duels(hands)[1], seconds)), neither[:RUNS], truth)
+    check("one fitted", list(map(difference, unfitted, seconds)), neither, truth)
