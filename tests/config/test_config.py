@@ -43,6 +43,8 @@ QUICK = ["cluster=inline", "hands=64", "out=out"]
         ("hands=inf", "hands must be"),
         ("seed=-1", "seed must be"),
         ("duplicate=maybe", "duplicate must be true or false"),
+        ("luck=fited", "unknown luck 'fited'. Did you mean 'fitted'?"),
+        ("luck=2", "Choose from auto, cards, false, fitted, true."),
         ("bots=[tihgt,loose]", "unknown bot 'tihgt'. Did you mean 'tight'?"),
         ("bots=[]", "bots is empty"),
         ("bots=[tight, loose]", "lacks its `]`"),

@@ -43,9 +43,10 @@ def _limit(key: str, value: Any) -> str:
 
 def _luck(key: str, value: Any) -> bool | str | None:
     name = str(value).lower()
-    if name in (*ESTIMATORS, FITTED):
-        return name
-    return None if name == "auto" else flag(key, value)
+    if name in checks.FLAG_WORDS:
+        return flag(key, value)
+    name = one_of(["auto", "true", "false", FITTED, *ESTIMATORS])(key, value)
+    return None if name == "auto" else name
 
 
 @dataclass(frozen=True)
