@@ -82,6 +82,17 @@ def lost_words(rows: Rows) -> str:
     return f"the moves of {counted(hands_dealt(rows), 'hand')}, in {blocks}"
 
 
+def _damage_words(damages: list[str], waits: bool) -> str:
+    """One warning for all, since a long run has thousands of files."""
+    first, *rest = damages
+    words = [first]
+    if rest:
+        words.append(f"Moves are lost or damaged in {counted(len(rest), 'other file')} too.")
+    if not waits:
+        words.append("They are recorded again." if rest else "Its moves are recorded again.")
+    return " ".join(words)
+
+
 def repair_moves(
     job: Job, run: Path, pool: Callable[[], Pool], listener: Listener, below: int = sys.maxsize
 ) -> None:
@@ -89,14 +100,14 @@ def repair_moves(
     if not job.keeps_moves:
         return
     lost, saved = [], segments(run)
-    for first, damage in damaged_moves(run, below).items():
+    if damaged := damaged_moves(run, below):
+        listener.warn(_damage_words(list(damaged.values()), job.waits))
+    for first in damaged:
         batch = read_segment(saved[first])
         if job.waits:
-            listener.warn(damage)
             _set_aside(moves_path(run, first))
             moves = Moves(batch, [None if hands else b"" for hands in batch.rows["hands"]])
         else:
-            listener.warn(f"{damage} Its moves are recorded again.")
             moves = Moves(batch, _played_again(job, pool(), batch, listener))
         write_moves(run, first, moves)
         lost.append(moves.lost)

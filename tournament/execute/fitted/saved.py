@@ -20,6 +20,7 @@ from tournament.execute.progress import Progress
 from tournament.planning.plan import unrevised
 from tournament.planning.without_bots import plan_without_bots
 from tournament.records.rows import Results, Rows, has
+from tournament.records.words import counted
 from tournament.stats.rates import Flags
 from tournament.store.ledger import read_segment, segment_path, segments
 from tournament.store.moves import Moves, all_moves
@@ -147,8 +148,12 @@ def repair_stand_ins(job: Job, run: Path, pool: Callable[[], Pool], listener: Li
     if not job.is_fitted or not (saved := segments(run)):
         return
     past, last = saved_past(run, lambda: saved), read_segment(saved[max(saved)]).rows["block"][-1]
-    for block in _unsound(job, run, int(last)):
-        listener.warn(f"{stand_ins_path(run, block)} is lost or damaged, so it is fitted again.")
+    if blocks := list(_unsound(job, run, int(last))):
+        listener.warn(
+            f"the stand-ins of {counted(len(blocks), 'stage')}, in "
+            f"{stand_ins_path(run, blocks[0]).parent}, are lost or damaged, and are fitted again."
+        )
+    for block in blocks:
         earlier = Earlier(job, past, block, None)
         RunShelf(run).put(block, earlier, _fitted(job, pool(), earlier) if earlier.sample else b"")
 
