@@ -70,6 +70,16 @@ def test_fitting_changes_nothing_but_the_adjustment(play, whole, cli):
     assert np.array_equal(is_scored, rows["block"] >= 2)  # Blocks have 64 hands.
     assert (whole.manifest["estimator"], plain.manifest["estimator"]) == ("fitted", "cards")
     assert cli("verify", whole.path, "cluster=inline")[0] == 0
+    said = cli("compare", plain.path, whole.path)[1]
+    assert ("only in how much luck" in said, "too few" in said.lower()) == (True, False)
+    for run in plain, whole:
+        assert all(f"{low:+,.1f} to" in said for low in run.standings["ci_low"])
+
+
+def test_compare_says_why_a_fitted_difference_is_not_that_of_the_columns(play, whole, cli):
+    for seed, is_paired in (whole.config["seed"], True), (987, False):
+        other = play(**KEYS | {"luck": True, "hands": 640, "seed": seed})
+        assert ("deal by deal" in cli("compare", whole.path, other.path)[1]) == is_paired
 
 
 def test_a_stage_is_scored_by_stand_ins_of_earlier_deals_alone(play, monkeypatch):
@@ -204,7 +214,10 @@ def test_damage_is_found_and_mended(cli, whole, damage):
     damage(out)
     status, _, errors = cli("verify", out)
     assert (status, "`tournament resume`" in errors) == (1, True), errors
-    assert_same(resumed(cli, out), whole)
+    status, _, errors = cli("resume", out)
+    assert status == 0, errors
+    assert max(errors.count("fitted again"), errors.count("recorded again")) <= 1
+    assert_same(load(out), whole)
     for path in (whole.path / stand_ins.FOLDER).iterdir():
         assert (out / stand_ins.FOLDER / path.name).read_bytes() == path.read_bytes()
     assert cli("verify", out)[0] == 0

@@ -14,6 +14,7 @@ from tournament.bots.kinds.registry import kind_of_entry
 from tournament.config.schema import RunConfig
 from tournament.errors import harmless
 from tournament.execute.saved_run import Run
+from tournament.records.run_info import RunInfo
 from tournament.records.words import counted
 from tournament.report.cells import columns, interval, signed
 from tournament.stats.between_runs import BlockSeries, on_shared_deals
@@ -153,6 +154,25 @@ def _share_deals(first: Run, second: Run) -> bool:
     return len(draws) == 1 and all(first.config.get(k) == second.config.get(k) for k in _DEAL_KEYS)
 
 
+def _differ_only_in_luck(first: Run, second: Run) -> bool:
+    both = [read_manifest(run.path) for run in (first, second)]
+    adjustments = {(info.luck, info.luck and info.is_fitted) for info in both}
+    return first.digest == second.digest and len(adjustments) > 1
+
+
+def _adjustment_lines(
+    old: Rated, new: Rated, pairs: list[tuple[str, str]], info: RunInfo
+) -> list[str]:
+    """Two estimates from the same play, between which no verdict is due."""
+    rows = [["bot", "A", "95% interval", "B", "95% interval"]]
+    for a, b in pairs:
+        rows.append([a if a == b else f"{a} -> {b}"])
+        for row in old[a], new[b]:
+            rows[-1] += [signed(row["rate"]), interval(row, info.counts)]
+    note = "The rates differ only in how much luck is taken out."
+    return [f"Rates in {info.rate_unit}:", *columns(rows, "<>>>>"), note]
+
+
 def _result_lines(first: Run, second: Run) -> list[str]:
     old, new = _rated(first), _rated(second)
     info, unit, pairs = read_manifest(first.path), second.manifest["unit"], _pairs(old, new)
@@ -160,17 +180,25 @@ def _result_lines(first: Run, second: Run) -> list[str]:
         return ["No bot has a rate in both runs."]
     if info.unit != unit:
         return [f"The rates cannot be compared: A's are in {info.unit}, B's in {unit}."]
+    if _differ_only_in_luck(first, second):
+        return _adjustment_lines(old, new, pairs, info)
     rows = [["bot", "A", "B", "B - A", "95% interval", "verdict", "paired over"]]
-    notes = []
+    notes, is_paired = [], False
     for (a, b), found in zip(pairs, differences(first, second, pairs, len(pairs)), strict=True):
         name = a if a == b else f"{a} -> {b}"
         rates = map(signed, (old[a]["rate"], new[b]["rate"], found["gap"]))
         shared = counted(found["trials"], info.counts[:-1]) if found["trials"] else "not paired"
         rows.append([name, *rates, interval(found, info.counts), found["verdict"], shared])
+        is_paired |= bool(found["trials"])
         if found["trials"] and math.isinf(found["ci_low"]):
             notes = [
                 "Too few hands: on the deals that they share, the runs came out alike or nearly."
             ]
+    if is_paired and (info.is_fitted or read_manifest(second.path).is_fitted):
+        notes.append(
+            "B - A is estimated deal by deal, so under luck=fitted it may differ from the gap "
+            "between the columns."
+        )
     if not _share_deals(first, second):
         notes.append(
             "Runs with the same seed, seats, duplicate and share_deals have the same deals, and "
