@@ -197,6 +197,7 @@ def render(
         version_lines = _lines(version_points(table))
     page = _template(template).render(
         table=structure_words(structure),
+        is_private=template == "report.html",
         season=season,
         versions=version_rows,
         matchup_title=cells.matchup_title(info),
