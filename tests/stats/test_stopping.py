@@ -14,6 +14,15 @@ def half_widths(table):
     return ((table["ci_high"] - table["ci_low"]) / 2).to_list()
 
 
+@pytest.mark.parametrize(("match_length", "played"), [(4, 800), (10, 2000), (1000, 2000)])
+def test_a_run_that_is_too_short_to_stop_says_so_at_its_start(cli, match_length, played):
+    keys = ["bots=[tight,caller]", "stop.precision=1e5", "hands=2000", "seed=1", "cluster=inline"]
+    status, _, errors = cli("run", *keys, f"match_length={match_length}", "report=false", "out=a")
+    assert (status, load("a").manifest["hands_played"]) == (0, played)
+    note = f"Nothing stops before {200 * match_length:,} hands, so all 2,000 will be played."
+    assert (note in errors) == (played == 2000)
+
+
 def test_each_matchup_ends_once_its_interval_is_narrow_enough(play):
     run = play("stop.precision=30", bots=FIELD, hands=1e9)
     assert run.manifest["status"] == "complete"

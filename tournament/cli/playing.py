@@ -11,7 +11,7 @@ from tournament.execute.resume import reopened
 from tournament.execute.run_loop import continue_run
 from tournament.planning.plan import Plan
 from tournament.report import terminal
-from tournament.report.heading import heading
+from tournament.report.heading import heading, late_stop_note
 from tournament.report.page import write_report
 from tournament.report.progress import Console
 from tournament.store.files import failure_words
@@ -47,6 +47,8 @@ class TerminalSession(Session):
 
     def _announce(self, plan: Plan, console: Console) -> None:
         self.say(heading(plan))
+        if note := late_stop_note(plan):
+            console.note(note)
         if self._source is not None and (self._source / "manifest.json").exists():
             copies = self._source / "bots"
             homes = [bot.sources.root.resolve() for bot in plan.job.bots_with_files.values()]

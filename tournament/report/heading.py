@@ -63,3 +63,17 @@ def heading(plan: Plan) -> str:
     job, info = plan.job, plan.job.info
     table = f"{structure_words(job.structure)}, seed {plan.config.seed}"
     return f"{table}\n{format_of(info).heading(info, job.pairing, job.blocks.length)}"
+
+
+def late_stop_note(plan: Plan) -> str | None:
+    """What to say of a run that ends before `stop` takes its first look."""
+    info, length = plan.job.info, plan.job.blocks.length
+    earliest = info.first_look * info.match_size
+    if not info.stops_early or info.format.drops_bots or info.format.has_events:
+        return None
+    if earliest < length:
+        return None
+    note = f"Nothing stops before {earliest:,} hands, so all {length:,} will be played."
+    if plan.config.match_length == 1:
+        return note
+    return f"{note} A run with a lower match_length can stop sooner."
