@@ -88,6 +88,25 @@ def test_fitting_must_pay_for_a_gauntlets_rates_and_its_differences(job, shared,
     assert record.pays() == pays
 
 
+@pytest.mark.parametrize(
+    ("left", "own", "pays"),
+    [([0, 1], 1, True), ([0, 1], 10, False), ([0], 10, True), ([2], 10, True)],
+)
+def test_once_candidates_are_dropped_only_the_differences_that_are_left_count(left, own, pays):
+    keys = {"format": "race", "field": ["caller"], "baseline": "tight", "luck": "fitted"}
+    job = make_plan(None, {"bots": ["tight", "loose", "random"], **keys}).job
+    assert job.info.baseline_index == 2
+    rng, rows = np.random.default_rng(1), np.zeros(128 * len(left), job.row_type)
+    rows["block"], rows["hands"] = np.arange(128).repeat(len(left)), 64
+    rows["bots"][:, 0], rows["bots"][:, 1] = left * 128, 3
+    for column, shared, apart in ("luck", 40, 3), ("trial", 10, own):
+        noise = rng.normal(0, shared, 128)[rows["block"]] + rng.normal(0, apart, len(rows))
+        rows[column][:, 0] = 65_536 * noise
+    record = FittingRecord(job.info, job.blocks, 128, is_alone=False)
+    record.add(rows)
+    assert record.pays() == pays
+
+
 class TwoWorkers:
     """A pool whose results the test gives it."""
 

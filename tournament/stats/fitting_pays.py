@@ -61,20 +61,14 @@ class FittingRecord:
         guess = squares.clip(0).sum() / PER_SQUARED_BET / max(hands.sum(), 1) / _GUESSED_WORTH
         if not self._is_steadier(fitted, plain, hands, guess):
             return False
-        if self._is_alone or not info.format.has_field or info.candidates < 2:
+        is_left = hands[-1] > 0  # A race drops candidates, and may drop the baseline.
+        if self._is_alone or not info.format.has_field or is_left.sum() < 2:
             return True
-        plain, fitted = self._leads(plain, hands), self._leads(fitted, hands)
-        if info.baseline_index is not None:
-            hands = hands * (hands[:, [info.baseline_index]] > 0)
+        baseline = info.baseline_index
+        others = [baseline] if baseline is not None and is_left[baseline] else slice(None)
+        plain, fitted = _leads(plain, hands, others), _leads(fitted, hands, others)
+        hands = hands * hands[:, others].any(axis=1, keepdims=True)
         return self._is_steadier(fitted, plain, hands, guess)
-
-    def _leads(self, won: Floats, hands: Floats) -> Floats:
-        """Over the baseline, or with none over the mean of the candidates that played the block."""
-        baseline = self._info.baseline_index
-        others = slice(None) if baseline is None else [baseline]
-        total = hands[:, others].sum(axis=1, keepdims=True)
-        rate = won[:, others].sum(axis=1, keepdims=True) / np.maximum(total, 1)
-        return np.asarray((won - rate * hands) * (total > 0))
 
     def _is_steadier(self, fitted: Floats, plain: Floats, hands: Floats, guess: float) -> bool:
         scored = slice(self._unscored, None)
@@ -84,6 +78,13 @@ class FittingRecord:
         variance = (found * blocks + guess * _GUESS_BLOCKS) / (blocks + _GUESS_BLOCKS)
         doubt = 1 + _DOUBT * np.sqrt(2 / (blocks + _GUESS_BLOCKS))
         return bool(variance < to_beat * doubt)
+
+
+def _leads(won: Floats, hands: Floats, others: list[int] | slice) -> Floats:
+    """Over the mean of those `others` that played the block."""
+    total = hands[:, others].sum(axis=1, keepdims=True)
+    rate = won[:, others].sum(axis=1, keepdims=True) / np.maximum(total, 1)
+    return np.asarray((won - rate * hands) * (total > 0))
 
 
 def _variance(won: Floats, hands: Floats) -> tuple[float, int]:
