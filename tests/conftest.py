@@ -48,9 +48,10 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture(autouse=True)
 def _small_reports(request, monkeypatch):
     """The chart library is megabytes, and a report takes longer than most of these runs."""
-    if request.path.stem != "test_browser":
-        monkeypatch.setattr(page, "chart_library", str)
-    if request.path.stem not in ("test_browser", "test_reports", "test_docs"):
+    if "visit" in request.fixturenames:
+        return
+    monkeypatch.setattr(page, "chart_library", str)
+    if request.path.stem not in ("test_reports", "test_docs"):
         monkeypatch.setattr(api, "write_report", lambda _: None)
 
 
