@@ -11,7 +11,7 @@ from tournament.records.blocks import Blocks
 from tournament.records.rows import Rows
 from tournament.records.run_info import RunInfo
 from tournament.stats.block_sums import add_up
-from tournament.stats.rates import Floats
+from tournament.stats.rates import Counts, Flags, Floats
 
 _MOST_BLOCKS = 1024
 # Until blocks have been scored, a fitted hand is taken to be worth this many plain ones. That
@@ -23,6 +23,26 @@ _WORST_GUESS = 3
 # Stand-ins improve from stage to stage, so they have the benefit of this many standard errors.
 _DOUBT = 1.5
 _COLUMNS = ("hands", "chips", "luck", "trial", "squares")
+
+
+class _MatchupSpread:
+    """Enough of each matchup's blocks for a variance, in memory that follows the matchups."""
+
+    def __init__(self, matchups: int) -> None:
+        self._sums = np.zeros((matchups, 6))
+
+    def add(self, matchups: Counts, won: Floats, hands: Floats) -> None:
+        # These are added one by one, so the sums are the same however the rows are cut up.
+        terms = hands > 0, hands, hands**2, won, won * hands, won**2
+        np.add.at(self._sums, matchups, np.column_stack(terms))
+
+    def variance(self) -> tuple[Floats, Floats]:
+        """As `_variance` gives it for one bot."""
+        blocks, hands, hands_squared, won, products, squares = self._sums.T
+        hands, freedom = hands.clip(1), (blocks - 1).clip(0)
+        mean = won / hands * (freedom > 0)
+        residuals = (squares - 2 * mean * products + mean**2 * hands_squared).clip(0)
+        return residuals / hands * blocks / freedom.clip(1), freedom
 
 
 class FittingRecord:
@@ -38,6 +58,10 @@ class FittingRecord:
         self._unscored = max(blocks.stage_of(0).stop - self._first, 0)
         self._shape = block - self._first, info.seats if is_alone else len(info.bots)
         self._sums = {name: np.zeros(self._shape, np.int64) for name in _COLUMNS}
+        # A gauntlet's matchups must all be adjusted alike, or its differences would not cancel.
+        apart = 0 if is_alone or info.format.has_field or info.matchups == 1 else info.matchups
+        self._plain, self._fitted = _MatchupSpread(apart), _MatchupSpread(apart)
+        self._is_apart = apart > 0
 
     def add(self, rows: Rows) -> None:
         rows = rows[rows["block"] >= self._first]
@@ -48,6 +72,27 @@ class FittingRecord:
         for name, sums in self._sums.items():
             values = rows[name][:, None] if name == "hands" else rows[name]
             sums += add_up(cells, values, sums.size).reshape(self._shape)
+        if self._is_apart:
+            self._add_matchups(rows)
+
+    def _add_matchups(self, rows: Rows) -> None:
+        """Each is judged by the bot in its first place."""
+        is_first = rows["bots"] == rows["bots"][:, :1]
+        chips, luck, trial = ((rows[n] * is_first).sum(axis=1) for n in ("chips", "luck", "trial"))
+        bets, hands = self._in_bets(chips), rows["hands"].astype(float)
+        is_scored = rows["block"] >= self._first + self._unscored
+        self._plain.add(rows["matchup"], bets - luck / PER_BET, hands)
+        self._fitted.add(rows["matchup"], (bets - trial / PER_BET) * is_scored, hands * is_scored)
+
+    def _in_bets(self, chips: Floats) -> Floats:
+        return chips / (self._info.unit_chips * self._info.units_a_bet)
+
+    def worse_matchups(self) -> frozenset[int]:
+        """Those of a round robin that fitting does not suit, though it may pay over all."""
+        (found, blocks), to_beat = self._fitted.variance(), self._plain.variance()[0]
+        # A matchup is taken to do as well as with `luck=true` until its own blocks say otherwise.
+        is_steadier = _is_within_doubt(found, blocks, to_beat, to_beat)
+        return frozenset(np.flatnonzero(~is_steadier).tolist())
 
     def pays(self) -> bool:
         """Whether fitting is no worse for the bots' rates, nor for a gauntlet's differences."""
@@ -56,7 +101,7 @@ class FittingRecord:
         hands, chips, luck, trial, squares = (
             self._sums[n][:, rated].astype(float) for n in _COLUMNS
         )
-        bets = chips / (info.unit_chips * info.units_a_bet)
+        bets = self._in_bets(chips)
         plain, fitted = bets - luck / PER_BET, bets - trial / PER_BET
         guess = squares.clip(0).sum() / PER_SQUARED_BET / max(hands.sum(), 1) / _GUESSED_WORTH
         if not self._is_steadier(fitted, plain, hands, guess):
@@ -74,10 +119,15 @@ class FittingRecord:
         scored = slice(self._unscored, None)
         found, blocks = _variance(fitted[scored], hands[scored])
         to_beat = _variance(plain, hands)[0]
-        guess = min(guess, _WORST_GUESS * to_beat)
-        variance = (found * blocks + guess * _GUESS_BLOCKS) / (blocks + _GUESS_BLOCKS)
-        doubt = 1 + _DOUBT * np.sqrt(2 / (blocks + _GUESS_BLOCKS))
-        return bool(variance < to_beat * doubt)
+        return bool(_is_within_doubt(found, blocks, min(guess, _WORST_GUESS * to_beat), to_beat))
+
+
+def _is_within_doubt(
+    found: Floats | float, blocks: Floats | int, guess: Floats | float, to_beat: Floats | float
+) -> Flags:
+    variance = (found * blocks + guess * _GUESS_BLOCKS) / (blocks + _GUESS_BLOCKS)
+    doubt = 1 + _DOUBT * np.sqrt(2 / (blocks + _GUESS_BLOCKS))
+    return np.asarray(variance < to_beat * doubt)
 
 
 def _leads(won: Floats, hands: Floats, others: list[int] | slice) -> Floats:

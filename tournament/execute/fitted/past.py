@@ -90,4 +90,5 @@ class Earlier:
             record.add(moves.batch.rows)
             digest.update(table_of(moves.batch.rows, DIGEST_COLUMNS).astype("<i8").tobytes())
             self.has_lost_moves |= None in moves.logs
-        self.sample, self.digest, self.pays = sample.rows(), digest.hexdigest(), record.pays()
+        self.sample, self.digest = sample.rows(), digest.hexdigest()
+        self.pays, self.worse_matchups = record.pays(), record.worse_matchups()

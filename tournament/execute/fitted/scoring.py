@@ -45,6 +45,7 @@ class _StandIns:
     """Those of one group of matchups in one stage."""
 
     count: bool  # Or else their score is only kept, for later stages to go by.
+    worse_matchups: frozenset[int]  # In these it does not count either.
     trees: bytes | None = None  # None while they are fitted, and empty if no row could be.
 
 
@@ -191,7 +192,7 @@ class _Queue:
         block, shelf = self._stage, self._shelf
         earlier = Earlier(self._job, self._past, block, group)
         saved = shelf.get(block, earlier) if shelf else None
-        self._stand_ins[group] = stand_ins = _StandIns(earlier.pays, saved)
+        self._stand_ins[group] = stand_ins = _StandIns(earlier.pays, earlier.worse_matchups, saved)
 
         def keep(trees: bytes) -> None:
             stand_ins.trees = trees
@@ -212,7 +213,8 @@ class _Queue:
                 row = waiting.rows[index : index + 1]
                 score.rows.extend(row_moves(self._job, row, [waiting.logs[index]]))
                 score.stand_ins.append(stand_ins.trees)
-                targets.append((row, stand_ins.count))
+                is_worse = row["matchup"].item() in stand_ins.worse_matchups
+                targets.append((row, stand_ins.count and not is_worse))
         return side_task(self._job, score, partial(_fill_in, chosen, targets))
 
 
