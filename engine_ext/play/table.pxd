@@ -9,6 +9,7 @@ from engine_ext.estimators.estimator cimport Estimate, Estimator
 from engine_ext.game.dealer cimport Dealer
 from engine_ext.game.state cimport Move, Public, Setup
 from engine_ext.game.view cimport View
+from engine_ext.play.leak_counts cimport LeakCounts
 from engine_ext.play.move_log cimport MoveLog
 from engine_ext.play.play_stats cimport PlayStats
 
@@ -55,6 +56,7 @@ cdef struct Table:
     Sitting sitting
     Tally tally
     MoveLog* moves              # NULL unless they are kept.
+    LeakCounts* leaks           # NULL unless they are counted.
     Deck fresh_deck
     Player player[MAX_SEATS]
     Setup setup[MAX_SEATS]      # For each place of the button.

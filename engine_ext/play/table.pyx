@@ -14,6 +14,7 @@ from engine_ext.game.stepper cimport (
     apply_move, begin_hand, can_redeal, deal_hand, is_legal, post_hand, redeal, restore_start
 )
 from engine_ext.game.view cimport seat_luck
+from engine_ext.play.leak_counts cimport count_hand, count_move
 from engine_ext.play.move_log cimport (
     NOTE, write_chances, write_code, write_move, write_number, write_text
 )
@@ -129,6 +130,8 @@ cdef inline void tally_hand(Table* table) noexcept nogil:
     table.tally.actions = tally.actions
     if rarely(table.counts_squares):
         tally_luck(table)
+    if rarely(table.leaks != NULL):
+        count_hand(table.leaks, &table.dealer, &table.setup[public.button])
 
 
 cdef inline void tally_bet(Player* player, const Public* public, Move move) noexcept nogil:
@@ -159,14 +162,21 @@ cdef void log_native_chances(Table* table) noexcept nogil:
         write_chances(table.moves, public, &policy)
 
 
+cdef void take_note(Table* table, Move move) noexcept nogil:
+    if table.leaks != NULL:
+        count_move(table.leaks, &table.dealer, move)
+    if table.moves != NULL:
+        if table.moves.keeps_chances:
+            log_native_chances(table)
+        write_move(table.moves, &table.dealer.hand.public, move)
+
+
 cdef inline void carry_out(Table* table, Move move) noexcept nogil:
     cdef int seat = table.dealer.hand.public.actor
     table.tally.decisions += 1
     add_to_hash(&table.tally, <uint64_t>move.amount << 8 | move.kind << 4 | seat)
-    if rarely(table.moves != NULL):
-        if table.moves.keeps_chances:
-            log_native_chances(table)
-        write_move(table.moves, &table.dealer.hand.public, move)
+    if rarely((<size_t>table.moves | <size_t>table.leaks) != 0):  # One test serves for both.
+        take_note(table, move)
     if rarely(table.estimator != NULL):
         apply_watched_move(table.estimator, &table.estimate, &table.dealer, move)
     else:

@@ -9,6 +9,7 @@ from engine_ext.bots.native cimport Policy, Strategy
 from engine_ext.game.state cimport Move, Setup
 from engine_ext.play.button cimport Positions
 from engine_ext.play.play_stats cimport PlayStats
+from engine_ext.play.leak_counts cimport LeakCounts
 from engine_ext.play.match cimport Schedule, Seatings, plan_sitting
 from engine_ext.play.move_log cimport MoveLog, MoveReader
 from engine_ext.play.table cimport Player, Table
@@ -52,10 +53,12 @@ cdef class TableRunner:
     cdef int64_t game_hands
     cdef uint64_t deck_key      # Of the deals that matchups share.
     cdef public bint keeps_moves
+    cdef public bint counts_leaks  # Set it before the first row.
     cdef public int64_t row_end  # Where the row really ends, if only its start is played; else 0.
     # The rest are for the row in play.
     cdef Tape tape
     cdef MoveLog move_log
+    cdef LeakCounts leak_counts
     cdef Replay replay
     cdef bint is_replaying
     cdef int64_t seatings_from, seatings_below
@@ -93,6 +96,7 @@ cdef inline int use_game(TableRunner runner, int level, int game, int dealt_in) 
 cdef inline int seat_player(TableRunner runner, int seat, int place, PythonSeat py_seat) except -1:
     cdef Player* player = &runner.table.player[seat]
     runner.label.entrant[seat] = runner.lineup[place]
+    runner.leak_counts.place[seat] = place
     player.strategy = runner.strategies[runner.lineup[place]]
     player.play_stats = &runner.play_stats[place * runner.game_count + runner.label.game]
     if runner.has_python:

@@ -22,6 +22,7 @@ class FaultRecorder(Protocol):
 
 class TableRunner:
     keeps_moves: bool
+    counts_leaks: bool
     row_end: int
     def __init__(
         self,
@@ -37,6 +38,8 @@ class TableRunner:
     def recorder(self) -> Recorder: ...
     @property
     def moves(self) -> bytes: ...
+    @property
+    def leaks(self) -> bytes: ...
     def play(
         self,
         lineup: Sequence[int],

@@ -21,6 +21,7 @@ from engine_ext.game.events cimport free_log
 from engine_ext.game.state cimport PROTECT, is_betting
 from engine_ext.game.view cimport View, point_view
 from engine_ext.play.button cimport fill_setup, seat_of
+from engine_ext.play.leak_counts cimport NOT_COUNTED, OPPONENT, Count, clear_counts, packed_counts
 from engine_ext.play.move_log cimport NOTE, read_move, skip_text
 from engine_ext.play.table cimport (
     HAND_ENDED, NEEDS_MOVE, PAUSED, SITTING_OVER, Sitting, Tally, give_protection, keep_note,
@@ -100,6 +101,14 @@ cdef int take_illegal_move(TableRunner runner) except -1:
     return 0
 
 
+cdef int start_counting(TableRunner runner) except -1:
+    cdef int cells = NOT_COUNTED if runner.row_kind == "events" else OPPONENT + runner.places
+    runner.leak_counts.count = <Count*>allocate(cells * runner.places, sizeof(Count))
+    runner.leak_counts.places, runner.leak_counts.cells = runner.places, cells
+    runner.table.leaks = &runner.leak_counts
+    return 0
+
+
 @cython.auto_pickle(False)
 cdef class TableRunner:
     """Plays blocks at one table. A subclass for each way with stacks says which hands.
@@ -159,6 +168,7 @@ cdef class TableRunner:
         PyMem_Free(self.strategies)
         PyMem_Free(self.lineup)
         PyMem_Free(self.play_stats)
+        PyMem_Free(self.leak_counts.count)
 
     @property
     def moves(self):
@@ -166,6 +176,11 @@ cdef class TableRunner:
         if self.move_log.out_of_memory:
             raise MemoryError("the block's moves do not fit in memory")
         return self.move_log.byte[:self.move_log.count] if self.move_log.count else b""
+
+    @property
+    def leaks(self):
+        """The breakdowns of what was last played, if it `counts_leaks`."""
+        return packed_counts(&self.leak_counts)
 
     def play(
         self, lineup, int64_t first, int64_t end, int64_t record_from, int64_t record_below,
@@ -187,6 +202,10 @@ cdef class TableRunner:
             self.packer.has_squares = self.table.counts_squares
             self.play_stats = <PlayStats*>allocate(self.places * self.game_count, sizeof(PlayStats))
             self.lineup = <int*>allocate(self.places, sizeof(int))
+            if self.counts_leaks:
+                start_counting(self)
+        if self.table.leaks != NULL:
+            clear_counts(self.table.leaks)
         for place in range(self.places):
             self.lineup[place] = lineup[place]
         self.record_from, self.record_below, self.hands_dealt = record_from, record_below, 0

@@ -179,6 +179,7 @@ class RunConfig(TableConfig):
     game_hands: int | None = _key(whole(1, 10**6))
     max_block: int | None = _key(whole(1, 2**20))
     luck: Any = _key(_luck)  # True, false, fitted, an estimator's name, or None for auto.
+    leaks: bool | None = _key(flag)
     record: str = _key(one_of(["none", "sample", "moves", "all"]), "sample")
     on_fault: str = _key(one_of(["check_fold", "raise"]), "check_fold")
     on_timeout: str = _key(one_of(["check_fold", "all_in_protection"]), "check_fold")
@@ -220,7 +221,7 @@ SECTIONS: dict[str, type] = {
 
 # The keys whose defaults follow from the game and the stakes, and those that follow from the bots.
 TABLE_DEFAULTS = [key.name for key in fields(TableConfig) if key.default is None]
-MATCH_DEFAULTS = ["match_length", "max_block", "luck"]
+MATCH_DEFAULTS = ["match_length", "max_block", "luck", "leaks"]
 # The keys whose defaults are different in a run with a waiting bot.
 WAITING_DEFAULTS = [
     *["hands", "format.events", "duplicate", "share_deals"],

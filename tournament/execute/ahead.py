@@ -209,5 +209,5 @@ def _size_of(played: Played) -> int:
     """About how many bytes it takes."""
     batch = played.batch
     texts = sum(len(each.message) + len(each.traceback) + 200 for each in batch.incidents)
-    logs = sum(map(len, batch.finishes)) + sum(map(len, played.moves))
+    logs = sum(map(len, [*batch.finishes, *played.moves, *played.leaks]))
     return 2000 + batch.rows.nbytes + texts + logs + played.hands.size

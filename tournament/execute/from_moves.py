@@ -37,7 +37,7 @@ class MovePlayer:
         """A row whose log is lost, or is not of its hands, comes out with none."""
         self._check_requests(moves.batch.rows)
         job, runner, recorder = self._job, self._runner, self._runner.recorder
-        results, finishes, recorded = [], [], [recorder.count]
+        results, finishes, leaks, recorded = [], [], [], [recorder.count]
         requests = table_of(moves.batch.rows, REQUEST_COLUMNS).tolist()
         for request, log in zip(requests, moves.logs, strict=True):
             result = b""
@@ -46,6 +46,8 @@ class MovePlayer:
                     result = runner.play(*job.span(request), {}, moves=log)
             if isinstance(runner, EventRunner):
                 finishes.append(runner.finishes if result else b"")
+            if job.counts_leaks:
+                leaks.append(runner.leaks if result else b"")
             request[2] = request[2] if result else 0
             results.append(
                 (array("q", request).tobytes() + result).ljust(job.row_type.itemsize, b"\0")
@@ -55,7 +57,7 @@ class MovePlayer:
         hands, self._spool = self._spool, Spool()
         rows = np.frombuffer(b"".join(results), job.row_type)
         batch = Results(rows, moves.batch.incidents, finishes)
-        return Played(batch, np.zeros(len(rows)), np.diff(recorded), hands)
+        return Played(batch, np.zeros(len(rows)), np.diff(recorded), hands, leaks=leaks)
 
     def play_checked(self, moves: Moves) -> Played:
         """Raises RunError unless each row that has a log comes out as it was saved."""

@@ -11,6 +11,7 @@ from tournament.config.schema import MAX_HANDS
 from tournament.config.yaml_file import read_yaml
 from tournament.errors import InputError, RunError
 from tournament.execute.bot_messages import Listener
+from tournament.execute.check_leaks import uncounted_segments
 from tournament.execute.repair_moves import damaged_moves, restore_ledger
 from tournament.execute.resume_keys import check_keys, resumed_plan
 from tournament.execute.run_loop import REFUSAL, new_manifest
@@ -71,6 +72,8 @@ def _has_work(folder: Path, plan: Plan, manifest: Manifest) -> bool:
     if next(scheduler.requests(1), None) is not None:
         return True
     if plan.job.keeps_moves and damaged_moves(folder):
+        return True
+    if plan.job.counts_leaks and any(uncounted_segments(plan.job, folder)):
         return True
     files = read_index(folder)
     return bool(plan.job.recorded) if files is None else any(file.damage(folder) for file in files)

@@ -15,6 +15,7 @@ from tournament.errors import InputError, RunError
 from tournament.execute.ahead import Ahead
 from tournament.execute.audit_schedule import AuditSchedule
 from tournament.execute.bot_messages import BotMessages, LacksFiles, Listener
+from tournament.execute.check_leaks import repair_leaks
 from tournament.execute.closing_audit import audit_at_the_end, audit_the_rest
 from tournament.execute.dispatcher import play
 from tournament.execute.early_audit import audit_early
@@ -146,6 +147,7 @@ class _RunLoop:
             self._fill_gaps()
             repair_moves(self._job, self._writer.folder, self._pool, self._listener)
             repair_stand_ins(self._job, self._writer.folder, self._pool, self._listener)
+            repair_leaks(self._job, self._writer.folder, self._pool, self._listener)
             repair_hands(self._job, self._writer.hands, self._pool, self._listener)
             self._play_the_rest()
         except KeyboardInterrupt:

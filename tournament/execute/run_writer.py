@@ -7,6 +7,7 @@ from itertools import compress
 from pathlib import Path
 
 from tournament.errors import RunError
+from tournament.execute.leak_writer import LeakWriter
 from tournament.execute.recording import Recording
 from tournament.execute.scheduler import Scheduler
 from tournament.processes.signals import uninterrupted
@@ -31,6 +32,7 @@ class RunWriter:
         self._job, self.folder, self._manifest = job, folder, manifest
         self.scheduler = Scheduler(job, manifest.earlier_rulings)
         self._ledger, self._moves = LedgerWriter(folder), MoveWriter(folder)
+        self._leaks = LeakWriter(folder, job.info)
         self.hands = RecordedHands(folder, job.pairing.matchups)
         self.pending = Pending(folder)
         self._recording = Recording(job, self.hands)
@@ -80,6 +82,7 @@ class RunWriter:
             kept, rest = batch.split(self.scheduler.follow(batch))
             if len(rest):
                 self._check_void(rest)
+                self._leaks.forget_from(int(rest.rows["block"][0]))
                 cut_moves(self.folder, totals.rows, len(kept))
                 _remove_past(totals.rows, saved)
                 if len(kept):
@@ -126,7 +129,7 @@ class RunWriter:
             self.save_if_due(within=waited)
 
     def save_if_due(self, within: float = 0.0) -> None:
-        if self._ledger.is_due(within) or self._moves.is_full:
+        if self._ledger.is_due(within) or self._moves.is_full or self._leaks.is_full:
             self.save()
 
     def add(self, played: Played) -> None:
@@ -139,6 +142,8 @@ class RunWriter:
             self._ledger.add(batch)
             if self._job.keeps_moves:
                 self._moves.add(batch, list(compress(played.moves, is_taken)))
+            if played.leaks:
+                self._leaks.add(batch.rows, list(compress(played.leaks, is_taken)))
             self.on_results(batch)
         if not self.is_in_gap:  # Those rows were timed when they were first played.
             add_times(self.times, played.times)
@@ -161,10 +166,14 @@ class RunWriter:
     def _save_results(self) -> None:
         self._recording.save()  # First, so that the ledger never counts a hand that is not there.
         self._moves.flush(self._ledger.totals.rows)
+        self._leaks.flush(self._ledger.totals.rows)
         self._ledger.flush()
         self.discard_pending(self._next_unsaved)
         self.pending.commit()
         record_progress(self._manifest, self._ledger.totals, self.scheduler)
+        if self._job.counts_leaks and not self.is_in_gap:
+            last_block, rulings = self._ledger.totals.last[0], self._manifest.rulings
+            self._leaks.add_up(last_block, self.scheduler.disqualified, rulings)
 
     def discard_pending(self, below: int) -> None:
         """A waiting bot's answers stay for as long as a longer run might need them."""

@@ -1,6 +1,7 @@
 """Opening a run's folder. No bot's code is run."""
 
 import os
+import warnings
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -19,8 +20,8 @@ class Run:
     """The results of a run. Get one from `tournament.run` or `tournament.load`.
 
     Each table of results is an attribute, a Polars DataFrame: `standings`, `matchups`,
-    `comparisons`, `play`, `positions`, `incidents`, `games`, `finishes`, `places`, `worth`,
-    `open_verdicts` and `decision_times`.
+    `comparisons`, `play`, `positions`, `leaks`, `incidents`, `games`, `finishes`, `places`,
+    `worth`, `open_verdicts` and `decision_times`.
     """
 
     def __init__(self, path: Path) -> None:
@@ -58,6 +59,8 @@ class Run:
         table = next((table for table in TABLES if table.name == name), None)
         if table is None:
             raise AttributeError(f"'Run' object has no attribute {name!r}", name=name, obj=self)
+        if why := table.why_empty(self._manifest):
+            warnings.warn(f"run.{name} is empty. {why}", stacklevel=2)
         path = table_path(self.path, table)
         if self._manifest.status != "running" and path.exists():
             frame = read_frame(path)

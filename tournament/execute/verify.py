@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from tournament.cluster.pools import InlinePool, Pools
 from tournament.errors import InputError, RunError
 from tournament.execute.bot_messages import Listener
+from tournament.execute.check_leaks import LeakChecker
 from tournament.execute.differences import HandComparer, compare_rows
 from tournament.execute.fitted.saved import check_scores, unscored
 from tournament.execute.from_moves import MoveFinder, MovePlayer, replay_moves
@@ -176,6 +177,9 @@ def _play_again(check: Verification, paths: list[Path], pools: Pools, listener: 
         pool = pools.get(check.plan.config.cluster, job.resources)
         results = replay(job, pool, check.batches(), length, listener, "Verifying", notify)
     finder = MoveFinder(check.folder)
+    leaks = None
+    if job.counts_leaks and not check.is_running:  # In play, they are being added up.
+        leaks = LeakChecker(job, check.folder, list(check.segments), check.expected.rulings)
     with closing(results):
         for saved, played in results:
             compare_rows(job, played.batch, unscored(saved))
@@ -184,7 +188,11 @@ def _play_again(check: Verification, paths: list[Path], pools: Pools, listener: 
                 MovePlayer(for_replay(job, range(0)), check.folder).play_checked(moves)
             for frame in recorded_frames(job, played):
                 comparer.add(frame)
+            if leaks:
+                leaks.add(played)
     comparer.finish()
+    if leaks and check.replayed is check.totals:
+        leaks.finish()
 
 
 def _score_again(check: Verification, pools: Pools, listener: Listener) -> None:

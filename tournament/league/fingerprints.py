@@ -21,7 +21,17 @@ _NO_PART_OF_A_BOT = {each.name for each in fields(BotSpec)} | {"is_trusted"}
 # These change no block's result. A key that is not listed is taken to.
 _NO_RULES = {
     *["bots", "hands", "max_block", "format", "stop", "baseline", "fail_if_worse", "luck"],
-    *["cluster", "out", "record", "report", "progress", "max_log", "batch_size", "on_bad_entry"],
+    *[
+        "cluster",
+        "out",
+        "record",
+        "leaks",
+        "report",
+        "progress",
+        "max_log",
+        "batch_size",
+        "on_bad_entry",
+    ],
     *["revisions", "isolated", "own_generators", "not_entered", "defaulted", "config_version"],
     "settings_as_typed",
 }

@@ -25,7 +25,9 @@ class JobKeys(RowKeys):
         self, job: Job, identities: Sequence[str], fitted_bots: Flags | None = None
     ) -> None:
         # A matchup's part of the sample grows as bots leave, and may come to be all of it.
-        moves_below = job.blocks.length if job.keeps_moves else job.recorded.stop
+        moves_below = job.recorded.stop
+        if job.keeps_moves or job.counts_leaks:
+            moves_below = job.blocks.length
         super().__init__(identities, job.blocks, moves_below)
         self._job, self._fitted_bots = job, fitted_bots
 

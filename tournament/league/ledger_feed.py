@@ -73,6 +73,8 @@ class LedgerFeed:
             if len(places):
                 requests = self._due[: len(places)]
                 recorded = self._keys.recorded(requests)
+                if self._job.counts_leaks:  # Then every row is played again from its moves.
+                    recorded = len(requests)
                 with_moves = self._job.keeps_moves or np.arange(len(places)) < recorded
                 kept, are_new = self._kept.read(places, with_moves), self._kept.are_new(places)
                 if self._stores.fitting and are_new.any():  # Some may only have been scored.

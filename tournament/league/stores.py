@@ -32,8 +32,9 @@ def playing_job(plan: Plan) -> Job:
     return replace(
         job,
         dealing=replace(job.dealing, estimator=playing_estimator(plan), keeps_chances=True),
+        info=replace(job.info, leaks=False),  # They are counted from the moves.
         recorded=range(0),
-        keeps_moves=job.keeps_moves or bool(job.recorded) or job.is_fitted,
+        keeps_moves=job.keeps_moves or bool(job.recorded) or job.is_fitted or job.counts_leaks,
     )
 
 

@@ -27,7 +27,7 @@ _ROWS_AT_A_TIME = 4096
 
 def can_keep_sums(job: Job) -> bool:
     """Where a matchup stops depends on how many there are, and hands are numbered by that too."""
-    keeps_every_hand = job.keeps_moves or job.recorded.stop >= job.length
+    keeps_every_hand = job.keeps_moves or job.counts_leaks or job.recorded.stop >= job.length
     is_large = len(job.bots) >= FEWEST_BOTS
     return is_large and job.places == 2 and not job.info.is_watched and not keeps_every_hand
 

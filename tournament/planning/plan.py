@@ -133,7 +133,8 @@ def plan_with(
     unused = [key for key in stacks.unused_keys if getattr(config, key)]
     config, blocks = stacks.cut(config, user_bots)
     luck = chosen_luck(config, format.facts, structure, blocks, user_bots)
-    config = replace(config, luck=luck.key)
+    leaks = bool(user_bots) if config.leaks is None else config.leaks
+    config = replace(config, luck=luck.key, leaks=leaks)
     field = sum(entrant.key == "field" for entrant in entrants)
     filled = stacks.filled_in() | format.filled_in(config, len(entrants) - field, field)
     config = replace(config, format=config.format | filled)
@@ -213,6 +214,7 @@ def _run_info(
         estimator=luck.estimator or "",
         asks_fitted=luck.key == FITTED,
         not_fitted=luck.not_fitted,
+        leaks=config.leaks,
         baseline=config.baseline if len(candidates) > 1 else None,
         precision=config.stop.precision,
         decided=config.stop.decided,

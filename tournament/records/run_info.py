@@ -51,6 +51,7 @@ class RunInfo:
     estimator: str = ""  # The one whose column counts. Format 3 did not say.
     asks_fitted: bool = False
     not_fitted: str = ""  # Why the run could not be fitted, asked or not. It follows "since".
+    leaks: bool | None = None  # Whether they are counted. Format 3 could not.
     baseline: str | None = None
     precision: float | None = None
     decided: bool = False

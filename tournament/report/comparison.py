@@ -27,7 +27,7 @@ from tournament.store.settled import whole_ledger
 
 Rated = dict[str, dict[str, Any]]  # Rows of the standings, by bot.
 
-_IGNORED = ("cluster", "defaulted", "isolated", "own_generators", "report", "revisions")
+_IGNORED = ("cluster", "defaulted", "isolated", "leaks", "own_generators", "report", "revisions")
 _LONGEST_VALUE = 60
 _DEAL_KEYS = ("seed", "seats", "duplicate")
 

@@ -10,7 +10,7 @@ import polars as pl
 from tournament.bots.roster import IN_FIELD
 from tournament.records.run_info import RunInfo
 
-_RATES = ("rate", "ci_low", "ci_high", "showdown_rate", "no_showdown_rate")
+_RATES = ("rate", "ci_low", "ci_high", "showdown_rate", "no_showdown_rate", "gap")
 
 
 def without_rates(

@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 from tournament.store.hand_index import INDEX
+from tournament.store.leaks import FOLDER as LEAKS
 from tournament.store.moves import FOLDER as MOVES
 from tournament.store.pending import remove_pending
 from tournament.store.results import remove_tables
@@ -21,6 +22,8 @@ def clear_results(folder: Path, keeps_logs: bool = False) -> None:
     """
     remove_tables(folder)
     remove_pending(folder)
+    if (folder / LEAKS).exists():  # First, so that no new ledger meets the old sums.
+        shutil.rmtree(folder / LEAKS)
     tidy(folder)
     (folder / "blocks").rename(folder / _DISCARDED)
     if (folder / MOVES).exists():  # Until they go, `resume` restores the ledger from them.
@@ -38,6 +41,6 @@ def tidy(folder: Path) -> None:
     (folder / "blocks").mkdir(exist_ok=True)
     if (folder / _DISCARDED).exists():
         shutil.rmtree(folder / _DISCARDED)
-    for place in (folder, folder / "blocks", folder / "hands", folder / MOVES, folder / STAND_INS):
-        for partial in place.glob(".*.partial"):
+    for name in ("", "blocks", "hands", MOVES, LEAKS, STAND_INS):
+        for partial in (folder / name).glob(".*.partial"):
             partial.unlink()

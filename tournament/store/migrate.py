@@ -180,7 +180,7 @@ def upgraded_config(values: dict[str, Any]) -> dict[str, Any]:
     if not is_format_3:
         return values
     left_out = {"settings_as_typed": False, "free_first_hands": True, "fallbacks": _FALLBACKS}
-    values = {**left_out, "share_deals": True, "report": True, **values}
+    values = {**left_out, "share_deals": True, "report": True, "leaks": False, **values}
     if isinstance(values["defaulted"], dict):
         values["defaulted"] = _UNNOTED_DEFAULTS | values["defaulted"]
     if isinstance(format := values.get("format"), dict):

@@ -3,6 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,7 @@ from tournament.stats.tables.registry import TABLES, ResultTable
 from tournament.stats.tables.standings import Summary, summarize
 from tournament.store import migrate
 from tournament.store.files import write_tables, write_whole
+from tournament.store.leaks import all_sums
 from tournament.store.ledger import read_incidents, segments
 from tournament.store.manifest import Manifest
 from tournament.store.settled import whole_ledger
@@ -65,12 +67,14 @@ def derive_summary(run: Path, manifest: Manifest, at_hand: Results | None = None
                 f"the end of {run}'s ledger is lost. `tournament resume` plays it again."
             )
 
+    leaks_of = partial(all_sums, run, len(manifest.bots), [first for first, _ in found])
     return summarize(
         batches,
         manifest.ranking,
         read_faults(run, manifest) if at_hand is None else Faults(),
         is_complete=manifest.status == "complete",
         times=manifest.decision_times,
+        leaks_of=leaks_of if manifest.leaks else None,
     )
 
 

@@ -82,6 +82,11 @@ class Job:
         return self.dealing.estimator == FITTED
 
     @property
+    def counts_leaks(self) -> bool:
+        """Whether each row comes back with its hands broken down."""
+        return bool(self.info.leaks)
+
+    @property
     def places(self) -> int:
         """How many bots a line-up has."""
         return self.stacks.places
@@ -191,6 +196,7 @@ class Job:
             self.structure, self.dealing, rules, entrants, recorder, call_slot, fault_recorder
         )
         runner.keeps_moves = self.keeps_moves
+        runner.counts_leaks = self.counts_leaks
         return runner
 
     def replayer(self, spill: Callable[[PackedHands], None] = lambda _: None) -> TableRunner:

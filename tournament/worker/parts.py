@@ -118,5 +118,6 @@ class Assembler:
             np.array([player.recorder.count - before]),
             hands,
             moves=[moves] if job.keeps_moves else [],
+            leaks=[player.leaks if request[2] else b""] if job.counts_leaks else [],
             times=times,
         )

@@ -28,12 +28,14 @@ def to_pieces(played: Played, asked: int) -> Iterator[tuple[str, bytes]]:
     for hands, piece in enumerate(played.hands.pieces(), 1):
         yield f"hands {hands}", piece.content
     columns = [batch.rows, played.seconds.astype("<f8"), played.recorded.astype("<i8")]
-    body = [*(column.tobytes() for column in columns), *batch.finishes, *played.moves]
+    body = [*(column.tobytes() for column in columns), *batch.finishes]
+    body += [*played.leaks, *played.moves]
     head = {
         "layout": _layout(batch.rows.dtype),
         "asked": asked,
         "sizes": list(map(len, body)),
         "finishes": len(batch.finishes),
+        "leaks": len(played.leaks),
         "hands": hands,
         "incidents": list(map(asdict, batch.incidents)),
         "times": {bot: asdict(time) for bot, time in played.times.items()},
@@ -53,12 +55,16 @@ def from_pieces(job: Job, pieces: Mapping[str, bytes]) -> tuple[Played, int] | N
     ends = pairwise(accumulate(head["sizes"], initial=0))
     rows, seconds, recorded, *rest = (content[start:stop] for start, stop in ends)
     incidents = [Incident(**each) for each in head["incidents"]]
+    finishes, rest = rest[: head["finishes"]], rest[head["finishes"] :]
+    if bool(leaks := head.get("leaks", 0)) != job.counts_leaks:
+        return None
     played = Played(
-        Results(np.frombuffer(rows, job.row_type), incidents, rest[: head["finishes"]]),
+        Results(np.frombuffer(rows, job.row_type), incidents, finishes),
         np.frombuffer(seconds, "<f8"),
         np.frombuffer(recorded, "<i8"),
         Spool(Piece(pieces[name]) for name in names),
-        moves=rest[head["finishes"] :],
+        moves=rest[leaks:],
+        leaks=rest[:leaks],
         times={bot: BotTime.from_saved(time) for bot, time in head["times"].items()},
     )
     return played, head["asked"]

@@ -71,6 +71,7 @@ class Played:
     hands: Spool
     findings: Findings | None = None
     moves: list[bytes] = field(default_factory=list)  # Each row's move log, if the job keeps them.
+    leaks: list[bytes] = field(default_factory=list)  # Each row's counts, if the job has them.
     times: Times = field(default_factory=dict)  # Of the decisions in all its rows.
     part: "Part | None" = None
     stand_ins: bytes = b""  # The answer to a Fit.

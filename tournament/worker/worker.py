@@ -254,6 +254,7 @@ class Worker:
         results: list[bytes] = []
         finishes: list[bytes] = []
         moves: list[bytes] = []
+        leaks: list[bytes] = []
         incidents: list[Incident] = []
         began, requests = time.perf_counter(), table_of(task.requests, REQUEST_COLUMNS).tolist()
         batched = self._in_batches(task, requests)
@@ -275,6 +276,8 @@ class Worker:
                 finishes.append(player.finishes if request[2] else b"")
             if job.keeps_moves:
                 moves.append(player.moves if request[2] else b"")
+            if job.counts_leaks:
+                leaks.append(player.leaks if request[2] else b"")
             recorded.append(recorder.count)
             times.append(time.perf_counter())
             if (times[-1] - times[0] > task.seconds and index + 1 not in batched) or not request[2]:
@@ -285,7 +288,7 @@ class Worker:
         seconds = np.diff(times) + (times[0] - began) / len(results)
         self._spill(recorder.take())
         hands, self._spool = self._spool, Spool()
-        return Played(batch, seconds, np.diff(recorded), hands, moves=moves)
+        return Played(batch, seconds, np.diff(recorded), hands, moves=moves, leaks=leaks)
 
     def _play_row(self, span: Span, task: Task, request: list[int], found: list[Incident]) -> bytes:
         """Add the row's faults to `found`. If the row is given up, its request gets no hands."""

@@ -7,6 +7,7 @@ import polars as pl
 
 from tournament.records.run_info import RunInfo
 from tournament.stats.tables.decision_times import decision_times
+from tournament.stats.tables.leaks import LEAK_COLUMNS, why_no_leaks
 from tournament.stats.tables.places import place_tables
 from tournament.stats.tables.standings import Summary
 from tournament.stats.unrated import without_rates
@@ -25,6 +26,7 @@ class ResultTable:
     # The report shows the table under these words. None where the page has a section made for it.
     caption: str | None
     is_saved: Callable[[RunInfo], bool] = lambda _: True
+    why_empty: Callable[[RunInfo], str | None] = lambda _: None  # Told to whoever asks for it.
 
     def pieces(self, summary: Summary) -> Iterator[pl.DataFrame]:
         """The table, with no rate for a disqualified bot."""
@@ -43,6 +45,13 @@ TABLES = [
     ResultTable("comparisons", lambda run: run.comparisons, None),
     ResultTable("play", lambda run: run.play, None),
     ResultTable("positions", lambda run: run.positions, None),
+    ResultTable(
+        "leaks",
+        lambda run: run.leaks[LEAK_COLUMNS],
+        None,
+        lambda info: not why_no_leaks(info),
+        why_no_leaks,
+    ),
     ResultTable("incidents", lambda run: run.faults.table, None),
     ResultTable("games", lambda run: run.games, None, lambda info: bool(info.games)),
     ResultTable("finishes", lambda run: run.finishes, None, _has_events),

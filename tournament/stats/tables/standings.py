@@ -10,12 +10,14 @@ import polars as pl
 
 from tournament.bots.roster import IN_FIELD
 from tournament.records.activity import Times
-from tournament.records.rows import Results
+from tournament.records.rows import Results, Rows
 from tournament.records.run_info import RunInfo
 from tournament.stats.block_sums import BlockSums, block_sums_of
 from tournament.stats.faults import Faults
+from tournament.stats.leak_sums import LeakSums
 from tournament.stats.rankings import Ranking, cycles, instant_runoff
 from tournament.stats.rates import Evidence, Flags, Floats, interval_columns, verdicts
+from tournament.stats.tables.leaks import leak_table, no_leaks, why_no_leaks, with_tracked
 from tournament.stats.tables.open_verdicts import OPEN_VERDICTS, open_verdicts
 from tournament.stats.tables.places import Finishes
 from tournament.stats.totals import Totals
@@ -60,6 +62,7 @@ class Summary:
     # Each call of these reads the ledger again.
     ledger: Callable[[], Iterable[Results]]
     block_sums: Callable[[], Iterator[BlockSums]]  # Of the rows that the standings count.
+    leaks: pl.DataFrame = field(default_factory=no_leaks)  # With more columns than `run.leaks`.
     times: Times = field(default_factory=dict)  # These alone do not follow from the ledger.
     share_if_fitted: float = 1.0  # A guess at the share of the hands that luck=fitted would need.
 
@@ -253,16 +256,20 @@ def summarize(
     is_complete: bool,
     times: Times | None = None,
     totals: Totals | None = None,
+    leaks_of: Callable[[Iterable[Rows]], LeakSums] | None = None,
 ) -> Summary:
     """Work out a run's results. `ledger` is called for each of several passes over its rows.
 
-    No pass is made for `totals` that are given.
+    No pass is made for `totals` that are given. `leaks_of` is given the rows that count.
     """
     info = ranking.info
 
     def block_sums() -> Iterator[BlockSums]:
         rows = (batch.rows for batch in ledger())
         return block_sums_of(rows, info, faults.disqualified, is_complete)
+
+    def rated() -> Iterator[BlockSums]:
+        return filter(None, map(ranking.rated_part, block_sums()))
 
     totals = totals or Totals(block_sums, ranking)
     finishes = Finishes(ledger(), info, faults.disqualified)
@@ -271,11 +278,14 @@ def summarize(
     comparisons, unmeasured, alike = ranked.comparisons()
     everyone = [*ranked.order, *range(info.candidates, len(info.bots))]
     extra = finishes.columns() if info.format.has_events else totals.play_stats.cashier()
+    leak_sums, leaks = leaks_of(part.rows for part in rated()) if leaks_of else None, no_leaks()
+    if leak_sums is not None and not why_no_leaks(info):
+        leaks = leak_table(leak_sums, totals.bots, info, ranked.order)
     summary = Summary(
         standings=ranked.standings(extra),
         matchups=matchups,
         comparisons=comparisons,
-        play=totals.play_stats.play(everyone),
+        play=with_tracked(totals.play_stats.play(everyone), leak_sums, info),
         positions=totals.play_stats.positions(everyone),
         games=totals.games.table(ranked.order),
         finishes=finishes.spread(ranked.order),
@@ -291,12 +301,13 @@ def summarize(
         faults=faults,
         ranking=ranking,
         ledger=ledger,
-        block_sums=lambda: filter(None, map(ranking.rated_part, block_sums())),
+        block_sums=rated,
+        leaks=leaks,
         times=times or {},
         share_if_fitted=likely_share(totals.bots.evidence()),
     )
     tables: dict[str, Any] = {
         name: without_rates(name, getattr(summary, name), info, faults.disqualified)
-        for name in ("standings", "matchups", "play", "positions", "games")
+        for name in ("standings", "matchups", "play", "positions", "games", "leaks")
     }
     return replace(summary, **tables)
