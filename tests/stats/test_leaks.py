@@ -1,16 +1,7 @@
 """`run.leaks` and the tracker's figures, against a count made from the recorded hands."""
 
-import math
-from collections import defaultdict
-
 import leak_count
-import polars as pl
 import pytest
-from scipy.stats import t
-from support import ROOT
-
-from tournament import load
-from tournament.stats.tables.leaks import BREAKDOWNS
 
 BOTS = ["random", "tight", "loose"]
 FIGURES = ["three_bet", "fold_to_three_bet", "cbet", "fold_to_cbet"]

@@ -178,7 +178,7 @@ def _play_again(check: Verification, paths: list[Path], pools: Pools, listener: 
         results = replay(job, pool, check.batches(), length, listener, "Verifying", notify)
     finder = MoveFinder(check.folder)
     leaks = None
-    if job.counts_leaks and not check.is_running:  # In play, they are being added up.
+    if check.manifest.leaks and job.counts_leaks and not check.is_running:
         leaks = LeakChecker(job, check.folder, list(check.segments), check.expected.rulings)
     with closing(results):
         for saved, played in results:

@@ -88,10 +88,11 @@ def upgraded_table(
 def comparable_tables(
     version: int, stored: pl.DataFrame, derived: pl.DataFrame
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Both tables, with only the columns that must be the same in them."""
-    if version > 3:
-        return stored, derived
-    names = [name for name in stored.columns if name not in _BY_INTERVALS]
+    """Both tables, with only the columns that must be the same in them.
+
+    A run may be older than a column, and lack it. One that was removed since shows in the checksum.
+    """
+    names = [name for name in stored.columns if version > 3 or name not in _BY_INTERVALS]
     return stored.select(names), derived.select(name for name in names if name in derived)
 
 
