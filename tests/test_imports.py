@@ -15,7 +15,7 @@ ENGINE = [
 PIPELINE = [
     *["errors", "records", "config", "games", "phh", "processes", "bots", "stats", "formats"],
     *["store", "worker", "cluster", "planning", "execute", "league", "solve", "training"],
-    *["report", "api", "cli", "__init__", "__main__"],
+    *["report", "person", "api", "cli", "__init__", "__main__"],
 ]
 ORDER = [
     *(f"engine_ext.{name}" for name in ["__init__", *ENGINE]),

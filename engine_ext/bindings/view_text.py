@@ -43,11 +43,13 @@ _TOLD = {
 }
 
 
-def _told(event: Event, view: SeatView, game: Game) -> str:
+def told(event: Event, view: SeatView, game: Game, names: Sequence[str] = ()) -> str:
+    """`names` are by seat. Without them, the others go by their seats."""
     cards = " ".join(event.cards)
     if event.seat is None:
         return f"the board got {cards}"
-    who = "you" if event.seat == view.seat else f"seat {event.seat}"
+    other = names[event.seat] if names else f"seat {event.seat}"
+    who = "you" if event.seat == view.seat else other
     if event.kind == "decline" and not game.variant.swap:
         return f"{who} did not open"
     if event.kind == "discard" and not event.amount:
@@ -67,13 +69,13 @@ def _history(view: SeatView, game: Game) -> Iterator[str]:
         return "Payout" if is_closing else f"Round {event.round + 1}"
 
     for name, in_round in groupby(range(len(events)), title):
-        told = []
+        parts = []
         for is_left_out, indexes in groupby(in_round, left_out.__contains__):
             if is_left_out:
-                told.append(f"({len(list(indexes))} of the bets, raises and calls left out)")
+                parts.append(f"({len(list(indexes))} of the bets, raises and calls left out)")
             else:
-                told += [_told(events[index], view, game) for index in indexes]
-        yield f"{name}: {'; '.join(told)}."
+                parts += [told(events[index], view, game) for index in indexes]
+        yield f"{name}: {'; '.join(parts)}."
 
 
 def _standing(event: EventState, player: int) -> Iterator[str]:
@@ -92,12 +94,7 @@ def _standing(event: EventState, player: int) -> Iterator[str]:
     yield f"Prizes in buy-ins, from first place down: {prizes}."
 
 
-def _seat(view: SeatView, game: Game, seat: int, has_players: bool, bets: Sequence[int]) -> str:
-    roles = ["you"] if seat == view.seat else []
-    if has_players:
-        roles.append(f"player {view.players[seat]}")
-    if seat == view.button:
-        roles.append("button" if game.stakes.blinds else "dealer")
+def seat_facts(view: SeatView, game: Game, seat: int, bets: Sequence[int]) -> str:
     facts = []
     if game.stakes.small_bet:
         facts.append(f"{amount_of(view.stacks[seat], 'chip')} left")
@@ -113,11 +110,20 @@ def _seat(view: SeatView, game: Game, seat: int, has_players: bool, bets: Sequen
         facts.append(f"holds {amount_of(view.card_counts[seat], 'card')}")
     if view.up_cards[seat]:
         facts.append(f"face up {' '.join(view.up_cards[seat])}")
+    return ", ".join(facts)
+
+
+def _seat(view: SeatView, game: Game, seat: int, has_players: bool, bets: Sequence[int]) -> str:
+    roles = ["you"] if seat == view.seat else []
+    if has_players:
+        roles.append(f"player {view.players[seat]}")
+    if seat == view.button:
+        roles.append("button" if game.stakes.blinds else "dealer")
     name = f"Seat {seat} ({', '.join(roles)})" if roles else f"Seat {seat}"
-    return f"{name}: {', '.join(facts)}."
+    return f"{name}: {seat_facts(view, game, seat, bets)}."
 
 
-def _cards(view: SeatView) -> Iterator[str]:
+def card_lines(view: SeatView) -> Iterator[str]:
     if view.wild_ranks:
         yield f"Wild rank: {' '.join(RANKS[rank - 2] for rank in view.wild_ranks)}."
     if view.fatal_ranks:
@@ -147,7 +153,7 @@ def _legal_bets(obs: Observation) -> Iterator[str]:
             yield f"- raise to {total}{' (all in)' if total == everything else ''}"
 
 
-def _question(obs: Observation, game: Game) -> Iterator[str]:
+def question_lines(obs: Observation, game: Game) -> Iterator[str]:
     chosen = f"exactly {obs.to_choose} of your cards"
     if obs.decision in ("bet", "bring_in", "open"):
         yield {
@@ -180,7 +186,7 @@ def _question(obs: Observation, game: Game) -> Iterator[str]:
         yield "It is not your turn."
 
 
-def _pot(view: Observation) -> str:
+def pot_line(view: Observation) -> str:
     most = view.bets[view.seat] + view.stacks[view.seat]
     unmatched = sum(max(bet - most, 0) for bet in view.bets)
     text = f"Pot: {view.pot}, with this round's bets."
@@ -192,12 +198,12 @@ def _pot(view: Observation) -> str:
 def describe(view: SeatView, game: Game, has_players: bool) -> str:
     """`has_players` is for stacks that carry over, where a seat's player may change."""
     bets: Sequence[int] = ()
-    now = [*_cards(view)]
+    now = [*card_lines(view)]
     if isinstance(view, Observation):
         if game.stakes.small_bet:
-            now.append(_pot(view))
+            now.append(pot_line(view))
         bets = view.bets if view.decision in ("bet", "bring_in") else ()
-        ending = [*_question(view, game)]
+        ending = [*question_lines(view, game)]
     else:
         assert isinstance(view, HandResult)
         ending = [f"The hand is over. Your net result: {view.payouts[view.seat]:+}."]

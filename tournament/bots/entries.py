@@ -173,6 +173,7 @@ class Entries:
             return kind.completed(settings, folder)
         if name not in self._known:
             kinds = [kind for kind in KINDS if kind.is_users_own or not kind.suffix]
+            kinds = [kind for kind in kinds if kind.example]
             kinds.sort(key=lambda kind: (not kind.suffix, kind.key))
             *others, last = (f"`{kind.example}`" for kind in kinds)
             raise InputError(

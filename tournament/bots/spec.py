@@ -68,7 +68,7 @@ class BotSpec(ABC):
     """
 
     key: ClassVar[str]  # An entry that has this key is of this kind.
-    example: ClassVar[str]  # That key with a value, for messages.
+    example: ClassVar[str]  # That key with a value, for messages. Empty if users never write it.
     suffix: ClassVar[str] = ""  # If `key` holds the path of a file, the path alone enters the bot.
     other_keys: ClassVar[tuple[str, ...]] = ()  # Its other keys that are no settings.
     reserved_keys: ClassVar[tuple[str, ...]] = ()  # No file's setting, nor a grid, may use these.

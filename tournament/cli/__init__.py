@@ -37,6 +37,12 @@ _EXPLOIT_EXAMPLES = """examples:
 It takes the keys of `tournament run`. `hands` is the most that BOT plays in all, and `method` is
 auto, exact, local or learned."""
 
+_PLAY_EXAMPLES = """examples:
+  tournament play my_bot.py
+  tournament play tight loose variant=horse seats=6 hands=50 out=runs/me
+
+It takes the keys of `tournament run`. The bots repeat if there are more seats than players."""
+
 _COMMANDS = {
     "init": "write a first bot and a config that measures it",
     "run": "play a tournament and print the standings",
@@ -45,16 +51,17 @@ _COMMANDS = {
     "report": "print a run's results and write its report.html, even while it plays",
     "compare": "show how two runs' configs and results differ",
     "check-bot": "test a bot briefly, for faults, speed and repeating itself",
+    "play": "sit down against some bots yourself, and keep the hands",
     "solve": "work out a strategy for a heads-up game by CFR, and make it a bot",
     "exploit": "find a response that beats one bot, and measure how much it wins",
     "verify": "play a saved run again, and check that nothing differs",
     "show": "tell the story of one hand of a run",
-    "export": "write a run's recorded hands as PHH hand histories, or a table as CSV",
+    "export": "write a run's recorded hands as PHH or PokerStars text, or one of its tables",
     "handout": "write for each entrant their own log, faults, and hands as they saw them",
     "replay": "play PHH hand histories through the engine",
     "list": "show the games, limits and bots, and what each config key means",
 }
-_TAKE_A_CONFIG = ("run", "solve", "league", "check-bot", "exploit")
+_TAKE_A_CONFIG = ("run", "solve", "league", "check-bot", "exploit", "play")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -124,14 +131,20 @@ def _command_parser(command: str) -> _Parser:
         parser.epilog = _EXPLOIT_EXAMPLES if command == "exploit" else None
         parser.add_argument("bot", metavar="BOT", help="as it would stand in bots=[...]")
         parser.add_argument("words", nargs="*", default=[], metavar="FILE.yaml | KEY=VALUE")
+    elif command == "play":
+        parser.epilog = _PLAY_EXAMPLES
+        parser.add_argument("bot", metavar="BOT", help="as it would stand in bots=[...]")
+        parser.add_argument("words", nargs="*", default=[], metavar="BOT | FILE.yaml | KEY=VALUE")
     elif command == "verify":
         parser.add_argument("words", nargs="*", default=[], metavar="cluster=...")
         parser.add_argument("--sample", type=_count, metavar="N", help="play only N of its blocks")
     elif command == "show":
         parser.add_argument("hand", metavar="HAND", type=_count, help="its number, counted from 0")
     elif command == "export":
-        parser.add_argument("out", metavar="OUT.phhs | OUT.csv")
-        parser.add_argument("--table", metavar="NAME", help="for CSV, if not the standings")
+        kinds = "for hands .phhs, or .txt for PokerStars text; for a table .csv, .md or .tex"
+        parser.add_argument("out", metavar="OUT", help=kinds)
+        parser.add_argument("--table", metavar="NAME", help="if not the standings")
+        parser.add_argument("--mbb", action="store_true", help="give its rates in mbb/hand")
     elif command == "handout":
         parser.add_argument("out", metavar="OUT_FOLDER")
         parser.add_argument("bots", nargs="*", default=[], metavar="BOT", help="by default, all")

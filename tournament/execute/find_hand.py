@@ -7,6 +7,8 @@ from typing import Any
 
 import polars as pl
 
+from tournament.bots.kinds.person import PersonSpec
+from tournament.config.yaml_file import read_yaml
 from tournament.errors import InputError, RunError
 from tournament.execute.differences import bank_advice
 from tournament.execute.from_moves import MovePlayer
@@ -16,6 +18,7 @@ from tournament.execute.saved_hands import keeps_moves, recording_job
 from tournament.planning.plan import saved_plan
 from tournament.planning.sizing import UNLIMITED
 from tournament.records.rows import Results, differing
+from tournament.records.words import counted
 from tournament.store.files import read_frame
 from tournament.store.hands import sound_hand_files
 from tournament.store.league import is_league
@@ -32,6 +35,9 @@ def find_hand(folder: Path, number: int) -> dict[str, Any]:
         with suppress(RunError):  # A damaged file is as good as none.
             if number in read_frame(path, ["hand"])["hand"]:
                 return read_frame(path).row(by_predicate=pl.col("hand") == number, named=True)
+    if _has_person(folder):
+        count = counted(read_manifest(folder).hands_played, "hand")
+        raise InputError(f"there is no hand {number}: {folder} has {count}, counted from 0.")
     wanted = range(number, number + 1)
     if keeps_moves(folder) or (read_manifest(folder).is_fitted and not is_league(folder)):
         job, play = recording_job(folder, wanted), _by_its_moves
@@ -55,6 +61,12 @@ def find_hand(folder: Path, number: int) -> dict[str, Any]:
             cause = f"its event had ended, and {_span(job)}"
         raise InputError(f"hand {number} was not dealt: {cause}.")
     return frame.row(0, named=True)
+
+
+def _has_person(folder: Path) -> bool:
+    """Then every hand was recorded, and none can be played again."""
+    entries = read_yaml(folder / "config.yaml").get("bots")
+    return isinstance(entries, dict) and {PersonSpec.key: True} in entries.values()
 
 
 def _by_its_moves(job: Job, folder: Path, row: tuple[int, int]) -> Played | None:

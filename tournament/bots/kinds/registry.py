@@ -2,6 +2,7 @@
 
 from tournament.bots.kinds.builtin import BuiltinBot
 from tournament.bots.kinds.local_response import LocalResponseBot
+from tournament.bots.kinds.person import PersonSpec
 from tournament.bots.kinds.program import ProgramBot
 from tournament.bots.kinds.python import PythonBot
 from tournament.bots.kinds.strategy import StrategyBot
@@ -15,6 +16,7 @@ KINDS: list[BotKind] = [
     BuiltinBot,
     StrategyBot,
     LocalResponseBot,
+    PersonSpec,
 ]
 
 
