@@ -118,6 +118,7 @@ def test_a_person_plays_any_game_and_sees_no_hidden_card(sit, game):
     assert (status, run.manifest["hands_played"], run.incidents.height) == (0, 12, 0)
     check_session(said, run)
     assert run.hands.collect()["deal"].n_unique() == 12
+    assert run.leaks.filter(bot="person", by="position")["hands"].sum() == 12
 
 
 def test_the_button_moves_every_hand_and_no_cards_come_twice(sit):

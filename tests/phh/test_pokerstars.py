@@ -10,6 +10,8 @@ from pokerkit.notation import PokerStarsParser
 from tournament.games.stakes import shipped_game
 from tournament.phh.pokerstars_terms import hand_words, roman
 
+pytestmark = pytest.mark.filterwarnings("ignore:The field .time_zone_abbreviation")
+
 BOTS = ["random", "caller", "tight", "raiser"]
 UNEVEN = {"seats": 5, "stack": [9, 20, 33, 60, 60], "hands": 50}
 RING = {"format": "ring", "seats": 5, "stack": 40, "format.sit_out": 0.2, "format.post": 0.8}

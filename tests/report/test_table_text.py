@@ -65,6 +65,7 @@ def test_mbb_is_refused_where_it_means_nothing(play, cli):
     for words, message in [
         (["a.md"], "these are in small bets"),
         (["a.md", "--table", "worth"], "has none"),
+        (["a.md", "--table", "leaks"], "leaks=true"),
         (["a.phhs"], "--mbb goes with"),
     ]:
         status, _, errors = cli("export", run.path, "--mbb", *words)
@@ -73,9 +74,9 @@ def test_mbb_is_refused_where_it_means_nothing(play, cli):
 
 @pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
-@pytest.mark.filterwarnings("ignore:run.* is empty")
 def test_every_table_compiles(play, cli):
-    run = play(bots=dict.fromkeys(NAMES, "loose"), baseline=NAMES[0], luck=True, hands=2000)
+    bots = dict(zip(NAMES, ["loose", "tight", "caller"], strict=True))
+    run = play(format="gauntlet", bots=bots, luck=True, leaks=True, hands=2000)
     for table in TABLES:
         assert cli("export", run.path, f"{table.name}.tex", "--table", table.name)[0] == 0
     body = "\n\n".join(rf"\input{{{table.name}}}" for table in TABLES)

@@ -26,6 +26,7 @@ from tournament.report.spreadsheet import csv_of
 from tournament.report.table_text import latex_of, markdown_of, with_unit
 from tournament.stats.tables.registry import TABLES
 from tournament.store.files import read_frame, whole_file, write_whole
+from tournament.store.manifest import read_manifest
 from tournament.store.migrate import read_structure
 
 _TABLE_WRITERS = {".csv": csv_of, ".md": markdown_of, ".tex": latex_of}
@@ -41,6 +42,9 @@ def main(options: Namespace) -> int:
     run = load(options.folder)
     if suffix in _TABLE_WRITERS:
         name = one_of(table.name for table in TABLES)("table", options.table or "standings")
+        (chosen,) = (table for table in TABLES if table.name == name)
+        if why := chosen.why_empty(read_manifest(run.path)):
+            raise InputError(f"{options.folder} has no {name}. {why}")
         table = with_unit(getattr(run, name), run.manifest["unit"], options.mbb)
         return _export_table(table, name, out)
     if suffix not in (".phhs", ".txt"):

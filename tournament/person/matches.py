@@ -25,6 +25,7 @@ class Replayed(NamedTuple):
 
     row: Rows
     hands: list[pl.DataFrame]
+    leaks: bytes
 
 
 class Matches:
@@ -64,7 +65,8 @@ class Matches:
         pieces = [*self._pieces, self._replayer.recorder.take()]
         self._pieces.clear()
         frames = [self._frame(piece, block) for piece in pieces if piece.hands]
-        return Replayed(np.frombuffer(request.tobytes() + result, self.job.row_type), frames)
+        row = np.frombuffer(request.tobytes() + result, self.job.row_type)
+        return Replayed(row, frames, self._replayer.leaks if self.job.counts_leaks else b"")
 
     def names_by_chair(self, first: int) -> list[str]:
         """Who sits where in the match that starts with this hand. A trial hand shows that."""

@@ -14,6 +14,7 @@ from tournament.records.incidents import DISQUALIFIED, Incident
 from tournament.records.rows import LedgerTotals, Results
 from tournament.stats.tables.standings import Summary
 from tournament.store.hand_writer import RecordedHands
+from tournament.store.leaks import keys_of, write_counts
 from tournament.store.ledger import write_segment
 from tournament.store.manifest import Manifest
 from tournament.store.results import derive_summary, save_tables
@@ -41,10 +42,12 @@ class SessionWriter:
         block = len(self._rows)
         hands, new = range(self._job.blocks.start(block), end), range(self.played, end)
         with uninterrupted():
-            row, frames = self._matches.replay(block, hands, new, moves)
+            row, frames, leaks = self._matches.replay(block, hands, new, moves)
             for frame in frames:
                 self._hands.add(frame)
             self._hands.save()  # First, so that the ledger never counts a hand that is not there.
+            if self._job.counts_leaks:
+                write_counts(self._folder, block, keys_of(row), [leaks])
             self._write(Results(row, faults, []))
             self.played = end
         return frames
