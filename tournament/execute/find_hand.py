@@ -39,7 +39,9 @@ def find_hand(folder: Path, number: int) -> dict[str, Any]:
         count = counted(read_manifest(folder).hands_played, "hand")
         raise InputError(f"there is no hand {number}: {folder} has {count}, counted from 0.")
     wanted = range(number, number + 1)
-    if keeps_moves(folder) or (read_manifest(folder).is_fitted and not is_league(folder)):
+    manifest = read_manifest(folder)
+    has_moves = manifest.has_partings or (manifest.is_fitted and not is_league(folder))
+    if has_moves or keeps_moves(folder):
         job, play = recording_job(folder, wanted), _by_its_moves
     else:
         job, play = for_replay(saved_plan(folder, {"cluster": "local"}).job, wanted), _by_its_bots
@@ -49,9 +51,8 @@ def find_hand(folder: Path, number: int) -> dict[str, Any]:
     within, matchup = divmod(number // job.hand_numbers_each, job.pairing.matchups)
     played = play(job, folder, (job.blocks.holding(within), matchup))
     if played is None:
-        status = read_manifest(folder).status
         raise InputError(
-            f"hand {number} is not in the run's ledger (status: {status}). "
+            f"hand {number} is not in the run's ledger (status: {manifest.status}). "
             "A matchup that stops early leaves gaps in the numbers."
         )
     frame = next(recorded_frames(job, played), None)

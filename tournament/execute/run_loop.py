@@ -150,6 +150,7 @@ class _RunLoop:
             repair_leaks(self._job, self._writer.folder, self._pool, self._listener)
             repair_hands(self._job, self._writer.hands, self._pool, self._listener)
             self._play_the_rest()
+            partings = self._writer.partings()
         except KeyboardInterrupt:
             if self._writer.is_in_gap:
                 self._writer.pending.close()
@@ -162,7 +163,7 @@ class _RunLoop:
             with suppress(OSError, RunError):
                 self._writer.finish("failed")
             raise
-        return self._writer.finish("complete")
+        return self._writer.finish("complete", partings)
 
     def _fill_gaps(self) -> None:
         """Play the rows of the ledger's damaged segments again. Their hands are still recorded."""

@@ -6,8 +6,11 @@ from dataclasses import replace
 from itertools import compress
 from pathlib import Path
 
+import polars as pl
+
 from tournament.errors import RunError
 from tournament.execute.leak_writer import LeakWriter
+from tournament.execute.partings import count_partings
 from tournament.execute.recording import Recording
 from tournament.execute.scheduler import Scheduler
 from tournament.processes.signals import uninterrupted
@@ -179,7 +182,14 @@ class RunWriter:
         """A waiting bot's answers stay for as long as a longer run might need them."""
         self.pending.discard_below(min(below, self._job.settled_rows) if self._job.waits else below)
 
-    def finish(self, status: str) -> Summary:
+    def partings(self) -> pl.DataFrame | None:
+        """For `finish`, after the last hand. This takes a while, and may be interrupted."""
+        if not self._job.info.has_partings:
+            return None
+        self.saved_files()
+        return count_partings(self._job, self.folder, self._manifest)
+
+    def finish(self, status: str, partings: pl.DataFrame | None = None) -> Summary:
         """Save what is left and the result tables, and only then the run's last status."""
         with uninterrupted():
             self._save_results()
@@ -187,6 +197,8 @@ class RunWriter:
                 self._manifest.write(self.folder)
             self.pending.close()
             summary = self._summary(replace(self._manifest, status=status))
+            if partings is not None:
+                summary = replace(summary, partings=partings)
             save_tables(self.folder, summary, self._manifest)
             self._manifest.status = status
             self._manifest.write(self.folder)

@@ -20,8 +20,8 @@ class Run:
     """The results of a run. Get one from `tournament.run` or `tournament.load`.
 
     Each table of results is an attribute, a Polars DataFrame: `standings`, `matchups`,
-    `comparisons`, `play`, `positions`, `leaks`, `incidents`, `games`, `finishes`, `places`,
-    `worth`, `open_verdicts` and `decision_times`.
+    `comparisons`, `play`, `positions`, `leaks`, `partings`, `incidents`, `games`, `finishes`,
+    `places`, `worth`, `open_verdicts` and `decision_times`.
     """
 
     def __init__(self, path: Path) -> None:

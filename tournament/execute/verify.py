@@ -18,6 +18,7 @@ from tournament.execute.check_leaks import LeakChecker
 from tournament.execute.differences import HandComparer, compare_rows
 from tournament.execute.fitted.saved import check_scores, unscored
 from tournament.execute.from_moves import MoveFinder, MovePlayer, replay_moves
+from tournament.execute.partings import count_partings
 from tournament.execute.progress import Progress
 from tournament.execute.recording import recorded_frames
 from tournament.execute.repair_moves import lost_words
@@ -29,6 +30,7 @@ from tournament.planning.plan import Plan, saved_plan, unrevised
 from tournament.planning.sizing import UNLIMITED
 from tournament.planning.without_bots import plan_without_bots
 from tournament.records.rows import LedgerTotals, Results, Rows, joined
+from tournament.stats.tables.partings import no_partings
 from tournament.store import migrate
 from tournament.store.checksums import added_files, changed_input, has_checksums
 from tournament.store.files import read_frame, reading
@@ -226,5 +228,8 @@ def _check_outputs(check: Verification, hand_paths: list[Path]) -> None:
     strays += [path for first, path in move_files(folder).items() if first not in check.segments]
     if strays:
         raise RunError(f"{strays[0]} is not one of the run's files.")
-    check_tables(folder, manifest)
+    partings = no_partings()
+    if manifest.status == "complete":
+        partings = count_partings(check.plan.job, folder, manifest)
+    check_tables(folder, manifest, partings)
     check_report(folder, manifest)

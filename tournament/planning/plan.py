@@ -169,6 +169,8 @@ def plan_with(
     )
     job.info.isolated = {name: why for name, why in (config.isolated or {}).items() if name in bots}
     job.info.skipped = skipped
+    if job.info.has_partings:
+        job = replace(job, keeps_moves=True)
     job.info.waiting = [name for name, bot in bots.items() if bot.waits]
     if job.waits:
         job = replace(job, info=measured_as_short(job.info, stacks))

@@ -76,6 +76,12 @@ class RunInfo:
         return self.estimator == FITTED
 
     @property
+    def has_partings(self) -> bool:
+        """Whether the run finds where its candidates part ways with the baseline."""
+        has_rival = self.format.has_field and self.baseline is not None and self.candidates > 1
+        return bool(self.leaks) and has_rival and self.shares_deals
+
+    @property
     def rivals(self) -> int:
         """The most seats of a table that are not a bot's own."""
         own = 1 if self.format.has_field else max(self.seats // len(self.bots), 1)

@@ -26,6 +26,7 @@ from tournament.report.history import (
     version_points,
     versions,
 )
+from tournament.report.leaks import leaks_section
 from tournament.report.replayer import replays
 from tournament.report.training_steps import training_steps
 from tournament.stats.tables.decision_times import decision_times
@@ -251,6 +252,7 @@ def write_report(outcome: Outcome) -> None:
         seed=config.get("seed"),
         times=cells.time_cells(decision_times(summary)),
         other_tables=list(_other_tables(summary)),
+        leaks=leaks_section(summary, info),
         faults=fault_lines(summary, info),
         incidents=firsts.head(MAX_INCIDENTS).rows(named=True),
         command=f"tournament run {shlex.quote(str(outcome.folder / 'config.yaml'))}",

@@ -10,6 +10,8 @@ from tournament.report import cells
 from tournament.report.cells import columns
 from tournament.report.findings import fault_lines, findings
 from tournament.report.hands_worth import next_length, saving_lines
+from tournament.report.leaks import spot_lines
+from tournament.report.partings import parting_lines
 from tournament.stats.tables.decision_times import decision_times
 from tournament.stats.tables.standings import Summary
 from tournament.store.outcome import Outcome
@@ -107,6 +109,7 @@ def results(outcome: Outcome, go_on: str, has_report: bool = True) -> str:
         sections.append(_small_table("The spread of finishes, by place", finishes))
         sections.append(_small_table(cells.game_title(manifest), games))
     sections += [_comparisons(summary, manifest), findings(summary, manifest), faults]
+    sections += [parting_lines(summary, manifest), spot_lines(summary, manifest)]
     sections.append(_slow_bots(outcome))
     played = f"{counted(manifest.hands_played, 'hand')} in {manifest.play_seconds:.1f} s"
     state = {"interrupted": "Interrupted after ", "failed": "Failed after ", "running": "So far "}

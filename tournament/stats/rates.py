@@ -156,6 +156,12 @@ class Rates:
         swing = np.where(played, scores.swing, 0)
         self.swing[at] = np.maximum(self.swing[at], swing.max(axis=0, initial=0))
 
+    def set_winnings(
+        self, index: int, won: float, squares: float, products: float, differing: int
+    ) -> None:
+        """Give a rate other winnings over the same trials, as sums over its blocks."""
+        self.sums[[0, 2, 3, 6], index] = won, squares, products, differing
+
     def evidence(self, index: Any = slice(None)) -> Evidence:
         sums = self.sums[:, index]
         _, trials, _, _, trials_trials, blocks, differing, matches = sums

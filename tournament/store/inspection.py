@@ -1,6 +1,7 @@
 """Checking the files of a run that follow from its ledger."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
@@ -46,9 +47,10 @@ def _follows(stored: pl.DataFrame, table: ResultTable, summary: Summary, version
     return done == len(stored)
 
 
-def check_tables(run: Path, manifest: Manifest) -> None:
+def check_tables(run: Path, manifest: Manifest, partings: pl.DataFrame) -> None:
     """Raises RunError if one is wrong or missing. A run may be older than a table, and lack it."""
-    summary, checksums = derive_summary(run, manifest), manifest.table_checksums
+    summary = replace(derive_summary(run, manifest), partings=partings)
+    checksums = manifest.table_checksums
     due = migrate.saved_tables(manifest.format_version, checksums)
     for table in TABLES:
         path = table_path(run, table)

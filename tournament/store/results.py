@@ -3,6 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from tournament.stats.faults import Faults, hands_by_bot
 from tournament.stats.tables.registry import TABLES, ResultTable
 from tournament.stats.tables.standings import Summary, summarize
 from tournament.store import migrate
-from tournament.store.files import write_tables, write_whole
+from tournament.store.files import read_frame, write_tables, write_whole
 from tournament.store.leaks import all_sums
 from tournament.store.ledger import read_incidents, segments
 from tournament.store.manifest import Manifest
@@ -68,7 +69,7 @@ def derive_summary(run: Path, manifest: Manifest, at_hand: Results | None = None
             )
 
     leaks_of = partial(all_sums, run, len(manifest.bots), [first for first, _ in found])
-    return summarize(
+    summary = summarize(
         batches,
         manifest.ranking,
         read_faults(run, manifest) if at_hand is None else Faults(),
@@ -76,6 +77,17 @@ def derive_summary(run: Path, manifest: Manifest, at_hand: Results | None = None
         times=manifest.decision_times,
         leaks_of=leaks_of if manifest.leaks else None,
     )
+    return _with_saved_partings(summary, run, manifest)
+
+
+def _with_saved_partings(summary: Summary, run: Path, manifest: Manifest) -> Summary:
+    """Working them out again would play every hand, which is left to `verify` and `resume`."""
+    path = run / "partings.parquet"
+    if manifest.status != "complete" or not path.exists():
+        return summary
+    if sha256_of(path) != manifest.table_checksums.get("partings"):
+        return summary
+    return replace(summary, partings=read_frame(path))
 
 
 def remove_tables(run: Path) -> None:

@@ -8,6 +8,7 @@ import polars as pl
 from tournament.records.run_info import RunInfo
 from tournament.stats.tables.decision_times import decision_times
 from tournament.stats.tables.leaks import LEAK_COLUMNS, why_no_leaks
+from tournament.stats.tables.partings import why_no_partings
 from tournament.stats.tables.places import place_tables
 from tournament.stats.tables.standings import Summary
 from tournament.stats.unrated import without_rates
@@ -58,5 +59,8 @@ TABLES = [
     ResultTable("places", lambda run: place_tables(run.ledger(), run.info), None, _has_events),
     ResultTable("worth", lambda run: run.worth, None, lambda info: info.luck),
     ResultTable("open_verdicts", lambda run: run.open_verdicts, None),
+    ResultTable(
+        "partings", lambda run: run.partings, None, lambda info: info.has_partings, why_no_partings
+    ),
     ResultTable("decision_times", decision_times, None),
 ]

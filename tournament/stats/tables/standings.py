@@ -19,6 +19,7 @@ from tournament.stats.rankings import Ranking, cycles, instant_runoff
 from tournament.stats.rates import Evidence, Flags, Floats, interval_columns, verdicts
 from tournament.stats.tables.leaks import leak_table, no_leaks, why_no_leaks, with_tracked
 from tournament.stats.tables.open_verdicts import OPEN_VERDICTS, open_verdicts
+from tournament.stats.tables.partings import no_partings
 from tournament.stats.tables.places import Finishes
 from tournament.stats.totals import Totals
 from tournament.stats.unrated import without_rates
@@ -65,6 +66,7 @@ class Summary:
     leaks: pl.DataFrame = field(default_factory=no_leaks)  # With more columns than `run.leaks`.
     times: Times = field(default_factory=dict)  # These alone do not follow from the ledger.
     share_if_fitted: float = 1.0  # A guess at the share of the hands that luck=fitted would need.
+    partings: pl.DataFrame = field(default_factory=no_partings)  # These follow from the moves.
 
     @property
     def info(self) -> RunInfo:

@@ -1,0 +1,110 @@
+"""The costliest spots that the terminal names, and what it says of partings."""
+
+import re
+
+import pytest
+
+from tournament.report.leaks import spot_lines
+from tournament.report.partings import parting_lines
+from tournament.stats.costly_spots import costly_spots
+from tournament.store.manifest import read_manifest
+from tournament.store.results import derive_summary
+
+PAIRS = """
+from tournament import Action, Bot
+
+
+class Pairs(Bot):
+    "Raises with high cards, and on the river bets or calls only with a pair of its own."
+
+    def __init__(self, leak: str = ""):
+        self.leak = leak
+
+    def act(self, obs):
+        first, second = (card.rank for card in obs.hole)
+        if obs.round == 0:
+            if self.leak == "aces" and first == second == 14:
+                return Action.fold()
+            if obs.can_raise and obs.pot < 6 and first + second > 22:
+                return Action.raise_to(6)
+        if obs.round < 3:
+            return Action.call()
+        has_pair = first == second or any(card.rank in (first, second) for card in obs.board)
+        if obs.to_call:
+            return Action.call() if has_pair or self.leak == "river" else Action.fold()
+        return Action.raise_to(obs.pot) if has_pair and obs.can_raise else Action.call()
+"""
+
+
+def summary_of(run):
+    return derive_summary(run.path, read_manifest(run.path))
+
+
+def spots_of(run):
+    return costly_spots(summary_of(run))["bot", "by", "value"].rows()
+
+
+@pytest.fixture
+def pair(tmp_path):
+    (tmp_path / "pairs.py").write_text(PAIRS)
+    sound = {"file": str(tmp_path / "pairs.py")}
+    return lambda leak: {"sound": sound, "leaky": sound | {"leak": leak}}
+
+
+@pytest.mark.slow
+def test_a_bot_that_folds_aces_is_told_so_and_nothing_else(play, pair):
+    run = play(bots=pair("aces"), hands=400_000, luck=False)
+    assert spots_of(run) == [("leaky", "starting_hand", "AA")]
+
+
+def test_a_bot_that_calls_every_river_bet_is_told_where_it_loses(play, pair):
+    run = play(bots=pair("river"), hands=20_000, luck=False)
+    spots = spots_of(run)
+    assert {bot for bot, _, _ in spots} == {"leaky"}
+    assert ("leaky", "last_bet", "up to pot") in spots
+    summary = summary_of(run)
+    assert re.search(r"leaky +facing a bet up to pot", "\n".join(spot_lines(summary, summary.info)))
+
+
+@pytest.mark.mostly_slow(1)
+@pytest.mark.parametrize("opponent", ["caller", "raiser", "loose", "random", "folder"])
+def test_what_every_bot_loses_is_not_named(play, opponent):
+    run = play(bots=["tight", opponent], hands=400_000, leaks=True)
+    spots = spots_of(run)
+    assert spots
+    for bot, by, value in spots:
+        assert by != "position"  # Heads up, one bot's button is the other's big blind.
+        assert value not in ("preflop", "flop", "turn", "river", "none", "under 4")
+        assert (bot, value) not in [("tight", "72o"), ("tight", "32o")]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("bots", "keys"),
+    [
+        (["loose"] * 2, {"duplicate": False}),
+        (["random"] * 2, {"duplicate": False}),
+        (["tight"] * 6, {"duplicate": False, "seats": 6}),
+    ],
+    ids=["loose", "random", "six"],
+)
+def test_a_bot_against_copies_of_itself_is_seldom_told_of_a_leak(play, bots, keys):
+    """In duplicate the copies' results mirror each other, which would leave no noise to mistake."""
+    runs = (
+        play(bots=bots, hands=100_000, leaks=True, record="none", seed=seed, **keys)
+        for seed in range(60)
+    )
+    assert sum(bool(spots_of(run)) for run in runs) <= 3
+
+
+def test_the_terminal_gives_a_planted_difference_and_hands_that_show_opens(play, pair, cli):
+    field = {"other": pair("")["sound"]}
+    run = play(format="gauntlet", bots=pair("river"), baseline="sound", field=field, hands=600)
+    summary = summary_of(run)
+    title, _, kind, *_ = parting_lines(summary, summary.info)
+    assert title == "Where leaky parts ways with sound, and what that earns:"
+    assert kind.startswith("calls a large river bet where the baseline folds ")
+    for number, words in zip(kind.split()[-2:], ("leaky.* calls", "sound.* folds"), strict=True):
+        status, out, _ = cli("show", run.path, number.rstrip(","))
+        assert status == 0
+        assert re.search(words, out.rpartition("Board:")[2])
