@@ -56,3 +56,13 @@ def name_value(order: str, value: int, flush_beats_full_house: bool) -> tuple[st
     if flush_beats_full_house and value >> 20 in (_FLUSH, _FULL_HOUSE):
         value ^= (_FLUSH ^ _FULL_HOUSE) << 20
     return _name_high(value)
+
+
+def deciding_ranks(order: str, better: int, worse: int) -> tuple[str, str]:
+    """The first ranks in which two values differ, if the values have one name. They may not tie."""
+    words: tuple[str, ...] = _RANK_WORDS
+    if order != "high":
+        better, worse = _WORST - better, _WORST - worse
+        words = ("", "", "ace", *words[2:]) if order == "ace_to_five" else words
+    shift = ((better ^ worse).bit_length() - 1) // 4 * 4
+    return words[better >> shift & 15] or "no card", words[worse >> shift & 15] or "no card"

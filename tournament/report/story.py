@@ -7,11 +7,13 @@ from typing import Any
 from engine_ext.bindings.evaluation import rank_cards
 from engine_ext.bindings.game import Game
 from engine_ext.bindings.values import CLOSING_KINDS
-from engine_ext.cards.notation import CARDS, RANKS, card_numbers
+from engine_ext.cards.notation import CARDS, card_numbers
 from tournament.errors import harmless
 from tournament.records.words import counted
 from tournament.report.cells import columns
+from tournament.report.chinese import ROWS, Setting, duel
 from tournament.report.heading import table_words
+from tournament.report.reasons import why_out, why_won, wild_cards
 
 Row = dict[str, Any]
 UNSEEN = "??"  # In place of a card.
@@ -42,7 +44,6 @@ _TELLINGS = {
     "rake": "pays {amount} in rake",
     "score": "scores {amount:+}",
 }
-_ROWS = {"front": slice(0, 3), "middle": slice(3, 8), "back": slice(8, 13)}
 
 
 def split_cards(text: str) -> list[str]:
@@ -53,32 +54,40 @@ def _spaced(cards: list[int]) -> str:
     return " ".join(CARDS[card] for card in cards)
 
 
-def _wild_cards(game: Game, events: list[Row]) -> list[int]:
-    """The cards that are wild at the showdown. A fatal rank is wild unless it was dealt up."""
-    roles = {"move_wild": game.variant.wild, "move_fatal": game.variant.fatal}
-    dealt_up = []
-    for event in events:
-        if event["kind"] in roles:
-            roles[event["kind"]] = 1 << RANKS.index(event["cards"][0])
-        elif event["kind"] == "deal_up":
-            dealt_up += card_numbers(event["cards"])
-    wild, fatal = roles.values()
-    return [c for c in range(52) if (wild if c in dealt_up else wild | fatal) >> (c // 4) & 1]
+def _setting(game: Game, cards: list[int]) -> tuple[str, list[str]]:
+    setting = Setting(game, cards)
+    specials = " and ".join(setting.specials)
+    text = f"sets {specials}".rstrip() + "".join(
+        f"\n    {row:<7}{_spaced(cards[part]):<16}{setting.ranks[row]}"
+        for row, part in ROWS.items()
+    )
+    return text, [*map(str, setting.ranks.values()), specials]
 
 
-def _showing(game: Game, hand: Row, cards: list[int]) -> str:
+def _showing(game: Game, hand: Row, cards: list[int]) -> tuple[str, list[str]]:
+    """The words, and the labels for the seat."""
     if game.variant.has("arrange"):
-        rows = {name: cards[part] for name, part in _ROWS.items()}
-        return "sets" + "".join(
-            f"\n    {name:<7}{_spaced(row):<16}{rank_cards(game, 0, row, [], [])}"
-            for name, row in rows.items()
-        )
-    board, wild = card_numbers(hand["board"]), _wild_cards(game, hand["events"])
+        return _setting(game, cards)
+    board, wild = card_numbers(hand["board"]), wild_cards(game, hand["events"])
     halves = range(len(game.variant.rankings))
-    names = "; ".join(str(rank_cards(game, half, cards, board, wild)) for half in halves)
+    names = [str(rank_cards(game, half, cards, board, wild)) for half in halves]
     held = [card for card in cards if card in wild]
-    text = f"shows {_spaced(cards)}: {names}"
-    return f"{text} (wild: {_spaced(held)})" if held else text
+    text = f"shows {_spaced(cards)}: {'; '.join(names)}"
+    return f"{text} (wild: {_spaced(held)})" if held else text, names
+
+
+def _scoring(game: Game, hand: Row, seat: int) -> Iterator[tuple[str, bool]]:
+    """How a seat fared against each other, and whether it is the one of the two to say why."""
+    names, shows = seat_names(hand), [e for e in hand["events"] if e["kind"] == "show"]
+    settings = {show["seat"]: Setting(game, card_numbers(show["cards"])) for show in shows}
+    for other in sorted(set(settings) - {seat}):
+        points, reason = duel(game, settings[seat], settings[other])
+        if points > 0:
+            yield f"takes {points} from {names[other]}: {reason}", True
+        elif points < 0:
+            yield f"gives {-points} to {names[other]}", False
+        else:
+            yield f"ties with {names[other]}: {reason}", seat < other
 
 
 def _wording(game: Game, hand: Row, event: Row) -> str:
@@ -86,8 +95,6 @@ def _wording(game: Game, hand: Row, event: Row) -> str:
         count = counted(len(split_cards(event["cards"])), "card")
         return _TELLINGS[event["kind"]].format(amount=event["amount"], cards=count)
     kind, cards = event["kind"], card_numbers(event["cards"])
-    if kind == "show":
-        return _showing(game, hand, cards)
     if kind == "discard" and not cards:
         return "stands pat"
     if kind == "decline":
@@ -105,6 +112,8 @@ class Step:
     bets: list[int]
     starts_part: bool  # It is the first of a later round, or of the showdown and payouts.
     note: str | None  # What the bot wrote of its decision.
+    labels: list[str]  # To stand by the seat's cards from now on: what they make, or why it is out.
+    payouts: list[str]  # Who took what and why, if this is a part of that.
 
 
 def seat_names(hand: Row) -> list[str]:
@@ -120,9 +129,46 @@ def _starts_part(game: Game, last: Row, event: Row) -> bool:
     return event["kind"] in CLOSING_KINDS
 
 
+class _Teller:
+    """Puts a hand's events into words, with the reasons for how it ends."""
+
+    def __init__(self, game: Game, hand: Row) -> None:
+        self._game, self._hand, self._names = game, hand, seat_names(hand)
+        self.paid = [0] * len(self._names)  # Toward side pots. It is whole before the first win.
+        self._reasons = why_won(game, hand, self.paid, self._names)
+
+    def tell(self, index: int) -> tuple[str, list[str], list[str]]:
+        """The text, the labels and the payouts of a seat's event."""
+        game, hand, event = self._game, self._hand, self._hand["events"][index]
+        kind, name = event["kind"], self._names[event["seat"]]
+        if kind == "show":
+            words, labels = _showing(game, hand, card_numbers(event["cards"]))
+            return f"{name} {words}", labels, []
+        text = f"{name} {_wording(game, hand, event)}"
+        if kind == "out":
+            reason = why_out(game, hand["events"][: index + 1], self._names)
+            return f"{text}: {reason}", [reason], []
+        if kind == "score":
+            duels = list(_scoring(game, hand, event["seat"]))
+            text += "".join(f"\n    {words}" for words, _ in duels)
+            return text, [], [f"{name} {words}" for words, says_why in duels if says_why]
+        if kind == "win":
+            text += next(self._reasons, "")
+        return text, [], [text] if kind in ("win", "rake") else []
+
+
+def _toward_side_pots(game: Game, event: Row, paid: int, before: int) -> int:
+    """A fee, a big-blind ante and a dead blind go whole to the main pot."""
+    if event["kind"] == "return":
+        return -int(event["amount"])
+    if event["kind"] == "ante":
+        return 0 if game.stakes.big_blind_ante else max(min(paid, game.stakes.ante - before), 0)
+    return 0 if event["kind"] in ("move_wild", "move_fatal") else paid
+
+
 def steps(game: Game, hand: Row) -> Iterator[Step]:
-    names = seat_names(hand)
-    stacks, bets = list(hand["stacks"]), [0] * len(names)
+    teller, stacks = _Teller(game, hand), list(hand["stacks"])
+    bets = [0] * len(stacks)
     board: list[int] = []
     last = hand["events"][0]
     notes = {note["event"]: note["text"] for note in hand.get("notes") or ()}
@@ -130,7 +176,9 @@ def steps(game: Game, hand: Row) -> Iterator[Step]:
         kind, seat, amount = event["kind"], event["seat"], event["amount"]
         starts_part, last = _starts_part(game, last, event), event
         if starts_part:
-            bets = [0] * len(names)
+            bets = [0] * len(stacks)
+        labels: list[str] = []
+        payouts: list[str] = []
         if seat is None:
             new = card_numbers(event["cards"])
             text = " ".join(["Board:", *(CARDS[card] for card in board), f"[{_spaced(new)}]"])
@@ -146,10 +194,12 @@ def steps(game: Game, hand: Row) -> Iterator[Step]:
                 bets[seat] += paid
             if kind == "return":
                 bets[seat] = max(bets[seat] - amount, 0)
-            text = f"{names[seat]} {_wording(game, hand, event)}"
+            teller.paid[seat] += _toward_side_pots(game, event, paid, teller.paid[seat])
+            text, labels, payouts = teller.tell(index)
             if paid > 0 and stacks[seat] == 0:
                 text += ", all in"
-        yield Step(event, text, list(stacks), list(bets), starts_part, notes.get(index))
+        note = notes.get(index)
+        yield Step(event, text, list(stacks), list(bets), starts_part, note, labels, payouts)
 
 
 def _lines(step: Step) -> Iterator[str]:
