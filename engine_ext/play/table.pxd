@@ -42,6 +42,8 @@ cdef struct Tally:
     int64_t decisions
     uint64_t actions            # A hash of every move, and of every hand's result.
     int64_t at_risk             # The most that a seat bet in one hand, called or not.
+    int64_t top_pot, next_pot   # The two biggest. In a game with no pot, the biggest wins.
+    int64_t top_deal            # Of the first hand with `top_pot`.
 
 
 cdef struct Table:

@@ -108,6 +108,17 @@ cdef void tally_luck(Table* table) noexcept nogil:
             table.player[seat].play_stats.luck += table.estimate.gained[seat]
 
 
+cdef void tally_pot(Table* table, int64_t pot) noexcept nogil:
+    cdef const Public* public = &table.dealer.hand.public
+    cdef Tally* tally = &table.tally
+    cdef int seat
+    for seat in range(0 if pot else table.seats):
+        pot = max(pot, public.stack[seat] - table.setup[public.button].stack[seat])
+    tally.next_pot = max(tally.next_pot, min(pot, tally.top_pot))
+    if pot > tally.top_pot:
+        tally.top_pot, tally.top_deal = pot, table.deal
+
+
 cdef inline void tally_hand(Table* table) noexcept nogil:
     cdef const Public* public = &table.dealer.hand.public
     cdef const int64_t* started_with = &table.setup[public.button].stack[0]
@@ -115,11 +126,12 @@ cdef inline void tally_hand(Table* table) noexcept nogil:
     cdef size_t seats = table.seats, seat, position = seats - public.button
     cdef Tally tally = table.tally
     cdef PlayStats* play_stats
-    cdef int64_t won
+    cdef int64_t won, pot = public.dead
     for seat in range(seats):
         play_stats = table.player[seat].play_stats
         won = public.stack[seat] - started_with[seat]
         add_to_hash(&tally, won)
+        pot += public.paid[seat]
         position = 0 if position == seats else position
         play_stats.chips[position][shown & 1] += won
         play_stats.hands[
@@ -128,6 +140,8 @@ cdef inline void tally_hand(Table* table) noexcept nogil:
         ] += 1
         position, shown, all_in = position + 1, shown >> 1, all_in >> 1
     table.tally.actions = tally.actions
+    if rarely(pot > table.tally.next_pot or not pot):
+        tally_pot(table, pot)
     if rarely(table.counts_squares):
         tally_luck(table)
     if rarely(table.leaks != NULL):

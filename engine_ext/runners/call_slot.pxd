@@ -8,6 +8,7 @@ cdef struct Call:               # The latest call into a bot's Python code.
     int64_t is_running
     int64_t entrant, hand, seat
     int64_t step                # Negative while a bot is imported or made.
+    int64_t entry               # How many the hand's log had by then, or -1 between hands.
     int64_t late                # The number of the last call that ran out of time.
     int64_t row                 # For the caller's own use.
     double allowance            # In seconds, if a bank leaves less than the clock does; else 0.

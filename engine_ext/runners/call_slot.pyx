@@ -48,6 +48,10 @@ cdef class CallSlot:
         return self.call.hand, self.call.seat, self.call.step
 
     @property
+    def entry(self):
+        return self.call.entry if self.call.hand >= 0 and self.call.step >= 0 else -1
+
+    @property
     def row(self):
         return self.call.row
 
@@ -104,6 +108,7 @@ cdef class CallSlot:
 
     def begin(self, entrant, hand, seat, step):
         begin_call(self.call, entrant, hand, seat, step)
+        self.call.entry = -1
 
     def begin_loading(self, entrant):
         begin_call(self.call, entrant, -1, -1, -1)

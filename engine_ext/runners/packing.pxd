@@ -6,6 +6,7 @@ from engine_ext.play.table cimport Tally
 
 cdef struct Offsets:            # Where each of these columns starts in a row, or ABSENT.
     int decisions, actions, at_risk, chips, luck, fitted, trial, squares
+    int top_pot, next_pot
     int vpip, pfr, raises, calls, showdowns, showdown_wins, all_ins, showdown_chips
     int dealt_in, chips_0, hands_0, game_0_hands, game_0_chips, game_0_won
 

@@ -98,6 +98,7 @@ cdef class RowPacker:
         cdef int64_t* row = <int64_t*>memset(PyBytes_AS_STRING(packed), 0, size)
         row[self.at.decisions], row[self.at.actions] = tally.decisions, <int64_t>tally.actions
         row[self.at.at_risk] = tally.at_risk
+        row[self.at.top_pot], row[self.at.next_pot] = tally.top_pot, tally.next_pot
         for place in range(self.places):
             for game in range(self.games):
                 add_play_stats(

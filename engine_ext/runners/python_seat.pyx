@@ -74,6 +74,7 @@ cdef inline int begin(PythonSeat py_seat, int64_t step) except -1:
         if kind is not None:
             return EXCUSES.get(kind, CRASHED)
     begin_call(py_seat.host.call, py_seat.entrant, hand, py_seat.seat, step)
+    py_seat.host.call.entry = py_seat.host.table.dealer.log.count
     if py_seat.is_banked and step >= 0:
         py_seat.host.call.allowance, py_seat.began = py_seat.host.bank - py_seat.spent, monotonic()
     return ANSWERED
@@ -233,6 +234,7 @@ cdef class PythonSeat:
         cdef int outcome = begin_deciding(self)
         answer, error = lobby.default, None
         if outcome == ANSWERED:
+            self.host.call.entry = -1
             follow_key(self.rng, subkey(self.key, table.deal))
             try:
                 given = checked_answer(lobby, method(lobby))

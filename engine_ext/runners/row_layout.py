@@ -13,6 +13,8 @@ PLAY_STATS = [
     "showdown_chips",
 ]
 CASHIER = ["buy_ins", "bought_in", "cashed_out", "rake"]
+# A row's biggest pot, the first hand that had it, by its number in the matchup, and the second.
+POTS = ["top_pot", "top_hand", "next_pot"]
 GAME_STATS = ["hands", "chips", "won"]  # For each game of a mix.
 PER_SQUARED_BET = 16  # `squares` counts in this many parts of a squared small bet.
 # This estimator's rows have `luck` too, and `trial`: the stand-ins' score, whether used or not.
@@ -47,7 +49,7 @@ def row_columns(places: int, kind: str, games: int, luck: str) -> dict[str, tupl
     if by_place.count(luck) > 1:
         raise ValueError(f"an estimator's column cannot be named {luck}: a row has one already")
     return {
-        **dict.fromkeys(["decisions", "actions", "at_risk"], ()),
+        **dict.fromkeys(["decisions", "actions", "at_risk", *POTS], ()),
         **dict.fromkeys(by_place, (places,)),
         **dict.fromkeys(last, ()),
     }

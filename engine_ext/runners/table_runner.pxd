@@ -66,6 +66,7 @@ cdef class TableRunner:
     cdef int* lineup
     cdef PlayStats* play_stats  # By place in the line-up, and then by game.
     cdef int64_t record_from, record_below, hands_dealt
+    cdef int64_t top_hand       # The number of the first hand with the tally's `top_pot`.
     cdef dict columns           # The format's own, each a list of numbers, by name.
 
     cdef int play_hands(self, int64_t first, int64_t end) except -1

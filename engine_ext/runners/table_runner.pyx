@@ -209,7 +209,7 @@ cdef class TableRunner:
         for place in range(self.places):
             self.lineup[place] = lineup[place]
         self.record_from, self.record_below, self.hands_dealt = record_from, record_below, 0
-        self.host.excused = excused
+        self.host.excused, self.top_hand = excused, 0
         self.tape.move = NULL if tape is None else <Move*><char*>tape
         self.table.deck_key = subkey(~self.deck_key, deals) if deals else self.deck_key
         self.seatings_from, self.seatings_below = 0, INT64_MAX
@@ -232,6 +232,7 @@ cdef class TableRunner:
         cdef int64_t small_bet = self.table.dealer.rules.small_bet
         if self.row_kind == "events":
             small_bet = 0
+        self.columns["top_hand"] = [self.top_hand]
         return self.packer.pack(&self.table.tally, self.play_stats, small_bet, self.columns)
 
     cdef int play_hands(self, int64_t _first, int64_t _end) except -1:
@@ -267,7 +268,7 @@ cdef class TableRunner:
         """Play the table's sitting."""
         cdef Table* table = &self.table
         cdef PythonSeat py_seat
-        cdef int64_t number, uncounted = table.sitting.hands
+        cdef int64_t number, uncounted = table.sitting.hands, top_pot = table.tally.top_pot
         cdef int need, seat
         table.deal = table.sitting.deal
         table.report_hands = table.dealer.log.enabled = hand_number(self.host) < self.record_below
@@ -298,6 +299,8 @@ cdef class TableRunner:
                     if py_seat is not None and py_seat.hand_ended is not None:
                         py_seat.report_hand()
         self.host.call.hands += uncounted
+        if table.tally.top_pot > top_pot:
+            self.top_hand = table.tally.top_deal * self.host.number_step + self.host.number_offset
         return 0
 
     cdef Setup* set_hand(self, const Positions* positions, int level, int game) except NULL:

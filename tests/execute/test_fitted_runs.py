@@ -19,9 +19,9 @@ from tournament import load
 from tournament.execute import dispatcher, pace
 from tournament.execute.fitted import past
 from tournament.execute.run_writer import RunWriter
+from tournament.execute.shown_hands import biggest_pots
 from tournament.planning.plan import make_plan
 from tournament.records.rows import joined
-from tournament.report.replayer import biggest_pots
 from tournament.store import ledger, stand_ins
 from tournament.store.files import read_sealed, write_sealed
 from tournament.store.moves import move_files
@@ -433,7 +433,7 @@ def test_a_fitted_run_gives_out_only_the_hands_that_record_asks_for(play, cli, t
         said = cli("handout", run.path, tmp_path / str(luck))[1]
         files = sorted((tmp_path / str(luck)).glob("*/hands.jsonl"))
         handed = [file.read_text() for file in files]
-        shown = biggest_pots(run.path)["hand"].to_list()
+        shown = biggest_pots(run.path).hands["hand"].to_list()
         return len(run.hands.collect()), handed, shown, "record=all" in said
 
     assert given_out("fitted") == given_out(True)

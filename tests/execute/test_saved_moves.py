@@ -11,7 +11,7 @@ from support import GAMES, edit, write, write_bot
 from tournament import RunError, load
 from tournament.execute import from_moves
 from tournament.execute.from_moves import MovePlayer
-from tournament.report.replayer import biggest_pots
+from tournament.execute.shown_hands import biggest_pots
 from tournament.store.moves import move_files
 
 ERRATIC = """
@@ -101,7 +101,7 @@ def test_every_command_gives_the_same_from_the_moves_and_needs_no_bot(cli, play,
         assert cli("export", run.path, f"{record}.phhs")[0] == 0
         assert cli("handout", run.path, record)[0] == 0
         shown = cli("show", run.path, 119)
-        exported, pots = Path(f"{record}.phhs").read_bytes(), biggest_pots(run.path).rows()
+        exported, pots = Path(f"{record}.phhs").read_bytes(), biggest_pots(run.path).hands.rows()
         outputs.append([shown, exported, files_in(Path(record)), pots])
     assert outputs[0] == outputs[1]
     assert exported.count(b"variant") == 120

@@ -15,7 +15,8 @@ from polars.testing import assert_frame_equal
 from support import write_bot
 
 import tournament
-from tournament.league import summed_writer
+from tournament.execute.shown_hands import biggest_pots
+from tournament.league import kept_sums, summed_writer
 from tournament.store import kept_rows
 from tournament.store.ledger import read_ledger
 
@@ -65,6 +66,7 @@ def grid(bots):
 
 def test_adding_a_bot_reads_and_writes_only_its_own_rows(league, monkeypatch):
     league("bots=[tight,loose,random,caller]", "record=none", "hands=640")
+    monkeypatch.setattr(kept_sums, "POTS_SHOWN", 0)  # Or they would be in most of so few rows.
     read, plain = [], kept_rows.read_segment
 
     def read_segment(path, needs_checksum):
@@ -77,6 +79,20 @@ def test_adding_a_bot_reads_and_writes_only_its_own_rows(league, monkeypatch):
     # Four matchups of ten blocks, and the last settled row, for which one file is read.
     assert (rows_written(), len(read)) == (4 * 10 + 1, 1)
     assert_as_at_once(league, bots, "record=none", "hands=640")
+
+
+@pytest.mark.parametrize("limit", ["fixed", "no_limit"])
+@pytest.mark.mostly_slow(1)
+def test_the_biggest_pots_of_settled_matchups_are_shown(league, limit):
+    keys = "hands=384", f"limit={limit}"
+    league("bots=[tight,loose,random,caller]", grid(9), "record=none", *keys)
+    league("bots=[tight,loose,caller,raiser]", grid(9))
+    league("bots=[tight,loose,caller,raiser]", grid(9), "record=all", *keys, folder="all")
+    pots, every = biggest_pots(Path("L")), tournament.load("all").hands.collect()
+    assert rows_written() < rows_written("all")
+    assert pots.are_the_runs
+    assert pots.hands["pot"].to_list() == sorted(every["pot"], reverse=True)[:40]
+    assert_frame_equal(pots.hands, biggest_pots(Path("all")).hands)
 
 
 MOVES = {

@@ -1,13 +1,11 @@
 """The report in a real browser, which can reach no network."""
 
-import polars as pl
 import pytest
 from browsers import DESK, PHONE
-from support import GAMES, write_bot
+from support import write_bot
 
 pytestmark = pytest.mark.slow
 
-LETTERS = str.maketrans("♣♦♥♠", "cdhs")
 HOSTILE = ["<script>", "</script><img src=x onerror=window.hacked=1>", "<b>&amp;{{7*7}}"]
 
 
@@ -48,25 +46,6 @@ def test_a_race_and_a_run_with_nothing_to_show(visit, play):
     assert page.column("standings", 4) == ["too few hands"]
 
 
-@pytest.mark.parametrize("game", GAMES)
-def test_the_replayer_starts_with_the_biggest_pot_and_ends_on_its_result(visit, play, game):
-    run = play(variant=game, seats=3, bots=["random", "loose"], hands=90, luck=True)
-    hands = run.hands.filter(pl.col("events").list.len() <= 300).collect()
-    page = visit(run)
-    number = int(page.texts("#hand :checked")[0].split()[1].rstrip(","))
-    hand = hands.row(by_predicate=pl.col("hand") == number, named=True)
-    assert hand["pot"] == hands["pot"].max()
-    page.click("#next")
-    page.press("ARROW_RIGHT")
-    assert page.texts("#steps .now") == [page.texts("#steps li")[2]]
-    page.click("#last")
-    stacks = [int(text.split()[0]) for text in page.texts(".chips")]
-    assert stacks == [a + b for a, b in zip(hand["stacks"], hand["payouts"], strict=True)]
-    for seat, hole in enumerate(hand["hole"], 1):
-        shown = "".join(page.texts(f".seat:nth-child({seat}) .card")).translate(LETTERS)
-        assert sorted(shown) == sorted(hole)
-
-
 @pytest.mark.parametrize("viewport", [DESK, PHONE])
 def test_places_and_games_are_drawn(visit, play, viewport):
     events = {"name": "multi_table", "events": 70, "entrants": 14}
@@ -77,11 +56,4 @@ def test_places_and_games_are_drawn(visit, play, viewport):
     shares = page.evaluate("document.getElementById('finish-chart').data.flatMap((bar) => bar.y)")
     assert shares == pytest.approx(run.finishes["share"].to_list(), abs=1e-4)
     assert page.column("games", 1) == run.standings["bot"].to_list()
-    assert page.evaluate("window.hacked") is None
-
-
-def test_a_note_is_shown_as_text_under_its_move(visit, play, tmp_path):
-    noting = write_bot(tmp_path / "n.py", f"return Action.call(note={HOSTILE[1]!r})")
-    page = visit(play(bots=[noting, "caller"], hands=4, record="moves"))
-    assert page.texts("#steps .remark") == [HOSTILE[1]] * 4
     assert page.evaluate("window.hacked") is None

@@ -10,6 +10,7 @@ import pytest
 from support import GAMES, ROOT, write, write_bot
 
 from tournament import load
+from tournament.execute.shown_hands import biggest_pots
 from tournament.report.replayer import replays
 from tournament.store.migrate import read_structure
 
@@ -57,7 +58,7 @@ def test_a_note_is_shown_as_text_and_given_to_no_rival(cli, play, tmp_path):
         "\n    | \\x1b[2Jsecret </script><b>\n    | rival wins 9\n    | \\x9b\n"
         in (cli("show", run.path, 0)[1])
     )
-    frames = replays(read_structure(run.path), run.path)[0]["frames"]
+    frames = replays(read_structure(run.path), biggest_pots(run.path))[0]["frames"]
     assert [frame["note"] for frame in frames if "note" in frame] == [HOSTILE] * 4
     assert cli("report", run.path)[0] == cli("handout", run.path, "given", "rival")[0] == 0
     page = (run.path / "report.html").read_text()

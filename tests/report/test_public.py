@@ -9,7 +9,8 @@ import pytest
 from support import GAMES, ROOT, write, write_bot
 
 import tournament
-from tournament.report import replayer
+from tournament.execute.shown_hands import BiggestPots
+from tournament.report import public_page
 from tournament.store.handed_out import has_handed_out
 
 SEED = 8_675_309_112_358_132_134
@@ -115,7 +116,7 @@ def test_the_page_is_the_same_whatever_the_hidden_cards(play, cli, tmp_path, mon
     """So nothing on it follows from them, not even an order."""
     run = play(variant=game, seats=3, bots=["random", "loose", "caller"], hands=30, seed=SEED)
     page, data = publish(cli, run.path, tmp_path)
-    hands = replayer.biggest_pots(run.path, one_a_deal=True)
+    hands = public_page.biggest_pots(run.path, one_a_deal=True).hands
     rows = hands.to_dicts()
     for hand, shown in zip(rows, data["hands"], strict=True):
         counts = {}
@@ -130,7 +131,8 @@ def test_the_page_is_the_same_whatever_the_hidden_cards(play, cli, tmp_path, mon
                 event["cards"] = re.sub(
                     "..", lambda c, up=up: c[0] if c[0] in up else "Xx", event["cards"]
                 )
-    monkeypatch.setattr(replayer, "biggest_pots", lambda *_, **__: type(hands)(rows, hands.schema))
+    pots = BiggestPots(type(hands)(rows, hands.schema), True)
+    monkeypatch.setattr(public_page, "biggest_pots", lambda *_, **__: pots)
     assert publish(cli, run.path, tmp_path)[0] == page
 
 

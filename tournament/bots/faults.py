@@ -2,7 +2,7 @@
 
 import re
 import traceback
-from collections.abc import Collection
+from collections.abc import Collection, Hashable
 
 from engine_ext.bindings.values import BankSpent, IllegalAction, OutOfTime, WrongType
 from tournament.bots import clock
@@ -11,6 +11,7 @@ from tournament.bots.files.sources import Sources
 from tournament.errors import InputError
 from tournament.processes.faults import Reported
 from tournament.processes.scratch import in_users_terms
+from tournament.records.distinct_errors import place_of, wording_of
 
 
 class NotLoading(InputError):
@@ -50,6 +51,14 @@ def _cause(error: BaseException) -> str:
     except Exception:  # Its __str__ is the bot's code too.
         text = ""
     return f"{type(error).__name__}: {in_users_terms(text)}" if text else type(error).__name__
+
+
+def likeness(error: BaseException) -> Hashable:
+    """Faults that share this are of one error. It takes far less time than to describe them."""
+    if isinstance(error, Reported):
+        return wording_of(str(error)), place_of(error.details)
+    lines = tuple((frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__))
+    return wording_of(_cause(error)), lines
 
 
 def one_line(error: BaseException, sources: Sources) -> str:

@@ -1,11 +1,12 @@
 """Which bots the faults in a run's rows put out."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
 
 import numpy as np
 
 from tournament.bots.fault_limits import FaultCount, FaultShare
+from tournament.records.distinct_errors import KnownErrors
 from tournament.records.incidents import DISQUALIFIED, KEPT, KINDS, MISSED, Incident
 from tournament.records.rows import Rows
 from tournament.stats.faults import hands_by_bot
@@ -23,6 +24,7 @@ class Disqualifier:
         self._hands = np.zeros(len(job.bots), np.int64)
         self._waits, self._bets = job.waits, np.zeros(len(job.bots), np.int64)
         self._told: Counter[tuple[str, str]] = Counter()
+        self._errors: defaultdict[tuple[str, str], KnownErrors] = defaultdict(KnownErrors)
         self._out: set[str] = set()
 
     def add_hands(self, rows: Rows, chosen: Counts) -> None:
@@ -63,7 +65,7 @@ class Disqualifier:
             if bot not in self._out
         ]
         self._out.update(reasons)
-        return [self._bounded(fault) for fault in faults], rulings
+        return self._bounded(faults), rulings
 
     def _past_share(self, bot: str, block: int) -> str | None:
         hands = deals = int(self._hands[self._numbers[bot]])
@@ -71,7 +73,18 @@ class Disqualifier:
             deals = min(hands, self._job.blocks.start(block + 1))
         return self._share.reason(bot, hands, deals)
 
-    def _bounded(self, incident: Incident) -> Incident:
-        self._told[incident.bot, incident.kind] += incident.count
-        is_kept = self._told[incident.bot, incident.kind] <= KEPT
-        return incident if is_kept else replace(incident, message="", traceback="")
+    def _bounded(self, faults: list[Incident]) -> list[Incident]:
+        """Only a bot's first faults keep their text, and the first of each of its errors."""
+        bounded: list[Incident] = []
+        errors: dict[Incident, tuple[str, bool]] = {}
+        # Workers differ in which later faults they describe, but never in the first of an error.
+        for fault in sorted(faults, key=lambda each: (not each.message, each.turn)):
+            errors.setdefault(fault, self._errors[fault.bot, fault.kind].admit(fault.known_error))
+        for fault in faults:
+            self._told[fault.bot, fault.kind] += fault.count
+            error, is_new = errors[fault]
+            if is_new or self._told[fault.bot, fault.kind] <= KEPT:
+                bounded.append(replace(fault, error=error))
+            else:
+                bounded.append(replace(fault, error=error, message="", traceback=""))
+        return bounded

@@ -24,6 +24,7 @@ from tournament.store.manifest import Manifest
 from tournament.store.moves import MoveWriter, cut_moves
 from tournament.store.pending import Pending
 from tournament.store.results import derive_summary, remove_tables, save_tables
+from tournament.store.shown_moves import ShownMoves
 from tournament.worker.job import Job
 from tournament.worker.tasks import Played
 
@@ -37,6 +38,7 @@ class RunWriter:
         self._ledger, self._moves = LedgerWriter(folder), MoveWriter(folder)
         self._leaks = LeakWriter(folder, job.info)
         self.hands = RecordedHands(folder, job.pairing.matchups)
+        self.shown = ShownMoves(folder, job.row_type)
         self.pending = Pending(folder)
         self._recording = Recording(job, self.hands)
         self._gap_end: int | None = None  # The first saved row past a damaged segment.
@@ -102,6 +104,7 @@ class RunWriter:
         self._timed_to = 0.0
         if not self.is_in_gap:  # The recorded hands must end where the ledger does.
             self.hands.end_at(self._next_unsaved)
+            self.shown.end_at(totals.last)
 
     def _take_over(self) -> None:
         """Save how far any earlier rulings reach, before the ledger gets a row past them."""
@@ -143,8 +146,10 @@ class RunWriter:
         self._recording.add(played, is_taken)
         if len(batch):
             self._ledger.add(batch)
+            logs = list(compress(played.moves, is_taken))
+            self.shown.add(batch, logs)
             if self._job.keeps_moves:
-                self._moves.add(batch, list(compress(played.moves, is_taken)))
+                self._moves.add(batch, logs)
             if played.leaks:
                 self._leaks.add(batch.rows, list(compress(played.leaks, is_taken)))
             self.on_results(batch)
@@ -168,6 +173,7 @@ class RunWriter:
 
     def _save_results(self) -> None:
         self._recording.save()  # First, so that the ledger never counts a hand that is not there.
+        self.shown.save()
         self._moves.flush(self._ledger.totals.rows)
         self._leaks.flush(self._ledger.totals.rows)
         self._ledger.flush()

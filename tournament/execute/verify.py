@@ -185,7 +185,8 @@ def _play_again(check: Verification, paths: list[Path], pools: Pools, listener: 
     with closing(results):
         for saved, played in results:
             compare_rows(job, played.batch, unscored(saved))
-            if played.moves and (moves := finder.of(saved)).logs != played.moves:
+            has_moves = job.keeps_moves and played.moves
+            if has_moves and (moves := finder.of(saved)).logs != played.moves:
                 # They may differ in their notes alone.
                 MovePlayer(for_replay(job, range(0)), check.folder).play_checked(moves)
             for frame in recorded_frames(job, played):

@@ -7,6 +7,8 @@ in place of a name, and their hand's number within its matchup.
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from tournament.records.rows import BlockRequests, Results, Rows
 from tournament.stats.rates import Flags
 from tournament.store.moves import Moves
@@ -18,7 +20,7 @@ from tournament.worker.tasks import Played
 class JobKeys(RowKeys):
     """The keys of a job's rows. `identities` has a digest for each of its bots.
 
-    Every row of the `fitted_bots` must have its moves.
+    Every row of the `fitted_bots` must have its moves, and of a user's bot, for the report.
     """
 
     def __init__(
@@ -29,11 +31,12 @@ class JobKeys(RowKeys):
         if job.keeps_moves or job.counts_leaks:
             moves_below = job.blocks.length
         super().__init__(identities, job.blocks, moves_below)
-        self._job, self._fitted_bots = job, fitted_bots
+        self._job, self._need_moves = job, np.array([b.is_users_own for b in job.bots.values()])
+        if fitted_bots is not None:
+            self._need_moves |= fitted_bots
 
     def of(self, rows: Rows) -> Keys:
-        keys, fitted = super().of(rows), self._fitted_bots
-        return keys if fitted is None else keys | fitted[rows["bots"]].any(axis=1)
+        return np.asarray(super().of(rows) | self._need_moves[rows["bots"]].any(axis=1))
 
     def recorded(self, requests: BlockRequests) -> int:
         """How many of the first of these requests it takes to hold all their recorded hands."""

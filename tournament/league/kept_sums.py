@@ -13,7 +13,8 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from tournament.records.rows import Rows, dealt_in
+from tournament.records.rows import Rows, dealt_in, table_of
+from tournament.stats.biggest_pots import POTS_SHOWN
 from tournament.stats.block_sums import BlockSums
 from tournament.stats.rankings import Ranking
 from tournament.stats.rates import Counts, Flags, Rates, Scores
@@ -57,6 +58,8 @@ class KeptSums:
         self._rates = Rates(job.info, *self._lineups.shape)
         self._by_block = np.zeros((len(self._columns), job.blocks.count, len(job.bots)), np.int64)
         self._of_faulty = np.zeros_like(self._by_block)  # These count, but are not saved.
+        # For each matchup, the pot and the block of its two rows with the biggest pots.
+        self._top_pots = np.zeros((len(self._lineups), 2, 2), np.int64)
         self._is_as_saved = False
 
     def load(self, unsettled: Collection[str]) -> None:
@@ -87,6 +90,7 @@ class KeptSums:
         matchup_of[*self._lineups.T] = np.arange(len(self._lineups))
         matchups = matchup_of[*now[lineups[is_kept]].T]
         self.totals.sums[matchups] = saved["totals"][is_kept]
+        self._top_pots[matchups] = saved["top_pots"][is_kept]
         self._rates.sums[:, matchups] = saved["rates"][:, is_kept]
         self._rates.swing[matchups] = saved["swing"][is_kept]
         self._by_block[:, :, now[stays]] = saved["by_block"][:, :, stays]
@@ -130,9 +134,27 @@ class KeptSums:
             sums = BlockSums(block, self._job.info)
             scores = Scores(sums.won, sums.trials, sums.swing)[None]
             self._rates.add(scores, sums.matches, at=block["matchup"])
+            self._add_pots(block)
         is_clean = ~is_faulty[rows["bots"]].any(axis=1)
         self._add_by_block(self._by_block, rows[is_clean])
         self._add_by_block(self._of_faulty, rows[~is_clean & ~is_out[rows["bots"]].any(axis=1)])
+
+    def _add_pots(self, block: Rows) -> None:
+        tops = self._top_pots
+        block = block[block["top_pot"] > tops[block["matchup"], 1, 0]]
+        tops[block["matchup"], 1] = table_of(block, ["top_pot", "block"])
+        passed = block["matchup"][block["top_pot"] > tops[block["matchup"], 0, 0]]
+        tops[passed] = tops[passed, ::-1]
+
+    def rows_with_biggest_pots(self) -> Counts:
+        """The numbers of the settled rows that may hold any of the league's biggest pots."""
+        chosen, matchups = np.flatnonzero(self.settled.matchups), len(self._lineups)
+        pots, blocks = self._top_pots[chosen].reshape(-1, 2).T
+        best = np.lexsort((blocks, -pots))[:POTS_SHOWN]
+        # A matchup that has two of them may have more, in any of its blocks.
+        starts, doubled = np.arange(self._job.blocks.count) * matchups, best[best % 2 == 1]
+        whole = np.add.outer(starts, chosen[doubled // 2]).ravel()
+        return np.union1d(blocks[best] * matchups + chosen[best // 2], whole)
 
     def save(self, is_faulty: Flags) -> None:
         """Call this once all rows are added. Every bot without a fault is then settled."""
@@ -147,6 +169,7 @@ class KeptSums:
             are_settled=~is_faulty,
             lineups=self._lineups,
             totals=self.totals.sums,
+            top_pots=self._top_pots,
             rates=self._rates.sums,
             swing=self._rates.swing,
             by_block=self._by_block,

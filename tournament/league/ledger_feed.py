@@ -12,6 +12,7 @@ from tournament.processes.signals import uninterrupted
 from tournament.records.rows import BlockRequests, Results
 from tournament.stats.rates import Flags
 from tournament.store.hands import row_numbers
+from tournament.store.kept_rows import Places
 from tournament.store.moves import Moves
 from tournament.worker.job import Job
 from tournament.worker.spool import Spool
@@ -76,7 +77,7 @@ class LedgerFeed:
                 if self._job.counts_leaks:  # Then every row is played again from its moves.
                     recorded = len(requests)
                 with_moves = self._job.keeps_moves or np.arange(len(places)) < recorded
-                kept, are_new = self._kept.read(places, with_moves), self._kept.are_new(places)
+                kept, are_new = self._read(places, with_moves), self._kept.are_new(places)
                 if self._stores.fitting and are_new.any():  # Some may only have been scored.
                     are_new &= self._stores.played.are_new(requests)
                 self._give(self._keys.in_ledger(kept, requests), recorded, are_new)
@@ -84,6 +85,16 @@ class LedgerFeed:
             elif len(self._due):
                 break
         return False
+
+    def _read(self, places: Places, with_moves: Flags | bool) -> Moves:
+        """The next rows, with the moves too of any whose hands the report may show."""
+        kept = self._kept.read(places, with_moves)
+        may_be_shown = kept.batch.rows["top_pot"] > self._writer.shown.least_pot()
+        may_be_shown[[incident.block for incident in kept.batch.incidents]] = True
+        may_be_shown &= self._due_keys[: len(places)] % 2 == 1
+        if (may_be_shown > with_moves).any():
+            return self._kept.read(places, may_be_shown | with_moves)
+        return kept
 
     def _keep_due(self, which: slice | Flags) -> None:
         assert self._due is not None
@@ -113,7 +124,7 @@ class LedgerFeed:
             played = self._player.play(piece)
             yield replace(played, batch=piece.batch, moves=[log or b"" for log in piece.logs])
         if count := len(rest.batch):
-            logs = [log or b"" for log in rest.logs] if self._job.keeps_moves else []
+            logs = [log or b"" for log in rest.logs]
             yield Played(
                 rest.batch, np.zeros(count), np.zeros(count, np.int64), Spool(), moves=logs
             )

@@ -42,16 +42,16 @@ class Unsettled(Exception):
 class _UnsettledRows(Scheduler):
     """A scheduler that passes over settled matchups.
 
-    It still asks for their rows that have recorded hands, and for their last one, so that what is
-    written ends where the whole ledger does.
+    It still asks for their rows that have recorded hands, for those that are `shown` in the
+    report, and for their last one, so that what is written ends where the whole ledger does.
     """
 
-    def __init__(self, job: Job, settled: Settled) -> None:
+    def __init__(self, job: Job, settled: Settled, shown: Counts) -> None:
         super().__init__(job)
         matchups, blocks = job.pairing.matchups, job.blocks
         self._unsettled = np.flatnonzero(~settled.matchups)
         chosen = np.flatnonzero(settled.matchups)
-        extra = [(blocks.count - 1) * matchups + chosen[-1:]]
+        extra = [(blocks.count - 1) * matchups + chosen[-1:], shown]
         for block in range(blocks.count):
             if (hands := job.recorded.stop - blocks.start(block) * matchups) <= 0:
                 break
@@ -94,7 +94,7 @@ class SummedWriter(RunWriter):
         settled = sums.settled
         self._settled = set(compress(job.bots, settled.are_settled))
         self._faulty: set[str] = set()
-        self.scheduler = _UnsettledRows(job, settled)
+        self.scheduler = _UnsettledRows(job, settled, sums.rows_with_biggest_pots())
         wanted = map(settled.keys.of, self.scheduler.requests())
         kept.keep_to(np.concatenate(list(wanted)) if self._settled else None)
         settled.write(folder)

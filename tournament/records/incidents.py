@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
+from tournament.records.distinct_errors import error_of
 from tournament.records.secrets import without_secrets
 
-KEPT = 100  # Incidents with their text, of each kind for each bot.
+KEPT = 100  # Incidents with their text, of each kind for each bot, and then each new error.
 DISQUALIFIED = "disqualified"  # Not a fault, but what follows from too many.
 MISSED = "missed"  # A decision for which a failed constructor or a spent bank left no bot to ask.
 # What the bot did, and which limit that counts toward besides the one on all faults.
@@ -39,10 +40,24 @@ class Incident:
     count: int = 1  # Faults past those that are kept are only counted.
     message: str = ""
     traceback: str = ""
+    entry: int = -1  # How many the hand's log had by then: one for each card, and each other event.
+    error: str = ""  # What it has alike with the other faults of the same error, if that is known.
 
     @property
     def row(self) -> tuple[int, int]:
         return self.block, self.matchup
+
+    @property
+    def turn(self) -> tuple[int, int, int, bool]:
+        """Sorts incidents in the order of play, which is not that of their hands' numbers."""
+        return self.block, self.matchup, max(self.step, -1 - self.step), self.step >= 0
+
+    @property
+    def known_error(self) -> str:
+        """A crash has only its text, as has any fault that format 3 saved."""
+        if self.error or not self.message:
+            return self.error
+        return error_of(self.kind, self.message, self.traceback)
 
     @property
     def headline(self) -> str:

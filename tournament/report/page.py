@@ -14,9 +14,11 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
 from engine_ext.bindings.spec import Structure
 from tournament.config.yaml_file import read_yaml
+from tournament.execute.shown_hands import biggest_pots
 from tournament.formats.registry import format_of
 from tournament.records.run_info import RunInfo
 from tournament.report import cells
+from tournament.report.fault_list import fault_list
 from tournament.report.findings import fault_lines, findings
 from tournament.report.heading import structure_words
 from tournament.report.history import (
@@ -38,7 +40,6 @@ from tournament.store.migrate import read_structure
 from tournament.store.outcome import Outcome
 from tournament.store.results import save_report
 
-MAX_INCIDENTS = 50
 MAX_ROWS = 200  # Of a table that has no section made for it.
 CHARTED_EVENTS = 60
 CHARTED_PLACES = 10
@@ -240,7 +241,7 @@ def write_report(outcome: Outcome) -> None:
     folder, info, summary = outcome.place, outcome.manifest, outcome.summary
     config = read_yaml(folder / "config.yaml")
     structure = read_structure(folder)
-    firsts = summary.faults.table.filter(pl.int_range(pl.len()).over("bot", "kind") < 3)
+    faulty_bots, examples = fault_list(summary.faults, info.bots, folder)
     page = render(
         "report.html",
         summary,
@@ -248,13 +249,13 @@ def write_report(outcome: Outcome) -> None:
         structure,
         history=read_history(folder),
         entries=config.get("bots") or {},
-        hands=replays(structure, folder),
+        hands=replays(structure, biggest_pots(folder), examples),
         seed=config.get("seed"),
         times=cells.time_cells(decision_times(summary)),
         other_tables=list(_other_tables(summary)),
         leaks=leaks_section(summary, info),
         faults=fault_lines(summary, info),
-        incidents=firsts.head(MAX_INCIDENTS).rows(named=True),
+        faulty_bots=faulty_bots,
         command=f"tournament run {shlex.quote(str(outcome.folder / 'config.yaml'))}",
         config=(folder / "config.yaml").read_text("utf-8", "replace"),
     )

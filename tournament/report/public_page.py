@@ -3,6 +3,8 @@
 from pathlib import Path
 
 from tournament.config.yaml_file import read_yaml
+from tournament.execute.saved_hands import keeps_moves
+from tournament.execute.shown_hands import biggest_pots
 from tournament.records.words import counted
 from tournament.report.findings import faults_by_bot
 from tournament.report.history import read_history
@@ -32,7 +34,9 @@ def write_public_report(outcome: Outcome, out: Path) -> str:
         said = "It shows no cards, so the season can go on."
     elif config["seed"] < LEAST_SAFE_SEED:
         said = "It shows no cards, since from them anyone could find a seed as short as this run's."
-    elif hands := watched_replays(structure, folder, names):
+    elif (config.get("record") != "none" or keeps_moves(folder)) and (
+        hands := watched_replays(structure, biggest_pots(folder, one_a_deal=True), names)
+    ):
         mark_handed_out(folder, config["seed"])
         said = (
             f"It shows the face-up cards of {counted(len(hands), 'hand')}. From now on, rate a "

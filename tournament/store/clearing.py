@@ -9,6 +9,7 @@ from tournament.store.moves import FOLDER as MOVES
 from tournament.store.pending import remove_pending
 from tournament.store.results import remove_tables
 from tournament.store.settled import SETTLED
+from tournament.store.shown_moves import SHOWN_MOVES
 from tournament.store.stand_ins import FOLDER as STAND_INS
 
 _DISCARDED = ".discarded"
@@ -30,6 +31,7 @@ def clear_results(folder: Path, keeps_logs: bool = False) -> None:
         (folder / MOVES).rename(folder / _DISCARDED / MOVES)
     (folder / INDEX).unlink(missing_ok=True)
     (folder / SETTLED).unlink(missing_ok=True)
+    (folder / SHOWN_MOVES).unlink(missing_ok=True)
     places = [folder / "hands", folder / STAND_INS, *([] if keeps_logs else [folder / "logs"])]
     for place in filter(Path.exists, places):
         shutil.rmtree(place)

@@ -8,6 +8,7 @@ import polars as pl
 
 from engine_ext.bindings.spec import Structure
 from engine_ext.bindings.values import CLOSING_KINDS
+from engine_ext.runners.row_layout import POTS
 from tournament.config.schema import CONFIG_VERSION
 from tournament.config.yaml_file import read_yaml
 from tournament.errors import InputError, RunError
@@ -108,9 +109,9 @@ def upgraded_manifest(run: Path, content: dict[str, Any]) -> dict[str, Any]:
 
 
 def upgraded_segment(frame: pl.DataFrame) -> pl.DataFrame:
-    """Format 3 counted no squares, nor what was at risk. A resumed run has segments of both."""
+    """Format 3 counted no squares, risks or pots. A resumed run has segments of both."""
     places = range(0 if "entries.0" in frame else frame["bots"].to_numpy().shape[1])
-    later = ["at_risk", *(f"squares.{place}" for place in places)]
+    later = ["at_risk", *POTS, *(f"squares.{place}" for place in places)]
     missing = {name: pl.lit(NOT_COUNTED, pl.Int64) for name in later if name not in frame}
     return frame.with_columns(**missing) if missing else frame
 

@@ -64,17 +64,20 @@ def _checksum(content: bytes) -> bytes:
 
 
 def write_moves(run: Path, first: int, moves: Moves) -> None:
+    (run / FOLDER).mkdir(exist_ok=True)
+    write_move_file(moves_path(run, first), moves)
+
+
+def write_move_file(path: Path, moves: Moves) -> None:
     frame = frame_of_rows(moves.batch).with_columns(moves=pl.Series(moves.logs, dtype=pl.Binary))
     buffer = io.BytesIO()
     frame.write_parquet(buffer, compression_level=1, statistics=False)
     content = buffer.getvalue()
-    (run / FOLDER).mkdir(exist_ok=True)
-    write_whole(moves_path(run, first), content + _checksum(content))
+    write_whole(path, content + _checksum(content))
 
 
-def read_moves(run: Path, first: int) -> Moves:
-    """Raises RunError if the file is missing or damaged, or is not of its segment's rows."""
-    path = moves_path(run, first)
+def read_move_file(path: Path) -> Moves:
+    """Raises RunError if it is missing or damaged."""
     try:
         content = path.read_bytes()
     except (FileNotFoundError, NotADirectoryError):
@@ -85,9 +88,14 @@ def read_moves(run: Path, first: int) -> Moves:
         raise RunError(f"{path} is damaged: it does not match its checksum.")
     try:
         frame = pl.read_parquet(content[:-4])
-        moves = Moves(rows_of_frame(upgraded_segment(frame)), frame["moves"].to_list())
+        return Moves(rows_of_frame(upgraded_segment(frame)), frame["moves"].to_list())
     except (pl.exceptions.PolarsError, ValueError, TypeError, IndexError):
         raise RunError(f"{path} is damaged: it is not a file of moves.") from None
+
+
+def read_moves(run: Path, first: int) -> Moves:
+    """Raises RunError if the file is missing or damaged, or is not of its segment's rows."""
+    moves = read_move_file(path := moves_path(run, first))
     rows, saved = moves.batch.rows, sound_segment(run, first)
     if saved is not None and (
         (rows.dtype, len(rows)) != (saved.rows.dtype, len(saved))

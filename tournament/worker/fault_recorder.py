@@ -1,7 +1,7 @@
 """Turns the faults that the engine meets in a row into incidents."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from math import ceil
 from traceback import walk_tb
@@ -12,7 +12,7 @@ from engine_ext.bindings.values import BankSpent, OutOfTime
 from engine_ext.runners.call_slot import CallSlot
 from tournament.bots.base import CHOOSERS
 from tournament.bots.fault_limits import CostlyFaults, FaultCount
-from tournament.bots.faults import describe, kind_of
+from tournament.bots.faults import describe, kind_of, likeness
 from tournament.bots.randomness import seed_globals
 from tournament.errors import RunError
 from tournament.records.incidents import (
@@ -37,7 +37,8 @@ def incident_at(job: Job, call_slot: CallSlot, row: tuple[int, int], kind: str) 
     """An incident of this kind, in the call that the call slot last noted."""
     hand, seat, step = call_slot.place
     number = hand * job.pairing.matchups + row[1]
-    return Incident(list(job.bots)[call_slot.entrant], kind, *row, number, seat, step)
+    bot, entry = list(job.bots)[call_slot.entrant], call_slot.entry
+    return Incident(bot, kind, *row, number, seat, step, entry=entry)
 
 
 def excused_calls(job: Job, incidents: list[Incident]) -> Excused:
@@ -84,8 +85,8 @@ class FaultRecorder:
         self._row, self._incidents = row, list(known)
         self._count = FaultCount(self._job.disqualify)
         self._costly = CostlyFaults(self._job.disqualify)
-        self._kept: set[tuple[str, str]] = set()
-        self._untold: Counter[tuple[str, str]] = Counter()
+        self._errors: dict[Hashable, str] = {}  # By bot, kind and likeness.
+        self._untold: Counter[tuple[str, str, str]] = Counter()  # By bot, kind and error.
 
     def start_row(self, row: tuple[int, int], known: list[Incident]) -> Excused:
         """Gives the calls that are excused, each with its kind. Raises GivenUp."""
@@ -98,7 +99,10 @@ class FaultRecorder:
         return excused_calls(self._job, known)
 
     def end_row(self) -> list[Incident]:
-        counted = [Incident(*key, *self._row, count=count) for key, count in self._untold.items()]
+        counted = [
+            Incident(bot, kind, *self._row, count=count, error=error)
+            for (bot, kind, error), count in self._untold.items()
+        ]
         return sorted(self._incidents, key=lambda each: (each.hand, each.step)) + counted
 
     def retrace(
@@ -111,7 +115,7 @@ class FaultRecorder:
                 if fault.message:
                     self._incidents.append(fault)
                 else:
-                    self._untold[fault.bot, fault.kind] += fault.count
+                    self._untold[fault.bot, fault.kind, fault.error] += fault.count
                 for _ in range(0 if fault.kind == MISSED else fault.count):
                     self._add(fault.bot, fault.kind, fault.hand)
         except GivenUp:
@@ -126,10 +130,11 @@ class FaultRecorder:
             raise error
         bot, kind = key = self._culprit(error), kind_of(error)
         self._seen[key] += 1
-        # The rows that had the earlier ones may be thrown away, so each row keeps its first.
-        if self._seen[key] <= KEPT or key not in self._kept or kind in EXCUSED_KINDS:
-            self._kept.add(key)
+        like = bot, kind, likeness(error)
+        # The rows with the earlier ones may be thrown away, so each keeps its first of an error.
+        if self._seen[key] <= KEPT or like not in self._errors or kind in EXCUSED_KINDS:
             incident = self._incident(bot, error, obs)
+            incident = replace(incident, error=self._errors.setdefault(like, incident.known_error))
             if self._job.stops_at_fault:
                 raise RunError(incident.story) from error
             self._incidents.append(incident)
@@ -137,12 +142,12 @@ class FaultRecorder:
             if self._seen[key] == 1 or kind in EXCUSED_KINDS:
                 self._notify(incident)
         else:
-            self._untold[key] += 1
+            self._untold[bot, kind, self._errors[like]] += 1
         self._add(bot, kind, self._call_slot.place[0] * self._job.pairing.matchups)
 
     def missed(self, entrant: int) -> None:
         if self._job.disqualify.faults is None:  # A count takes in only the fault that caused it.
-            self._untold[self._names[entrant], MISSED] += 1
+            self._untold[self._names[entrant], MISSED, ""] += 1
 
     def _add(self, bot: str, kind: str, hand: int) -> None:
         """Raises GivenUp if this fault puts the bot out, whatever the other rows hold."""

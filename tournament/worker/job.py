@@ -74,7 +74,7 @@ class Job:
     batch_size: int
     own_generators: bool = False  # Each Python bot has its own state of the global generators.
     most_workers: int | None = None
-    keeps_moves: bool = False  # Each row comes back with its move log.
+    keeps_moves: bool = False  # Each row's move log is saved.
     fits_alone: bool = False  # With `luck=fitted`, each matchup has stand-ins of its own.
 
     @property
@@ -85,6 +85,11 @@ class Job:
     def counts_leaks(self) -> bool:
         """Whether each row comes back with its hands broken down."""
         return bool(self.info.leaks)
+
+    @property
+    def sends_moves(self) -> bool:
+        """Whether rows come back with move logs. The report cannot ask a user's bot to replay."""
+        return self.keeps_moves or bool(self.user_bots)
 
     @property
     def places(self) -> int:
@@ -195,7 +200,7 @@ class Job:
         runner = _RUNNERS[type(rules)](
             self.structure, self.dealing, rules, entrants, recorder, call_slot, fault_recorder
         )
-        runner.keeps_moves = self.keeps_moves
+        runner.keeps_moves = self.sends_moves
         runner.counts_leaks = self.counts_leaks
         return runner
 

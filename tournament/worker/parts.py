@@ -117,7 +117,7 @@ class Assembler:
             np.array([sum(part.seconds for part in parts)]),
             np.array([player.recorder.count - before]),
             hands,
-            moves=[moves] if job.keeps_moves else [],
+            moves=[moves] if job.sends_moves else [],
             leaks=[player.leaks if request[2] else b""] if job.counts_leaks else [],
             times=times,
         )

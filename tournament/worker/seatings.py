@@ -76,9 +76,9 @@ class PartRecorder(FaultRecorder):
     def _list_untold(self) -> None:
         """Say where each came, since the whole row may be given up in the midst of them."""
         untold, self._untold = self._untold, Counter()
-        for (bot, kind), count in untold.items():
+        for (bot, kind, error), count in untold.items():
             incident = incident_at(self._job, self._call_slot, self._row, kind)
-            self._incidents.append(replace(incident, bot=bot, count=count))
+            self._incidents.append(replace(incident, bot=bot, count=count, error=error))
 
     def play_part(
         self,

@@ -70,7 +70,7 @@ class Played:
     recorded: NDArray[np.int64]  # For each row, how many of the hands are its own.
     hands: Spool
     findings: Findings | None = None
-    moves: list[bytes] = field(default_factory=list)  # Each row's move log, if the job keeps them.
+    moves: list[bytes] = field(default_factory=list)  # Each row's move log, if the job sends them.
     leaks: list[bytes] = field(default_factory=list)  # Each row's counts, if the job has them.
     times: Times = field(default_factory=dict)  # Of the decisions in all its rows.
     part: "Part | None" = None

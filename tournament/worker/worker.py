@@ -59,7 +59,8 @@ class Worker:
         self._job, self._notify, self._readings = job, notify, readings
         self._call_slot = call_slot or CallSlot()
         self._names = list(job.bots)
-        self._has_user_bots = bool(job.user_bots)
+        self._users = {index for index, bot in enumerate(job.bots.values()) if bot.is_users_own}
+        self._has_user_bots = bool(self._users)
         self._loaded: dict[int, Factory] = {}  # The bots' own factories, by entrant.
         self._factories: dict[int, Factory] = {}  # The same, each inside any wrapper.
         self._told: set[tuple[int, Lookup]] = set()
@@ -264,6 +265,7 @@ class Worker:
         for index, request in enumerate(requests):
             span, self._call_slot.hands = job.span(request), 0
             self._call_slot.row, player, ahead = index, self._player, batched.get(index)
+            player.keeps_moves = job.keeps_moves or not self._users.isdisjoint(span.lineup)
             if isinstance(ahead, Finished):
                 result, player = ahead
                 recorder.absorb(player.recorder)
@@ -274,7 +276,7 @@ class Worker:
             results.append(array("q", request).tobytes() + result)
             if isinstance(player, EventRunner):
                 finishes.append(player.finishes if request[2] else b"")
-            if job.keeps_moves:
+            if job.keeps_moves or self._has_user_bots:
                 moves.append(player.moves if request[2] else b"")
             if job.counts_leaks:
                 leaks.append(player.leaks if request[2] else b"")
