@@ -443,6 +443,7 @@ def test_a_matchup_that_needs_no_fitting_keeps_its_exact_result(play):
     """Neither bot looks at its cards, so every deal's two seatings cancel."""
     run = play(bots=["raiser", "caller", "random"], hands=1024, luck="fitted")
     rows, is_blind = rows_of(run), rows_of(run)["bots"].max(axis=1) == 1
-    assert not (rows["chips"][is_blind].any() or rows["fitted"][is_blind].any())
+    assert not rows["chips"][is_blind].any()
+    assert not rows["fitted"][is_blind].any()
     assert rows["trial"][is_blind].any()
     assert (rows["fitted"] != rows["luck"])[~is_blind].any()
