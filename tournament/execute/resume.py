@@ -50,9 +50,11 @@ def with_run_info(manifest: Manifest, plan: Plan) -> Manifest:
 def _repaired_manifest(folder: Path, saved: Manifest | None, plan: Plan) -> Manifest:
     fresh = new_manifest(plan)
     if saved is None:
-        return fresh
+        return replace(fresh, started=None)
     if not is_intact(folder, saved):
-        saved = replace(saved, play_seconds=0.0, decision_times={}, versions=fresh.versions)
+        saved = replace(
+            saved, started=None, play_seconds=0.0, decision_times={}, versions=fresh.versions
+        )
     saved = replace(saved, rulings=Rulings())  # They are made again from the ledger.
     return replace(with_run_info(saved, plan), format_version=FORMAT_VERSION, status="running")
 

@@ -5,6 +5,7 @@ import time
 from collections.abc import Generator, Iterator
 from contextlib import closing, suppress
 from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import NoReturn
 
@@ -52,7 +53,7 @@ class _StartOver(Exception):
 
 
 def new_manifest(plan: Plan) -> Manifest:
-    return Manifest(**vars(plan.job.info))
+    return Manifest(**vars(plan.job.info), started=datetime.now(UTC).isoformat(timespec="seconds"))
 
 
 def folder_for(plan: Plan, name: str, pools: Pools) -> Path:

@@ -137,3 +137,11 @@ def matchup_title(info: RunInfo) -> str:
     if info.format.has_events:
         players, meeting = info.entrants, "in events with"
     return f"Each row's {info.rate_unit} {'against' if players == 2 else meeting} each column"
+
+
+def matchups_say_more(summary: Summary, info: RunInfo) -> bool:
+    """With one line-up for each bot, the matchups would only repeat the standings."""
+    if info.format.has_field:
+        return info.matchups > info.candidates and summary.matchups["opponent"].n_unique() > 1
+    miss_events = info.format.has_events and info.entrants < len(info.bots)
+    return summary.matchups["bot"].n_unique() > 2 and (info.matchups > 1 or miss_events)

@@ -26,7 +26,7 @@ def deeds(faults: Counter[str]) -> str:
     return ", and ".join(f"{KINDS[kind][0]} {times.get(n) or f'{n:,} times'}" for kind, n in kinds)
 
 
-def _fault_line(faults: Faults, bot: str) -> str:
+def fault_line(faults: Faults, bot: str) -> str:
     line = f"{bot} {deeds(faults.of(bot))}"
     if bot in faults.disqualified:
         return f"{line}. It is disqualified: {faults.disqualified[bot]}."
@@ -40,7 +40,7 @@ def faults_by_bot(faults: Faults, info: RunInfo) -> list[str]:
     out = faults.disqualified
     failed = [bot for bot in info.bots if faults.of(bot)]
     failed.sort(key=lambda bot: (bot not in out, -faults.of(bot).total()))
-    lines = [_fault_line(faults, bot) for bot in failed[:MAX_FAULTY_BOTS]]
+    lines = [fault_line(faults, bot) for bot in failed[:MAX_FAULTY_BOTS]]
     if (more := len(failed) - MAX_FAULTY_BOTS) > 0:
         lines.append(f"{counted(more, 'more bot')} had faults.")
     left = [bot for bot in info.bots[: info.candidates] if bot not in out]
@@ -63,14 +63,14 @@ def fault_lines(summary: Summary, info: RunInfo) -> list[str]:
     return lines
 
 
-def _too_few(info: RunInfo) -> str:
+def too_few(info: RunInfo) -> str:
     return f"too few {info.counts}, or too few that they play differently"
 
 
 def _gap_line(gap: Gap, info: RunInfo) -> str:
     pair = f"{gap.ahead} and {gap.behind}"
     if not math.isfinite(gap.margin):
-        return f"{pair} cannot be told apart: {_too_few(info)}."
+        return f"{pair} cannot be told apart: {too_few(info)}."
     unit = "points of ROI" if info.format.rates_prizes else info.rate_unit
     size = f"the gap is {abs(gap.difference):,.1f} {unit}, give or take {gap.margin:,.1f}"
     if abs(gap.difference) + gap.margin < info.margin:
@@ -84,7 +84,7 @@ def _gap_lines(summary: Summary, info: RunInfo, rated: int, has_no_interval: boo
     if len(info.bots) == 1:
         lines = ["It played only itself. To rate it, add an opponent to bots, such as tight."]
     elif rated > 2 and has_no_interval:
-        lines = [f"No bots can be told apart: {_too_few(info)}."]
+        lines = [f"No bots can be told apart: {too_few(info)}."]
     elif rated > 1 and summary.comparisons.is_empty():
         nearest = summary.too_close.head(MAX_CLOSE_PAIRS).iter_rows()
         lines = [_gap_line(Gap(*gap), info) for gap in nearest]

@@ -1,7 +1,5 @@
 """report.html: one file, which needs nothing else."""
 
-import math
-import shlex
 from collections.abc import Iterator, Mapping
 from functools import cache
 from importlib.util import find_spec
@@ -17,9 +15,12 @@ from tournament.config.yaml_file import read_yaml
 from tournament.execute.shown_hands import biggest_pots
 from tournament.formats.registry import format_of
 from tournament.records.run_info import RunInfo
+from tournament.records.words import counted
 from tournament.report import cells
+from tournament.report.answer import answer, gap_unit, marks
+from tournament.report.chart_data import chart_data
 from tournament.report.fault_list import fault_list
-from tournament.report.findings import fault_lines, findings
+from tournament.report.findings import fault_line, fault_lines, findings
 from tournament.report.heading import structure_words
 from tournament.report.history import (
     read_history,
@@ -30,24 +31,26 @@ from tournament.report.history import (
 )
 from tournament.report.leaks import leaks_section
 from tournament.report.replayer import replays
-from tournament.report.training_steps import training_steps
+from tournament.report.terms import terms
 from tournament.stats.tables.decision_times import decision_times
-from tournament.stats.tables.places import place_tables
 from tournament.stats.tables.registry import TABLES, ResultTable
 from tournament.stats.tables.standings import Summary
+from tournament.store.exploit import exploit_of
 from tournament.store.manifest import Manifest
 from tournament.store.migrate import read_structure
 from tournament.store.outcome import Outcome
 from tournament.store.results import save_report
+from tournament.store.sweep import is_sweep
 
 MAX_ROWS = 200  # Of a table that has no section made for it.
-CHARTED_EVENTS = 60
-CHARTED_PLACES = 10
-CHARTED_BOTS = 30  # Over time. A browser is slow to lay out a legend of hundreds.
-MAPPED_BOTS = 100  # In the heat map, whose cells would otherwise be too many to load or to see.
+LISTED_PRIZES = 10
 _SHARES = {
     "VPIP": "vpip",
     "PFR": "pfr",
+    "3-bet": "three_bet",
+    "fold to 3-bet": "fold_to_three_bet",
+    "c-bet": "cbet",
+    "fold to c-bet": "fold_to_cbet",
     "all in": "all_in",
     "showdown": "showdown",
     "won there": "showdown_won",
@@ -68,65 +71,12 @@ def _template(name: str) -> Template:
     return environment.get_template(name)
 
 
-def _lists(table: pl.DataFrame) -> dict[str, list[Any]]:
-    """A list for each column. JSON has no infinity, so an interval that is not known is null."""
-    number = pl.col(pl.Float64)
-    rounded = table.with_columns(pl.when(number.is_finite()).then(number.round(2)))
-    return rounded.to_dict(as_series=False)
-
-
-def _heat_map(summary: Summary, info: RunInfo) -> dict[str, Any]:
-    table = summary.matchups
-    # Where all play every event, it would tell nothing.
-    if info.format.has_events and info.entrants >= len(info.bots):
-        table = table.clear()
-    everyone = table["bot"].unique(maintain_order=True)
-    bots = everyone.head(MAPPED_BOTS).to_list()
-    others = bots
-    if info.format.has_field:
-        others = table["opponent"].unique(maintain_order=True).to_list()
-    cells = table.filter(pl.col("bot").is_in(bots), pl.col("opponent").is_in(others)).select(
-        "rate",
-        row=pl.col("bot").cast(pl.Enum(bots)).to_physical(),
-        column=pl.col("opponent").cast(pl.Enum(others)).to_physical(),
-        half=pl.col("ci_high") - pl.col("rate"),
-        sure=(pl.col("verdict") != "undecided").cast(pl.Int8),
-    )
-    return {"bots": bots, "opponents": others, "cells": _lists(cells), "of": len(everyone)}
-
-
-def _rated(summary: Summary) -> pl.DataFrame:
-    if summary.yardstick is not None:  # One that stopped early has the luck of the early deals.
-        return summary.leads
-    return summary.standings.filter(pl.col("hands") > 0)["bot", "rate", "ci_low", "ci_high"]
-
-
-def _lines(points: pl.DataFrame) -> list[dict[str, Any]]:
-    """A chart's lines, in the order that they first come."""
-    lines = points.partition_by("line", as_dict=True, include_key=False)
-    return [{"name": name} | _lists(line.sort("x")) for (name,), line in lines.items()]
-
-
-def _sweeps(summary: Summary, info: RunInfo, checkpoints: set[str]) -> list[dict[str, Any]]:
-    """For each swept setting, every member of its grid. Checkpoints have their own chart."""
-    rated, sweeps = _rated(summary), []
-    for family, members in info.grids.items():
-        if all(bot in checkpoints and len(swept) == 1 for bot, swept in members.items()):
-            continue
-        rows = _lists(rated.filter(pl.col("bot").is_in(list(members))))
-        for setting in next(iter(members.values())):
-            values = [members[bot][setting] for bot in rows["bot"]]
-            is_numeric = all(type(v) in (int, float) and math.isfinite(v) for v in values)
-            values = values if is_numeric else list(map(str, values))
-            sweeps.append({"family": family, "setting": setting, "values": values} | rows)
-    return sweeps
-
-
 def _play_cells(summary: Summary, info: RunInfo) -> list[list[str]]:
-    unit = info.rate_unit
-    rows = [["bot", *_SHARES, "aggression", f"{unit} shown down", "not shown"]]
-    for row in summary.play.iter_rows(named=True):
-        shares = [cells.number_cell(row[key], ".1%") for key in _SHARES.values()]
+    unit, table = info.rate_unit, summary.play
+    known = {title: key for title, key in _SHARES.items() if key in table and table[key].count()}
+    rows = [["bot", *known, "aggression", f"{unit} shown down", "not shown"]]
+    for row in table.iter_rows(named=True):
+        shares = [cells.number_cell(row[key], ".1%") for key in known.values()]
         aggression = cells.number_cell(row["aggression"], ".2f")
         rates = map(cells.signed, (row["showdown_rate"], row["no_showdown_rate"]))
         rows.append([row["bot"], *shares, aggression, *rates])
@@ -134,25 +84,8 @@ def _play_cells(summary: Summary, info: RunInfo) -> list[list[str]]:
 
 
 def _prize_words(info: RunInfo) -> str:
-    firsts = ", ".join(f"{prize:,.2f}" for prize in info.prizes[:CHARTED_PLACES])
-    return f"{firsts}, ..." if len(info.prizes) > CHARTED_PLACES else firsts
-
-
-def _finishes(summary: Summary) -> dict[str, Any]:
-    by_bot = summary.finishes.group_by("bot", maintain_order=True).agg(pl.col("share").round(4))
-    return {"bands": cells.finish_cells(summary)[0][1:]} | by_bot.to_dict(as_series=False)
-
-
-def _first_places(summary: Summary) -> dict[str, list[Any]]:
-    """The top of the first events. Those who tie stand in consecutive rows."""
-    pieces = []
-    for places in place_tables(summary.ledger(), summary.info):
-        pieces.append(places.filter(pl.int_range(pl.len()).over("event") < CHARTED_PLACES))
-        if sum(piece["event"].n_unique() for piece in pieces) >= CHARTED_EVENTS:
-            break
-    top = pl.concat(pieces).filter(pl.col("event").rank("dense") <= CHARTED_EVENTS)
-    row = pl.int_range(1, pl.len() + 1).over("event")
-    return _lists(top.select("event", "place", "tied", "bot", "prize", row=row))
+    firsts = ", ".join(f"{prize:,.2f}" for prize in info.prizes[:LISTED_PRIZES])
+    return f"{firsts}, ..." if len(info.prizes) > LISTED_PRIZES else firsts
 
 
 def _position_cells(summary: Summary) -> list[list[str]]:
@@ -179,6 +112,40 @@ def _other_tables(summary: Summary) -> Iterator[tuple[ResultTable, list[list[str
                 yield table, [list(firsts[0]), *shown], len(firsts) > MAX_ROWS
 
 
+def _facts(summary: Summary, info: Manifest) -> str:
+    """What was played, and when."""
+    title = format_of(info).title.capitalize()
+    bots = counted(info.candidates, "candidate" if info.format.has_field else "bot")
+    if info.format.has_field:
+        bots += f" against a field of {info.field_size:,}"
+    parts = [title, bots]
+    if info.format.has_events:
+        events = counted(sum(int(batch.rows["hands"].sum()) for batch in summary.ledger()), "event")
+        paid = counted(sum(prize > 0 for prize in info.prizes), "place")
+        parts += [f"{events} of {info.entrants:,} entrants", f"{paid} paid"]
+    parts.append(counted(info.hands_played, "hand"))
+    if info.started is None:
+        return f"{', '.join(parts)}. Its date was not saved."
+    verb = "Started" if info.hands_added is None else "Updated"
+    return f"{', '.join(parts)}. {verb} on {info.started[:10]} at {info.started[11:16]} UTC."
+
+
+def _fault_notes(summary: Summary, info: RunInfo) -> list[tuple[int, str] | None]:
+    """For each bot of the standings that had faults, its number and a sentence on them."""
+    faults, numbers = summary.faults, {bot: number for number, bot in enumerate(info.bots)}
+    return [
+        (numbers[bot], fault_line(faults, bot)) if faults.of(bot) else None
+        for bot in summary.standings["bot"]
+    ]
+
+
+def _run_name(folder: Path) -> str:
+    """A number alone, as a sweep's runs have, would not say which."""
+    place = folder.resolve()
+    is_part = is_sweep(place.parent) or exploit_of(place)
+    return f"{place.parent.name}/{place.name}" if is_part else place.name
+
+
 def render(
     template: str,
     summary: Summary,
@@ -191,12 +158,18 @@ def render(
     **more: object,
 ) -> bytes:
     """A page of these results. It reads no file of the run but the ledger."""
-    steps = training_steps(info, entries)
-    season, version_rows, version_lines = None, [], []
+    season, version_rows, points = None, [], None
     if history is not None and len(history):
         table = versions(history, summary.standings["bot"].to_list())
         season, version_rows = season_words(history), version_cells(table, info)
-        version_lines = _lines(version_points(table))
+        points = version_points(table)
+    data = chart_data(summary, info, entries, points)
+    found = answer(summary, info)
+    standings, play = cells.standings_cells(summary, info), _play_cells(summary, info)
+    comparisons = cells.comparison_cells(summary, info)
+    comparisons[0][1] = f"difference, {gap_unit(info)}"
+    has_verdicts = len(comparisons) > 1 or data["heatMap"]["bots"]
+    headings = [*standings[0], *play[0], *(["verdict"] if has_verdicts else [])]
     page = _template(template).render(
         table=structure_words(structure),
         is_private=template == "report.html",
@@ -207,31 +180,19 @@ def render(
         games=cells.game_cells(summary, info),
         finishes=cells.finish_cells(summary),
         prizes=_prize_words(info),
-        format=format_of(info).title,
         manifest=info,
         yardstick=summary.yardstick,
-        findings=findings(summary, info),
-        standings=cells.standings_cells(summary, info),
-        legend=cells.legend,
-        comparisons=cells.comparison_cells(summary, info),
-        play=_play_cells(summary, info),
+        facts=_facts(summary, info),
+        answer=found,
+        marks=marks(summary, info),
+        findings=[line for line in findings(summary, info) if line not in found.lines],
+        standings=standings,
+        terms=terms(info, headings),
+        comparisons=comparisons,
+        play=play,
         positions=_position_cells(summary),
         library=chart_library(),
-        data={
-            "unit": "buy-ins" if info.format.rates_prizes else info.unit,
-            "counts": info.counts,
-            "over": info.rated_over,
-            "finishes": _finishes(summary),
-            "places": _first_places(summary),
-            "rateUnit": info.rate_unit,
-            "standings": _lists(summary.standings["bot", "rate", "ci_low", "ci_high"]),
-            "heatMap": _heat_map(summary, info),
-            "timeline": _timelines(summary),
-            "sweeps": _sweeps(summary, info, set(steps["bot"])),
-            "training": _lines(_rated(summary).join(steps, on="bot", maintain_order="left")),
-            "versions": version_lines,
-            "hands": hands,
-        },
+        data=data | {"hands": hands, "faults": _fault_notes(summary, info)},
         **more,
     )
     return page.encode(errors="backslashreplace")
@@ -256,13 +217,7 @@ def write_report(outcome: Outcome) -> None:
         leaks=leaks_section(summary, info),
         faults=fault_lines(summary, info),
         faulty_bots=faulty_bots,
-        command=f"tournament run {shlex.quote(str(outcome.folder / 'config.yaml'))}",
+        name=_run_name(folder),
         config=(folder / "config.yaml").read_text("utf-8", "replace"),
     )
     save_report(folder, page, info)
-
-
-def _timelines(summary: Summary) -> list[dict[str, Any]]:
-    lines = summary.timeline.partition_by("bot", as_dict=True, include_key=False)
-    best = summary.standings["bot"].head(CHARTED_BOTS)
-    return [{"bot": bot} | _lists(lines[bot,]) for bot in best]

@@ -23,6 +23,7 @@ _OPEN_FACTS = (
     *("matchups", "unit", "unit_chips", "format", "field_size", "match_size", "shares_deals"),
     *("luck", "precision", "decided", "margin", "games", "entrants", "seats", "prizes"),
     *("status", "hands_played", "units_a_bet", "estimator", "asks_fitted", "not_fitted"),
+    *("started", "hands_added"),
 )
 _NAME_COLUMNS = ("bot", "opponent", "baseline", "rival")
 

@@ -50,15 +50,8 @@ def _comparisons(summary: Summary, info: RunInfo) -> list[str]:
 def _grid(summary: Summary, info: RunInfo) -> list[str]:
     names = summary.matchups["bot"].unique(maintain_order=True).to_list()
     others = summary.matchups["opponent"].unique(maintain_order=True).to_list()
-    # With one line-up for each bot, the grid would only repeat the standings.
-    if info.format.has_field:
-        others = sorted(others)
-        is_telling = info.matchups > info.candidates and len(others) > 1
-    else:
-        others = names
-        miss_events = info.format.has_events and info.entrants < len(info.bots)
-        is_telling = len(others) > 2 and (info.matchups > 1 or miss_events)
-    if not is_telling or max(len(names), len(others)) > MAX_GRID_BOTS:
+    others = sorted(others) if info.format.has_field else names
+    if not cells.matchups_say_more(summary, info) or max(len(names), len(others)) > MAX_GRID_BOTS:
         return []
     rates = {
         (row["bot"], row["opponent"]): cells.signed(row["rate"])

@@ -50,6 +50,7 @@ class Manifest(RunInfo):
     rulings: Rulings = field(default_factory=Rulings)
     format_version: int = migrate.FORMAT_VERSION
     status: str = "running"  # Then complete, interrupted or failed.
+    started: str | None = None  # In ISO 8601 and UTC. Format 3 did not say.
     digest: str | None = None
     hands_played: int = 0
     hands_added: int | None = None  # In a league, those of them that the last update played.
