@@ -13,7 +13,7 @@ from support import write_bot
 import tournament
 
 TIGHTS = {"t": {"builtin": "tight", "grid": {"play": [0.2, 0.3]}}}
-TWINS = {"a": "loose", "b": "loose"}
+TWINS = {"bots": {"a": "loose", "b": "loose"}, "duplicate": False}
 
 
 def text_of(page, pattern):
@@ -43,8 +43,8 @@ def report(play, cli):
 CASES = {
     "two": ({"bots": ["random", "tight"]}, "tight beats random"),
     "three": ({"bots": ["caller", "tight", "random"], "seats": 3}, "tight wins"),
-    "twins": ({"bots": TWINS, "duplicate": False}, "No clear winner: . is ahead, but .*"),
-    "margin": ({"bots": TWINS, "stop": {"decided": True, "margin": 200}}, ". and . are equivalent"),
+    "twins": (TWINS, "No clear winner: . is ahead, but .*"),
+    "margin": (TWINS | {"stop": {"decided": True, "margin": 200}}, ". and . are equivalent"),
     "short": ({"bots": ["random", "tight"], "hands": 2}, "No clear winner: .*"),
     "alone": ({"bots": ["tight"]}, "tight played only itself"),
     "ring": ({"bots": ["random", "tight"], "format": "ring"}, "tight beats random"),
@@ -62,7 +62,7 @@ CASES = {
     ),
     "better": (
         {"format": "gauntlet", "bots": {"random": "random"} | TIGHTS, "field": ["loose"]},
-        r"2 bots are better than the baseline, random, and t\(.*\) is first",
+        r"2 bots are better than the baseline, random. First is t\(.*\)",
     ),
     "baseline_wins": (
         {"format": "race", "bots": ["tight", "random"], "field": ["loose"], "baseline": "tight"},

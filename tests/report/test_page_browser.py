@@ -32,7 +32,8 @@ LOW_CONTRAST = """(() => {
     const chain = [];
     for (let at = element; at; at = at.parentElement) chain.unshift(getComputedStyle(at));
     const mark = element.closest("[data-mark]");
-    for (const styles of [chain, ...(mark ? [[...chain, getComputedStyle(mark, "::after")]] : [])]) {
+    const chains = mark ? [chain, [...chain, getComputedStyle(mark, "::after")]] : [chain];
+    for (const styles of chains) {
       const ink = parts(styles.at(-1)[element instanceof SVGElement ? "fill" : "color"]);
       const pair = [ink, null].map((each) => luminance(painted(styles, [255, 255, 255], each)));
       const ratio = Math.max(...pair) / Math.min(...pair);

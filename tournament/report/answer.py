@@ -112,33 +112,33 @@ def _between_all(summary: Summary, info: RunInfo, rated: list[Row]) -> Answer:
     return Answer(f"{name} wins", lines)
 
 
-def _difference_lines(row: Row, info: RunInfo) -> list[str]:
+def _difference_line(row: Row, info: RunInfo) -> str:
     size = _with_interval(f"{signed(row['difference'])} {gap_unit(info)}", row, info)
-    lines = [
-        f"{row['bot']} less the baseline, {info.paired_on}, is {size}. "
-        "That is a difference between two rates, and not a rate."
-    ]
+    sureness = "It may be luck."
     if row["verdict"] != "undecided":
-        return [*lines, f"The verdict, {row['verdict']}, holds at 95% confidence."]
-    if row["ci_low"] > 0 or row["ci_high"] < 0:
-        return [*lines, "It may still be luck, since a verdict allows for the number of bots."]
-    return [*lines, "It may be luck."]
+        sureness = f"The verdict, {row['verdict']}, holds at 95% confidence."
+    elif row["ci_low"] > 0 or row["ci_high"] < 0:
+        sureness = "It may still be luck, since a verdict allows for the number of bots."
+    return (
+        f"{row['bot']} less the baseline, {info.paired_on}, is {size}. "
+        f"That is a difference between two rates, and not a rate. {sureness}"
+    )
 
 
 def _against_baseline(summary: Summary, info: RunInfo, rated: list[Row]) -> Answer:
     table, baseline = summary.comparisons, f"the baseline, {info.baseline}"
     best = table.row(0, named=True)
-    lines = _difference_lines(best, info)
+    lines = [_difference_line(best, info)]
     lines += [_rate_line(row, info) for row in rated if row["bot"] in (best["bot"], info.baseline)]
     if len(table) == 1:
         return Answer(f"{best['bot']} {_VERDICTS[best['verdict']]} {baseline}", lines)
     counts = Counter(table["verdict"])
     tally = ", ".join(f"{counts[word]:,} {word}" for word in _VERDICTS if counts[word])
-    lines.insert(0, f"Of the {len(table):,} that are set against it: {tally}.")
+    lines.insert(0, f"The verdicts against the baseline: {tally}.")
     lines += _lead_lines(summary, info, rated)
     better = table.filter(verdict="better")["bot"]
     if len(better) > 1:
-        headline = f"{len(better):,} bots are better than {baseline}, and {best['bot']} is first"
+        headline = f"{len(better):,} bots are better than {baseline}. First is {best['bot']}"
     elif len(better):
         headline = f"{better[0]} is better than {baseline}"
     elif counts["worse"] == len(table):
@@ -156,7 +156,7 @@ def _of_race(summary: Summary, info: RunInfo, rated: list[Row]) -> Answer:
     lines = [
         f"It is the last left of {info.candidates:,} candidates, as those that trailed were "
         "dropped. One of those may show a higher rate, from other deals.",
-        _rate_line(first, info),
+        " ".join([_rate_line(first, info), *reasons]),
     ]
     headline = f"{first['bot']} wins the race"
     if first["bot"] == info.baseline:
@@ -164,8 +164,8 @@ def _of_race(summary: Summary, info: RunInfo, rated: list[Row]) -> Answer:
     for row in summary.comparisons.filter(bot=first["bot"]).iter_rows(named=True):
         joint = "and" if row["verdict"] == "better" else "but"
         headline += f", {joint} {_VERDICTS[row['verdict']]} the baseline, {info.baseline}"
-        lines += _difference_lines(row, info)
-    return Answer(headline, lines + reasons)
+        lines.append(_difference_line(row, info))
+    return Answer(headline, lines)
 
 
 def _doubts(summary: Summary, info: Manifest) -> list[str]:

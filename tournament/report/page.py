@@ -118,16 +118,16 @@ def _facts(summary: Summary, info: Manifest) -> str:
     bots = counted(info.candidates, "candidate" if info.format.has_field else "bot")
     if info.format.has_field:
         bots += f" against a field of {info.field_size:,}"
-    parts = [title, bots]
+    parts = [f"{title}, {bots}"]
     if info.format.has_events:
         events = counted(sum(int(batch.rows["hands"].sum()) for batch in summary.ledger()), "event")
         paid = counted(sum(prize > 0 for prize in info.prizes), "place")
-        parts += [f"{events} of {info.entrants:,} entrants", f"{paid} paid"]
+        parts += [f"{events} of {info.entrants:,} entrants, {paid} paid"]
     parts.append(counted(info.hands_played, "hand"))
     if info.started is None:
-        return f"{', '.join(parts)}. Its date was not saved."
+        return f"{'; '.join(parts)}. Its date was not saved."
     verb = "Started" if info.hands_added is None else "Updated"
-    return f"{', '.join(parts)}. {verb} on {info.started[:10]} at {info.started[11:16]} UTC."
+    return f"{'; '.join(parts)}. {verb} on {info.started[:10]} at {info.started[11:16]} UTC."
 
 
 def _fault_notes(summary: Summary, info: RunInfo) -> list[tuple[int, str] | None]:
@@ -185,7 +185,7 @@ def render(
         facts=_facts(summary, info),
         answer=found,
         marks=marks(summary, info),
-        findings=[line for line in findings(summary, info) if line not in found.lines],
+        findings=[line for line in findings(summary, info) if line not in " ".join(found.lines)],
         standings=standings,
         terms=terms(info, headings),
         comparisons=comparisons,
