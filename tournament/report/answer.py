@@ -92,14 +92,22 @@ def _alone(first: Row, info: RunInfo) -> str:
     return f"{name} {'beats' if first['rate'] > 0 else 'loses to'} the field"
 
 
+def _within_margin(summary: Summary, info: RunInfo, gap: Gap) -> str | None:
+    """What is surely too small to matter, between the only two bots. `stop` looks at the second."""
+    if abs(gap.difference) + gap.margin < info.margin:
+        return "Their gap"
+    is_level = set(summary.matchups["verdict"]) == {"equivalent"} and not info.format.has_field
+    return "What either wins from the other" if is_level else None
+
+
 def _between_all(summary: Summary, info: RunInfo, rated: list[Row]) -> Answer:
     first, is_pair = rated[0], len(rated) == 2
     name, lines = first["bot"], [_rate_line(first, info)]
     if len(rated) == 1:
         return Answer(_alone(first, info), lines)
     gap = _close_gap(summary, first, rated[1])
-    if is_pair and gap and abs(gap.difference) + gap.margin < info.margin:
-        within = f"Their gap is under {info.margin:g} {gap_unit(info)}, at 95% confidence."
+    if is_pair and gap and (size := _within_margin(summary, info, gap)):
+        within = f"{size} is under {info.margin:g} {gap_unit(info)}, at 95% confidence."
         return Answer(f"{name} and {gap.behind} are equivalent", [*lines, within])
     lines += _lead_lines(summary, info, rated)
     if info.seats == 2 and not info.format.has_events:
