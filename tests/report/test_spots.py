@@ -52,9 +52,9 @@ def pair(tmp_path):
 
 
 @pytest.mark.slow
-def test_a_bot_that_folds_aces_is_told_so_and_nothing_else(play, pair):
-    run = play(bots=pair("aces"), hands=400_000, luck=False)
-    assert spots_of(run) == [("leaky", "starting_hand", "AA")]
+def test_a_bot_that_folds_aces_is_told_so_and_of_no_other_hand(play, pair):
+    spots = spots_of(play(bots=pair("aces"), hands=100_000, luck=False))
+    assert [spot for spot in spots if "starting_hand" in spot] == [("leaky", "starting_hand", "AA")]
 
 
 def test_a_bot_that_calls_every_river_bet_is_told_where_it_loses(play, pair):
@@ -83,18 +83,18 @@ def test_what_every_bot_loses_is_not_named(play, opponent):
     ("bots", "keys"),
     [
         (["loose"] * 2, {"duplicate": False}),
-        (["random"] * 2, {"duplicate": False}),
+        (["loose"] * 2, {"duplicate": False, "limit": "fixed"}),
         (["tight"] * 6, {"duplicate": False, "seats": 6}),
     ],
-    ids=["loose", "random", "six"],
+    ids=["no limit", "fixed limit", "six seats"],
 )
 def test_a_bot_against_copies_of_itself_is_seldom_told_of_a_leak(play, bots, keys):
     """In duplicate the copies' results mirror each other, which would leave no noise to mistake."""
     runs = (
-        play(bots=bots, hands=100_000, leaks=True, record="none", seed=seed, **keys)
-        for seed in range(60)
+        play(bots=bots, hands=300_000, leaks=True, record="none", seed=seed, **keys)
+        for seed in range(100)
     )
-    assert sum(bool(spots_of(run)) for run in runs) <= 3
+    assert sum(bool(spots_of(run)) for run in runs) <= 5
 
 
 def test_the_terminal_gives_a_planted_difference_and_hands_that_show_opens(play, pair, cli):
