@@ -30,6 +30,7 @@ from tournament.report.history import (
     versions,
 )
 from tournament.report.leaks import leaks_section
+from tournament.report.partings_section import partings_section
 from tournament.report.replayer import replays
 from tournament.report.terms import terms
 from tournament.stats.tables.decision_times import decision_times
@@ -203,6 +204,7 @@ def write_report(outcome: Outcome) -> None:
     config = read_yaml(folder / "config.yaml")
     structure = read_structure(folder)
     faulty_bots, examples = fault_list(summary.faults, info.bots, folder)
+    partings = partings_section(summary, info, folder)
     page = render(
         "report.html",
         summary,
@@ -210,7 +212,8 @@ def write_report(outcome: Outcome) -> None:
         structure,
         history=read_history(folder),
         entries=config.get("bots") or {},
-        hands=replays(structure, biggest_pots(folder), examples),
+        hands=replays(structure, biggest_pots(folder), [*examples, *partings.examples]),
+        partings=partings,
         seed=config.get("seed"),
         times=cells.time_cells(decision_times(summary)),
         other_tables=list(_other_tables(summary)),

@@ -104,6 +104,6 @@ class CandidateSums:
         rows.sort(key=lambda row: row["chips"])
         zeros = dict.fromkeys(("difference", "ci_low", "ci_high"), 0.0)
         rows.append({"kind": SAME, "hands": same, "chips": 0} | zeros)
-        rows += [row for row, is_due in ((rest, rest["hands"]), (luck, info.luck)) if is_due]
+        rows += [row for row, column in ((rest, "hands"), (luck, "difference")) if row[column]]
         for row in rows:
             yield {"bot": info.bots[self._bot], "baseline": info.baseline} | row
