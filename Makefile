@@ -64,6 +64,7 @@ bench: .venv/.tools
 	$(BIN)/python benchmarks/waiting_bots.py
 	$(BIN)/python benchmarks/formats.py
 	$(BIN)/python benchmarks/luck.py
+	$(BIN)/python benchmarks/leaks.py
 	$(BIN)/python benchmarks/solver.py
 	$(BIN)/python benchmarks/loop.py
 	$(BIN)/python benchmarks/scale.py

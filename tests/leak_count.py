@@ -5,6 +5,8 @@ from fractions import Fraction
 
 RANKS = "23456789TJQKA"
 BETS = ("fold", "check", "call", "bet", "raise", "bring_in")
+BREAKDOWNS = ["starting_hand", "position", "opponent", "street", "pot", "last_bet"]
+FIGURES = ["three_bet", "fold_to_three_bet", "cbet", "fold_to_cbet"]
 STREETS = {0: "preflop", 3: "flop", 4: "turn", 5: "river"}
 
 
@@ -136,3 +138,25 @@ def count(hands, **game):
             chances[bot, figure].append(is_taken)
     shares = {key: sum(taken) / len(taken) for key, taken in chances.items()}
     return {key: tuple(sums) for key, sums in cells.items()}, shares
+
+
+def cells_of(run):
+    """What `count` should give, from `run.leaks`."""
+    unit, rows = run.manifest["unit_chips"], run.leaks.drop_nulls("rate").iter_rows()
+    return {tuple(row[:3]): (row[3], round(row[4] * row[3] * unit / 100)) for row in rows}
+
+
+def shares_of(run):
+    rows = run.play.rows(named=True)
+    shares = {(row["bot"], name): row[name] for row in rows for name in FIGURES}
+    return {key: share for key, share in shares.items() if share is not None}
+
+
+def check_totals(run):
+    """Each breakdown of each rated bot has the hands and the chips that the standings give it."""
+    totals = defaultdict(lambda: (0, 0))
+    for (bot, by, _), (hands, chips) in cells_of(run).items():
+        totals[bot, by] = totals[bot, by][0] + hands, totals[bot, by][1] + chips
+    rows = run.standings.drop_nulls("rate").select("bot", "hands", "chips").rows()
+    assert rows
+    assert totals == {(bot, by): (hands, chips) for bot, hands, chips in rows for by in BREAKDOWNS}
