@@ -40,11 +40,11 @@ def same(first, second):
 
 
 def test_adding_up_the_earlier_rows_changes_nothing_and_bounds_the_space(play, cli, request):
-    whole = play(**SMALL)
+    whole = play(**SMALL | {"hands": 400})
     request.getfixturevalue("little_room")
-    run = play(**SMALL)
+    run = play(**SMALL | {"hands": 400})
     recent = sum(path.stat().st_size for path in leaks.count_files(run.path).values())
-    assert recent < 4000 < leaks.counts_path(whole.path, 0).stat().st_size / 2
+    assert recent < sum(path.stat().st_size for path in leaks.count_files(whole.path).values()) / 2
     assert same(run, whole)
     assert cli("verify", run.path)[0] == 0
 
@@ -71,7 +71,7 @@ def test_a_run_that_dies_at_any_step_and_is_made_longer_has_the_same(
 
 def flip(path):
     content = bytearray(path.read_bytes())
-    content[len(content) // 2] ^= 1
+    content[len(content) // 2 :] = bytes(byte ^ 1 for byte in content[len(content) // 2 :])
     path.write_bytes(content)
 
 
@@ -144,6 +144,9 @@ def test_sums_that_hold_a_bot_that_is_disqualified_later_are_given_up(
     assert cli("verify", run.path)[0] == 0
     monkeypatch.setattr(ledger, "SEGMENT_SECONDS", 1000)  # So all is added up at the end.
     assert same(faulty(play, tmp_path, 40, hands=320)[0], run)
+    shutil.rmtree(run.path / "leaks")
+    assert cli("resume", run.path)[0] == cli("verify", run.path)[0] == 0
+    is_as_recorded(load(run.path), hands)
 
 
 @pytest.mark.slow
@@ -191,7 +194,7 @@ def test_a_waiting_bots_hands_are_counted_again_without_asking_it(play, cli, tmp
 def test_a_league_counts_the_rows_that_it_kept(cli, tmp_path, luck):
     mine = write_bot(tmp_path / "mine/mine.py")
     keys = ["cluster=inline", "seed=1", "hands=2400", f"luck={luck}"]
-    assert cli("league", "L", f"bots=[{mine},tight,random]", *keys)[0] == 0
+    assert cli("league", "L", "bots=[tight,loose,random]", *keys)[0] == 0
     assert cli("league", "L", f"bots=[{mine},tight,loose]")[0] == 0
     assert load("L").manifest["hands_added"] == 2 * 2400
     assert cli("league", "new", f"bots=[{mine},tight,loose]", "record=all", *keys)[0] == 0

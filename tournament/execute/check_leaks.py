@@ -18,12 +18,13 @@ from tournament.records.rows import Results, Rows, differing
 from tournament.records.run_info import Rulings
 from tournament.stats.leak_sums import HANDS, TOTALS, LeakSums, filled_in
 from tournament.store import leaks
-from tournament.store.leaks import CountFinder
+from tournament.store.leaks import CountFinder, SavedSums
 from tournament.store.ledger import read_segment, segments
 from tournament.store.moves import read_moves
 from tournament.worker.job import Job
 from tournament.worker.tasks import Played
 
+_KEY = ["block", "matchup"]
 _REMEDY = "`tournament resume` counts them again."
 
 
@@ -47,10 +48,10 @@ class LeakChecker:
                 problem = "are lost." if saved is None else "are wrong. Remove that folder:"
                 name = self._job.row_name(row)
                 raise RunError(f"in {folder}, the counts of {name} {problem} {_REMEDY}")
-        by_row = dict(zip(rows[["block", "matchup"]].tolist(), played.leaks, strict=True))
+        by_row = dict(zip(rows[_KEY].tolist(), played.leaks, strict=True))
         out = self._saved.disqualified
         for early in counted_below([rows], self._job.info, block, out, self._rulings):
-            self._again.add(early, [by_row[row] for row in early[["block", "matchup"]].tolist()])
+            self._again.add(early, [by_row[row] for row in early[_KEY].tolist()])
 
     def finish(self) -> None:
         """Call this if every row was given. Sums that were given up cannot be checked."""
@@ -88,14 +89,22 @@ def _played_again(
         yield from ((old.rows, played) for old, played in results)
 
 
-def repair_leaks(job: Job, run: Path, pool: Callable[[], Pool], listener: Listener) -> None:
-    """Count again the rows whose counts are lost. One that does not play the same stays so."""
-    for first, batch in uncounted_segments(job, run) if job.counts_leaks else ():
-        path = leaks.counts_path(run, first)
-        listener.warn(f"{path} is missing or damaged, so its hands are counted again.")
+def repair_leaks(
+    job: Job, run: Path, out: list[str], pool: Callable[[], Pool], listener: Listener
+) -> None:
+    """Count again the rows whose counts are lost. One that does not play the same stays so.
+
+    The bots that are `out` are known to be disqualified, so new sums need not hold their tables.
+    """
+    lost = uncounted_segments(job, run) if job.counts_leaks else iter(())
+    for number, (first, batch) in enumerate(lost):
+        if not number:
+            listener.warn(f"{run / leaks.FOLDER} has lost some counts, so they are made again.")
+        if not first and not leaks.sound_sums(run, len(job.bots)).sums.block and out:
+            leaks.write_sums(run, SavedSums(LeakSums.empty(len(job.bots)), out, -1))
         found = {}
         for old, played in _played_again(job, run, first, batch, pool, listener):
             for index in np.flatnonzero(~differing(played.batch.rows, old)):
-                found[old[["block", "matchup"]][index].item()] = played.leaks[index]
-        counts = [found.get(row) for row in batch.rows[["block", "matchup"]].tolist()]
+                found[old[_KEY][index].item()] = played.leaks[index]
+        counts = [found.get(row) for row in batch.rows[_KEY].tolist()]
         leaks.write_counts(run, first, leaks.keys_of(batch.rows), filled_in(batch.rows, counts))

@@ -23,12 +23,15 @@ _KEY = ["block", "matchup"]
 class MovePlayer:
     """Plays rows from their logs, and records the hands that its job asks for.
 
-    It raises RunError for rows that cannot be of the job. `run` is for the message.
+    It raises RunError for rows that cannot be of the job. `run` is for the message. If it
+    `has_built_ins`, a row of those bots alone needs no log.
     """
 
-    def __init__(self, job: Job, run: Path) -> None:
+    def __init__(self, job: Job, run: Path, has_built_ins: bool = False) -> None:
         self._job, self._run, self._spool = job, run, Spool()
-        self._runner = job.replayer(self._spill)
+        bots = enumerate(job.bots.values()) if has_built_ins else ()
+        self._built_ins = {n: bot.factory(job.context()) for n, bot in bots if not bot.is_users_own}
+        self._runner = job.replayer(self._spill, self._built_ins)
 
     def _spill(self, hands: PackedHands) -> None:
         self._spool.add_packed(hands)
@@ -41,7 +44,7 @@ class MovePlayer:
         requests = table_of(moves.batch.rows, REQUEST_COLUMNS).tolist()
         for request, log in zip(requests, moves.logs, strict=True):
             result = b""
-            if request[2] and log is not None:
+            if request[2] and (log is not None or self._built_ins.keys() >= {*request[3:]}):
                 with suppress(WrongMoves):
                     result = runner.play(*job.span(request), {}, moves=log)
             if isinstance(runner, EventRunner):

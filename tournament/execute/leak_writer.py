@@ -55,6 +55,8 @@ class LeakWriter:
 
     def forget_from(self, block: int) -> None:
         """Call this before the ledger loses rows that may be played otherwise."""
+        if not self._info.leaks:
+            return
         if block < leaks.sound_sums(self._run, len(self._info.bots)).sums.block:
             leaks.sums_path(self._run).unlink()
 
@@ -71,7 +73,7 @@ class LeakWriter:
         saved, found = leaks.sound_sums(run, len(self._info.bots)), segments(run)
         while (cut := leaks.next_cut(run, found, saved.sums.block)) is not None:
             # Later rulings are not heeded, since it is a matter of timing whether they are known.
-            out = [each.bot for each in disqualified if each.block < cut]
+            out = sorted({*saved.disqualified, *(b.bot for b in disqualified if b.block < cut)})
             is_picked = rulings.confirmed_from is not None and rulings.confirmed_from < cut
             saved = self._sums_below(cut, saved, out, rulings if is_picked else Rulings())
             leaks.write_sums(run, saved)

@@ -148,7 +148,8 @@ class _RunLoop:
             self._fill_gaps()
             repair_moves(self._job, self._writer.folder, self._pool, self._listener)
             repair_stand_ins(self._job, self._writer.folder, self._pool, self._listener)
-            repair_leaks(self._job, self._writer.folder, self._pool, self._listener)
+            out = [ruling.bot for ruling in self._scheduler.disqualified]
+            repair_leaks(self._job, self._writer.folder, out, self._pool, self._listener)
             repair_hands(self._job, self._writer.hands, self._pool, self._listener)
             self._play_the_rest()
             partings = self._writer.partings()

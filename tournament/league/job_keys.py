@@ -27,9 +27,7 @@ class JobKeys(RowKeys):
         self, job: Job, identities: Sequence[str], fitted_bots: Flags | None = None
     ) -> None:
         # A matchup's part of the sample grows as bots leave, and may come to be all of it.
-        moves_below = job.recorded.stop
-        if job.keeps_moves or job.counts_leaks:
-            moves_below = job.blocks.length
+        moves_below = job.blocks.length if job.keeps_moves else job.recorded.stop
         super().__init__(identities, job.blocks, moves_below)
         self._job, self._need_moves = job, np.array([b.is_users_own for b in job.bots.values()])
         if fitted_bots is not None:

@@ -31,9 +31,8 @@ class LedgerFeed:
         self._job, self._writer, self._stores = job, writer, stores
         self._kept, self._keys = stores.counted.kept, stores.counted.keys
         self._scheduler = writer.scheduler
-        self._player = MovePlayer(
-            replace(job, dealing=replace(job.dealing, estimator=None)), writer.folder
-        )
+        plain = replace(job, dealing=replace(job.dealing, estimator=None))
+        self._player = MovePlayer(plain, writer.folder, has_built_ins=job.counts_leaks)
         self.hands_added = 0
         self.start_afresh()
 
@@ -74,9 +73,9 @@ class LedgerFeed:
             if len(places):
                 requests = self._due[: len(places)]
                 recorded = self._keys.recorded(requests)
-                if self._job.counts_leaks:  # Then every row is played again from its moves.
-                    recorded = len(requests)
                 with_moves = self._job.keeps_moves or np.arange(len(places)) < recorded
+                if self._job.counts_leaks:  # Then every row is played again, to count them.
+                    recorded, with_moves = len(places), self._due_keys[: len(places)] % 2 == 1
                 kept, are_new = self._read(places, with_moves), self._kept.are_new(places)
                 if self._stores.fitting and are_new.any():  # Some may only have been scored.
                     are_new &= self._stores.played.are_new(requests)
@@ -118,7 +117,7 @@ class LedgerFeed:
                 self._writer.save_if_due()
 
     def _with_hands(self, moves: Moves, recorded: int) -> Iterator[Played]:
-        """The hands to record are played again from their moves, and so no bot is asked."""
+        """The hands to record or count are played again, and no bot of the user's is asked."""
         first, rest = moves.split(recorded)
         for piece in in_pieces(first):
             played = self._player.play(piece)

@@ -9,7 +9,7 @@ from tournament.errors import InputError
 from tournament.formats.round_robin import MAX_MATCHUPS, RoundRobin
 from tournament.games.mixes import GameOrMix
 from tournament.league.stores import fitted_bots
-from tournament.league.summed_writer import FEWEST_BOTS
+from tournament.league.summed_writer import is_large
 from tournament.planning.plan import Plan, plan_of, plan_with
 from tournament.records.blocks import default_max_block
 from tournament.store.handed_out import is_handed_out
@@ -75,7 +75,7 @@ def _with_steady_blocks(config: RunConfig, plan: Plan) -> Plan:
     # A run of the saved config must not work these out afresh.
     noted = {k: v for k, v in (steady.defaulted or {}).items() if k not in _OF_BLOCKS}
     steady = replace(steady, max_block=most, defaulted=noted)
-    if config.leaks is None and len(job.bots) >= FEWEST_BOTS:
+    if config.leaks is None and is_large(job):
         steady = replace(steady, leaks=False)  # Each update would go through every hand.
     notes = plan.notes
     if steady.match_length != plan.config.match_length:

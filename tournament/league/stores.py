@@ -34,7 +34,7 @@ def playing_job(plan: Plan) -> Job:
         dealing=replace(job.dealing, estimator=playing_estimator(plan), keeps_chances=True),
         info=replace(job.info, leaks=False),  # They are counted from the moves.
         recorded=range(0),
-        keeps_moves=job.keeps_moves or bool(job.recorded) or job.is_fitted or job.counts_leaks,
+        keeps_moves=job.keeps_moves or bool(job.recorded) or job.is_fitted,
     )
 
 

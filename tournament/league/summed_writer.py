@@ -25,11 +25,14 @@ FEWEST_BOTS = 32
 _ROWS_AT_A_TIME = 4096
 
 
+def is_large(job: Job) -> bool:
+    return len(job.bots) >= FEWEST_BOTS
+
+
 def can_keep_sums(job: Job) -> bool:
     """Where a matchup stops depends on how many there are, and hands are numbered by that too."""
     keeps_every_hand = job.keeps_moves or job.counts_leaks or job.recorded.stop >= job.length
-    is_large = len(job.bots) >= FEWEST_BOTS
-    return is_large and job.places == 2 and not job.info.is_watched and not keeps_every_hand
+    return is_large(job) and job.places == 2 and not job.info.is_watched and not keeps_every_hand
 
 
 class Unsettled(Exception):

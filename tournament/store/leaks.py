@@ -133,6 +133,7 @@ def write_sums(run: Path, saved: SavedSums) -> None:
         results=sums.results,
         disqualified=np.array(saved.disqualified, str),
     )
+    (run / FOLDER).mkdir(exist_ok=True)
     write_whole(sums_path(run), content.getvalue())
 
 

@@ -1,6 +1,6 @@
 """All that a worker needs. A row's result is a pure function of this."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from hashlib import blake2b
 from typing import Any, NamedTuple
@@ -204,11 +204,16 @@ class Job:
         runner.counts_leaks = self.counts_leaks
         return runner
 
-    def replayer(self, spill: Callable[[PackedHands], None] = lambda _: None) -> TableRunner:
-        """What plays rows from their move logs. It knows only which bots are built in."""
+    def replayer(
+        self,
+        spill: Callable[[PackedHands], None] = lambda _: None,
+        built_ins: Mapping[int, Factory | NativeBot] | None = None,
+    ) -> TableRunner:
+        """What plays rows from their move logs. It has only the `built_ins` that it is given."""
         built_in = NativeBot("folder", {}, False)
         entrants = [None if bot.is_users_own else built_in for bot in self.bots.values()]
-        return self.runner(entrants, CallSlot(), None, spill=spill)
+        seated = [(built_ins or {}).get(number, each) for number, each in enumerate(entrants)]
+        return self.runner(seated, CallSlot(), None, spill=spill)
 
     def context(self) -> BotContext:
         return BotContext.of(self.structure, self.info.format.carries_stacks, self.clock)
