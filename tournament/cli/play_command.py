@@ -1,6 +1,7 @@
 """tournament play"""
 
 import os
+import re
 import shlex
 from argparse import Namespace
 from pathlib import Path
@@ -27,7 +28,7 @@ from tournament.store.outcome import Outcome
 
 def _bots_and_words(first: str, words: list[str]) -> tuple[list[Any], list[str]]:
     """Any word but the first that ends in .yaml is the config's file, and not a bot's."""
-    named = [w for w in words if "=" not in w and not w.lower().endswith((".yaml", ".yml"))]
+    named = [word for word in words if not re.search(r"(?i)=|\.ya?ml$|^~[^/]+$", word)]
     bots: list[Any] = []
     for word in (first, *named):
         if word.startswith(("[", "{", "bots=")):
