@@ -17,6 +17,7 @@ from support import GAMES, ROOT, write
 
 import tournament
 from tournament import start_hand
+from tournament.execute.shown_hands import biggest_pots
 from tournament.person.answers import Slip, read_answer
 from tournament.person.screen import Screen
 
@@ -180,6 +181,14 @@ def test_a_disqualified_bot_ends_the_session(sit, tmp_path):
     _, said, run = sit("careless.py", "bots.careless.deed=raise", "disqualify.faults=0")
     assert "the bot careless is disqualified" in said
     assert (run.manifest["hands_played"], run.standings["disqualified"].sum()) == (1, 1)
+
+
+def test_the_report_has_the_biggest_pot_however_late_it_came(sit, cli):
+    run = sit("caller", "hands=23", answer=lambda obs: "a" if obs.hand_number == 22 else "c")[2]
+    pots = biggest_pots(run.path)
+    assert (pots.hands["hand", "pot"].row(0), pots.are_the_runs) == ((22, 400), True)
+    assert cli("report", "me")[0] == 0
+    assert "cannot be repeated" in (run.path / "report.html").read_text()
 
 
 def test_the_person_has_no_clock(sit):

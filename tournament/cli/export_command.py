@@ -45,7 +45,8 @@ def main(options: Namespace) -> int:
         (chosen,) = (table for table in TABLES if table.name == name)
         if why := chosen.why_empty(read_manifest(run.path)):
             raise InputError(f"{options.folder} has no {name}. {why}")
-        table = with_unit(getattr(run, name), run.manifest["unit"], options.mbb)
+        unit = run.manifest["unit"] if chosen.has_rates else None
+        table = with_unit(getattr(run, name), unit, options.mbb)
         return _export_table(table, name, out)
     if suffix not in (".phhs", ".txt"):
         raise InputError(
@@ -132,6 +133,8 @@ def _export_pokerstars(run: Run, folder: str, out: Path) -> None:
     source = Source(number, plain_names(run.manifest["bots"]), len(structure.stacks))
     # Trackers sort by the time, which a hand does not have. So each takes a second.
     began = datetime.fromtimestamp((run.path / "config.yaml").stat().st_mtime, _EASTERN)
+    if started := run.manifest["started"]:
+        began = datetime.fromisoformat(started).astimezone(_EASTERN)
     count = in_others = protected = 0
     with whole_file(out) as file:
         for hand in hands:

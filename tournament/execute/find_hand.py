@@ -7,8 +7,6 @@ from typing import Any
 
 import polars as pl
 
-from tournament.bots.kinds.person import PersonSpec
-from tournament.config.yaml_file import read_yaml
 from tournament.errors import InputError, RunError
 from tournament.execute.differences import bank_advice
 from tournament.execute.from_moves import MovePlayer
@@ -24,6 +22,7 @@ from tournament.store.hands import sound_hand_files
 from tournament.store.league import is_league
 from tournament.store.manifest import read_manifest
 from tournament.store.moves import moves_of_row
+from tournament.store.person import has_person
 from tournament.store.settled import whole_ledger
 from tournament.worker.job import Job
 from tournament.worker.tasks import Played
@@ -35,7 +34,7 @@ def find_hand(folder: Path, number: int) -> dict[str, Any]:
         with suppress(RunError):  # A damaged file is as good as none.
             if number in read_frame(path, ["hand"])["hand"]:
                 return read_frame(path).row(by_predicate=pl.col("hand") == number, named=True)
-    if _has_person(folder):
+    if has_person(folder):
         count = counted(read_manifest(folder).hands_played, "hand")
         raise InputError(f"there is no hand {number}: {folder} has {count}, counted from 0.")
     wanted = range(number, number + 1)
@@ -62,12 +61,6 @@ def find_hand(folder: Path, number: int) -> dict[str, Any]:
             cause = f"its event had ended, and {_span(job)}"
         raise InputError(f"hand {number} was not dealt: {cause}.")
     return frame.row(0, named=True)
-
-
-def _has_person(folder: Path) -> bool:
-    """Then every hand was recorded, and none can be played again."""
-    entries = read_yaml(folder / "config.yaml").get("bots")
-    return isinstance(entries, dict) and {PersonSpec.key: True} in entries.values()
 
 
 def _by_its_moves(job: Job, folder: Path, row: tuple[int, int]) -> Played | None:

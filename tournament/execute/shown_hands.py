@@ -20,6 +20,7 @@ from tournament.store.files import read_frame
 from tournament.store.hand_schema import SCHEMA, in_schema
 from tournament.store.hands import sound_hand_files
 from tournament.store.migrate import upgraded_unindexed_hands
+from tournament.store.person import has_person
 
 _SEARCHED_FILES = 20  # Under `record=all` there may be thousands.
 # In a game with no pot, it is the biggest win.
@@ -86,6 +87,8 @@ def _played_again(run: Path, one_a_deal: bool) -> BiggestPots:
 def biggest_pots(run: Path, one_a_deal: bool = False) -> BiggestPots:
     """The hands with the biggest pots, or the biggest wins in a game with no pot."""
     best = pl.DataFrame(schema=SCHEMA)
+    if has_person(run):
+        return BiggestPots(_best(pl.concat([best, *_recorded(run)]), one_a_deal), True)
     with suppress(InputError, RunError):
         best, are_the_runs = _played_again(run, one_a_deal)
         if are_the_runs:
@@ -116,10 +119,11 @@ def _numbered_again(run: Path, numbers: Collection[int]) -> Iterator[pl.DataFram
 def hands_numbered(run: Path, numbers: Collection[int]) -> dict[int, dict[str, Any]]:
     """Those of these hands that can be had without running a user's bot, by number."""
     found: dict[int, dict[str, Any]] = {}
+    files = None if has_person(run) else _SEARCHED_FILES
     with suppress(InputError, RunError):
-        for hands in _numbered_again(run, numbers) if numbers else ():
+        for hands in _numbered_again(run, numbers) if numbers and files else ():
             found |= {hand["hand"]: hand for hand in hands.iter_rows(named=True)}
-    missing, recorded = set(numbers) - set(found), islice(_recorded(run), _SEARCHED_FILES)
+    missing, recorded = set(numbers) - set(found), islice(_recorded(run), files)
     while missing and (some := next(recorded, None)) is not None:
         for hand in some.filter(pl.col("hand").is_in(list(missing))).iter_rows(named=True):
             found[hand["hand"]] = hand

@@ -20,6 +20,11 @@ from tournament.worker.hand_frames import frame_of
 from tournament.worker.job import Job
 
 
+def own_number(job: Job, number: int) -> int:
+    """The session's number for a hand that the engine has named. -1, for no hand, stays so."""
+    return number // job.places
+
+
 class Replayed(NamedTuple):
     """The start of a match, as a run keeps it."""
 
@@ -40,10 +45,6 @@ class Matches:
         )
         self._pieces: list[PackedHands] = []
         self._replayer = self.job.replayer(self._pieces.append)
-
-    def own_number(self, number: int) -> int:
-        """Of a hand that the engine has named. One below zero stands for no hand."""
-        return number // self.seats if number > 0 else number
 
     def play(
         self, runner: TableRunner, hands: range, recorded: range, moves: bytes | None = None

@@ -17,7 +17,7 @@ from tournament.bots.output import LOADING, Output, Place, Printed
 from tournament.bots.spec import BotContext
 from tournament.errors import RunError, harmless
 from tournament.execute.bot_messages import BotMessages, Listener
-from tournament.person.matches import Matches
+from tournament.person.matches import Matches, own_number
 from tournament.person.planning import person_in
 from tournament.person.saving import SessionWriter
 from tournament.person.screen import Screen
@@ -27,7 +27,6 @@ from tournament.records.incidents import DISQUALIFIED, Incident
 from tournament.store.manifest import Manifest
 from tournament.worker.fault_recorder import FaultRecorder, GivenUp
 from tournament.worker.heartbeats import times_in
-from tournament.worker.tasks import BotMessage
 
 
 class _DiscreetMessages(BotMessages):
@@ -52,6 +51,12 @@ class _Faults(FaultRecorder):
         if self._call_slot.entrant == person_in(self._job):
             raise error
         super().fault(error, obs)
+
+    def _incident(
+        self, name: str, error: BaseException, obs: Observation | Lobby | None
+    ) -> Incident:
+        incident = super()._incident(name, error, obs)
+        return replace(incident, hand=own_number(self._job, incident.hand))
 
 
 class _Seat:
@@ -90,7 +95,7 @@ class Session:
         self.writer = SessionWriter(plan.job, self._matches, folder, manifest)
         self._messages = _DiscreetMessages(plan.job, listener, folder)
         self._slot = CallSlot()
-        self._faults = _Faults(self._matches.job, self._slot, self._tell, is_inline=True)
+        self._faults = _Faults(self._matches.job, self._slot, self._messages, is_inline=True)
         self._output = Output(self._speaker, plan.job.max_log, None, self._place)
         self._entrants: list[Any] = []
 
@@ -131,41 +136,32 @@ class Session:
         try:
             self._matches.play(self._runner, hands, range(0))
             if self.writer.played < hands.stop:  # In a ring, the person may have sat out.
-                self.writer.add(hands.stop, self._runner.moves, self._incidents())
+                self.writer.add(hands.stop, self._runner.moves, self._faults.end_row())
         except GivenUp:
             self._screen.say("\nA bot has had too many faults, so the session ends here.")
             return False
         finally:
             self.writer.manifest.decision_times = times_in(self._slot, self._names)
-            rulings = self.writer.end_match(self._incidents())
+            rulings = self.writer.end_match(self._faults.end_row())
             for ruling in rulings:
                 self._messages(ruling)
         return not rulings
 
     @property
     def _hand(self) -> int:
-        return self._matches.own_number(self._slot.place[0])
+        return own_number(self._job, self._slot.place[0])
 
     def _decide(self, obs: Observation) -> Action:
         self._keep_output()
         return self._screen.decide(self._hand, obs)
 
     def _end_hand(self, result: HandResult) -> None:
-        frames = self.writer.add(self._hand + 1, self._runner.moves, self._incidents())
+        frames = self.writer.add(self._hand + 1, self._runner.moves, self._faults.end_row())
         self._screen.end_hand(frames[-1].row(-1, named=True), result)
         self._keep_output()
         for (name, bot), factory in zip(self._job.bots.items(), self._entrants, strict=True):
             if lookups := bot.take_lookups(factory):
                 self._messages(Lookups(name, tuple(lookups)))
-
-    def _renumbered(self, incident: Incident) -> Incident:
-        return replace(incident, hand=self._matches.own_number(incident.hand))
-
-    def _incidents(self) -> list[Incident]:
-        return [*map(self._renumbered, self._faults.end_row())]
-
-    def _tell(self, message: BotMessage) -> None:
-        self._messages(self._renumbered(message) if isinstance(message, Incident) else message)
 
     def _speaker(self) -> str:
         return self._names[self._slot.entrant]

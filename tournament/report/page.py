@@ -40,6 +40,7 @@ from tournament.store.exploit import exploit_of
 from tournament.store.manifest import Manifest
 from tournament.store.migrate import read_structure
 from tournament.store.outcome import Outcome
+from tournament.store.person import has_person
 from tournament.store.results import save_report
 from tournament.store.sweep import is_sweep
 
@@ -215,6 +216,7 @@ def write_report(outcome: Outcome) -> None:
         hands=replays(structure, biggest_pots(folder), [*examples, *partings.examples]),
         partings=partings,
         seed=config.get("seed"),
+        has_person=has_person(folder),
         times=cells.time_cells(decision_times(summary)),
         other_tables=list(_other_tables(summary)),
         leaks=leaks_section(summary, info),

@@ -27,9 +27,10 @@ _LATEX = {
 def with_unit(table: pl.DataFrame, unit: str | None, in_mbb: bool) -> pl.DataFrame:
     """The table with a `unit` column that names its rates' unit in full, if it has rates.
 
-    `unit` is the run's, for a table with no such column. Raises InputError.
+    `unit` is that of its rates, or None if it has none or has such a column.
+    Raises InputError.
     """
-    if not table.select(_RATES).width:
+    if unit is None and "unit" not in table:
         if in_mbb:
             raise InputError("--mbb converts rates, and this table has none.")
         return table

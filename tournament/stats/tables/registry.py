@@ -28,6 +28,7 @@ class ResultTable:
     caption: str | None
     is_saved: Callable[[RunInfo], bool] = lambda _: True
     why_empty: Callable[[RunInfo], str | None] = lambda _: None  # Told to whoever asks for it.
+    has_rates: bool = False  # In the run's unit, which an export then names.
 
     def pieces(self, summary: Summary) -> Iterator[pl.DataFrame]:
         """The table, with no rate for a disqualified bot."""
@@ -41,26 +42,34 @@ def _has_events(info: RunInfo) -> bool:
 
 
 TABLES = [
-    ResultTable("standings", lambda run: run.standings, None),
-    ResultTable("matchups", lambda run: run.matchups, None),
-    ResultTable("comparisons", lambda run: run.comparisons, None),
-    ResultTable("play", lambda run: run.play, None),
-    ResultTable("positions", lambda run: run.positions, None),
+    ResultTable("standings", lambda run: run.standings, None, has_rates=True),
+    ResultTable("matchups", lambda run: run.matchups, None, has_rates=True),
+    ResultTable("comparisons", lambda run: run.comparisons, None, has_rates=True),
+    ResultTable("play", lambda run: run.play, None, has_rates=True),
+    ResultTable("positions", lambda run: run.positions, None, has_rates=True),
     ResultTable(
         "leaks",
         lambda run: run.leaks[LEAK_COLUMNS],
         None,
         lambda info: not why_no_leaks(info),
         why_no_leaks,
+        has_rates=True,
     ),
     ResultTable("incidents", lambda run: run.faults.table, None),
-    ResultTable("games", lambda run: run.games, None, lambda info: bool(info.games)),
+    ResultTable(
+        "games", lambda run: run.games, None, lambda info: bool(info.games), has_rates=True
+    ),
     ResultTable("finishes", lambda run: run.finishes, None, _has_events),
     ResultTable("places", lambda run: place_tables(run.ledger(), run.info), None, _has_events),
     ResultTable("worth", lambda run: run.worth, None, lambda info: info.luck),
-    ResultTable("open_verdicts", lambda run: run.open_verdicts, None),
+    ResultTable("open_verdicts", lambda run: run.open_verdicts, None, has_rates=True),
     ResultTable(
-        "partings", lambda run: run.partings, None, lambda info: info.has_partings, why_no_partings
+        "partings",
+        lambda run: run.partings,
+        None,
+        lambda info: info.has_partings,
+        why_no_partings,
+        has_rates=True,
     ),
     ResultTable("decision_times", decision_times, None),
 ]
