@@ -75,7 +75,7 @@ def _template(name: str) -> Template:
 
 def _play_cells(summary: Summary, info: RunInfo) -> list[list[str]]:
     unit, table = info.rate_unit, summary.play
-    known = {title: key for title, key in _SHARES.items() if key in table and table[key].count()}
+    known = {title: key for title, key in _SHARES.items() if table[key].count()}
     rows = [["bot", *known, "aggression", f"{unit} shown down", "not shown"]]
     for row in table.iter_rows(named=True):
         shares = [cells.number_cell(row[key], ".1%") for key in known.values()]

@@ -2,6 +2,7 @@ const PALETTE = ["#1f77b4", "#e8710a", "#2ca02c", "#d62728", "#9467bd", "#8c564b
 const DASHES = ["", "8 3", "2 2", "8 3 2 3"];
 const SYMBOLS = { square: "■", circle: "●", diamond: "◆", "triangle-up": "▲", "triangle-down": "▼", star: "★", cross: "✚" };
 const PATTERNS = ["", "/", "x", "-", "|", "+", "\\"];
+const NAMED_BOTS = 48;  // The names of more would not fit a printed page, and are slow to lay out.
 const LINES_AT_FIRST = 5;  // The bands of more would hide one another.
 
 // Past the palette, each hue is a golden angle on from the last, so that none comes twice.
@@ -81,14 +82,17 @@ function bars(rows, color) {
 }
 
 function drawRates() {
-  const rows = data.standings, places = range(rows.bot.length);
+  const rows = data.standings, places = range(rows.bot.length).map((n) => n + 1), isNamed = places.length <= NAMED_BOTS;
   draw("rates", [{
-    x: rows.rate, y: places, mode: "markers", marker: { size: 7, color: PALETTE[0] },
-    error_x: bars(rows, PALETTE[0]), hovertext: readings(rows, data.rateUnit), hoverinfo: "text",
+    x: rows.rate, y: places, mode: "markers", marker: { size: isNamed ? 7 : 4, color: PALETTE[0] },
+    error_x: { ...bars(rows, PALETTE[0]), ...(!isNamed && { color: PALETTE[0] + "60", width: 0 }) }, hovertext: readings(rows, data.rateUnit), hoverinfo: "text",
   }], {
-    height: 50 + Math.max(places.length * (places.length > 14 ? 18 : 31), 80),
+    height: isNamed ? 50 + Math.max(places.length * (places.length > 14 ? 18 : 31), 80) : 470,
     xaxis: { side: "top", title: { text: data.rateUnit, standoff: 4 } },
-    yaxis: { tickvals: places, ticktext: labels(rows.bot, innerWidth < 600 ? 20 : 50), range: [places.length - 0.5, -0.5], zeroline: false },
+    yaxis: {
+      range: [places.length + 0.5, 0.5], zeroline: false,
+      ...(isNamed ? { tickvals: places, ticktext: labels(rows.bot, innerWidth < 600 ? 20 : 50) } : { title: { text: "rank" } }),
+    },
   });
 }
 
