@@ -1,9 +1,11 @@
 """The costliest spots that the terminal names, and what it says of partings."""
 
 import re
+from pathlib import Path
 
 import pytest
 
+from tournament.report import leaks
 from tournament.report.leaks import spot_lines
 from tournament.report.partings import parting_lines
 from tournament.stats.costly_spots import costly_spots
@@ -32,7 +34,8 @@ class Pairs(Bot):
         has_pair = first == second or any(card.rank in (first, second) for card in obs.board)
         if obs.to_call:
             return Action.call() if has_pair or self.leak == "river" else Action.fold()
-        return Action.raise_to(obs.pot) if has_pair and obs.can_raise else Action.call()
+        bet = min(obs.pot, obs.max_raise_to)
+        return Action.raise_to(bet) if has_pair and obs.can_raise else Action.call()
 """
 
 
@@ -108,3 +111,14 @@ def test_the_terminal_gives_a_planted_difference_and_hands_that_show_opens(play,
         status, out, _ = cli("show", run.path, number.rstrip(","))
         assert status == 0
         assert re.search(words, out.rpartition("Board:")[2])
+
+
+def test_only_the_private_report_has_leaks_and_partings_and_of_a_few_bots(play, cli, monkeypatch):
+    monkeypatch.setattr(leaks, "PAGE_BOTS", 2)
+    run = play(format="gauntlet", bots=["tight", "loose", "random"], leaks=True)
+    assert cli("report", run.path)[0] == cli("report", run.path, "--public", "open.html")[0] == 0
+    private, public = (path.read_text() for path in (run.path / "report.html", Path("open.html")))
+    for words in "starting_hand", "where the baseline":
+        assert words in private
+        assert words not in public
+    assert private.count('"starting_hand": [') == 2

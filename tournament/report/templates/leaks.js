@@ -7,11 +7,10 @@ if (document.getElementById("leaks-data")) {
   const SHADES = [0, 100, 400];  // The rates from which a cell is a shade darker.
   const STEPS = {ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1]};
 
-  const element = (tag, text, className = "") => Object.assign(document.createElement(tag), {textContent: text, className});
-  const number = (value, digits, signDisplay) =>
-    value.toLocaleString("en-US", {minimumFractionDigits: digits, maximumFractionDigits: digits, signDisplay});
-  const rateText = (value, digits = 1) => value === null ? "" : number(value, digits, "exceptZero");
-  const intervalText = (rate, half) => half === null ? "too few hands" : `${rateText(rate - half)} to ${rateText(rate + half)}`;
+  const element = (tag, text, className = "") => make(tag, {className}, text);
+  const whole = value => Math.round(value).toLocaleString("en-US");
+  const rateText = (value, digits) => value === null ? "" : signed(value, digits);
+  const intervalText = (rate, half) => half === null ? interval(null) : interval(rate - half, rate + half);
 
   const tableOf = ([head, ...rows]) => {
     const table = document.createElement("table"), body = table.createTBody();
@@ -24,7 +23,7 @@ if (document.getElementById("leaks-data")) {
   const breakdown = (title, rows) => {
     const width = rows.some(row => row[4] !== null) ? 5 : 4;
     const cells = rows.map(([value, hands, rate, half, others]) =>
-      [value, number(hands, 0), rateText(rate), intervalText(rate, half), rateText(others)]);
+      [value, whole(hands), rateText(rate), intervalText(rate, half), rateText(others)]);
     return tableOf([[title, "hands", data.rateUnit, "95% interval", "the others"], ...cells].map(row => row.slice(0, width)));
   };
 
@@ -34,11 +33,11 @@ if (document.getElementById("leaks-data")) {
     let words = `${name}: never dealt.`;
     if (row) {
       const [, hands, rate, half, others] = row;
-      cell.append(element("span", rateText(rate, 0)), element("small", half === null ? "?" : `±${number(half, 0)}`));
+      cell.append(element("span", rateText(rate, 0)), element("small", half === null ? "?" : `±${whole(half)}`));
       if (half !== null && Math.abs(rate) > half) {
         cell.className = `${rate > 0 ? "wins" : "loses"}-${SHADES.filter(least => Math.abs(rate) >= least).length}`;
       }
-      words = `${name}: ${rateText(rate)} ${data.rateUnit} (${intervalText(rate, half)}) in ${number(hands, 0)} hand${hands === 1 ? "" : "s"}.`;
+      words = `${name}: ${rateText(rate)} ${data.rateUnit} (${intervalText(rate, half)}) in ${whole(hands)} hand${hands === 1 ? "" : "s"}.`;
       if (others !== null) words += ` The others made ${rateText(others)} with it.`;
     }
     cell.title = words;
@@ -78,7 +77,7 @@ if (document.getElementById("leaks-data")) {
   const spotsOf = bot => {
     if (bot.spots.length > 1) {
       const note = "The costliest spots, where it trails the other bots by more than luck explains. These margins all hold at once.";
-      return [element("p", note, "note"), tableOf(bot.spots)];
+      return [element("p", note, "note"), make("div", {className: "scroll", tabIndex: 0}, tableOf(bot.spots))];
     }
     return bot.is_judged ? [element("p", "No spot stands out by more than luck explains.")] : [];
   };
@@ -95,11 +94,7 @@ if (document.getElementById("leaks-data")) {
       const isCut = by === "opponent" && rows.length === leaks.most_opponents;
       if (rows.length) tables.push(breakdown(isCut ? `its ${rows.length} worst opponents` : title, rows));
     }
-    part("tables").replaceChildren(...tables.map(table => {
-      const holder = element("div", "");
-      holder.append(table);
-      return holder;
-    }));
+    part("tables").replaceChildren(...tables.map(table => make("div", {className: "scroll", tabIndex: 0}, table)));
   };
 
   part("pick").append(...leaks.bots.map(bot => new Option(bot.name)));
