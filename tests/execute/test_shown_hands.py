@@ -98,10 +98,8 @@ def test_they_are_kept_for_other_kinds_of_bot(play, tmp_path, way):
         edit(file, "def act", "async def act")
     elif way == "batch":
         edit(file, "Bot\n", "BatchBot as Bot\n")
-        edit(file, "act(self, obs)", "act_batch(self, batch)")
-        edit(file, "Action.call()", "[Action.call()] * len(batch)")
-    bots = {"mine": {"file": file} | ({"isolate": True} if way == "isolated" else {})}
-    keys = {"bots": bots | {"random": "random"}}
+        edit(file, "Action.call()", "[self.CALL] * len(obs.hole)")
+    keys = {"bots": [file, "random"], "isolate": way == "isolated"}
     run = play(keys, record="none")
     assert run.incidents.is_empty()
     assert_are_the_biggest(run.path, play(keys, record="all"))

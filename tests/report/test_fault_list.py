@@ -29,7 +29,7 @@ def errors_of(run, bot="mine"):
 def report_of(cli, run):
     assert cli("report", run.path)[0] == 0
     page = (run.path / "report.html").read_text()
-    return page, json.loads(re.search(r'type="application/json">(.*?)</script>', page)[1])["hands"]
+    return page, json.loads(re.search(r'id="data"[^>]*>(.*?)</script>', page)[1])["hands"]
 
 
 def test_two_errors_are_counted_apart_and_marked_where_they_came(play, cli, tmp_path):

@@ -1,6 +1,7 @@
 """Which faults of a bot are the same error."""
 
 import re
+from functools import lru_cache
 
 # Of one kind, for each bot. The faults of any further errors are counted together.
 MAX_ERRORS = 20
@@ -16,7 +17,12 @@ _LONGEST_WORDING = 80
 def wording_of(message: str) -> str:
     """The start of a message, less its numbers, cards and quoted text, and any list of moves."""
     first = message[: 5 * _LONGEST_WORDING].partition("\n")[0].partition(" Legal: ")[0]
-    return _VALUES.sub("#", first)[:_LONGEST_WORDING]
+    return _without_values(first)
+
+
+@lru_cache(1024)  # The search takes half as long as all the rest of a fault.
+def _without_values(line: str) -> str:
+    return _VALUES.sub("#", line)[:_LONGEST_WORDING]
 
 
 def place_of(traceback: str) -> str:

@@ -85,11 +85,12 @@ def fault_list(
     hands, examples = hands_numbered(run, set(numbers[:MAX_LINKED])), []
     by_name = {bot.name: bot for bot in bots}
     for error in errors:
-        listed = Listed(counted(error.count, "time"), _title(error), error.first)
+        count = "Once" if error.count == 1 else f"{error.count:,} times"
+        listed = Listed(count, _title(error), error.first)
         if error.first and (hand := hands.get(error.first.hand)):
             event, text = fault_mark(hand, error)
             listed.link = f"hand-{error.first.hand}-{event}"
-            examples.append(Example(hand, "Faults", {event: text}))
+            examples.append(Example(hand, "Hands with faults", {event: text}))
         by_name[error.bot].errors.append(listed)
     for bot in bots:
         bot.unlisted = len(faults.errors(bot.name)) - len(bot.errors)
