@@ -1,16 +1,17 @@
-"""What counting leaks costs a whole run, its tables included, with the quickest bots there are."""
+"""What counting leaks costs a whole run, its tables and report included, with the quickest bots there are."""
 
 import tempfile
 import time
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 from common import keep_to_one_core
 
 import tournament
 
 HERE = Path(__file__).resolve().parent
-HANDS, ROUNDS = 1_000_000, 7
+HANDS, ROUNDS = 500_000, 9
 TRIVIAL = """from tournament import Action, Bot
 ACTION = Action.{}()
 class Trivial(Bot):
@@ -19,11 +20,11 @@ class Trivial(Bot):
 """
 
 
-def seconds(**keys: object) -> float:
+def seconds(**keys: Any) -> float:
     """Of the processor's time."""
     with tempfile.TemporaryDirectory() as scratch:
         began = time.process_time()
-        tournament.run(cluster="inline", seed=1, out=Path(scratch, "run"), report=False, **keys)
+        tournament.run(cluster="inline", seed=1, out=Path(scratch, "run"), progress=False, **keys)
         return time.process_time() - began
 
 
@@ -33,11 +34,11 @@ def main() -> None:
         calls, folds = Path(scratch, "calls.py"), Path(scratch, "folds.py")
         for file, action in (calls, "call"), (folds, "fold"):
             file.write_text(TRIVIAL.format(action))
-        work = {
+        work: dict[str, dict[str, Any]] = {
             "a Bot that calls, against tight": {"bots": [calls, "tight"]},
-            "the same, with luck=false": {"bots": [calls, "tight"], "luck": False},
+            "the caller, with luck=false": {"bots": [calls, "tight"], "luck": False},
             "a Bot that folds, against raiser": {"bots": [folds, "raiser"]},
-            "the same, luck=false": {"bots": [folds, "raiser"], "luck": False},
+            "the folder, with luck=false": {"bots": [folds, "raiser"], "luck": False},
             "a random Bot, at six seats": {"bots": [HERE / "plain.py", "random"], "seats": 6},
             "a random BatchBot": {"bots": [HERE / "vectorised.py", "random"]},
             "random against random, built in": {"bots": ["random", "random"]},

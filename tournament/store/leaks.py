@@ -72,23 +72,32 @@ def _recent(run: Path, segments: Iterable[int]) -> Iterator[tuple[Counts, list[b
             yield keys[: end - first], counts[: end - first]
 
 
+def _as_bytes(keys: Counts) -> list[bytes]:
+    """These are far quicker to make than tuples."""
+    return list(np.ascontiguousarray(keys).view(f"V{8 * len(_KEY)}").ravel().tolist())
+
+
 class CountFinder:
     """Finds the counts of rows of these segments, which must be asked for in order."""
 
     def __init__(self, run: Path, segments: Iterable[int]) -> None:
         self._files = _recent(run, segments)
-        self._counts: dict[tuple[int, ...], bytes] = {}
-        self._last: list[int] = []
+        self._counts: dict[bytes, bytes] = {}
+        self._last = -1, -1  # The block and the matchup of the last row of those.
 
     def __call__(self, rows: Rows) -> list[bytes | None]:
-        found = []
-        for key in keys_of(rows).tolist():
-            while key[:2] > self._last and (file := next(self._files, None)):
-                keys = file[0].tolist()
-                self._counts = dict(zip(map(tuple, keys), file[1], strict=True))
-                self._last = keys[-1][:2]
-            found.append(self._counts.get(tuple(key)))
-        return found
+        wanted = _as_bytes(keys_of(rows))
+        found: list[bytes | None] = []
+        blocks, matchups = rows["block"], rows["matchup"]
+        while True:
+            block, matchup = self._last
+            end = ((blocks < block) | ((blocks == block) & (matchups <= matchup))).sum()
+            found += map(self._counts.get, wanted[len(found) : end])
+            if len(found) == len(wanted) or (file := next(self._files, None)) is None:
+                return found + [None] * (len(wanted) - len(found))
+            keys, counts = file
+            self._counts = dict(zip(_as_bytes(keys), counts, strict=True))
+            self._last = int(keys[-1, 0]), int(keys[-1, 1])
 
 
 def next_cut(run: Path, segments: Iterable[int], start: int) -> int | None:
