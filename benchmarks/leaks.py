@@ -11,7 +11,7 @@ from common import keep_to_one_core
 import tournament
 
 HERE = Path(__file__).resolve().parent
-HANDS, ROUNDS = 500_000, 9
+HANDS, ROUNDS = 500_000, 5
 TRIVIAL = """from tournament import Action, Bot
 ACTION = Action.{}()
 class Trivial(Bot):
@@ -52,7 +52,10 @@ def main() -> None:
                 for _ in range(ROUNDS)
             ]
             speed = hands / median(off for off, _ in pairs)
-            print(f"{name:<36}{speed:>14,.0f}{median(off / on for off, on in pairs):>18.0%}")
+            print(
+                f"{name:<36}{speed:>14,.0f}{median(off / on for off, on in pairs):>18.0%}",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":
