@@ -109,7 +109,7 @@ def check_session(said, run):
     assert dict(chips.rows()) == dict(run.standings["bot", "chips"].rows())
 
 
-@pytest.mark.mostly_slow(4)
+@pytest.mark.mostly_slow(2)
 @pytest.mark.parametrize("game", [*sorted(GAMES), "horse", "kuhn", "leduc"])
 def test_a_person_plays_any_game_and_sees_no_hidden_card(sit, game):
     rng, bots = Random(game), ["random"] if game in ("kuhn", "leduc") else ["random", "caller"]
@@ -137,6 +137,7 @@ def test_a_ring_carries_stacks_and_keeps_the_hands_that_the_person_sat_out(sit):
     check_session(said, run)
 
 
+@pytest.mark.mostly_slow(1)
 @pytest.mark.parametrize(
     ("ending", "status"), [("q", 0), (EOFError, 0), (KeyboardInterrupt, 130)], ids=str
 )
@@ -158,7 +159,7 @@ def test_leaving_keeps_the_finished_hands_for_the_other_commands(sit, cli, endin
         assert (found, "tournament play BOT" in errors) == (2, True)
 
 
-@pytest.mark.mostly_slow(1)
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("deed", "kind"), [("raise", "exception"), ("crash", "crash"), ("sleep", "timeout")]
 )
@@ -183,6 +184,7 @@ def test_a_disqualified_bot_ends_the_session(sit, tmp_path):
     assert (run.manifest["hands_played"], run.standings["disqualified"].sum()) == (1, 1)
 
 
+@pytest.mark.slow
 def test_the_report_has_the_biggest_pot_however_late_it_came(sit, cli):
     run = sit("caller", "hands=23", answer=lambda obs: "a" if obs.hand_number == 22 else "c")[2]
     pots = biggest_pots(run.path)

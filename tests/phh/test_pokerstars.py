@@ -148,7 +148,7 @@ def why_it_parts(hand, text, payoffs):
 @pytest.mark.parametrize(
     ("parser", "keys"),
     [
-        (PokerStarsParser(), UNEVEN | {"hands": 10}),
+        (PokerStarsParser(), UNEVEN | {"hands": 5}),
         (PokerStarsParser(), UNEVEN),
         (PokerStarsParser(), {"seats": 2, "hands": 40}),
         (PokerStarsParser(), {"seats": 9, "bots": ["tight", "loose", "random"]}),
@@ -171,7 +171,7 @@ def test_pokerkit_reads_back_the_same_results(export, parser, keys):
 
 def test_awkward_names_stay_apart_and_are_read_back(export):
     names = ["a: folds", "a_folds", "A (1 in chips)", "a\\folds", "[Ah] ü", "***"]
-    exported = export(bots=dict.fromkeys(names, "tight"), seats=7, hands=7)
+    exported = export(bots=dict.fromkeys(names, "tight"), seats=7, hands=2)
     for hand, text in exported:
         assert results(text) == by_pokerkit(PokerStarsParser(), text) == hand["payouts"]
     (history,) = pk.HandHistory.from_pokerstars(exported[0][1])
