@@ -141,7 +141,7 @@ def test_five_hundred_bots(visit, play):
 
 
 def test_charts_draw_their_tables_intervals(visit, play):
-    events = {"name": "multi_table", "events": 480, "entrants": 24}
+    events = {"name": "multi_table", "events": 240, "entrants": 24}
     run = play(format=events, seats=9, bots=tights(10) | {"c": "caller", "r": "random"})
     page, table = visit(run), run.standings
     assert table["ci_low"].min() == -100

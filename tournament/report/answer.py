@@ -112,7 +112,7 @@ def _between_all(summary: Summary, info: RunInfo, rated: list[Row]) -> Answer:
     lines += _lead_lines(summary, info, rated)
     if info.seats == 2 and not info.format.has_events:
         beaten = summary.matchups.filter(bot=name, verdict="worse")["opponent"].to_list()
-        lines += [f"It loses to {_some(beaten)}."] if beaten else []
+        lines += [f"Head to head, it loses to {_some(beaten)}."] if beaten else []
     if first["worst_rank"] > 1:
         return Answer(f"No clear winner: {name} is ahead, but that may be luck", lines)
     if is_pair and not info.format.has_field:

@@ -76,7 +76,7 @@ def _heat_map(matchups: pl.DataFrame, info: RunInfo) -> dict[str, Any]:
     field = matchups["opponent"].unique(maintain_order=True) if info.format.has_field else everyone
     bots, others = everyone.head(MAPPED_BOTS).to_list(), field.head(MAPPED_BOTS).to_list()
     shown = matchups.filter(pl.col("bot").is_in(bots), pl.col("opponent").is_in(others)).select(
-        *("rate", "ci_low", "ci_high"),
+        pl.col("rate", "ci_low", "ci_high").round(1),
         row=pl.col("bot").cast(pl.Enum(bots)).to_physical(),
         column=pl.col("opponent").cast(pl.Enum(others)).to_physical(),
         sure=(pl.col("verdict") != "undecided").cast(pl.Int8),
@@ -113,9 +113,11 @@ def _timelines(summary: Summary) -> list[dict[str, Any]]:
     for row in summary.standings.head(CHARTED_BOTS).iter_rows(named=True):
         line = lines[row["bot"],]
         last = line.row(-1, named=True)
-        if row["rate"] is not None and 0 < last["band"] < math.inf:
+        if row["rate"] is not None and math.isfinite(last["band"]):
             half = (row["ci_high"] - row["rate"]) * last["hands"] / 100
-            line = line.with_columns(pl.col("band") * (half / last["band"]))
+            # A bot that never won a prize has no spread to scale, only the chance of a first one.
+            band = pl.col("band") * (half / last["band"]) if last["band"] else pl.col("band") + half
+            line = line.with_columns(band)
         found.append({"bot": row["bot"]} | _lists(line))
     return found
 
