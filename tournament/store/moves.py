@@ -7,6 +7,7 @@ a kill never leaves a row in the ledger without its moves. The file is Parquet, 
 
 import io
 import zlib
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -132,10 +133,14 @@ def all_moves(run: Path, due: Iterable[int]) -> Iterator[Moves]:
 
 def moves_of_row(run: Path, block: int, matchup: int) -> Moves | None:
     """None if the run has no such row. Only the file that holds it need be sound."""
-    for first in due_files(run):
+
+    def may_reach(first: int) -> bool:
         saved = sound_segment(run, first)
-        if saved is not None and last_of(saved.rows) < (block, matchup):
-            continue
+        return saved is None or last_of(saved.rows) >= (block, matchup)
+
+    # A damaged segment can only make the search stop too early.
+    due = due_files(run)
+    for first in filter(may_reach, due[bisect_left(due, True, key=may_reach) :]):
         try:
             moves = read_moves(run, first)
         except RunError as error:
