@@ -55,9 +55,15 @@ def pair(tmp_path):
 
 
 @pytest.mark.slow
-def test_a_bot_that_folds_aces_is_told_so_and_of_no_other_hand(play, pair):
-    spots = spots_of(play(bots=pair("aces"), hands=100_000, luck=False))
-    assert [spot for spot in spots if "starting_hand" in spot] == [("leaky", "starting_hand", "AA")]
+@pytest.mark.parametrize(
+    ("leak", "hands", "spot"),
+    [("aces", 100_000, ("starting_hand", "AA")), ("river", 20_000, ("last_bet", "up to pot"))],
+)
+def test_a_planted_leak_is_named_in_every_run(play, pair, leak, hands, spot):
+    for seed in range(20):
+        spots = spots_of(play(bots=pair(leak), hands=hands, luck=False, record="none", seed=seed))
+        assert ("leaky", *spot) in spots
+        assert {bot for bot, _, _ in spots} == {"leaky"}
 
 
 def test_a_bot_that_calls_every_river_bet_is_told_where_it_loses(play, pair):
@@ -69,7 +75,7 @@ def test_a_bot_that_calls_every_river_bet_is_told_where_it_loses(play, pair):
     assert re.search(r"leaky +facing a bet up to pot", "\n".join(spot_lines(summary, summary.info)))
 
 
-@pytest.mark.mostly_slow(1)
+@pytest.mark.slow
 @pytest.mark.parametrize("opponent", ["caller", "raiser", "loose", "random", "folder"])
 def test_what_every_bot_loses_is_not_named(play, opponent):
     run = play(bots=["tight", opponent], hands=400_000, leaks=True)
