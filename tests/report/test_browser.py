@@ -12,14 +12,14 @@ HOSTILE = ["<script>", "</script><img src=x onerror=window.hacked=1>", "<b>&amp;
 @pytest.mark.parametrize("viewport", [DESK, PHONE])
 def test_names_stay_text_everywhere(visit, play, tmp_path, viewport):
     faulty = write_bot(tmp_path / "f.py", f"raise ValueError({HOSTILE[1]!r})")
-    bots = dict(zip(HOSTILE, ["tight", "loose", faulty], strict=True))
+    bots = dict(zip(HOSTILE, ["tight", "loose", faulty], strict=True)) | {"c": "caller"}
     run = play(bots=bots, hands=400, baseline="<script>")
     page = visit(run, viewport)
     assert page.column("standings", 2) == run.standings["bot"].to_list()
     for names in ("#rates text", "#heat-map th", "#timeline-legend label", "#bot-opponents td"):
         assert set(HOSTILE) & set(page.texts(names))
     assert HOSTILE[1] in page.texts("details pre")[0]
-    assert set(page.texts(".seat strong")) < set(HOSTILE)
+    assert set(page.texts(".seat strong")) < set(bots)
     assert (page.evaluate("window.hacked"), page.count("main img")) == (None, 0)
 
 
