@@ -152,7 +152,7 @@ def test_charts_draw_their_tables_intervals(visit, play):
     for chart in "places", "finish-chart":
         colours = traces(page, chart, "trace.marker.color")
         assert len(set(colours)) == len(colours) > 8
-    bots = ["tight", "loose", "caller"]
+    bots = ["tight", "caller"]
     run = play(format="race", bots=bots, field=["loose"], hands=40_000)
     check_bands(visit(run), run.standings)
 
