@@ -1,4 +1,4 @@
-"""What counting leaks costs a whole run, its tables and report included, with the quickest bots there are."""
+"""What counting leaks costs a whole run, its tables included, with the quickest bots there are."""
 
 import tempfile
 import time
@@ -11,7 +11,7 @@ from common import keep_to_one_core
 import tournament
 
 HERE = Path(__file__).resolve().parent
-HANDS, ROUNDS = 500_000, 5
+HANDS, ROUNDS = 300_000, 9
 TRIVIAL = """from tournament import Action, Bot
 ACTION = Action.{}()
 class Trivial(Bot):
@@ -28,6 +28,12 @@ def seconds(**keys: Any) -> float:
         return time.process_time() - began
 
 
+def pairs(**keys: Any) -> list[tuple[float, float]]:
+    """Without leaks and with them, in turn, so that a busy machine slows both alike."""
+    seconds(**keys | {"hands": 1000})
+    return [(seconds(leaks=False, **keys), seconds(leaks=True, **keys)) for _ in range(ROUNDS)]
+
+
 def main() -> None:
     keep_to_one_core()
     with tempfile.TemporaryDirectory() as scratch:
@@ -35,27 +41,16 @@ def main() -> None:
         for file, action in (calls, "call"), (folds, "fold"):
             file.write_text(TRIVIAL.format(action))
         work: dict[str, dict[str, Any]] = {
-            "a Bot that calls, against tight": {"bots": [calls, "tight"]},
-            "the caller, with luck=false": {"bots": [calls, "tight"], "luck": False},
             "a Bot that folds, against raiser": {"bots": [folds, "raiser"]},
-            "the folder, with luck=false": {"bots": [folds, "raiser"], "luck": False},
-            "a random Bot, at six seats": {"bots": [HERE / "plain.py", "random"], "seats": 6},
-            "a random BatchBot": {"bots": [HERE / "vectorised.py", "random"]},
+            "the same, with luck=false": {"bots": [folds, "raiser"], "luck": False},
+            "a Bot that calls, against tight": {"bots": [calls, "tight"]},
             "random against random, built in": {"bots": ["random", "random"]},
         }
-        print(f"{'bots':<36}{'hands/s, off':>14}{'speed with leaks':>18}")
         for name, keys in work.items():
-            seconds(hands=1000, **keys)
-            hands = HANDS * 2 // keys.get("seats", 2)
-            pairs = [
-                [seconds(hands=hands, leaks=leaks, **keys) for leaks in (False, True)]
-                for _ in range(ROUNDS)
-            ]
-            speed = hands / median(off for off, _ in pairs)
-            print(
-                f"{name:<36}{speed:>14,.0f}{median(off / on for off, on in pairs):>18.0%}",
-                flush=True,
-            )
+            speed = median(off / on for off, on in pairs(hands=HANDS, report=False, **keys))
+            print(f"{name}: {speed:.0%} of its speed with leaks=false", flush=True)
+        added = median(on - off for off, on in pairs(hands=20_000, bots=[calls, "tight"]))
+        print(f"A short run with its report takes {added * 1000:.0f} ms more.")
 
 
 if __name__ == "__main__":
