@@ -25,6 +25,7 @@ from tournament.store.manifest import Manifest
 from tournament.store.settled import whole_ledger
 
 REPORT = "report.html"
+_HELD_BYTES = 2 << 20  # A ledger of up to this size is read once, for all the passes over it.
 _OPENING = b"\n<!-- checksum "
 
 
@@ -58,11 +59,19 @@ def derive_summary(run: Path, manifest: Manifest, at_hand: Results | None = None
     """`at_hand` is all that the ledger holds, if the caller still has that and it has no faults."""
     found = segments(run).items()  # Once, since the run may be in progress.
 
+    held = None if at_hand is None else [at_hand]
+
     def batches() -> Iterator[Results]:
-        hands = 0
-        for batch in whole_ledger(run, found) if at_hand is None else [at_hand]:
+        nonlocal held
+        hands, size, read = 0, 0, []
+        for batch in whole_ledger(run, found) if held is None else held:
             hands += hands_dealt(batch.rows)
+            size += batch.rows.nbytes + sum(map(len, batch.finishes))
+            if size <= _HELD_BYTES:
+                read.append(batch)
             yield batch
+        if size <= _HELD_BYTES:
+            held = read
         if manifest.status != "running" and hands < manifest.hands_played:
             raise RunError(
                 f"the end of {run}'s ledger is lost. `tournament resume` plays it again."
