@@ -212,3 +212,9 @@ def test_an_accepted_bot_reads_back_once_saved(tmp_path_factory, name, setting, 
 @example({"small_bet": 10**12, "limit": "spread"})
 def test_an_accepted_table_reads_back_once_saved(tmp_path_factory, table):
     check_reads_back(tmp_path_factory.mktemp("run"), table | {"bots": ["caller", "tight"]})
+
+
+@pytest.mark.parametrize("values", [list(range(501)), {f"v{n}": n for n in range(501)}])
+def test_a_grid_that_is_too_long_is_quoted_as_it_was_given(values):
+    with pytest.raises(InputError, match=r"1 to 500 values, written \[a,b\], not \[0, 1, 2, "):
+        merge(None, {"bots": {"t": {"builtin": "tight", "grid": {"value": values}}}})

@@ -325,7 +325,7 @@ def _checked_grid(label: str, kind: BotKind, entry: Entry, given: Any, folder: P
                 listed = files_by_name(f"{label}.grid.{setting}", listed, own_folder, others)
         if isinstance(listed, dict):
             names, listed = [str(text_of(name)) for name in listed], list(listed.values())
-        elif not isinstance(listed, list):
+        if not isinstance(listed, list) or len(listed) > MAX_BOTS:  # A refusal will quote it.
             listed = without_spelling(listed)
         if listed is not None:
             listed = checks.list_of(lambda _, v: v, 1, MAX_BOTS)(f"{label}.grid.{setting}", listed)
