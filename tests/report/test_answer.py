@@ -98,6 +98,7 @@ def test_a_race_gives_its_winner_its_reason_and_a_difference_as_one(report, cli,
     row = run.comparisons.filter(bot=winner).row(0, named=True)
     assert f"{row['difference']:+,.1f} bb/100 (95% interval {ends(row)}). That is a diff" in lines
     assert "the last left of 3 candidates" in lines
+    assert "The baseline, random, is ranked 3 of 3." in lines
     assert ('data-mark="baseline">random<' in page, "difference, bb/100" in page) == (True, True)
     assert cli("report", run.path, "--public", "public.html")[0] == 0
     public = (tmp_path / "public.html").read_text()

@@ -31,6 +31,15 @@ def test_the_grid_has_every_hands_rate_and_follows_the_keyboard_on_a_phone(visit
     assert page.count("#leaks-grid [tabindex='0']") == 1
 
 
+def test_one_bot_leads_to_its_own_leaks(visit, play):
+    run = play(bots=["tight", "loose", "random"], leaks=True)
+    page = visit(run)
+    page.select("#bot-pick", 2)
+    page.click("#bot-leaks")
+    assert page.texts("#leaks-title") == [run.standings["bot"][2]]
+    assert page.count("#bot-leaks") == 1
+
+
 def test_an_example_opens_both_hands_where_they_part(visit, gauntlet):
     page = visit(gauntlet)
     kind = page.texts("#partings tbody th")[0]

@@ -72,7 +72,12 @@ def test_a_bot_that_calls_every_river_bet_is_told_where_it_loses(play, pair):
     assert {bot for bot, _, _ in spots} == {"leaky"}
     assert ("leaky", "last_bet", "up to pot") in spots
     summary = summary_of(run)
-    assert re.search(r"leaky +facing a bet up to pot", "\n".join(spot_lines(summary, summary.info)))
+    printed = "\n".join(spot_lines(summary, summary.info))
+    assert re.search(r"leaky +facing a bet up to pot .* to \S+ +\S+$", printed, re.M)
+    # Heads up, the other's rate at showdown is the bot's own, negated, so it is left out.
+    row = run.leaks.filter(bot="leaky", value="showdown").row(0, named=True)
+    ends = re.escape(f"{row['ci_low']:+,.1f} to {row['ci_high']:+,.1f}")
+    assert re.search(f"leaky +at showdown .* {ends}$", printed, re.M)
 
 
 @pytest.mark.slow

@@ -40,6 +40,11 @@ def test_markdown_keeps_text_as_text():
     ]
 
 
+def test_a_hands_number_is_written_as_show_takes_it():
+    table = pl.DataFrame({"hands": [15522], "first_hand": [15522]})
+    assert markdown_of(table).decode().splitlines()[2] == "| 15,522 | 15522 |"
+
+
 def test_latex_keeps_text_as_text():
     assert latex_of(TABLE).decode().splitlines()[4:8] == [
         r"my\_bot & $12{,}000$ & $+1{,}234.6$ & $0.123$ \\",

@@ -173,6 +173,12 @@ def _of_race(summary: Summary, info: RunInfo, rated: list[Row]) -> Answer:
         joint = "and" if row["verdict"] == "better" else "but"
         headline += f", {joint} {_VERDICTS[row['verdict']]} the baseline, {info.baseline}"
         lines.append(_difference_line(row, info))
+    # Among many candidates, the baseline's row may be far down the standings.
+    lines += [
+        f"The baseline, {row['bot']}, is ranked {row['rank']:,} of {info.candidates:,}."
+        for row in rated[1:]
+        if row["bot"] == info.baseline
+    ]
     return Answer(headline, lines)
 
 

@@ -25,14 +25,9 @@ _TITLES = {
     "last_bet": "last bet faced",
     "opponent": "opponent",
 }
-_FIGURES = {
-    "vpip": "VPIP",
-    "pfr": "PFR",
-    "three_bet": "three-bet",
-    "fold_to_three_bet": "fold to a three-bet",
-    "cbet": "continuation bet",
-    "fold_to_cbet": "fold to a continuation bet",
-}
+# Heads up, both bots are in the same street and pot, so the other's rate there is the bot's own,
+# negated.
+_SHARED_HEADS_UP = ("street", "pot")
 
 
 def _spot_words(row: Row, info: RunInfo) -> str:
@@ -48,13 +43,19 @@ def _spot_words(row: Row, info: RunInfo) -> str:
     return f"at {value}"
 
 
+def _without_mirrors(leaks: pl.DataFrame, info: RunInfo) -> pl.DataFrame:
+    """The rows, with the others' rate only where it says something new."""
+    is_mirror = pl.col("by").is_in(_SHARED_HEADS_UP) & (info.seats == 2)
+    return leaks.with_columns(pl.when(~is_mirror).then("others_rate").alias("others_rate"))
+
+
 def _spot_cells(spots: pl.DataFrame, info: RunInfo) -> list[list[str]]:
-    rows = [["bot", "spot", "hands", info.rate_unit, "the others", "gap"]]
+    spots = _without_mirrors(spots, info)
+    rows = [["bot", "spot", "hands", info.rate_unit, "95% interval", "the others"]]
     for row in spots.iter_rows(named=True):
-        rates = cells.signed(row["rate"]), cells.signed(row["others_rate"])
-        gap = f"{cells.signed(row['gap'])} ±{row['gap_margin']:,.1f}"
-        rows.append([row["bot"], _spot_words(row, info), f"{row['hands']:,}", *rates, gap])
-    return rows
+        rates = cells.signed(row["rate"]), cells.interval(row), cells.signed(row["others_rate"])
+        rows.append([row["bot"], _spot_words(row, info), f"{row['hands']:,}", *rates])
+    return rows if spots["others_rate"].count() else [row[:-1] for row in rows]
 
 
 def spot_lines(summary: Summary, info: RunInfo) -> list[str]:
@@ -65,7 +66,8 @@ def spot_lines(summary: Summary, info: RunInfo) -> list[str]:
     if spots.is_empty():
         return []
     title = "Costliest spots, where a bot trails the other bots by more than luck explains:"
-    return [title, *cells.columns(_spot_cells(spots.head(PRINTED_SPOTS), info), "<<>>>>")]
+    rows = _spot_cells(spots.head(PRINTED_SPOTS), info)
+    return [title, *cells.columns(rows, "<<".ljust(len(rows[0]), ">"))]
 
 
 def _rounded(number: float | None) -> float | None:
@@ -87,23 +89,18 @@ def _breakdowns(leaks: pl.DataFrame) -> dict[str, list[list[Any]]]:
 
 def leaks_section(summary: Summary, info: RunInfo) -> dict[str, Any]:
     """What leaks.html and leaks.js show. It tells how each bot plays, so it is private."""
-    rated = summary.leaks.drop_nulls("rate")
+    rated = _without_mirrors(summary.leaks.drop_nulls("rate"), info)
     if rated.is_empty():
         return {"bots": [], "why_none": why_no_leaks(info)}
     leaks, spots = rated.partition_by("bot", as_dict=True), costly_spots(summary)
     everyone = dict.fromkeys([*own_bots(summary), *summary.standings["bot"], *info.bots])
     names = [name for name in everyone if (name,) in leaks]
-    play = {row["bot"]: row for row in summary.play.iter_rows(named=True)}
     judged = set(own_bots(summary))
     bots = [
         {
             "name": name,
             "is_judged": name in judged,
             "spots": [row[1:] for row in _spot_cells(spots.filter(bot=name)[:PAGE_SPOTS], info)],
-            "figures": [
-                [title, cells.number_cell(play.get(name, {}).get(key), ".1%") or "never arose"]
-                for key, title in _FIGURES.items()
-            ],
             "by": _breakdowns(leaks[name,]),
         }
         for name in names[:PAGE_BOTS]

@@ -11,6 +11,8 @@ from tournament.errors import InputError, harmless
 
 _RATES = cs.matches(r"^(\w+_)?(rate|ci_low|ci_high)$|^(difference|gap)(_\w+)?$") & cs.float()
 _RATES -= cs.by_name("for_rate", require_all=False)  # That is a worth in hands.
+# These number a thing, to be typed into a command, so their digits are not grouped.
+_IDENTIFIER = re.compile(r"(\w+_)?hand|block|matchup|deal|event|seed")
 _LATEX = {
     **{sign: f"\\{sign}" for sign in "&%$#_{}"},
     **{sign: f"{{{sign}}}" for sign in "[]*-'`"},  # They join what stands beside them.
@@ -67,6 +69,8 @@ def _cells(
     def cell(column: str, value: object) -> str:
         if value is None or isinstance(value, bool):
             return "" if value is None else "yes" if value else "no"
+        if isinstance(value, int) and _IDENTIFIER.fullmatch(column):
+            return in_math(str(value))
         if isinstance(value, int | float):
             text = _number(value, column in rates, infinity)
             return text and in_math(text)

@@ -76,7 +76,7 @@ if (document.getElementById("leaks-data")) {
 
   const spotsOf = bot => {
     if (bot.spots.length > 1) {
-      const note = "The costliest spots, where it trails the other bots by more than luck explains. These margins all hold at once.";
+      const note = "The costliest spots, where it trails the other bots by more than luck explains.";
       return [element("p", note, "note"), make("div", {className: "scroll", tabIndex: 0}, tableOf(bot.spots))];
     }
     return bot.is_judged ? [element("p", "No spot stands out by more than luck explains.")] : [];
@@ -88,7 +88,7 @@ if (document.getElementById("leaks-data")) {
     part("spots").replaceChildren(...spotsOf(bot));
     part("hands").hidden = !gridded.length;
     part("grid").replaceChildren(...gridded.length ? [grid(gridded)] : []);
-    const tables = [tableOf([["how it plays", "share"], ...bot.figures])];
+    const tables = [];
     for (const [by, title] of leaks.titles) {
       const rows = by === "starting_hand" ? hands.filter(row => !gridded.includes(row)) : bot.by[by] ?? [];
       const isCut = by === "opponent" && rows.length === leaks.most_opponents;
@@ -100,4 +100,19 @@ if (document.getElementById("leaks-data")) {
   part("pick").append(...leaks.bots.map(bot => new Option(bot.name)));
   part("pick").addEventListener("change", () => show(leaks.bots[part("pick").selectedIndex]));
   show(leaks.bots[0]);
+
+  // "One bot" says whom it shows, so that it can lead here.
+  const details = document.getElementById("bot-details");
+  const addLink = () => {
+    const index = leaks.bots.findIndex(bot => bot.name === details.dataset.bot);
+    const onclick = () => {
+      part("pick").selectedIndex = index;
+      show(leaks.bots[index]);
+    };
+    if (index >= 0) details.firstChild.append(make("p", {}, make("a", {id: "bot-leaks", href: "#leaks", onclick}, "See where it wins and loses.")));
+  };
+  if (details) {
+    details.addEventListener("shown", addLink);
+    addLink();
+  }
 }

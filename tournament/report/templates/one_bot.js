@@ -8,8 +8,10 @@ function startOneBot() {
   function opponents(n) {
     const list = data.opponents.lists[n];
     if (!list) return [];
+    let isDoubted = false;
     const rows = list.text.split(";").map((text) => {
       const [opponent, won, low, high, hands, letter] = text.split(" "), verdict = VERDICTS[letter];
+      isDoubted ||= verdict === "undecided" && (+low > 0 || +high < 0);
       return make("tr", {},
         make("td", { className: "text name" }, data.opponents.names[opponent]),
         ...[signed(+won), interval(+low, +high), (+hands).toLocaleString("en")].map((cell) => make("td", {}, cell)),
@@ -20,6 +22,7 @@ function startOneBot() {
     return [
       make("h3", {}, "Its results by opponent, the worst first"),
       scrolling(make("table", { id: "bot-opponents" }, make("thead", {}, make("tr", {}, ...heads)), make("tbody", {}, ...rows)), "Opponents"),
+      ...(isDoubted ? [make("p", { className: "note" }, "A verdict allows for all the matchups at once, so it can be undecided where the interval leaves out 0.")] : []),
       ...(left ? [make("p", { className: "note" }, `${left.toLocaleString("en")} in the middle are left out.`)] : []),
     ];
   }
@@ -48,6 +51,8 @@ function startOneBot() {
     const list = opponents(n);
     details.className = list.length ? "pair" : "";
     details.replaceChildren(make("div", {}, ...list), make("div", {}, ...ownRow("play", "Its play", n), ...ownRow("positions", `Its ${data.rateUnit} by position`, n), ...faults(n)));
+    details.dataset.bot = bots[n];
+    details.dispatchEvent(new Event("shown"));
   }
 
   // A whole name comes before the longer ones that have it in them.
