@@ -63,6 +63,26 @@ def test_each_of_many_faulty_entries_has_its_error(play, cli, tmp_path):
     page, _ = report_of(cli, play(bots=bots, hands=4))
     assert Counter(re.findall(r"<summary>.*?I am (b\d+)", page)) == Counter(p.stem for p in bots)
     assert page.count('<a href="#hand-') == 24
+    assert "21 more bots had faults." in page.partition('id="faults"')[0]
+
+
+def test_a_public_page_lists_every_faulty_bot_and_a_grid_without_rates_has_no_chart(
+    play, cli, tmp_path
+):
+    (tmp_path / "bad.py").write_text(
+        "from tournament import Bot\n"
+        "class Bad(Bot):\n"
+        "    def __init__(self, k): pass\n"
+        "    def act(self, obs): raise KeyError\n"
+    )
+    bad = {"file": str(tmp_path / "bad.py"), "grid": {"k": [1, 2, 3, 4]}}
+    run = play(bots={"bad": bad, "a": "caller", "b": "tight"}, hands=40)
+    assert run.standings["rate"].null_count() == 4
+    assert "bad: k" not in report_of(cli, run)[0]
+    assert cli("report", run.path, "--public", "open.html")[0] == 0
+    top, _, faults = (tmp_path / "open.html").read_text().partition('id="faults"')
+    assert "1 more bot had faults." in top
+    assert faults.partition("</section>")[0].count("raised an exception") == 4
 
 
 def test_messages_that_never_repeat_crowd_out_no_other_error(play, tmp_path):

@@ -62,6 +62,7 @@ def test_chinese_poker_ends_in_three_rows_with_who_took_what(visit, play):
     for seat in range(1, 5):
         tops = [box["top"] for box in boxes(page, f".seat:nth-child({seat}) .card")]
         assert [tops.count(top) for top in sorted(set(tops))] == [3, 5, 5]
+    assert sum(map(int, page.texts(".seat .chips"))) == 0
     assert "thirteen ranks" in page.texts(".special")
     assert page.texts("#told")[0].count("takes 13 from") == 3
 

@@ -46,6 +46,8 @@ def _sweeps(summary: Summary, info: RunInfo, checkpoints: set[str]) -> list[dict
         if all(bot in checkpoints and len(swept) == 1 for bot, swept in members.items()):
             continue
         rows = _lists(rated.filter(pl.col("bot").is_in(list(members))))
+        if not rows["bot"]:
+            continue
         for setting in next(iter(members.values())):
             values = [members[bot][setting] for bot in rows["bot"]]
             is_numeric = all(type(v) in (int, float) and math.isfinite(v) for v in values)

@@ -35,13 +35,13 @@ def fault_line(faults: Faults, bot: str) -> str:
     return f"{line}."
 
 
-def faults_by_bot(faults: Faults, info: RunInfo) -> list[str]:
-    """Who failed, the worst first, and what that means for the rates."""
+def faults_by_bot(faults: Faults, info: RunInfo, most: int = MAX_FAULTY_BOTS) -> list[str]:
+    """Who failed, the worst first and up to `most`, and what that means for the rates."""
     out = faults.disqualified
     failed = [bot for bot in info.bots if faults.of(bot)]
     failed.sort(key=lambda bot: (bot not in out, -faults.of(bot).total()))
-    lines = [fault_line(faults, bot) for bot in failed[:MAX_FAULTY_BOTS]]
-    if (more := len(failed) - MAX_FAULTY_BOTS) > 0:
+    lines = [fault_line(faults, bot) for bot in failed[:most]]
+    if (more := len(failed) - most) > 0:
         lines.append(f"{counted(more, 'more bot')} had faults.")
     left = [bot for bot in info.bots[: info.candidates] if bot not in out]
     if out and left:
@@ -53,8 +53,8 @@ def faults_by_bot(faults: Faults, info: RunInfo) -> list[str]:
     return lines
 
 
-def fault_lines(summary: Summary, info: RunInfo) -> list[str]:
-    lines = faults_by_bot(summary.faults, info)
+def fault_lines(summary: Summary, info: RunInfo, most: int = MAX_FAULTY_BOTS) -> list[str]:
+    lines = faults_by_bot(summary.faults, info, most)
     if lines:
         lines.append("The faults, with their hands and tracebacks, are in incidents.parquet.")
     if info.skipped:

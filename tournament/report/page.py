@@ -46,6 +46,7 @@ from tournament.store.sweep import is_sweep
 
 MAX_ROWS = 200  # Of a table that has no section made for it.
 LISTED_PRIZES = 10
+FAULTY_UNDER_STANDINGS = 3  # The section on faults has every bot.
 _SHARES = {
     "VPIP": "vpip",
     "PFR": "pfr",
@@ -220,7 +221,7 @@ def write_report(outcome: Outcome) -> None:
         times=cells.time_cells(decision_times(summary)),
         other_tables=list(_other_tables(summary)),
         leaks=leaks_section(summary, info),
-        faults=fault_lines(summary, info),
+        faults=fault_lines(summary, info, FAULTY_UNDER_STANDINGS),
         faulty_bots=faulty_bots,
         name=_run_name(folder),
         config=(folder / "config.yaml").read_text("utf-8", "replace"),

@@ -8,7 +8,7 @@ from tournament.execute.shown_hands import biggest_pots
 from tournament.records.words import counted
 from tournament.report.findings import faults_by_bot
 from tournament.report.history import read_history
-from tournament.report.page import render
+from tournament.report.page import FAULTY_UNDER_STANDINGS, render
 from tournament.report.public_results import public_names, public_results, renamed
 from tournament.report.replayer import watched_replays
 from tournament.store.files import write_whole
@@ -44,7 +44,7 @@ def write_public_report(outcome: Outcome, out: Path) -> str:
         )
     else:
         said = "It shows no cards, since no hands were recorded."
-    faults = faults_by_bot(summary.faults, info)
+    faults = faults_by_bot(summary.faults, info, FAULTY_UNDER_STANDINGS)
     if skipped := len(outcome.manifest.skipped):
         faults.append(f"Entries that did not load, and were skipped: {skipped:,}.")
     page = render(
@@ -56,6 +56,7 @@ def write_public_report(outcome: Outcome, out: Path) -> str:
         entries={},
         hands=hands,
         faults=faults,
+        faulty_bots=faults_by_bot(summary.faults, info, len(info.bots)),
     )
     write_whole(out, page)
     return said

@@ -31,7 +31,8 @@ function startReplayer() {
 
   function seatBox([stack, bet, gone, cards, labels], seat) {
     const won = hand.payouts[seat];
-    const result = step === hand.frames.length - 1 ? ` (${won > 0 ? "+" : ""}${chips(won)})` : "";
+    // A game without a pot has only points, which are the result already.
+    const result = step === hand.frames.length - 1 && hand.pot ? ` (${won > 0 ? "+" : ""}${chips(won)})` : "";
     const aside = (result || (bet ? `, bet ${chips(bet)}` : "")) + (gone ? `, ${gone}` : "");
     return element("div", `seat ${seat === hand.frames[step].actor ? "acting" : ""} ${gone ? "gone" : ""}`,
       element("strong", "", hand.names[seat]), seat === hand.button ? " (button)" : "",
@@ -53,7 +54,7 @@ function startReplayer() {
     const frame = hand.frames[step];
     const seats = Object.assign([], ...hand.frames.slice(0, step + 1).map((each) => each.changes));
     byId("middle").classList.toggle("unused", frame.pot === null);
-    byId("middle").replaceChildren(element("div", "", frame.pot === null ? "" : `Pot ${chips(frame.pot)}`), ...frame.board.map(card));
+    byId("middle").replaceChildren(element("div", "", frame.pot ? `Pot ${chips(frame.pot)}` : "\u00a0"), ...frame.board.map(card));
     byId("seats").replaceChildren(...seats.map(seatBox));
     const payouts = step === last ? hand.frames.flatMap((each) => each.payouts ?? []) : [];
     byId("told").replaceChildren(...told(frame, payouts.length ? payouts : undefined));
