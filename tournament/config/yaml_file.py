@@ -3,7 +3,9 @@
 import codecs
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +33,7 @@ _ODD_SPACE_IN_LAYOUT = re.compile(
     rf"(^[ -]*|[:,\[{{] *){_ODD_SPACE}|{_ODD_SPACE}( *$| *[#:,\]}}])", re.MULTILINE
 )
 _USE_SPACES = "Type ordinary spaces instead, or put quotes round text that should hold it"
+_parsed: ContextVar[dict[str, yaml.Node | None] | None] = ContextVar("parsed", default=None)
 
 
 class _Loader(yaml.SafeLoader):
@@ -161,6 +164,24 @@ def decode(data: bytes) -> str:
     return data.decode("utf-16" if is_utf16 else "utf-8-sig")
 
 
+@contextmanager
+def parsing_once() -> Iterator[None]:
+    """Meanwhile a text that is read again is not parsed again, which is nearly all of the work."""
+    token = _parsed.set({})
+    try:
+        yield
+    finally:
+        _parsed.reset(token)
+
+
+def _nodes(text: str) -> yaml.Node | None:
+    if (parsed := _parsed.get()) is None:
+        parsed = {}
+    if text not in parsed:
+        parsed[text] = yaml.compose(text, _Loader)
+    return parsed[text]
+
+
 def read_config(path: Path) -> dict[str, Any]:
     """A run's config file, in which the bots' settings keep their spelling."""
     return read_yaml(path, is_about_bots)
@@ -184,7 +205,7 @@ def read_yaml(
         if len(data) > most:
             raise InputError(f"{path} is over {most >> 20} MiB, the most that a config may be.")
         text = decode(data)
-        node = yaml.compose(text, _Loader)
+        node = _nodes(text)
         content = {} if node is None else _Reader(is_saved, keeps_spelling).read(node)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}.") from None

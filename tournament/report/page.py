@@ -11,7 +11,7 @@ import polars as pl
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
 from engine_ext.bindings.spec import Structure
-from tournament.config.yaml_file import read_yaml
+from tournament.config.yaml_file import parsing_once, read_yaml
 from tournament.execute.shown_hands import biggest_pots
 from tournament.formats.registry import format_of
 from tournament.records.run_info import RunInfo
@@ -201,6 +201,7 @@ def render(
     return page.encode(errors="backslashreplace")
 
 
+@parsing_once()
 def write_report(outcome: Outcome) -> None:
     folder, info, summary = outcome.place, outcome.manifest, outcome.summary
     config = read_yaml(folder / "config.yaml")

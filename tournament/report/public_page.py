@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tournament.config.yaml_file import read_yaml
+from tournament.config.yaml_file import parsing_once, read_yaml
 from tournament.execute.saved_hands import keeps_moves
 from tournament.execute.shown_hands import biggest_pots
 from tournament.records.words import counted
@@ -21,6 +21,7 @@ from tournament.store.outcome import Outcome
 LEAST_SAFE_SEED = 10**15
 
 
+@parsing_once()
 def write_public_report(outcome: Outcome, out: Path) -> str:
     """Returns a sentence on the hands that it shows, or on why it shows none."""
     folder = outcome.place
