@@ -85,7 +85,7 @@ def test_a_public_page_lists_every_faulty_bot_and_a_grid_without_rates_has_no_ch
     assert faults.partition("</section>")[0].count("raised an exception") == 4
 
 
-def test_messages_that_never_repeat_crowd_out_no_other_error(play, tmp_path):
+def test_messages_that_never_repeat_crowd_out_no_other_error(play, cli, tmp_path):
     act = """
         if obs.hand_number == 90:
             raise KeyError
@@ -97,6 +97,11 @@ def test_messages_that_never_repeat_crowd_out_no_other_error(play, tmp_path):
     names = Counter(error.first.message.partition(":")[0] for error in errors)
     assert names == {"ValueError": 4, "KeyError": 1}
     assert sum(error.count for error in errors) == run.standings["faults"].sum()
+    counts = re.findall(
+        r"<li><strong>(.*?)</strong>", report_of(cli, run)[0].split('id="faults"')[1]
+    )
+    assert counts[0].endswith(" times, with this message or others")
+    assert not any("others" in count for count in counts[1:])
 
 
 def test_a_bot_has_only_so_many_errors():

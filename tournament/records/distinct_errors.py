@@ -39,6 +39,11 @@ def error_of(kind: str, message: str, traceback: str) -> str:
     return f"{wording_of(name)} at {place}\n{wording_of(message)}"
 
 
+def is_pooled(error: str) -> bool:
+    """Whether it stands for all the further wordings at its place."""
+    return "\n" not in error
+
+
 class KnownErrors:
     """The errors of one kind that one bot has made, up to the limits."""
 

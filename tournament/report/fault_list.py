@@ -5,6 +5,7 @@ from itertools import islice, zip_longest
 from pathlib import Path
 
 from tournament.execute.shown_hands import hands_numbered
+from tournament.records.distinct_errors import is_pooled
 from tournament.records.incidents import KINDS, Incident
 from tournament.records.words import counted
 from tournament.report.findings import deeds
@@ -43,6 +44,13 @@ def _title(error: Error) -> str:
     if error.first is None:
         return f"{deed}, with no message kept"
     return f"{deed}: {error.first.message.splitlines()[0][:_LONGEST_LINE]}"
+
+
+def _count(error: Error) -> str:
+    if error.count == 1:
+        return "Once"
+    has_others = error.first is not None and is_pooled(error.first.known_error)
+    return f"{error.count:,} times" + (", with this message or others" if has_others else "")
 
 
 def _summary(faults: Faults, bot: str) -> str:
@@ -85,8 +93,7 @@ def fault_list(
     hands, examples = hands_numbered(run, set(numbers[:MAX_LINKED])), []
     by_name = {bot.name: bot for bot in bots}
     for error in errors:
-        count = "Once" if error.count == 1 else f"{error.count:,} times"
-        listed = Listed(count, _title(error), error.first)
+        listed = Listed(_count(error), _title(error), error.first)
         if error.first and (hand := hands.get(error.first.hand)):
             event, text = fault_mark(hand, error)
             listed.link = f"hand-{error.first.hand}-{event}"
