@@ -1,7 +1,7 @@
-"""The main pot and the side pots of a recorded flop game's hand, which has only what was won."""
+"""The main pot and the side pots of a recorded hand, which has only what was won."""
 
 from collections import Counter
-from itertools import pairwise
+from collections.abc import Iterator
 from typing import Any
 
 from engine_ext.bindings.game import Game
@@ -10,8 +10,17 @@ Row = dict[str, Any]
 Share = tuple[int, int]  # A seat, and the chips that it takes.
 
 
+def side_pots(paid: list[int], total: int, live: list[int]) -> Iterator[tuple[int, list[int]]]:
+    """Each pot's chips, and who can win it. Dead money is in the first."""
+    below, dead = 0, total - sum(paid)
+    for level in sorted({paid[seat] for seat in live}):
+        chips = dead + sum(min(max(each, below), level) - below for each in paid)
+        yield chips, [seat for seat in live if paid[seat] >= level]
+        below, dead = level, 0
+
+
 def _pot_sizes(game: Game, hand: Row) -> list[int]:
-    """Only a live player's all-in starts a new pot. Dead blinds and a big-blind ante are in all."""
+    """Of a flop game. Dead blinds and a big-blind ante are dead money."""
     seats = range(len(hand["bots"]))
     paid, bets, live, dead = [0] * len(seats), Counter[int](), set(seats), 0
     ante = 0 if game.stakes.big_blind_ante else game.stakes.ante
@@ -30,9 +39,10 @@ def _pot_sizes(game: Game, hand: Row) -> list[int]:
             bets.clear()
         elif kind == "fold":
             live.remove(seat)
-    levels = sorted({paid[seat] for seat in live} | {max(paid)})
-    totals = [dead + sum(min(chips, level) for chips in paid) for level in levels]
-    return [high - low for low, high in pairwise([0, *totals]) if high > low]
+    total = dead + sum(paid)
+    sizes = [chips for chips, _ in side_pots(paid, total, sorted(live))]
+    sizes.append(total - sum(sizes))  # Those who folded may have put in more than the rest.
+    return [chips for chips in sizes if chips]
 
 
 def pot_shares(game: Game, hand: Row) -> list[list[Share]]:

@@ -11,6 +11,7 @@ from engine_ext.bindings.game import Game
 from engine_ext.bindings.values import HandRank
 from engine_ext.cards.notation import RANKS, card_numbers
 from engine_ext.ranking.names import deciding_ranks
+from tournament.phh.pots import side_pots
 
 Row = dict[str, Any]
 LEAVING_KINDS = ("fold", "out")
@@ -59,15 +60,6 @@ class _Share(NamedTuple):
     reason: str
 
 
-def _pots(paid: list[int], total: int, live: list[int]) -> Iterator[tuple[int, list[int]]]:
-    """Each pot's chips, and who can win it. Dead money is in the first."""
-    below, dead = 0, total - sum(paid)
-    for level in sorted({paid[seat] for seat in live}):
-        chips = dead + sum(min(max(each, below), level) - below for each in paid)
-        yield chips, [seat for seat in live if paid[seat] >= level]
-        below, dead = level, 0
-
-
 def _how_won(order: str, ranks: dict[int, HandRank], names: list[str]) -> str:
     """The best hand, and what it beat."""
     best = max(ranks.values())
@@ -91,7 +83,7 @@ def _shares(game: Game, hand: Row, paid: list[int], names: list[str]) -> Iterato
     known |= {event["seat"]: event["cards"] for event in events if event["kind"] == "show"}
     board, wild = card_numbers(hand["board"]), wild_cards(game, events)
     total = sum(event["amount"] for event in events if event["kind"] == "win")
-    pots = [pot for pot in _pots(paid, total, live) if pot[0]]
+    pots = [pot for pot in side_pots(paid, total, live) if pot[0]]
     has_side_pots = len(pots) > 1 or sum(chips for chips, _ in pots) < total
     for number, (chips, eligible) in enumerate(pots):
         part = [f"side pot {number}" if number else "main pot"] if has_side_pots else []
