@@ -12,6 +12,7 @@ the run:
   game_hands: How many hands of each game are played in turn, in a mix of games.
   max_block: The most matches whose results are added up and saved as one block.
   luck: "Take the luck of the cards out of the rates: true, fitted, false or auto."
+  leaks: "Break each bot's result down by starting hand, street and more."
   record: "Which hands are kept: none, a sample, all, or the moves that give all."
 
 the bots:

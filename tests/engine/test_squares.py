@@ -44,4 +44,5 @@ def test_the_deepest_stacks_do_not_overflow():
 
 
 def test_a_fitted_row_keeps_the_plain_adjustment_too():
-    assert list(row_columns(2, "reset", 1, "fitted"))[3:7] == ["chips", "fitted", "luck", "trial"]
+    names = list(row_columns(2, "reset", 1, "fitted"))
+    assert names[names.index("chips") :][:4] == ["chips", "fitted", "luck", "trial"]

@@ -17,6 +17,7 @@ from engine_ext.fitted import api
 from engine_ext.fitted.api import RowMoves, Scorer, WrongStandIns, fit_stand_ins, why_not_fitted
 from engine_ext.fitted.stand_ins import from_bytes
 from engine_ext.runners.call_slot import CallSlot
+from engine_ext.runners.row_layout import row_columns
 from tournament import Action, Bot, first_deals
 from tournament.bots.spec import BotContext
 
@@ -53,7 +54,9 @@ class Match:
     def play(self, first, end, deals=0):
         """The row, and by place its chips and its luck of the cards, in small bets."""
         packed = self.runner.play(range(self.places), first, end, 0, 0, deals, {})
-        chips, luck = np.frombuffer(packed, np.int64)[3 : 3 + 2 * self.places].reshape(2, -1)
+        columns = row_columns(self.places, "reset", 1, "luck").items()
+        result = np.frombuffer(packed, [(name, np.int64, shape) for name, shape in columns])[0]
+        chips, luck = result["chips"], result["luck"]
         row = RowMoves(range(self.places), first, end, deals, self.runner.moves)
         return row, chips / self.small_bet, luck / PER_BET
 

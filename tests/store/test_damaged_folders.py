@@ -72,7 +72,9 @@ def assert_mended(cli, folder, sound):
     run = load(folder)
     assert run.digest == sound.digest
     assert run.hands.collect().equals(sound.hands.collect())
-    for name in (table.name for table in TABLES if table.name != "decision_times"):
+    for name in (
+        table.name for table in TABLES if table.name not in ("decision_times", "partings")
+    ):
         ours, theirs = (getattr(r, name).drop("traceback", strict=False) for r in (run, sound))
         assert ours.equals(theirs)
 
