@@ -3,10 +3,13 @@ from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport memcpy, memset
 
 from engine_ext.cards.bits cimport count_bits, lowest_bit, several
-from engine_ext.cards.card cimport CARD_MASK, CARDS, add_card, keep_cards
+from engine_ext.cards.card cimport (
+    CARD_KEY, CARD_MASK, CARDS, RANKS, add_card, keep_cards, suit_ranks
+)
 from engine_ext.cards.deck cimport Deck, draw_cards, fill_deck, pull_cards
 from engine_ext.cards.rng cimport Stream
 from engine_ext.ranking.draws cimport usual_draw
+from engine_ext.ranking.high cimport table_value, unsuited_value
 from engine_ext.ranking.value cimport hand_value, with_challenger
 
 # Raise it when the same key gives other samples: saved runs of bots that use them would differ.
@@ -28,20 +31,16 @@ cdef inline uint32_t winners(
     return seats
 
 
-cdef inline void score(
-    const Ranking* ranking, int players, const Cards* hole, const Cards* board, uint64_t wild,
-    Outcomes* out,
+cdef inline void credit(
+    uint32_t first, uint32_t second, int64_t times, Outcomes* out
 ) noexcept nogil:
-    cdef uint32_t first = winners(ranking, 0, players, hole, board, wild), second = first, rest
+    """`first` and `second` are the winners of each half of the pot."""
+    cdef uint32_t rest = first | second
     cdef int player, share
-    if ranking.halves == 2:
-        second = winners(ranking, 1, players, hole, board, wild) or first
-        first = first or second
-    rest = first | second
-    out.count += 1
+    out.count += times
     if rest and not several(rest):
-        out.share[lowest_bit(rest)] += WHOLE_POT
-        out.wins[lowest_bit(rest)] += 1
+        out.share[lowest_bit(rest)] += WHOLE_POT * times
+        out.wins[lowest_bit(rest)] += times
         return
     while rest:
         player = lowest_bit(rest)
@@ -50,8 +49,19 @@ cdef inline void score(
             (first >> player & 1) * HALF_SHARE[count_bits(first)]
             + (second >> player & 1) * HALF_SHARE[count_bits(second)]
         )
-        out.share[player] += share
-        out.ties[player] += 1
+        out.share[player] += share * times
+        out.ties[player] += times
+
+
+cdef inline void score(
+    const Ranking* ranking, int players, const Cards* hole, const Cards* board, uint64_t wild,
+    Outcomes* out,
+) noexcept nogil:
+    cdef uint32_t first = winners(ranking, 0, players, hole, board, wild), second = first
+    if ranking.halves == 2:
+        second = winners(ranking, 1, players, hole, board, wild) or first
+        first = first or second
+    credit(first, second, 1, out)
 
 
 cdef void draw_as_usual(
@@ -120,6 +130,102 @@ cdef void sample_outcomes(
         sample_for(contest.players, ranking, contest, &deck, samples, out)
 
 
+cdef struct Boards:             # Those that differ in nothing but the ranks that are still to come.
+    uint64_t key, mask          # The cards so far. Those that came by rank alone have no suit.
+    int64_t count
+
+
+cdef inline void score_boards(
+    const Contest* contest, Boards boards, bint with_flushes, Outcomes* out
+) noexcept nogil:
+    """With flushes, these boards have been scored without them, and that is taken back."""
+    cdef uint32_t best = 1, seats = 0, best_suited = 1, suited = 0
+    cdef uint64_t key
+    cdef int player
+    for player in range(contest.players):
+        key = contest.hole[player].key + boards.key
+        seats = with_challenger(seats, &best, player, unsuited_value(key))
+        if with_flushes:
+            suited = with_challenger(
+                suited, &best_suited, player,
+                table_value(key, contest.hole[player].mask | boards.mask),
+            )
+    if not with_flushes:
+        credit(seats, seats, boards.count, out)
+    elif suited != seats:
+        credit(seats, seats, -boards.count, out)
+        credit(suited, suited, boards.count, out)
+
+
+cdef void deal_ranks(
+    const Contest* contest, const int* unseen, Boards boards, int least, int more,
+    bint with_flushes, Outcomes* out,
+) noexcept nogil:
+    """Add `more` cards of rank `least` or higher. `unseen` has how many there are of each."""
+    cdef Boards larger
+    cdef int rank, taken
+    if not more:
+        score_boards(contest, boards, with_flushes, out)
+        return
+    for rank in range(least, RANKS):
+        larger = boards
+        for taken in range(1, min(more, unseen[rank]) + 1):
+            larger.key += <uint32_t>CARD_KEY[4 * rank]
+            larger.count = larger.count * (unseen[rank] - taken + 1) // taken
+            deal_ranks(contest, unseen, larger, rank + 1, more - taken, with_flushes, out)
+
+
+cdef void deal_suit(
+    const Contest* contest, const int* others, Boards boards, int least, int more, int lacking,
+    Outcomes* out,
+) noexcept nogil:
+    """Add cards of one suit from `least` up, `lacking` or more of them, and then `others`."""
+    cdef int card
+    if lacking <= 0:
+        deal_ranks(contest, others, boards, 0, more, True, out)
+    for card in range(least, CARDS if more >= max(lacking, 1) else 0, 4):
+        if contest.unseen & CARD_MASK[card]:
+            deal_suit(
+                contest, others,
+                Boards(boards.key + CARD_KEY[card], boards.mask | CARD_MASK[card], 1),
+                card + 4, more - 1, lacking - 1, out,
+            )
+
+
+cdef bint can_deal_by_rank(const Ranking* ranking, const Contest* contest) noexcept nogil:
+    """With two cards each and five on the board, flushes can come in only one suit at a time."""
+    cdef int player
+    for player in range(contest.players):
+        if contest.hole_size[player] > 2:
+            return False
+    return (
+        ranking.halves == 1 and ranking.by_table[0] and not contest.wild
+        and contest.board.count + 2 <= contest.board_size <= 5
+    )
+
+
+cdef void deal_board_by_rank(const Contest* contest, Outcomes* out) noexcept nogil:
+    """Score every board as if there were no suits, and then put right those with a flush."""
+    cdef Boards boards = Boards(contest.board.key, contest.board.mask, 1)
+    cdef int unseen[RANKS]
+    cdef int others[RANKS]
+    cdef int rank, suit, player, longest, more = contest.board_size - contest.board.count
+    memset(unseen, 0, sizeof(unseen))
+    for suit in range(4):
+        for rank in range(RANKS):
+            unseen[rank] += suit_ranks(contest.unseen, suit) >> rank & 1
+    deal_ranks(contest, unseen, boards, 0, more, False, out)
+    for suit in range(4):
+        longest = 0
+        for player in range(contest.players):
+            longest = max(
+                longest, count_bits(suit_ranks(contest.hole[player].mask | boards.mask, suit))
+            )
+        for rank in range(RANKS):
+            others[rank] = unseen[rank] - (suit_ranks(contest.unseen, suit) >> rank & 1)
+        deal_suit(contest, others, boards, suit, more, 5 - longest, out)
+
+
 cdef void deal_out(
     const Ranking* ranking, Contest* contest, int player, int least, Outcomes* out
 ) noexcept nogil:
@@ -128,7 +234,9 @@ cdef void deal_out(
     cdef Cards* cards = &contest.board if is_board else &contest.hole[player]
     cdef Cards before = cards[0]
     cdef int card
-    if cards.count < (contest.board_size if is_board else contest.hole_size[player]):
+    if is_board and not least and can_deal_by_rank(ranking, contest):
+        deal_board_by_rank(contest, out)
+    elif cards.count < (contest.board_size if is_board else contest.hole_size[player]):
         for card in range(least, CARDS):
             if contest.unseen & CARD_MASK[card]:
                 contest.unseen ^= CARD_MASK[card]

@@ -2,6 +2,8 @@ from fractions import Fraction
 from itertools import combinations
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from referee import ranking
 from support import DECK
 
@@ -43,6 +45,26 @@ def test_split_pot_shares_match_brute_force():
             for seat in winners:
                 shares[seat] += Fraction(1, len(halves) * len(winners) * len(rivers))
     found = equity(holes, turn, variant="omaha_hilo", dead=dead)
+    assert [each.share for each in found] == pytest.approx([float(share) for share in shares])
+
+
+@settings(max_examples=25)
+@given(st.sampled_from(["s", "sh", "shd", "shdc"]), st.integers(2, 4), st.integers(0, 3), st.data())
+def test_boards_that_are_counted_by_rank_match_brute_force(suits, players, known, data):
+    """Most of the deck is dead, and few suits make flushes common."""
+    likely = [card for card in DECK if card[1] in suits or card[0] in "A5"]
+    cards = data.draw(st.permutations(likely))[: 2 * players + known + 7]
+    holes = [cards[2 * seat : 2 * seat + 2] for seat in range(players)]
+    board, unseen = cards[2 * players : -7], cards[-7:]
+    shares, wins = [Fraction(0)] * players, [0] * players
+    for rest in (deals := list(combinations(unseen, 5 - known))):
+        best = [max(map(ranking.high, combinations([*own, *board, *rest], 5))) for own in holes]
+        winners = [seat for seat in range(players) if best[seat] == max(best)]
+        for seat in winners:
+            shares[seat] += Fraction(1, len(winners) * len(deals))
+            wins[seat] += len(winners) == 1
+    found = equity(holes, board, dead=[card for card in DECK if card not in cards])
+    assert [(each.wins, each.deals) for each in found] == [(won, len(deals)) for won in wins]
     assert [each.share for each in found] == pytest.approx([float(share) for share in shares])
 
 
