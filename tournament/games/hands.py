@@ -3,7 +3,8 @@
 import math
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from functools import lru_cache
+from typing import Any, TypeGuard
 
 from engine_ext.bindings.evaluation import compute_equity, rank_cards
 from engine_ext.bindings.game import Game
@@ -15,7 +16,7 @@ from tournament.config.checks import whole
 from tournament.config.schema import TableConfig, checks_of
 from tournament.errors import InputError
 from tournament.games.ranges import range_in, ranges_of
-from tournament.games.stakes import shipped_game, table_for
+from tournament.games.stakes import Table, shipped_game, table_for
 from tournament.records.stream_keys import fresh_seed, stream_key
 
 Cards = str | Iterable[str]
@@ -27,8 +28,12 @@ _TABLE_KEYS = checks_of(TableConfig)
 _seed = whole(0, 2**64 - 1)
 
 
+def _is_shipped(variant: VariantName) -> TypeGuard[str]:
+    return isinstance(variant, str) and "." not in variant
+
+
 def _game(variant: VariantName, options: Mapping[str, Any] | None = None) -> Game:
-    if isinstance(variant, str) and "." not in variant and not options:
+    if _is_shipped(variant) and not options:
         return shipped_game(variant)
     return table_for({"variant": variant, **checks.record("", options or {}, _TABLE_KEYS)}).game
 
@@ -65,6 +70,55 @@ def _holes(name: str, hands: Sequence[Cards | None], most: int) -> list[tuple[st
     return [(f"{name}[{index}]", cards or "", most) for index, cards in enumerate(hands)]
 
 
+def _new_table(variant: VariantName, holes: int, stacks: Any, /, **options: Any) -> Table:
+    options = checks.record("", options, _TABLE_KEYS)
+    if stacks is not None:
+        options["stack"] = list(stacks)
+    elif holes > 1 and not isinstance(options.get("stack"), list):
+        options.setdefault("seats", holes)
+    return table_for({"variant": variant, **options})
+
+
+_kept_table = lru_cache(maxsize=256, typed=True)(_new_table)
+
+
+def _is_plain(value: object) -> bool:
+    """Whether all values that equal this one, and are of its type, give the same table."""
+    if type(value) is tuple:
+        return all(type(item) is int for item in value)
+    return value is None or type(value) in (str, int, bool, float)
+
+
+def _table(variant: VariantName, holes: int, stacks: Any, options: dict[str, Any]) -> Table:
+    """Checking a table takes far longer than a hand, so it is kept unless a file may change it."""
+    values = [tuple(v) if type(v) is list else v for v in (stacks, *options.values())]
+    if _is_shipped(variant) and all(map(_is_plain, values)):
+        return _kept_table(variant, holes, values[0], **dict(zip(options, values[1:], strict=True)))
+    return _new_table(variant, holes, stacks, **options)
+
+
+def _given_cards(
+    table: Table, hole: Sequence[Cards | None], board: Cards, turned: Cards, dice: Sequence[int]
+) -> dict[int | str, list[int]]:
+    """By where they are to come, as `Hand` takes them."""
+    if all(type(cards) in (tuple, str) and not cards for cards in (hole, board, turned, dice)):
+        return {}
+    seats, cards = len(table.stacks), table.game.variant
+    gets_more = cards.bonus or cards.has("draw", "deal_to")
+    most_common = 1 if cards.has("deal_up") else 0  # For when stud's deck runs short.
+    *holes, shared, named = _read(
+        table.game,
+        *_holes("hole", hole, cards.deck_size if gets_more else cards.hole_size),
+        ("board", board, cards.board_size or most_common),
+        ("turned", turned, 4 if cards.swap else 0),
+    )
+    if len(holes) > seats:
+        raise InputError(f"hole has cards for {len(holes)} seats, at a table of {seats}.")
+    given: dict[int | str, list[int]] = dict(enumerate(holes))
+    rolls = checks.list_of(whole(1, 6), 0, seats)("dice", dice)
+    return given | {"board": shared, "turned": named, "dice": rolls}
+
+
 def start_hand(
     variant: VariantName = "holdem",
     *,
@@ -84,26 +138,8 @@ def start_hand(
     rank) and `dice` fix what comes, in order. `??`, and whatever they leave out, come from `seed`.
     Raises InputError.
     """
-    options = checks.record("", options, _TABLE_KEYS)
-    if stacks is not None:
-        options["stack"] = list(stacks)
-    elif len(hole) > 1 and not isinstance(options.get("stack"), list):
-        options.setdefault("seats", len(hole))
-    table = table_for({"variant": variant, **options})
-    seats, cards = len(table.stacks), table.game.variant
-    gets_more = cards.bonus or cards.has("draw", "deal_to")
-    most_common = 1 if cards.has("deal_up") else 0  # For when stud's deck runs short.
-    *holes, shared, named = _read(
-        table.game,
-        *_holes("hole", hole, cards.deck_size if gets_more else cards.hole_size),
-        ("board", board, cards.board_size or most_common),
-        ("turned", turned, 4 if cards.swap else 0),
-    )
-    if len(holes) > seats:
-        raise InputError(f"hole has cards for {len(holes)} seats, at a table of {seats}.")
-    given: dict[int | str, list[int]] = dict(enumerate(holes))
-    rolls = checks.list_of(whole(1, 6), 0, seats)("dice", dice)
-    given |= {"board": shared, "turned": named, "dice": rolls}
+    table = _table(variant, len(hole), stacks, options)
+    seats, given = len(table.stacks), _given_cards(table, hole, board, turned, dice)
     button = seats - 1 if button is None else whole(0, seats - 1)("button", button)
     seed = fresh_seed() if seed is None else _seed("seed", seed)
     keys = stream_key(seed, "deck"), stream_key(seed, "bots")
