@@ -16,6 +16,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 SMALL_BLIND, BIG_BLIND, STACK = 1, 2, 200
 LIMIT_BETS = 4  # A bet and three raises. The big blind counts as the bet.
@@ -79,12 +80,9 @@ def run_floor(name: str, seconds: float) -> Result:
     return Result(run["hands"] / run["cpu_seconds"], run["decisions"] / run["hands"])
 
 
-def run_openspiel(name: str, seconds: float) -> Result:
-    """The game and the bots are C++; Python only starts each hand."""
-    require("pyspiel", "open_spiel")
+def openspiel_game(workload: Workload) -> Any:
     import pyspiel
 
-    workload = WORKLOADS[name]
     seats = workload.seats
     blinds = [BIG_BLIND, SMALL_BLIND] if seats == 2 else [SMALL_BLIND, BIG_BLIND]
     parameters = {
@@ -104,7 +102,16 @@ def run_openspiel(name: str, seconds: float) -> Result:
         parameters["maxRaises"] = " ".join(map(str, [LIMIT_BETS - 1] + [LIMIT_BETS] * 3))
     else:
         parameters["stack"] = " ".join([str(STACK)] * seats)
-    game = pyspiel.load_game("universal_poker", parameters)
+    return pyspiel.load_game("universal_poker", parameters)
+
+
+def run_openspiel(name: str, seconds: float) -> Result:
+    """The game and the bots are C++; Python only starts each hand."""
+    require("pyspiel", "open_spiel")
+    import pyspiel
+
+    workload = WORKLOADS[name]
+    game, seats = openspiel_game(workload), workload.seats
     if workload.random_bots:
         bots = [pyspiel.make_uniform_random_bot(s, SEED + s) for s in range(seats)]
     else:
