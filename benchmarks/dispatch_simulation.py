@@ -10,6 +10,7 @@ import tempfile
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -84,16 +85,18 @@ class SampledResults:
     def __init__(self, job: Job) -> None:
         self._job = replace(job, recorded=range(0))
         self._row_type = job.row_type
-        self._samples: dict[int, list[bytes]] = {}
+        self._samples: dict[int, list[tuple[bytes, bytes]]] = {}
 
-    def _sample(self, hands: int) -> list[bytes]:
+    def _sample(self, hands: int) -> list[tuple[bytes, bytes]]:
+        """Each row, with its counts of leaks."""
         if hands not in self._samples:
             requests = next(Scheduler(self._job).requests(1)).repeat(_SAMPLES)
             requests["hands"] = hands
             requests["block"] = np.arange(_SAMPLES) * (self._job.blocks.count // _SAMPLES)
             with closing(Worker(self._job, print)) as worker:
-                rows = worker.play(Task(requests, math.inf)).batch.rows
-            self._samples[hands] = [row.tobytes() for row in rows]
+                played = worker.play(Task(requests, math.inf))
+            rows = (row.tobytes() for row in played.batch.rows)
+            self._samples[hands] = list(zip_longest(rows, played.leaks, fillvalue=b""))
         return self._samples[hands]
 
     def __call__(self, task: Task, seconds: list[float]) -> Played:
@@ -102,10 +105,13 @@ class SampledResults:
             request = tuple(table_of(requests, REQUEST_COLUMNS)[0].tolist())
             return Played.of_part(self._job, Part(request, task.seatings, b"", 0, [], seconds[0]))
         sizes = zip(requests["block"].tolist(), requests["hands"].tolist(), strict=True)
-        content = b"".join(self._sample(hands)[block % _SAMPLES] for block, hands in sizes)
+        chosen = [self._sample(hands)[block % _SAMPLES] for block, hands in sizes]
+        content = b"".join(row for row, _ in chosen)
+        leaks = [counts for _, counts in chosen if self._job.counts_leaks]
         rows = np.frombuffer(bytearray(content), self._row_type)
         rows["block"] = requests["block"]
-        return Played(Results(rows, []), np.array(seconds), np.zeros(len(rows), np.int64), Spool())
+        recorded = np.zeros(len(rows), np.int64)
+        return Played(Results(rows, []), np.array(seconds), recorded, Spool(), leaks=leaks)
 
 
 def plan_for(case: Case, workers: int) -> Plan:

@@ -4,6 +4,7 @@ import random
 import shutil
 import subprocess
 import time
+from contextlib import suppress
 from itertools import count
 
 import polars as pl
@@ -201,7 +202,8 @@ def test_kills_of_a_driver_on_ray_at_seeded_times_lose_nothing(play, tmp_path):
             time.sleep(rng.uniform(0, 1))
             process.kill()
             process.wait()
-            os.killpg(process.pid, 9)  # Two of Ray's processes would stay for a minute.
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, 9)  # Two of Ray's processes would stay for a minute.
         command = ["resume", out]
         saved.append(len(ledger.segments(out)))
     assert finish(tmp_path, *COMMAND, *command)[0] == 0

@@ -19,6 +19,7 @@ from support import write, write_bot
 
 import tournament
 from tournament.league import fitting, summed_writer
+from tournament.league.kept_sums import KeptSums
 from tournament.records.rows import Results, joined
 from tournament.store.ledger import read_segment, write_segment
 from tournament.store.settled import whole_ledger
@@ -160,6 +161,8 @@ def test_line_ups_that_a_disqualification_makes_are_fitted_too(league, cli, tmp_
 @pytest.mark.slow
 def test_a_large_league_reads_no_settled_matchup(league, cli, monkeypatch):
     monkeypatch.setattr(summed_writer, "FEWEST_BOTS", 2)
+    # In so small a league, every row has one of the biggest pots.
+    monkeypatch.setattr(KeptSums, "rows_with_biggest_pots", lambda _: np.empty(0, np.int64))
     league("bots=[tight,loose,random]", "record=none")
     bots = "bots=[tight,loose,random,caller]"
     assert league(bots) == 3 * 384

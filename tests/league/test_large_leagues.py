@@ -45,7 +45,7 @@ def assert_as_at_once(league, *words, folder="L"):
     league(*words, folder=summed)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(summed_writer, "FEWEST_BOTS", 1000)
-        league(*words, folder=whole)
+        league(*words, "leaks=false", folder=whole)  # That is a large league's default.
     runs = own, summed, whole = list(map(tournament.load, (folder, summed, whole)))
     for name in TABLES:
         assert_frame_equal(getattr(own, name), getattr(summed, name), check_exact=True)
