@@ -79,6 +79,7 @@ def test_bots_are_tried_on_the_node_with_the_gpu(cli, play, tmp_path, monkeypatc
         seed: 1
         hands: 40
         record: none
+        luck: true  # A fitted run keeps its moves, so `show` would need no bot.
         bots:
           tight: {{}}
           net:
