@@ -136,8 +136,11 @@ def test_the_programs_own_ray_takes_the_place_of_ours(tmp_path):
 def test_a_program_that_is_killed_between_calls_leaves_nothing(tmp_path):
     body = f"""
         play(bots=["tight", "{write_bot(tmp_path / "mine.py")}"], hands=100)
-        commands = [each.as_dict(["cmdline"], ad_value=[])["cmdline"] for each in family()]
-        print(*(word for words in commands for word in words if "--temp_dir=" in word))
+        for each in family():
+            try:
+                print(*(word for word in each.cmdline() if "--temp_dir=" in word), end="")
+            except psutil.NoSuchProcess:  # The run's own children are ending.
+                pass
         sys.stdout.flush()
         os.kill(os.getpid(), signal.SIGKILL)
     """
