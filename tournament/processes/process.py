@@ -24,6 +24,7 @@ GRACE_SECONDS = 0.25  # To end by itself, once its input has closed.
 _KEPT_OUTPUT = 1 << 16  # Bytes, from the end of what it prints.
 _QUOTED_OUTPUT = 2000  # Bytes of that, in a fault.
 POLL_SECONDS = 0.05
+_POLL_MILLISECONDS = round(POLL_SECONDS * 1000)
 # Those by which Ray or SLURM gives a process its GPUs or the like, and those that say how to count.
 _DEVICE_VARIABLES = (
     *("CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "NVIDIA_VISIBLE_DEVICES"),
@@ -87,6 +88,9 @@ class Process:
         self._log, self._heard = log, b""
         self._status: int | None = None
         self._deadline = 0.0
+        self._awaited = select.poll()  # The reader and the log.
+        self._has_answered: list[tuple[int, int]] = []  # What that gives if it has printed nothing.
+        self._awaited.register(log, select.POLLIN)
         os.set_blocking(log, False)
 
     @classmethod
@@ -130,6 +134,8 @@ class Process:
         self._reader = os.dup(reader)
         self._writer = self._reader if writer == reader else os.dup(writer)
         os.set_blocking(self._writer, False)
+        self._awaited.register(self._reader, select.POLLIN)
+        self._has_answered = [(self._reader, select.POLLIN)]
 
     def accept(self, server: socket.socket) -> None:
         """Wait for it to connect to this TCP server, and then talk to it there."""
@@ -152,6 +158,25 @@ class Process:
             self.end(0)
             raise
 
+    def ask(self, data: bytes, seconds: float, longest: int = MAX_LINE) -> bytes:
+        """A whole turn: send the data, and read a line. It is quicker than its parts."""
+        self._deadline = time.monotonic() + seconds
+        try:
+            self.send(data)
+            return self.read_line(longest)
+        except BaseException:
+            self.end(0)
+            raise
+
+    def tell(self, data: bytes, seconds: float) -> None:
+        """A whole turn, in which it is not to answer."""
+        self._deadline = time.monotonic() + seconds
+        try:
+            self.send(data)
+        except BaseException:
+            self.end(0)
+            raise
+
     def send(self, data: bytes) -> None:
         while data:
             try:
@@ -170,19 +195,28 @@ class Process:
             raise self.death() from None
 
     def read_line(self, longest: int = MAX_LINE) -> bytes:
-        while b"\n" not in self._heard:
-            if len(self._heard) > longest:
-                raise nonsense(f"it sent a line of over {longest:,} bytes", self._heard)
-            self.wait_for(self._reader)
-            try:
-                heard = os.read(self._reader, MAX_LINE)
-            except OSError:
-                heard = b""
-            if not heard:
-                raise self.death()
-            self._heard += heard
-        line, _, self._heard = self._heard.partition(b"\n")
+        line, ending, rest = (self._heard or self._read()).partition(b"\n")
+        if not ending:
+            whole = bytearray(line)
+            while not ending:
+                if len(whole) > longest:
+                    raise nonsense(f"it sent a line of over {longest:,} bytes", bytes(whole))
+                line, ending, rest = self._read().partition(b"\n")
+                whole += line
+            line = bytes(whole)
+        self._heard = rest
         return line.rstrip(b"\r")
+
+    def _read(self) -> bytes:
+        if self._awaited.poll(_POLL_MILLISECONDS) != self._has_answered:
+            self.wait_for(self._reader)
+        try:
+            heard = os.read(self._reader, MAX_LINE)
+        except OSError:
+            heard = b""
+        if not heard:
+            raise self.death()
+        return heard
 
     def check_silent(self) -> None:
         if self._heard.strip():
@@ -194,7 +228,7 @@ class Process:
         poll.register(file, event)
         if self._log >= 0:
             poll.register(self._log, select.POLLIN)
-        ready = dict(poll.poll(POLL_SECONDS * 1000))
+        ready = dict(poll.poll(_POLL_MILLISECONDS))
         if self._log in ready:
             self._listen()
         return file in ready
@@ -247,6 +281,7 @@ class Process:
         except BlockingIOError:
             return
         if not heard:
+            self._awaited.unregister(self._log)
             os.close(self._log)
             self._log = -1
         self.last_words = (self.last_words + heard)[-_KEPT_OUTPUT:]
@@ -281,6 +316,8 @@ class Process:
         try:
             for file in {self._reader, self._writer} - {-1}:
                 os.close(file)
+            if self._reader >= 0:
+                self._awaited.unregister(self._reader)
             self._reader = self._writer = -1
             while time.monotonic() < deadline and not self.has_exited():
                 self._pause(0.002)
