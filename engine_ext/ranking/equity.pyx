@@ -2,14 +2,14 @@
 from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport memcpy, memset
 
-from engine_ext.cards.bits cimport count_bits, lowest_bit, several
+from engine_ext.cards.bits cimport count_bits, lowest_bit, rarely, several
 from engine_ext.cards.card cimport (
     CARD_KEY, CARD_MASK, CARDS, RANKS, add_card, keep_cards, suit_ranks
 )
 from engine_ext.cards.deck cimport Deck, draw_cards, fill_deck, pull_cards
-from engine_ext.cards.rng cimport Stream
+from engine_ext.cards.rng cimport Stream, below
 from engine_ext.ranking.draws cimport usual_draw
-from engine_ext.ranking.high cimport table_value, unsuited_value
+from engine_ext.ranking.high cimport TABLE_CARDS, suit_with, table_value, unsuited_value
 from engine_ext.ranking.value cimport hand_value, with_challenger
 
 # Raise it when the same key gives other samples: saved runs of bots that use them would differ.
@@ -117,11 +117,106 @@ cdef inline void sample_for(
             memcpy(hole, contest.hole, players * sizeof(Cards))
 
 
+# Where the tables rank every hand, a sample needs little but the sums of its cards' keys. The stock
+# holds those keys, each with its card in the top byte, and is drawn from just as a Deck is.
+cdef enum:
+    CARD_SHIFT = 56
+
+
+cdef inline uint64_t pull_keys(
+    uint64_t* stock, int left, Stream* stream, int count
+) noexcept nogil:
+    cdef uint64_t total = 0, key
+    cdef uint32_t place
+    cdef int size
+    for size in range(left, left - count, -1):
+        place = below(stream, size)
+        key = stock[place]
+        stock[place] = stock[size - 1]
+        stock[size - 1] = key
+        total += key
+    return total
+
+
+cdef inline uint64_t mask_of(const uint64_t* keys, int count) noexcept nogil:
+    cdef uint64_t mask = 0
+    cdef int index
+    for index in range(count):
+        mask |= CARD_MASK[keys[index] >> CARD_SHIFT]
+    return mask
+
+
+cdef inline void sample_keys(
+    int players, int to_board, const Contest* contest, uint64_t key, int64_t samples, Outcomes* out
+) noexcept nogil:
+    cdef uint64_t stock[CARDS]
+    cdef uint64_t known[MAX_SEATS]
+    cdef int owed[MAX_SEATS]
+    cdef Stream stream = Stream(key)
+    cdef uint64_t board, mask
+    cdef uint32_t value[MAX_SEATS]
+    cdef uint32_t seats, best
+    cdef int64_t wins = 0, ties = 0, _
+    cdef int card, player, left, unseen = 0
+    for card in range(CARDS):
+        stock[unseen] = CARD_KEY[card] | <uint64_t>card << CARD_SHIFT
+        unseen += (contest.unseen & CARD_MASK[card]) != 0
+    for player in range(players):
+        known[player] = contest.board.key + contest.hole[player].key
+        owed[player] = contest.hole_size[player] - contest.hole[player].count
+    for _ in range(samples):
+        board, left = pull_keys(stock, unseen, &stream, to_board), unseen - to_board
+        for player in range(players):
+            key = known[player] + board
+            if owed[player] == 2:   # With a constant, the compiler drops the loop.
+                key += pull_keys(stock, left, &stream, 2)
+            else:
+                key += pull_keys(stock, left, &stream, owed[player])
+            left -= owed[player]
+            if rarely(suit_with(key, 5) >= 0):
+                mask = contest.board.mask | mask_of(&stock[unseen - to_board], to_board)
+                mask |= contest.hole[player].mask | mask_of(&stock[left], owed[player])
+                value[player] = table_value(key, mask)
+            else:
+                value[player] = unsuited_value(key)
+        if players == 2:
+            wins += value[0] > value[1]
+            ties += value[0] == value[1]
+            continue
+        seats, best = 0, 1
+        for player in range(players):
+            seats = with_challenger(seats, &best, player, value[player])
+        credit(seats, seats, 1, out)
+    if players == 2:
+        credit(1, 1, wins, out)
+        credit(2, 2, samples - wins - ties, out)
+        credit(3, 3, ties, out)
+
+
+cdef bint can_sample_keys(const Ranking* ranking, const Contest* contest) noexcept nogil:
+    cdef int player, most = TABLE_CARDS - contest.board_size
+    for player in range(contest.players):
+        if contest.draws[player] or not (
+            contest.hole[player].count <= contest.hole_size[player] <= most
+        ):
+            return False
+    return ranking.halves == 1 and ranking.by_table[0] and not contest.wild
+
+
 cdef void sample_outcomes(
     const Ranking* ranking, const Contest* contest, uint64_t key, int64_t samples, Outcomes* out
 ) noexcept nogil:
     cdef Deck deck
+    cdef int to_board = contest.board_size - contest.board.count
     memset(out, 0, sizeof(Outcomes))
+    if can_sample_keys(ranking, contest):
+        if contest.players != 2:
+            sample_keys(contest.players, to_board, contest, key, samples, out)
+        elif to_board == 5:     # With constants, the compiler drops the loops.
+            sample_keys(2, 5, contest, key, samples, out)
+        else:
+            sample_keys(2, to_board, contest, key, samples, out)
+        return
     fill_deck(&deck, contest.unseen)
     deck.stream.state = key
     if contest.players == 2:    # With a constant, the compiler drops the loops.
