@@ -5,6 +5,7 @@ from engine_ext.cards.card cimport MAX_SEATS, Cards
 from engine_ext.game.events cimport Log
 from engine_ext.game.state cimport Public
 from engine_ext.game.view cimport View
+from engine_ext.ranking.shared_samples cimport SharedSamples
 
 
 cdef struct Snapshot:
@@ -21,6 +22,7 @@ cdef class SeatView:
     cdef View view
     cdef const Log* log
     cdef Snapshot* snapshot
+    cdef SharedSamples* shared  # The table's, while it is lent. Any other view has NULL.
     cdef readonly int64_t hand_number  # From 0 in each seating of a match.
     cdef int64_t match_hands    # 0 in an event, whose length is not known.
     cdef readonly double time_left  # The seconds in the bank as the call began, or infinity.

@@ -54,6 +54,7 @@ cdef class SeatView:
         return unpack_view, (pack_view(self), self.game)
 
     cdef int keep(self) except -1:
+        self.shared = NULL
         cdef Snapshot* snapshot = <Snapshot*>malloc(sizeof(Snapshot))
         if snapshot == NULL:
             raise MemoryError
@@ -300,7 +301,7 @@ cdef class Observation(SeatView):
             raise ValueError(f"{self.variant} has no pot, and so no equity")
         if not self.view.public.live >> self.view.seat & 1:
             return 0.0
-        return sampled_share(&self.view, samples) / <double>(samples * WHOLE_POT)
+        return sampled_share(&self.view, samples, self.shared) / <double>(samples * WHOLE_POT)
 
     def sample_hand(self, seed=None, *, hole=()):
         """A playable copy of the hand, with each card that this seat cannot see drawn afresh.

@@ -7,6 +7,7 @@ from engine_ext.cards.rng cimport Stream, below
 from engine_ext.game.events cimport Log
 from engine_ext.game.state cimport CALL, RAISE, Move, Public
 from engine_ext.game.view cimport View
+from engine_ext.ranking.shared_samples cimport SharedSamples
 
 cdef enum:
     ONE = 1 << 16               # Shares and chances are fractions of this.
@@ -25,6 +26,7 @@ cdef struct Memory:             # What a bot keeps during one hand.
     int64_t strength
     const void* tables          # Of the game in play, if any bot needs them. They outlast the hand.
     const Log* log              # For a bot that `needs_log`. It must not read others' hidden cards.
+    SharedSamples* shared       # The table's, or NULL.
 
 
 cdef struct Policy:             # Distinct legal moves. A chance is a share of the whole weight,

@@ -143,7 +143,7 @@ cdef Move by_sampling(const Strategy* strategy, const View* view, Memory* memory
     if is_short(&strategy.style, view):
         return push_or_fold(&strategy.style, view, <const Tables*>memory.tables)
     if memory.situation != situation:
-        share = sampled_share(view, samples) * ONE // (samples * WHOLE_POT)
+        share = sampled_share(view, samples, memory.shared) * ONE // (samples * WHOLE_POT)
         memory.strength = lengthen_odds(share, ONE // opponents_of(view))
         memory.situation = situation
     return bet_on(memory.strength, strategy.style.caution, &strategy.style, view, memory)

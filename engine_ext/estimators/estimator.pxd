@@ -5,6 +5,7 @@ from libc.stdint cimport int64_t, uint64_t
 from engine_ext.cards.card cimport MAX_SEATS
 from engine_ext.game.dealer cimport Dealer
 from engine_ext.game.state cimport Move
+from engine_ext.ranking.shared_samples cimport SharedSamples
 
 cdef enum:
     LUCK_PER_BET = 1 << 16      # Luck is counted in this many parts of a small bet.
@@ -17,6 +18,7 @@ cdef struct Estimate:           # What an estimator works on, at one table.
     uint64_t key                # Of this deal's random numbers. All its seatings have the same.
     int64_t gained[MAX_SEATS]   # Each seat's luck in this hand. It is zero when the hand starts.
     void* state                 # The estimator's own `state_size` bytes, which are zero at first.
+    SharedSamples* shared       # The table's, or NULL.
 
 
 # The hooks cannot change the hand, so play is the same with any estimator or with none. A table

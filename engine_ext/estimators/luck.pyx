@@ -15,7 +15,8 @@ from engine_ext.game.dealer cimport Dealer
 from engine_ext.game.pots cimport chips_between
 from engine_ext.game.rules cimport ARRANGE, DEAL_DOWN_SINGLY, DEAL_UP, SHOWDOWN, Rules
 from engine_ext.game.state cimport PROTECT, Hand, Move, Public
-from engine_ext.ranking.equity cimport WHOLE_POT, Contest, Outcomes, sample_outcomes
+from engine_ext.ranking.equity cimport WHOLE_POT, Contest
+from engine_ext.ranking.shared_samples cimport SharedSamples, sample_shares
 
 cdef enum:                      # How a game's luck is measured.
     NO_LUCK
@@ -31,16 +32,22 @@ cdef enum:
 cdef int64_t MOST_STAKE = 1LL << 40  # Times FINE, it fits 64 bits. Only a ring game can pass it.
 
 
+cdef struct Shares:             # Of the pot, summed over `count` samples.
+    int64_t count
+    int64_t share[MAX_SEATS]
+
+
 cdef struct Luck:               # This estimator's state at one table.
     int method
     uint64_t deal_key
+    SharedSamples* shared
     int64_t* gained             # The estimate's. It sums to zero.
     # The cards as they were before the latest deal.
     uint64_t dealt
     Hand hand
     Deck deck
     # The shares after it, which hold for as long as the same players contest the pot.
-    Outcomes shares
+    Shares shares
     uint32_t sharers
 
 
@@ -101,7 +108,8 @@ cdef void find_shares(
         samples = 1
     # Keyed on the cards, so that the samples' errors cancel between the seatings of a deal.
     cdef uint64_t key = subkey(luck.deal_key, contest.unseen)
-    sample_outcomes(&dealer.rules.ranking, &contest, key, samples, &luck.shares)
+    luck.shares.count = samples
+    sample_shares(luck.shared, &dealer.rules.ranking, &contest, key, samples, luck.shares.share)
 
 
 cdef void credit(
@@ -119,7 +127,7 @@ cdef void credit(
     luck.gained[lowest_bit(players)] -= given
 
 
-cdef inline int64_t share_of(const Outcomes* shares, int index) noexcept nogil:
+cdef inline int64_t share_of(const Shares* shares, int index) noexcept nogil:
     return shares.share[index] * FINE // (WHOLE_POT * shares.count)
 
 
@@ -132,7 +140,7 @@ cdef void add_pot_luck(
     cdef int index
     if luck.sharers != players or 2 * luck.shares.count < samples:
         find_shares(luck, dealer, &luck.hand, players, samples)
-    cdef Outcomes before = luck.shares
+    cdef Shares before = luck.shares
     find_shares(luck, dealer, &dealer.hand, players, samples)
     for index in range(count_bits(players)):
         change[index] = share_of(&luck.shares, index) - share_of(&before, index)
@@ -201,6 +209,7 @@ cdef void start_hand(Estimate* estimate, const Dealer* dealer) noexcept nogil:
     cdef Luck* luck = <Luck*>estimate.state
     cdef int seat
     luck.deal_key, luck.gained, luck.sharers = estimate.key, &estimate.gained[0], 0
+    luck.shared = estimate.shared
     remember_cards(luck, dealer)
     clear_cards(&luck.hand.public.board)
     for seat in range(dealer.hand.public.seats):

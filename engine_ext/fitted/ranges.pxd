@@ -151,7 +151,7 @@ cdef inline void deal_candidate(
     else:
         candidate.hole = dealer.hand.hole[held.seat]
     candidate.luck, candidate.weight, candidate.number = next_word(&stream), 1, held.tried
-    candidate.memory = Memory(Stream(candidate.luck), 0, 0, held.tables, NULL)
+    candidate.memory = Memory(Stream(candidate.luck), 0, 0, held.tables, NULL, NULL)
 
 
 cdef inline void update_range(

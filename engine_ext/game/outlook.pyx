@@ -2,11 +2,12 @@
 from libc.stdint cimport uint32_t, uint64_t
 
 from engine_ext.cards.bits cimport bit, count_bits, lowest_bit
-from engine_ext.cards.card cimport MAX_HELD
+from engine_ext.cards.card cimport MAX_HELD, MAX_SEATS
 from engine_ext.cards.rng cimport subkey
 from engine_ext.game.rules cimport Phase, Rules
 from engine_ext.game.state cimport Public
-from engine_ext.ranking.equity cimport WHOLE_POT, Contest, Outcomes, sample_outcomes
+from engine_ext.ranking.equity cimport WHOLE_POT, Contest
+from engine_ext.ranking.shared_samples cimport sample_shares
 
 
 cdef void fit_to_unseen(Contest* contest) noexcept nogil:
@@ -29,13 +30,13 @@ cdef inline int final_size(const View* view, int seat) noexcept nogil:
     return min(view.public.held[seat] + to_come, <int>MAX_HELD)
 
 
-cdef int64_t sampled_share(const View* view, int64_t samples) noexcept nogil:
+cdef int64_t sampled_share(const View* view, int64_t samples, SharedSamples* shared) noexcept nogil:
     cdef const Public* public = view.public
     cdef const Rules* rules = view.rules
     cdef const Phase* phase = &rules.phase[public.phase]
     cdef uint32_t others = public.live & ~bit(view.seat)
     cdef Contest contest
-    cdef Outcomes outcomes
+    cdef int64_t shares[MAX_SEATS]
     cdef int seat
     if not others:
         return samples * WHOLE_POT
@@ -60,5 +61,5 @@ cdef int64_t sampled_share(const View* view, int64_t samples) noexcept nogil:
     contest.unseen = rules.deck & ~(view.hole.mask | public.board.mask | public.exposed)
     fit_to_unseen(&contest)
     cdef uint64_t key = subkey(view.luck, 1 + public.round)
-    sample_outcomes(&rules.ranking, &contest, key, samples, &outcomes)
-    return outcomes.share[0]
+    sample_shares(shared, &rules.ranking, &contest, key, samples, shares)
+    return shares[0]

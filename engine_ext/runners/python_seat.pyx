@@ -47,6 +47,7 @@ cdef inline object lend(PythonSeat py_seat, SeatView seen, object method):
     seen.company, seen.game_number = py_seat.host.company, py_seat.host.game_number
     seen.hand_number = py_seat.host.hands_due - table.sitting.hands - 1
     seen.match_hands = py_seat.host.match_hands
+    seen.shared = table.player[py_seat.seat].memory.shared
     seen.time_left = max(py_seat.host.shown_bank - py_seat.spent, 0.0)
     follow_key(py_seat.rng, view.luck)
     try:

@@ -13,6 +13,7 @@ from engine_ext.play.leak_counts cimport LeakCounts
 from engine_ext.play.match cimport Schedule, Seatings, plan_sitting
 from engine_ext.play.move_log cimport MoveLog, MoveReader
 from engine_ext.play.table cimport Player, Table
+from engine_ext.ranking.shared_samples cimport SharedSamples
 
 
 # On a tape a bet's options come before it, each with its weight times this added to its kind.
@@ -55,6 +56,8 @@ cdef class TableRunner:
     cdef public bint keeps_moves
     cdef public bint counts_leaks  # Set it before the first row.
     cdef public int64_t row_end  # Where the row really ends, if only its start is played; else 0.
+    cdef SharedSamples shared   # Those of one block's deals, which are told by its first hand
+    cdef int64_t shared_first   # and the table's deck key.
     # The rest are for the row in play.
     cdef Tape tape
     cdef MoveLog move_log

@@ -27,6 +27,7 @@ from engine_ext.play.table cimport (
     HAND_ENDED, NEEDS_MOVE, PAUSED, SITTING_OVER, Sitting, Tally, give_protection, keep_note,
     run_table
 )
+from engine_ext.ranking.shared_samples cimport forget_samples, free_samples
 
 from engine_ext.bindings.values import WrongMoves
 from engine_ext.estimators.registry import estimator_named, luck_column
@@ -159,9 +160,13 @@ cdef class TableRunner:
         self.move_log.keeps_chances = dealing.keeps_chances or self.luck_column == "fitted"
         self.replay.strategy.decide = self.replay.strategy.choose = from_log
         self.replay.table = &self.table
+        self.table.estimate.shared = &self.shared
+        for index in range(MAX_SEATS):
+            self.table.player[index].memory.shared = &self.shared
 
     def __dealloc__(self):
         free_log(&self.table.dealer.log)
+        free_samples(&self.shared)
         free(self.move_log.byte)
         free(self.table.notes.byte)
         PyMem_Free(self.table.estimate.state)
@@ -181,6 +186,16 @@ cdef class TableRunner:
     def leaks(self):
         """The breakdowns of what was last played, if it `counts_leaks`."""
         return packed_counts(&self.leak_counts)
+
+    def share_deals(self, size_t most_bytes):
+        """Keep what is worked out of a block's deals for its other rows, in that much memory."""
+        free_samples(&self.shared)
+        self.shared.most_bytes = most_bytes
+
+    @property
+    def samples_found(self):
+        """How many sampled equities did not have to be worked out again."""
+        return self.shared.found
 
     def play(
         self, lineup, int64_t first, int64_t end, int64_t record_from, int64_t record_below,
@@ -211,7 +226,10 @@ cdef class TableRunner:
         self.record_from, self.record_below, self.hands_dealt = record_from, record_below, 0
         self.host.excused, self.top_hand = excused, 0
         self.tape.move = NULL if tape is None else <Move*><char*>tape
-        self.table.deck_key = subkey(~self.deck_key, deals) if deals else self.deck_key
+        cdef uint64_t deck_key = subkey(~self.deck_key, deals) if deals else self.deck_key
+        if first != self.shared_first or deck_key != self.table.deck_key:
+            forget_samples(&self.shared)
+        self.shared_first, self.table.deck_key = first, deck_key
         self.seatings_from, self.seatings_below = 0, INT64_MAX
         if seatings is not None:
             self.seatings_from, self.seatings_below = seatings.start, seatings.stop

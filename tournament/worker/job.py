@@ -29,6 +29,7 @@ from tournament.records.run_info import RunInfo
 from tournament.worker.spool import PIECE_BYTES
 
 MAX_PROCESSES = 200  # Of programs, for one worker.
+SHARED_BYTES = 40 * 2**20  # For what a runner keeps of a block's deals.
 _RUNNERS: dict[type, type[TableRunner]] = {
     type(None): ResetRunner,
     RingRules: RingRunner,
@@ -202,6 +203,9 @@ class Job:
         )
         runner.keeps_moves = self.sends_moves
         runner.counts_leaks = self.counts_leaks
+        # How long an answer takes tells what other rows asked, which a bot apart must not learn.
+        if not any(bot.has_own_process for bot in self.bots.values()):
+            runner.share_deals(SHARED_BYTES)
         return runner
 
     def replayer(

@@ -33,12 +33,13 @@ cdef int64_t thousandths(const View* view, int64_t of_class, uint64_t key) noexc
     if view.rules.board_size and not view.public.board.count:
         return of_class         # Such hands run too close together to sample.
     seeded.luck = key
-    sampled = 1000 * sampled_share(&seeded, samples) // WHOLE_POT
+    sampled = 1000 * sampled_share(&seeded, samples, NULL) // WHOLE_POT
     share = (sampled + CLASS_SAMPLES * of_class) // (samples + CLASS_SAMPLES)
     if share < STRONG:
         return share
     seeded.luck = ~key
-    return (sampled + 1000 * sampled_share(&seeded, 3 * samples) // WHOLE_POT) // (4 * samples)
+    sampled += 1000 * sampled_share(&seeded, 3 * samples, NULL) // WHOLE_POT
+    return sampled // (4 * samples)
 
 
 cdef int threat_of(const Public* public) noexcept nogil:
