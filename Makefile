@@ -70,6 +70,7 @@ bench: .venv/.tools
 	$(BIN)/python benchmarks/scale.py
 	$(BIN)/python benchmarks/league.py
 	$(BIN)/python benchmarks/single_hands.py
+	$(BIN)/python benchmarks/training.py
 	$(BIN)/python benchmarks/exact_cfr.py
 	$(BIN)/python benchmarks/exploit.py
 	$(BIN)/python benchmarks/dispatch_cost.py

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from tournament.execute.saved_run import Run, load
     from tournament.games.hands import equity, first_deals, rank_hand, start_hand
     from tournament.games.prizes import icm
-    from tournament.training import make_env
+    from tournament.training import make_env, make_vector_env
 
 __all__ = [
     "Action",
@@ -47,6 +47,7 @@ __all__ = [
     "load",
     "load_bot",
     "make_env",
+    "make_vector_env",
     "rank_hand",
     "run",
     "shutdown",
@@ -61,7 +62,7 @@ _HOMES = {
     "engine_ext.bindings.lobby": ("Lobby",),
     "tournament.games.prizes": ("icm",),
     "engine_ext.bindings.batch": ("Batch",),
-    "tournament.training": ("make_env",),
+    "tournament.training": ("make_env", "make_vector_env"),
     "tournament.bots.base": ("Bot", "BatchBot"),
     "tournament.bots.native_bots": ("load_bot",),
     "tournament.bots.outages": ("Unavailable",),

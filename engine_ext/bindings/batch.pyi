@@ -35,6 +35,7 @@ class Batch:
     live: NDArray[np.bool_]
     legal: NDArray[np.bool_]
     random: NDArray[np.float64]
+    features: NDArray[np.float32]
     @property
     def games(self) -> tuple[str, ...]: ...
     def __len__(self) -> int: ...

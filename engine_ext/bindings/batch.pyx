@@ -5,15 +5,15 @@ from cpython.mem cimport PyMem_Free
 from cpython.object cimport PyObject_GenericGetAttr
 from cpython.ref cimport PyObject
 from libc.stdint cimport int64_t, uint8_t
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
 from engine_ext.bindings.action cimport Action
+from engine_ext.bindings.features cimport legal_bits, put_features
 from engine_ext.bindings.memory cimport allocate
 from engine_ext.bindings.moves cimport action_of
 from engine_ext.bindings.observation cimport Observation
 from engine_ext.bindings.policy cimport Stated
 from engine_ext.bindings.rng cimport Rng
-from engine_ext.bots.native cimport legal_total
 from engine_ext.cards.card cimport Cards
 from engine_ext.cards.rng cimport Stream, next_word
 from engine_ext.game.betting cimport as_meant
@@ -21,10 +21,7 @@ from engine_ext.game.events cimport (
     BROUGHT_IN, CALLED, CHECKED, DISCARDED, FOLDED, OPENED, PASSED, POSTED_BLIND, RAISED, Entry,
     event_end,
 )
-from engine_ext.game.state cimport (
-    ARRANGING, CALL, CHOOSE, FATAL_ROLE, FOLD, RAISE, SWAPPING, Public, bet_of,
-    is_betting,
-)
+from engine_ext.game.state cimport ARRANGING, CHOOSE, FATAL_ROLE, SWAPPING, bet_of, is_betting
 from engine_ext.game.view cimport is_to_act
 from engine_ext.ranking.rows cimport ROW_CARDS
 
@@ -39,14 +36,16 @@ cdef extern from "Python.h":
 cdef enum:                      # As in FIELDS.
     SEAT, SEATS, BUTTON, GAME, DECISION, ROUND, SMALL_BET, POT, TO_CALL, TO_CHOOSE
     MIN_RAISE_TO, MAX_RAISE_TO, BIG_RAISE_TO, HAND_NUMBER, MATCH_LENGTH, STACKS, BETS, CARD_COUNTS
-    HOLE, BOARD, UP_CARDS, HISTORY_ROWS, LIVE, LEGAL, RANDOM
-
-cdef enum:                      # As in ACTIONS, after FOLD, CALL and RAISE.
-    HALF_POT = 3
-    FULL_POT, ALL_IN
+    HOLE, BOARD, UP_CARDS, HISTORY_ROWS, LIVE, LEGAL, RANDOM, FEATURES
 
 cdef dict FIELD_NUMBERS = {name: number for number, name in enumerate(FIELDS)}
 cdef int HISTORY_SIZE = HISTORY
+
+
+cdef struct RowCopy:
+    Public public
+    Cards hole
+    Log log
 
 
 cdef inline int64_t number_of(const Row* row, int field) noexcept:
@@ -118,13 +117,13 @@ cdef void put_history(int64_t* cells, const Log* log) noexcept:
             slot += 1
 
 
-cdef inline void fill_row(void* out, const Row* row, int field, int width, int seats) noexcept:
+cdef inline void fill_row(void* out, Batch batch, const Row* row, int field, int width) noexcept:
     """`width` is the row's number of cells, which start as 0, or as -1 for cards and history."""
     cdef const Public* public = row.view.public
     cdef int64_t* cells = <int64_t*>out
     cdef uint8_t* flags = <uint8_t*>out
     cdef Stream stream = Stream(row.stream)
-    cdef int index
+    cdef int index, seats = batch.seats
     if field < STACKS:
         cells[0] = number_of(row, field)
     elif field == HOLE:
@@ -134,10 +133,13 @@ cdef inline void fill_row(void* out, const Row* row, int field, int width, int s
     elif field == HISTORY_ROWS:
         put_history(cells, row.log)
     elif field == LEGAL:
-        if is_to_act(&row.view) and is_betting(public):
-            flags[<int>FOLD], flags[<int>CALL] = public.to_call != 0, True
-            for index in range(RAISE, width):
-                flags[index] = public.max_raise_to != 0
+        for index in range(width):
+            flags[index] = legal_bits(&row.view, batch.checks_at_end) >> index & 1
+    elif field == FEATURES:
+        put_features(
+            <float*>out, width, seats, &row.view, row.log,
+            legal_bits(&row.view, batch.checks_at_end),
+        )
     elif field == RANDOM:
         for index in range(width):
             (<double*>out)[index] = (next_word(&stream) >> 11) / 9007199254740992.0
@@ -166,21 +168,11 @@ cdef bytes whole_numbers(object given, str name, int size):
     return np.asarray(array, np.int64).tobytes()
 
 
-cdef inline int64_t number_at(const char* numbers, int index) noexcept:
-    return (<const int64_t*>numbers)[index]
-
-
-cdef inline Move move_for(const Public* public, int64_t action, int64_t total) noexcept:
-    cdef int64_t pot = public.pot + public.to_call
-    if action == FOLD or action == CALL:
-        return Move(action, 0)
-    if action == RAISE:
-        return Move(RAISE, total)
-    if action == HALF_POT or action == FULL_POT:
-        return Move(RAISE, legal_total(public, public.high + (pot >> (action == HALF_POT))))
-    if action == ALL_IN:
-        return Move(RAISE, max(public.max_raise_to, public.big_raise_to))
-    return Move(-1, action)
+cdef tuple read_answer(object answer, int size):
+    cdef bytes totals = None
+    if isinstance(answer, tuple) and len(answer) == 2:
+        answer, totals = answer[0], whole_numbers(answer[1], "the totals", size)
+    return whole_numbers(answer, "the answers", size), totals
 
 
 cdef inline bint comes_before(Move first, Move second) noexcept:
@@ -209,6 +201,7 @@ cdef class Batch:
 
     def __dealloc__(self):
         PyMem_Free(self.rows)
+        PyMem_Free(self.copies)
 
     def __len__(self):
         return self.size
@@ -247,6 +240,26 @@ cdef class Batch:
         self.size += 1
         stream[0] += self.randoms * 0x9E3779B97F4A7C15ULL  # As that many calls of `next_word`.
 
+    cdef int detach(self) except -1:
+        cdef size_t size = self.size * sizeof(RowCopy)
+        cdef Row* row
+        cdef int index
+        for index in range(self.size):
+            size += self.rows[index].log.count * sizeof(Entry)
+        self.copies = allocate(1, size)
+        cdef RowCopy* copy = <RowCopy*>self.copies
+        cdef Entry* entries = <Entry*>(copy + self.size)
+        for index in range(self.size):
+            row = &self.rows[index]
+            copy.public, copy.hole = row.view.public[0], row.view.hole[0]
+            copy.log.entry, copy.log.count = entries, row.log.count
+            if row.log.count:
+                memcpy(entries, row.log.entry, row.log.count * sizeof(Entry))
+            row.view.public, row.view.hole, row.log = &copy.public, &copy.hole, &copy.log
+            entries += copy.log.count
+            copy += 1
+        return 0
+
     cdef object build(self, str name):
         cdef int field = FIELD_NUMBERS[name], index
         cdef Py_buffer memory
@@ -258,14 +271,14 @@ cdef class Batch:
             memset(memory.buf, -1, memory.len)
         cdef char* cells = <char*>memory.buf
         for index in range(self.size):
-            fill_row(cells + index * stride, &self.rows[index], field, width, self.seats)
+            fill_row(cells + index * stride, self, &self.rows[index], field, width)
         PyBuffer_Release(&memory)
         self.arrays[name] = array
         return array
 
     cdef int ask(self, object method, Move* moves) except -1:
         cdef Py_ssize_t holders = Py_REFCNT(<PyObject*>self)
-        cdef bytes actions, totals = None
+        cdef bytes actions, totals
         cdef const Public* public
         cdef int64_t total
         cdef int index
@@ -279,9 +292,7 @@ cdef class Batch:
         if type(answer) is StatedRows:
             self.probabilities, self.totals = answer
             return 0
-        if isinstance(answer, tuple) and len(answer) == 2:
-            answer, totals = answer[0], whole_numbers(answer[1], "the totals", self.size)
-        actions = whole_numbers(answer, "the answers", self.size)
+        actions, totals = read_answer(answer, self.size)
         for index in range(self.size):
             public = self.rows[index].view.public
             if not is_betting(public):

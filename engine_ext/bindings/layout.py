@@ -1,13 +1,15 @@
-"""The arrays of a batch: the one layout of `BatchBot` and of the training environment."""
+"""The arrays of a batch: the one layout of `BatchBot` and of the training environments."""
 
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from engine_ext.bindings.spec import Structure
+from engine_ext.bindings.spec import Structure, Variant
 
 ACTIONS = ("fold", "call", "raise", "half_pot", "pot", "all_in")
 HISTORY = 32  # The latest actions of a hand.
 MAX_RANDOMS = 64
+MAX_FEATURE = 8  # Counts stop here.
 MATCH_FIELDS = ("hand_number", "match_length")
 
 # Each array's type, and the shape of a row. In the order of the engine's enum.
@@ -24,6 +26,7 @@ FIELDS: dict[str, tuple[str, tuple[int | str, ...]]] = {
     "live": ("bool", ("seats",)),
     "legal": ("bool", (len(ACTIONS),)),
     "random": ("float64", ("randoms",)),
+    "features": ("float32", ("features",)),
 }
 
 
@@ -34,6 +37,13 @@ class Layout(NamedTuple):
     cards: int
     games: tuple[str, ...]
     randoms: int = 1
+    has_up_cards: bool = False
+
+    @property
+    def features(self) -> int:
+        """The columns that features.pxd writes."""
+        cards = 52 + 13 + 4
+        return 16 + 2 * cards + self.seats * (20 + (cards if self.has_up_cards else 0))
 
 
 @cache
@@ -43,6 +53,12 @@ def row_format(layout: Layout, field: str) -> tuple[tuple[int, ...], str]:
     return tuple(getattr(layout, n) if isinstance(n, str) else n for n in shape), kind
 
 
+def layout_for(seats: int, games: Sequence[Variant], randoms: int = 1) -> Layout:
+    cards, names = max(game.most_held for game in games), tuple(game.name for game in games)
+    has_up_cards = any(game.has("deal_up", "roll_over") for game in games)
+    return Layout(seats, cards, names, randoms, has_up_cards)
+
+
 def layout_of(structure: Structure) -> Layout:
     games = [game.variant for game in structure.firsts]
-    return Layout(len(structure.stacks), max(game.most_held for game in games), structure.names)
+    return layout_for(len(structure.stacks), games)._replace(games=structure.names)

@@ -180,7 +180,7 @@ def test_the_arrays_say_what_the_observation_does(game):
                 "legal": [obs.to_call > 0, is_bet] + [obs.can_raise] * 4,
                 "random": [generator.random(), generator.random()],
             }
-            for name in FIELDS:
+            for name in FIELDS.keys() - {"features"}:
                 value = expected[name] if name in expected else getattr(obs, name)
                 assert getattr(batch, name).tolist() == [value], name
             hand.apply(random_action(rng, obs, 0.03))

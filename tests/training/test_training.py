@@ -48,7 +48,7 @@ def test_an_observation_is_a_row_of_what_a_run_gives(play, tmp_path):
     env.reset(seed=1)
     seen = env.last()[0]
     assert (env.batch().hand_number.tolist(), env.batch().match_length.tolist()) == ([0], [1])
-    seen |= {name: getattr(env.batch(), name)[0] for name in MATCH_FIELDS}
+    seen |= {name: getattr(env.batch(), name)[0] for name in (*MATCH_FIELDS, "features")}
     shapes = {name: (seen[name].shape, str(seen[name].dtype)) for name in sorted(FIELDS)}
     assert (run.path / "logs/b.log").read_text().splitlines()[0] == repr(shapes)
 

@@ -8,7 +8,7 @@ from typing import Any
 from engine_ext.bindings.action import Action
 from engine_ext.bindings.asking import native_action, native_policy, table_of
 from engine_ext.bindings.game import Game
-from engine_ext.bindings.layout import Layout
+from engine_ext.bindings.layout import layout_for
 from engine_ext.bindings.observation import Observation
 from engine_ext.bots.native_bot import NativeBot
 from tournament.bots.kinds.builtin import BuiltinBot
@@ -31,7 +31,7 @@ def _builtin_entry(name: str, settings: _Settings) -> _Settings:
 def _loaded(name: str, source: _Source, table: tuple[Any, ...]) -> NativeBot:
     """A run makes a user's bot anew for each seating, so a loaded strategy is shared."""
     variant, stakes, stacks, stacks_carry = table
-    layout = Layout(len(stacks), variant.most_held, (variant.name,))
+    layout = layout_for(len(stacks), [variant])
     context = BotContext(layout, Game(variant, stakes), stacks, stacks_carry, False, ClockConfig())
     if isinstance(path := source[0], Path):
         return load_strategy(path, name, context)
@@ -54,11 +54,13 @@ class LoadedBot:
     def __repr__(self) -> str:
         return f"load_bot({self._name!r})"
 
+    def _at_table(self, game: Game, stacks: tuple[int, ...], stacks_carry: bool) -> NativeBot:
+        return _loaded(self._name, self._source, (game.variant, game.stakes, stacks, stacks_carry))
+
     def _for(self, obs: Observation) -> NativeBot:
-        table = game, stacks, stacks_carry = table_of(obs)
+        table = table_of(obs)
         if self._last is None or self._last[0] != table:
-            key = game.variant, game.stakes, stacks, stacks_carry
-            self._last = table, _loaded(self._name, self._source, key)
+            self._last = table, self._at_table(*table)
         return self._last[1]
 
     def act(self, obs: Observation) -> Action:

@@ -97,7 +97,7 @@ def _table(variant: VariantName, holes: int, stacks: Any, options: dict[str, Any
     return _new_table(variant, holes, stacks, **options)
 
 
-def _given_cards(
+def given_cards(
     table: Table, hole: Sequence[Cards | None], board: Cards, turned: Cards, dice: Sequence[int]
 ) -> dict[int | str, list[int]]:
     """By where they are to come, as `Hand` takes them."""
@@ -139,7 +139,7 @@ def start_hand(
     Raises InputError.
     """
     table = _table(variant, len(hole), stacks, options)
-    seats, given = len(table.stacks), _given_cards(table, hole, board, turned, dice)
+    seats, given = len(table.stacks), given_cards(table, hole, board, turned, dice)
     button = seats - 1 if button is None else whole(0, seats - 1)("button", button)
     seed = fresh_seed() if seed is None else _seed("seed", seed)
     keys = stream_key(seed, "deck"), stream_key(seed, "bots")

@@ -8,27 +8,23 @@ from pettingzoo import AECEnv  # type: ignore[import-untyped]
 
 from engine_ext.bindings.batch import Batch, answers_of, batch_of
 from engine_ext.bindings.hand import Hand
-from engine_ext.bindings.layout import (
-    ACTIONS,
-    FIELDS,
-    MATCH_FIELDS,
-    MAX_RANDOMS,
-    Layout,
-    row_format,
-)
+from engine_ext.bindings.layout import ACTIONS, FIELDS, MATCH_FIELDS, Layout, row_format
 from engine_ext.bindings.rng import Rng
 from engine_ext.bindings.values import IllegalAction, WrongType
+from tournament.bots.base import BatchBot
 from tournament.config import checks
-from tournament.config.schema import TableConfig, checks_of
-from tournament.errors import InputError
-from tournament.games.hands import VariantName
-from tournament.games.stakes import table_for
+from tournament.errors import InputError, unknown
+from tournament.games.hands import given_cards
+from tournament.games.stakes import Table
 from tournament.records.stream_keys import fresh_seed, stream_key
+from tournament.training.table import feature_space
 
 _MOST_DEALS = 1000  # To find a hand in which anyone has a bet to make.
 _CARDS = ("hole", "board", "up_cards")
-# An episode is a match of one hand, so these never change. Only `batch` has them.
-_OBSERVED = [name for name in FIELDS if name not in MATCH_FIELDS]
+# An episode is a match of one hand, so the match's fields never change. Only `batch` has them.
+_OBSERVED = [name for name in FIELDS if name not in (*MATCH_FIELDS, "features")]
+_FIXED_CARDS = ("hole", "board", "turned", "dice")
+_CONFORMANCE_OPTIONS = {"options": 1}  # PettingZoo's api_test requires `reset` to take this.
 
 
 class PokerEnv(AECEnv[str, dict[str, Any], Any]):  # type: ignore[misc]
@@ -37,17 +33,10 @@ class PokerEnv(AECEnv[str, dict[str, Any], Any]):  # type: ignore[misc]
     metadata = {"name": "poker_tournament_v0", "render_modes": [], "is_parallelizable": False}  # noqa: RUF012
     render_mode = None
 
-    def __init__(self, variant: VariantName, randoms: int, options: dict[str, Any]) -> None:
+    def __init__(self, table: Table, layout: Layout, is_flat: bool) -> None:
         super().__init__()
-        options = {key: value for key, value in options.items() if value is not None}
-        options = checks.record("", options, checks_of(TableConfig))
-        self._table = table = table_for({"variant": variant, **options})
-        cards, seats = table.game.variant, len(table.stacks)
-        if not table.game.stakes.small_bet:
-            raise InputError(f"{cards.name} has no betting, and so no environment.")
-        randoms = checks.whole(0, MAX_RANDOMS)("randoms", randoms)
-        self._layout = Layout(seats, cards.most_held, (cards.name,), randoms)
-        self.possible_agents = [f"player_{seat}" for seat in range(seats)]
+        self._table, self._layout, self._is_flat = table, layout, checks.flag("flat", is_flat)
+        self.possible_agents = [f"player_{seat}" for seat in range(layout.seats)]
         self.observation_spaces = {agent: self._space() for agent in self.possible_agents}
         self.action_spaces = {a: spaces.Discrete(len(ACTIONS)) for a in self.possible_agents}
         self._chance = Rng(fresh_seed())
@@ -56,6 +45,8 @@ class PokerEnv(AECEnv[str, dict[str, Any], Any]):  # type: ignore[misc]
     def _space(self) -> spaces.Dict:
         most = max(sum(self._table.stacks), self._table.game.stakes.small_bet, 255)
         fields: dict[str, Any] = {"action_mask": spaces.Box(0, 1, (len(ACTIONS),), np.int8)}
+        if self._is_flat:
+            return spaces.Dict(fields | {"observation": feature_space(self._layout)})
         for name in _OBSERVED:
             shape, kind = row_format(self._layout, name)
             low = -1 if name in (*_CARDS, "history") else 0
@@ -70,6 +61,8 @@ class PokerEnv(AECEnv[str, dict[str, Any], Any]):  # type: ignore[misc]
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """`options` may fix the button and the cards, as in `start_hand`. Raises InputError."""
+        fixed_button, cards = self._fixed_by(options)
         if seed is not None:
             self._chance = Rng(stream_key(seed, "training"))
         self.agents = list(self.possible_agents)
@@ -77,15 +70,27 @@ class PokerEnv(AECEnv[str, dict[str, Any], Any]):  # type: ignore[misc]
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
-        self.infos: dict[str, Any] = {agent: {} for agent in self.agents}
+        self.infos: dict[str, Any] = {agent: {"illegal_action": False} for agent in self.agents}
         self._skip_agent_selection = None
         for _ in range(_MOST_DEALS):
             button = self._chance.randrange(len(self.agents))
+            button = button if fixed_button is None else fixed_button
             keys = self._chance.getrandbits(64), self._chance.getrandbits(64)
-            self.hand = Hand(self._table.game, self._table.stacks, button, keys, {})
+            self.hand = Hand(self._table.game, self._table.stacks, button, keys, cards)
             if self._go_to_a_bet():
                 return
         raise InputError("the stacks are too short for anyone to have a bet to make.")
+
+    def _fixed_by(self, options: Any) -> tuple[int | None, dict[int | str, list[int]]]:
+        if options is None or options == _CONFORMANCE_OPTIONS:
+            return None, {}
+        given = {k: v for k, v in checks.mapping("options", options).items() if v is not None}
+        for name in given:
+            if name not in ("button", *_FIXED_CARDS):
+                raise unknown("option", name, ("button", *_FIXED_CARDS))
+        if (button := given.get("button")) is not None:
+            button = checks.whole(0, self._layout.seats - 1)("button", button)
+        return button, given_cards(self._table, *(given.get(name, ()) for name in _FIXED_CARDS))
 
     def _go_to_a_bet(self) -> bool:
         """The other choices get their defaults, as they do for a BatchBot. False if it is over."""
@@ -103,8 +108,11 @@ class PokerEnv(AECEnv[str, dict[str, Any], Any]):  # type: ignore[misc]
 
     def observe(self, agent: str) -> dict[str, Any]:
         batch = self.batch(agent)
-        fields = {name: getattr(batch, name)[0, ...] for name in _OBSERVED}
-        return fields | {"action_mask": fields["legal"].astype(np.int8)}
+        if self._is_flat:
+            fields = {"observation": batch.features[0]}
+        else:
+            fields = {name: getattr(batch, name)[0, ...] for name in _OBSERVED}
+        return fields | {"action_mask": batch.legal[0].astype(np.int8)}
 
     def step(self, action: Any) -> None:
         """An action, or a pair of it and a total. An illegal one checks or folds, as in a run."""
@@ -114,13 +122,17 @@ class PokerEnv(AECEnv[str, dict[str, Any], Any]):  # type: ignore[misc]
             return
         parts = action if isinstance(action, tuple) else (action,)
         answer = tuple(np.reshape(part, -1) for part in parts)
+        batch = self.batch()
         try:
-            chosen = answers_of(self.batch(), lambda _: answer if len(answer) > 1 else answer[0])
+            chosen = answers_of(batch, lambda _: answer if len(answer) > 1 else answer[0])
             self.hand.apply(chosen[0])
+            is_illegal = bool(answer[0][0] == BatchBot.FOLD and not batch.to_call[0])
         except WrongType:
             raise
         except IllegalAction:
             self.hand.apply(self.hand.view().default_action())
+            is_illegal = True
+        self.infos[agent] = {"illegal_action": is_illegal}
         self._cumulative_rewards[agent] = 0
         if not self._go_to_a_bet():
             bet, payouts = self._table.game.stakes.small_bet, self.hand.payouts or ()

@@ -1,0 +1,26 @@
+from collections.abc import Sequence
+from typing import Any
+
+from numpy.typing import NDArray
+
+from engine_ext.bindings.batch import Batch
+from engine_ext.bindings.game import Game
+from engine_ext.bindings.layout import Layout
+
+class TrainingTables:
+    def __init__(
+        self,
+        game: Game,
+        stacks: Sequence[int],
+        layout: Layout,
+        count: int,
+        opponents: list[Any],
+        redeals_at_once: bool,
+    ) -> None: ...
+    def seed(self, index: int, deck_key: int, bot_key: int) -> None: ...
+    def reset(self, chosen: bytes) -> dict[str, NDArray[Any]]: ...
+    def step(self, answer: tuple[bytes, bytes | None]) -> dict[str, NDArray[Any]]: ...
+    def checked(self, answer: Any) -> tuple[bytes, bytes | None]: ...
+    def batch(self) -> Batch: ...
+    def saved(self) -> list[tuple[bytes, bytes]]: ...
+    def restore(self, tables: list[tuple[bytes, bytes]]) -> None: ...

@@ -1,0 +1,45 @@
+"""The bots that a learner may be seated with."""
+
+import os
+from collections.abc import Sequence
+
+from engine_ext.bindings.layout import Layout
+from engine_ext.bots.native_bot import NativeBot
+from tournament.bots.base import BatchBot
+from tournament.bots.batched import Batched
+from tournament.bots.native_bots import LoadedBot, load_bot
+from tournament.config import checks
+from tournament.games.stakes import Table
+
+Opponent = str | os.PathLike[str] | LoadedBot | BatchBot
+Found = LoadedBot | BatchBot | None  # None is the learner itself.
+
+SELF = "self"
+MAX_OPPONENTS = 1000
+_KINDS = f'the name of a built-in bot, "{SELF}", a bot from load_bot, or a BatchBot object'
+
+
+def _find(label: str, given: object) -> Found:
+    if isinstance(given, LoadedBot | BatchBot):
+        return given
+    if given == SELF:
+        return None
+    if not isinstance(given, str | os.PathLike) or ".py" in os.path.basename(given):
+        raise checks.refuse(label, _KINDS, given)
+    return load_bot(given)
+
+
+def find_opponents(given: Opponent | Sequence[Opponent]) -> list[Found]:
+    """In a form that can be pickled. Raises InputError."""
+    if not isinstance(given, list | tuple):
+        return [_find("opponents", given)]
+    if not 1 <= len(given) <= MAX_OPPONENTS:
+        raise checks.refuse("opponents", f'"{SELF}", or from 1 to {MAX_OPPONENTS:,} bots', given)
+    return [_find(f"opponents[{index}]", each) for index, each in enumerate(given)]
+
+
+def player_of(bot: Found, table: Table, layout: Layout) -> NativeBot | Batched | None:
+    """The bot as the engine's tables take it."""
+    if isinstance(bot, LoadedBot):
+        return bot._at_table(table.game, table.stacks, stacks_carry=False)
+    return None if bot is None else Batched(bot, layout)
