@@ -19,28 +19,32 @@ def side_pots(paid: list[int], total: int, live: list[int]) -> Iterator[tuple[in
         below, dead = level, 0
 
 
-def _pot_sizes(game: Game, hand: Row) -> list[int]:
-    """Of a flop game. Dead blinds and a big-blind ante are dead money."""
-    seats = range(len(hand["bots"]))
-    paid, bets, live, dead = [0] * len(seats), Counter[int](), set(seats), 0
+def paid_in(game: Game, hand: Row) -> list[int]:
+    """By seat, toward side pots. A fee, a big-blind ante and a dead blind are dead money."""
+    paid, bets = [0] * len(hand["bots"]), Counter[tuple[int, int]]()
     ante = 0 if game.stakes.big_blind_ante else game.stakes.ante
     for event in hand["events"]:
         kind, seat, amount = event["kind"], event["seat"], event["amount"]
         if kind == "ante":
-            paid[seat] += min(amount, ante)
-            dead += amount - min(amount, ante)
-        elif kind in ("blind", "call", "bet", "raise"):
-            chips = amount if kind in ("blind", "call") else amount - bets[seat]
+            paid[seat] += max(min(amount, ante - paid[seat]), 0)
+        elif kind in ("blind", "bring_in", "call", "bet", "raise"):
+            chips = amount - bets[event["round"], seat] if kind in ("bet", "raise") else amount
             paid[seat] += chips
-            bets[seat] += chips
+            bets[event["round"], seat] += chips
+        elif kind == "penalty":
+            paid[seat] += amount
         elif kind == "return":
             paid[seat] -= amount
-        elif kind == "board":
-            bets.clear()
-        elif kind == "fold":
-            live.remove(seat)
-    total = dead + sum(paid)
-    sizes = [chips for chips, _ in side_pots(paid, total, sorted(live))]
+    return paid
+
+
+def _pot_sizes(game: Game, hand: Row) -> list[int]:
+    """Of a flop game."""
+    events, paid = hand["events"], paid_in(game, hand)
+    folded = {event["seat"] for event in events if event["kind"] == "fold"}
+    live = [seat for seat in range(len(paid)) if seat not in folded]
+    total = sum(event["amount"] for event in events if event["kind"] == "win")
+    sizes = [chips for chips, _ in side_pots(paid, total, live)]
     sizes.append(total - sum(sizes))  # Those who folded may have put in more than the rest.
     return [chips for chips in sizes if chips]
 

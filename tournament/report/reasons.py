@@ -11,7 +11,7 @@ from engine_ext.bindings.game import Game
 from engine_ext.bindings.values import HandRank
 from engine_ext.cards.notation import RANKS, card_numbers
 from engine_ext.ranking.names import deciding_ranks
-from tournament.phh.pots import side_pots
+from tournament.phh.pots import paid_in, side_pots
 
 Row = dict[str, Any]
 LEAVING_KINDS = ("fold", "out")
@@ -74,7 +74,7 @@ def _how_won(order: str, ranks: dict[int, HandRank], names: list[str]) -> str:
     return f"{best}, and the {card} decides: {own} against {names[seat]}'s {theirs}"
 
 
-def _shares(game: Game, hand: Row, paid: list[int], names: list[str]) -> Iterator[_Share]:
+def _shares(game: Game, hand: Row, names: list[str]) -> Iterator[_Share]:
     """In the order that they are paid."""
     events, orders = hand["events"], game.variant.rankings
     left = {event["seat"]: event["kind"] for event in events if event["kind"] in LEAVING_KINDS}
@@ -83,7 +83,7 @@ def _shares(game: Game, hand: Row, paid: list[int], names: list[str]) -> Iterato
     known |= {event["seat"]: event["cards"] for event in events if event["kind"] == "show"}
     board, wild = card_numbers(hand["board"]), wild_cards(game, events)
     total = sum(event["amount"] for event in events if event["kind"] == "win")
-    pots = [pot for pot in side_pots(paid, total, live) if pot[0]]
+    pots = [pot for pot in side_pots(paid_in(game, hand), total, live) if pot[0]]
     has_side_pots = len(pots) > 1 or sum(chips for chips, _ in pots) < total
     for number, (chips, eligible) in enumerate(pots):
         part = [f"side pot {number}" if number else "main pot"] if has_side_pots else []
@@ -108,10 +108,10 @@ def _shares(game: Game, hand: Row, paid: list[int], names: list[str]) -> Iterato
             yield _Share(amount, winners, list(filter(None, words)), _how_won(order, ranks, names))
 
 
-def why_won(game: Game, hand: Row, paid: list[int], names: list[str]) -> Iterator[str]:
-    """What to say after each win's amount. `paid` has what counts toward side pots, by seat."""
+def why_won(game: Game, hand: Row, names: list[str]) -> Iterator[str]:
+    """What to say after each win's amount."""
     wins = (event for event in hand["events"] if event["kind"] == "win")
-    for share in _shares(game, hand, paid, names):
+    for share in _shares(game, hand, names):
         owed = share.chips
         while owed > 0 and (win := next(wins, None)):
             owed -= win["amount"]

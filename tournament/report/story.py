@@ -134,8 +134,7 @@ class _Teller:
 
     def __init__(self, game: Game, hand: Row) -> None:
         self._game, self._hand, self._names = game, hand, seat_names(hand)
-        self.paid = [0] * len(self._names)  # Toward side pots. It is whole before the first win.
-        self._reasons = why_won(game, hand, self.paid, self._names)
+        self._reasons = why_won(game, hand, self._names)
 
     def tell(self, index: int) -> tuple[str, list[str], list[str]]:
         """The text, the labels and the payouts of a seat's event."""
@@ -155,15 +154,6 @@ class _Teller:
         if kind == "win":
             text += next(self._reasons, "")
         return text, [], [text] if kind in ("win", "rake") else []
-
-
-def _toward_side_pots(game: Game, event: Row, paid: int, before: int) -> int:
-    """A fee, a big-blind ante and a dead blind go whole to the main pot."""
-    if event["kind"] == "return":
-        return -int(event["amount"])
-    if event["kind"] == "ante":
-        return 0 if game.stakes.big_blind_ante else max(min(paid, game.stakes.ante - before), 0)
-    return 0 if event["kind"] in ("move_wild", "move_fatal") else paid
 
 
 def steps(game: Game, hand: Row) -> Iterator[Step]:
@@ -194,7 +184,6 @@ def steps(game: Game, hand: Row) -> Iterator[Step]:
                 bets[seat] += paid
             if kind == "return":
                 bets[seat] = max(bets[seat] - amount, 0)
-            teller.paid[seat] += _toward_side_pots(game, event, paid, teller.paid[seat])
             text, labels, payouts = teller.tell(index)
             if paid > 0 and stacks[seat] == 0:
                 text += ", all in"
