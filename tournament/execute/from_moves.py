@@ -1,6 +1,5 @@
 """Playing saved rows again from their moves, in this process. No bot is asked anything."""
 
-from array import array
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -43,7 +42,7 @@ class MovePlayer:
         results, finishes, leaks, recorded = [], [], [], [recorder.count]
         requests = table_of(moves.batch.rows, REQUEST_COLUMNS).tolist()
         for request, log in zip(requests, moves.logs, strict=True):
-            result = b""
+            result = None
             if request[2] and (log is not None or self._built_ins.keys() >= {*request[3:]}):
                 with suppress(WrongMoves):
                     result = runner.play(*job.span(request), {}, moves=log)
@@ -51,10 +50,7 @@ class MovePlayer:
                 finishes.append(runner.finishes if result else b"")
             if job.counts_leaks:
                 leaks.append(runner.leaks if result else b"")
-            request[2] = request[2] if result else 0
-            results.append(
-                (array("q", request).tobytes() + result).ljust(job.row_type.itemsize, b"\0")
-            )
+            results.append(job.packed_row(request, result))
             recorded.append(recorder.count)
         self._spill(recorder.take())
         hands, self._spool = self._spool, Spool()

@@ -126,12 +126,13 @@ class RowReplayer:
         runner = job.runner(entrants, CallSlot(), None, spill=spill)
         runner.keeps_moves = runner.counts_leaks = False
         for (row, hands), log in zip(wanted, logs, strict=True):
-            span = job.span([*row[["block", "matchup", "hands"]].tolist(), *row["bots"].tolist()])
-            span = span._replace(record_from=hands.start, record_below=hands.stop)
+            request = [*row[["block", "matchup", "hands"]].tolist(), *row["bots"].tolist()]
+            span = job.span(request)._replace(record_from=hands.start, record_below=hands.stop)
             seatings = self._seatings(span.first, hands) if log is None else None
             try:
                 result = runner.play(*span, {}, seatings=seatings, moves=log)
-                is_same = seatings is not None or np.frombuffer(result, "i8")[1] == row["actions"]
+                (again,) = np.frombuffer(job.packed_row(request, result), job.row_type)
+                is_same = seatings is not None or again["actions"] == row["actions"]
             except WrongMoves:
                 is_same = False
             if (packed := runner.recorder.take()).hands and is_same:

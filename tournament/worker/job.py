@@ -1,5 +1,6 @@
 """All that a worker needs. A row's result is a pure function of this."""
 
+from array import array
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from hashlib import blake2b
@@ -169,6 +170,14 @@ class Job:
         high = -((matchup - self.recorded.stop) // matchups)
         deals = 0 if self.dealing.shares_deals else _own_deals(matchup, lineup)
         return Span(lineup, first, first + hands, low, high, deals)
+
+    def packed_row(self, request: Sequence[int], result: bytes | None) -> bytes:
+        """A row's bytes. Without the engine's `result` it was given up, and has no hands."""
+        if result is None:
+            block, matchup, _, *lineup = request
+            empty = array("q", [block, matchup, 0, *lineup]).tobytes()
+            return empty.ljust(self.row_type.itemsize, b"\0")
+        return array("q", request).tobytes() + result
 
     def seatings(self, hands: int) -> int:
         """How many seatings a row of so many hands has. In a row of events, each is one."""

@@ -96,17 +96,14 @@ class Assembler:
 
     def assemble(self, parts: Sequence[Part]) -> Played:
         """The parts are in order, and reach the row's end or the fault at which it is given up."""
-        job, player, request = self._job, self._player, list(parts[0].request)
+        job, player, request = self._job, self._player, parts[0].request
         incidents, is_given_up = _retraced(job, parts)
-        before, moves, finishes = player.recorder.count, b"", b""
-        if is_given_up or any(part.is_given_up for part in parts):
-            request[2] = 0
-            result = bytes(job.row_type.itemsize - 8 * len(request))
-        else:
+        before, result, moves, finishes = player.recorder.count, None, b"", b""
+        if not (is_given_up or any(part.is_given_up for part in parts)):
             moves = b"".join(part.moves for part in parts)
             result = player.play(*job.span(request), {}, moves=moves)
             finishes = player.finishes if isinstance(player, EventRunner) else b""
-        rows = np.frombuffer(array("q", request).tobytes() + result, job.row_type)
+        rows = np.frombuffer(job.packed_row(request, result), job.row_type)
         self._spill(player.recorder.take())
         hands, self._spool = self._spool, Spool()
         times: Times = {}
@@ -118,6 +115,6 @@ class Assembler:
             np.array([player.recorder.count - before]),
             hands,
             moves=[moves] if job.sends_moves else [],
-            leaks=[player.leaks if request[2] else b""] if job.counts_leaks else [],
+            leaks=[player.leaks if result else b""] if job.counts_leaks else [],
             times=times,
         )
