@@ -101,7 +101,8 @@ def given_cards(
     table: Table, hole: Sequence[Cards | None], board: Cards, turned: Cards, dice: Sequence[int]
 ) -> dict[int | str, list[int]]:
     """By where they are to come, as `Hand` takes them."""
-    if all(type(cards) in (tuple, str) and not cards for cards in (hole, board, turned, dice)):
+    is_plain = type(hole) is type(dice) is tuple and type(board) is type(turned) is str
+    if is_plain and not (hole or board or turned or dice):
         return {}
     seats, cards = len(table.stacks), table.game.variant
     gets_more = cards.bonus or cards.has("draw", "deal_to")
