@@ -13,7 +13,7 @@ import polars as pl
 
 from tournament.config.checks import one_of
 from tournament.errors import InputError
-from tournament.execute.saved_hands import keeps_moves, regrouped, saved_hands
+from tournament.execute.saved_hands import records_moves, regrouped, saved_hands
 from tournament.execute.saved_run import Run, load
 from tournament.formats.registry import FORMATS
 from tournament.games.structure import game_of
@@ -86,7 +86,7 @@ def _hands(run: Run, folder: str) -> Iterator[dict[str, Any]]:
 
 
 def _unrecorded(run: Run, recorded: int) -> str:
-    if recorded >= (played := run.manifest["hands_played"]) or keeps_moves(run.path):
+    if recorded >= (played := run.manifest["hands_played"]) or records_moves(run.path):
         return ""
     return f" To keep all {played:,}, play the run with record=all."
 

@@ -4,7 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from tournament.errors import unknown
-from tournament.execute.saved_hands import keeps_moves
+from tournament.execute.saved_hands import records_moves
 from tournament.execute.saved_run import load
 from tournament.records.words import counted
 from tournament.report.handout import write_handouts
@@ -29,7 +29,7 @@ def main(options: Namespace) -> int:
         print(
             "Each bot has each deal from one seat, so that it cannot find a rival's hidden cards."
         )
-    if run.config.get("record") != "all" and not keeps_moves(run.path):
+    if run.config.get("record") != "all" and not records_moves(run.path):
         print("Those are the recorded hands. To keep every one, play the run with record=all.")
     print("From now on, rate a changed entry only with a new seed.")
     return 0

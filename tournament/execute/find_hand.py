@@ -12,16 +12,15 @@ from tournament.execute.differences import bank_advice
 from tournament.execute.from_moves import MovePlayer
 from tournament.execute.recording import recorded_frames
 from tournament.execute.replaying import chosen, for_replay, replay_apart
-from tournament.execute.saved_hands import keeps_moves, recording_job
+from tournament.execute.saved_hands import recording_job, records_moves
 from tournament.planning.plan import saved_plan
 from tournament.planning.sizing import UNLIMITED
 from tournament.records.rows import Results, differing
 from tournament.records.words import counted
 from tournament.store.files import read_frame
 from tournament.store.hands import sound_hand_files
-from tournament.store.league import is_league
 from tournament.store.manifest import read_manifest
-from tournament.store.moves import moves_of_row
+from tournament.store.moves import move_files, moves_of_row
 from tournament.store.person import has_person
 from tournament.store.settled import whole_ledger
 from tournament.worker.job import Job
@@ -39,8 +38,7 @@ def find_hand(folder: Path, number: int) -> dict[str, Any]:
         raise InputError(f"there is no hand {number}: {folder} has {count}, counted from 0.")
     wanted = range(number, number + 1)
     manifest = read_manifest(folder)
-    has_moves = manifest.has_partings or (manifest.is_fitted and not is_league(folder))
-    if has_moves or keeps_moves(folder):
+    if move_files(folder) or records_moves(folder):
         job, play = recording_job(folder, wanted), _by_its_moves
     else:
         job, play = for_replay(saved_plan(folder, {"cluster": "local"}).job, wanted), _by_its_bots

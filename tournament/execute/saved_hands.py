@@ -29,8 +29,8 @@ from tournament.worker.job import Job
 _GROUP_EVENTS = 300_000
 
 
-def keeps_moves(run: Path) -> bool:
-    """As a record of its hands. Those that `luck=fitted` keeps for itself give out no more."""
+def records_moves(run: Path) -> bool:
+    """Whether moves are its record of every hand, and not only kept for fitting or partings."""
     return bool(read_manifest(run).waiting) or _record(run) == "moves"
 
 
@@ -42,7 +42,7 @@ def _record(run: Path) -> object:
 
 def hands_come_from_moves(run: Path) -> bool:
     """Whether the moves give more hands than were recorded."""
-    return keeps_moves(run) and _record(run) != "all"
+    return records_moves(run) and _record(run) != "all"
 
 
 def recording_job(run: Path, hands: range = range(UNLIMITED)) -> Job:

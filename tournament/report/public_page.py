@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from tournament.config.yaml_file import parsing_once, read_yaml
-from tournament.execute.saved_hands import keeps_moves
+from tournament.execute.saved_hands import records_moves
 from tournament.execute.shown_hands import biggest_pots
 from tournament.records.words import counted
 from tournament.report.findings import faults_by_bot
@@ -35,7 +35,7 @@ def write_public_report(outcome: Outcome, out: Path) -> str:
         said = "It shows no cards, so the season can go on."
     elif config["seed"] < LEAST_SAFE_SEED:
         said = "It shows no cards, since from them anyone could find a seed as short as this run's."
-    elif (config.get("record") != "none" or keeps_moves(folder)) and (
+    elif (config.get("record") != "none" or records_moves(folder)) and (
         hands := watched_replays(structure, biggest_pots(folder, one_a_deal=True), names)
     ):
         mark_handed_out(folder, config["seed"])
