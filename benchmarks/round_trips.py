@@ -4,10 +4,22 @@ Every time is CPU time on one core, with both processes counted.
 """
 
 import os
+import resource
 import socket
 import time
+from pathlib import Path
+from statistics import median
+
+from common import ROUNDS, keep_to_one_core, run_tournament
+from speed import ONE_CORE
 
 TRIPS = 40_000
+HERE = Path(__file__).resolve().parent
+ISOLATED = ["limit=no_limit", f"bots=[{HERE / 'plain.py'},{HERE / 'plain.py'}]", "isolate=true"]
+WORK = {  # With the hands to play.
+    "isolated, match_length=32": (ISOLATED, 20_000),
+    "isolated, match_length=1000": ([*ISOLATED, "match_length=1000"], 100_000),
+}
 
 
 def _round_trip(ours: tuple[int, int], theirs: tuple[int, int]) -> float:
@@ -48,3 +60,30 @@ def tcp_round_trip() -> float:
         for end in ours, theirs:
             end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         return _round_trip((ours.fileno(), ours.fileno()), (theirs.fileno(), theirs.fileno()))
+
+
+def _spent(words: list[str], hands: int) -> tuple[float, float]:
+    """The seconds that all the processes of a run took, and its decisions."""
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    reading = run_tournament(*ONE_CORE, *words, f"hands={hands}")
+    seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+    return seconds, reading.decisions_per_hand * reading.hands
+
+
+def decision_seconds(words: list[str], hands: int) -> float:
+    """What each decision adds to a run. A run a tenth as long is taken off, and so its start is."""
+    (long, many), (short, few) = _spent(words, hands), _spent(words, hands // 10)
+    return (long - short) / (many - few)
+
+
+def main() -> None:
+    keep_to_one_core()
+    print(f"{'a decision':<30}{'µs':>8}{'round trip':>12}{'times':>8}")
+    for name, (words, hands) in WORK.items():
+        pairs = [(decision_seconds(words, hands), pipe_round_trip()) for _ in range(ROUNDS)]
+        ours, bare = (1e6 * median(each) for each in zip(*pairs, strict=True))
+        print(f"{name:<30}{ours:>8.1f}{bare:>12.1f}{ours / bare:>8.1f}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

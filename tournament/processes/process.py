@@ -186,11 +186,11 @@ class Process:
             except OSError:
                 raise self.death() from None
 
-    def send_files(self, files: list[int]) -> None:
-        """Pass it file descriptors. It must be connected by a Unix socket."""
+    def send_files(self, data: bytes, files: list[int]) -> None:
+        """Pass it file descriptors with a few bytes. It must be connected by a Unix socket."""
         try:
             with socket.socket(fileno=os.dup(self._writer)) as channel:
-                socket.send_fds(channel, [b"."], files)
+                socket.send_fds(channel, [data], files)
         except (BrokenPipeError, ConnectionError):
             raise self.death() from None
 

@@ -4,16 +4,15 @@ The first has no bot. A fork of it imports one, and each fork of that plays one 
 """
 
 import faulthandler
+import gc
 import importlib
 import os
-import pickle
-import random
 import resource
-import socket
 import sys
 import tempfile
 from contextlib import nullcontext, suppress
 from dataclasses import astuple
+from functools import wraps
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -24,6 +23,7 @@ from engine_ext.bindings.lobby import Lobby
 from engine_ext.bindings.rng import Rng
 from engine_ext.bindings.values import OPTIONAL_METHODS
 from engine_ext.bindings.view_codec import follow, unpack_view
+from engine_ext.runners.fork_link import Link
 from tournament.bots.faults import NotLoading, describe, kind_of, one_line
 from tournament.bots.files.importer import Package, package_of
 from tournament.bots.files.lookups import Lookup
@@ -31,10 +31,10 @@ from tournament.bots.files.sources import Sources
 from tournament.bots.files.tracking import sparing_files_outside, tracking_files
 from tournament.bots.kinds.python import PythonBot
 from tournament.bots.outages import is_outage
-from tournament.bots.protocols.messages import Message, line_of, reply_to
+from tournament.bots.protocols.messages import Message, Question, line_of, reply_of, reply_to
 from tournament.bots.randomness import live_generators, renew_generators, seed_globals
 from tournament.bots.settings import settings_to_json
-from tournament.bots.spec import BotContext, Factory
+from tournament.bots.spec import BotContext, BotSpec, Factory
 from tournament.errors import InputError
 from tournament.records.incidents import clipped
 
@@ -44,51 +44,44 @@ _LOOKUPS_A_REPLY = 4  # A reply's length is limited.
 class _Server:
     """Each public method is a request that it answers."""
 
-    _bot: PythonBot
+    _bot: BotSpec
     _factory: Factory
-    _game: Game
 
-    def __init__(self, channel: socket.socket) -> None:
-        self._channel = channel
+    def __init__(self, channel: int) -> None:
+        self._link = Link(channel, self._has_lookups)
         self._packages: list[Package] = []
         self._lookups: list[Lookup] = []
         self._generators: list[Any] = []
-        self._player: Any = None
-        self._rng = Rng()
+        self._watch_fork_hooks()
+
+    def _watch_fork_hooks(self) -> None:
+        register = os.register_at_fork
+
+        @wraps(register)
+        def noting(**hooks: Any) -> None:
+            self._link.has_fork_hooks = True
+            register(**hooks)
+
+        vars(os)["register_at_fork"] = noting
 
     def _run(self) -> NoReturn:
-        while size := self._channel.recv(8, socket.MSG_WAITALL):
-            request = self._channel.recv(int.from_bytes(size), socket.MSG_WAITALL)
-            verb, arguments = pickle.loads(request)
+        while True:
+            verb, arguments = self._link.next_request()
             reply = getattr(self, verb)(*arguments)
-            for package in self._packages:
-                self._lookups += package.copy.take_lookups()
-            if reply is not None:
-                if self._lookups:
-                    reply["has_lookups"] = True
-                self._channel.sendall(line_of(reply))
-        os._exit(0)
+            del arguments  # The bot's objects last no longer than it keeps them.
+            if isinstance(reply, dict):
+                reply = line_of(reply | {"has_lookups": True} if self._has_lookups() else reply)
+            self._link.reply(reply)
+
+    def _has_lookups(self) -> bool:
+        for package in self._packages:
+            self._lookups += package.copy.take_lookups()
+        return bool(self._lookups)
 
     def lookups(self) -> Message:
         told = self._lookups[:_LOOKUPS_A_REPLY]
         del self._lookups[:_LOOKUPS_A_REPLY]
         return {"lookups": [astuple(lookup) for lookup in told]}
-
-    def fork(self) -> Message | None:
-        channel, log = socket.recv_fds(self._channel, 1, 2)[1]
-        state = random.getstate()
-        if child := os.fork():
-            os.setpgid(child, child)
-            os.close(channel)
-            os.close(log)
-            return {"child": child}
-        random.setstate(state)  # Python seeds it anew in a fork.
-        self._channel.close()
-        self._channel = socket.socket(fileno=channel)
-        os.dup2(log, 1)
-        os.dup2(log, 2)
-        os.close(log)
-        return None
 
     def catch_up(self, environment: dict[str, str] | None) -> Message:
         """The first process may have been started long ago, for another run."""
@@ -98,15 +91,17 @@ class _Server:
             os.environ.update({"PYTHONHASHSEED": "0", "PYTHONUNBUFFERED": "1"} | environment)
         return {}
 
-    def reap(self, child: int) -> Message:
-        return {"status": os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])}
-
     def can_fork(self) -> Message:
         """A fork lacks its parent's threads. NumPy's own stop for a fork, and start again."""
         if not (child := os.fork()):
             os._exit(0)
         os.waitpid(child, 0)
         return {"answer": psutil.Process().num_threads() == 1}
+
+    def settle(self) -> Message:
+        """Otherwise a fork's collection of garbage would copy the pages of all these objects."""
+        gc.freeze()
+        return {}
 
     def preflight(self, name: str, bot: PythonBot, context: BotContext, folder: Path) -> Message:
         package_of(bot.sources, folder)
@@ -128,13 +123,14 @@ class _Server:
         with sparing_files_outside(folder) if is_twin else nullcontext():
             self._packages.append(package_of(sources, folder))
             try:
-                self._packages[-1].load()
+                if sources.main:
+                    self._packages[-1].load()
             except BaseException as error:
                 return _failure(error, sources)
         return {}
 
-    def prepare(self, bot: PythonBot, context: BotContext) -> Message:
-        self._bot, self._game = bot, context.game
+    def prepare(self, bot: BotSpec, context: BotContext) -> Message:
+        self._bot, self._link.game = bot, context.game
         try:
             self._factory = bot.factory(context)
         except BaseException as error:
@@ -152,30 +148,40 @@ class _Server:
         self._generators = live_generators()
         return {}
 
-    def sit(self, key: int, seed: int) -> Message:
-        self._rng = Rng(key)
+    def sit(self, key: int, seed: int) -> Message | bytes:
+        """The short reply has the names of the bot's optional methods."""
+        self._link.rng = Rng(key)
         renew_generators(self._generators, key)
         seed_globals(seed)
         try:
-            self._player = self._factory(self._rng)
+            player = self._link.player = self._factory(self._link.rng)
         except BaseException as error:
-            return self._fault(error, "__init__")
-        return {"methods": [name for name in OPTIONAL_METHODS if getattr(self._player, name, None)]}
+            return self.failed(error, "__init__")
+        methods = " ".join([name for name in OPTIONAL_METHODS if getattr(player, name, None)])
+        return {"methods": methods} if self._has_lookups() else methods.encode() + b"\n"
 
     def call(
         self, method: str, key: int, packed: Any, game: Game | None, seed: int | None
     ) -> Message:
-        self._game = game or self._game
-        follow(self._rng, key)
+        link = self._link
+        link.game = game or link.game
+        follow(link.rng, key)
         if seed is not None:
             seed_globals(seed)
         try:
-            question = packed if isinstance(packed, Lobby) else unpack_view(packed, self._game)
-            return reply_to(self._player, method, question)
+            question = packed if isinstance(packed, Lobby) else unpack_view(packed, link.game)
+            return reply_to(link.player, method, question)
         except BaseException as error:
-            return self._fault(error, method)
+            return self.failed(error, method)
 
-    def _fault(self, error: BaseException, method: str) -> Message:
+    def answered(self, answer: object, method: str, question: Question) -> Message:
+        """The link has called the bot, and cannot send this answer itself."""
+        try:
+            return reply_of(answer, method, question)
+        except BaseException as error:
+            return self.failed(error, method)
+
+    def failed(self, error: BaseException, method: str) -> Message:
         message, details = describe(error, self._bot.sources, self._bot.method(method))
         fault = {"fault": kind_of(error), "message": clipped(message), "details": clipped(details)}
         return fault | {"is_outage": is_outage(error)}
@@ -186,7 +192,7 @@ def _failure(error: BaseException, sources: Sources) -> Message:
 
 
 def serve() -> None:
-    channel = socket.socket(fileno=int(sys.argv[1]))
+    channel = int(sys.argv[1])
     del sys.argv[1:]
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     faulthandler.enable(2, all_threads=False)

@@ -1,4 +1,4 @@
-"""Our side of `fork_server`. We send it pickles, and take back only JSON."""
+"""Our side of `fork_server`. We send it pickles, and take back only numbers and JSON."""
 
 import os
 import pickle
@@ -11,12 +11,13 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from engine_ext.runners.fork_link import Verb, request_of
 from tournament.bots.files.lookups import Lookup
 from tournament.bots.outages import Unavailable
 from tournament.bots.protocols.messages import Message, message_in
 from tournament.processes.faults import ProgramFault, Reported
 from tournament.processes.groups import FOLDER_PREFIX, ProcessGroups
-from tournament.processes.process import Process, is_passed_on
+from tournament.processes.process import Process, is_passed_on, nonsense
 from tournament.processes.scratch import finalize_here
 
 _BOOT = (
@@ -26,7 +27,11 @@ _START_SECONDS = 600
 _READ_AT_START = re.compile(r"^(PYTHON|LD_|DYLD_|NPY_)|THREADS")
 _Setup = tuple[list[str], dict[str, str]]
 
-_LONGEST_REPLY = 1 << 24  # A policy may have thousands of moves, each with a note.
+LONGEST_REPLY = 1 << 24  # A policy may have thousands of moves, each with a note.
+
+
+def _pickled(verb: str, *arguments: object) -> bytes:
+    return request_of(Verb.PICKLED, body=pickle.dumps((verb, arguments)))
 
 
 class Fork:
@@ -43,10 +48,13 @@ class Fork:
 
     def ask(self, verb: str, *arguments: object, seconds: float | None = None) -> Message:
         """Raises Reported if the bot's code failed, or ProgramFault if the process did."""
-        reply = self._exchange((verb, arguments), seconds)
-        more = reply
+        return self.reply_in(self.exchange(_pickled(verb, *arguments), seconds))
+
+    def reply_in(self, line: bytes) -> Message:
+        """The reply in a line of JSON. It raises as `ask` does."""
+        reply = more = self._message_in(line)
         while more.get("has_lookups"):
-            more = self._exchange(("lookups", ()))
+            more = self._message_in(self.exchange(_pickled("lookups")))
             self.lookups += (Lookup(str(a), bool(b), str(c)) for a, b, c in more["lookups"])
         if "fault" in reply:
             kind = reply["fault"]
@@ -55,31 +63,65 @@ class Fork:
             raise Reported(kind, str(reply.get("message")), str(reply.get("details"))) from cause
         return reply
 
-    def _exchange(
-        self, request: object, seconds: float | None = None, files: list[int] | None = None
-    ) -> Message:
+    def _message_in(self, line: bytes) -> Message:
+        try:
+            return message_in(line)
+        except ProgramFault:
+            self.process.end(0)
+            raise
+
+    def _number_in(self, line: bytes) -> int:
+        if not line.isdigit():
+            self.process.end(0)
+            raise nonsense("it must send a number, but sent", line)
+        return int(line)
+
+    def exchange(
+        self, request: bytes, seconds: float | None = None, files: list[int] | None = None
+    ) -> bytes:
+        """Send the request, with any file descriptors, and give the line that answers it."""
         if self.process.has_ended:
             raise self.process.death()
-        content = pickle.dumps(request)
         with self._lock, self.process.turn(seconds or self.load_seconds):
             self._is_asking = True
             try:
-                self.process.send(len(content).to_bytes(8) + content)
                 if files:
-                    self.process.send_files(files)
-                return message_in(self.process.read_line(_LONGEST_REPLY))
+                    self.process.send_files(request, files)
+                else:
+                    self.process.send(request)
+                return self.process.read_line(LONGEST_REPLY)
             finally:
                 self._is_asking = False
 
-    def fork(self, afterwards: Callable[[], object], groups: ProcessGroups | None = None) -> "Fork":
-        """A copy of the process as it is now. `afterwards` is called once that has ended."""
-        groups = groups or self._groups
-        (ours, theirs), (log, their_log) = socket.socketpair(), os.pipe()
-        with ours, theirs, open(their_log, "wb"), open(log, "rb"):
-            child = int(self._exchange(("fork", ()), files=[theirs.fileno(), their_log])["child"])
-            reap = partial(self._reap, child, afterwards)
-            process = Process(child, os.dup(log), reap, groups)
-            process.connect(ours.fileno(), ours.fileno())
+    def fork(
+        self,
+        afterwards: Callable[[], object],
+        groups: ProcessGroups | None = None,
+        may_fork: bool = True,
+    ) -> "Fork":
+        """A copy of the process as it is now. `afterwards` is called once that has ended.
+
+        One that is to have no forks of its own talks through pipes, which are quicker.
+        """
+        groups, files = groups or self._groups, list[int]()
+        try:
+            files += os.pipe()
+            if may_fork:
+                files += (end.detach() for end in socket.socketpair())
+                their_reader = their_writer = files[2]
+                reader = writer = files[3]
+            else:
+                files += os.pipe()
+                files += os.pipe()
+                their_reader, writer, reader, their_writer = files[2:]
+            log, their_log = files[:2]
+            theirs = [their_reader, their_writer, their_log]
+            child = self._number_in(self.exchange(request_of(Verb.FORK, may_fork), files=theirs))
+            process = Process(child, os.dup(log), partial(self._reap, child, afterwards), groups)
+            process.connect(reader, writer)
+        finally:
+            for file in files:
+                os.close(file)
         fork = Fork(process, groups, self.load_seconds)
         fork.lookups = self.lookups
         return fork
@@ -90,7 +132,8 @@ class Fork:
         # The garbage collector may end a fork while its parent is answering something else.
         with self._lock, suppress(ProgramFault, OSError):
             while self._unreaped and not self._is_asking:
-                status = int(self._exchange(("reap", (self._unreaped.pop(0),)))["status"])
+                line = self.exchange(request_of(Verb.REAP, self._unreaped.pop(0)))
+                status = os.waitstatus_to_exitcode(self._number_in(line))
         afterwards()
         return status
 

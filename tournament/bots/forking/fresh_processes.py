@@ -58,6 +58,7 @@ class FreshProcesses:
             self._prepare(fork)
         if self._is_trusted and not fork.ask("can_fork")["answer"]:
             return _Import(fork, copy, None)
+        fork.ask("settle")
         home = mirror_in(copy, self._sources.root)
         return _Import(fork, copy, Contents(copy, home, self._sources, spare))
 
@@ -67,4 +68,4 @@ class FreshProcesses:
         if imported.contents is None:
             return imported.fork
         imported.contents.put_in(imported.folder)
-        return imported.fork.fork(partial(self._idle.append, imported))
+        return imported.fork.fork(partial(self._idle.append, imported), may_fork=False)

@@ -1,22 +1,27 @@
 """A Python bot that plays each seating in a fresh process, which never holds the deck."""
 
 from dataclasses import dataclass, fields, replace
-from functools import partial
 from typing import Any, Self
 
+from engine_ext.bindings.action import Action
 from engine_ext.bindings.lobby import Lobby
+from engine_ext.bindings.observation import HandResult, Observation
+from engine_ext.bindings.policy import Stated
 from engine_ext.bindings.rng import Rng
 from engine_ext.bindings.view_codec import game_of, pack_view, rng_key
+from engine_ext.runners.fork_link import Calls, Verb, request_of, short_answer
 from tournament.bots.faults import load_failure
 from tournament.bots.files.lookups import Lookup
-from tournament.bots.forking.forks import Fork
+from tournament.bots.forking.forks import LONGEST_REPLY, Fork
 from tournament.bots.forking.fresh_processes import FreshProcesses
 from tournament.bots.kinds.python import PythonBot
-from tournament.bots.protocols.messages import Message, Question, StandIn
+from tournament.bots.protocols.messages import Message, Question, StandIn, answer_in
 from tournament.bots.protocols.remote import Remote, during_preflight
 from tournament.bots.settings import settings_from_json
-from tournament.bots.spec import BotContext, Factory
+from tournament.bots.spec import BotContext, BotSpec, Factory
 from tournament.errors import InputError
+
+_ACT, _DECIDE, _HAND_ENDED = Verb.ACT, Verb.DECIDE, Verb.HAND_ENDED  # An enum is slow to look in.
 
 
 class IsolatedPlayer(Remote, StandIn):
@@ -27,15 +32,29 @@ class IsolatedPlayer(Remote, StandIn):
 
     def __init__(self, fork: Fork, context: BotContext, rng: Rng, seed: int) -> None:
         self._process, self._clock = fork.process, context.clock
-        self._fork, self._rng, self._game = fork, rng, context.game
-        self._keep_only(fork.ask("sit", rng_key(rng), seed).get("methods", []))
+        self._fork, self._rng, self._calls = fork, rng, Calls(rng, context.game)
+        line = fork.exchange(request_of(Verb.SIT, rng_key(rng), seed))
+        methods = fork.reply_in(line)["methods"] if line.startswith(b"{") else line.decode()
+        self._keep_only(methods.split())
 
     def call(self, method: str, question: Question, seed: int | None = None) -> Message:
-        game = self._game if isinstance(question, Lobby) else game_of(question)
+        known = self._calls.game
+        game = self._calls.game = known if isinstance(question, Lobby) else game_of(question)
         packed = question if isinstance(question, Lobby) else pack_view(question)
-        request = method, rng_key(self._rng), packed, None if game is self._game else game, seed
-        self._game = game
+        request = method, rng_key(self._rng), packed, None if game is known else game, seed
         return self._fork.ask("call", *request, seconds=self._clock.seconds)
+
+    def act(self, obs: Observation, verb: Verb = _ACT) -> Action | Stated:
+        line = self._process.ask(self._calls.request(verb, obs), self._clock.seconds, LONGEST_REPLY)
+        return short_answer(line, obs) or answer_in(self._fork.reply_in(line), obs)
+
+    def _decide(self, obs: Observation) -> Action | Stated:
+        return self.act(obs, _DECIDE)
+
+    def hand_ended(self, result: HandResult) -> None:
+        request = self._calls.request(_HAND_ENDED, result)
+        if line := self._process.ask(request, self._clock.seconds, LONGEST_REPLY):
+            self._fork.reply_in(line)
 
 
 @dataclass(frozen=True)
@@ -47,6 +66,18 @@ class _Players:
 
     def __call__(self, rng: Rng) -> IsolatedPlayer:
         return IsolatedPlayer(self.processes.take(), self.context, rng, rng_key(rng))
+
+
+def isolated_factory(plain: BotSpec, context: BotContext, is_trusted: bool) -> Factory:
+    """Each object that it makes is one of the plain bot's, in a fresh process."""
+
+    def prepare(fork: Fork) -> None:
+        fork.ask("prepare", plain, replace(context))
+        if is_trusted:
+            fork.ask("warm_up")
+            fork.ask("find_generators")
+
+    return _Players(FreshProcesses(plain.sources, context, is_trusted, prepare), context)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,14 +109,7 @@ class IsolatedBot(PythonBot):
         """Nothing of it is in this process."""
 
     def factory(self, context: BotContext) -> Factory:
-        prepare = partial(self._prepare, context)
-        return _Players(FreshProcesses(self.sources, context, self.is_trusted, prepare), context)
-
-    def _prepare(self, context: BotContext, fork: Fork) -> None:
-        fork.ask("prepare", PythonBot(**_fields_of(self)), replace(context))
-        if self.is_trusted:
-            fork.ask("warm_up")
-            fork.ask("find_generators")
+        return isolated_factory(PythonBot(**_fields_of(self)), context, self.is_trusted)
 
     def after_preflight(self, name: str, context: BotContext) -> Self:
         with during_preflight(name):

@@ -127,7 +127,7 @@ def _plain_action_in(message: Message, obs: Observation) -> Action:
     raise nonsense('it must send an action such as {"action": "call"}, but sent', line_of(message))
 
 
-def _answer_in(message: Message, obs: Observation) -> Action | Stated:
+def answer_in(message: Message, obs: Observation) -> Action | Stated:
     if "policy" in message and obs.decision in BETTING_DECISIONS:
         return Stated(policy_in(message, obs), obs)
     return action_in(message, obs)
@@ -141,10 +141,10 @@ class StandIn(ABC):
         """The bot's answer, as `reply_to` gives it."""
 
     def act(self, obs: Observation) -> Action | Stated:
-        return _answer_in(self.call("act", obs), obs)
+        return answer_in(self.call("act", obs), obs)
 
     def _decide(self, obs: Observation) -> Action | Stated:
-        return _answer_in(self.call("_decide", obs), obs)
+        return answer_in(self.call("_decide", obs), obs)
 
     def _stated_policy(self, obs: Observation) -> dict[Action, float]:
         return checked_policy(policy_in(self.call("_stated_policy", obs), obs), obs)
