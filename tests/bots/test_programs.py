@@ -9,8 +9,8 @@ from processes import wait_until
 from programs import acpc_bot, is_running, json_bot, log_of
 from support import BETTING_GAMES, ROOT, act, raise_range, write, write_bot
 
+from engine_ext.bindings.program_text import AcpcWriter
 from tournament import InputError, Observation, load, start_hand
-from tournament.bots.protocols.acpc import match_states
 
 
 @pytest.mark.mostly_slow(1)
@@ -123,20 +123,29 @@ def test_nothing_that_a_program_is_given_holds_the_seed(cli, tmp_path, monkeypat
         assert not os.path.exists(literal_eval(log_of(run)[0])[2])
 
 
+def states_of(hand, seat, moves):
+    """Those that an ACPC program in this seat is sent in its first hand."""
+    writer, sent = AcpcWriter(), b""
+    for move in moves.split():
+        sent += writer.decision(hand.view()) if hand.actor == seat else b""
+        act(hand, move)
+    writer.end_hand(hand.view(seat))
+    return (sent + writer.take_held()).decode().split()
+
+
 def test_the_worked_hands_of_the_protocol():
     cards = {"hole": ["QhQd", "AsKs"], "board": "Qs7s2d4h9c"}
     hand = start_hand(blinds=[50, 100], stack=20_000, acpc_rules=True, **cards)
-    states, _ = match_states(act(hand, "300 c 600 19700 c").view(0), 2)
-    assert states == [
-        "MATCHSTATE:0:2::QhQd|",
-        "MATCHSTATE:0:2:r300:QhQd|",
-        "MATCHSTATE:0:2:r300c/:QhQd|/Qs7s2d",
-        "MATCHSTATE:0:2:r300c/r900:QhQd|/Qs7s2d",
-        "MATCHSTATE:0:2:r300c/r900r20000:QhQd|/Qs7s2d",
-        "MATCHSTATE:0:2:r300c/r900r20000c//:QhQd|AsKs/Qs7s2d/4h/9c",
+    assert states_of(hand, 0, "300 c 600 19700 c") == [
+        "MATCHSTATE:0:0::QhQd|",
+        "MATCHSTATE:0:0:r300:QhQd|",
+        "MATCHSTATE:0:0:r300c/:QhQd|/Qs7s2d",
+        "MATCHSTATE:0:0:r300c/r900:QhQd|/Qs7s2d",
+        "MATCHSTATE:0:0:r300c/r900r20000:QhQd|/Qs7s2d",
+        "MATCHSTATE:0:0:r300c/r900r20000c//:QhQd|AsKs/Qs7s2d/4h/9c",
     ]
     hand = start_hand(limit="fixed", blinds=[5, 10], hole=["9s8s", "AdKc"], board="Kh7d2c")
-    states, _ = match_states(act(hand, "20 c c 10 f").view(1), 0)
+    states = states_of(hand, 1, "20 c c 10 f")
     assert [state.removeprefix("MATCHSTATE:1:0:") for state in states] == [
         ":|AdKc",
         "r:|AdKc",

@@ -3,23 +3,29 @@
 import re
 import socket
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from engine_ext.bindings.action import Action
 from engine_ext.bindings.observation import HandResult, Observation
+from engine_ext.bindings.program_text import AcpcWriter
+from engine_ext.bindings.values import OutOfTime
 from tournament.bots.protocols.messages import Message
 from tournament.bots.protocols.remote import Program
 from tournament.bots.spec import BotContext
 from tournament.errors import InputError
 from tournament.games.stakes import shipped_game
-from tournament.processes.process import Process, nonsense
+from tournament.processes.faults import ProgramFault
+from tournament.processes.process import GRACE_SECONDS, Process, nonsense
 
 GAME_FILE = "tournament.game"
 MAX_IDLE_LINES = 1000  # Comments and stale replies, before one that counts.
-_ACTIONS = ("fold", "check", "call", "bet", "raise")
+_MOST_HELD = 4096  # Bytes of the states of finished hands, which wait to go with the next question.
 _DEFAULT_STACKS = 4  # The competition's reader refuses more players than this with no `stack`.
 _MOST_CHIPS = 2**31 - 1  # What that reader can hold, and takes for no limit on a stack.
 _HOST = "127.0.0.1"
+_PLAIN = {b"f": Action.fold(), b"c": Action.call(), b"k": Action.call()}
+_RAISE = re.compile(rb"[rRbB]([0-9]{0,18})")
 
 
 def _unmet_need(context: BotContext) -> str | None:
@@ -63,32 +69,6 @@ def game_definition(context: BotContext) -> str:
     return "\n".join(["GAMEDEF", limit, *lines, "END GAMEDEF", ""])
 
 
-def match_states(seen: Observation | HandResult, number: int) -> tuple[list[str], int]:
-    """The states at the hand's start and after each action, and the earlier rounds' total bet."""
-    by_position = [(seen.button + 1 + place) % seen.seats for place in range(seen.seats)]
-    head = f"MATCHSTATE:{by_position.index(seen.seat)}:{number}:"
-    holes = ["".join(seen.hole) if seat == seen.seat else "" for seat in by_position]
-    states, betting, board, base, high = [], "", "", 0, seen.small_bet
-
-    def state() -> str:
-        return f"{head}{betting}:{'|'.join(holes)}{board}"
-
-    for event in seen.history:
-        if event.kind in ("fold", "check", "call"):
-            states.append(state())
-            betting += event.kind[0]
-        elif event.kind in ("bet", "raise"):
-            states.append(state())
-            high = event.amount
-            betting += "r" if seen.limit == "fixed" else f"r{base + high}"
-        elif event.kind == "board":
-            betting, board = betting + "/", f"{board}/{''.join(event.cards)}"
-            base, high = base + high, 0
-        elif event.kind == "show" and event.seat is not None:
-            holes[by_position.index(event.seat)] = "".join(event.cards)
-    return [*states, state()], base
-
-
 class AcpcProgram(Program):
     """A program that connects to a port of ours, and is sent the state after every action."""
 
@@ -110,6 +90,7 @@ class AcpcProgram(Program):
             (folder / GAME_FILE).write_text(game_definition(context))
 
     def _start(self, folder: Path, context: BotContext) -> None:
+        self._states = AcpcWriter()
         with socket.create_server((_HOST, 0)) as server:
             port = str(server.getsockname()[1])
             self._process = process = Process.start(
@@ -120,44 +101,47 @@ class AcpcProgram(Program):
                 if not (line := process.read_line()).startswith(b"VERSION:"):
                     raise nonsense("it must start with VERSION:2.0.0, not", line)
         self._is_lenient = context.game.stakes.is_acpc
-        self._hand = self._told = 0
 
-    def _catch_up(self, seen: Observation | HandResult) -> tuple[str, int]:
-        states, base = match_states(seen, self._hand)
-        if not self._told:  # Started in mid-hand, it must not be asked again for earlier turns.
-            turns = [e.seat for e in seen.history if e.kind in _ACTIONS]
-            self._told = max(
-                (n + 1 for n, seat in enumerate(turns) if seat == seen.seat), default=0
-            )
-        self._process.send("".join(f"{state}\r\n" for state in states[self._told :]).encode())
-        self._told = len(states)
-        return states[-1], base
-
-    def _reply_to(self, state: str) -> str:
-        for _ in range(MAX_IDLE_LINES):
-            line = self._process.read_line()
-            if line.startswith(f"{state}:".encode()):
-                return line[len(state) + 1 :].decode(errors="replace")
+    def _reply_after(self, line: bytes) -> bytes:
+        """Pass over this line, which is no reply to the state, and any more like it."""
+        for _ in range(MAX_IDLE_LINES - 1):
             if line and not line.startswith((b"#", b";", b"MATCHSTATE:")):
                 raise nonsense("it must send the state and an action, but sent", line)
+            line = self._process.read_line()
+            if (reply := self._states.action_in(line)) is not None:
+                return reply
         raise nonsense(f"it sent {MAX_IDLE_LINES:,} lines and no action, the last of them", line)
 
     def act(self, obs: Observation) -> Action:
-        with self._process.turn(self._clock.seconds):
-            state, base = self._catch_up(obs)
-            reply = self._reply_to(state)
-            letter, size = reply[:1].lower(), re.findall("^[0-9]*", reply[1:19])[0]
-            is_raise = letter in ("r", "b") and bool(size or obs.limit == "fixed")
-            if not (is_raise or letter in ("f", "c", "k") or self._is_lenient):
-                raise nonsense("its action must be f, c or r, not", reply.encode())
-        if not is_raise or (self._is_lenient and not obs.can_raise):
-            return Action.fold() if letter == "f" else Action.call()
-        total = obs.min_raise_to if obs.limit == "fixed" else int(size) - base
+        line = self._process.ask(self._states.decision(obs), self._clock.seconds)
+        try:
+            if (reply := self._states.action_in(line)) is None:
+                reply = self._reply_after(line)
+            return _PLAIN.get(reply) or self._action_for(reply, obs)
+        except (ProgramFault, OutOfTime):
+            self._process.end(0)
+            raise
+
+    def _action_for(self, reply: bytes, obs: Observation) -> Action:
+        raising, is_fixed = _RAISE.match(reply), obs.limit == "fixed"
+        if not raising or not (raising[1] or is_fixed):
+            if (action := _PLAIN.get(reply[:1].lower())) is None and not self._is_lenient:
+                raise nonsense("its action must be f, c or r, not", reply)
+            return action or Action.call()
+        if self._is_lenient and not obs.can_raise:
+            return Action.call()
+        total = obs.min_raise_to if is_fixed else int(raising[1]) - self._states.base
         if self._is_lenient:
             total = min(max(total, obs.min_raise_to), obs.max_raise_to)
         return Action.raise_to(total)
 
     def hand_ended(self, result: HandResult) -> None:
-        with self._process.turn(self._clock.seconds):
-            self._catch_up(result)
-        self._hand, self._told = self._hand + 1, 0
+        # The last states wait, since a write of their own would cost half as much as a decision.
+        if self._states.end_hand(result) > _MOST_HELD:
+            self._process.tell(self._states.take_held(), self._clock.seconds)
+
+    def __del__(self) -> None:
+        if hasattr(self, "_process") and not self._process.has_ended:
+            with suppress(ProgramFault, OutOfTime):
+                self._process.tell(self._states.take_held(), GRACE_SECONDS)
+        super().__del__()

@@ -7,22 +7,38 @@ from engine_ext.bindings.action import Action
 from engine_ext.bindings.lobby import Lobby
 from engine_ext.bindings.observation import HandResult, Observation
 from engine_ext.bindings.policy import Stated, checked_policy
+from engine_ext.bindings.program_text import JsonWriter
+from engine_ext.bindings.rng import Rng
 from engine_ext.bindings.values import BETTING_DECISIONS
 from tournament.bots.outages import Unavailable
-from tournament.bots.protocols.messages import (
-    Message,
-    action_in,
-    fields_of,
-    line_of,
-    message_in,
-    policy_in,
-)
+from tournament.bots.protocols.messages import Message, action_in, line_of, message_in, policy_in
 from tournament.bots.protocols.remote import Program
 from tournament.bots.spec import BotContext
-from tournament.processes.process import Process, nonsense
+from tournament.processes.faults import ProgramFault
+from tournament.processes.process import MAX_LINE, Process, nonsense
 
 VERSION = 1
+MAX_TABLES = 1000
 _WISHES = {"result": ["hand_ended"], "lobby": ["choose_seat", "choose_buy_in"]}
+_MOST_KNOWN, _LONGEST_KNOWN = 1000, 100  # Of the lines whose actions are remembered.
+_CALL, _FOLD = {"action": "call"}, {"action": "fold"}
+
+
+def _wanted_methods(reply: Message) -> list[str]:
+    wants = reply.get("wants", [])
+    is_known = isinstance(wants, list) and all(wish in list(_WISHES) for wish in wants)
+    if reply.get("ready") is not True or not is_known:
+        raise nonsense('it must answer start with {"ready": true}, not', line_of(reply))
+    return [method for wish in wants for method in _WISHES[wish]]
+
+
+def _tables_in(reply: Message) -> int:
+    """0 if it does not ask for many."""
+    tables: int = reply.get("tables", 0)
+    if "tables" in reply and not (type(tables) is int and 1 <= tables <= MAX_TABLES):
+        need = f'"tables" must be a whole number from 1 to {MAX_TABLES:,}, but it sent'
+        raise nonsense(need, line_of(reply))
+    return tables
 
 
 class JsonProgram(Program):
@@ -34,46 +50,89 @@ class JsonProgram(Program):
             seed = self._rng.getrandbits(32)
             start = {"protocol": VERSION, "seed": seed, "settings": self._settings}
             reply = self._ask({"type": "start"} | start)
-            wants = reply.get("wants", [])
-            is_known = isinstance(wants, list) and all(wish in list(_WISHES) for wish in wants)
-            if reply.get("ready") is not True or not is_known:
-                raise nonsense('it must answer start with {"ready": true}, not', line_of(reply))
+            self._keep_only(_wanted_methods(reply))
+            tables = _tables_in(reply)
         self.states_policy = reply.get("states_policy") is True
-        self._keep_only([method for wish in wants for method in _WISHES[wish]])
+        self.tables, self._takes_lists = max(tables, 1), tables > 0
+        self._writer = JsonWriter(reply.get("only_new") is True, tables)
+        self._known: dict[bytes, Action] = {}  # Most programs send the same few lines all the time.
 
     def _ask(self, message: Message) -> Message:
         self._process.send(line_of(message))
-        reply = message_in(self._process.read_line())
+        return self._reply_in(self._process.read_line())
+
+    def _reply_in(self, line: bytes) -> Message:
+        reply = message_in(line)
         self._process.check_silent()
         return reply
 
-    def _answer(self, obs: Observation) -> Action | dict[Action, Any]:
-        with self._process.turn(self._clock.seconds):
-            question = {"type": "decision", "random": self._rng.random()} | fields_of(obs)
-            if "unavailable" not in (reply := self._ask(question)):
-                if "policy" not in reply or obs.decision not in BETTING_DECISIONS:
-                    return action_in(reply, obs)
-                if self.states_policy:
-                    return policy_in(reply, obs)
-                if "action" not in reply:
-                    need = 'it must add "states_policy": true to its answer to start, since it sent'
-                    raise nonsense(need, line_of(reply))
-                return action_in(reply, obs)
-        raise Unavailable(str(reply["unavailable"]))
+    def _answer_in(self, reply: Message, obs: Observation) -> Action | Stated:
+        if "unavailable" in reply:
+            raise Unavailable(str(reply["unavailable"]))
+        if "policy" in reply and obs.decision in BETTING_DECISIONS:
+            if self.states_policy:
+                return Stated(policy_in(reply, obs), obs)
+            if "action" not in reply:
+                need = 'it must add "states_policy": true to its answer to start, since it sent'
+                raise nonsense(need, line_of(reply))
+        return action_in(reply, obs)
 
     def act(self, obs: Observation) -> Action | Stated:
-        answer = self._answer(obs)
-        return answer if isinstance(answer, Action) else Stated(answer, obs)
+        if self._takes_lists:
+            return self.act_many([obs], [self._rng])[0]
+        question = self._writer.decision(obs, self._rng.random())
+        line = self._process.ask(question, self._clock.seconds)
+        try:
+            if (action := self._known.get(line)) is not None:
+                self._process.check_silent()
+                return action
+            answer = self._answer_in(reply := self._reply_in(line), obs)
+        except ProgramFault:
+            self._process.end(0)
+            raise
+        # The others mean what they do only for this decision.
+        is_fixed = "policy" not in reply and reply["action"] != "default"
+        has_room = len(line) <= _LONGEST_KNOWN and len(self._known) < _MOST_KNOWN
+        if is_fixed and has_room and isinstance(answer, Action):
+            self._known[line] = answer
+        return answer
 
     _decide = act
 
+    def act_many(self, views: list[Observation], rngs: list[Rng]) -> list[Action | Stated]:
+        """An answer for each of these hands, from one message."""
+        question = self._writer.decisions(views, rngs)
+        line = self._process.ask(question, self._clock.seconds, MAX_LINE * len(views))
+        call, fold = Action.call(), Action.fold()
+        try:
+            return [
+                call if reply == _CALL else fold if reply == _FOLD else self._answer_in(reply, obs)
+                for reply, obs in zip(self._replies_in(line, len(views)), views, strict=True)
+            ]
+        except ProgramFault:
+            self._process.end(0)
+            raise
+
+    def _replies_in(self, line: bytes, count: int) -> list[Message]:
+        if "unavailable" in (message := self._reply_in(line)):
+            raise Unavailable(str(message["unavailable"]))
+        replies = message.get("answers")
+        if not isinstance(replies, list) or not set(map(type, replies)) <= {dict}:
+            raise nonsense(
+                'it must send a list such as {"answers": [{"action": "call"}]}, not', line
+            )
+        if len(replies) != count:
+            raise nonsense(f"it must send as many answers as decisions, {count}, but sent", line)
+        return replies
+
     def _stated_policy(self, obs: Observation) -> dict[Action, float]:
-        answer = self._answer(obs)
-        return checked_policy({answer: 1.0} if isinstance(answer, Action) else answer, obs)
+        answer = self.act(obs)
+        return checked_policy(
+            {answer: 1} if isinstance(answer, Action) else dict(answer.items()), obs
+        )
 
     def hand_ended(self, result: HandResult) -> None:
-        with self._process.turn(self._clock.seconds):
-            self._process.send(line_of({"type": "result"} | fields_of(result)))
+        self._process.tell(self._writer.result(result), self._clock.seconds)
 
     def choose_seat(self, lobby: Lobby) -> Any:
         with self._process.turn(self._clock.seconds):

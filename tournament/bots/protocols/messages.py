@@ -2,8 +2,6 @@
 
 import json
 from abc import ABC, abstractmethod
-from inspect import isgetsetdescriptor
-from math import isfinite
 from typing import Any
 
 from engine_ext.bindings.action import Action
@@ -15,11 +13,6 @@ from tournament.processes.process import nonsense
 
 Message = dict[str, Any]
 Question = Observation | HandResult | Lobby
-
-_FIELDS = {
-    kind: [n for n in dir(kind) if n[0] != "_" and isgetsetdescriptor(getattr(kind, n))]
-    for kind in (Observation, HandResult)
-}
 
 
 def line_of(message: Message) -> bytes:
@@ -37,13 +30,6 @@ def message_in(line: bytes) -> Message:
             "it must send one JSON object on a line, and print to stderr, but sent", line
         )
     return message
-
-
-def fields_of(seen: Observation | HandResult) -> Message:
-    fields = {name: getattr(seen, name) for name in _FIELDS[type(seen)]}
-    fields["history"] = [event._asdict() for event in fields["history"]]
-    fields["time_left"] = seen.time_left if isfinite(seen.time_left) else None  # JSON has no inf.
-    return fields | {"event": fields["event"] and fields["event"]._asdict()}
 
 
 def message_of(action: Action) -> Message:
