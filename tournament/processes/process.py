@@ -15,6 +15,7 @@ from typing import Any, Self
 import psutil
 
 from engine_ext.bindings.values import OutOfTime
+from engine_ext.runners.exchange import exchange
 from tournament.errors import quoted
 from tournament.processes.faults import ProgramFault, exit_words, too_large
 from tournament.processes.groups import ProcessGroups
@@ -162,6 +163,11 @@ class Process:
         """A whole turn: send the data, and read a line. It is quicker than its parts."""
         self._deadline = time.monotonic() + seconds
         try:
+            if not self._heard:
+                line = exchange(self._writer, self._reader, self._log, data, _POLL_MILLISECONDS)
+                if isinstance(line, bytes):
+                    return line
+                data, self._heard = line
             self.send(data)
             return self.read_line(longest)
         except BaseException:

@@ -1,0 +1,3 @@
+def exchange(
+    writer: int, reader: int, log: int, data: bytes, milliseconds: int
+) -> bytes | tuple[bytes, bytes]: ...
