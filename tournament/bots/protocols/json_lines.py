@@ -79,7 +79,7 @@ class JsonProgram(Program):
 
     def act(self, obs: Observation) -> Action | Stated:
         if self._takes_lists:
-            return self.act_many([obs], [self._rng])[0]
+            return self._act_many([obs], [self._rng])[0]
         question = self._writer.decision(obs, self._rng.random())
         line = self._process.ask(question, self._clock.seconds)
         try:
@@ -99,7 +99,7 @@ class JsonProgram(Program):
 
     _decide = act
 
-    def act_many(self, views: list[Observation], rngs: list[Rng]) -> list[Action | Stated]:
+    def _act_many(self, views: list[Observation], rngs: list[Rng]) -> list[Action | Stated]:
         """An answer for each of these hands, from one message."""
         question = self._writer.decisions(views, rngs)
         line = self._process.ask(question, self._clock.seconds, MAX_LINE * len(views))
