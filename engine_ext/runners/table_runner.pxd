@@ -2,6 +2,7 @@ from libc.stdint cimport int64_t, uint64_t
 
 from engine_ext.bindings.game cimport Game
 from engine_ext.estimators.estimator cimport EstimatorHandle
+from engine_ext.runners.look_ahead cimport LookAhead
 from engine_ext.runners.packing cimport RowPacker
 from engine_ext.runners.python_seat cimport PythonSeat, Host
 from engine_ext.runners.recorder cimport Label, Recorder
@@ -43,6 +44,7 @@ cdef class TableRunner:
     cdef object call_slot       # Held, since the host points into it.
     cdef list entrants
     cdef list py_seats          # By seat, in the hand in play.
+    cdef LookAhead look_ahead
     cdef bint has_python
     cdef bint needs_log         # Some native entrant does.
     cdef EstimatorHandle estimator  # None if luck is not measured.

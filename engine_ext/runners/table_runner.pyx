@@ -144,6 +144,7 @@ cdef class TableRunner:
         self.schedule.length, self.schedule.duplicate = dealing.match_length, dealing.duplicate
         self.host.number_step = self.places if dealing.duplicate else 1
         self.entrants, self.py_seats = list(entrants), [None] * MAX_SEATS
+        self.look_ahead = LookAhead(self.host, self.py_seats)
         self.strategies = <const Strategy**>allocate(len(entrants), sizeof(Strategy*))
         needs_tables = False
         for index, entrant in enumerate(self.entrants):
@@ -298,12 +299,17 @@ cdef class TableRunner:
         for seat in range(table.seats * self.needs_log):
             if table.player[seat].strategy != NULL:
                 table.dealer.log.enabled |= table.player[seat].strategy.needs_log
+        cdef bint looks_ahead = self.has_python and self.look_ahead.start()
         while (need := run_table(table)) != SITTING_OVER:
             if need == NEEDS_MOVE:
                 if uncounted != table.sitting.hands + 1:  # The hand in play is not counted yet.
                     self.host.call.hands += uncounted - table.sitting.hands - 1
                     uncounted = table.sitting.hands + 1
-                (<PythonSeat>self.py_seats[table.dealer.hand.public.actor]).decide()
+                py_seat = <PythonSeat>self.py_seats[table.dealer.hand.public.actor]
+                if looks_ahead:
+                    self.look_ahead.decide(py_seat)
+                else:
+                    py_seat.decide()
                 continue
             if need != HAND_ENDED and need != PAUSED:
                 take_illegal_move(self)

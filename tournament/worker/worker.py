@@ -114,7 +114,7 @@ class Worker:
         hand, seat, step = (call or self._call_slot).place
         if hand < 0 and step < 0:
             return LOADING
-        if self._call_slot.row == IN_BATCHES:
+        if self._call_slot.row == IN_BATCHES or seat < 0:
             return MANY_HANDS
         return hand * self._job.pairing.matchups + (call.matchup if call else self._matchup), seat
 
