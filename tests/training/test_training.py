@@ -1,5 +1,6 @@
 """The PettingZoo environment."""
 
+import pickle
 import runpy
 import sys
 
@@ -31,6 +32,67 @@ def test_the_actions_and_the_rewards():
     env.step(BatchBot.FOLD)
     assert sorted(env.rewards.values()) == [-20, -11.5, 31.5]
     assert all(env.terminations.values())
+
+
+def test_a_flat_observation_is_the_row_of_features():
+    env = make_env("stud7", seats=3, flat=True)
+    api_test(env, num_cycles=30)
+    env.reset(seed=1)
+    seen = env.last()[0]
+    assert seen.keys() == {"observation", "action_mask"}
+    assert np.array_equal(seen["observation"], env.batch().features[0])
+
+
+def test_an_illegal_action_is_reported_to_its_agent():
+    env = make_env()
+    env.reset(seed=1)
+    reported = []
+    for action in [BatchBot.CALL, BatchBot.FOLD, (BatchBot.RAISE, 1), BatchBot.POT, 6]:
+        agent = env.agent_selection
+        env.step(action)
+        reported.append(env.infos[agent]["illegal_action"])
+    assert reported == [False, True, True, False, True]
+    moves = [e.kind for e in env.hand.history if e.kind in ("fold", "check", "call", "bet")]
+    assert moves == ["call", "check", "check", "bet", "fold"]
+
+
+def test_the_options_of_reset_are_honoured_or_refused():
+    env = make_env(seats=3)
+    for button in range(3):
+        env.reset(options={"button": button, "hole": ["AsAh", None, "7c2d"], "board": "KsQsJs"})
+        assert env.agent_selection == f"player_{button}"
+        for _ in range(3):
+            env.step(BatchBot.CALL)
+        assert (env.hand.hole[::2], env.hand.board) == (
+            (("As", "Ah"), ("7c", "2d")),
+            ("Ks", "Qs", "Js"),
+        )
+    for options, message in [
+        ({"buton": 1}, "Did you mean 'button'"),
+        ({"button": 3}, "from 0 to 2"),
+        ({"hole": ["AsAs"]}, "twice"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            env.reset(options=options)
+    assert len(env.hand.board) == 3
+
+
+@pytest.mark.parametrize("game", ["holdem", "deuce_triple"])
+def test_a_pickle_goes_on_alike_from_the_middle_of_a_hand(game):
+    def rest_of(env):
+        seen = []
+        for _ in range(2):
+            for _ in env.agent_iter():
+                seen.append(env.last())
+                env.step(None if seen[-1][2] else BatchBot.CALL)
+            env.reset()
+        return seen
+
+    env = make_env(game, seats=3)
+    env.reset(seed=1)
+    env.step(BatchBot.POT)
+    other = pickle.loads(pickle.dumps(env))
+    np.testing.assert_equal(rest_of(other), rest_of(env))
 
 
 def test_an_observation_is_a_row_of_what_a_run_gives(play, tmp_path):
