@@ -101,7 +101,7 @@ def given_cards(
     table: Table, hole: Sequence[Cards | None], board: Cards, turned: Cards, dice: Sequence[int]
 ) -> dict[int | str, list[int]]:
     """By where they are to come, as `Hand` takes them."""
-    is_plain = type(hole) is type(dice) is tuple and type(board) is type(turned) is str
+    is_plain = (type(hole), type(board), type(turned), type(dice)) == (tuple, str, str, tuple)
     if is_plain and not (hole or board or turned or dice):
         return {}
     seats, cards = len(table.stacks), table.game.variant
