@@ -1,5 +1,6 @@
 import math
 import os
+import signal
 from itertools import count, groupby
 
 import pytest
@@ -32,6 +33,9 @@ settings.load_profile("seeded")
 def pytest_configure():
     if os.environ.get("ENGINE_CHECKED") and "checked" not in engine_ext.__path__[0]:
         raise pytest.UsageError("ENGINE_CHECKED is set, but the ordinary build was imported")
+    # A shell's `&` and nohup have these ignored, here and in the children that tests interrupt.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 @pytest.hookimpl(tryfirst=True)

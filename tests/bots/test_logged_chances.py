@@ -75,7 +75,7 @@ def assert_as_often_as_logged(draws):
 @pytest.mark.parametrize("kind", ["plain", *(kind for kind in KINDS if "async" not in kind)])
 def test_every_kind_of_bot_has_its_chances_logged_and_nothing_else_changes(tmp_path, kind):
     bot, keys = of_kind(kind, tmp_path)
-    keys |= {"match_length": 50, "max_block": 100}
+    keys |= {"match_length": 50, "max_block": 100, "luck": True}  # Fitting always logs chances.
     job, plain = (logging_job([bot, "caller"], keeps, **keys) for keeps in (True, False))
     draws = drawn(log := log_of(job))
     assert [chances for _, chances in draws] == [{CHECK: 0.5, BET: 0.5}] * 400

@@ -255,10 +255,9 @@ def test_a_bet_is_read_or_refused(line, meant):
 def test_a_kill_in_a_terminal_loses_no_finished_hand(tmp_path, cli, ending):
     ours, theirs = pty.openpty()
     command = [sys.executable, "-m", "tournament", "play", "caller", "out=me"]
-    usual = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # Under nohup, the child would ignore it.
-    child = subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, cwd=tmp_path)
-    signal.signal(signal.SIGHUP, usual)
-    with child:
+    with subprocess.Popen(
+        command, stdin=theirs, stdout=theirs, stderr=theirs, cwd=tmp_path
+    ) as child:
         said = ""
         while "--- Hand 3" not in said:
             assert select.select([ours], [], [], 120)[0]
