@@ -16,7 +16,7 @@ from tournament.formats.section import format_keys
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 RUNNABLE = ("sh", "console", "python", "pycon")
-SLOW_PAGES = ("comparing", "events", "programs", "configs")
+SLOW_PAGES = ("comparing", "compiled-bots", "events", "programs", "configs")
 OWNERS = tournament.Bot, tournament.BatchBot, tournament.Hand
 TIMING = r"in [\d.]+ s"
 

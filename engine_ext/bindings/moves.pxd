@@ -6,6 +6,7 @@ from engine_ext.game.view cimport View
 
 cdef Move move_of_choice(Action action, const View* view) noexcept
 cdef Action action_of(Move move, const View* view)
+cdef str legal_moves_text(const View* view)
 # The IllegalAction to raise for this answer from the seat to act.
 cdef object refusal(object answer, const View* view)
 

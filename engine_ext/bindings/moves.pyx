@@ -81,6 +81,10 @@ cdef str legal_choices(const View* view):
     return f"{DECISIONS[decision]} {view.public.to_choose} of {cards}"
 
 
+cdef str legal_moves_text(const View* view):
+    return legal_bets(view.public) if is_betting(view.public) else legal_choices(view)
+
+
 cdef object refusal(object answer, const View* view):
     cdef const Public* public = view.public
     if public.decision == HAND_OVER:
@@ -91,6 +95,5 @@ cdef object refusal(object answer, const View* view):
         problem = f"cannot raise to {answer.amount}"
     else:
         problem = f"cannot play {answer!r}"
-    legal = legal_bets(public) if is_betting(public) else legal_choices(view)
     error = IllegalAction if isinstance(answer, Action) else WrongType
-    return error(f"seat {public.actor} {problem}. Legal: {legal}.")
+    return error(f"seat {public.actor} {problem}. Legal: {legal_moves_text(view)}.")

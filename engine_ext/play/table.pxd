@@ -58,6 +58,7 @@ cdef struct Table:
     Sitting sitting
     Tally tally
     MoveLog* moves              # NULL unless they are kept.
+    size_t first_move           # Where the hand in play begins among them.
     LeakCounts* leaks           # NULL unless they are counted.
     Deck fresh_deck
     Player player[MAX_SEATS]

@@ -84,6 +84,8 @@ cdef inline void start_next_hand(Table* table) noexcept nogil:
         redeal(&table.dealer)
     else:
         deal_first_cards(table)
+    if table.moves != NULL:
+        table.first_move = table.moves.count
     table.deal = sitting.deal
     sitting.hands -= 1
     sitting.deal += sitting.deal_step

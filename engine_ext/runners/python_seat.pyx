@@ -1,6 +1,7 @@
-"""Puts a table's questions to a Python bot, and answers for one that fails."""
+"""Puts a table's questions to a Python or compiled bot, and answers for one that fails."""
 cimport cython
 from cpython.ref cimport PyObject
+from libc.string cimport memcpy
 
 from engine_ext.bindings.action cimport Action
 from engine_ext.bindings.moves cimport move_of, refusal
@@ -8,11 +9,16 @@ from engine_ext.bindings.observation cimport HandResult, SeatView, point_at
 from engine_ext.bindings.policy cimport Stated, draw_option
 from engine_ext.bindings.rng cimport follow_key
 from engine_ext.runners.call_slot cimport Call, begin_call, end_call
+from engine_ext.runners.compiled_player cimport (
+    CompiledPlayer, Question, ask_compiled, entries_so_far, refusal_of_move, tell_compiled
+)
 from engine_ext.runners.decision_timer cimport MAX_TIMED, end_decision, start_decision
 from engine_ext.bots.choices cimport default_move
 from engine_ext.bots.native cimport Policy
+from engine_ext.cards.bits cimport rarely
 from engine_ext.cards.rng cimport subkey
-from engine_ext.game.state cimport BETTING, is_betting
+from engine_ext.game.events cimport Log
+from engine_ext.game.state cimport BETTING, Move, is_betting
 from engine_ext.game.view cimport View
 from engine_ext.play.move_log cimport write_chances
 from engine_ext.play.table cimport give_move, give_protection, keep_note
@@ -38,18 +44,26 @@ cdef class Host:
     """What the Python seats of one table share."""
 
 
-cdef inline object lend(PythonSeat py_seat, SeatView seen, object method):
-    """Call the bot with a view of the table, which is copied only if the bot holds on to it."""
+cdef inline Question question_for(PythonSeat py_seat) noexcept:
+    """Also start the bot's random numbers afresh, if this is a new hand."""
     cdef Table* table = py_seat.host.table
     cdef const View* view = &table.player[py_seat.seat].view
-    cdef Py_ssize_t holders = Py_REFCNT(<PyObject*>seen)
-    point_at(seen, py_seat.host.game, view, &table.dealer.log)
-    seen.company, seen.game_number = py_seat.host.company, py_seat.host.game_number
-    seen.hand_number = py_seat.host.hands_due - table.sitting.hands - 1
-    seen.match_hands = py_seat.host.match_hands
-    seen.shared = table.player[py_seat.seat].memory.shared
-    seen.time_left = max(py_seat.host.shown_bank - py_seat.spent, 0.0)
     follow_key(py_seat.rng, view.luck)
+    return Question(
+        view, &table.dealer.log, table, table.player[py_seat.seat].memory.shared,
+        py_seat.host.hands_due - table.sitting.hands - 1, py_seat.host.match_hands,
+        max(py_seat.host.shown_bank - py_seat.spent, 0.0),
+    )
+
+
+cdef inline object lend(PythonSeat py_seat, SeatView seen, object method):
+    """Call the bot with a view of the table, which is copied only if the bot holds on to it."""
+    cdef Question question = question_for(py_seat)
+    cdef Py_ssize_t holders = Py_REFCNT(<PyObject*>seen)
+    point_at(seen, py_seat.host.game, question.view, question.log)
+    seen.company, seen.game_number = py_seat.host.company, py_seat.host.game_number
+    seen.hand_number, seen.match_hands = question.hand_number, question.match_length
+    seen.time_left, seen.shared = question.time_left, question.shared
     try:
         return method(seen)
     finally:
@@ -70,12 +84,13 @@ cdef inline Observation free_observation(Host host):
 cdef inline int begin(PythonSeat py_seat, int64_t step) except -1:
     """Start the clock, unless this call went wrong when the block was first played."""
     cdef int64_t hand = hand_number(py_seat.host)
+    cdef const Log* log = &py_seat.host.table.dealer.log
     if py_seat.host.excused:
         kind = py_seat.host.excused.get((hand, py_seat.seat, step))
         if kind is not None:
             return EXCUSES.get(kind, CRASHED)
     begin_call(py_seat.host.call, py_seat.entrant, hand, py_seat.seat, step)
-    py_seat.host.call.entry = py_seat.host.table.dealer.log.count
+    py_seat.host.call.entry = <int64_t>log.count if log.enabled else -1
     if py_seat.is_banked and step >= 0:
         py_seat.host.call.allowance, py_seat.began = py_seat.host.bank - py_seat.spent, monotonic()
     return ANSWERED
@@ -162,6 +177,48 @@ cdef inline int ask_for_move(PythonSeat py_seat) except -1:
         return report(py_seat, error, False, kept_view(py_seat))
 
 
+cdef int report_compiled(PythonSeat py_seat, object error, bint is_late) except -1:
+    py_seat.host.call.entry = entries_so_far(py_seat.host.table)
+    return report(py_seat, error, is_late, kept_view(py_seat))
+
+
+cdef inline int ask_compiled_for_move(PythonSeat py_seat) except -1:
+    """As `ask_for_move`, with no Python object on the way."""
+    cdef int outcome = begin_deciding(py_seat)
+    if rarely(outcome != ANSWERED):
+        return outcome
+    cdef Question question = question_for(py_seat)
+    cdef Move move = ask_compiled(
+        <CompiledPlayer>py_seat.compiled, &question, py_seat.host.game, py_seat.host.company
+    )
+    if rarely(end_deciding(py_seat)):
+        return report_compiled(py_seat, None, True)
+    if rarely(not give_move(py_seat.host.table, move)):
+        return report_compiled(py_seat, refusal_of_move(move, question.view), False)
+    return ANSWERED
+
+
+cdef object tell_result(PythonSeat py_seat):
+    """Gives what the bot raises, or None."""
+    cdef Table* table = py_seat.host.table
+    cdef int64_t* started_with = table.setup[table.dealer.hand.public.button].stack
+    cdef Question question
+    if py_seat.compiled is not None:
+        question = question_for(py_seat)
+        tell_compiled(
+            <CompiledPlayer>py_seat.compiled, &question, py_seat.host.game, py_seat.host.company,
+            started_with,
+        )
+        return None
+    cdef HandResult result = HandResult.__new__(HandResult)
+    memcpy(result.started_with, started_with, sizeof(result.started_with))
+    try:
+        lend(py_seat, result, py_seat.hand_ended)
+    except BaseException as error:
+        return error
+    return None
+
+
 cdef int replace_bot(PythonSeat py_seat, int outcome) except -1:
     """Replace a bot whose call was cut short. Play goes on as if the call was never made."""
     py_seat.stand_up()
@@ -176,19 +233,24 @@ cdef class PythonSeat:
     cdef int sit_down(self) except -1:
         cdef int outcome = begin(self, -1 - self.host.table.tally.decisions)
         cdef int timed_as
+        cdef bint is_compiled = False
         if outcome == ANSWERED:
-            self.rng = Rng(self.key)
+            self.rng = Rng.__new__(Rng)
+            self.rng.key = self.rng.stream.state = self.key
             error = None
             try:
                 bot = self.factory(self.rng)
-                methods = [method_of(bot, name) for name in ("act", *OPTIONAL_METHODS)]
+                if is_compiled := type(bot) is CompiledPlayer:
+                    methods = None, bot.hand_ended, None, None
+                else:
+                    methods = [method_of(bot, name) for name in ("act", *OPTIONAL_METHODS)]
             except BaseException as raised:
                 error = raised
             is_late = end(self)
             if error is None and not is_late:
-                self.bot = bot
+                self.bot, self.compiled = bot, bot if is_compiled else None
                 # A batch's time belongs to many tables.
-                shares_time = getattr(bot, "_shares_time", False) is True
+                shares_time = not is_compiled and getattr(bot, "_shares_time", False) is True
                 self.is_banked = self.host.bank > 0 and not shares_time
                 timed_as = MAX_TIMED if shares_time else min(self.entrant, MAX_TIMED)
                 self.timing = &self.host.call.timer.timing[timed_as]
@@ -199,10 +261,19 @@ cdef class PythonSeat:
             self.host.fault_recorder.reseed(self.host.table.tally.decisions)
         return 0
 
+    cdef bint needs_log(self) noexcept:
+        if self.compiled is None or self.host.table.moves == NULL:
+            return True
+        return (<CompiledPlayer>self.compiled).library.wants_log
+
     cdef int decide(self) except -1:
         cdef Table* table = self.host.table
         cdef const View* view = &table.player[self.seat].view
-        cdef int outcome = FAILED if self.bot is None else ask_for_move(self)
+        cdef int outcome = FAILED
+        if self.compiled is not None:
+            outcome = ask_compiled_for_move(self)
+        elif self.bot is not None:
+            outcome = ask_for_move(self)
         if outcome == ANSWERED:
             return 0
         if self.bot is None:
@@ -214,16 +285,9 @@ cdef class PythonSeat:
         return replace_bot(self, outcome) if outcome >= CRASHED else 0
 
     cdef int report_hand(self) except -1:
-        cdef Table* table = self.host.table
-        cdef HandResult result = HandResult.__new__(HandResult)
-        cdef int outcome = begin(self, table.tally.decisions)
+        cdef int outcome = begin(self, self.host.table.tally.decisions)
         if outcome == ANSWERED:
-            result.started_with = table.setup[table.dealer.hand.public.button].stack
-            error = None
-            try:
-                lend(self, result, self.hand_ended)
-            except BaseException as raised:
-                error = raised
+            error = tell_result(self)
             is_late = end(self)
             if error is not None or is_late:
                 outcome = report(self, error, is_late, None)
@@ -256,7 +320,11 @@ cdef class PythonSeat:
         """On the clock, since a bot's __del__ is its own code too."""
         cdef Host host = self.host
         cdef int64_t step = host.table.tally.decisions
+        if host.excused and self.compiled is not None:
+            if (hand_number(host), self.seat, step) in host.excused:  # Freeing it may crash again.
+                (<CompiledPlayer>self.compiled).is_made = False
         begin_call(host.call, self.entrant, hand_number(host), self.seat, step)
+        self.compiled = None
         self.bot = self.act = self.hand_ended = self.choose_seat = self.choose_buy_in = None
         end_call(host.call)
         return 0

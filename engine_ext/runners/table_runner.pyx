@@ -295,7 +295,7 @@ cdef class TableRunner:
             if (py_seat := self.py_seats[seat]) is not None:
                 py_seat.seat = seat
                 table.report_hands |= py_seat.hand_ended is not None
-                table.dealer.log.enabled = True
+                table.dealer.log.enabled |= py_seat.needs_log()
         for seat in range(table.seats * self.needs_log):
             if table.player[seat].strategy != NULL:
                 table.dealer.log.enabled |= table.player[seat].strategy.needs_log

@@ -151,7 +151,7 @@ def test_compare_sees_a_change_in_a_new_kinds_file(play, cli, tmp_path):
         ({"m": {"moves": ["call", "call"]}}, {"isolate": True}, "cannot have a process of its own"),
         ("short.chart", {}, "must have two moves"),
         ("short", {}, "Did you mean 'short.chart'"),
-        ("other", {}, "give a .py or .chart file"),
+        ("other", {}, "give a .py or .so or .chart file"),
         ({"m": {"command": ["true"]}}, {}, "`protocol: mit` or `protocol: words`"),
     ],
 )

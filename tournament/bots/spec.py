@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -78,6 +78,8 @@ class BotSpec(ABC):
     has_own_process: ClassVar[bool] = False
     can_run_apart: ClassVar[bool] = False  # `apart` gives it a process of its own.
     can_be_audited: ClassVar[bool] = False  # It can be compared with a fresh copy of itself.
+    # It is machine code that plays beside the engine. So it is quick, and any mistake may crash.
+    is_compiled: ClassVar[bool] = False
 
     sources: Sources = NO_FILES
     settings: dict[str, Any] = field(default_factory=dict)
@@ -216,3 +218,8 @@ class BotSpec(ABC):
 
 
 BotKind = type[BotSpec]
+
+
+def are_compiled(user_bots: Iterable[BotSpec]) -> bool:
+    """If so, or if there are none, hands are so cheap that a run's defaults add no work to them."""
+    return all(bot.is_compiled for bot in user_bots)

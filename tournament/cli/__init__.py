@@ -160,7 +160,8 @@ def _command_parser(command: str) -> _Parser:
 def _usage() -> str:
     lines = [f"  {command:<11}{purpose}" for command, purpose in _COMMANDS.items()]
     head = "usage: tournament COMMAND ...\n\nFind out which poker bot is better.\n\ncommands:"
-    return "\n".join([head, *lines, "", "`tournament COMMAND --help` says more."])
+    include = "`tournament --include` prints the folder of poker_bot.h, for compiled bots."
+    return "\n".join([head, *lines, "", include, "`tournament COMMAND --help` says more."])
 
 
 def _dispatch(words: Sequence[str], is_whole_process: bool) -> int:
@@ -171,6 +172,9 @@ def _dispatch(words: Sequence[str], is_whole_process: bool) -> int:
         return 0
     if words[0] == "--version":
         print("poker-tournament", import_module("importlib.metadata").version("poker-tournament"))
+        return 0
+    if words[0] == "--include":
+        print(import_module("tournament.bots.commands").INCLUDE)
         return 0
     if words[0] not in _COMMANDS:
         raise unknown("command", words[0], _COMMANDS)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, redirect_stdout
 from typing import Any, Protocol, Self
 
+from tournament.bots.clock import is_debugging
 from tournament.bots.resources import Resources
 from tournament.cluster.failures import naming_ray
 from tournament.cluster.ray_pool import WAIT_SECONDS
@@ -15,6 +16,7 @@ from tournament.config.schema import ClusterConfig
 from tournament.processes.leftovers import clear_leftovers
 from tournament.processes.memory import half_the_memory
 from tournament.processes.signals import noticing
+from tournament.worker.crash_recovery import CrashRecovery
 from tournament.worker.heartbeats import beating
 from tournament.worker.job import Job
 from tournament.worker.stand_ins import StandInWorker
@@ -52,10 +54,10 @@ class Pool(Protocol):
 
 
 class InlinePool:
-    """A pool whose one worker is this process."""
+    """A pool whose one worker is this process, or its child if a compiled bot might crash it."""
 
     workers = 1
-    _worker: Worker
+    _worker: Worker | CrashRecovery
     _repeats: Repeats
 
     def __init__(self, most_memory: int | None = None) -> None:
@@ -76,7 +78,13 @@ class InlinePool:
         self._job, self._stand_ins = job, StandInWorker(job)
         self._repeats = Repeats(notify)
         memory = (self._most_memory or half_the_memory()) if job.user_bots else None
-        with closing(Worker(job, self._tell, most_memory=memory)) as self._worker:
+        if is_debugging() or not any(bot.is_compiled for bot in job.bots.values()):
+            with closing(Worker(job, self._tell, most_memory=memory)) as self._worker:
+                yield
+            return
+        with closing(CrashRecovery(job, memory)) as self._worker:
+            for message in self._worker.load():
+                notify(message)
             yield
 
     def _tell(self, message: BotMessage) -> None:
@@ -89,6 +97,8 @@ class InlinePool:
         self._number, task = self._tasks.popitem()
         if task.fitting:
             return [(self._number, Played.of_fitting(self._stand_ins, task.fitting))]
+        if isinstance(self._worker, CrashRecovery):
+            return [(self._number, self._worker.result_of(task, self._tell))]
         with noticing() as received, beating(self._job, task, self._worker.call_slot, self._tell):
             played = self._worker.play(task)
         if received:  # A bot's bare `except` swallowed the interruption.

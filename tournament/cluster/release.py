@@ -14,7 +14,7 @@ def release() -> str:
     for package in (engine_ext, tournament):
         root = Path(package.__path__[0])
         for path in sorted(root.rglob("*")):
-            if path.suffix in (".py", ".pyx", ".pxd") and path.parent != root / "configs":
+            if path.suffix in (".py", ".pyx", ".pxd", ".h") and path.parent != root / "configs":
                 source.update(path.read_bytes())
     return f"{version('poker-tournament')}+{source.hexdigest()[:8]}"
 

@@ -171,7 +171,7 @@ class Worker:
             if isinstance(factory, Batched) and self._readings is None:
                 self._batched[index] = factory
             self._loaded[index] = factory
-            if not bot.has_own_process:
+            if not bot.has_own_process and not bot.is_compiled:  # It may use Python's generators.
                 factory = partial(self._fault_recorder.seat, factory)
                 if self._job.own_generators:
                     factory = partial(WithOwnGlobals, factory, index)

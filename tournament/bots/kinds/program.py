@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from engine_ext.bindings.rng import Rng
+from tournament.bots.commands import arguments_in, checked_words, run_build
 from tournament.bots.files.fresh_folder import Contents
 from tournament.bots.files.sources import lay_out
 from tournament.bots.files.zips import unpacked
@@ -16,39 +17,8 @@ from tournament.bots.settings import as_typed, plain_value
 from tournament.bots.spec import BotContext, BotSpec, Entry, Factory, Gather
 from tournament.config import checks
 from tournament.errors import InputError
-from tournament.processes.faults import Reported
-from tournament.processes.process import Process
 
 _TEXT_KEYS = ("command", "build", "folder", "files")
-
-
-def _words(label: str, value: Any) -> list[str]:
-    if isinstance(value, str):
-        raise checks.refuse(
-            label, "a list of arguments, since no shell reads it: [./bot, --fast]", value
-        )
-    words = checks.list_of(checks.plain, 1, 1000)(label, value)
-    for word in words:
-        if not isinstance(word, str | int | float) or "\0" in str(word):
-            raise checks.refuse(f"each of {label}", "text or a number", word)
-    return [str(word).lower() if isinstance(word, bool) else str(word) for word in words]
-
-
-def _arguments(words: list[str], root: Path) -> tuple[list[str], list[str]]:
-    """The words as they must read in a copy of the folder, and those that name a part of it."""
-    read: list[str] = []
-    named = []
-    for word in words:
-        is_path = bool(word) and not os.path.isabs(word) and os.path.exists(root / word)
-        # What lies outside, or is hidden like a .venv, would not work in a copy.
-        is_apart = any(part.startswith(".") for part in Path(word).parts)
-        if is_path and is_apart:
-            word = os.path.abspath(root / word)
-        elif is_path:
-            named.append(word)
-            word = f"./{word}" if not read and "/" not in word and (root / word).is_file() else word
-        read.append(word)
-    return read, named
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,9 +53,9 @@ class ProgramBot(BotSpec):
             choices = " or ".join(f"`protocol: {name}`" for name in PROTOCOLS)
             raise InputError(f"{label} is a program, and must say {choices}.")
         return entry | {
-            "command": _words(f"{label}.command", entry["command"]),
+            "command": checked_words(f"{label}.command", entry["command"]),
             "protocol": checks.one_of(PROTOCOLS)(f"{label}.protocol", entry["protocol"]),
-            "build": _words(f"{label}.build", entry["build"]) if entry.get("build") else [],
+            "build": checked_words(f"{label}.build", entry["build"]) if entry.get("build") else [],
             "folder": os.path.abspath(checks.text(f"{label}.folder", entry.get("folder", "."))),
         }
 
@@ -104,7 +74,9 @@ class ProgramBot(BotSpec):
     @classmethod
     def from_entry(cls, entry: Entry, gather: Gather) -> Self:
         root = Path(entry["folder"])
-        (command, named), (build, more) = (_arguments(entry[k], root) for k in ("command", "build"))
+        (command, named), (build, more) = (
+            arguments_in(entry[k], root) for k in ("command", "build")
+        )
         sources = gather(root, "", [*named, *more])
         return cls(sources=sources, command=command, protocol=entry["protocol"], build=build)
 
@@ -122,12 +94,7 @@ class ProgramBot(BotSpec):
         lay_out(self.sources, built)
         protocol.add_files(built, context)
         if self.build:
-            process = Process.start(self.build, built, context.groups)
-            try:
-                with process.turn(context.clock.load_seconds):
-                    process.finish()
-            except Reported as fault:
-                raise Reported("crash", f"its build failed, and {fault.details}") from None
+            run_build(self.build, built, context)
         contents = Contents(built, built, self.sources, context.groups.new_folder())
         idle = [built]
 

@@ -1,6 +1,7 @@
 """Every kind of bot. Other modules find a kind here, and never name one."""
 
 from tournament.bots.kinds.builtin import BuiltinBot
+from tournament.bots.kinds.compiled import BuiltBot, CompiledBot
 from tournament.bots.kinds.local_response import LocalResponseBot
 from tournament.bots.kinds.person import PersonSpec
 from tournament.bots.kinds.program import ProgramBot
@@ -17,6 +18,8 @@ KINDS: list[BotKind] = [
     StrategyBot,
     LocalResponseBot,
     PersonSpec,
+    BuiltBot,
+    CompiledBot,
 ]
 
 

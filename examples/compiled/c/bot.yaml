@@ -1,0 +1,2 @@
+library: bot.so
+build: [cc, -O2, -shared, -fPIC, -o, bot.so, bot.c]

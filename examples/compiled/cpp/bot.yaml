@@ -1,0 +1,2 @@
+library: bot.so
+build: [c++, -O2, -shared, -fPIC, -o, bot.so, bot.cpp]

@@ -1,0 +1,1 @@
+"""Building and loading the libraries of compiled bots."""
