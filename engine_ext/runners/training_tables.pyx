@@ -22,6 +22,7 @@ from engine_ext.game.betting cimport as_meant, is_legal_bet
 from engine_ext.game.dealer cimport Dealer
 from engine_ext.game.events cimport Entry, Log, copy_log, free_log
 from engine_ext.game.posts cimport assign_posts
+from engine_ext.game.rules cimport Phase
 from engine_ext.game.state cimport BRINGING_IN, FOLD, HAND_OVER, Move, Public, Setup, is_betting
 from engine_ext.game.stepper cimport apply_move, begin_hand, is_legal
 from engine_ext.game.view cimport View, point_view, seat_luck
@@ -31,7 +32,11 @@ import numpy as np
 from engine_ext.bindings.values import IllegalAction
 
 cdef extern from * nogil:
-    void prefetch "__builtin_prefetch"(const void* address) noexcept
+    """
+    /* Without the empty statement, gcc drops a function that only prefetches, as having no use. */
+    #define prefetch(address) do { __builtin_prefetch(address); __asm__ volatile(""); } while (0)
+    """
+    void prefetch(const void* address) noexcept
 
 cdef enum:
     LEARNER = -1                # In place of an opponent's number.
@@ -97,9 +102,10 @@ cdef inline void fetch_early(const TrainingTable* table) noexcept:
     prefetch(&table.dealer.deck.card[40])
     prefetch(&table.dealer.log)
     prefetch(&table.dealer.rules)
-    prefetch(&table.dealer.rules.phase[1])
-    prefetch(&table.dealer.rules.phase[3])
-    prefetch(&table.dealer.rules.limit)
+    for offset in range(0, 10 * <int>sizeof(Phase), 64):
+        prefetch(<const char*>table.dealer.rules.phase + offset)
+    prefetch(&table.dealer.rules.waits_for_shows)
+    prefetch(&table.dealer.rules.max_bets)
     prefetch(&table.dealer.rules.blind)
     prefetch(&table.dealer.rules.rake)
 
