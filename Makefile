@@ -3,7 +3,7 @@ BIN := .venv/bin
 ENGINE := $(shell find engine_ext -name '*.pyx' -o -name '*.pxd')
 ARGS ?= experiment=showcase
 # These tests run on the checked build. `make test-slow` runs them on the ordinary one too.
-CHECKED := tests/engine tests/formats/test_ring.py tests/formats/test_events.py tests/games/test_mixed_games.py tests/bots/test_batches.py tests/solve/test_abstract_bot.py tests/solve/test_solver_bot.py
+CHECKED := tests/engine tests/formats/test_ring.py tests/formats/test_events.py tests/games/test_mixed_games.py tests/bots/test_batches.py tests/training/test_features.py tests/training/test_vector_env.py tests/solve/test_abstract_bot.py tests/solve/test_solver_bot.py
 CHECKED_PYTEST = ENGINE_CHECKED=1 PYTHONPATH=build/checked $(BIN)/pytest -q -n 2 $(CHECKED)
 
 # The cheaper test files of each part, for `make quick`. Together they take two minutes of one core.

@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 from random_play import random_action
-from support import BETTING_GAMES, DECK, act
+from support import BETTING_GAMES, DECK, act, write
 
 from engine_ext.bindings.batch import batch_of
 from engine_ext.bindings.layout import layout_for
@@ -65,6 +65,33 @@ def test_the_row_says_what_the_observation_does(game):
             assert game in WITH_UP_CARDS or not any(obs.up_cards)
             assert row_of(obs, game, 4).tolist() == slow_row(obs, game, 4).tolist()
             hand.apply(random_action(rng, obs, 0.03))
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"variant": ["holdem", "stud7", "badugi"], "seats": 3},
+        {"format": "ring", "seats": 3, "match_length": 10, "format.sit_out": 0.3},
+        {"variant": "deuce_triple", "isolate": True},
+    ],
+    ids=["mix", "ring", "isolated"],
+)
+@pytest.mark.mostly_slow(1)
+def test_a_run_gives_the_same_rows_in_batches_as_one_by_one(play, tmp_path, keys):
+    text = """
+    import zlib
+    import numpy as np
+    from tournament import BatchBot
+    class Mine(BatchBot):
+        def act(self, batch):
+            odd = np.array([zlib.crc32(row.tobytes()) % 2 for row in batch.features])
+            return np.where(batch.legal[:, self.RAISE], self.CALL + odd, self.CALL)
+    """
+    bots = [write(tmp_path / "mine.py", text), "loose"]
+    single = play(bots=bots, hands=120, batch_size=1, **keys)
+    batched = play(bots=bots, hands=120, **keys | {"isolate": False})
+    assert single.digest == batched.digest
+    assert single.incidents.is_empty()
 
 
 def test_counts_stop_at_eight():

@@ -231,6 +231,16 @@ def test_an_opponents_fault_is_raised_and_needs_a_reset():
     assert by_hand(env, Mixer(), 2) == by_hand(started(opponents=["tight", bot]), Mixer(), 2)
 
 
+def test_an_opponent_cannot_reset_the_tables_that_it_is_asked_about():
+    class Resetting(BatchBot):
+        def act(self, batch):
+            env.reset()
+
+    env = make_vector_env(tables=50, opponents=Resetting())
+    with pytest.raises(RuntimeError, match="middle of a step"):
+        env.reset(seed=1)
+
+
 @pytest.mark.parametrize("mode", MODES)
 @pytest.mark.parametrize("game", ["holdem", "baseball", "deuce_triple"])
 def test_a_pickle_goes_on_alike_from_the_middle_of_a_hand(game, mode):
@@ -296,11 +306,11 @@ def test_the_same_step_mode_gives_the_last_row_of_a_hand_in_infos():
     assert np.array_equal(rows[ended], step(later, Fixed(BatchBot.FOLD))[0][ended])
 
 
-@pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
+@pytest.mark.parametrize("mode", MODES)
 def test_gymnasiums_wrappers(mode):
     env = counted = wrappers.RecordEpisodeStatistics(make_vector_env(tables=8, autoreset_mode=mode))
     env = wrappers.ClipReward(wrappers.NormalizeReward(env), -1, 1)
-    if mode == "NextStep":  # Gymnasium's wrappers of observations take no other.
+    if mode == "NextStep":  # Gymnasium's wrappers of observations may take no other.
         env = wrappers.NormalizeObservation(wrappers.FlattenObservation(env))
     env = wrappers.DictInfoToList(env)
     _, infos = env.reset(seed=1)
@@ -315,6 +325,9 @@ def test_gymnasiums_wrappers(mode):
             assert not info["illegal_action"]
             assert ("payouts" in info) == is_over
             assert not is_over or info["episode"]["r"] == info["payouts"][seat]
+        if mode == "Disabled" and ended.any():
+            _, dealt = env.reset(options={"reset_mask": ended})
+            infos = [new or old for new, old in zip(dealt, infos, strict=True)]
     assert counted.episode_count > 20
     env.close()
 

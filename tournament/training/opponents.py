@@ -1,6 +1,7 @@
 """The bots that a learner may be seated with."""
 
 import os
+import re
 from collections.abc import Sequence
 
 from engine_ext.bindings.layout import Layout
@@ -9,6 +10,7 @@ from tournament.bots.base import BatchBot
 from tournament.bots.batched import Batched
 from tournament.bots.native_bots import LoadedBot, load_bot
 from tournament.config import checks
+from tournament.errors import InputError
 from tournament.games.stakes import Table
 
 Opponent = str | os.PathLike[str] | LoadedBot | BatchBot
@@ -22,11 +24,11 @@ _KINDS = f'the name of a built-in bot, "{SELF}", a bot from load_bot, or a Batch
 def _find(label: str, given: object) -> Found:
     if isinstance(given, LoadedBot | BatchBot):
         return given
-    if given == SELF:
-        return None
-    if not isinstance(given, str | os.PathLike) or ".py" in os.path.basename(given):
+    if not isinstance(given, str | os.PathLike):
         raise checks.refuse(label, _KINDS, given)
-    return load_bot(given)
+    if re.search(r"\.py(:\w+)?$", os.fspath(given)):
+        raise InputError(f"{label} is a Python file. Import it, and give a BatchBot object.")
+    return None if given == SELF else load_bot(given)
 
 
 def find_opponents(given: Opponent | Sequence[Opponent]) -> list[Found]:

@@ -60,7 +60,7 @@ class PokerVectorEnv(VectorEnv[Array, Any, Array]):
         self.single_action_space = spaces.Discrete(len(ACTIONS))
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._table, self._layout, self._opponents = table, layout, opponents
-        self._is_dealt = False
+        self._is_dealt = self._is_playing = False
         self._ended = np.zeros(self.num_envs, bool)
         self._masks = np.zeros((self.num_envs, len(ACTIONS)), bool)
         self._set_tables()
@@ -123,11 +123,17 @@ class PokerVectorEnv(VectorEnv[Array, Any, Array]):
 
     def _check_dealt(self) -> None:
         if not self._is_dealt:
-            raise ResetNeeded("call reset() for all tables first, and after an opponent's error.")
+            raise ResetNeeded("call reset() for all tables first, and after a step that failed.")
 
     def _play(self, method: Callable[[Any], dict[str, Array]], given: object) -> dict[str, Array]:
-        self._is_dealt = False  # If an opponent raises, only some of the tables have moved on.
-        arrays = method(given)
+        if self._is_playing:
+            raise RuntimeError("the environment is in the middle of a step, and cannot be reset.")
+        # If an opponent raises, only some of the tables have moved on.
+        self._is_dealt, self._is_playing = False, True
+        try:
+            arrays = method(given)
+        finally:
+            self._is_playing = False
         self._is_dealt, self._masks = True, arrays["masks"].astype(bool)
         return arrays
 
