@@ -1,13 +1,15 @@
 """What programs are sent, written straight from a view: JSON messages, and the ACPC's states."""
 cimport cython
-from cpython.mem cimport PyMem_Free, PyMem_Realloc
+from cpython.mem cimport PyMem_Free
 from libc.math cimport isfinite
-from libc.stdint cimport int64_t, uint32_t, uint64_t
-from libc.string cimport memcmp, memcpy, strlen
+from libc.stdint cimport int64_t, uint32_t
+from libc.string cimport memcmp
 
 from engine_ext.bindings.game cimport Game
 from engine_ext.bindings.observation cimport HandResult, Observation, SeatView
-from engine_ext.cards.card cimport CARD_MASK, MAX_SEATS, RANKS, Cards
+from engine_ext.bindings.text cimport Text, put, put_bytes, put_number, put_part, taken
+from engine_ext.cards.bits cimport lowest_bit
+from engine_ext.cards.card cimport CARD_MASK, MAX_SEATS, Cards
 from engine_ext.game.events cimport (
     CALLED, CHECKED, DEALT_BOARD, DEALT_DOWN, FOLDED, NO_CARD, NO_SEAT, OPENED, RAISED, SHOWED,
     Entry, Log, event_end, is_hidden_from
@@ -22,9 +24,6 @@ import json
 from engine_ext.bindings import values
 from engine_ext.cards import notation
 
-cdef enum:
-    NUMBER_SIZE = 20            # The sign and the digits of any 64-bit number.
-
 cdef enum:                      # The fields of a message, in the order that they are sent.
     ANTE, BETS, BIG_RAISE_TO, BLINDS, BOARD, BUTTON, CAN_RAISE, CARD_COUNTS, DECISION, EVENT
     FATAL_RANKS, HAND_NUMBER, HISTORY, HOLE, KEY, LIMIT, LIVE, MATCH_LENGTH, MAX_RAISE_TO
@@ -37,68 +36,27 @@ cdef bytes as_json(value):
     return json.dumps(value, separators=(",", ":")).encode()
 
 
+cdef list NAMES = """
+    ante bets big_raise_to blinds board button can_raise card_counts decision event
+    fatal_ranks hand_number history hole key limit live match_length max_raise_to
+    min_raise_to opponents payouts players pot round scores seat seats shown small_bet
+    stacks time_left to_call to_choose up_cards variant wild_cards wild_ranks
+""".split()
+
+
+cdef tuple labels_for(kind):
+    """By field, what goes before its value, or None if such a view lacks it."""
+    return tuple([f',"{name}":'.encode() if hasattr(kind, name) else None for name in NAMES])
+
+
+cdef tuple DECISION_LABELS = labels_for(Observation), RESULT_LABELS = labels_for(HandResult)
 cdef tuple KINDS = tuple([as_json(kind) for kind in values.EVENT_KINDS])
 cdef tuple DECISIONS = tuple([as_json(decision) for decision in values.DECISIONS])
 cdef bytes CARD_NAMES = "".join(notation.CARDS).encode()
 
 
-cdef struct Text:
-    char* byte
-    size_t size, room
-
-
-cdef int grow(Text* text, size_t more) except -1:
-    cdef size_t room = 2 * (text.size + more) + 256
-    cdef char* grown = <char*>PyMem_Realloc(text.byte, room)
-    if grown == NULL:
-        raise MemoryError
-    text.byte, text.room = grown, room
-    return 0
-
-
-cdef inline int put_part(Text* text, const char* start, size_t size) except -1:
-    if text.size + size >= text.room:
-        grow(text, size)
-    if size:
-        memcpy(text.byte + text.size, start, size)
-    text.size += size
-    return 0
-
-
-cdef inline int put(Text* text, const char* words) except -1:
-    return put_part(text, words, strlen(words))
-
-
-cdef inline int put_bytes(Text* text, bytes words) except -1:
-    return put_part(text, words, len(words))
-
-
-cdef int put_number(Text* text, int64_t number) except -1:
-    cdef char digits[NUMBER_SIZE]
-    cdef uint64_t rest = -<uint64_t>number if number < 0 else <uint64_t>number
-    cdef int start = NUMBER_SIZE
-    if 0 <= number < 10:
-        digits[0] = c'0' + number
-        return put_part(text, digits, 1)
-    while rest:
-        start -= 1
-        digits[start] = c'0' + rest % 10
-        rest //= 10
-    if number < 0:
-        start -= 1
-        digits[start] = c'-'
-    return put_part(text, &digits[start], NUMBER_SIZE - start)
-
-
 cdef inline int put_card(Text* text, int card) except -1:
     return put_part(text, <const char*>CARD_NAMES + 2 * card, 2)
-
-
-cdef inline bytes taken(Text* text):
-    """All of it, which leaves it empty."""
-    cdef size_t size = text.size
-    text.size = 0
-    return text.byte[:size] if size else b""
 
 
 # JSON. Each item of a list or an object is followed by a comma, and `close` takes the last away.
@@ -129,11 +87,10 @@ cdef int put_cards(Text* text, const Cards* cards) except -1:
 
 cdef int put_members(Text* text, uint32_t mask, int lowest) except -1:
     """The list of the mask's bits, counted from `lowest`."""
-    cdef int member
     put(text, "[")
-    for member in range(RANKS if mask else 0):
-        if mask >> member & 1:
-            put_item(text, lowest + member)
+    while mask:
+        put_item(text, lowest + lowest_bit(mask))
+        mask &= mask - 1
     return close(text, "]")
 
 
@@ -147,10 +104,11 @@ cdef int put_event_cards(Text* text, const Log* log, size_t start, int viewer) e
 
 
 cdef int64_t put_history(Text* text, const Log* log, int viewer) except -1:
-    """The events, with no brackets round them. Returns how many there are."""
+    """Returns how many events it has."""
     cdef size_t start, end = 0
     cdef int64_t count = 0
     cdef const Entry* entry
+    put(text, "[")
     while end < log.count:
         start, end = end, event_end(log, end)
         entry = &log.entry[start]
@@ -171,7 +129,82 @@ cdef int64_t put_history(Text* text, const Log* log, int viewer) except -1:
         put(text, ',"round":')
         put_number(text, entry.round)
         put(text, "},")
+    close(text, "]")
     return count
+
+
+cdef int put_shown(Text* text, const Log* log, int viewer) except -1:
+    cdef size_t start, end = 0
+    put(text, "{")
+    while end < log.count:
+        start, end = end, event_end(log, end)
+        if log.entry[start].kind == SHOWED:
+            put(text, '"')
+            put_number(text, log.entry[start].seat)
+            put(text, '":')
+            put_event_cards(text, log, start, viewer)
+            put(text, ",")
+    return close(text, "}")
+
+
+cdef inline int64_t number_in(SeatView seen, int field) noexcept:
+    cdef const Public* public = seen.view.public
+    cdef bint acts = is_to_act(&seen.view)
+    if field == ANTE:
+        return seen.view.rules.ante
+    elif field == BIG_RAISE_TO:
+        return public.big_raise_to * acts
+    elif field == BUTTON:
+        return public.button
+    elif field == HAND_NUMBER:
+        return seen.hand_number
+    elif field == MAX_RAISE_TO:
+        return public.max_raise_to * acts
+    elif field == MIN_RAISE_TO:
+        return public.min_raise_to * acts
+    elif field == OPPONENTS:
+        return opponents_of(&seen.view)
+    elif field == POT:
+        return public.pot
+    elif field == ROUND:
+        return public.round
+    elif field == SEAT:
+        return seen.view.seat
+    elif field == SEATS:
+        return public.seats
+    elif field == SMALL_BET:
+        return seen.view.rules.small_bet
+    elif field == TO_CALL:
+        return public.to_call * acts
+    return public.to_choose * (acts and not is_betting(public))
+
+
+cdef int put_by_seat(Text* text, SeatView seen, int field) except -1:
+    cdef const Public* public = seen.view.public
+    cdef int seat
+    put(text, "[")
+    for seat in range(public.seats):
+        if field == BETS:
+            put_number(text, bet_of(public, seat))
+        elif field == CARD_COUNTS:
+            put_number(text, public.held[seat])
+        elif field == PAYOUTS:
+            put_number(text, public.stack[seat] - (<HandResult>seen).started_with[seat])
+        elif field == STACKS:
+            put_number(text, public.stack[seat])
+        else:
+            put_cards(text, &public.up[seat])
+        put(text, ",")
+    return close(text, "]")
+
+
+cdef int put_wild_cards(Text* text, const View* view) except -1:
+    cdef int place
+    put(text, "[")
+    for place in range(view.hole.count):
+        if view.public.wild & CARD_MASK[view.hole.card[place]]:
+            put_card_item(text, view.hole.card[place])
+    return close(text, "]")
 
 
 cdef int check_log(const Log* log) except -1:
@@ -195,36 +228,34 @@ cdef class Fields:
     cdef inline size_t size(self, int field) noexcept:
         return self.start[field + 1] - self.start[field]
 
-    cdef inline bint starts_with(self, int field, Fields other, size_t size) noexcept:
-        """Whether so many bytes at the start of the field are the same in both."""
-        cdef const char* theirs = other.text.byte + other.start[field]
-        return size <= self.size(field) and not memcmp(
-            self.text.byte + self.start[field], theirs, size
+    cdef inline const char* text_of(self, int field) noexcept:
+        return self.text.byte + self.start[field]
+
+    cdef inline bint is_as_in(self, Fields other, int field) noexcept:
+        cdef size_t size = self.size(field)
+        return size == other.size(field) and not memcmp(
+            self.text_of(field), other.text_of(field), size
         )
 
 
 @cython.final
 @cython.auto_pickle(False)
 cdef class JsonWriter:
-    """Writes the messages for one program. With `only_new`, it keeps each table's last.
+    """Writes the messages for one program. With `only_new`, it keeps each table's last fields."""
 
-    `tables` is 0 unless the program has asked for many at once.
-    """
-
-    cdef bint only_new
-    cdef int tables
+    cdef bint only_new, names_tables
     cdef Text line
     cdef Fields fields
-    cdef list last              # By table.
+    cdef dict last              # By table.
     # The text of what seldom changes, and what that was written for.
     cdef Game game
     cdef bytes blinds, limit, variant, key_start
     cdef tuple company
     cdef bytes players, event
 
-    def __init__(self, bint only_new=False, int tables=0):
-        self.only_new, self.tables, self.fields, self.event = only_new, tables, Fields(), b"null"
-        self.last = [None] * max(tables, 1)
+    def __init__(self, bint only_new=False, bint names_tables=False):
+        self.only_new, self.names_tables = only_new, names_tables
+        self.fields, self.last, self.event = Fields(), {}, b"null"
 
     def __dealloc__(self):
         PyMem_Free(self.line.byte)
@@ -237,83 +268,64 @@ cdef class JsonWriter:
         put(&self.line, "}\n")
         return taken(&self.line)
 
-    def decisions(self, list views not None, list rngs not None):
-        """A line that asks for a decision in each of these hands, at a table of its own."""
-        cdef bytearray is_taken = bytearray(self.tables)
-        cdef Observation obs
+    def decisions(self, list views not None, list rngs not None, list tables not None):
+        """A line that asks for a decision at each of these tables."""
         cdef Py_ssize_t index
-        cdef int table
-        if len(views) > self.tables:
-            raise ValueError(f"{len(views)} hands do not fit at {self.tables} tables")
         self.line.size = 0
         put(&self.line, '{"type":"decisions","decisions":[')
         for index in range(len(views)):
-            obs = <Observation?>views[index]
-            table = self.table_of(obs)
-            while is_taken[table]:
-                table = (table + 1) % self.tables
-            is_taken[table] = True
             put(&self.line, '{"table":')
-            put_item(&self.line, table)
-            self.put_question(obs, rngs[index].random(), table)
+            put_item(&self.line, tables[index])
+            self.put_question(<Observation?>views[index], rngs[index].random(), tables[index])
             put(&self.line, "},")
         close(&self.line, "]}\n")
         return taken(&self.line)
 
     def result(self, HandResult result not None):
-        """A line that tells how a hand has ended."""
+        """A line that tells how a hand has ended. Whoever is told that has only one table."""
         self.line.size = 0
         put(&self.line, '{"type":"result"')
-        if self.tables:
-            put(&self.line, ',"table":')
-            put_number(&self.line, self.table_of(result))
-        self.put_view(result, self.table_of(result))
+        if self.names_tables:
+            put(&self.line, ',"table":0')
+        self.put_view(result, 0)
         put(&self.line, "}\n")
         return taken(&self.line)
 
-    cdef inline int table_of(self, SeatView seen) noexcept:
-        """A hand keeps to one table if it can, so that little is new there."""
-        return <uint64_t>seen.hand_number % max(self.tables, 1)
-
-    cdef int put_question(self, Observation obs, double random, int table) except -1:
+    cdef int put_question(self, Observation obs, double random, object table) except -1:
         put(&self.line, '"random":')
         put_bytes(&self.line, repr(random).encode())
         return self.put_view(obs, table)
 
-    cdef int put_view(self, SeatView seen, int table) except -1:
+    cdef int put_view(self, SeatView seen, object table) except -1:
         cdef Fields now = self.fields, last
         cdef int field
-        cdef size_t size
         self.fill(now, seen)
         if not self.only_new:
             return put_part(&self.line, now.text.byte, now.text.size)
-        last = self.last[table] or Fields()
+        last = self.last.get(table) or Fields()
         for field in range(FIELDS):
-            size = now.size(field)
             if field == HISTORY:
                 self.put_new_events(now, last)
-            elif size and (size != last.size(field) or not now.starts_with(field, last, size)):
-                put_part(&self.line, now.text.byte + now.start[field], size)
+            elif now.size(field) and not now.is_as_in(last, field):
+                put_part(&self.line, now.text_of(field), now.size(field))
         self.last[table], self.fields = now, last
         return 0
 
     cdef int put_new_events(self, Fields now, Fields last) except -1:
-        """The texts are compared, so what is left out cannot depend on a hidden card."""
-        cdef size_t known = strlen(',"history":['), end = now.size(HISTORY)
-        cdef int64_t events = 0
-        cdef const char* history = now.text.byte + now.start[HISTORY]
-        if last.events and now.hand_number == last.hand_number:
-            if now.starts_with(HISTORY, last, last.size(HISTORY) - 1):
-                events, known = last.events, min(last.size(HISTORY), end - 1)
+        """It is the texts that are compared, so what is left out depends on no hidden card."""
+        cdef size_t start = len(<bytes>DECISION_LABELS[HISTORY]) + 1, end = now.size(HISTORY)
+        cdef int64_t known = 0
+        if last.events and now.hand_number == last.hand_number and last.size(HISTORY) <= end:
+            if not memcmp(now.text_of(HISTORY), last.text_of(HISTORY), last.size(HISTORY) - 1):
+                known, start = last.events, min(last.size(HISTORY), end - 1)
         put(&self.line, ',"known_events":')
-        put_number(&self.line, events)
+        put_number(&self.line, known)
         put(&self.line, ',"new_events":[')
-        return put_part(&self.line, history + known, end - known)
+        return put_part(&self.line, now.text_of(HISTORY) + start, end - start)
 
     cdef int fill(self, Fields fields, SeatView seen) except -1:
+        cdef tuple labels = RESULT_LABELS if isinstance(seen, HandResult) else DECISION_LABELS
         cdef int field
-        cdef Text* text = &fields.text
-        cdef bint is_result = isinstance(seen, HandResult)
         check_log(seen.log)
         if seen.game is not self.game:
             self.blinds, self.limit = as_json(seen.blinds), as_json(seen.limit)
@@ -321,194 +333,75 @@ cdef class JsonWriter:
         if seen.company is not self.company:
             self.players = None if seen.company is None else as_json(seen.players)
             self.event, self.company = as_json(seen.event and seen.event._asdict()), seen.company
-        text.size, fields.hand_number = 0, seen.hand_number
+        fields.text.size, fields.hand_number = 0, seen.hand_number
         for field in range(FIELDS):
-            fields.start[field] = text.size
-            if field == HISTORY:
-                put(text, ',"history":[')
-                fields.events = put_history(text, seen.log, seen.view.seat)
-                close(text, "]")
-            elif self.put_common_field(text, field, seen):
-                continue
-            elif is_result:
-                put_result_field(text, field, <HandResult>seen)
-            else:
-                self.put_decision_field(text, field, <Observation>seen)
-        fields.start[FIELDS] = text.size
+            fields.start[field] = fields.text.size
+            if (label := labels[field]) is not None:
+                put_bytes(&fields.text, <bytes>label)
+                self.put_value(fields, seen, field)
+        fields.start[FIELDS] = fields.text.size
         return 0
 
-    cdef inline bint put_common_field(self, Text* text, int field, SeatView seen) except -1:
-        """Returns False if it is not one that every view has."""
+    cdef inline int put_value(self, Fields fields, SeatView seen, int field) except -1:
+        cdef Text* text = &fields.text
         cdef const View* view = &seen.view
         cdef const Public* public = view.public
-        cdef int seat, place
-        if field == ANTE:
-            put(text, ',"ante":')
-            put_number(text, view.rules.ante)
+        if field in (BETS, CARD_COUNTS, PAYOUTS, STACKS, UP_CARDS):
+            put_by_seat(text, seen, field)
         elif field == BLINDS:
-            put(text, ',"blinds":')
             put_bytes(text, self.blinds)
         elif field == BOARD:
-            put(text, ',"board":')
             put_cards(text, &public.board)
-        elif field == BUTTON:
-            put(text, ',"button":')
-            put_number(text, public.button)
-        elif field == CARD_COUNTS:
-            put(text, ',"card_counts":[')
-            for seat in range(public.seats):
-                put_item(text, public.held[seat])
-            close(text, "]")
+        elif field == CAN_RAISE:
+            put_bytes(text, b"true" if number_in(seen, MAX_RAISE_TO) > 0 else b"false")
+        elif field == DECISION:
+            put_bytes(text, <bytes>DECISIONS[public.decision * is_to_act(view)])
         elif field == EVENT:
-            put(text, ',"event":')
             put_bytes(text, self.event)
         elif field == FATAL_RANKS:
-            put(text, ',"fatal_ranks":')
             put_members(text, public.fatal_ranks, 2)
-        elif field == HAND_NUMBER:
-            put(text, ',"hand_number":')
-            put_number(text, seen.hand_number)
+        elif field == HISTORY:
+            fields.events = put_history(text, seen.log, view.seat)
         elif field == HOLE:
-            put(text, ',"hole":')
             put_cards(text, view.hole)
+        elif field == KEY:
+            self.put_key(text, seen)
         elif field == LIMIT:
-            put(text, ',"limit":')
             put_bytes(text, self.limit)
         elif field == LIVE:
-            put(text, ',"live":')
             put_members(text, public.live, 0)
-        elif field == MATCH_LENGTH and seen.match_hands:
-            put(text, ',"match_length":')
-            put_number(text, seen.match_hands)
         elif field == MATCH_LENGTH:
-            put(text, ',"match_length":null')
-        elif field == PLAYERS and self.players is None:
-            put(text, ',"players":')
-            put_members(text, (1 << public.seats) - 1, 0)
+            if seen.match_hands:
+                return put_number(text, seen.match_hands)
+            put(text, "null")
         elif field == PLAYERS:
-            put(text, ',"players":')
+            if self.players is None:
+                return put_members(text, (1 << public.seats) - 1, 0)
             put_bytes(text, self.players)
-        elif field == SEAT:
-            put(text, ',"seat":')
-            put_number(text, view.seat)
-        elif field == SEATS:
-            put(text, ',"seats":')
-            put_number(text, public.seats)
-        elif field == SMALL_BET:
-            put(text, ',"small_bet":')
-            put_number(text, view.rules.small_bet)
-        elif field == STACKS:
-            put(text, ',"stacks":[')
-            for seat in range(public.seats):
-                put_item(text, public.stack[seat])
-            close(text, "]")
-        elif field == TIME_LEFT and isfinite(seen.time_left):
-            put(text, ',"time_left":')
-            put_bytes(text, as_json(seen.time_left))
-        elif field == TIME_LEFT:
-            put(text, ',"time_left":null')  # JSON has no infinity.
-        elif field == UP_CARDS:
-            put(text, ',"up_cards":[')
-            for seat in range(public.seats):
-                put_cards(text, &public.up[seat])
-                put(text, ",")
-            close(text, "]")
+        elif field == SCORES:
+            put_bytes(text, b"null" if view.rules.small_bet else as_json(seen.scores))
+        elif field == SHOWN:
+            put_shown(text, seen.log, view.seat)
+        elif field == TIME_LEFT:  # JSON has no infinity.
+            put_bytes(text, repr(seen.time_left).encode() if isfinite(seen.time_left) else b"null")
         elif field == VARIANT:
-            put(text, ',"variant":')
             put_bytes(text, self.variant)
         elif field == WILD_CARDS:
-            put(text, ',"wild_cards":[')
-            for place in range(view.hole.count):
-                if public.wild & CARD_MASK[view.hole.card[place]]:
-                    put_card_item(text, view.hole.card[place])
-            close(text, "]")
+            put_wild_cards(text, view)
         elif field == WILD_RANKS:
-            put(text, ',"wild_ranks":')
             put_members(text, public.wild_ranks, 2)
         else:
-            return False
-        return True
-
-    cdef inline int put_decision_field(self, Text* text, int field, Observation obs) except -1:
-        cdef const Public* public = obs.view.public
-        cdef bint acts = is_to_act(&obs.view)
-        cdef int seat
-        if field == BETS:
-            put(text, ',"bets":[')
-            for seat in range(public.seats):
-                put_item(text, bet_of(public, seat))
-            close(text, "]")
-        elif field == BIG_RAISE_TO:
-            put(text, ',"big_raise_to":')
-            put_number(text, public.big_raise_to * acts)
-        elif field == CAN_RAISE and acts and public.max_raise_to > 0:
-            put(text, ',"can_raise":true')
-        elif field == CAN_RAISE:
-            put(text, ',"can_raise":false')
-        elif field == DECISION:
-            put(text, ',"decision":')
-            put_bytes(text, <bytes>DECISIONS[public.decision * acts])
-        elif field == KEY:
-            self.put_key(text, obs)
-        elif field == MAX_RAISE_TO:
-            put(text, ',"max_raise_to":')
-            put_number(text, public.max_raise_to * acts)
-        elif field == MIN_RAISE_TO:
-            put(text, ',"min_raise_to":')
-            put_number(text, public.min_raise_to * acts)
-        elif field == OPPONENTS:
-            put(text, ',"opponents":')
-            put_number(text, opponents_of(&obs.view))
-        elif field == POT:
-            put(text, ',"pot":')
-            put_number(text, public.pot)
-        elif field == ROUND:
-            put(text, ',"round":')
-            put_number(text, public.round)
-        elif field == TO_CALL:
-            put(text, ',"to_call":')
-            put_number(text, public.to_call * acts)
-        elif field == TO_CHOOSE:
-            put(text, ',"to_choose":')
-            put_number(text, public.to_choose if acts and not is_betting(public) else 0)
+            put_number(text, number_in(seen, field))
         return 0
 
-    cdef int put_key(self, Text* text, Observation obs) except -1:
+    cdef int put_key(self, Text* text, SeatView obs) except -1:
         """Its start names the game. The rest is letters and digits, which need no escapes."""
         cdef str rest = key_text(&obs.view, obs.log)
         if self.key_start is None:
             self.key_start = as_json(obs.key.removesuffix(rest))[:-1]
-        put(text, ',"key":')
         put_bytes(text, self.key_start)
         put_bytes(text, rest.encode("ascii"))
         return put(text, '"')
-
-
-cdef int put_result_field(Text* text, int field, HandResult result) except -1:
-    cdef const Log* log = result.log
-    cdef size_t start, end = 0
-    cdef int seat
-    if field == PAYOUTS:
-        put(text, ',"payouts":[')
-        for seat in range(result.view.public.seats):
-            put_item(text, result.view.public.stack[seat] - result.started_with[seat])
-        close(text, "]")
-    elif field == SCORES:
-        scores = result.scores
-        put(text, ',"scores":')
-        put_bytes(text, b"null" if scores is None else as_json(scores))
-    elif field == SHOWN:
-        put(text, ',"shown":{')
-        while end < log.count:
-            start, end = end, event_end(log, end)
-            if log.entry[start].kind == SHOWED:
-                put(text, '"')
-                put_number(text, log.entry[start].seat)
-                put(text, '":')
-                put_event_cards(text, log, start, result.view.seat)
-                put(text, ",")
-        close(text, "}")
-    return 0
 
 
 @cython.final

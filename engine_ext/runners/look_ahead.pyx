@@ -123,7 +123,7 @@ cdef bint play_answer(Table* table, object answer) except -1:
     return give_move(table, move_of(answer, view))
 
 
-cdef list answers_to(PythonSeat py_seat, list views, list rngs):
+cdef list answers_to(PythonSeat py_seat, list views, list rngs, list tables):
     """One call, on the clock. If it fails there are none, and its cause goes to the bot's log."""
     cdef Host host = py_seat.host
     cdef int64_t began = time_now(), taken
@@ -132,7 +132,7 @@ cdef list answers_to(PythonSeat py_seat, list views, list rngs):
     host.call.entry = -1
     try:
         try:
-            answers = py_seat.bot._act_many(views, rngs)
+            answers = py_seat.bot._act_many(views, rngs, tables)
         finally:
             is_late = end_call(host.call)
         if is_late:
@@ -164,7 +164,7 @@ cdef bint ask(LookAhead ahead, PythonSeat py_seat) except -1:
             asked.append(index)
             views.append(view_of(ahead.host, each, seat))
             rngs.append(rng_of(&each.table.player[seat]))
-    if (answers := answers_to(py_seat, views, rngs)) is None:
+    if (answers := answers_to(py_seat, views, rngs, asked)) is None:
         return False
     for index, answer, rng in zip(asked, answers, rngs, strict=True):
         each = &ahead.tables[index]

@@ -27,14 +27,14 @@ class Independent(Program):
         self.choose_seat = self.choose_buy_in = None
         STARTED.append(self)
 
-    def _act_many(self, views, rngs):
+    def _act_many(self, views, rngs, tables):
         self.messages.append(list(views))
         if len(views) > 1 and self._settings.get("flaw") == "slow together":
             time.sleep(60)
         return [self._answer(obs, rng) for obs, rng in zip(views, rngs, strict=True)]
 
     def act(self, obs):
-        return self._act_many([obs], [self._rng])[0]
+        return self._act_many([obs], [self._rng], [0])[0]
 
     _decide = act
 

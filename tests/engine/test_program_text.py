@@ -120,17 +120,17 @@ def test_all_that_a_run_shows(views_in, keys):
 
 @given(seed=SEEDS, tables=st.integers(1, 5), only_new=st.booleans())
 @settings(max_examples=20)
-def test_each_hand_in_a_message_has_a_table_of_its_own(seed, tables, only_new):
-    rng, writer = random.Random(seed), JsonWriter(only_new, tables)
-    hands = [start_hand(**random_table(rng, "holdem")) for _ in range(tables)]
-    waiting = [[obs for obs, _ in play_out(rng, hand)] for hand in hands]
+def test_each_table_has_its_own_last_message(seed, tables, only_new):
+    rng, writer = random.Random(seed), JsonWriter(only_new, names_tables=True)
+    hands = [start_hand(**random_table(rng, "holdem")) for _ in range(2 * tables)]
+    turns = [[obs for obs, _ in play_out(rng, hand)] for hand in hands]
+    waiting = [turns[table] + turns[tables + table] for table in range(tables)]
     readers = [Reader() for _ in range(tables)]
-    while views := [views.pop(0) for views in waiting if views and rng.random() < 0.9]:
-        message = json.loads(writer.decisions(views, [Rng(n) for n in range(len(views))]))
-        assert len({each["table"] for each in message["decisions"]}) == len(views)
-        for n, (each, obs) in enumerate(zip(message["decisions"], views, strict=True)):
-            table = each.pop("table")
-            assert each.pop("random") == Rng(n).random()
+    while asked := [table for table in range(tables) if waiting[table] and rng.random() < 0.9]:
+        views = [waiting[table].pop(0) for table in asked]
+        message = json.loads(writer.decisions(views, list(map(Rng, asked)), asked))
+        for table, each, obs in zip(asked, message["decisions"], views, strict=True):
+            assert (each.pop("table"), each.pop("random")) == (table, Rng(table).random())
             if only_new:
                 readers[table].check(each, obs)
             else:

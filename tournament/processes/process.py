@@ -24,6 +24,7 @@ MAX_LINE = 1 << 16
 GRACE_SECONDS = 0.25  # To end by itself, once its input has closed.
 _KEPT_OUTPUT = 1 << 16  # Bytes, from the end of what it prints.
 _QUOTED_OUTPUT = 2000  # Bytes of that, in a fault.
+_MOST_EARLY = 1 << 23  # Bytes of its answer, while the question is still being sent.
 POLL_SECONDS = 0.05
 _POLL_MILLISECONDS = round(POLL_SECONDS * 1000)
 # Those by which Ray or SLURM gives a process its GPUs or the like, and those that say how to count.
@@ -234,9 +235,15 @@ class Process:
         poll.register(file, event)
         if self._log >= 0:
             poll.register(self._log, select.POLLIN)
+        # One that answers as it reads would otherwise wait for us, while we wait to write.
+        takes_early = event == select.POLLOUT and file != self._reader
+        if takes_early and len(self._heard) < _MOST_EARLY:
+            poll.register(self._reader, select.POLLIN)
         ready = dict(poll.poll(_POLL_MILLISECONDS))
         if self._log in ready:
             self._listen()
+        if takes_early and self._reader in ready:
+            self._heard += self._read()
         return file in ready
 
     def wait_for(self, file: int, event: int = select.POLLIN) -> None:

@@ -54,7 +54,7 @@ class JsonProgram(Program):
             tables = _tables_in(reply)
         self.states_policy = reply.get("states_policy") is True
         self.tables, self._takes_lists = max(tables, 1), tables > 0
-        self._writer = JsonWriter(reply.get("only_new") is True, tables)
+        self._writer = JsonWriter(reply.get("only_new") is True, self._takes_lists)
         self._known: dict[bytes, Action] = {}  # Most programs send the same few lines all the time.
 
     def _ask(self, message: Message) -> Message:
@@ -79,7 +79,7 @@ class JsonProgram(Program):
 
     def act(self, obs: Observation) -> Action | Stated:
         if self._takes_lists:
-            return self._act_many([obs], [self._rng])[0]
+            return self._act_many([obs], [self._rng], [0])[0]
         question = self._writer.decision(obs, self._rng.random())
         line = self._process.ask(question, self._clock.seconds)
         try:
@@ -99,9 +99,11 @@ class JsonProgram(Program):
 
     _decide = act
 
-    def _act_many(self, views: list[Observation], rngs: list[Rng]) -> list[Action | Stated]:
-        """An answer for each of these hands, from one message."""
-        question = self._writer.decisions(views, rngs)
+    def _act_many(
+        self, views: list[Observation], rngs: list[Rng], tables: list[int]
+    ) -> list[Action | Stated]:
+        """An answer for the hand at each of these tables, from one message."""
+        question = self._writer.decisions(views, rngs, tables)
         line = self._process.ask(question, self._clock.seconds, MAX_LINE * len(views))
         call, fold = Action.call(), Action.fold()
         try:

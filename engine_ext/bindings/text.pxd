@@ -1,0 +1,62 @@
+# Bytes that grow as they are written. They start as zeros, and end with `PyMem_Free(text.byte)`.
+from cpython.mem cimport PyMem_Realloc
+from libc.stdint cimport int64_t, uint64_t
+from libc.string cimport memcpy, strlen
+
+cdef enum:
+    NUMBER_SIZE = 20            # The sign and the digits of any 64-bit number.
+
+
+cdef struct Text:
+    char* byte
+    size_t size, room
+
+
+cdef inline int grow(Text* text, size_t more) except -1:
+    cdef size_t room = 2 * (text.size + more) + 256
+    cdef char* grown = <char*>PyMem_Realloc(text.byte, room)
+    if grown == NULL:
+        raise MemoryError
+    text.byte, text.room = grown, room
+    return 0
+
+
+cdef inline int put_part(Text* text, const char* start, size_t size) except -1:
+    if text.size + size >= text.room:
+        grow(text, size)
+    if size:
+        memcpy(text.byte + text.size, start, size)
+    text.size += size
+    return 0
+
+
+cdef inline int put(Text* text, const char* words) except -1:
+    return put_part(text, words, strlen(words))
+
+
+cdef inline int put_bytes(Text* text, bytes words) except -1:
+    return put_part(text, words, len(words))
+
+
+cdef inline int put_number(Text* text, int64_t number) except -1:
+    cdef char digits[NUMBER_SIZE]
+    cdef uint64_t rest = -<uint64_t>number if number < 0 else <uint64_t>number
+    cdef int start = NUMBER_SIZE
+    if 0 <= number < 10:
+        digits[0] = c'0' + number
+        return put_part(text, digits, 1)
+    while rest:
+        start -= 1
+        digits[start] = c'0' + rest % 10
+        rest //= 10
+    if number < 0:
+        start -= 1
+        digits[start] = c'-'
+    return put_part(text, &digits[start], NUMBER_SIZE - start)
+
+
+cdef inline bytes taken(Text* text):
+    """All of it, which leaves it empty."""
+    cdef size_t size = text.size
+    text.size = 0
+    return text.byte[:size] if size else b""
