@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 
 from tournament.bots.files.sources import Sources
+from tournament.bots.files.tracking import untracked
 
 _CLOCK_TICK = 0.02  # Two writes within one may give a file the same time.
 
@@ -50,10 +51,14 @@ class Contents:
         if made:
             time.sleep(_CLOCK_TICK)
 
+    @untracked()
     def put_in(self, folder: Path) -> None:
         """Remove what is new there, and bring back what has changed or gone."""
-        folder.mkdir(exist_ok=True)
-        now = _listing(str(folder))
+        try:
+            now = _listing(str(folder))
+        except FileNotFoundError:
+            folder.mkdir(exist_ok=True)
+            now = _listing(str(folder))
         if now == self.listing:
             return
         for name, facts in reversed(now.items()):

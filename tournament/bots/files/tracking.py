@@ -34,7 +34,7 @@ _CHANGING = ("os.mkdir", "os.remove", "os.rename", "os.rmdir", "os.truncate", "s
 _TEMPORARY = ("tempfile.mkstemp", "tempfile.mkdtemp")
 _FLAGS = {"sqlite3.connect": os.O_RDWR, "ctypes.dlopen": os.O_RDONLY}  # How each opens its file.
 _EVENTS = {"open", "os.chdir", *_FLAGS, *_LISTING, *_GLOBBING, *_CHANGING, *_TEMPORARY}
-_own_work = threading.local()  # Set while the tracking itself uses files.
+_own_work = threading.local()  # Set while we ourselves use files.
 _is_on = False
 
 
@@ -205,6 +205,16 @@ def tracking_files() -> Iterator[None]:
         sys.path[:] = [relative.get(path, path) for path in sys.path]
         WorkingCopy.current = None
         os.chdir(folder)
+
+
+@contextmanager
+def untracked() -> Iterator[None]:
+    """For our own use of files, where it would be slow to ask of each which bot is running."""
+    was_set, _own_work.is_set = getattr(_own_work, "is_set", False), True
+    try:
+        yield
+    finally:
+        _own_work.is_set = was_set
 
 
 @contextmanager
