@@ -60,6 +60,7 @@ bench: .venv/.tools
 	$(BIN)/python benchmarks/saved_moves.py
 	$(BIN)/python benchmarks/games.py
 	$(BIN)/python benchmarks/user_bots.py
+	$(BIN)/python benchmarks/round_trips.py
 	$(BIN)/python benchmarks/compiled.py
 	$(BIN)/python benchmarks/policies.py
 	$(BIN)/python benchmarks/waiting_bots.py

@@ -14,10 +14,11 @@ from common import ROUNDS, keep_to_one_core, run_tournament
 from speed import ONE_CORE
 
 TRIPS = 40_000
+FORKS = 200
 HERE = Path(__file__).resolve().parent
 ISOLATED = ["limit=no_limit", f"bots=[{HERE / 'plain.py'},{HERE / 'plain.py'}]", "isolate=true"]
 WORK = {  # With the hands to play.
-    "isolated, match_length=32": (ISOLATED, 20_000),
+    "isolated, match_length=32": (ISOLATED, 10_000),
     "isolated, match_length=1000": ([*ISOLATED, "match_length=1000"], 100_000),
 }
 
@@ -62,6 +63,16 @@ def tcp_round_trip() -> float:
         return _round_trip((ours.fileno(), ours.fileno()), (theirs.fileno(), theirs.fileno()))
 
 
+def bare_fork() -> float:
+    """The seconds to fork this small interpreter, and for the fork to end at once."""
+    began, forks = time.process_time(), 0.0
+    for _ in range(FORKS):
+        if not (child := os.fork()):
+            os._exit(0)
+        forks += sum(os.wait4(child, 0)[2][:2])
+    return (time.process_time() - began + forks) / FORKS
+
+
 def _spent(words: list[str], hands: int) -> tuple[float, float]:
     """The seconds that all the processes of a run took, and its decisions."""
     before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
@@ -83,6 +94,7 @@ def main() -> None:
         pairs = [(decision_seconds(words, hands), pipe_round_trip()) for _ in range(ROUNDS)]
         ours, bare = (1e6 * median(each) for each in zip(*pairs, strict=True))
         print(f"{name:<30}{ours:>8.1f}{bare:>12.1f}{ours / bare:>8.1f}", flush=True)
+    print(f"A bare fork takes {1e6 * bare_fork():.0f} µs.")
 
 
 if __name__ == "__main__":

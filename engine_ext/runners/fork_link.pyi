@@ -1,5 +1,4 @@
 from collections.abc import Callable
-from enum import IntEnum
 from typing import Any
 
 from engine_ext.bindings.action import Action
@@ -8,16 +7,15 @@ from engine_ext.bindings.observation import Observation, SeatView
 from engine_ext.bindings.policy import Stated
 from engine_ext.bindings.rng import Rng
 
-class Verb(IntEnum):
-    ACT = 0
-    DECIDE = 1
-    HAND_ENDED = 2
-    SIT = 3
-    FORK = 4
-    REAP = 5
-    PICKLED = 6
+ACT: int
+DECIDE: int
+HAND_ENDED: int
+SIT: int
+FORK: int
+REAP: int
+PICKLED: int
 
-def request_of(verb: Verb, number: int = 0, other: int = 0, body: bytes = b"") -> bytes: ...
+def request_of(verb: int, number: int = 0, other: int = 0, body: bytes = b"") -> bytes: ...
 def short_answer(line: bytes, seen: Observation) -> Action | Stated | None: ...
 
 class Calls:

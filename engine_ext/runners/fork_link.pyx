@@ -55,7 +55,7 @@ cdef extern from "Python.h":
     void* PyInterpreterState_ThreadHead(void* interpreter)
     void* PyThreadState_Next(void* thread)
 
-cpdef enum Verb:
+cpdef enum:                     # The verbs of requests.
     ACT, DECIDE, HAND_ENDED     # The body is a view, and then a pickle of what is new, if any.
     SIT                         # The numbers are the bot's key and the global generators' seed.
     FORK                        # The number says whether the new process may have forks of its own.
@@ -82,7 +82,7 @@ cdef bytes new_request(Header header):
     return request
 
 
-def request_of(Verb verb, uint64_t number=0, uint64_t other=0, bytes body not None=b""):
+def request_of(int verb, uint64_t number=0, uint64_t other=0, bytes body not None=b""):
     cdef bytes request = new_request(Header(sizeof(Header) + len(body), verb, number, other))
     memcpy(<char*>request + sizeof(Header), <char*>body, len(body))
     return request

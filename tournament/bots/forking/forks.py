@@ -11,7 +11,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from engine_ext.runners.fork_link import Verb, request_of
+from engine_ext.runners.fork_link import FORK, PICKLED, REAP, request_of
 from tournament.bots.files.lookups import Lookup
 from tournament.bots.outages import Unavailable
 from tournament.bots.protocols.messages import Message, message_in
@@ -31,7 +31,7 @@ LONGEST_REPLY = 1 << 24  # A policy may have thousands of moves, each with a not
 
 
 def _pickled(verb: str, *arguments: object) -> bytes:
-    return request_of(Verb.PICKLED, body=pickle.dumps((verb, arguments)))
+    return request_of(PICKLED, body=pickle.dumps((verb, arguments)))
 
 
 class Fork:
@@ -116,7 +116,7 @@ class Fork:
                 their_reader, writer, reader, their_writer = files[2:]
             log, their_log = files[:2]
             theirs = [their_reader, their_writer, their_log]
-            child = self._number_in(self.exchange(request_of(Verb.FORK, may_fork), files=theirs))
+            child = self._number_in(self.exchange(request_of(FORK, may_fork), files=theirs))
             process = Process(child, os.dup(log), partial(self._reap, child, afterwards), groups)
             process.connect(reader, writer)
         finally:
@@ -132,7 +132,7 @@ class Fork:
         # The garbage collector may end a fork while its parent is answering something else.
         with self._lock, suppress(ProgramFault, OSError):
             while self._unreaped and not self._is_asking:
-                line = self.exchange(request_of(Verb.REAP, self._unreaped.pop(0)))
+                line = self.exchange(request_of(REAP, self._unreaped.pop(0)))
                 status = os.waitstatus_to_exitcode(self._number_in(line))
         afterwards()
         return status

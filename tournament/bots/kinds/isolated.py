@@ -9,7 +9,15 @@ from engine_ext.bindings.observation import HandResult, Observation
 from engine_ext.bindings.policy import Stated
 from engine_ext.bindings.rng import Rng
 from engine_ext.bindings.view_codec import game_of, pack_view, rng_key
-from engine_ext.runners.fork_link import Calls, Verb, request_of, short_answer
+from engine_ext.runners.fork_link import (
+    ACT,
+    DECIDE,
+    HAND_ENDED,
+    SIT,
+    Calls,
+    request_of,
+    short_answer,
+)
 from tournament.bots.faults import load_failure
 from tournament.bots.files.lookups import Lookup
 from tournament.bots.forking.forks import LONGEST_REPLY, Fork
@@ -21,8 +29,6 @@ from tournament.bots.settings import settings_from_json
 from tournament.bots.spec import BotContext, BotSpec, Factory
 from tournament.errors import InputError
 
-_ACT, _DECIDE, _HAND_ENDED = Verb.ACT, Verb.DECIDE, Verb.HAND_ENDED  # An enum is slow to look in.
-
 
 class IsolatedPlayer(Remote, StandIn):
     """One object of a bot, in a fork that has been prepared for it.
@@ -33,7 +39,7 @@ class IsolatedPlayer(Remote, StandIn):
     def __init__(self, fork: Fork, context: BotContext, rng: Rng, seed: int) -> None:
         self._process, self._clock = fork.process, context.clock
         self._fork, self._rng, self._calls = fork, rng, Calls(rng, context.game)
-        line = fork.exchange(request_of(Verb.SIT, rng_key(rng), seed))
+        line = fork.exchange(request_of(SIT, rng_key(rng), seed))
         methods = fork.reply_in(line)["methods"] if line.startswith(b"{") else line.decode()
         self._keep_only(methods.split())
 
@@ -44,15 +50,15 @@ class IsolatedPlayer(Remote, StandIn):
         request = method, rng_key(self._rng), packed, None if game is known else game, seed
         return self._fork.ask("call", *request, seconds=self._clock.seconds)
 
-    def act(self, obs: Observation, verb: Verb = _ACT) -> Action | Stated:
+    def act(self, obs: Observation, verb: int = ACT) -> Action | Stated:
         line = self._process.ask(self._calls.request(verb, obs), self._clock.seconds, LONGEST_REPLY)
         return short_answer(line, obs) or answer_in(self._fork.reply_in(line), obs)
 
     def _decide(self, obs: Observation) -> Action | Stated:
-        return self.act(obs, _DECIDE)
+        return self.act(obs, DECIDE)
 
     def hand_ended(self, result: HandResult) -> None:
-        request = self._calls.request(_HAND_ENDED, result)
+        request = self._calls.request(HAND_ENDED, result)
         if line := self._process.ask(request, self._clock.seconds, LONGEST_REPLY):
             self._fork.reply_in(line)
 
