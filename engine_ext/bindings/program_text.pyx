@@ -7,7 +7,7 @@ from libc.string cimport memcmp
 
 from engine_ext.bindings.game cimport Game
 from engine_ext.bindings.observation cimport HandResult, Observation, SeatView
-from engine_ext.bindings.text cimport Text, put, put_bytes, put_number, put_part, taken
+from engine_ext.bindings.text cimport Text, put, put_bytes, put_float, put_number, put_part, taken
 from engine_ext.cards.bits cimport lowest_bit
 from engine_ext.cards.card cimport CARD_MASK, MAX_SEATS, Cards
 from engine_ext.game.events cimport (
@@ -36,7 +36,7 @@ cdef bytes as_json(value):
     return json.dumps(value, separators=(",", ":")).encode()
 
 
-cdef list NAMES = """
+FIELD_NAMES = """
     ante bets big_raise_to blinds board button can_raise card_counts decision event
     fatal_ranks hand_number history hole key limit live match_length max_raise_to
     min_raise_to opponents payouts players pot round scores seat seats shown small_bet
@@ -44,12 +44,14 @@ cdef list NAMES = """
 """.split()
 
 
-cdef tuple labels_for(kind):
-    """By field, what goes before its value, or None if such a view lacks it."""
-    return tuple([f',"{name}":'.encode() if hasattr(kind, name) else None for name in NAMES])
+cdef tuple labels_for(kind, wanted):
+    """By field, what goes before its value, or None if it is not sent with such a view."""
+    return tuple([
+        f',"{name}":'.encode() if name in wanted and hasattr(kind, name) else None
+        for name in FIELD_NAMES
+    ])
 
 
-cdef tuple DECISION_LABELS = labels_for(Observation), RESULT_LABELS = labels_for(HandResult)
 cdef tuple KINDS = tuple([as_json(kind) for kind in values.EVENT_KINDS])
 cdef tuple DECISIONS = tuple([as_json(decision) for decision in values.DECISIONS])
 cdef bytes CARD_NAMES = "".join(notation.CARDS).encode()
@@ -244,6 +246,7 @@ cdef class JsonWriter:
     """Writes the messages for one program. With `only_new`, it keeps each table's last fields."""
 
     cdef bint only_new, names_tables
+    cdef tuple decision_labels, result_labels
     cdef Text line
     cdef Fields fields
     cdef dict last              # By table.
@@ -253,8 +256,10 @@ cdef class JsonWriter:
     cdef tuple company
     cdef bytes players, event
 
-    def __init__(self, bint only_new=False, bint names_tables=False):
+    def __init__(self, bint only_new=False, bint names_tables=False, wanted=FIELD_NAMES):
         self.only_new, self.names_tables = only_new, names_tables
+        self.decision_labels = labels_for(Observation, wanted)
+        self.result_labels = labels_for(HandResult, wanted)
         self.fields, self.last, self.event = Fields(), {}, b"null"
 
     def __dealloc__(self):
@@ -293,7 +298,7 @@ cdef class JsonWriter:
 
     cdef int put_question(self, Observation obs, double random, object table) except -1:
         put(&self.line, '"random":')
-        put_bytes(&self.line, repr(random).encode())
+        put_float(&self.line, random)
         return self.put_view(obs, table)
 
     cdef int put_view(self, SeatView seen, object table) except -1:
@@ -304,16 +309,18 @@ cdef class JsonWriter:
             return put_part(&self.line, now.text.byte, now.text.size)
         last = self.last.get(table) or Fields()
         for field in range(FIELDS):
+            if not now.size(field):
+                continue
             if field == HISTORY:
                 self.put_new_events(now, last)
-            elif now.size(field) and not now.is_as_in(last, field):
+            elif not now.is_as_in(last, field):
                 put_part(&self.line, now.text_of(field), now.size(field))
         self.last[table], self.fields = now, last
         return 0
 
     cdef int put_new_events(self, Fields now, Fields last) except -1:
         """It is the texts that are compared, so what is left out depends on no hidden card."""
-        cdef size_t start = len(<bytes>DECISION_LABELS[HISTORY]) + 1, end = now.size(HISTORY)
+        cdef size_t start = len(<bytes>self.result_labels[HISTORY]) + 1, end = now.size(HISTORY)
         cdef int64_t known = 0
         if last.events and now.hand_number == last.hand_number and last.size(HISTORY) <= end:
             if not memcmp(now.text_of(HISTORY), last.text_of(HISTORY), last.size(HISTORY) - 1):
@@ -324,7 +331,7 @@ cdef class JsonWriter:
         return put_part(&self.line, now.text_of(HISTORY) + start, end - start)
 
     cdef int fill(self, Fields fields, SeatView seen) except -1:
-        cdef tuple labels = RESULT_LABELS if isinstance(seen, HandResult) else DECISION_LABELS
+        cdef tuple labels = self.result_labels if type(seen) is HandResult else self.decision_labels
         cdef int field
         check_log(seen.log)
         if seen.game is not self.game:
@@ -383,7 +390,9 @@ cdef class JsonWriter:
         elif field == SHOWN:
             put_shown(text, seen.log, view.seat)
         elif field == TIME_LEFT:  # JSON has no infinity.
-            put_bytes(text, repr(seen.time_left).encode() if isfinite(seen.time_left) else b"null")
+            if isfinite(seen.time_left):
+                return put_float(text, seen.time_left)
+            put(text, "null")
         elif field == VARIANT:
             put_bytes(text, self.variant)
         elif field == WILD_CARDS:

@@ -1,5 +1,6 @@
 # Bytes that grow as they are written. They start as zeros, and end with `PyMem_Free(text.byte)`.
 from cpython.mem cimport PyMem_Realloc
+from libc.math cimport frexp, ldexp
 from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memcpy, strlen
 
@@ -53,6 +54,27 @@ cdef inline int put_number(Text* text, int64_t number) except -1:
         start -= 1
         digits[start] = c'-'
     return put_part(text, &digits[start], NUMBER_SIZE - start)
+
+
+cdef inline int put_float(Text* text, double number) except -1:
+    """As `repr` writes it: with the fewest digits that give it back. That takes 0.4 µs more."""
+    cdef int exponent
+    cdef double mantissa = frexp(number, &exponent)
+    # A smaller number would overflow, and a power of two is nearer to one neighbour than the other.
+    if not 1 / 64.0 < number < 1 or mantissa == 0.5:
+        return put_bytes(text, repr(number).encode())
+    # The unit is half of the way to a neighbour. Any text within `margin` of the number will do.
+    cdef int bits = 54 - exponent
+    cdef uint64_t rest = <uint64_t>ldexp(mantissa, 54), one = <uint64_t>1 << bits, margin = 1
+    cdef char digit
+    put(text, "0.")
+    while True:
+        rest, margin = 10 * rest, 10 * margin
+        digit, rest = c'0' + (rest >> bits), rest & (one - 1)
+        if rest < margin or one - rest < margin:
+            digit += 2 * rest + (digit & 1) > one  # The nearer, or else the even one.
+            return put_part(text, &digit, 1)
+        put_part(text, &digit, 1)
 
 
 cdef inline bytes taken(Text* text):

@@ -169,7 +169,10 @@ cdef bint ask(LookAhead ahead, PythonSeat py_seat) except -1:
     for index, answer, rng in zip(asked, answers, rngs, strict=True):
         each = &ahead.tables[index]
         each.table.player[seat].memory.stream = rng.stream
-        (<list>ahead.answers[each.hand - ahead.first]).append((answer, rng))
+        # To keep a pair or the Rng itself would make work for the garbage collector.
+        kept = <list>ahead.answers[each.hand - ahead.first]
+        kept.append(answer)
+        kept.append(rng.stream.state)
         # After an illegal move, the real table asks for the rest of that hand.
         if not play_answer(&each.table, answer) or run_table(&each.table) != NEEDS_MOVE:
             start_hand(ahead, each)
@@ -243,14 +246,14 @@ cdef class LookAhead:
     cdef int decide(self, PythonSeat py_seat) except -1:
         cdef int64_t hand = self.host.hands_due - self.host.table.sitting.hands - 1
         cdef Recalled recalled
-        cdef Rng rng
         if hand >= self.end:
             look(self, hand)
         if hand - self.first >= len(self.answers) or not self.answers[hand - self.first]:
             return py_seat.decide()
         recalled = Recalled.__new__(Recalled)
-        recalled.answer, rng = (<list>self.answers[hand - self.first]).pop(0)
-        py_seat.rng.key, py_seat.rng.stream = rng.key, rng.stream
+        kept = <list>self.answers[hand - self.first]
+        recalled.answer, py_seat.rng.stream.state = kept.pop(0), kept.pop(0)
+        py_seat.rng.key = self.host.table.player[py_seat.seat].view.luck
         bot, act = py_seat.bot, py_seat.act
         py_seat.bot, py_seat.act = recalled, recalled._decide
         py_seat.decide()

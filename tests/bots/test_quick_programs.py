@@ -173,11 +173,18 @@ def test_answers_that_do_not_match_the_decisions_are_nonsense(match, slip, words
     assert words in run.incidents["message"][0]
 
 
-@pytest.mark.parametrize("tables", [0, 1001, 2.5, True, "many", None])
+@pytest.mark.parametrize(
+    ("asks", "words"),
+    [
+        ({"fields": ["pot", "holes", []]}, 'has these of its "fields".*holes'),
+        ({"fields": "pot"}, "must be a list of names"),
+        *(({"tables": n}, "a whole number from 1 to 1,000") for n in (0, 1001, 2.5, True, "many")),
+    ],
+)
 @pytest.mark.mostly_slow(1)
-def test_a_bad_number_of_tables_is_refused(match, tables):
-    with pytest.raises(InputError, match='"tables" must be a whole number from 1 to 1,000'):
-        match({"tables": tables})
+def test_a_bad_first_answer_is_refused(match, asks, words):
+    with pytest.raises(InputError, match=words):
+        match(asks)
 
 
 @pytest.mark.parametrize("asks", [{}, QUICKEST], ids=len)

@@ -3,6 +3,7 @@
 import json
 import random
 from dataclasses import replace
+from math import nextafter
 
 import pytest
 import random_play
@@ -13,7 +14,7 @@ from reference_messages import fields_of, json_line, match_states
 from support import GAMES, act, write_bot
 
 from engine_ext.bindings.game import Game
-from engine_ext.bindings.program_text import AcpcWriter, JsonWriter
+from engine_ext.bindings.program_text import FIELD_NAMES, AcpcWriter, JsonWriter
 from engine_ext.bindings.rng import Rng
 from tournament import Observation, start_hand
 
@@ -68,10 +69,13 @@ def test_decisions_in_every_game(game, seed):
     check_messages([*views[:30], hand.view(0)], rng.random())
 
 
-@given(st.one_of(st.floats(0, 1), SEEDS.map(lambda seed: Rng(seed).random())))
-def test_the_random_number_is_written_as_python_writes_it(chance):
-    line = JsonWriter().decision(start_hand().view(), chance)
-    assert line.startswith(b'{"type":"decision","random":%r,' % chance)
+def test_the_random_number_is_written_as_python_writes_it():
+    rng, writer, obs = random.Random(1), JsonWriter(wanted=[]), start_hand().view()
+    short = [round(rng.random(), digits) for digits in range(18) for _ in range(100)]
+    even = [rng.randrange(2**bits) / 2**bits for bits in range(54) for _ in range(200)]
+    near = [nextafter(number, end) for number in short + even[:2000] for end in (0, 1)]
+    for chance in short + even + near + [rng.random() for _ in range(5000)]:
+        assert writer.decision(obs, chance) == b'{"type":"decision","random":%r}\n' % chance
 
 
 @given(st.lists(st.sampled_from([*'"\\/\n\0\x7f ,]}é♠🂡\u2028', "P1S"]), min_size=1).map("".join))
@@ -135,6 +139,23 @@ def test_each_table_has_its_own_last_message(seed, tables, only_new):
                 readers[table].check(each, obs)
             else:
                 assert each == json.loads(json_line(obs))
+
+
+@given(seed=SEEDS, wanted=st.lists(st.sampled_from(FIELD_NAMES)))
+@settings(max_examples=20)
+def test_a_program_that_names_its_fields_gets_just_those(seed, wanted):
+    rng = random.Random(seed)
+    plain, brief = (JsonWriter(only_new, wanted=wanted) for only_new in (False, True))
+    known, history = {}, []
+    for obs, _ in play_out(rng, start_hand("stud7", **random_table(rng, "stud7")))[:10]:
+        whole = json.loads(json_line(obs, type="decision", random=0.5))
+        expected = {name: whole[name] for name in whole.keys() & {"type", "random", *wanted}}
+        assert json.loads(plain.decision(obs, 0.5)) == expected
+        known |= json.loads(brief.decision(obs, 0.5))
+        if "history" in wanted:
+            history[known.pop("known_events") :] = known.pop("new_events")
+            known["history"] = history
+        assert known == expected
 
 
 def test_only_the_latest_events_and_the_changed_fields_are_sent():

@@ -1,5 +1,6 @@
 """A program that speaks JSON lines on its standard input and output."""
 
+import json
 from pathlib import Path
 from typing import Any
 
@@ -7,7 +8,7 @@ from engine_ext.bindings.action import Action
 from engine_ext.bindings.lobby import Lobby
 from engine_ext.bindings.observation import HandResult, Observation
 from engine_ext.bindings.policy import Stated, checked_policy
-from engine_ext.bindings.program_text import JsonWriter
+from engine_ext.bindings.program_text import FIELD_NAMES, JsonWriter
 from engine_ext.bindings.rng import Rng
 from engine_ext.bindings.values import BETTING_DECISIONS
 from tournament.bots.outages import Unavailable
@@ -41,6 +42,17 @@ def _tables_in(reply: Message) -> int:
     return tables
 
 
+def _fields_in(reply: Message) -> list[str]:
+    fields = reply.get("fields", FIELD_NAMES)
+    if not isinstance(fields, list):
+        raise nonsense('"fields" must be a list of names, but it sent', line_of(reply))
+    if unknown := [name for name in fields if name not in [*FIELD_NAMES, "random"]]:
+        raise nonsense(
+            'no decision or result has these of its "fields"', json.dumps(unknown).encode()
+        )
+    return fields
+
+
 class JsonProgram(Program):
     """A program that is sent one JSON object on a line, and answers with one."""
 
@@ -51,10 +63,10 @@ class JsonProgram(Program):
             start = {"protocol": VERSION, "seed": seed, "settings": self._settings}
             reply = self._ask({"type": "start"} | start)
             self._keep_only(_wanted_methods(reply))
-            tables = _tables_in(reply)
+            tables, fields = _tables_in(reply), _fields_in(reply)
         self.states_policy = reply.get("states_policy") is True
         self.tables, self._takes_lists = max(tables, 1), tables > 0
-        self._writer = JsonWriter(reply.get("only_new") is True, self._takes_lists)
+        self._writer = JsonWriter(reply.get("only_new") is True, self._takes_lists, fields)
         self._known: dict[bytes, Action] = {}  # Most programs send the same few lines all the time.
 
     def _ask(self, message: Message) -> Message:
