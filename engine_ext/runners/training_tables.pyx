@@ -274,7 +274,6 @@ cdef class TrainingTables:
             log = own[0]
             log.count, log.entry = len(entries) // sizeof(Entry), <Entry*><char*>entries
             copy_log(own, &log)
-            own.enabled, own.skips_cards = log.enabled, log.skips_cards
 
     cdef Py_ssize_t saved_size(self) noexcept:
         """Of the part of a table that comes before its first pointer."""

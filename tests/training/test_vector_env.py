@@ -256,6 +256,13 @@ def test_a_pickle_goes_on_alike_from_the_middle_of_a_hand(game, mode):
         assert other.observation_space == env.observation_space
 
 
+def test_a_pickle_from_before_the_first_reset_plays_alike():
+    env = make_vector_env(tables=16, randoms=2)
+    other = pickle.loads(pickle.dumps(env))
+    assert np.array_equal(other.reset()[0], env.reset()[0])
+    assert by_hand(other, Mixer(), 2) == by_hand(env, Mixer(), 2)
+
+
 def test_what_a_caller_keeps_stays_as_it_was_and_may_be_written_to():
     env, twin = (started("stud7", autoreset_mode="SameStep") for _ in range(2))
     kept, unread = step(env, Mixer()), env.batch()
