@@ -2,14 +2,12 @@
 #include "poker_bot.h"
 
 PokerMove poker_act(void *self, const PokerView *view) {
-    int64_t most = view->max_raise_to;
+    int64_t least = view->min_raise_to, most = view->max_raise_to;
     int64_t pot_size = view->bets[view->seat] + 2 * view->to_call + view->pot;
-    pot_size = pot_size < view->min_raise_to ? view->min_raise_to : pot_size;
+    pot_size = pot_size < least ? least : pot_size;
     pot_size = pot_size > most ? most : pot_size;
     int first = view->to_call == 0, last = 1 + (most != 0) + (pot_size < most);
     int pick = first + view->randrange(last - first + 1);
-    PokerMove moves[] = {
-        {POKER_FOLD}, {POKER_CALL}, {POKER_RAISE_TO, pot_size}, {POKER_RAISE_TO, most},
-    };
-    return moves[pick];
+    int64_t totals[] = {0, 0, pot_size, most};
+    return (PokerMove){pick < POKER_RAISE_TO ? pick : POKER_RAISE_TO, totals[pick]};
 }

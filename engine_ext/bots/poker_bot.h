@@ -112,7 +112,9 @@ const char *poker_load(const PokerSettings *settings);
 void *poker_new(uint64_t seed);
 void poker_free(void *self);
 
-extern const int32_t poker_version;
+#ifdef __cplusplus
+extern
+#endif
 __attribute__((weak, used)) const int32_t poker_version = POKER_VERSION;
 
 #pragma GCC visibility pop

@@ -2,12 +2,12 @@ from libc.stdint cimport int64_t, uint64_t
 
 from engine_ext.bindings.game cimport Game
 from engine_ext.bindings.rng cimport Rng
+from engine_ext.bots.native cimport Strategy
 from engine_ext.bots.poker_bot cimport PokerMove, PokerView
-from engine_ext.game.events cimport Log
 from engine_ext.game.state cimport Move
-from engine_ext.game.view cimport View
 from engine_ext.play.table cimport Table
-from engine_ext.ranking.shared_samples cimport SharedSamples
+from engine_ext.runners.call_slot cimport Call
+from engine_ext.runners.decision_timer cimport Timing
 
 ctypedef PokerMove (*Decide)(void* state, const PokerView* view) noexcept
 ctypedef void (*HandEnded)(void* state, const PokerView* view) noexcept
@@ -15,13 +15,22 @@ ctypedef void* (*New)(uint64_t seed) noexcept
 ctypedef void (*Free)(void* state) noexcept
 
 
-cdef struct Question:           # What a view is made from.
-    const View* view
-    const Log* log
-    Table* table                # If the hand has no log, one can be made from this table's moves.
-    SharedSamples* shared
-    int64_t hand_number, match_length
+cdef struct Place:              # Where a bot sits, throughout one sitting.
+    Table* table
+    Call* call
+    Timing* timing
+    int entrant, seat
+    int64_t number_step, number_offset, hands_due, match_hands  # As a Host has them.
     double time_left
+
+
+cdef struct Direct:             # A strategy by which a table asks a bot itself, on the clock.
+    Strategy strategy
+    Place place
+    PokerView* shown
+    Decide act, choose
+    void* state
+    Move answer                 # The latest.
 
 
 cdef class Library:
@@ -39,19 +48,16 @@ cdef class Library:
 cdef class CompiledPlayer:
     cdef Library library
     cdef Rng rng
-    cdef void* state
-    cdef bint is_made           # So `state` is to be freed.
+    cdef Direct direct
+    cdef bint is_made           # So its state is to be freed.
+
+    # The table must keep its moves or a log. A late answer is given to it as an illegal one.
+    cdef const Strategy* sit_at(self, const Place* place, Game game, tuple company) except NULL
+    # These are for a player that sits at a table.
+    cdef object refusal(self)
+    cdef int end_hand(self) except -1
 
 
-# The bot's answer, which may be illegal. A fold or a call has an amount of 0.
-cdef Move ask_compiled(
-    CompiledPlayer player, const Question* question, Game game, tuple company
-) except *
-cdef int tell_compiled(
-    CompiledPlayer player, const Question* question, Game game, tuple company,
-    const int64_t* started_with,
-) except -1
-# The IllegalAction to raise for this move.
-cdef object refusal_of_move(Move move, const View* view)
+cdef CompiledPlayer make_player(Library library, Rng rng)
 # How many entries the log of the table's hand would have by now.
 cdef size_t entries_so_far(Table* table) noexcept

@@ -9,19 +9,25 @@ from engine_ext.bindings.moves cimport action_of, legal_moves_text
 from engine_ext.bindings.observation cimport HandResult, Observation, SeatView
 from engine_ext.bots.choices cimport default_move
 from engine_ext.bots.compiled_view cimport list_events, show_hand, show_table
+from engine_ext.bots.native cimport Memory
 from engine_ext.bots.poker_bot cimport POKER_VERSION, PokerEvent
 from engine_ext.cards.bits cimport rarely
 from engine_ext.cards.deck cimport shuffle_deck
 from engine_ext.cards.rng cimport Stream, below, next_word, subkey
 from engine_ext.game.dealer cimport Dealer
+from engine_ext.game.events cimport Log
 from engine_ext.game.outlook cimport sampled_share
 from engine_ext.game.protection cimport protect_actor
 from engine_ext.game.state cimport CALL, CHOOSE, FOLD, HAND_OVER, PROTECT, RAISE, is_betting
 from engine_ext.game.stepper cimport apply_move, begin_hand, is_legal
-from engine_ext.game.view cimport is_to_act
+from engine_ext.game.view cimport View, is_to_act
 from engine_ext.play.move_log cimport MoveLog, MoveReader, read_move
+from engine_ext.play.table cimport Player
 from engine_ext.ranking.equity cimport WHOLE_POT
+from engine_ext.ranking.shared_samples cimport SharedSamples
 from engine_ext.ranking.value cimport hand_value
+from engine_ext.runners.call_slot cimport begin_call, end_call
+from engine_ext.runners.decision_timer cimport end_decision, start_decision
 
 import sys
 
@@ -32,9 +38,14 @@ VERSION = POKER_VERSION
 cdef enum:
     MAX_SAMPLES = 10_000_000
 
+ctypedef Move (*AtTable)(const Strategy*, const View*, Memory*) noexcept nogil
+
 cdef struct OpenCall:           # It is kept here, so that no pointer in a view leads to a table.
-    const Question* question    # NULL between calls.
+    const View* view            # NULL between calls.
+    const Log* log
+    Table* table                # If that log is off, one is made from this table's moves.
     Stream* stream
+    SharedSamples* shared
     bint has_listed, lacks_memory
     size_t event_count
 
@@ -71,54 +82,54 @@ cdef size_t entries_so_far(Table* table) noexcept:
 
 
 cdef uint32_t randrange(uint32_t bound) noexcept:
-    return below(call.stream, bound) if call.question != NULL and bound else 0
+    return below(call.stream, bound) if call.view != NULL and bound else 0
 
 
 cdef double random() noexcept:
-    return (next_word(call.stream) >> 11) / 9007199254740992.0 if call.question != NULL else 0
+    return (next_word(call.stream) >> 11) / 9007199254740992.0 if call.view != NULL else 0
 
 
 cdef void list_history() noexcept:
     global events, event_capacity
-    cdef const Log* log = call.question.log
+    cdef const Log* log = call.log
     cdef void* larger
-    if not log.enabled and call.question.table != NULL:
-        log = log_from_moves(call.question.table)
+    if not log.enabled and call.table != NULL:
+        log = log_from_moves(call.table)
     if log.count > event_capacity:
         if (larger := realloc(events, 2 * log.count * sizeof(PokerEvent))) != NULL:
             events, event_capacity = <PokerEvent*>larger, 2 * log.count
     call.has_listed, call.lacks_memory = True, log.out_of_memory or log.count > event_capacity
-    call.event_count = 0 if call.lacks_memory else list_events(events, log, call.question.view.seat)
+    call.event_count = 0 if call.lacks_memory else list_events(events, log, call.view.seat)
 
 
 cdef const PokerEvent* history(size_t* count) noexcept:
-    if call.question != NULL and not call.has_listed:
+    if call.view != NULL and not call.has_listed:
         list_history()
-    count[0] = call.event_count if call.question != NULL else 0
+    count[0] = call.event_count if call.view != NULL else 0
     return events
 
 
 cdef double equity(int32_t samples) noexcept:
-    if call.question == NULL or samples < 1 or not call.question.view.rules.small_bet:
+    if call.view == NULL or samples < 1 or not call.view.rules.small_bet:
         return NAN
-    cdef const View* view = call.question.view
+    cdef const View* view = call.view
     cdef int64_t taken = min(samples, <int32_t>MAX_SAMPLES)
     if not view.public.live >> view.seat & 1:
         return 0
-    return sampled_share(view, taken, call.question.shared) / <double>(taken * WHOLE_POT)
+    return sampled_share(view, taken, call.shared) / <double>(taken * WHOLE_POT)
 
 
 cdef uint32_t rank_hand() noexcept:
-    if call.question == NULL:
+    if call.view == NULL:
         return 0
-    cdef const View* view = call.question.view
+    cdef const View* view = call.view
     return hand_value(&view.rules.ranking, 0, view.hole, &view.public.board, view.public.wild)
 
 
 cdef PokerMove default_answer() noexcept:
-    if call.question == NULL or not is_to_act(call.question.view):
+    if call.view == NULL or not is_to_act(call.view):
         return PokerMove(FOLD, 0)
-    cdef Move move = default_move(call.question.view)
+    cdef Move move = default_move(call.view)
     return PokerMove(move.kind, move.amount)
 
 
@@ -126,7 +137,7 @@ cdef void print_line(const char* line) noexcept:
     """Python code runs here, so the clock may ring. The call then stays marked as late."""
     global call
     cdef OpenCall open_call = call  # Another thread may ask another bot meanwhile.
-    if line != NULL and call.question != NULL:
+    if line != NULL and call.view != NULL:
         try:
             sys.stdout.write(f"{line.decode('utf-8', 'replace')}\n")
         except BaseException:
@@ -150,25 +161,33 @@ cdef class Library:
         self.shown.default_move, self.shown.print = default_answer, print_line
 
     def __call__(self, Rng rng not None):
-        cdef CompiledPlayer player = CompiledPlayer.__new__(CompiledPlayer)
-        player.library, player.rng, player.is_made = self, rng, True
-        if self.make != NULL:
-            player.state = self.make(next_word(&rng.stream))
-        return player
+        return make_player(self, rng)
 
 
-cdef int set_table(Library library, const View* view, Game game, tuple company) except -1:
+cdef CompiledPlayer make_player(Library library, Rng rng):
+    cdef CompiledPlayer player = CompiledPlayer.__new__(CompiledPlayer)
+    cdef Direct* direct = &player.direct
+    player.library, player.rng, player.is_made = library, rng, True
+    direct.shown, direct.act, direct.choose = &library.shown, library.act, library.choose
+    if library.make != NULL:
+        direct.state = library.make(next_word(&rng.stream))
+    return player
+
+
+cdef int set_table(Library library, Game game, int seats, tuple company) except -1:
     cdef PokerView* shown = &library.shown
     cdef int index
-    if game is not library.game or company is None or shown.seats != view.public.seats:
-        show_table(shown, view.rules, view.public.seats)
+    if game is not library.game or seats != shown.seats or (
+        company is None and library.company is not None
+    ):
+        show_table(shown, &game.rules, seats)
         library.game = None
         shown.variant = library.variant = game.variant.name.encode()
         for index, blind in enumerate(game.stakes.blinds):
             shown.blinds[index] = blind
     if company is not None:
         players, event = company
-        for index in range(view.public.seats):
+        for index in range(seats):
             shown.players[index] = players[index]
         if event is not None:
             shown.level, shown.players_left = event.level, event.players_left
@@ -176,59 +195,86 @@ cdef int set_table(Library library, const View* view, Game game, tuple company) 
     return 0
 
 
-cdef inline int open_call(
-    CompiledPlayer player, const Question* question, Game game, tuple company
-) except -1:
-    cdef PokerView* shown = &player.library.shown
-    if rarely(
-        game is not player.library.game or company is not player.library.company
-        or shown.seats != question.view.public.seats
-    ):
-        set_table(player.library, question.view, game, company)
-    show_hand(shown, question.view)
-    shown.hand_number, shown.match_length = question.hand_number, question.match_length
-    shown.time_left = question.time_left
-    call.question, call.stream, call.has_listed = question, &player.rng.stream, False
+cdef inline void open_at_table(Direct* direct, const View* view, Memory* memory) noexcept:
+    cdef Table* table = direct.place.table
+    direct.shown.hand_number = direct.place.hands_due - table.sitting.hands - 1
+    call.view, call.log, call.table, call.has_listed = view, &table.dealer.log, table, False
+    call.stream, call.shared = &memory.stream, memory.shared
+
+
+cdef int open_for(CompiledPlayer player, SeatView seen) except -1:
+    cdef PokerView* shown = player.direct.shown
+    set_table(player.library, seen.game, seen.view.public.seats, seen.company)
+    shown.hand_number, shown.match_length = seen.hand_number, seen.match_hands
+    shown.time_left = seen.time_left
+    call.view, call.log, call.table, call.has_listed = &seen.view, seen.log, NULL, False
+    call.stream, call.shared = &player.rng.stream, seen.shared
     return 0
 
 
-cdef inline int close_call(CompiledPlayer player) except -1:
-    call.question = NULL
-    if call.has_listed:
-        player.library.wants_log = True
-        if call.lacks_memory:
-            raise MemoryError("the hand's history does not fit in memory")
-    return 0
-
-
-cdef Move ask_compiled(
-    CompiledPlayer player, const Question* question, Game game, tuple company
-) except *:
-    cdef Decide decide = player.library.act
-    if rarely(not is_betting(question.view.public)):
-        decide = player.library.choose
-        if decide == NULL:
-            return default_move(question.view)
-    open_call(player, question, game, company)
-    cdef PokerMove answer = decide(player.state, &player.library.shown)
-    close_call(player)
+cdef inline Move answer_of(Direct* direct, Decide decide) noexcept:
+    """Make the call that has been opened. The answer may be illegal."""
+    cdef const View* view = call.view
+    cdef PokerMove answer
+    if rarely(decide == NULL):
+        answer = default_answer()
+    else:
+        show_hand(direct.shown, view)
+        answer = decide(direct.state, direct.shown)
+    call.view = NULL
     return Move(answer.kind, answer.amount * (<uint64_t>answer.kind > CALL))
 
 
-cdef int tell_compiled(
-    CompiledPlayer player, const Question* question, Game game, tuple company,
-    const int64_t* started_with,
-) except -1:
-    cdef PokerView* shown = &player.library.shown
+cdef int tell(CompiledPlayer player, const int64_t* started_with) except -1:
+    """Likewise, for the end of a hand."""
+    cdef PokerView* shown = player.direct.shown
     cdef int seat
-    open_call(player, question, game, company)
+    show_hand(shown, call.view)
     shown.decision = HAND_OVER
     shown.to_call = shown.min_raise_to = shown.max_raise_to = shown.big_raise_to = 0
-    for seat in range(question.view.public.seats):
-        shown.payouts[seat] = question.view.public.stack[seat] - started_with[seat]
-    player.library.hand_ended(player.state, shown)
+    for seat in range(shown.seats):
+        shown.payouts[seat] = shown.stacks[seat] - started_with[seat]
+    player.library.hand_ended(player.direct.state, shown)
+    call.view = NULL
     memset(shown.payouts, 0, sizeof(shown.payouts))
-    return close_call(player)
+    player.library.wants_log |= call.has_listed
+    return check_memory()
+
+
+cdef int check_memory() except -1:
+    if call.has_listed and call.lacks_memory:
+        raise MemoryError("the hand's history does not fit in memory")
+    return 0
+
+
+cdef inline Move on_the_clock(
+    Direct* direct, Decide decide, const View* view, Memory* memory
+) noexcept:
+    cdef const Place* place = &direct.place
+    cdef Table* table = place.table
+    cdef Call* slot = place.call
+    cdef int64_t hand = table.deal * place.number_step + place.number_offset
+    begin_call(slot, place.entrant, hand, place.seat, table.tally.decisions)
+    slot.entry = <int64_t>table.dealer.log.count if table.dealer.log.enabled else -1
+    start_decision(&slot.timer, place.timing, slot.number)
+    open_at_table(direct, view, memory)
+    direct.answer = answer_of(direct, decide)
+    end_decision(&slot.timer, place.timing, slot.number)
+    if rarely(end_call(slot)):
+        return Move(-1, 0)
+    if rarely(call.has_listed):
+        direct.strategy.needs_log = True
+        if call.lacks_memory:
+            return Move(-1, 0)
+    return direct.answer
+
+
+cdef Move bet_directly(Direct* direct, const View* view, Memory* memory) noexcept:
+    return on_the_clock(direct, direct.act, view, memory)
+
+
+cdef Move choose_directly(Direct* direct, const View* view, Memory* memory) noexcept:
+    return on_the_clock(direct, direct.choose, view, memory)
 
 
 cdef object refusal_of_move(Move move, const View* view):
@@ -240,12 +286,6 @@ cdef object refusal_of_move(Move move, const View* view):
     elif move.kind == FOLD or move.kind == CALL:
         problem = f"cannot {'fold' if move.kind == FOLD else 'call'}"
     return IllegalAction(f"seat {view.seat} {problem}. Legal: {legal_moves_text(view)}.")
-
-
-cdef inline Question question_in(SeatView seen) noexcept:
-    return Question(
-        &seen.view, seen.log, NULL, seen.shared, seen.hand_number, seen.match_hands, seen.time_left
-    )
 
 
 cdef bint is_legal_in(const View* view, Move move) noexcept:
@@ -264,14 +304,42 @@ cdef class CompiledPlayer:
         raise TypeError("a player comes from a Library")
 
     def __dealloc__(self):
+        if self.library is not None:
+            self.library.wants_log |= self.direct.strategy.needs_log
         if self.is_made and self.library.release != NULL:
-            self.library.release(self.state)
+            self.library.release(self.direct.state)
+
+    cdef const Strategy* sit_at(self, const Place* place, Game game, tuple company) except NULL:
+        cdef Direct* direct = &self.direct
+        set_table(self.library, game, place.table.seats, company)
+        direct.place = place[0]
+        direct.shown.match_length, direct.shown.time_left = place.match_hands, place.time_left
+        # The table does not need the interpreter's lock, but never gives it up.
+        direct.strategy.decide = <AtTable><void*>bet_directly
+        direct.strategy.choose = <AtTable><void*>choose_directly
+        direct.strategy.needs_log |= self.library.wants_log
+        return &direct.strategy
+
+    cdef object refusal(self):
+        cdef const Place* place = &self.direct.place
+        check_memory()
+        return refusal_of_move(self.direct.answer, &place.table.player[place.seat].view)
+
+    cdef int end_hand(self) except -1:
+        cdef Table* table = self.direct.place.table
+        cdef Player* player = &table.player[self.direct.place.seat]
+        open_at_table(&self.direct, &player.view, &player.memory)
+        return tell(self, table.setup[table.dealer.hand.public.button].stack)
 
     def act(self, Observation obs not None):
-        cdef Question question = question_in(obs)
+        cdef Direct* direct = &self.direct
         if not is_to_act(&obs.view):
             raise ValueError(f"seat {obs.view.seat} is not to act")
-        cdef Move move = ask_compiled(self, &question, obs.game, obs.company)
+        open_for(self, obs)
+        cdef Move move = answer_of(
+            direct, direct.act if is_betting(obs.view.public) else direct.choose
+        )
+        check_memory()
         if not is_legal_in(&obs.view, move):
             raise refusal_of_move(move, &obs.view)
         return action_of(move, &obs.view)
@@ -280,8 +348,8 @@ cdef class CompiledPlayer:
         return self.act(obs)
 
     def _tell(self, HandResult result not None):
-        cdef Question question = question_in(result)
-        tell_compiled(self, &question, result.game, result.company, result.started_with)
+        open_for(self, result)
+        tell(self, result.started_with)
 
     @property
     def hand_ended(self):

@@ -40,12 +40,12 @@ cdef class PythonSeat:
     cdef Timing* timing
     cdef object factory
     cdef object bot, act        # None if it could not be made.
-    cdef object compiled        # The bot again, if it is a CompiledPlayer; else None.
+    cdef bint is_direct         # It is a compiled bot, which the table asks by itself.
     cdef object hand_ended      # None if the bot has no use for results.
     cdef object choose_seat, choose_buy_in  # Each is None if the bot lacks it.
 
     cdef int sit_down(self) except -1
-    cdef bint needs_log(self) noexcept
+    cdef int join_sitting(self, int seat) except -1
     cdef int decide(self) except -1
     cdef int report_hand(self) except -1
     cdef object consult(self, object method, object lobby)

@@ -1,7 +1,6 @@
 """Puts a table's questions to a Python or compiled bot, and answers for one that fails."""
 cimport cython
 from cpython.ref cimport PyObject
-from libc.string cimport memcpy
 
 from engine_ext.bindings.action cimport Action
 from engine_ext.bindings.moves cimport move_of, refusal
@@ -10,18 +9,17 @@ from engine_ext.bindings.policy cimport Stated, draw_option
 from engine_ext.bindings.rng cimport follow_key
 from engine_ext.runners.call_slot cimport Call, begin_call, end_call
 from engine_ext.runners.compiled_player cimport (
-    CompiledPlayer, Question, ask_compiled, entries_so_far, refusal_of_move, tell_compiled
+    CompiledPlayer, Library, Place, entries_so_far, make_player
 )
 from engine_ext.runners.decision_timer cimport MAX_TIMED, end_decision, start_decision
 from engine_ext.bots.choices cimport default_move
 from engine_ext.bots.native cimport Policy
-from engine_ext.cards.bits cimport rarely
 from engine_ext.cards.rng cimport subkey
 from engine_ext.game.events cimport Log
-from engine_ext.game.state cimport BETTING, Move, is_betting
+from engine_ext.game.state cimport BETTING, is_betting
 from engine_ext.game.view cimport View
 from engine_ext.play.move_log cimport write_chances
-from engine_ext.play.table cimport give_move, give_protection, keep_note
+from engine_ext.play.table cimport Player, give_move, give_protection, keep_note
 
 from copy import copy
 from time import monotonic
@@ -44,26 +42,18 @@ cdef class Host:
     """What the Python seats of one table share."""
 
 
-cdef inline Question question_for(PythonSeat py_seat) noexcept:
-    """Also start the bot's random numbers afresh, if this is a new hand."""
-    cdef Table* table = py_seat.host.table
-    cdef const View* view = &table.player[py_seat.seat].view
-    follow_key(py_seat.rng, view.luck)
-    return Question(
-        view, &table.dealer.log, table, table.player[py_seat.seat].memory.shared,
-        py_seat.host.hands_due - table.sitting.hands - 1, py_seat.host.match_hands,
-        max(py_seat.host.shown_bank - py_seat.spent, 0.0),
-    )
-
-
 cdef inline object lend(PythonSeat py_seat, SeatView seen, object method):
     """Call the bot with a view of the table, which is copied only if the bot holds on to it."""
-    cdef Question question = question_for(py_seat)
+    cdef Table* table = py_seat.host.table
+    cdef const View* view = &table.player[py_seat.seat].view
     cdef Py_ssize_t holders = Py_REFCNT(<PyObject*>seen)
-    point_at(seen, py_seat.host.game, question.view, question.log)
+    point_at(seen, py_seat.host.game, view, &table.dealer.log)
     seen.company, seen.game_number = py_seat.host.company, py_seat.host.game_number
-    seen.hand_number, seen.match_hands = question.hand_number, question.match_length
-    seen.time_left, seen.shared = question.time_left, question.shared
+    seen.hand_number = py_seat.host.hands_due - table.sitting.hands - 1
+    seen.match_hands = py_seat.host.match_hands
+    seen.shared = table.player[py_seat.seat].memory.shared
+    seen.time_left = max(py_seat.host.shown_bank - py_seat.spent, 0.0)
+    follow_key(py_seat.rng, view.luck)
     try:
         return method(seen)
     finally:
@@ -177,41 +167,23 @@ cdef inline int ask_for_move(PythonSeat py_seat) except -1:
         return report(py_seat, error, False, kept_view(py_seat))
 
 
-cdef int report_compiled(PythonSeat py_seat, object error, bint is_late) except -1:
-    py_seat.host.call.entry = entries_so_far(py_seat.host.table)
+cdef int report_refusal(PythonSeat py_seat) except -1:
+    """The table has asked a compiled bot, whose answer was late or illegal."""
+    cdef Call* call = py_seat.host.call
+    cdef bint is_late = call.late == call.number
+    error = (<CompiledPlayer>py_seat.bot).refusal()
+    call.entry = entries_so_far(py_seat.host.table)
     return report(py_seat, error, is_late, kept_view(py_seat))
-
-
-cdef inline int ask_compiled_for_move(PythonSeat py_seat) except -1:
-    """As `ask_for_move`, with no Python object on the way."""
-    cdef int outcome = begin_deciding(py_seat)
-    if rarely(outcome != ANSWERED):
-        return outcome
-    cdef Question question = question_for(py_seat)
-    cdef Move move = ask_compiled(
-        <CompiledPlayer>py_seat.compiled, &question, py_seat.host.game, py_seat.host.company
-    )
-    if rarely(end_deciding(py_seat)):
-        return report_compiled(py_seat, None, True)
-    if rarely(not give_move(py_seat.host.table, move)):
-        return report_compiled(py_seat, refusal_of_move(move, question.view), False)
-    return ANSWERED
 
 
 cdef object tell_result(PythonSeat py_seat):
     """Gives what the bot raises, or None."""
     cdef Table* table = py_seat.host.table
-    cdef int64_t* started_with = table.setup[table.dealer.hand.public.button].stack
-    cdef Question question
-    if py_seat.compiled is not None:
-        question = question_for(py_seat)
-        tell_compiled(
-            <CompiledPlayer>py_seat.compiled, &question, py_seat.host.game, py_seat.host.company,
-            started_with,
-        )
+    if py_seat.is_direct:
+        (<CompiledPlayer>py_seat.bot).end_hand()
         return None
     cdef HandResult result = HandResult.__new__(HandResult)
-    memcpy(result.started_with, started_with, sizeof(result.started_with))
+    result.started_with = table.setup[table.dealer.hand.public.button].stack
     try:
         lend(py_seat, result, py_seat.hand_ended)
     except BaseException as error:
@@ -221,9 +193,17 @@ cdef object tell_result(PythonSeat py_seat):
 
 cdef int replace_bot(PythonSeat py_seat, int outcome) except -1:
     """Replace a bot whose call was cut short. Play goes on as if the call was never made."""
+    cdef bint was_direct = py_seat.is_direct
+    cdef Player* player
     py_seat.stand_up()
     py_seat.host.fault_recorder.reseed(py_seat.host.table.tally.decisions)
-    return 0 if outcome == SPENT else py_seat.sit_down()
+    if outcome != SPENT:
+        py_seat.sit_down()
+    if was_direct:
+        player = &py_seat.host.table.player[py_seat.seat]
+        player.memory.stream.state = player.view.luck  # As a new Rng's would be.
+        py_seat.join_sitting(py_seat.seat)
+    return 0
 
 
 @cython.auto_pickle(False)
@@ -239,16 +219,19 @@ cdef class PythonSeat:
             self.rng.key = self.rng.stream.state = self.key
             error = None
             try:
-                bot = self.factory(self.rng)
+                if type(self.factory) is Library:
+                    bot = make_player(<Library>self.factory, self.rng)
+                else:
+                    bot = self.factory(self.rng)
                 if is_compiled := type(bot) is CompiledPlayer:
-                    methods = None, bot.hand_ended, None, None
+                    methods = bot.act, bot.hand_ended, None, None
                 else:
                     methods = [method_of(bot, name) for name in ("act", *OPTIONAL_METHODS)]
             except BaseException as raised:
                 error = raised
             is_late = end(self)
             if error is None and not is_late:
-                self.bot, self.compiled = bot, bot if is_compiled else None
+                self.bot = bot
                 # A batch's time belongs to many tables.
                 shares_time = not is_compiled and getattr(bot, "_shares_time", False) is True
                 self.is_banked = self.host.bank > 0 and not shares_time
@@ -261,17 +244,29 @@ cdef class PythonSeat:
             self.host.fault_recorder.reseed(self.host.table.tally.decisions)
         return 0
 
-    cdef bint needs_log(self) noexcept:
-        if self.compiled is None or self.host.table.moves == NULL:
-            return True
-        return (<CompiledPlayer>self.compiled).library.wants_log
+    cdef int join_sitting(self, int seat) except -1:
+        """Where no call needs more than the clock, let the table ask a compiled bot by itself."""
+        cdef Host host = self.host
+        cdef Player* player = &host.table.player[seat]
+        cdef Place place
+        self.seat, player.strategy = seat, NULL
+        self.is_direct = type(self.bot) is CompiledPlayer and not (
+            self.is_banked or host.excused or host.table.moves == NULL
+        )
+        if self.is_direct:
+            place = Place(
+                host.table, host.call, self.timing, self.entrant, seat, host.number_step,
+                host.number_offset, host.hands_due, host.match_hands, host.shown_bank,
+            )
+            player.strategy = (<CompiledPlayer>self.bot).sit_at(&place, host.game, host.company)
+        return 0
 
     cdef int decide(self) except -1:
         cdef Table* table = self.host.table
         cdef const View* view = &table.player[self.seat].view
         cdef int outcome = FAILED
-        if self.compiled is not None:
-            outcome = ask_compiled_for_move(self)
+        if self.is_direct:
+            outcome = report_refusal(self)
         elif self.bot is not None:
             outcome = ask_for_move(self)
         if outcome == ANSWERED:
@@ -320,11 +315,11 @@ cdef class PythonSeat:
         """On the clock, since a bot's __del__ is its own code too."""
         cdef Host host = self.host
         cdef int64_t step = host.table.tally.decisions
-        if host.excused and self.compiled is not None:
+        if host.excused and type(self.bot) is CompiledPlayer:
             if (hand_number(host), self.seat, step) in host.excused:  # Freeing it may crash again.
-                (<CompiledPlayer>self.compiled).is_made = False
+                (<CompiledPlayer>self.bot).is_made = False
         begin_call(host.call, self.entrant, hand_number(host), self.seat, step)
-        self.compiled = None
+        self.is_direct = False
         self.bot = self.act = self.hand_ended = self.choose_seat = self.choose_buy_in = None
         end_call(host.call)
         return 0

@@ -94,6 +94,9 @@ cdef Move from_log(const Strategy* strategy, const View* view, Memory* _memory) 
 
 cdef int take_illegal_move(TableRunner runner) except -1:
     """All-in protection is in a move log, and is no move that a strategy can make."""
+    cdef PythonSeat py_seat = runner.py_seats[runner.table.dealer.hand.public.actor]
+    if py_seat is not None:     # A compiled bot's.
+        return py_seat.decide()
     if not runner.is_replaying:
         raise RuntimeError("a built-in bot made an illegal move")
     if runner.replay.latest.kind != PROTECT or not is_betting(&runner.table.dealer.hand.public):
@@ -198,6 +201,10 @@ cdef class TableRunner:
         """How many sampled equities did not have to be worked out again."""
         return self.shared.found
 
+    def set_entrant(self, int index, factory):
+        """Have another function make the objects of a bot that is not native."""
+        self.entrants[index] = factory
+
     def play(
         self, lineup, int64_t first, int64_t end, int64_t record_from, int64_t record_below,
         int64_t deals, dict excused not None, bytes tape=None, seatings=None, bytes moves=None,
@@ -289,22 +296,24 @@ cdef class TableRunner:
         cdef PythonSeat py_seat
         cdef int64_t number, uncounted = table.sitting.hands, top_pot = table.tally.top_pot
         cdef int need, seat
+        cdef bint has_direct = False
         table.deal = table.sitting.deal
         table.report_hands = table.dealer.log.enabled = hand_number(self.host) < self.record_below
         for seat in range(table.seats * self.has_python):
             if (py_seat := self.py_seats[seat]) is not None:
-                py_seat.seat = seat
+                py_seat.join_sitting(seat)
                 table.report_hands |= py_seat.hand_ended is not None
-                table.dealer.log.enabled |= py_seat.needs_log()
-        for seat in range(table.seats * self.needs_log):
+                table.dealer.log.enabled |= not py_seat.is_direct
+                has_direct |= py_seat.is_direct
+        for seat in range(table.seats * (self.needs_log or has_direct)):
             if table.player[seat].strategy != NULL:
                 table.dealer.log.enabled |= table.player[seat].strategy.needs_log
-        cdef bint looks_ahead = self.has_python and self.look_ahead.start()
+        cdef bint looks_ahead = self.has_python and not has_direct and self.look_ahead.start()
         while (need := run_table(table)) != SITTING_OVER:
+            if uncounted != table.sitting.hands + 1:  # The hand in play is not counted yet.
+                self.host.call.hands += uncounted - table.sitting.hands - 1
+                uncounted = table.sitting.hands + 1
             if need == NEEDS_MOVE:
-                if uncounted != table.sitting.hands + 1:  # The hand in play is not counted yet.
-                    self.host.call.hands += uncounted - table.sitting.hands - 1
-                    uncounted = table.sitting.hands + 1
                 py_seat = <PythonSeat>self.py_seats[table.dealer.hand.public.actor]
                 if looks_ahead:
                     self.look_ahead.decide(py_seat)

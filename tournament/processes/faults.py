@@ -1,8 +1,13 @@
 """What can go wrong in a child process, and the words for it."""
 
+import re
 import signal
 
 from engine_ext.bindings.values import Unfit
+
+_QUOTED_OUTPUT = 2000  # Characters.
+# After a panic that it cannot unwind, Rust prints the whole stack, and little of that is the bot's.
+_RUST_ABORT = re.compile(r"^.*\npanic in a function that cannot unwind\n(?s:.*)", re.MULTILINE)
 
 
 class Reported(Exception):
@@ -19,6 +24,11 @@ class ProgramFault(Reported, Unfit):
 
 def too_large(most_memory: int) -> str:
     return f"its process grew past {most_memory / 1e9:.2g} GB (cluster.memory)"
+
+
+def last_lines(printed: str, count: int) -> list[str]:
+    """Of what a process printed before it died."""
+    return _RUST_ABORT.sub("", printed)[-_QUOTED_OUTPUT:].strip().splitlines()[-count:]
 
 
 def exit_words(status: int) -> str:

@@ -17,13 +17,12 @@ import psutil
 from engine_ext.bindings.values import OutOfTime
 from engine_ext.runners.exchange import exchange
 from tournament.errors import quoted
-from tournament.processes.faults import ProgramFault, exit_words, too_large
+from tournament.processes.faults import ProgramFault, exit_words, last_lines, too_large
 from tournament.processes.groups import ProcessGroups
 
 MAX_LINE = 1 << 16
 GRACE_SECONDS = 0.25  # To end by itself, once its input has closed.
 _KEPT_OUTPUT = 1 << 16  # Bytes, from the end of what it prints.
-_QUOTED_OUTPUT = 2000  # Bytes of that, in a fault.
 _MOST_EARLY = 1 << 23  # Bytes of its answer, while the question is still being sent.
 POLL_SECONDS = 0.05
 _POLL_MILLISECONDS = round(POLL_SECONDS * 1000)
@@ -318,7 +317,7 @@ class Process:
         cause = exit_words(status)
         if status == -signal.SIGKILL:
             cause = "it closed its end of the conversation, or was killed"
-        said = self.last_words[-_QUOTED_OUTPUT:].decode(errors="replace").strip().splitlines()[-8:]
+        said = last_lines(self.last_words.decode(errors="replace"), 8)
         return ProgramFault("crash", cause, "\n".join([f"{cause}:", *said]) if said else cause)
 
     def end(self, grace: float) -> int:

@@ -15,6 +15,7 @@ from typing import Any
 
 from tournament.bots.faults import dumped_frames
 from tournament.errors import RunError
+from tournament.processes.faults import last_lines
 from tournament.records.incidents import KINDS, Incident, clipped
 from tournament.records.rows import last_of
 from tournament.worker.audit import IN_AUDIT
@@ -254,7 +255,7 @@ class CrashRecovery:
             bot=name,
             is_excused=call_slot.is_running and not is_loading and name == self._latest_bot(),
             message=death.cause,
-            traceback=clipped("\n".join([*frames, *said.strip().splitlines()[-5:], cause])),
+            traceback=clipped("\n".join([*frames, *last_lines(said, 5), cause])),
         )
         if self._job.stops_at_fault:
             raise RunError(incident.story)

@@ -178,6 +178,7 @@ class Worker:
             if self._readings is not None:
                 factory = partial(Metered, factory, self._readings[index])
             self._factories[index] = factory
+            self._player.set_entrant(index, factory)  # So each seating is spared a Python call.
 
     def play(self, task: Task) -> Played:
         """Raises RunError if a bot does not load, or fails under `on_fault=raise`."""
