@@ -173,23 +173,24 @@ cdef int python_fork() except -1:
 @cython.final
 @cython.auto_pickle(False)
 cdef class Link:
-    """A fork's own end. `has_lookups` says whether the next reply has more to tell."""
+    """A fork's own end. `copies` is the server's list of its bots' working copies."""
 
     cdef int reader, writer
     cdef bint is_socket
     cdef int files[3]           # For the next fork: its reader, its writer and its log.
     cdef char* buffer           # Holds a request, and then its reply.
     cdef size_t room
-    cdef object has_lookups
+    cdef list copies
+    cdef object act, act_at_table  # What the bot had at its last bet, and what was called for it.
     cdef tuple company
     cdef public Game game
     cdef public Rng rng
     cdef public object player
     cdef public bint has_fork_hooks  # Whether any that a bot needs have been registered.
 
-    def __init__(self, int socket, has_lookups):
+    def __init__(self, int socket, list copies not None):
         self.reader = self.writer = socket
-        self.is_socket, self.has_lookups, self.rng = True, has_lookups, Rng()
+        self.is_socket, self.copies, self.rng = True, copies, Rng()
         self.reserve(FIRST_ROOM)
 
     def __dealloc__(self):
@@ -298,12 +299,25 @@ cdef class Link:
         seen = read_view(self.buffer + sizeof(Header), header.other, self.game, self.company)
         follow_key(self.rng, header.number)
         try:
-            answer = method_of(self.player, method)(seen)
+            answer = self.method_for(header.verb)(seen)
         except BaseException as error:
             return "failed", (error, method)
         if self.has_lookups() or not self.send_short(header.verb, answer, seen):
             return "answered", (answer, method, seen)
         return None
+
+    cdef object method_for(self, int verb):
+        if verb != ACT:
+            return method_of(self.player, METHODS[verb])
+        if (act := self.player.act) != self.act:
+            self.act_at_table, self.act = method_of(self.player, "act"), act
+        return self.act_at_table
+
+    cdef bint has_lookups(self) except -1:
+        for copy in self.copies:
+            if copy.untold:
+                return True
+        return False
 
     cdef bint send_short(self, int verb, object answer, SeatView seen) except -1:
         cdef char* end = self.buffer

@@ -32,7 +32,7 @@ class WorkingCopy:
         lay_out(sources, self.folder, large_from=sources.home)
         self._working_in = str(self.folder)
         self._seen: set[Lookup] = set()
-        self._untold: list[Lookup] = []
+        self.untold: list[Lookup] = []  # The lookups that `take_lookups` has yet to give.
         self._fetches = False
         self.temporary: set[str] = set()  # Files and folders that `tempfile` made for the bot.
 
@@ -57,11 +57,11 @@ class WorkingCopy:
             yield self._seen
         finally:
             self._fetches = False
-            self._untold = [lookup for lookup in self._untold if lookup.version]
+            self.untold = [lookup for lookup in self.untold if lookup.version]
 
     def take_lookups(self) -> list[Lookup]:
         """The lookups that are new since the last call."""
-        untold, self._untold = self._untold, []
+        untold, self.untold = self.untold, []
         return untold
 
     def look_for(self, path: str, pattern: str, is_direct: bool) -> None:
@@ -83,14 +83,14 @@ class WorkingCopy:
         is_new = lookup not in self._seen and len(self._seen) < _MOST_LOOKUPS
         if is_new:
             self._seen.add(lookup)
-            self._untold.append(lookup)
+            self.untold.append(lookup)
         return is_new
 
     def forget_lookup(self, folder: str) -> None:
         """A bot that asks after a folder and then makes it wants nothing from the user's."""
         asked = {*self._lookups(folder, "", True), *self._lookups(folder, "", False)}
         self._seen -= asked
-        self._untold = [lookup for lookup in self._untold if lookup not in asked]
+        self.untold = [lookup for lookup in self.untold if lookup not in asked]
 
     def note_reading(self, path: str) -> None:
         """A file outside the copy cannot be kept from changing, so its version is noted."""

@@ -25,10 +25,11 @@ from engine_ext.bindings.values import OPTIONAL_METHODS
 from engine_ext.bindings.view_codec import follow, unpack_view
 from engine_ext.runners.fork_link import Link
 from tournament.bots.faults import NotLoading, describe, kind_of, one_line
-from tournament.bots.files.importer import Package, package_of
+from tournament.bots.files.importer import package_of
 from tournament.bots.files.lookups import Lookup
 from tournament.bots.files.sources import Sources
 from tournament.bots.files.tracking import sparing_files_outside, tracking_files
+from tournament.bots.files.working_copy import WorkingCopy
 from tournament.bots.kinds.python import PythonBot
 from tournament.bots.outages import is_outage
 from tournament.bots.protocols.messages import Message, Question, line_of, reply_of, reply_to
@@ -48,8 +49,8 @@ class _Server:
     _factory: Factory
 
     def __init__(self, channel: int) -> None:
-        self._link = Link(channel, self._has_lookups)
-        self._packages: list[Package] = []
+        self._copies: list[WorkingCopy] = []
+        self._link = Link(channel, self._copies)
         self._lookups: list[Lookup] = []
         self._generators: list[Any] = []
         self._watch_fork_hooks()
@@ -74,8 +75,8 @@ class _Server:
             self._link.reply(reply)
 
     def _has_lookups(self) -> bool:
-        for package in self._packages:
-            self._lookups += package.copy.take_lookups()
+        for copy in self._copies:
+            self._lookups += copy.take_lookups()
         return bool(self._lookups)
 
     def lookups(self) -> Message:
@@ -121,10 +122,11 @@ class _Server:
         seed_globals(0)
         os.environ["TMPDIR"] = tempfile.tempdir = str(folder)  # Notes there are renewed too.
         with sparing_files_outside(folder) if is_twin else nullcontext():
-            self._packages.append(package_of(sources, folder))
+            package = package_of(sources, folder)
+            self._copies.append(package.copy)
             try:
                 if sources.main:
-                    self._packages[-1].load()
+                    package.load()
             except BaseException as error:
                 return _failure(error, sources)
         return {}
