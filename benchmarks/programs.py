@@ -27,7 +27,7 @@ def json_program(file: Path, **settings: object) -> dict[str, object]:
 
 PLAIN = json_program(ENTRIES / "odds/odds.py")
 BRIEF = HERE / "brief_odds.py"
-DEFAULTS = ["luck=null", "duplicate=true", "record=sample"]
+DEFAULTS = ["luck=auto", "duplicate=true", "record=sample"]
 WORK = {  # With the hands to play, and any other keys.
     "JSON": (PLAIN, 20_000, []),
     "JSON, only_new": (json_program(BRIEF), 20_000, []),

@@ -57,7 +57,7 @@ cdef inline int put_number(Text* text, int64_t number) except -1:
 
 
 cdef inline int put_float(Text* text, double number) except -1:
-    """As `repr` writes it: with the fewest digits that give it back. That takes 0.4 µs more."""
+    """With the fewest digits that give it back, as `repr` does in 0.4 µs."""
     cdef int exponent
     cdef double mantissa = frexp(number, &exponent)
     # A smaller number would overflow, and a power of two is nearer to one neighbour than the other.

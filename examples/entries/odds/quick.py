@@ -1,4 +1,4 @@
-"""Plays as odds.py does, but asks for many tables at once, and for only the fields that it reads."""
+"""Plays as odds.py does, but asks for many tables at once, and only the fields that it reads."""
 
 import json
 import sys

@@ -32,19 +32,21 @@ int main(int count, char **arguments) {
     FILE *from_dealer = fdopen(link, "r");
     dprintf(link, "VERSION:2.0.0\r\n");
 
-    char state[4096];
-    while (fgets(state, sizeof state, from_dealer)) {
-        int position, start = 0;
+    char state[4096 + 8]; /* With room for the action. */
+    while (fgets(state, 4096, from_dealer)) {
+        if (strncmp(state, "MATCHSTATE:", 11)) continue;
         state[strcspn(state, "\r\n")] = 0;
-        if (sscanf(state, "MATCHSTATE:%d:%*d:%n", &position, &start) < 1 || !start) continue;
+        int position = state[11] - '0';
+        const char *betting = strchr(state + 13, ':') + 1;
         const char *cards = strrchr(state, ':') + 1, *hole = cards + position;
         if (strchr(cards, '|') != strrchr(cards, '|')) {
             fputs("pairs plays heads-up only\n", stderr);
             return 1;
         }
+        if (!is_my_turn(position, betting, cards)) continue;
         /* A raise that is too small is lifted to the least that is legal. */
-        if (is_my_turn(position, state + start, cards))
-            dprintf(link, "%s:%s\r\n", state, hole[0] == hole[2] ? "r1" : "c");
+        strcat(state, hole[0] == hole[2] ? ":r1\r\n" : ":c\r\n");
+        send(link, state, strlen(state), 0);
     }
     return 0;
 }
