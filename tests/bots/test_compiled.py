@@ -10,6 +10,7 @@ from support import ROOT, by_bot, edit, write, write_bot
 
 import tournament
 from tournament import InputError
+from tournament.bots.entries import Entries
 
 EXAMPLES = ROOT / "examples/compiled"
 BUILD = ["cc", "-shared", "-fPIC", "-o", "bot.so", "bot.c"]
@@ -130,7 +131,7 @@ def test_an_illegal_move_is_a_fault_at_its_step(play, tmp_path):
 DEEP = "int deep(int n) { volatile char room[999]; room[0] = n; return deep(n + 1) + room[0]; }"
 
 
-@pytest.mark.mostly_slow(1)
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "code", "kind", "words"),
     [
@@ -143,7 +144,7 @@ DEEP = "int deep(int n) { volatile char room[999]; room[0] = n; return deep(n + 
         ("bot.cpp", 'throw std::runtime_error("no idea");', "crash", "no idea"),
     ],
 )
-def test_a_failure_is_a_fault_and_gets_the_default(play, tmp_path, file, code, kind, words):
+def test_a_failure_is_a_fault_and_gets_the_default(play, cli, tmp_path, file, code, kind, words):
     head = "#include <stdexcept>" if file == "bot.cpp" else DEEP
     bot = c_bot(tmp_path / file, f"{IN_ONE_HAND} {code}", head)
     clock = {"clock.seconds": 0.5} if kind != "crash" else {}
@@ -151,6 +152,7 @@ def test_a_failure_is_a_fault_and_gets_the_default(play, tmp_path, file, code, k
     assert faults(run) == [("b", kind)]
     assert words in run.incidents["traceback"][0]
     assert len(run.hands.collect()) == 40
+    assert cli("verify", run.path, "cluster=inline")[0] == 0
 
 
 @pytest.mark.slow
@@ -180,7 +182,7 @@ def test_a_crash_in_another_function_is_a_fault_too(play, tmp_path, function):
     assert set(faults(run)) - {("a", "disqualified")} == {("a", "crash")}
 
 
-@pytest.mark.mostly_slow(1)
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("head", "act"),
     [("", "if (rand() % 2)"), ("static int calls;", "if (++calls % 7 < 3)")],
@@ -264,6 +266,17 @@ def test_a_failure_to_load_is_bad_input(play, tmp_path, head, settings, words):
 def test_a_mistake_in_an_entry_is_named(play, entry, words):
     with pytest.raises(InputError, match=words):
         play(bots={"a": entry, "b": "caller"})
+
+
+def test_a_helper_library_is_no_bot_in_a_folder_or_a_pattern(tmp_path):
+    c_bot(tmp_path / "entries/ann.c")
+    write_bot(tmp_path / "entries/bob/src/player.py")
+    helper = build(write(tmp_path / "entries/helper.c", "int odds;"))
+    shutil.copy(helper, tmp_path / "entries/bob")
+    entries = Entries()
+    entries.replace(["entries/*"], tmp_path)
+    kinds = {name: next(iter(entry)) for name, entry in entries.checked(skips=False).items()}
+    assert kinds == {"ann": "library", "bob": "file"}
 
 
 def test_the_command_prints_where_the_header_is(cli):

@@ -130,6 +130,7 @@ TABLES = {
 }
 
 
+@pytest.mark.mostly_slow(12)
 @pytest.mark.parametrize("keys", TABLES.values(), ids=TABLES)
 def test_the_view_and_the_row_are_those_of_a_python_bot(tell_all, tmp_path, capsys, keys):
     length = {} if "sit_and_go" in keys.values() else {"match_length": 2}

@@ -18,6 +18,7 @@ from tournament.bots.entry_files import (
     likeliest_kind,
     likelihood_of_bot,
     matching,
+    may_be_bot,
     suffixes,
 )
 from tournament.bots.files.nesting import name_of, nested_entry
@@ -245,7 +246,7 @@ class Entries:
             path = folder / match
             if match.name.startswith("__"):  # As __pycache__ and __init__.py do.
                 continue
-            is_bots_file = path.is_file() and (kind_of_file(path) or is_yaml(path))
+            is_bots_file = path.is_file() and (may_be_bot(path) or is_yaml(path))
             if is_bots_file or path.is_dir() or is_zip(path):
                 usable.append(path)
             else:

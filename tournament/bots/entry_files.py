@@ -30,6 +30,10 @@ def kind_of_file(word: str | Path) -> BotKind | None:
     return next((kind for kind in file_kinds() if kind.has_suffix(kind.split(str(word))[0])), None)
 
 
+def may_be_bot(path: Path) -> bool:
+    return any(kind.may_be_bot(path) for kind in file_kinds())
+
+
 def suffixes() -> str:
     """The suffixes of the bots' files that users write, worded for a message."""
     return " or ".join(kind.suffix for kind in file_kinds() if kind.is_users_own)
@@ -59,7 +63,7 @@ def likeliest_kind(word: str, folder: Path) -> BotKind:
     """The kind of a file, or the first with a file in a folder. Failing that, the first of all."""
     path = folder / os.path.expanduser(word)
     if os.path.isdir(path):
-        found = next((kind for kind in file_kinds() if _listed(path, kind.has_suffix)), None)
+        found = next((kind for kind in file_kinds() if _listed(path, kind.may_be_bot)), None)
     else:
         found = kind_of_file(word)
     return found or file_kinds()[0]
@@ -81,7 +85,7 @@ def _work_in(folder: Path) -> str | None:
 
 
 def _folder_entry(kind: BotKind, path: Path) -> Entry:
-    files = _listed(path, kind.has_suffix)
+    files = _listed(path, kind.may_be_bot)
     main = [file for file in files if file.stem in ("bot", name_of(path))]
     main = main or [file for file in files if file.stem.lower() == "bot"]
     for start in pypoker.MARKS:
@@ -119,7 +123,7 @@ def _has_line(path: Path, starts: list[str]) -> bool:
 
 def described_in(folder: Path) -> Entry | None:
     """What a folder's own YAML file, or its commands.json, says its bot is. Others are data."""
-    code = [file.stem.lower() for file in _listed(folder, kind_of_file)]
+    code = [file.stem.lower() for file in _listed(folder, may_be_bot)]
     marks = [set(kind.marking_keys) for kind in KINDS if kind.marking_keys]
     files, likely = _listed(folder, is_yaml), ("bot", name_of(folder).lower())
     for path in sorted(files, key=lambda path: path.stem.lower() not in likely)[:10]:
@@ -142,7 +146,7 @@ def described_in(folder: Path) -> Entry | None:
 
 
 def _likelihood_by_code(folder: Path) -> int:
-    files = _listed(folder, kind_of_file)
+    files = _listed(folder, may_be_bot)
     names = {file.stem.lower() for file in files}
     if "bot" in names or (not files and _work_in(folder)):
         return SURE

@@ -134,6 +134,11 @@ class BotSpec(ABC):
         return path.suffix.lower() == cls.suffix
 
     @classmethod
+    def may_be_bot(cls, path: Path) -> bool:
+        """Whether a file that is met in a folder or by a pattern can be of this kind."""
+        return cls.has_suffix(path)
+
+    @classmethod
     def split(cls, word: str) -> tuple[Path, str]:
         """The path in `FILE` or `FILE:Name`, and the name of the bot within that file."""
         match = re.fullmatch(rf"(?is)(.*{re.escape(cls.suffix)}):(\w+)", word)

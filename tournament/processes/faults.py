@@ -6,8 +6,10 @@ import signal
 from engine_ext.bindings.values import Unfit
 
 _QUOTED_OUTPUT = 2000  # Characters.
-# After a panic that it cannot unwind, Rust prints the whole stack, and little of that is the bot's.
-_RUST_ABORT = re.compile(r"^.*\npanic in a function that cannot unwind\n(?s:.*)", re.MULTILINE)
+# After a panic's message Rust may print the whole stack, and little of that is the bot's.
+_RUST_STACK = re.compile(
+    r"^(?:stack backtrace:|.*\npanic in a function that cannot unwind)\n(?s:.*)", re.MULTILINE
+)
 
 
 class Reported(Exception):
@@ -28,7 +30,7 @@ def too_large(most_memory: int) -> str:
 
 def last_lines(printed: str, count: int) -> list[str]:
     """Of what a process printed before it died."""
-    return _RUST_ABORT.sub("", printed)[-_QUOTED_OUTPUT:].strip().splitlines()[-count:]
+    return _RUST_STACK.sub("", printed)[-_QUOTED_OUTPUT:].strip().splitlines()[-count:]
 
 
 def exit_words(status: int) -> str:

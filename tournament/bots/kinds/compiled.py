@@ -2,6 +2,7 @@
 
 import faulthandler
 import os
+from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -20,6 +21,7 @@ from tournament.config import checks
 from tournament.errors import InputError
 
 _TEXT_KEYS = ("library", "build", "folder", "files")
+_SEARCHED_BYTES = 16 << 20
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +37,14 @@ class CompiledBot(BotSpec):
 
     library: str  # Within its folder.
     build: list[str]
+
+    @classmethod
+    def may_be_bot(cls, path: Path) -> bool:
+        """Most libraries are some other bot's helpers. The names of symbols come early in one."""
+        if cls.has_suffix(path):
+            with suppress(OSError), path.open("rb") as file:
+                return b"poker_act" in file.read(_SEARCHED_BYTES)
+        return False
 
     @classmethod
     def split(cls, word: str) -> tuple[Path, str]:
