@@ -27,4 +27,5 @@ for line in sys.stdin:
         reply = {"answers": [decide(news) for news in message["decisions"]]}
     else:
         reply = decide(message)
-    print(json.dumps(reply), flush=True)
+    sys.stdout.write(json.dumps(reply) + "\n")
+    sys.stdout.flush()

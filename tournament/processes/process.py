@@ -15,7 +15,7 @@ from typing import Any, Self
 import psutil
 
 from engine_ext.bindings.values import OutOfTime
-from engine_ext.runners.exchange import exchange
+from engine_ext.runners.exchange import Channel
 from tournament.errors import quoted
 from tournament.processes.faults import ProgramFault, exit_words, last_lines, too_large
 from tournament.processes.groups import ProcessGroups
@@ -65,7 +65,7 @@ def _why_not(program: str, folder: Path, error: OSError) -> str:
     return f"cannot run {program}: {error.strerror}{advice}"
 
 
-class Process:
+class Process(Channel):
     """A child process that leads a process group. Whatever it starts is ended along with it.
 
     `log` is the pipe of what it prints. `reap` waits for it once it has been killed, and gives its
@@ -159,17 +159,11 @@ class Process:
             self.end(0)
             raise
 
-    def ask(self, data: bytes, seconds: float, longest: int = MAX_LINE) -> bytes:
-        """A whole turn: send the data, and read a line. It is quicker than its parts."""
-        self._deadline = time.monotonic() + seconds
+    def _finish_turn(self, unsent: bytes, longest: int | None) -> bytes:
+        """The rest of `ask`."""
         try:
-            if not self._heard:
-                line = exchange(self._writer, self._reader, self._log, data, _POLL_MILLISECONDS)
-                if isinstance(line, bytes):
-                    return line
-                data, self._heard = line
-            self.send(data)
-            return self.read_line(longest)
+            self.send(unsent)
+            return self.read_line(longest or MAX_LINE)
         except BaseException:
             self.end(0)
             raise
@@ -225,7 +219,7 @@ class Process:
         return heard
 
     def check_silent(self) -> None:
-        if self._heard.strip():
+        if not self.is_silent:
             raise nonsense("it sent more than it was asked for", self._heard)
 
     def is_ready(self, file: int, event: int = select.POLLIN) -> bool:

@@ -16,4 +16,5 @@ for line in sys.stdin:
     else:
         is_cheap = message["to_call"] <= price * (message["pot"] + message["to_call"])
         reply = {"action": "call" if is_cheap else "fold"}
-    print(json.dumps(reply), flush=True)
+    sys.stdout.write(json.dumps(reply) + "\n")  # `print` would take two writes.
+    sys.stdout.flush()

@@ -94,10 +94,9 @@ class JsonProgram(Program):
             return self._act_many([obs], [self._rng], [0])[0]
         question = self._writer.decision(obs, self._rng.random())
         line = self._process.ask(question, self._clock.seconds)
+        if (action := self._known.get(line)) is not None and self._process.is_silent:
+            return action
         try:
-            if (action := self._known.get(line)) is not None:
-                self._process.check_silent()
-                return action
             answer = self._answer_in(reply := self._reply_in(line), obs)
         except ProgramFault:
             self._process.end(0)
