@@ -18,7 +18,7 @@ cdef struct SharedSamples:      # All zero, it keeps nothing.
     uint64_t* word              # Each question, and then its answer.
     Slot* slot                  # A hash table, with open addressing.
     size_t used, capacity       # In words.
-    size_t most_bytes           # Once it is full it takes no more, so that what it has stays of use.
+    size_t most_bytes           # When full it takes no more, so that what it has stays of use.
     int64_t found               # How many answers it has saved working out.
     int rankings
     Ranking ranking[MOST_RANKINGS]
