@@ -2,7 +2,7 @@
 from libc.string cimport memcpy, memset
 
 from engine_ext.bots.native cimport Policy
-from engine_ext.cards.bits cimport bit, rarely, several
+from engine_ext.cards.bits cimport bit, rarely
 from engine_ext.cards.deck cimport shuffle_deck
 from engine_ext.cards.rng cimport subkey
 from engine_ext.estimators.estimator cimport FIRST_DEAL, apply_watched_move
@@ -13,12 +13,11 @@ from engine_ext.game.state cimport HAND_OVER, PROTECT, is_betting
 from engine_ext.game.stepper cimport (
     apply_move, begin_hand, can_redeal, deal_hand, is_legal, post_hand, redeal, restore_start
 )
-from engine_ext.game.view cimport seat_luck
 from engine_ext.play.leak_counts cimport count_hand, count_move
 from engine_ext.play.move_log cimport (
     NOTE, write_chances, write_code, write_move, write_number, write_text
 )
-from engine_ext.play.play_stats cimport AT_SHOWDOWN, CAME_OUT_AHEAD, WAS_ALL_IN, deed
+from engine_ext.play.tally cimport next_deal, seed_players, tally_bet, tally_move, tally_result
 
 
 cdef void fill_setups(Table* table, const int64_t* stacks) noexcept nogil:
@@ -51,10 +50,6 @@ cdef void prepare_starts(Table* table) noexcept nogil:
         table.start[button] = dealer.hand.public
 
 
-cdef inline void add_to_hash(Tally* tally, uint64_t word) noexcept nogil:
-    tally.actions = ((tally.actions << 23 | tally.actions >> 41) + word + 1) * 0x9FB21C651E98DF25ULL
-
-
 cdef inline void deal_first_cards(Table* table) noexcept nogil:
     if table.estimator != NULL:
         table.estimate.key = subkey(table.luck_key, table.sitting.deal)
@@ -67,13 +62,8 @@ cdef inline void deal_first_cards(Table* table) noexcept nogil:
 
 cdef inline void start_next_hand(Table* table) noexcept nogil:
     cdef Sitting* sitting = &table.sitting
-    cdef uint64_t bots_key = subkey(table.bot_key, sitting.deal)
-    cdef Player* player
-    cdef int seat, prepared = UNPREPARED if table.dealer.log.enabled else table.prepared
-    for seat in range(table.seats):
-        player = &table.player[seat]
-        player.view.luck = player.memory.stream.state = seat_luck(bots_key, seat)
-        player.memory.situation = player.marks = 0
+    cdef int prepared = UNPREPARED if table.dealer.log.enabled else table.prepared
+    seed_players(table, table.seats)
     memcpy(&table.dealer.deck, &table.fresh_deck, sizeof(Deck))
     shuffle_deck(&table.dealer.deck, subkey(table.deck_key, sitting.deal))
     if prepared == UNPREPARED:
@@ -86,11 +76,7 @@ cdef inline void start_next_hand(Table* table) noexcept nogil:
         deal_first_cards(table)
     if table.moves != NULL:
         table.first_move = table.moves.count
-    table.deal = sitting.deal
-    sitting.hands -= 1
-    sitting.deal += sitting.deal_step
-    sitting.button += sitting.button_step
-    sitting.button *= sitting.button < table.seats
+    next_deal(table)
 
 
 cdef void tally_luck(Table* table) noexcept nogil:
@@ -110,60 +96,13 @@ cdef void tally_luck(Table* table) noexcept nogil:
             table.player[seat].play_stats.luck += table.estimate.gained[seat]
 
 
-cdef void tally_pot(Table* table, int64_t pot) noexcept nogil:
-    cdef const Public* public = &table.dealer.hand.public
-    cdef Tally* tally = &table.tally
-    cdef int seat
-    for seat in range(0 if pot else table.seats):
-        pot = max(pot, public.stack[seat] - table.setup[public.button].stack[seat])
-    tally.next_pot = max(tally.next_pot, min(pot, tally.top_pot))
-    if pot > tally.top_pot:
-        tally.top_pot, tally.top_deal = pot, table.deal
-
-
 cdef inline void tally_hand(Table* table) noexcept nogil:
     cdef const Public* public = &table.dealer.hand.public
-    cdef const int64_t* started_with = &table.setup[public.button].stack[0]
-    cdef uint64_t shown = public.live * several(public.live), all_in = public.live & ~public.active
-    cdef size_t seats = table.seats, seat, position = seats - public.button
-    cdef Tally tally = table.tally
-    cdef PlayStats* play_stats
-    cdef int64_t won, pot = public.dead
-    for seat in range(seats):
-        play_stats = table.player[seat].play_stats
-        won = public.stack[seat] - started_with[seat]
-        add_to_hash(&tally, won)
-        pot += public.paid[seat]
-        position = 0 if position == seats else position
-        play_stats.chips[position][shown & 1] += won
-        play_stats.hands[
-            table.player[seat].marks + (shown & 1) * AT_SHOWDOWN
-            + (won > 0) * CAME_OUT_AHEAD + (all_in & 1) * WAS_ALL_IN
-        ] += 1
-        position, shown, all_in = position + 1, shown >> 1, all_in >> 1
-    table.tally.actions = tally.actions
-    if rarely(pot > table.tally.next_pot or not pot):
-        tally_pot(table, pot)
+    tally_result(table, public)
     if rarely(table.counts_squares):
         tally_luck(table)
     if rarely(table.leaks != NULL):
         count_hand(table.leaks, &table.dealer, &table.setup[public.button])
-
-
-cdef inline void tally_bet(Player* player, const Public* public, Move move) noexcept nogil:
-    cdef int kind = deed(public, move)
-    if public.round:
-        player.play_stats.moves[kind] += 1
-    else:
-        player.marks |= kind
-
-
-cdef void tally_risk(Tally* tally, const Public* public, int64_t total) noexcept nogil:
-    """The actor's bets in this hand come to `total`. Chips that nobody can match are safe."""
-    cdef int seat
-    for seat in range(public.seats):
-        if seat != public.actor and public.live & bit(seat):
-            tally.at_risk = max(tally.at_risk, min(total, public.paid[seat] + public.stack[seat]))
 
 
 cdef void log_native_chances(Table* table) noexcept nogil:
@@ -188,9 +127,7 @@ cdef void take_note(Table* table, Move move) noexcept nogil:
 
 
 cdef inline void carry_out(Table* table, Move move) noexcept nogil:
-    cdef int seat = table.dealer.hand.public.actor
-    table.tally.decisions += 1
-    add_to_hash(&table.tally, <uint64_t>move.amount << 8 | move.kind << 4 | seat)
+    tally_move(table, table.dealer.hand.public.actor, move)
     if rarely((<size_t>table.moves | <size_t>table.leaks) != 0):  # One test serves for both.
         take_note(table, move)
     if rarely(table.estimator != NULL):
@@ -204,9 +141,7 @@ cdef inline bint make_bet(Table* table, Player* player, Move move) noexcept nogi
     if rarely(not is_legal_bet(public, move)):
         return False
     move = as_meant(public, move)
-    tally_bet(player, public, move)
-    if rarely(public.base + move.amount > table.tally.at_risk):
-        tally_risk(&table.tally, public, public.base + move.amount)
+    tally_bet(table, player, public, move)
     carry_out(table, move)
     return True
 
@@ -227,8 +162,7 @@ cdef bint give_move(Table* table, Move move) noexcept nogil:
 
 cdef void give_protection(Table* table) noexcept nogil:
     cdef int seat = table.dealer.hand.public.actor
-    table.tally.decisions += 1
-    add_to_hash(&table.tally, PROTECT << 4 | seat)
+    tally_move(table, seat, Move(PROTECT, 0))
     if table.moves != NULL:
         write_move(table.moves, &table.dealer.hand.public, Move(PROTECT, 0))
     if not table.has_protected:

@@ -11,6 +11,7 @@ from engine_ext.game.state cimport Move, Setup
 from engine_ext.play.button cimport Positions
 from engine_ext.play.play_stats cimport PlayStats
 from engine_ext.play.leak_counts cimport LeakCounts
+from engine_ext.play.lines cimport Lines
 from engine_ext.play.match cimport Schedule, Seatings, plan_sitting
 from engine_ext.play.move_log cimport MoveLog, MoveReader
 from engine_ext.play.table cimport Player, Table
@@ -58,6 +59,7 @@ cdef class TableRunner:
     cdef public bint keeps_moves
     cdef public bint counts_leaks  # Set it before the first row.
     cdef public int64_t row_end  # Where the row really ends, if only its start is played; else 0.
+    cdef Lines lines
     cdef SharedSamples shared   # Those of one block's deals, which are told by its first hand
     cdef int64_t shared_first   # and the table's deck key.
     # The rest are for the row in play.
@@ -66,6 +68,7 @@ cdef class TableRunner:
     cdef LeakCounts leak_counts
     cdef Replay replay
     cdef bint is_replaying
+    cdef bint has_met_deals     # The row before had the same.
     cdef int64_t seatings_from, seatings_below
     cdef int places
     cdef int* lineup

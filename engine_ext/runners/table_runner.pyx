@@ -21,7 +21,9 @@ from engine_ext.game.events cimport free_log
 from engine_ext.game.state cimport PROTECT, is_betting
 from engine_ext.game.view cimport View, point_view
 from engine_ext.play.button cimport fill_setup, seat_of
+from engine_ext.play.known_deals cimport keep_deals
 from engine_ext.play.leak_counts cimport NOT_COUNTED, OPPONENT, Count, clear_counts, packed_counts
+from engine_ext.play.lines cimport free_lines, run_lines, start_lines
 from engine_ext.play.move_log cimport NOTE, read_move, skip_text
 from engine_ext.play.table cimport (
     HAND_ENDED, NEEDS_MOVE, PAUSED, SITTING_OVER, Sitting, Tally, give_protection, keep_note,
@@ -113,6 +115,17 @@ cdef int start_counting(TableRunner runner) except -1:
     return 0
 
 
+cdef inline bint can_follow_lines(TableRunner runner) noexcept:
+    """Lines need every card dealt ahead. For a heads-up deal that is played once, it is a loss."""
+    cdef const Table* table = &runner.table
+    return (
+        runner.lines.is_on
+        and (runner.schedule.duplicate or runner.has_met_deals or table.seats > 2)
+        and not (runner.has_python or runner.is_replaying or table.dealer.log.enabled)
+        and table.moves == NULL and table.leaks == NULL
+    )
+
+
 @cython.auto_pickle(False)
 cdef class TableRunner:
     """Plays blocks at one table. A subclass for each way with stacks says which hands.
@@ -164,13 +177,14 @@ cdef class TableRunner:
         self.move_log.keeps_chances = dealing.keeps_chances or self.luck_column == "fitted"
         self.replay.strategy.decide = self.replay.strategy.choose = from_log
         self.replay.table = &self.table
-        self.table.estimate.shared = &self.shared
+        self.table.estimate.shared, self.shared_first = &self.shared, -1
         for index in range(MAX_SEATS):
             self.table.player[index].memory.shared = &self.shared
 
     def __dealloc__(self):
         free_log(&self.table.dealer.log)
         free_samples(&self.shared)
+        free_lines(&self.lines)
         free(self.move_log.byte)
         free(self.table.notes.byte)
         PyMem_Free(self.table.estimate.state)
@@ -194,12 +208,18 @@ cdef class TableRunner:
     def share_deals(self, size_t most_bytes):
         """Keep what is worked out of a block's deals for its other rows, in that much memory."""
         free_samples(&self.shared)
-        self.shared.most_bytes = most_bytes
+        self.shared.most_bytes = most_bytes // 8 * 5
+        start_lines(&self.lines, &self.table, most_bytes // 8, most_bytes // 4)
 
     @property
     def samples_found(self):
         """How many sampled equities did not have to be worked out again."""
         return self.shared.found
+
+    @property
+    def lines_followed(self):
+        """How many hands were played along kept lines, from first to last."""
+        return self.lines.followed
 
     def set_entrant(self, int index, factory):
         """Have another function make the objects of a bot that is not native."""
@@ -235,8 +255,11 @@ cdef class TableRunner:
         self.host.excused, self.top_hand = excused, 0
         self.tape.move = NULL if tape is None else <Move*><char*>tape
         cdef uint64_t deck_key = subkey(~self.deck_key, deals) if deals else self.deck_key
-        if first != self.shared_first or deck_key != self.table.deck_key:
+        self.has_met_deals = first == self.shared_first and deck_key == self.table.deck_key
+        if not self.has_met_deals:
             forget_samples(&self.shared)
+        elif self.lines.is_on and not self.has_python:
+            keep_deals(&self.lines.deals, (end - first) // self.host.number_step)
         self.shared_first, self.table.deck_key = first, deck_key
         self.seatings_from, self.seatings_below = 0, INT64_MAX
         if seatings is not None:
@@ -309,7 +332,11 @@ cdef class TableRunner:
             if table.player[seat].strategy != NULL:
                 table.dealer.log.enabled |= table.player[seat].strategy.needs_log
         cdef bint looks_ahead = self.has_python and not has_direct and self.look_ahead.start()
-        while (need := run_table(table)) != SITTING_OVER:
+        cdef bint has_lines = can_follow_lines(self)
+        while True:
+            need = run_lines(&self.lines, table) if has_lines else run_table(table)
+            if need == SITTING_OVER:
+                break
             if uncounted != table.sitting.hands + 1:  # The hand in play is not counted yet.
                 self.host.call.hands += uncounted - table.sitting.hands - 1
                 uncounted = table.sitting.hands + 1

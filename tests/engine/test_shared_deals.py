@@ -11,12 +11,12 @@ from tournament import Action, Bot
 from tournament.planning.plan import make_plan
 from tournament.worker import job as job_module
 
-ROOMY, CRAMPED = job_module.SHARED_BYTES, 12_000
+ROOMY, CRAMPED = job_module.SHARED_BYTES, 20_000
 # The first two ask the same questions, and the third differs from them only in the samples.
 BOTS = {
-    "one": {"builtin": "equity", "samples": 6},
-    "other": {"builtin": "equity", "samples": 6, "value": 0.4},
-    "keener": {"builtin": "equity", "samples": 7},
+    "equity_a": {"builtin": "equity", "samples": 6},
+    "equity_b": {"builtin": "equity", "samples": 6, "value": 0.4},
+    "equity_c": {"builtin": "equity", "samples": 7},
     "loose": {"builtin": "loose"},
     "random": {"builtin": "random"},
 }
@@ -24,7 +24,7 @@ BOTS = {
 
 def job_for(bots=BOTS, **keys):
     usual = {"bots": bots, "cluster": "inline", "seed": 1, "hands": 48, "match_length": 8}
-    return make_plan(None, usual | keys).job
+    return make_plan(None, usual | {"record": "none"} | keys).job
 
 
 def runner_for(job, most_bytes, *python_bots):
@@ -95,6 +95,48 @@ def test_a_whole_run_is_the_same(play, monkeypatch, keys):
     alone = play(bots=BOTS, **keys)
     assert shared.digest == alone.digest
     assert shared.standings.equals(alone.standings)
+
+
+BETTORS = {name: {"builtin": name} for name in ("random", "loose", "raiser", "folder", "caller")}
+TABLES = {
+    "heads-up": {},
+    "fixed limit": {"limit": "fixed"},
+    "plain dealing": {"duplicate": False},
+    "own deals": {"share_deals": False},
+    "side pots": {"seats": 3, "stack": [5, 30, 200]},
+    "six, plain dealing": {"seats": 6, "duplicate": False, "limit": "pot"},
+    "antes": {"seats": 4, "ante": 3, "ante_by": "big_blind", "stack": [4, 20, 20, 20]},
+    "acpc": {"seats": 3, "acpc_rules": True, "stack": 15},
+    "straddle": {"seats": 10, "blinds": [1, 2, 4], "check_raise": False},
+    "omaha": {"variant": "omaha", "seats": 3},
+    "short deck": {"variant": "short_deck", "ante": 1},
+    "leduc": {"variant": "leduc"},
+    "kuhn": {"variant": "kuhn"},
+}
+
+
+@pytest.mark.parametrize("table", TABLES)
+def test_lines_of_betting_give_what_the_stepper_does(table):
+    """The smaller sizes have room for a few states and deals, so that most hands leave them."""
+    job = job_for(BETTORS, match_length=75, hands=1500, **TABLES[table])
+    spans, alone, sharing = spans_of(job, 12), runner_for(job, 0), runner_for(job, ROOMY)
+    expected = played(alone, spans)
+    assert played(sharing, spans) == expected
+    assert played(sharing, random.Random(2).sample(spans, len(spans))) == expected
+    assert alone.lines_followed == 0 < 1000 < sharing.lines_followed
+    for most_bytes in 100, CRAMPED, 10 * CRAMPED, 100 * CRAMPED:
+        assert played(runner_for(job, most_bytes), spans) == expected
+
+
+def test_lines_are_given_up_where_most_hands_leave_them():
+    job = job_for(BETTORS, match_length=10_000, hands=40_000)
+    lineup = [list(job.bots).index("random")] * 2
+    span, runner = job.span([0, 0, 20_000, *lineup]), runner_for(job, 20 * CRAMPED)
+    expected = runner_for(job, 0).play(*span, {})
+    assert runner.play(*span, {}) == expected
+    followed = runner.lines_followed
+    assert runner.play(*span, {}) == expected
+    assert runner.lines_followed == followed > 0
 
 
 def test_a_row_that_is_played_again_works_nothing_out():

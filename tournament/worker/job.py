@@ -30,7 +30,7 @@ from tournament.records.run_info import RunInfo
 from tournament.worker.spool import PIECE_BYTES
 
 MAX_PROCESSES = 200  # Of programs, for one worker.
-SHARED_BYTES = 40 * 2**20  # For what a runner keeps of a block's deals.
+SHARED_BYTES = 64 * 2**20  # For what a runner keeps of a block's deals.
 _RUNNERS: dict[type, type[TableRunner]] = {
     type(None): ResetRunner,
     RingRules: RingRunner,
@@ -135,6 +135,14 @@ class Job:
         return any(bot.waits for bot in self.bots.values())
 
     @property
+    def works_out_once(self) -> bool:
+        """Whether a runner keeps what it works out of a block's deals, for the block's other rows.
+
+        An answer that comes quickly shows that another row asked, which a bot apart must not learn.
+        """
+        return not any(bot.has_own_process for bot in self.bots.values())
+
+    @property
     def settled_rows(self) -> int:
         """No row before this one would be played again if the run were made longer."""
         if self.info.format.rulings_follow_length:
@@ -212,8 +220,7 @@ class Job:
         )
         runner.keeps_moves = self.sends_moves
         runner.counts_leaks = self.counts_leaks
-        # How long an answer takes tells what other rows asked, which a bot apart must not learn.
-        if not any(bot.has_own_process for bot in self.bots.values()):
+        if self.works_out_once:
             runner.share_deals(SHARED_BYTES)
         return runner
 
