@@ -5,12 +5,14 @@ from contextlib import closing
 from dataclasses import replace
 from functools import cache
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tournament import RunError
 from tournament.execute import dispatcher
+from tournament.execute.pace import Pace
 from tournament.execute.scheduler import Scheduler
 from tournament.planning.plan import make_plan
 from tournament.records.rows import differing, joined
@@ -71,3 +73,23 @@ def test_the_rows_come_back_whole_and_in_order(workers, loss, seed):
 def test_a_task_that_is_always_lost_ends_the_run():
     with pytest.raises(RunError, match="8 workers in turn were lost"):
         drive(Unreliable(small_job(), 2, 1, 0))
+
+
+@pytest.mark.parametrize(
+    ("keys", "workers", "row_seconds", "rows"),
+    [
+        ({}, 2, 0.11, 3),
+        ({}, 2, 0.06, 6),
+        ({}, 2, 0.3, 3),
+        ({}, 2, 0.9, 1),  # The whole block would take too long.
+        ({}, 1, 0.11, 2),  # A lone worker gets the rest of it anyway.
+        ({"share_deals": False}, 2, 0.11, 2),
+        ({"hands": 640}, 4, 0.11, 1),  # Some workers would be left with nothing to do.
+    ],
+)
+def test_a_task_runs_on_to_the_end_of_a_block_of_shared_deals(keys, workers, row_seconds, rows):
+    usual = {"bots": ["equity", "caller", "raiser"], "hands": 8000, "seed": 1}
+    job = make_plan(None, usual | keys).job
+    pace, requests = Pace(job, job.length), next(Scheduler(job).requests())
+    pace.add(requests[:3], np.full(3, row_seconds))
+    assert pace.count(requests[3:], workers) == rows

@@ -1,5 +1,6 @@
 """Hands out rows in tasks of a steady duration, and gives the results back in order."""
 
+import math
 import time
 from collections import Counter
 from collections.abc import Callable, Generator, Iterator
@@ -120,14 +121,16 @@ class _Dispatcher:
             if not in_play.has_room_for(seconds := expected_seconds(self._pace, work)):
                 line.put_back(work)
                 return False
-            in_play.start(work, self._task_for(work), seconds)
+            in_play.start(work, self._task_for(work, seconds), seconds)
             if self._unused:
                 self._unused.add(work, line.needs_whole(work.requests), pool.workers)
         return True
 
-    def _task_for(self, work: Work) -> Task:
+    def _task_for(self, work: Work, expected: float) -> Task:
         requests, seatings = work.requests, work.seatings
         seconds = 4 * self._pace.task_seconds(self._pool.workers)
+        if len(requests) > 1 and math.isfinite(expected):  # It may run on to the end of a block.
+            seconds = max(seconds, 2 * expected)
         task = Task(requests, seconds, _own(self._prior, requests), seatings=seatings)
         if work.parts:
             return replace(task, parts=work.parts)

@@ -14,6 +14,7 @@ TASKS_A_SECOND = 200  # On a large cluster tasks grow, so that the driver gets n
 BATCHED_HANDS = 1024  # In a task, for each row of a batch that is drawn from whole rows.
 LONG_ROW_SECONDS = 2.0  # A shorter row is never shared out.
 _QUICK_HAND_SECONDS = 5e-5  # Nor is one of quicker hands: their replay would cost too much.
+_RUN_ON_SECONDS = 1.5  # A task takes up to so much longer, to reach the end of a block.
 _SHARES = 4  # Near the end, a task has one of so many shares of a worker's remaining work.
 _SHORTEST_SECONDS = TASK_SECONDS / 16
 _MOST_A_SECOND = 500  # Of those short tasks. The driver could not take many more.
@@ -42,6 +43,7 @@ class Pace:
         self._by_hand = not job.info.format.carries_stacks and kinds == {True}
         self._batch_size = job.batch_size if True in kinds else 0
         self._hands_each = job.stacks.hands_each
+        self._shares_work = job.works_out_once and job.dealing.shares_deals
         self._task_cost = _RECORDING_COST if records_many(job) else 1
 
     def task_seconds(self, workers: int) -> float:
@@ -60,9 +62,20 @@ class Pace:
         seconds = self.task_seconds(workers)
         if workers == 1 or not self._timed:
             return seconds
-        left = (self._length - self._timed) * self._seconds / self._timed
         shortest = max(_SHORTEST_SECONDS, self._task_cost * workers / _MOST_A_SECOND)
-        return min(seconds, max(left / (_SHARES * workers), shortest))
+        return min(seconds, max(self._share_of_rest(workers), shortest))
+
+    def _share_of_rest(self, workers: int) -> float:
+        left = (self._length - self._timed) * self._seconds / self._timed
+        return left / (_SHARES * workers)
+
+    def _to_end_of_block(
+        self, blocks: NDArray[np.int64], times: NDArray[np.float64], count: int, workers: int
+    ) -> int:
+        """Each worker with a row of a block works out its deals, so one had best play them all."""
+        end = int(blocks.searchsorted(blocks[max(count - 1, 0)], "right"))
+        most = min(self._aim(workers) + _RUN_ON_SECONDS, self._share_of_rest(workers))
+        return end if end < len(blocks) and times[end - 1] <= most else count
 
     def _costs_of(self, requests: BlockRequests, guess: float) -> NDArray[np.float64]:
         costs = self._costs[requests["matchup"]]
@@ -106,15 +119,18 @@ class Pace:
         seconds = self._aim(workers)
         # A task has no more of new matchups than has been timed: the first may be the quickest.
         costs = self._costs_of(requests, max(self._seconds, seconds) / self._timed)
-        count = (costs * requests["hands"]).cumsum().searchsorted(seconds, "right")
+        times = (costs * requests["hands"]).cumsum()
+        count = int(times.searchsorted(seconds, "right"))
+        if self._shares_work and workers > 1 and self._costs[requests["matchup"]].all():
+            count = self._to_end_of_block(requests["block"], times, count, workers)
         ends = requests["hands"].cumsum()
         if self._batch_size:
             wanted = self._batch_size * (8 if self._by_hand else BATCHED_HANDS / self._hands_each)
             wanted = min(wanted, max(self._length - self._timed, 0) / workers, 4 * self._timed)
-            count = max(count, min(ends.searchsorted(wanted, "right"), self._batch_size))
+            count = max(count, min(int(ends.searchsorted(wanted, "right")), self._batch_size))
         if self._job.is_fitted:  # A result is scored whole, and by one stage's stand-ins.
             stage = self._job.blocks.stage_of(int(requests["block"][0]))
             if not self._batch_size:
-                count = min(count, ends.searchsorted(scored_hands(workers), "right"))
-            count = min(count, requests["block"].searchsorted(stage.stop))
+                count = min(count, int(ends.searchsorted(scored_hands(workers), "right")))
+            count = min(count, int(requests["block"].searchsorted(stage.stop)))
         return max(1, int(min(count, ends.searchsorted(most_in_task(self._job, seconds), "right"))))
