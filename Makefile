@@ -57,6 +57,7 @@ lint: .venv/.packages
 bench: .venv/.tools
 	$(BIN)/pip install -q open_spiel
 	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/shared_deals.py
 	$(BIN)/python benchmarks/saved_moves.py
 	$(BIN)/python benchmarks/games.py
 	$(BIN)/python benchmarks/user_bots.py

@@ -1,6 +1,9 @@
 """CPU time to start a hand and to copy one, against OpenSpiel, and to work out an exact equity."""
 
 import importlib.util
+import math
+import subprocess
+import sys
 import time
 import timeit
 from collections.abc import Callable
@@ -8,10 +11,17 @@ from functools import partial
 
 from common import keep_to_one_core
 from peers import WORKLOADS, openspiel_game
+from release import COMMIT, release_python
 
-from tournament import Action, equity, start_hand
+from tournament import Action, start_hand
 
 Call = Callable[[], object]
+EXACT_EQUITY = """
+import sys, time, timeit
+from tournament import equity
+print(min(timeit.repeat(lambda: equity(sys.argv[1:]), timer=time.process_time, number=5)) / 5)
+print([(each.wins, each.ties, each.losses) for each in equity(sys.argv[1:])])
+"""
 
 
 def microseconds(call: Call, number: int = 20_000) -> float:
@@ -43,7 +53,15 @@ def theirs() -> list[Call]:
     return [game.new_initial_state, holdem.clone, leduc.clone]
 
 
+def exact_equity(python: list[str], hands: list[str]) -> tuple[float, str]:
+    """Its seconds, and its counts."""
+    output = subprocess.check_output([*python, "-c", EXACT_EQUITY, *hands], text=True)
+    seconds, counts = output.splitlines()
+    return float(seconds), counts
+
+
 def main() -> None:
+    release = release_python()
     keep_to_one_core()
     peers = theirs() if importlib.util.find_spec("pyspiel") else []
     for index, (name, call) in enumerate(ours().items()):
@@ -51,9 +69,11 @@ def main() -> None:
         ratio = f"{own / microseconds(peers[index]):.2f}" if peers else "unknown"
         print(f"{name}: {own:.2f} µs; ours / OpenSpiel: {ratio}")
     for hands in ["AsAh", "KdKc"], ["AsKs", "QhJh"]:
-        exact = microseconds(partial(equity, hands), 20)
-        sampled = microseconds(partial(equity, hands, samples=equity(hands)[0].deals), 1)
-        print(f"exact equity of {hands}: {exact:.0f} µs; / as many samples: {exact / sampled:.3f}")
+        seconds, counts = exact_equity([sys.executable], hands)
+        then, their_counts = exact_equity(release, hands) if release else (math.nan, counts)
+        if counts != their_counts:
+            sys.exit(f"The equity of {hands} is not that of {COMMIT}.")
+        print(f"exact equity of {hands}: {seconds * 1e3:.1f} ms; x {COMMIT}: {then / seconds:.1f}")
 
 
 if __name__ == "__main__":

@@ -1,23 +1,30 @@
-"""Hands per second on one core, through `tournament run`, beside the peers in the same minute."""
+"""Hands per second of processor time, through `tournament run`, beside the peers and the release.
+
+Name rows to measure only those.
+"""
 
 import sys
 from statistics import median
 
 from common import ROUNDS, Reading, keep_to_one_core, run_peer, run_tournament
+from release import COMMIT, check_digests, idle_seconds, release_python, timed_run
 
 SECONDS = 2.5
 ONE_CORE = ["cluster=inline", "luck=false", "duplicate=false", "record=none"]
 W1 = ["limit=no_limit", "bots=[random,random]"]
 CALLERS = ["seats=6", "bots=[caller,caller,caller,caller,caller,caller]"]
-WORKLOADS = {  # With the peers' workload that each is set beside.
-    "W1": ("W1", W1),
-    "W2": ("W2", ["limit=no_limit", *CALLERS]),
-    "W3": ("W3", ["limit=fixed", "heads_up_cap=true", "bots=[random,random]"]),
-    "Omaha": ("W2", ["variant=omaha", *CALLERS]),
-    "stud": ("W2", ["variant=stud7", *CALLERS]),
-    "tight, loose": ("W1", ["bots=[tight,loose]"]),
-    "record=all": ("W1", [*W1, "record=all"]),
+EIGHT = ["duplicate=true", "bots=[" + ",".join(["random"] * 8) + "]"]
+WORKLOADS = {  # The peers' workload that each is set beside, the hands of a matchup, and the keys.
+    "W1": ("W1", 15_000_000, W1),
+    "W2": ("W2", 6_000_000, ["limit=no_limit", *CALLERS]),
+    "W3": ("W3", 12_000_000, ["limit=fixed", "heads_up_cap=true", "bots=[random,random]"]),
+    "W1, duplicate": ("W1", 1_000_000, [*W1, *EIGHT]),
+    "Omaha": ("W2", 3_000_000, ["variant=omaha", *CALLERS]),
+    "stud": ("W2", 2_000_000, ["variant=stud7", *CALLERS]),
+    "tight, loose": ("W1", 6_000_000, ["bots=[tight,loose]"]),
+    "record=all": ("W1", 600_000, [*W1, "record=all"]),
 }
+WITH_RELEASE = ["W1", "W2", "W3", "W1, duplicate"]
 
 
 def long_enough(words: list[str], trial: int = 300_000) -> list[str]:
@@ -32,23 +39,38 @@ def ratio(ours: list[Reading], theirs: list[Reading | None], form: str) -> str:
     return format(median(ratios), form) if ratios else "-"
 
 
+def measure(name: str, release: list[str] | None) -> str:
+    theirs, hands, keys = WORKLOADS[name]
+    words = [*ONE_CORE, *keys, f"hands={hands}"]
+    pythons = [[sys.executable], *([release] if release and name in WITH_RELEASE else [])]
+    idle = [idle_seconds(python, *words) for python in pythons]
+    speeds: dict[str, list[float]] = {"ours": [], "release": [], "floor": [], "openspiel": []}
+    for _ in range(ROUNDS):  # Taking turns, so that a busy spell slows every side.
+        runs = [timed_run(python, *words) for python in pythons]
+        check_digests(name, runs)
+        for side, run, seconds in zip(speeds, runs, idle, strict=False):
+            speeds[side].append(run.hands / (run.seconds - seconds))
+        decisions = runs[0].decisions / runs[0].hands
+        for peer, seconds in ("floor", 1.0), ("openspiel", 0.5):
+            if reading := run_peer(peer, theirs, seconds):
+                speeds[peer].append(reading.hands_per_second)
+                is_same_work = abs(decisions / reading.decisions_per_hand - 1) < 0.01
+                if peer == "floor" and name in WITH_RELEASE and not is_same_work:
+                    sys.exit(f"{name} is not the floor's work: {decisions:.2f} decisions a hand.")
+    line = f"{name:<14}{median(speeds['ours']):>12,.0f}"
+    for side, form in ("floor", ".0%"), ("openspiel", ".1f"), ("release", ".2f"):
+        ratios = [a / b for a, b in zip(speeds["ours"], speeds[side], strict=False)]
+        line += f"{format(median(ratios), form) if ratios else '-':>13}"
+    return f"{line}{decisions:>11.2f}"
+
+
 def main() -> None:
+    release = release_python()
     keep_to_one_core()
-    print(f"{'work':<14}{'hands/s':>12}{'of floor':>10}{'x OpenSpiel':>13}{'decisions':>11}")
-    for name, (theirs, words) in WORKLOADS.items():
-        sized = long_enough(words)
-        ours, floor, spiel = [], [], []
-        # Taking turns, so that a busy spell slows both sides.
-        for _ in range(ROUNDS):
-            ours.append(run_tournament(*sized))
-            floor.append(run_peer("floor", theirs, SECONDS))
-            spiel.append(run_peer("openspiel", theirs, 1))
-        decisions = ours[0].decisions_per_hand
-        if name == theirs and floor[0] and abs(decisions / floor[0].decisions_per_hand - 1) > 0.01:
-            sys.exit(f"{name} is not the floor's work: {decisions:.2f} decisions a hand.")
-        speed = median(reading.hands_per_second for reading in ours)
-        shares = f"{ratio(ours, floor, '.0%'):>10}{ratio(ours, spiel, '.1f'):>13}"
-        print(f"{name:<14}{speed:>12,.0f}{shares}{decisions:>11.2f}", flush=True)
+    titles = "".join(f"{title:>13}" for title in ("of floor", "x OpenSpiel", f"x {COMMIT}"))
+    print(f"{'work':<14}{'hands/s':>12}{titles}{'decisions':>11}")
+    for name in sys.argv[1:] or WORKLOADS:
+        print(measure(name, release), flush=True)
 
 
 if __name__ == "__main__":
