@@ -63,6 +63,7 @@ bench: .venv/.tools
 	$(BIN)/python benchmarks/user_bots.py
 	$(BIN)/python benchmarks/round_trips.py
 	$(BIN)/python benchmarks/compiled.py
+	$(BIN)/python benchmarks/programs.py
 	$(BIN)/python benchmarks/policies.py
 	$(BIN)/python benchmarks/waiting_bots.py
 	$(BIN)/python benchmarks/formats.py

@@ -19,8 +19,6 @@ WORK = {
     "BatchBot": [pair(HERE / "vectorised.py")],
     "network": [pair(EXAMPLES / "network.py")],
     "network, one by one": [pair(EXAMPLES / "network.py"), "batch_size=1"],
-    "JSON program": [pair(EXAMPLES / "entries/odds")],
-    "ACPC program": [pair(EXAMPLES / "entries/pairs")],
 }
 
 

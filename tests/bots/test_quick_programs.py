@@ -1,6 +1,7 @@
 """JSON programs that ask for only what is new, or for many tables at once."""
 
 import json
+import sys
 
 import pytest
 from programs import log_of, program
@@ -96,6 +97,21 @@ def test_nor_does_the_number_of_workers(match):
     keys = {"rival": None, "hands": 1200, "match_length": 100}
     shared = match(QUICKEST, **keys | {"cluster": "local", "cluster.workers": 2})
     assert shared.digest == match({}, **keys).digest
+
+
+@pytest.mark.slow
+def test_nor_does_waiting_on_a_service(play, tmp_path):
+    entries = [bot(tmp_path, asks) | {"resources": {"concurrency": 3}} for asks in ({}, QUICKEST)]
+    plain, quick = (play(bots={"p": entry, "r": "random"}, hands=30) for entry in entries)
+    assert quick.incidents.is_empty()
+    assert quick.digest == plain.digest
+
+
+@pytest.mark.slow
+def test_the_quick_example_plays_as_the_plain_one_does(play):
+    entry = {"protocol": "json", "folder": str(ROOT / "examples/entries/odds"), "price": 0.3}
+    entries = [entry | {"command": [sys.executable, file]} for file in ("odds.py", "quick.py")]
+    assert len({play(bots={"p": entry, "r": "loose"}).digest for entry in entries}) == 1
 
 
 @pytest.mark.slow
