@@ -6,6 +6,7 @@ import sys
 
 import numpy as np
 import pytest
+from gymnasium.error import ResetNeeded
 from pettingzoo.test import api_test, seed_test
 from support import BETTING_GAMES, ROOT, write
 
@@ -56,6 +57,16 @@ def test_an_illegal_action_is_reported_to_its_agent():
     assert moves == ["call", "check", "check", "bet", "fold"]
 
 
+def test_a_step_after_the_end_and_an_unknown_agent_are_refused():
+    env = make_env()
+    for action in BatchBot.FOLD, None, None:
+        env.step(action)
+    with pytest.raises(ResetNeeded):
+        env.step(BatchBot.CALL)
+    with pytest.raises(InputError, match="player_1"):
+        env.observe("player_2")
+
+
 def test_the_options_of_reset_are_honoured_or_refused():
     env = make_env(seats=3)
     for button in range(3):
@@ -69,6 +80,8 @@ def test_the_options_of_reset_are_honoured_or_refused():
         )
     for options, message in [
         ({"buton": 1}, "Did you mean 'button'"),
+        ({"options": 1, "buton": 1}, "unknown option"),
+        (np.ones(3), "options must be"),
         ({"button": 3}, "from 0 to 2"),
         ({"hole": ["AsAs"]}, "twice"),
     ]:

@@ -10,7 +10,7 @@ import pytest
 from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode
 from gymnasium.wrappers import vector as wrappers
-from support import BETTING_GAMES, write
+from support import BETTING_GAMES, ROOT, write
 
 from engine_ext.bindings.batch import answers_of, batch_of
 from engine_ext.bindings.hand import Hand
@@ -213,6 +213,11 @@ def test_an_illegal_action_checks_or_folds_and_is_reported():
     assert env.batch().round[0] == 1
 
 
+def test_a_tuple_of_two_numbers_is_an_action_for_each_of_two_tables():
+    _, rewards, *_ = started(tables=2, opponents="self").step((BatchBot.CALL, BatchBot.FOLD))
+    assert rewards.tolist() == [0, -0.5]
+
+
 def test_an_opponents_fault_is_raised_and_needs_a_reset():
     class Failing(BatchBot):
         action = 1
@@ -348,8 +353,12 @@ def test_gymnasiums_wrappers(mode):
         ({"tables": 10**9}, "from 1 to 65,536"),
         ({"opponents": []}, '"self"'),
         ({"opponents": ["tigth"]}, "tight"),
-        ({"opponents": ["tight", Bot]}, r"opponents\[1\] must be .* a BatchBot object"),
-        ({"opponents": "mine.py"}, "a BatchBot object"),
+        ({"opponents": ["tight", Bot]}, r"opponents\[1\] must be .* a BatchBot"),
+        ({"opponents": "mine.py"}, "mine.py does not exist"),
+        ({"opponents": ROOT / "examples/entries/odds"}, "odds must be a BatchBot"),
+        ({"opponents": ["tight"] * 10**6}, "to 1,000 bots"),
+        ({"seed": 1}, "Give it to reset"),
+        ({"num_envs": 4}, "calls it tables"),
         ({"opponents": "solver", "seats": 3}, "solver"),
         ({"autoreset_mode": "same"}, "SameStep"),
     ],
@@ -368,7 +377,9 @@ def test_a_bad_reset_is_refused_and_changes_nothing():
     for keys, message in [
         ({"options": {"button": 0}, "seed": 2}, "unknown options key 'button'"),
         ({"options": {"reset_mask": np.ones(3, bool)}}, r"shape \(16,\)"),
+        ({"options": np.ones(16, bool)}, "options must be"),
         ({"seed": [1, 2]}, "a list of 16"),
+        ({"seed": [2] * 15 + [[1]]}, "seed must be a whole number"),
         ({"seed": [2] * 15 + [-1]}, "seed must be a whole number"),
     ]:
         with pytest.raises(InputError, match=message):

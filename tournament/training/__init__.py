@@ -43,8 +43,8 @@ def make_vector_env(
     """A Gymnasium vector environment of many tables, at each of which an episode is one hand.
 
     Each hand draws the learner's seat, the button, and the other players from `opponents`. Each
-    of those is the name of a built-in bot, a bot from `load_bot`, a `BatchBot` object, or "self"
-    for another seat of the learner's. The rest is as for `make_env`. Raises InputError.
+    of those is a built-in bot or a `BatchBot`, as an object or as a config's `bots` would give it,
+    or "self" for another seat of the learner's. The rest is as for `make_env`. Raises InputError.
     """
     if find_spec("gymnasium") is None:
         raise InputError("make_vector_env needs Gymnasium: pip install gymnasium")

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from gymnasium import spaces
+from gymnasium.error import ResetNeeded
 from pettingzoo import AECEnv  # type: ignore[import-untyped]
 
 from engine_ext.bindings.batch import Batch, answers_of, batch_of
@@ -82,9 +83,9 @@ class PokerEnv(AECEnv[str, dict[str, Any], Any]):  # type: ignore[misc]
         raise InputError("the stacks are too short for anyone to have a bet to make.")
 
     def _fixed_by(self, options: Any) -> tuple[int | None, dict[int | str, list[int]]]:
-        if options is None or options == _CONFORMANCE_OPTIONS:
+        if options is None or checks.mapping("options", options) == _CONFORMANCE_OPTIONS:
             return None, {}
-        given = {k: v for k, v in checks.mapping("options", options).items() if v is not None}
+        given = {k: v for k, v in options.items() if v is not None}
         for name in given:
             if name not in ("button", *_FIXED_CARDS):
                 raise unknown("option", name, ("button", *_FIXED_CARDS))
@@ -103,6 +104,8 @@ class PokerEnv(AECEnv[str, dict[str, Any], Any]):  # type: ignore[misc]
 
     def batch(self, agent: str | None = None) -> Batch:
         """What a BatchBot would be given, with one row: by default, for the agent to act."""
+        if agent and agent not in self.possible_agents:
+            raise unknown("agent", agent, self.possible_agents)
         seat = self.possible_agents.index(agent or self.agent_selection)
         return batch_of([(self.hand.view(seat), Rng(self._key + seat))], self._layout)
 
@@ -116,11 +119,13 @@ class PokerEnv(AECEnv[str, dict[str, Any], Any]):  # type: ignore[misc]
 
     def step(self, action: Any) -> None:
         """An action, or a pair of it and a total. An illegal one checks or folds, as in a run."""
+        if not self.agents:
+            raise ResetNeeded("the hand is over. Call reset() to deal another.")
         agent = self.agent_selection
         if self.terminations[agent] or self.truncations[agent]:
             self._was_dead_step(action)
             return
-        parts = action if isinstance(action, tuple) else (action,)
+        parts = action if isinstance(action, tuple) and action else (action,)
         answer = tuple(np.reshape(part, -1) for part in parts)
         batch = self.batch()
         try:

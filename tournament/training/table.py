@@ -12,11 +12,16 @@ from tournament.errors import InputError
 from tournament.games.hands import VariantName
 from tournament.games.stakes import Table, table_for
 
+# Other environments take these.
+_ELSEWHERE = {"seed": "Give it to reset.", "num_envs": "make_vector_env calls it tables."}
+
 
 def training_table(
     variant: VariantName, randoms: int, keys: dict[str, Any]
 ) -> tuple[Table, Layout]:
     keys = {key: value for key, value in keys.items() if value is not None}
+    for key in keys.keys() & _ELSEWHERE:
+        raise InputError(f"unknown key {key!r}. {_ELSEWHERE[key]}")
     table = table_for({"variant": variant, **checks.record("", keys, checks_of(TableConfig))})
     if not table.game.stakes.small_bet:
         raise InputError(f"{table.game.variant.name} has no betting, and so no environment.")

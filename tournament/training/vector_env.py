@@ -95,7 +95,8 @@ class PokerVectorEnv(VectorEnv[Array, Any, Array]):
 
         `seed` is one number, or a list with one for each table. Raises InputError.
         """
-        given = checks.record("options", options or {}, {"reset_mask": self._reset_mask})
+        options = {} if options is None else options
+        given = checks.record("options", options, {"reset_mask": self._reset_mask})
         chosen = given.get("reset_mask", np.ones(self.num_envs, bool))
         if not chosen.all():
             self._check_dealt()
@@ -114,7 +115,7 @@ class PokerVectorEnv(VectorEnv[Array, Any, Array]):
     def _keys_from(self, seed: Any) -> Sequence[tuple[int, int] | None]:
         if seed is None:
             return []
-        if np.ndim(seed) == 0:
+        if not isinstance(seed, list | tuple) and np.ndim(seed) == 0:
             super().reset(seed=_seed("seed", seed))
             return _table_keys(_seed("seed", seed), self.num_envs)
         if len(seed) != self.num_envs:
@@ -142,6 +143,8 @@ class PokerVectorEnv(VectorEnv[Array, Any, Array]):
         self._check_dealt()
         if self.autoreset_mode is AutoresetMode.DISABLED and self._ended.any():
             raise ResetNeeded('a hand is over. Call reset(options={"reset_mask": terminations}).')
+        if isinstance(actions, tuple) and all(map(np.isscalar, actions)):
+            actions = list(actions)  # Those of two tables are no pair of actions and totals.
         arrays = self._play(self._tables.step, self._tables.checked(actions))
         ended, everywhere = arrays["ended"], np.ones(self.num_envs, bool)
         self._ended = ended.copy()
