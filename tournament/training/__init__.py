@@ -47,7 +47,7 @@ def make_vector_env(
     or "self" for another seat of the learner's. The rest is as for `make_env`. Raises InputError.
     """
     if find_spec("gymnasium") is None:
-        raise InputError("make_vector_env needs Gymnasium: pip install gymnasium")
+        raise InputError("make_vector_env needs Gymnasium: pip install 'gymnasium>=1.4'")
     from tournament.training.opponents import find_opponents
     from tournament.training.table import training_table
     from tournament.training.vector_env import PokerVectorEnv

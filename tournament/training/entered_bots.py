@@ -59,12 +59,13 @@ def load_entrant(entrant: Entrant, table: Table, layout: Layout) -> NativeBot | 
         bot = replace(bot, settings=bot.settings_in(entrant.entry))
         if bot.is_users_own:
             return _batched(entrant, bot, context)
-        native: NativeBot = bot.after_preflight(entrant.name, context).factory(context)
+        native: Any = bot.after_preflight(entrant.name, context).factory(context)
     except OSError as error:
         raise InputError(f"cannot read {error.filename}: {error.strerror}.") from None
     except InputError as error:
         error.args = (in_users_terms(str(error)),)
         raise
+    assert isinstance(native, NativeBot)
     return native
 
 
