@@ -36,7 +36,8 @@ else:
 def flags_for(path: Path) -> list[str]:
     if IS_CHECKED and path.parts[1] in ("bindings", "solve", "runners"):
         return [*FLAGS, "-O0"]  # These are large, and their tests take less time than -O1 would.
-    return HOT_FLAGS if path.stem in ("table", "lines", "equity", "scoring") else FLAGS
+    is_hot = path.stem in ("table", "lines", "equity", "scoring", "compiled_player")
+    return HOT_FLAGS if is_hot else FLAGS
 
 
 JOBS = os.cpu_count() or 1

@@ -3,6 +3,7 @@ from libc.stdint cimport UINT32_MAX
 from libc.stdlib cimport realloc
 
 from engine_ext.bots.native cimport MAX_OPTIONS, add_option
+from engine_ext.cards.bits cimport rarely
 from engine_ext.game.betting cimport as_meant, is_legal_bet
 from engine_ext.game.state cimport PROTECT, RAISE, is_betting
 
@@ -37,12 +38,16 @@ cdef void write_text(MoveLog* log, const uint8_t* text, size_t size) noexcept no
 
 
 cdef void write_move(MoveLog* log, const Public* public, Move move) noexcept nogil:
-    if not move.amount:
-        write_code(log, move.kind)
-    elif move.kind == RAISE and move.amount == public.max_raise_to:
-        write_code(log, LARGEST_RAISE)
-    elif move.kind == RAISE and 0 <= move.amount - public.min_raise_to < 256 - SMALLEST_RAISE:
-        write_code(log, SMALLEST_RAISE + move.amount - public.min_raise_to)
+    """Arithmetic, because a branch on the kind of move cannot be predicted."""
+    cdef uint64_t extra = move.amount - public.min_raise_to
+    cdef int is_bare = move.amount == 0, is_raise = (move.kind == RAISE) & (1 - is_bare)
+    cdef int is_largest = is_raise & (move.amount == public.max_raise_to)
+    cdef int is_near = is_raise & (1 - is_largest) & (extra < 256 - SMALLEST_RAISE)
+    if not rarely(is_bare + is_largest + is_near == 0):
+        write_code(
+            log,
+            move.kind * is_bare + LARGEST_RAISE * is_largest + (SMALLEST_RAISE + extra) * is_near,
+        )
     else:
         write_code(log, WITH_AMOUNT + move.kind)
         write_number(log, move.amount)

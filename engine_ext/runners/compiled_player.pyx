@@ -258,15 +258,16 @@ cdef inline Move on_the_clock(
     slot.entry = <int64_t>table.dealer.log.count if table.dealer.log.enabled else -1
     start_decision(&slot.timer, place.timing, slot.number)
     open_at_table(direct, view, memory)
-    direct.answer = answer_of(direct, decide)
+    cdef Move answer = answer_of(direct, decide)
+    direct.answer = answer
     end_decision(&slot.timer, place.timing, slot.number)
     if rarely(end_call(slot)):
-        return Move(-1, 0)
+        answer.kind = -1
     if rarely(call.has_listed):
         direct.strategy.needs_log = True
         if call.lacks_memory:
-            return Move(-1, 0)
-    return direct.answer
+            answer.kind = -1
+    return answer
 
 
 cdef Move bet_directly(Direct* direct, const View* view, Memory* memory) noexcept:
@@ -296,6 +297,7 @@ cdef bint is_legal_in(const View* view, Move move) noexcept:
 
 @cython.final
 @cython.no_gc
+@cython.freelist(16)
 @cython.auto_pickle(False)
 cdef class CompiledPlayer:
     """A compiled bot in one seating. It has the methods that the engine calls on a Bot."""

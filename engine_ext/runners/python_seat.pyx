@@ -145,7 +145,7 @@ cdef inline int ask_for_move(PythonSeat py_seat) except -1:
         return outcome
     is_plain = view.public.decision == BETTING and not view.public.big_raise_to
     try:
-        method = py_seat.act if is_plain else py_seat.bot._decide
+        method = py_seat.act if is_plain and py_seat.act is not None else py_seat.bot._decide
         answer = lend(py_seat, free_observation(py_seat.host), method)
     except BaseException as error:
         is_late = end_deciding(py_seat)
@@ -191,6 +191,13 @@ cdef object tell_result(PythonSeat py_seat):
     return None
 
 
+cdef inline tuple compiled_methods(CompiledPlayer player):
+    """It has `_decide` for every decision, so most need no method to be looked up."""
+    if player.library.hand_ended == NULL:
+        return None, None, None, None
+    return None, player.hand_ended, None, None
+
+
 cdef int replace_bot(PythonSeat py_seat, int outcome) except -1:
     """Replace a bot whose call was cut short. Play goes on as if the call was never made."""
     cdef bint was_direct = py_seat.is_direct
@@ -224,7 +231,7 @@ cdef class PythonSeat:
                 else:
                     bot = self.factory(self.rng)
                 if is_compiled := type(bot) is CompiledPlayer:
-                    methods = bot.act, bot.hand_ended, None, None
+                    methods = compiled_methods(<CompiledPlayer>bot)
                 else:
                     methods = [method_of(bot, name) for name in ("act", *OPTIONAL_METHODS)]
             except BaseException as raised:
