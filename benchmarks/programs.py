@@ -3,21 +3,27 @@
 Every time is CPU time on one core, of all processes. The same program has both seats.
 """
 
-import json
 import resource
 import subprocess
 import sys
 import tempfile
+import time
+from contextlib import redirect_stderr
+from io import StringIO
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 from common import ROUNDS, keep_to_one_core
-from round_trips import decision_seconds, pipe_round_trip, tcp_round_trip
+from round_trips import pipe_round_trip, tcp_round_trip
+
+import tournament
 
 HERE = Path(__file__).resolve().parent
 ENTRIES = HERE.parent / "examples/entries"
 PYTHON = [sys.executable, "-S"]  # What the installed packages add to each start is left out.
 STARTS = 20
+MATCH = 2000  # Hands, in both seatings.
 
 
 def json_program(file: Path, **settings: object) -> dict[str, object]:
@@ -27,23 +33,43 @@ def json_program(file: Path, **settings: object) -> dict[str, object]:
 
 PLAIN = json_program(ENTRIES / "odds/odds.py")
 BRIEF = HERE / "brief_odds.py"
-DEFAULTS = ["luck=auto", "duplicate=true", "record=sample"]
-WORK = {  # With the hands to play, and any other keys.
-    "JSON": (PLAIN, 20_000, []),
-    "JSON, only_new": (json_program(BRIEF), 20_000, []),
-    "JSON, only_new and tables": (json_program(BRIEF, asks={"tables": 100}), 20_000, []),
-    "JSON, fields and tables": (json_program(ENTRIES / "odds/quick.py"), 60_000, []),
-    "JSON, default settings": (PLAIN, 20_000, DEFAULTS),
-    "ACPC": (str(ENTRIES / "pairs"), 20_000, []),
+INLINE: dict[str, Any] = {"cluster": "inline", "report": False}
+BARE = {"luck": False, "duplicate": False, "record": "none"}
+WORK: dict[str, tuple[object, int, dict[str, Any]]] = {  # With the hands to play, and other keys.
+    "JSON": (PLAIN, 8000, BARE),
+    "JSON, only_new": (json_program(BRIEF), 8000, BARE),
+    "JSON, only_new and tables": (json_program(BRIEF, asks={"tables": 100}), 8000, BARE),
+    "JSON, fields and tables": (json_program(ENTRIES / "odds/quick.py"), 20_000, BARE),
+    "ACPC": (str(ENTRIES / "pairs"), 10_000, BARE),
+    "JSON, default settings": (PLAIN, 8000, {}),
 }
+
+
+def cpu_seconds() -> float:
+    """Of this process, and of its children that have ended."""
+    return time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
+def spent(entry: object, hands: int, keys: dict[str, Any]) -> tuple[float, int]:
+    """The seconds that a run takes, and its decisions. It is played here, to spare the imports."""
+    with tempfile.TemporaryDirectory() as folder, redirect_stderr(StringIO()):
+        began, bots, out = cpu_seconds(), {"a": entry, "b": entry}, Path(folder, "run")
+        run = tournament.run(bots=bots, hands=hands, seed=1, out=out, **INLINE | keys)
+        return cpu_seconds() - began, run.manifest["decisions"]
+
+
+def decision_seconds(entry: object, hands: int, keys: dict[str, Any]) -> float:
+    """What each decision adds to a run of one match."""
+    (short, few), (long, many) = spent(entry, MATCH, keys), spent(entry, hands, keys)
+    return (long - short) / (many - few)
 
 
 def start_seconds() -> float:
     """Of a Python program that reads JSON."""
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    began = cpu_seconds()
     for _ in range(STARTS):
         subprocess.run([*PYTHON, "-c", "import json"], check=True)
-    return (sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before) / STARTS
+    return (cpu_seconds() - began) / STARTS
 
 
 def main() -> None:
@@ -51,10 +77,8 @@ def main() -> None:
     print(f"{'a decision':<30}{'µs':>8}{'round trip':>12}{'times':>8}")
     for name, (entry, hands, keys) in WORK.items():
         peer = tcp_round_trip if name == "ACPC" else pipe_round_trip
-        with tempfile.TemporaryDirectory() as folder:
-            config = Path(folder, "programs.yaml")
-            config.write_text(json.dumps({"bots": {"a": entry, "b": entry}}))
-            pairs = [(decision_seconds([str(config), *keys], hands), peer()) for _ in range(ROUNDS)]
+        spent(entry, 10, keys)
+        pairs = [(decision_seconds(entry, hands, keys), peer()) for _ in range(ROUNDS)]
         ours, bare = (1e6 * median(each) for each in zip(*pairs, strict=True))
         print(f"{name:<30}{ours:>8.1f}{bare:>12.1f}{ours / bare:>8.1f}", flush=True)
     print(f"Starting Python and importing json takes {1000 * start_seconds():.0f} ms.")
