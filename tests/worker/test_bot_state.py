@@ -223,8 +223,8 @@ def test_a_bot_with_chance_of_its_own_gets_a_fair_rate(play, tmp_path, head, dra
     run = play(bots=bots, hands=120, match_length=2, record="all")
     assert re.search(reason, run.manifest["isolated"]["mine"])
     events = run.hands.select("events").explode("events").unnest("events")
-    # It has one such choice in each of its 120 lives, and would always make the same in a fork.
-    assert 25 < len(events.filter(kind="fold").collect()) < 95
+    # The folder gives up its 60 small blinds. Forks would all treat the other 60 alike.
+    assert 10 < len(events.filter(kind="fold").collect()) - 60 < 50
 
 
 def test_a_bot_that_never_repeats_itself_is_told_so(play, tmp_path):
