@@ -8,6 +8,6 @@ PokerMove poker_act(void *self, const PokerView *view) {
     pot_size = pot_size > most ? most : pot_size;
     int first = view->to_call == 0, last = 1 + (most != 0) + (pot_size < most);
     int pick = first + view->randrange(last - first + 1);
-    int64_t totals[] = {0, 0, pot_size, most};
-    return (PokerMove){pick < POKER_RAISE_TO ? pick : POKER_RAISE_TO, totals[pick]};
+    int is_all_in = pick > POKER_RAISE_TO;
+    return (PokerMove){pick - is_all_in, is_all_in ? most : pot_size};
 }
