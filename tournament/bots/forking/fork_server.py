@@ -127,6 +127,8 @@ class _Server:
             try:
                 if sources.main:
                     package.load()
+                else:  # Otherwise each fork would import it, as it is sent its bot.
+                    importlib.import_module("tournament.bots.kinds.compiled")
             except BaseException as error:
                 return _failure(error, sources)
         return {}
