@@ -22,7 +22,7 @@ AUDITED = {
     "test_cluster",
     "test_kinds",
 }
-AUDITED |= {"test_batches", "test_same_bots", "test_compiled"}
+AUDITED |= {"test_batches", "test_same_bots", "test_compiled", "test_slow_imports"}
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck

@@ -153,6 +153,7 @@ class _Comparison:
     first: _Seat
     second: _Seat
     alone: _Seat  # For the bot's other seats, of which an event may have thousands.
+    wait_seconds: Callable[[], float] = field(default=lambda: 0.0)  # For the next `second`.
     differs: bool = False
     trouble: str = ""  # Why the second could not play.
     calls: int = 0
@@ -170,6 +171,7 @@ class _Pair(StandIn):
         self._replay, self._comparison = replay, comparison
         self._second: _Player | None = None
         is_paired = comparison.is_open and comparison.paired() is None
+        is_paired = is_paired and replay.has_time_to_seat(comparison)
         first = _outcome(comparison.first if is_paired else comparison.alone, rng, 0)
         if is_paired:
             comparison.paired = weakref.ref(self)
@@ -224,6 +226,11 @@ class _Replay:
         if not calls or (now > self._deadline and max(calls) >= _FEWEST_CALLS):
             raise _Over
 
+    def has_time_to_seat(self, comparison: _Comparison) -> bool:
+        """A twin whose import would outlast the replay would never be asked anything."""
+        is_late = time.perf_counter() + comparison.wait_seconds() > self._deadline
+        return not is_late or comparison.calls < _FEWEST_CALLS
+
 
 class Auditor:
     """A worker's audits. `factories` make the user's bots unwrapped, and `entrants` every bot."""
@@ -248,6 +255,8 @@ class Auditor:
             findings.seconds += seconds
             for entrant in entrants:
                 spent[entrant] += seconds / len(entrants)
+                if spent[entrant] + self.twins.wait_seconds(entrant) >= audit.seconds:
+                    spent[entrant] = audit.seconds  # Another row would begin with an import.
         return findings
 
     def _has_twin(self, entrant: int, findings: Findings) -> bool:
@@ -268,7 +277,9 @@ class Auditor:
             here = partial(
                 _Here, self._factories[entrant], partial(findings.use_globals.add, entrant)
             )
-            comparisons[entrant] = _Comparison(here, partial(self.twins.seat, entrant), here)
+            twin = partial(self.twins.seat, entrant)
+            wait_seconds = partial(self.twins.wait_seconds, entrant)
+            comparisons[entrant] = _Comparison(here, twin, here, wait_seconds)
         self._replay(row, comparisons, seconds)
         for entrant, comparison in comparisons.items():
             if comparison.differs:

@@ -44,6 +44,11 @@ class Twins:
             self._prepare(entrant, fork)
         return IsolatedPlayer(fork, self._context, rng, seed)
 
+    def wait_seconds(self, entrant: int) -> float:
+        """About how long `seat` would spend on importing the bot once more."""
+        processes = self._imports.get(self._bots[entrant].sources.identity)
+        return processes.wait_seconds if processes else 0
+
     def has_company(self, entrant: int) -> bool:
         return any(bot.sources != self._bots[entrant].sources for bot in self._bots.values())
 

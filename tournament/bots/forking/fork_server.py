@@ -16,8 +16,6 @@ from functools import wraps
 from pathlib import Path
 from typing import Any, NoReturn
 
-import psutil
-
 from engine_ext.bindings.game import Game
 from engine_ext.bindings.lobby import Lobby
 from engine_ext.bindings.rng import Rng
@@ -37,6 +35,7 @@ from tournament.bots.randomness import live_generators, renew_generators, seed_g
 from tournament.bots.settings import settings_to_json
 from tournament.bots.spec import BotContext, BotSpec, Factory
 from tournament.errors import InputError
+from tournament.processes.threads import stop_threads
 from tournament.records.incidents import clipped
 
 _LOOKUPS_A_REPLY = 4  # A reply's length is limited.
@@ -93,11 +92,7 @@ class _Server:
         return {}
 
     def can_fork(self) -> Message:
-        """A fork lacks its parent's threads. NumPy's own stop for a fork, and start again."""
-        if not (child := os.fork()):
-            os._exit(0)
-        os.waitpid(child, 0)
-        return {"answer": psutil.Process().num_threads() == 1}
+        return {"answer": stop_threads()}
 
     def settle(self) -> Message:
         """Otherwise a fork's collection of garbage would copy the pages of all these objects."""

@@ -1,6 +1,7 @@
 """Processes in which a Python bot has been imported and has never played."""
 
 import shutil
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -47,7 +48,15 @@ class FreshProcesses:
         self._sources, self._context = sources, context
         self._is_trusted, self._prepare, self._is_twin = is_trusted, prepare, is_twin
         self.lookups: list[Lookup] = []
+        began = time.perf_counter()
         self._idle = [self._import()]
+        self._import_seconds = time.perf_counter() - began
+        self._can_fork = self._idle[0].contents is not None
+
+    @property
+    def wait_seconds(self) -> float:
+        """About how long `take` would spend on an import, for a bot that cannot be forked."""
+        return 0 if self._can_fork or self._idle else self._import_seconds
 
     def _import(self) -> _Import:
         copy, spare = self._context.groups.new_folder(), self._context.groups.new_folder()
