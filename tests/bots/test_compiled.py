@@ -146,7 +146,8 @@ DEEP = "int deep(int n) { volatile char room[999]; room[0] = n; return deep(n + 
 )
 def test_a_failure_is_a_fault_and_gets_the_default(play, cli, tmp_path, file, code, kind, words):
     head = "#include <stdexcept>" if file == "bot.cpp" else DEEP
-    bot = c_bot(tmp_path / file, f"{IN_ONE_HAND} {code}", head)
+    act = f"int raises = view->randrange(2); {IN_ONE_HAND} {code} if (raises) {RAISE}"
+    bot = c_bot(tmp_path / file, act, head)
     clock = {"clock.seconds": 0.5} if kind != "crash" else {}
     run = play(bots={"a": "caller", "b": bot}, hands=40, record="all", **clock)
     assert faults(run) == [("b", kind)]
