@@ -1,9 +1,10 @@
 """Single hands from Python: playing one, ranking one, and equity."""
 
+import marshal
 import math
 import os
+import struct
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
 from typing import Any, TypeGuard
 
 from engine_ext.bindings.evaluation import compute_equity, rank_cards
@@ -17,7 +18,7 @@ from tournament.config.schema import TableConfig, checks_of
 from tournament.errors import InputError
 from tournament.games.ranges import range_in, ranges_of
 from tournament.games.stakes import Table, shipped_game, table_for
-from tournament.records.stream_keys import fresh_seed, stream_key
+from tournament.records.stream_keys import stream_key
 
 Cards = str | Iterable[str]
 VariantName = str | os.PathLike[str] | Mapping[str, Any]
@@ -26,6 +27,8 @@ MAX_EXACT_DEALS = 200_000_000
 
 _TABLE_KEYS = checks_of(TableConfig)
 _seed = whole(0, 2**64 - 1)
+_MOST_KEPT = 256
+_kept_tables: dict[bytes, Table] = {}
 
 
 def _is_shipped(variant: VariantName) -> TypeGuard[str]:
@@ -79,22 +82,26 @@ def _new_table(variant: VariantName, holes: int, stacks: Any, /, **options: Any)
     return table_for({"variant": variant, **options})
 
 
-_kept_table = lru_cache(maxsize=256, typed=True)(_new_table)
-
-
 def _is_plain(value: object) -> bool:
-    """Whether all values that equal this one, and are of its type, give the same table."""
-    if type(value) is tuple:
+    if type(value) is tuple or type(value) is list:
         return all(type(item) is int for item in value)
     return value is None or type(value) in (str, int, bool, float)
 
 
 def _table(variant: VariantName, holes: int, stacks: Any, options: dict[str, Any]) -> Table:
     """Checking a table takes far longer than a hand, so it is kept unless a file may change it."""
-    values = [tuple(v) if type(v) is list else v for v in (stacks, *options.values())]
-    if _is_shipped(variant) and all(map(_is_plain, values)):
-        return _kept_table(variant, holes, values[0], **dict(zip(options, values[1:], strict=True)))
-    return _new_table(variant, holes, stacks, **options)
+    try:
+        # Unlike a tuple of the values, this tells 1 from True, and it takes lists.
+        key = marshal.dumps((variant, holes, stacks, options), 2)
+    except ValueError:
+        return _new_table(variant, holes, stacks, **options)
+    if (table := _kept_tables.get(key)) is None:
+        table = _new_table(variant, holes, stacks, **options)
+        if _is_shipped(variant) and all(map(_is_plain, (stacks, *options.values()))):
+            if len(_kept_tables) >= _MOST_KEPT:
+                _kept_tables.clear()
+            _kept_tables[key] = table
+    return table
 
 
 def given_cards(
@@ -142,8 +149,11 @@ def start_hand(
     table = _table(variant, len(hole), stacks, options)
     seats, given = len(table.stacks), given_cards(table, hole, board, turned, dice)
     button = seats - 1 if button is None else whole(0, seats - 1)("button", button)
-    seed = fresh_seed() if seed is None else _seed("seed", seed)
-    keys = stream_key(seed, "deck"), stream_key(seed, "bots")
+    if seed is None:
+        keys = struct.unpack("QQ", os.urandom(16))
+    else:
+        seed = _seed("seed", seed)
+        keys = stream_key(seed, "deck"), stream_key(seed, "bots")
     return Hand(table.game, table.stacks, button, keys, given)
 
 
