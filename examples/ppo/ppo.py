@@ -1,4 +1,4 @@
-"""Plays the model that `train.py` has saved beside this file.
+"""Plays the model that `train_ppo.py` has saved beside this file.
 
 tournament run 'bots=[random,caller,examples/ppo/ppo.py]'
 """

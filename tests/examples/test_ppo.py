@@ -18,7 +18,7 @@ def test_what_maskable_ppo_trains_beats_random_and_caller(tmp_path):
     shutil.copytree(ROOT / "examples/ppo", tmp_path / "examples/ppo")
     keys = ["cluster=inline", "hands=20000", "seed=1", "out=run"]
     for command in (
-        ["examples/ppo/train.py", "examples/ppo/model.zip"],
+        ["examples/ppo/train_ppo.py", "examples/ppo/model.zip"],
         ["-m", "tournament", "run", "bots=[random,caller,examples/ppo/ppo.py]", *keys],
     ):
         subprocess.run([sys.executable, *command], cwd=tmp_path, check=True)

@@ -68,7 +68,7 @@ def _known(numbers: list[int]) -> list[int]:
 
 
 def _holes(name: str, hands: Sequence[Cards | None], most: int) -> list[tuple[str, Cards, int]]:
-    if isinstance(hands, str):
+    if isinstance(hands, str) or not isinstance(hands, Iterable):
         raise checks.refuse(name, 'a list, such as ["AsAh", "KdKc"]', hands)
     return [(f"{name}[{index}]", cards or "", most) for index, cards in enumerate(hands)]
 

@@ -1,7 +1,7 @@
 """Trains sb3-contrib's MaskablePPO against `random` and `caller`, for `ppo.py` to play.
 
 pip install sb3-contrib
-python examples/ppo/train.py examples/ppo/model.zip [STEPS]
+python examples/ppo/train_ppo.py examples/ppo/model.zip [STEPS]
 """
 
 import sys
