@@ -68,7 +68,6 @@ cdef class TableRunner:
     cdef LeakCounts leak_counts
     cdef Replay replay
     cdef bint is_replaying
-    cdef bint has_met_deals     # The row before had the same.
     cdef int64_t seatings_from, seatings_below
     cdef int places
     cdef int* lineup

@@ -116,11 +116,10 @@ cdef int start_counting(TableRunner runner) except -1:
 
 
 cdef inline bint can_follow_lines(TableRunner runner) noexcept:
-    """Lines need every card dealt ahead. For a heads-up deal that is played once, it is a loss."""
+    """Only where nothing reads the dealer's own hand."""
     cdef const Table* table = &runner.table
     return (
         runner.lines.is_on
-        and (runner.schedule.duplicate or runner.has_met_deals or table.seats > 2)
         and not (runner.has_python or runner.is_replaying or table.dealer.log.enabled)
         and table.moves == NULL and table.leaks == NULL
     )
@@ -255,10 +254,9 @@ cdef class TableRunner:
         self.host.excused, self.top_hand = excused, 0
         self.tape.move = NULL if tape is None else <Move*><char*>tape
         cdef uint64_t deck_key = subkey(~self.deck_key, deals) if deals else self.deck_key
-        self.has_met_deals = first == self.shared_first and deck_key == self.table.deck_key
-        if not self.has_met_deals:
+        if first != self.shared_first or deck_key != self.table.deck_key:
             forget_samples(&self.shared)
-        elif self.lines.is_on and not self.has_python:
+        elif self.lines.is_on and not self.has_python:  # The deals are worth keeping after all.
             keep_deals(&self.lines.deals, (end - first) // self.host.number_step)
         self.shared_first, self.table.deck_key = first, deck_key
         self.seatings_from, self.seatings_below = 0, INT64_MAX
