@@ -6,6 +6,7 @@ and so is never blamed on a bot. Where threads leave it open which bot was at fa
 play apart.
 """
 
+import importlib
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -14,6 +15,8 @@ from functools import partial
 from typing import Any
 
 from tournament.bots.faults import dumped_frames
+from tournament.bots.forking.fork_server import serve
+from tournament.bots.forking.forks import fork_trusted_server
 from tournament.errors import RunError
 from tournament.processes.faults import last_lines
 from tournament.records.incidents import KINDS, Incident, clipped
@@ -32,6 +35,12 @@ from tournament.worker.worker import LoadError, Worker
 
 _MOST_UNBLAMED = 3  # Deaths in one task.
 _workers: list[Worker] = []  # In a child, this holds its one worker.
+
+
+def _fork_server(_: Link) -> None:
+    """A new interpreter for the twins would take as long as a million hands of compiled bots."""
+    importlib.import_module("tournament.bots.kinds.compiled")
+    fork_trusted_server(serve)
 
 
 def _set_up(link: Link, job: Job, is_metered: bool, most_memory: int | None) -> None:
@@ -85,6 +94,8 @@ class CrashRecovery:
         call_slot.row = call_slot.hands = 0
         if job := self._to_set_up:
             self._to_set_up = None
+            if any(bot.is_compiled for bot in job.audited.values()):
+                list(call(_fork_server))
             list(call(_set_up, job, self._is_metered, self._most_memory))
         yield from call(function, *arguments, heartbeats=heartbeats)
 

@@ -17,36 +17,40 @@ class Twins:
 
     def __init__(self, job: Job) -> None:
         self._bots, self._context = job.audited, job.context()
-        self._imports: dict[str, FreshProcesses] = {}  # By the files, the latest used last.
+        self._imports: dict[str | int, FreshProcesses] = {}  # The latest used is last.
 
     def close(self) -> None:
         self._imports.clear()
         self._context.close()
 
     def load(self, entrant: int) -> FreshProcesses:
-        """Entries with the same files share an import. Raises Reported or OutOfTime."""
-        sources = self._bots[entrant].sources
-        prepare = partial(self._prepare, entrant) if self._has_own_files(entrant) else None
-        kept = self._imports.pop(sources.identity, None)
+        """Raises Reported or OutOfTime."""
+        sources, key = self._bots[entrant].sources, self._key(entrant)
+        prepare = partial(self._prepare, entrant) if self._has_own_import(entrant) else None
+        kept = self._imports.pop(key, None)
         processes = kept or FreshProcesses(sources, self._context, True, prepare, is_twin=True)
-        self._imports[sources.identity] = processes
+        self._imports[key] = processes
         if len(self._imports) > _MOST_KEPT:
             del self._imports[next(iter(self._imports))]
         return processes
 
-    def _has_own_files(self, entrant: int) -> bool:
-        """Then a model that its constructor caches is loaded once for all its twins."""
-        return sum(bot.sources == self._bots[entrant].sources for bot in self._bots.values()) == 1
+    def _key(self, entrant: int) -> str | int:
+        """Python entries with the same files share an import. Each compiled one loads a copy."""
+        return entrant if self._bots[entrant].is_compiled else self._bots[entrant].sources.identity
+
+    def _has_own_import(self, entrant: int) -> bool:
+        """Then a library, or a model that a constructor caches, is loaded once for all twins."""
+        return sum(self._key(other) == self._key(entrant) for other in self._bots) == 1
 
     def seat(self, entrant: int, rng: Rng, seed: int) -> IsolatedPlayer:
         fork = self.load(entrant).take()
-        if not self._has_own_files(entrant):
+        if not self._has_own_import(entrant):
             self._prepare(entrant, fork)
         return IsolatedPlayer(fork, self._context, rng, seed)
 
     def wait_seconds(self, entrant: int) -> float:
         """About how long `seat` would spend on importing the bot once more."""
-        processes = self._imports.get(self._bots[entrant].sources.identity)
+        processes = self._imports.get(self._key(entrant))
         return processes.wait_seconds if processes else 0
 
     def has_company(self, entrant: int) -> bool:

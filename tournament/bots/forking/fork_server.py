@@ -190,8 +190,7 @@ def _failure(error: BaseException, sources: Sources) -> Message:
     return dict.fromkeys(["fault", "message", "details"], clipped(one_line(error, sources)))
 
 
-def serve() -> None:
-    channel = int(sys.argv[1])
+def serve(channel: int) -> None:
     del sys.argv[1:]
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     faulthandler.enable(2, all_threads=False)

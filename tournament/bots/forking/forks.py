@@ -21,7 +21,8 @@ from tournament.processes.process import Process, is_passed_on, nonsense
 from tournament.processes.scratch import finalize_here
 
 _BOOT = (
-    f"import sys; sys.path[:] = sys.argv[2:]; from {__package__}.fork_server import serve; serve()"
+    "import sys; sys.path[:] = sys.argv[2:]; "
+    f"from {__package__}.fork_server import serve; serve(int(sys.argv[1]))"
 )
 _START_SECONDS = 600
 _READ_AT_START = re.compile(r"^(PYTHON|LD_|DYLD_|NPY_)|THREADS")
@@ -141,17 +142,11 @@ class Fork:
 class _Server:
     """A process that has imported no bot. Runs in one program share it, as it is slow to start."""
 
-    def __init__(self, is_trusted: bool, setup: _Setup) -> None:
+    def __init__(self, start: Callable[[int, ProcessGroups], Process], setup: _Setup) -> None:
         self.setup, groups = setup, ProcessGroups(None)
         ours, theirs = socket.socketpair()
         with ours, theirs:
-            process = Process.start(
-                [sys.executable, "-c", _BOOT, str(theirs.fileno()), *setup[0]],
-                Path("/"),
-                groups,
-                environment=os.environ if is_trusted else None,
-                pass_fds=[theirs.fileno()],
-            )
+            process = start(theirs.fileno(), groups)
             process.connect(ours.fileno(), ours.fileno())
         self.fork = Fork(process, groups, _START_SECONDS)
         finalize_here(self, groups.close)
@@ -169,6 +164,36 @@ def _current_setup() -> _Setup:
     return paths, {name: os.environ[name] for name in names}
 
 
+def _started(is_trusted: bool, paths: list[str], channel: int, groups: ProcessGroups) -> Process:
+    command = [sys.executable, "-c", _BOOT, str(channel), *paths]
+    environment = os.environ if is_trusted else None
+    return Process.start(command, Path("/"), groups, environment=environment, pass_fds=[channel])
+
+
+def _forked(serve: Callable[[int], None], channel: int, groups: ProcessGroups) -> Process:
+    log, theirs = os.pipe()
+    if child := os.fork():
+        os.close(theirs)
+        os.setpgid(child, child)
+        return Process(child, log, lambda: os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), groups)
+    try:
+        os.chdir("/")
+        os.dup2(theirs, 1)
+        os.dup2(theirs, 2)
+        # Others learn that this process's parent has ended when its pipes close.
+        for file in set(map(int, os.listdir("/dev/fd"))) - {0, 1, 2, channel}:
+            with suppress(OSError):
+                os.close(file)
+        serve(channel)
+    finally:
+        os._exit(1)
+
+
+def fork_trusted_server(serve: Callable[[int], None]) -> None:
+    """Spare the server its imports. This process must have had no job, and so no bot, as yet."""
+    _servers[os.getpid(), True] = _Server(partial(_forked, serve), _current_setup())
+
+
 def new_fork(
     groups: ProcessGroups,
     load_seconds: float,
@@ -179,7 +204,7 @@ def new_fork(
     key, setup = (os.getpid(), is_trusted), _current_setup()
     server = _servers.get(key)
     if server is None or server.setup != setup or server.fork.process.has_ended:
-        server = _servers[key] = _Server(is_trusted, setup)
+        server = _servers[key] = _Server(partial(_started, is_trusted, setup[0]), setup)
     fork = server.fork.fork(afterwards, groups)
     fork.lookups, fork.load_seconds = [], load_seconds
     fork.ask("catch_up", {**os.environ, "PYTHONBREAKPOINT": "0"} if is_trusted else None)
