@@ -31,6 +31,7 @@ cdef object number_below(Rng rng, object bound):
 
 
 @cython.final
+@cython.freelist(16)
 cdef class Rng:
     """The everyday methods of `random.Random`, on a stream that depends on the deal and seat."""
 

@@ -3,7 +3,7 @@ cimport cython
 from libc.math cimport NAN
 from libc.stdint cimport int32_t, uint32_t
 from libc.stdlib cimport realloc
-from libc.string cimport memset
+from libc.string cimport memset, strlen
 
 from engine_ext.bindings.moves cimport action_of, legal_moves_text
 from engine_ext.bindings.observation cimport HandResult, Observation, SeatView
@@ -32,6 +32,36 @@ from engine_ext.runners.decision_timer cimport end_decision, start_decision
 import sys
 
 from engine_ext.bindings.values import IllegalAction
+
+cdef extern from *:
+    """
+    #include <stdio.h>
+    #include <unistd.h>
+
+    #ifdef __GLIBC__
+    static int (*take_printed)(const char*, size_t);
+
+    static ssize_t write_printed(void* cookie, const char* text, size_t size) {
+        if (PyGILState_Check() && take_printed(text, size))
+            return size;
+        return write(1, text, size);
+    }
+
+    /* What C code then prints is offered to `take`, unless it comes from a thread of its own. */
+    static void divert_stdout(int (*take)(const char*, size_t)) {
+        cookie_io_functions_t functions = {.write = write_printed};
+        FILE* stream = take_printed ? NULL : fopencookie(NULL, "w", functions);
+        if (stream != NULL) {
+            fflush(stdout);
+            setvbuf(stream, NULL, _IONBF, 0);
+            take_printed = take, stdout = stream;
+        }
+    }
+    #else
+    #define divert_stdout(take)
+    #endif
+    """
+    void divert_stdout(bint (*take)(const char*, size_t) noexcept)
 
 VERSION = POKER_VERSION
 
@@ -98,8 +128,22 @@ cdef void list_history() noexcept:
     if log.count > event_capacity:
         if (larger := realloc(events, 2 * log.count * sizeof(PokerEvent))) != NULL:
             events, event_capacity = <PokerEvent*>larger, 2 * log.count
+            memset(events, 0, event_capacity * sizeof(PokerEvent))
     call.has_listed, call.lacks_memory = True, log.out_of_memory or log.count > event_capacity
     call.event_count = 0 if call.lacks_memory else list_events(events, log, call.view.seat)
+
+
+cdef void wipe_history() noexcept:
+    """All bots share the list, and one may read past its count or keep a pointer to it."""
+    if call.event_count:
+        memset(events, 0, call.event_count * sizeof(PokerEvent))
+        call.event_count = 0
+
+
+cdef inline void close_call() noexcept:
+    call.view = NULL
+    if rarely(call.has_listed):
+        wipe_history()
 
 
 cdef const PokerEvent* history(size_t* count) noexcept:
@@ -133,16 +177,27 @@ cdef PokerMove default_answer() noexcept:
     return PokerMove(move.kind, move.amount)
 
 
-cdef void print_line(const char* line) noexcept:
+cdef bint print_text(const char* text, size_t size, str end) noexcept:
     """Python code runs here, so the clock may ring. The call then stays marked as late."""
     global call
     cdef OpenCall open_call = call  # Another thread may ask another bot meanwhile.
-    if line != NULL and call.view != NULL:
-        try:
-            sys.stdout.write(f"{line.decode('utf-8', 'replace')}\n")
-        except BaseException:
-            pass
-        call = open_call
+    if call.view == NULL:
+        return False
+    try:
+        sys.stdout.write(text[:size].decode("utf-8", "replace") + end)
+    except BaseException:
+        pass
+    call = open_call
+    return True
+
+
+cdef void print_line(const char* line) noexcept:
+    if line != NULL:
+        print_text(line, strlen(line), "\n")
+
+
+cdef bint take_printf(const char* text, size_t size) noexcept:
+    return print_text(text, size, "")
 
 
 @cython.final
@@ -159,6 +214,7 @@ cdef class Library:
         self.shown.randrange, self.shown.random, self.shown.history = randrange, random, history
         self.shown.equity, self.shown.rank_hand = equity, rank_hand
         self.shown.default_move, self.shown.print = default_answer, print_line
+        divert_stdout(take_printf)
 
     def __call__(self, Rng rng not None):
         return make_player(self, rng)
@@ -221,7 +277,7 @@ cdef inline Move answer_of(Direct* direct, Decide decide) noexcept:
     else:
         show_hand(direct.shown, view)
         answer = decide(direct.state, direct.shown)
-    call.view = NULL
+    close_call()
     return Move(answer.kind, answer.amount * (<uint64_t>answer.kind > CALL))
 
 
@@ -235,7 +291,7 @@ cdef int tell(CompiledPlayer player, const int64_t* started_with) except -1:
     for seat in range(shown.seats):
         shown.payouts[seat] = shown.stacks[seat] - started_with[seat]
     player.library.hand_ended(player.direct.state, shown)
-    call.view = NULL
+    close_call()
     memset(shown.payouts, 0, sizeof(shown.payouts))
     player.library.wants_log |= call.has_listed
     return check_memory()

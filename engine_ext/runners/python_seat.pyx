@@ -78,6 +78,8 @@ cdef inline int begin(PythonSeat py_seat, int64_t step) except -1:
     if py_seat.host.excused:
         kind = py_seat.host.excused.get((hand, py_seat.seat, step))
         if kind is not None:
+            if log.enabled and type(py_seat.bot) is CompiledPlayer:
+                py_seat.host.fault_recorder.locate(hand, py_seat.seat, step, log.count)
             return EXCUSES.get(kind, CRASHED)
     begin_call(py_seat.host.call, py_seat.entrant, hand, py_seat.seat, step)
     py_seat.host.call.entry = <int64_t>log.count if log.enabled else -1
@@ -214,6 +216,7 @@ cdef int replace_bot(PythonSeat py_seat, int outcome) except -1:
 
 
 @cython.auto_pickle(False)
+@cython.freelist(16)
 cdef class PythonSeat:
     """A Python bot as one player, whose seat may change. Whatever it does, the table plays on."""
 

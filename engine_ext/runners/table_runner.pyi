@@ -17,6 +17,9 @@ class FaultRecorder(Protocol):
     def missed(self, entrant: int) -> None:
         """A decision got the default, since the player has no object to ask."""
 
+    def locate(self, hand: int, seat: int, step: int, entry: int) -> None:
+        """A compiled bot's call is excused, and the log, which was off as it failed, is so long."""
+
     def reseed(self, step: int) -> None:
         """A call was cut short, so whatever randomness bots share must start afresh."""
 

@@ -11,6 +11,7 @@ from support import ROOT, by_bot, edit, write, write_bot
 import tournament
 from tournament import InputError
 from tournament.bots.entries import Entries
+from tournament.store.ledger import read_incidents, segments
 
 EXAMPLES = ROOT / "examples/compiled"
 BUILD = ["cc", "-shared", "-fPIC", "-o", "bot.so", "bot.c"]
@@ -154,6 +155,36 @@ def test_a_failure_is_a_fault_and_gets_the_default(play, cli, tmp_path, file, co
     assert words in run.incidents["traceback"][0]
     assert len(run.hands.collect()) == 40
     assert cli("verify", run.path, "cluster=inline")[0] == 0
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("rival", "code", "kind"),
+    [("c", "abort();", "crash"), ("py", "abort();", "crash"), ("c", "for (;;);", "hang")],
+)
+def test_a_fault_has_the_name_and_the_place_of_an_illegal_move_there(
+    play, tmp_path, rival, code, kind
+):
+    other = c_bot(tmp_path / "a.c") if rival == "c" else write_bot(tmp_path / "a.py")
+    found = []
+    for name, failure in {"b": code, "illegal": "return (PokerMove){9};"}.items():
+        act = f"if (view->hand_number == 3 && view->seat == 0 && view->round == 2) {failure}"
+        bots = {"a": other, "b": c_bot(tmp_path / f"{name}.c", act)}
+        run = play(bots=bots, hands=16, record="none", **{"clock.seconds": 0.5})
+        assert faults(run) == [("b", kind if name == "b" else "illegal_action")]
+        saved = read_incidents(segments(run.path).items())
+        found.append([(each.hand, each.seat, each.step, each.entry) for each in saved])
+    assert found[0] == found[1]
+
+
+@pytest.mark.slow
+def test_printf_goes_to_the_log_of_the_bot_that_calls_it(play, tmp_path):
+    act = f'{IN_ONE_HAND} {{ printf("%s %d", "NAME", view->seats); puts(" seats"); }}'
+    bots = {name: c_bot(tmp_path / f"{name}.c", act.replace("NAME", name)) for name in "ab"}
+    run = play(bots=bots, hands=16)
+    for name in bots:
+        assert (run.path / f"logs/{name}.log").read_text().count(" 2 seats\n") == 1
+        assert f"{name} 2 seats\n" in (run.path / f"logs/{name}.log").read_text()
 
 
 @pytest.mark.slow

@@ -152,6 +152,22 @@ def test_the_view_and_the_row_are_those_of_a_python_bot(tell_all, tmp_path, caps
         assert told == views
 
 
+def test_no_event_is_left_past_the_count_or_for_a_later_call(tmp_path):
+    """Either could hold another seat's discards, or the board that this deal is about to get."""
+    head = """static const PokerEvent *kept, blank;
+    static int is_left(size_t place) { return kept && memcmp(&kept[place], &blank, sizeof blank); }
+    """
+    body = """size_t count;
+    if (is_left(0)) return (PokerMove){POKER_FOLD};
+    kept = view->history(&count);
+    if (!is_left(count - 1) || is_left(count)) return (PokerMove){POKER_FOLD};"""
+    player = loaded(c_bot(tmp_path / "bot.c", body, head), tmp_path)(Rng())
+    for moves in ("c c c c c c", ""):
+        hand = start_hand("holdem", seed=1)
+        act(hand, moves)
+        assert player.act(hand.view()) == Action.call()
+
+
 def test_the_headers_numbers_are_the_engines(tmp_path):
     kinds = [kind for kind in EVENT_KINDS if kind != "deal_down"]
     numbers = {f"EVENT_{kind}": EVENT_KINDS.index(kind) for kind in kinds}

@@ -87,6 +87,9 @@ class _Lenient:
     def missed(self, entrant: int) -> None:
         """The real play has counted it."""
 
+    def locate(self, hand: int, seat: int, step: int, entry: int) -> None:
+        """The real play has done so."""
+
     def reseed(self, step: int) -> None:
         """Each call is seeded anyway."""
 
@@ -119,6 +122,13 @@ class _Here:
         finally:
             if (random.random(), np.random.random()) != _first_numbers(seed):
                 self._on_globals()
+
+
+class _CompiledHere(_Here):
+    """It cannot reach Python's generators, which take longer to seed than it does to answer."""
+
+    def _seeded(self, seed: int, function: Callable[..., Any], *arguments: object) -> Any:
+        return function(*arguments)
 
 
 _Player = _Here | IsolatedPlayer  # One copy of a bot in an audit.
@@ -274,9 +284,9 @@ class Auditor:
     ) -> None:
         comparisons = {}
         for entrant in entrants:
-            here = partial(
-                _Here, self._factories[entrant], partial(findings.use_globals.add, entrant)
-            )
+            kind = _CompiledHere if self._job.audited[entrant].is_compiled else _Here
+            on_globals = partial(findings.use_globals.add, entrant)
+            here = partial(kind, self._factories[entrant], on_globals)
             twin = partial(self.twins.seat, entrant)
             wait_seconds = partial(self.twins.wait_seconds, entrant)
             comparisons[entrant] = _Comparison(here, twin, here, wait_seconds)

@@ -14,6 +14,7 @@ from tournament.bots.base import CHOOSERS
 from tournament.bots.fault_limits import CostlyFaults, FaultCount
 from tournament.bots.faults import describe, kind_of, likeness
 from tournament.bots.randomness import seed_globals
+from tournament.bots.spec import are_compiled
 from tournament.errors import RunError
 from tournament.records.incidents import (
     DISQUALIFIED,
@@ -78,6 +79,7 @@ class FaultRecorder:
         self._notify, self._is_inline = notify, is_inline
         self._names = list(job.bots)
         self._seen: Counter[tuple[str, str]] = Counter()
+        self._has_python = not are_compiled(job.user_bots.values())
         self._begin((0, 0), [])
 
     def _begin(self, row: tuple[int, int], known: list[Incident]) -> None:
@@ -123,7 +125,14 @@ class FaultRecorder:
         return self.end_row(), False
 
     def reseed(self, step: int) -> None:
-        seed_globals(stream_key(self._job.dealing.keys[1], f"{self._row[0]}:{step}"))
+        if self._has_python:
+            seed_globals(stream_key(self._job.dealing.keys[1], f"{self._row[0]}:{step}"))
+
+    def locate(self, hand: int, seat: int, step: int, entry: int) -> None:
+        number = hand * self._job.pairing.matchups + self._row[1]
+        for index, known in enumerate(self._incidents):
+            if (known.hand, known.seat, known.step) == (number, seat, step):
+                self._incidents[index] = replace(known, entry=entry)
 
     def fault(self, error: BaseException, obs: Observation | Lobby | None) -> None:
         if isinstance(error, KeyboardInterrupt) and self._is_inline:

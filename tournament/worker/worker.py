@@ -13,7 +13,6 @@ import numpy as np
 from engine_ext.bindings.rng import Rng
 from engine_ext.bindings.values import OutOfTime, PackedHands
 from engine_ext.runners.call_slot import CallSlot
-from engine_ext.runners.compiled_player import Library
 from engine_ext.runners.event_runner import EventRunner
 from tournament.bots.batched import Batched
 from tournament.bots.clock import is_debugging, running_clock
@@ -300,9 +299,6 @@ class Worker:
         try:
             excused = self._fault_recorder.start_row(row, task.prior.get(row, []))
             self._load(request[3:])
-            for factory in self._loaded.values() if row in task.prior else ():
-                if isinstance(factory, Library):  # So that a crash is known by its step.
-                    factory.wants_log = True
             result = self._player.play(*span, excused)
         except GivenUp:
             request[2] = 0

@@ -48,12 +48,13 @@ class Contents:
                 made += 1
                 self.origins[name] = spare / str(made)
                 shutil.copyfile(folder / name, self.origins[name], follow_symlinks=False)
-        if made:
-            time.sleep(_CLOCK_TICK)
+        self._settled_at = time.monotonic() + _CLOCK_TICK * bool(made)
 
     @untracked()
     def put_in(self, folder: Path) -> None:
         """Remove what is new there, and bring back what has changed or gone."""
+        if (wait := self._settled_at - time.monotonic()) > 0:
+            time.sleep(wait)
         try:
             now = _listing(str(folder))
         except FileNotFoundError:

@@ -175,7 +175,9 @@ def _forked(serve: Callable[[int], None], channel: int, groups: ProcessGroups) -
     if child := os.fork():
         os.close(theirs)
         os.setpgid(child, child)
-        return Process(child, log, lambda: os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), groups)
+        return Process(
+            child, log, lambda: os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), groups
+        )
     try:
         os.chdir("/")
         os.dup2(theirs, 1)
