@@ -335,7 +335,7 @@ cdef Move choose_directly(Direct* direct, const View* view, Memory* memory) noex
 
 
 cdef object refusal_of_move(Move move, const View* view):
-    problem = f"gave a move of kind {move.kind}, and there is no such kind"
+    problem = f"gave a move of kind {move.kind}, which is no kind, as when a `return` is missing"
     if move.kind == RAISE:
         problem = f"cannot raise to {move.amount}"
     elif move.kind == CHOOSE:
