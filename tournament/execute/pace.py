@@ -133,4 +133,4 @@ class Pace:
             if not self._batch_size:
                 count = min(count, int(ends.searchsorted(scored_hands(workers), "right")))
             count = min(count, int(requests["block"].searchsorted(stage.stop)))
-        return max(1, int(min(count, ends.searchsorted(most_in_task(self._job, seconds), "right"))))
+        return max(1, min(count, int(ends.searchsorted(most_in_task(self._job, seconds), "right"))))

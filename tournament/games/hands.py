@@ -90,9 +90,9 @@ def _is_plain(value: object) -> bool:
 
 def _table(variant: VariantName, holes: int, stacks: Any, options: dict[str, Any]) -> Table:
     """Checking a table takes far longer than a hand, so it is kept unless a file may change it."""
+    values: tuple[Any, ...] = variant, holes, stacks, options
     try:
-        # Unlike a tuple of the values, this tells 1 from True, and it takes lists.
-        key = marshal.dumps((variant, holes, stacks, options), 2)
+        key = marshal.dumps(values, 2)  # Unlike the tuple, this tells 1 from True, and takes lists.
     except ValueError:
         return _new_table(variant, holes, stacks, **options)
     if (table := _kept_tables.get(key)) is None:
