@@ -123,7 +123,7 @@ cdef void start_lines(Lines* lines, Table* table, size_t size, size_t deal_bytes
     free_lines(lines)
     lines.size, lines.deals.most_bytes = size, deal_bytes
     lines.is_on = (
-        size and table.prepared == AT_FIRST_BET
+        size and table.prepared == AT_FIRST_BET and not table.counts_squares
         and not (rules.rake or rules.odd_chips_by_suit or rules.waits_for_shows)
         and lay_out_deals(&lines.deals, rules, &table.fresh_deck, table.seats)
     )

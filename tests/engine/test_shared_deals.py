@@ -10,6 +10,7 @@ from engine_ext.runners.call_slot import CallSlot
 from tournament import Action, Bot
 from tournament.planning.plan import make_plan
 from tournament.worker import job as job_module
+from tournament.worker.job import Job
 
 ROOMY, CRAMPED = job_module.SHARED_BYTES, 20_000
 # The first two ask the same questions, and the third differs from them only in the samples.
@@ -155,6 +156,23 @@ def test_a_block_that_is_too_large_is_shared_in_part():
     runner.play(*job.span([0, 0, 200, 0, 1]), {})
     # An answer takes more than 64 bytes.
     assert 50 < runner.samples_found < CRAMPED // 64
+
+
+def test_rows_that_are_played_at_once_divide_the_memory(play, monkeypatch):
+    """Each has a runner of its own. A small share of that memory holds nothing."""
+    runners, make = [], Job.runner
+
+    def noting(*args, **keys):
+        runners.append(make(*args, **keys))
+        return runners[-1]
+
+    monkeypatch.setattr(Job, "runner", noting)
+    monkeypatch.setattr(job_module, "SHARED_BYTES", CRAMPED)
+    bots = [str(ROOT / "examples/network.py"), str(ROOT / "examples/cautious.py")]
+    play(bots=bots, hands=1200, match_length=10, luck=True, record="none")
+    found = [runner.samples_found for runner in runners]
+    assert len(found) > 30
+    assert 0 < sum(map(bool, found)) < len(found) / 2
 
 
 def test_two_runs_in_one_process_keep_to_themselves():

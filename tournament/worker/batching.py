@@ -146,13 +146,14 @@ class Batcher:
         before = state_of_globals()
         width, processes = self._job.batch_size, self._job.processes
         width = min(width, MAX_PROCESSES // processes) if processes else width
-        done = interleave(spans, width, self._new_player, self._answer)
+        done = interleave(spans, width, partial(self._new_player, len(spans)), self._answer)
         self._uses_globals = state_of_globals() != before
         return {} if self._uses_globals else done
 
-    def _new_player(self, fault_recorder: object) -> TableRunner:
-        job, call_slot = self._job, self._call_slot
-        return job.runner(self._entrants, call_slot, fault_recorder, _MOST_RECORDED, _abandon)
+    def _new_player(self, rows: int, fault_recorder: object) -> TableRunner:
+        return self._job.runner(
+            self._entrants, self._call_slot, fault_recorder, _MOST_RECORDED, _abandon, one_of=rows
+        )
 
     def _answer(
         self, bot: Batched, is_choice: bool, questions: Questions

@@ -139,8 +139,9 @@ class Job:
         """Whether a runner keeps what it works out of a block's deals, for the block's other rows.
 
         An answer that comes quickly shows that another row asked, which a bot apart must not learn.
+        Where a bot waits, each seating has a runner of its own, which sees no deal twice.
         """
-        return not any(bot.has_own_process for bot in self.bots.values())
+        return not any(bot.has_own_process or bot.waits for bot in self.bots.values())
 
     @property
     def settled_rows(self) -> int:
@@ -210,8 +211,12 @@ class Job:
         fault_recorder: Any,
         piece_bytes: int = PIECE_BYTES,
         spill: Callable[[PackedHands], None] = lambda _: None,
+        one_of: int = 1,
     ) -> TableRunner:
-        """What plays rows in the engine. `spill` is given each `piece_bytes` of recorded hands."""
+        """What plays rows in the engine. `spill` is given each `piece_bytes` of recorded hands.
+
+        If it is `one_of` many that are alive at once, they divide the memory for deals.
+        """
         limits = self.longest_recorded, self.hand_numbers_each, self.recorded_per_event
         recorder = Recorder(*limits, piece_bytes, spill)
         rules = self.stacks.rules
@@ -221,7 +226,7 @@ class Job:
         runner.keeps_moves = self.sends_moves
         runner.counts_leaks = self.counts_leaks
         if self.works_out_once:
-            runner.share_deals(SHARED_BYTES)
+            runner.share_deals(SHARED_BYTES // one_of)
         return runner
 
     def replayer(
