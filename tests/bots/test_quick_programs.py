@@ -4,7 +4,7 @@ import json
 import sys
 
 import pytest
-from programs import log_of, program
+from programs import json_bot, log_of, program
 from support import ROOT
 
 from tournament import InputError
@@ -194,6 +194,12 @@ def test_answers_that_do_not_match_the_decisions_are_nonsense(match, slip, words
     [
         ({"fields": ["pot", "holes", []]}, 'has these of its "fields".*holes'),
         ({"fields": "pot"}, "must be a list of names"),
+        ({"fields": ["new_events"], "only_new": True}, 'must name "history"'),
+        ({"wants": "result"}, '"wants" must be a list'),
+        *(({"only_new": value}, "must be true or false") for value in (1, "true", ["pot"])),
+        *(({key: True}, 'spelt "only_new"') for key in ("onlyNew", "only-new")),
+        ({"table": 100}, 'spelt "tables"'),
+        ({"Field": ["pot"]}, 'spelt "fields"'),
         *(({"tables": n}, "a whole number from 1 to 1,000") for n in (0, 1001, 2.5, True, "many")),
     ],
 )
@@ -201,6 +207,12 @@ def test_answers_that_do_not_match_the_decisions_are_nonsense(match, slip, words
 def test_a_bad_first_answer_is_refused(match, asks, words):
     with pytest.raises(InputError, match=words):
         match(asks)
+
+
+def test_a_first_answer_may_have_keys_of_its_own_and_name_what_is_always_sent(play, tmp_path):
+    body = 'reply |= {"name": "me", "version": 2, "fields": ["type", "table", "random"]}'
+    run = play(bots={"p": json_bot(tmp_path, body), "r": "caller"}, hands=2, luck=False)
+    assert run.incidents.is_empty()
 
 
 @pytest.mark.parametrize("asks", [{}, QUICKEST], ids=len)

@@ -1,6 +1,7 @@
 """A program that speaks JSON lines on its standard input and output."""
 
 import json
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -21,16 +22,34 @@ from tournament.processes.process import MAX_LINE, Process, nonsense
 VERSION = 1
 MAX_TABLES = 1000
 _WISHES = {"result": ["hand_ended"], "lobby": ["choose_seat", "choose_buy_in"]}
+_REQUESTS = "fields", "only_new", "tables"
+_ALWAYS_SENT = "type", "table", "random"
 _MOST_KNOWN, _LONGEST_KNOWN = 1000, 100  # Of the lines whose actions are remembered.
 _CALL, _FOLD = {"action": "call"}, {"action": "fold"}
 
 
+def _check_ready(reply: Message) -> None:
+    """Other keys are passed over, unless one is a request that is misspelt."""
+    if reply.get("ready") is not True:
+        raise nonsense('it must answer start with {"ready": true}, not', line_of(reply))
+    for key in sorted(reply.keys() - _REQUESTS):
+        for meant in get_close_matches(key[:100].lower(), _REQUESTS, n=1, cutoff=0.85):
+            if meant not in reply:
+                raise nonsense(f'the key is spelt "{meant}", but it sent', line_of(reply))
+
+
 def _wanted_methods(reply: Message) -> list[str]:
     wants = reply.get("wants", [])
-    is_known = isinstance(wants, list) and all(wish in list(_WISHES) for wish in wants)
-    if reply.get("ready") is not True or not is_known:
-        raise nonsense('it must answer start with {"ready": true}, not', line_of(reply))
+    if not isinstance(wants, list) or not all(wish in list(_WISHES) for wish in wants):
+        need = '"wants" must be a list with "result" or "lobby", but it sent'
+        raise nonsense(need, line_of(reply))
     return [method for wish in wants for method in _WISHES[wish]]
+
+
+def _only_new_in(reply: Message) -> bool:
+    if not isinstance(only_new := reply.get("only_new", False), bool):
+        raise nonsense('"only_new" must be true or false, but it sent', line_of(reply))
+    return only_new
 
 
 def _tables_in(reply: Message) -> int:
@@ -46,7 +65,10 @@ def _fields_in(reply: Message) -> list[str]:
     fields = reply.get("fields", FIELD_NAMES)
     if not isinstance(fields, list):
         raise nonsense('"fields" must be a list of names, but it sent', line_of(reply))
-    if unknown := [name for name in fields if name not in [*FIELD_NAMES, "random"]]:
+    if "new_events" in fields or "known_events" in fields:
+        need = 'for the new events, "fields" must name "history", but it sent'
+        raise nonsense(need, line_of(reply))
+    if unknown := [name for name in fields if name not in [*FIELD_NAMES, *_ALWAYS_SENT]]:
         raise nonsense(
             'no decision or result has these of its "fields"', json.dumps(unknown).encode()
         )
@@ -62,11 +84,12 @@ class JsonProgram(Program):
             seed = self._rng.getrandbits(32)
             start = {"protocol": VERSION, "seed": seed, "settings": self._settings}
             reply = self._ask({"type": "start"} | start)
+            _check_ready(reply)
             self._keep_only(_wanted_methods(reply))
-            tables, fields = _tables_in(reply), _fields_in(reply)
+            tables, fields, only_new = _tables_in(reply), _fields_in(reply), _only_new_in(reply)
         self.states_policy = reply.get("states_policy") is True
         self.tables, self._takes_lists = max(tables, 1), tables > 0
-        self._writer = JsonWriter(reply.get("only_new") is True, self._takes_lists, fields)
+        self._writer = JsonWriter(only_new, self._takes_lists, fields)
         self._known: dict[bytes, Action] = {}  # Most programs send the same few lines all the time.
 
     def _ask(self, message: Message) -> Message:
