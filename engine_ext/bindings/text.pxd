@@ -39,21 +39,26 @@ cdef inline int put_bytes(Text* text, bytes words) except -1:
     return put_part(text, words, len(words))
 
 
+cdef inline char* write_decimal(char* start, int64_t number) noexcept:
+    """Where there is room for NUMBER_SIZE bytes. Returns where it ends."""
+    cdef uint64_t size = -<uint64_t>number if number < 0 else <uint64_t>number, rest = size
+    cdef char* last = start + (number < 0)
+    while (rest := rest // 10):
+        last += 1
+    cdef char* end = last + 1
+    start[0] = c'-'             # A digit takes its place if there is no sign.
+    last[0] = c'0' + size % 10
+    while (size := size // 10):
+        last -= 1
+        last[0] = c'0' + size % 10
+    return end
+
+
 cdef inline int put_number(Text* text, int64_t number) except -1:
-    cdef char digits[NUMBER_SIZE]
-    cdef uint64_t rest = -<uint64_t>number if number < 0 else <uint64_t>number
-    cdef int start = NUMBER_SIZE
-    if 0 <= number < 10:
-        digits[0] = c'0' + number
-        return put_part(text, digits, 1)
-    while rest:
-        start -= 1
-        digits[start] = c'0' + rest % 10
-        rest //= 10
-    if number < 0:
-        start -= 1
-        digits[start] = c'-'
-    return put_part(text, &digits[start], NUMBER_SIZE - start)
+    if text.size + NUMBER_SIZE >= text.room:
+        grow(text, NUMBER_SIZE)
+    text.size = write_decimal(text.byte + text.size, number) - text.byte
+    return 0
 
 
 cdef inline int put_float(Text* text, double number) except -1:

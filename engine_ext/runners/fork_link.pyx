@@ -21,6 +21,7 @@ from engine_ext.bindings.moves cimport action_of
 from engine_ext.bindings.observation cimport SeatView
 from engine_ext.bindings.policy cimport Option, Stated
 from engine_ext.bindings.rng cimport Rng, follow_key
+from engine_ext.bindings.text cimport NUMBER_SIZE, write_decimal
 from engine_ext.bindings.view_codec cimport packed_size, read_view, write_view
 from engine_ext.game.state cimport CHOOSE, FOLD, RAISE, Move, is_betting
 
@@ -64,7 +65,6 @@ cpdef enum:                     # The verbs of requests.
 
 cdef enum:
     FIRST_ROOM = 8192
-    DIGITS = 21                 # Of a number, with its sign and a space.
 
 cdef tuple METHODS = ("act", "_decide", "hand_ended")
 
@@ -112,15 +112,9 @@ cdef class Calls:
         return request
 
 
-cdef char* put_number(char* text, int64_t number) noexcept:
+cdef char* put_spaced(char* text, int64_t number) noexcept:
     """Write it and a space, and return where they end."""
-    cdef uint64_t size = -<uint64_t>number if number < 0 else <uint64_t>number, unit = 1
-    if number < 0:
-        text[0], text = b"-", text + 1
-    while size // unit >= 10:
-        unit *= 10
-    while unit:
-        text[0], text, unit = <char>(48 + size // unit % 10), text + 1, unit // 10
+    text = write_decimal(text, number)
     text[0] = b" "
     return text + 1
 
@@ -272,7 +266,7 @@ cdef class Link:
             close(self.files[0])
             close(self.files[1])
             close(self.files[2])
-            return self.send_numbers(put_number(self.buffer, child))
+            return self.send_numbers(put_spaced(self.buffer, child))
         close(self.reader)
         if self.writer != self.reader:
             close(self.writer)
@@ -287,7 +281,7 @@ cdef class Link:
         while waitpid(child, &status, 0) < 0:
             if errno != EINTR:
                 PyErr_SetFromErrno(OSError)
-        return self.send_numbers(put_number(self.buffer, status))
+        return self.send_numbers(put_spaced(self.buffer, status))
 
     cdef tuple call(self, Header header):
         """Call the bot. Unless its answer can be sent as numbers, the server must go on."""
@@ -330,7 +324,7 @@ cdef class Link:
         elif type(answer) is Stated and is_betting(seen.view.public):
             if any([(<Action>action).note is not None for action in (<Stated>answer).actions]):
                 return False
-            self.reserve(3 * DIGITS * len((<Stated>answer).actions))
+            self.reserve(3 * (NUMBER_SIZE + 1) * len((<Stated>answer).actions))
             end = put_policy(self.buffer, <Stated>answer)
         else:
             return False
@@ -339,7 +333,7 @@ cdef class Link:
 
 
 cdef char* put_move(char* text, Move move) noexcept:
-    return put_number(put_number(text, move.kind), move.amount)
+    return put_spaced(put_spaced(text, move.kind), move.amount)
 
 
 cdef char* put_policy(char* text, Stated stated) except NULL:
@@ -349,5 +343,5 @@ cdef char* put_policy(char* text, Stated stated) except NULL:
     for index in range(len(stated.actions)):
         option = &stated.option[index]
         memcpy(&bits, &option.probability, sizeof(bits))
-        text = put_number(put_move(text, option.move), bits)
+        text = put_spaced(put_move(text, option.move), bits)
     return text
