@@ -8,9 +8,11 @@ import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 PEERS = Path(__file__).resolve().with_name("peers.py")
 ROUNDS = 3
+ONE_CORE = ["cluster=inline", "luck=false", "duplicate=false", "record=none"]
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,18 @@ def run_tournament(*words: str) -> Reading:
     peak = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
     pace = hands / manifest["play_seconds"]
     return Reading(pace, manifest["decisions"] / hands, peak, hands, seconds)
+
+
+def long_enough(words: list[str], seconds: float, length: int, key: str = "hands") -> list[str]:
+    """The same run, to last so many seconds. It is tried first with that `length` for its `key`."""
+    trial = run_tournament(*words, f"{key}={length}")
+    return [*words, f"{key}={round(length * seconds * trial.hands_per_second / trial.hands)}"]
+
+
+def ratio(ours: list[float], theirs: list[float], form: str) -> str:
+    """The median, over speeds that were measured in turn. A peer that is missing has none."""
+    ratios = [a / b for a, b in zip(ours, theirs, strict=False)]
+    return format(median(ratios), form) if ratios else "-"
 
 
 def run_peer(peer: str, workload: str, seconds: float) -> Reading | None:

@@ -2,7 +2,7 @@
 
 from statistics import median
 
-from common import ROUNDS, run_tournament
+from common import ROUNDS, long_enough, run_tournament
 
 SECONDS = 1.5
 QUIET = ["cluster=inline", "record=none"]
@@ -15,17 +15,14 @@ FORMATS = {  # The key that sets each one's length, and a short length to try fi
 }
 
 
-def long_enough(words: list[str], name: str) -> list[str]:
-    key, length = FORMATS[name]
-    trial = run_tournament(*words, f"format={name}", f"{key}={length}")
-    longer = length * SECONDS * trial.hands_per_second / trial.hands
-    return [*words, f"format={name}", f"{key}={round(longer)}"]
-
-
 def shares_of_a_round_robin() -> None:
     print(f"{'bots':<15}{'seats':>5}" + "".join(f"{name:>13}" for name in FORMATS))
     for bots, seats in TABLES:
-        runs = [long_enough([*QUIET, f"bots=[{bots}]", f"seats={seats}"], name) for name in FORMATS]
+        words = [*QUIET, f"bots=[{bots}]", f"seats={seats}"]
+        runs = [
+            long_enough([*words, f"format={name}"], SECONDS, length, key)
+            for name, (key, length) in FORMATS.items()
+        ]
         # Taking turns, so that a busy spell slows all.
         rounds = [[run_tournament(*run).hands_per_second for run in runs] for _ in range(ROUNDS)]
         shares = [median(each[n] / each[0] for each in rounds) for n in range(1, len(runs))]

@@ -1,7 +1,6 @@
 """Every game on one core, with `random` bots, beside the floor's W1 in the same minute."""
 
-from common import keep_to_one_core, run_peer, run_tournament
-from speed import ONE_CORE
+from common import ONE_CORE, keep_to_one_core, run_peer, run_tournament
 
 from tournament.config.shipped import shipped
 

@@ -10,8 +10,7 @@ import time
 from pathlib import Path
 from statistics import median
 
-from common import ROUNDS, keep_to_one_core, run_tournament
-from speed import ONE_CORE
+from common import ONE_CORE, ROUNDS, keep_to_one_core, run_tournament
 
 TRIPS = 40_000
 FORKS = 200

@@ -7,8 +7,8 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-from common import ROUNDS, keep_to_one_core
-from speed import ONE_CORE, W1
+from common import ONE_CORE, ROUNDS, keep_to_one_core
+from speed import W1
 
 HANDS = 10_000_000
 QUERIES = {

@@ -6,11 +6,9 @@ Name rows to measure only those.
 import sys
 from statistics import median
 
-from common import ROUNDS, Reading, keep_to_one_core, run_peer, run_tournament
+from common import ONE_CORE, ROUNDS, keep_to_one_core, ratio, run_peer
 from release import COMMIT, check_digests, idle_seconds, release_python, timed_run
 
-SECONDS = 2.5
-ONE_CORE = ["cluster=inline", "luck=false", "duplicate=false", "record=none"]
 W1 = ["limit=no_limit", "bots=[random,random]"]
 CALLERS = ["seats=6", "bots=[caller,caller,caller,caller,caller,caller]"]
 EIGHT = ["duplicate=true", "bots=[" + ",".join(["random"] * 8) + "]"]
@@ -25,18 +23,6 @@ WORKLOADS = {  # The peers' workload that each is set beside, the hands of a mat
     "record=all": ("W1", 600_000, [*W1, "record=all"]),
 }
 WITH_RELEASE = ["W1", "W2", "W3", "W1, duplicate"]
-
-
-def long_enough(words: list[str], trial: int = 300_000) -> list[str]:
-    """The same run, with as many hands as last `SECONDS`."""
-    pace = run_tournament(*ONE_CORE, *words, f"hands={trial}").hands_per_second
-    return [*ONE_CORE, *words, f"hands={round(pace * SECONDS)}"]
-
-
-def ratio(ours: list[Reading], theirs: list[Reading | None], form: str) -> str:
-    pairs = zip(ours, theirs, strict=True)
-    ratios = [a.hands_per_second / b.hands_per_second for a, b in pairs if b]
-    return format(median(ratios), form) if ratios else "-"
 
 
 def measure(name: str, release: list[str] | None) -> str:
@@ -59,8 +45,7 @@ def measure(name: str, release: list[str] | None) -> str:
                     sys.exit(f"{name} is not the floor's work: {decisions:.2f} decisions a hand.")
     line = f"{name:<14}{median(speeds['ours']):>12,.0f}"
     for side, form in ("floor", ".0%"), ("openspiel", ".1f"), ("release", ".2f"):
-        ratios = [a / b for a, b in zip(speeds["ours"], speeds[side], strict=False)]
-        line += f"{format(median(ratios), form) if ratios else '-':>13}"
+        line += f"{ratio(speeds['ours'], speeds[side], form):>13}"
     return f"{line}{decisions:>11.2f}"
 
 

@@ -3,9 +3,9 @@
 from pathlib import Path
 from statistics import median
 
-from common import ROUNDS, keep_to_one_core, run_peer, run_tournament
-from speed import long_enough, ratio
+from common import ONE_CORE, ROUNDS, keep_to_one_core, long_enough, ratio, run_peer, run_tournament
 
+SECONDS = 2.5
 HERE = Path(__file__).resolve().parent
 EXAMPLES = HERE.parent / "examples"
 
@@ -27,16 +27,17 @@ def main() -> None:
     print(f"{'bots':<22}{'hands/s':>12}{'x OpenSpiel':>13}{'decisions':>11}")
     speeds = {}
     for name, words in WORK.items():
-        sized = long_enough(
-            words, 100_000 if name in ("plain Bot", "BatchBot", "network") else 12_000
-        )
+        trial = 12_000 if "batch_size=1" in words else 100_000
+        sized = long_enough([*ONE_CORE, *words], SECONDS, trial)
         ours, spiel = [], []
         for _ in range(ROUNDS):
-            ours.append(run_tournament(*sized))
-            spiel.append(run_peer("openspiel", "W1", 1))
-        speeds[name] = median(reading.hands_per_second for reading in ours)
+            reading = run_tournament(*sized)
+            ours.append(reading.hands_per_second)
+            if peer := run_peer("openspiel", "W1", 1):
+                spiel.append(peer.hands_per_second)
+        speeds[name] = median(ours)
         figures = f"{speeds[name]:>12,.0f}{ratio(ours, spiel, '.2f'):>13}"
-        print(f"{name:<22}{figures}{ours[0].decisions_per_hand:>11.2f}", flush=True)
+        print(f"{name:<22}{figures}{reading.decisions_per_hand:>11.2f}", flush=True)
     gain = speeds["network"] / speeds["network, one by one"]
     print(f"Batches make the network {gain:.0f} times as fast.")
 
