@@ -9,8 +9,7 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-from common import ROUNDS, keep_to_one_core, run_peer, run_tournament
-from speed import ONE_CORE
+from common import ONE_CORE, ROUNDS, keep_to_one_core, run_peer, run_tournament
 
 SOURCE = Path(__file__).resolve().with_name("at_random.c")
 LENGTHS = 10_000_000, 40_000_000  # The audits cost about the same in both.
