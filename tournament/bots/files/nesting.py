@@ -45,6 +45,11 @@ def _may_hold_bot(path: Path) -> bool:
 
 def _home(top: Path, likelihood: Likelihood) -> Path:
     """The least deep folder with a bot, or else with any code, or else the only zip, or `top`."""
+    if is_run(top) and not likelihood(top):  # Its copies of the bots lack their settings.
+        raise InputError(
+            f"{top} holds the results of a run, and is no bot. Enter a bot by its own file. To "
+            "play a run's bots again with their settings, run its config.yaml."
+        )
     level, unlikely, zips, seen = [top], list[Path](), list[Path](), 0
     while level and (seen := seen + len(level)) <= MAX_FILES:
         chances = {folder: likelihood(folder) for folder in level}
