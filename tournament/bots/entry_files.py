@@ -19,6 +19,7 @@ from tournament.errors import InputError, did_you_mean
 
 # A project has these above its code, and so they are no sign of a bot.
 _PROJECT_FILES = {"setup", "conftest", "noxfile", "__init__"}
+_COMPILED_SOURCES = (".c", ".cc", ".cpp", ".cxx", ".rs")
 
 
 def is_yaml(path: Path) -> bool:
@@ -84,6 +85,15 @@ def _work_in(folder: Path) -> str | None:
     return next((work for work, mark in marks.items() if os.path.isfile(folder / mark)), None)
 
 
+def _advice_on_building(files: list[Path]) -> str:
+    if not any(file.suffix.lower() in _COMPILED_SOURCES for file in files):
+        return ""
+    return (
+        " Source code must be built first. Enter the .so that you build with the header in "
+        "`tournament --include`, or write a bot.yaml with `build`, and `library` or `command`."
+    )
+
+
 def _folder_entry(kind: BotKind, path: Path) -> Entry:
     files = _listed(path, kind.may_be_bot)
     main = [file for file in files if file.stem in ("bot", name_of(path))]
@@ -97,6 +107,7 @@ def _folder_entry(kind: BotKind, path: Path) -> Entry:
         raise InputError(
             f"the folder {path} must hold its bot in bot{kind.suffix} or "
             f"its only {kind.suffix} that defines one, or have a bot.yaml."
+            + ("" if files else _advice_on_building(_listed(path, Path.is_file)))
         )
     return {kind.key: str(main[0]), "files": ["."]}
 
@@ -110,6 +121,7 @@ def _entry_on_disk(kind: BotKind, path: Path, inner_name: str) -> tuple[str, Ent
     if not kind.has_suffix(path):
         raise InputError(
             f"{path} is not a bot: give a {suffixes()} file, a .yaml file, a zip or a folder."
+            + _advice_on_building([path])
         )
     return path.stem, {kind.key: f"{path}:{inner_name}" if inner_name else str(path)}
 

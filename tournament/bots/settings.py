@@ -4,6 +4,7 @@ import inspect
 import json
 import math
 from collections.abc import Callable
+from functools import partial
 from types import NoneType
 from typing import Any
 
@@ -26,6 +27,22 @@ def plain_value(label: str, given: Any, is_text: bool) -> Any:
     if is_text and value_of(given) is not False:
         return checks.plain(label, as_typed(given))
     return checks.plain(label, without_spelling(given))
+
+
+def advising_a_grid(check: checks.Check) -> checks.Check:
+    """The check of a setting that takes one value. Whoever gives it a list wants to try each."""
+
+    def checked(key: str, value: Any) -> Any:
+        try:
+            return check(key, value)
+        except InputError as error:
+            if not isinstance(value, list):
+                raise
+            entry, _, setting = key.rpartition(".")
+            grid = f"'{entry}.grid={{{setting}:[A,B]}}'"
+            raise InputError(f"{error} To try several values, give a grid: {grid}.") from None
+
+    return checked
 
 
 def _fit(key: str, value: Any, types: Types, default: Any) -> Any:
@@ -62,7 +79,8 @@ def fit_settings(name: str, bot_class: type[object], settings: dict[str, Any]) -
         has_plain_type = key in named and len(types) <= 1
         if has_plain_type or not isinstance(given, Settled):
             default = named[key].default if key in named else None
-            fitted[key] = _fit(path, fitted[key], types, default)
+            fit = advising_a_grid(partial(_fit, types=types, default=default))
+            fitted[key] = fit(path, fitted[key])
     for key, parameter in named.items():
         if parameter.default is parameter.empty and key not in settings:
             raise InputError(f"the bot {name} needs a setting: add bots.{name}.{key}=VALUE.")

@@ -143,7 +143,8 @@ def _command_parser(command: str) -> _Parser:
     elif command == "export":
         kinds = "for hands .phhs, or .txt for PokerStars text; for a table .csv, .md or .tex"
         parser.add_argument("out", metavar="OUT", help=kinds)
-        parser.add_argument("--table", metavar="NAME", help="if not the standings")
+        tables = "such as matchups or leaks; by default, standings"
+        parser.add_argument("--table", metavar="NAME", help=tables)
         parser.add_argument("--mbb", action="store_true", help="give its rates in mbb/hand")
     elif command == "handout":
         parser.add_argument("out", metavar="OUT_FOLDER")

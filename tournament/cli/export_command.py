@@ -38,7 +38,8 @@ def main(options: Namespace) -> int:
     out, runs = Path(options.out).expanduser(), Path(options.folder, "runs.parquet").expanduser()
     suffix = out.suffix.lower()
     if suffix in _TABLE_WRITERS and runs.is_file() and not options.table:
-        return _export_table(with_unit(read_frame(runs), None, options.mbb), "runs", out)
+        _export_table(with_unit(read_frame(runs), None, options.mbb), "runs", out)
+        return 0
     run = load(options.folder)
     if suffix in _TABLE_WRITERS:
         name = one_of(table.name for table in TABLES)("table", options.table or "standings")
@@ -47,7 +48,10 @@ def main(options: Namespace) -> int:
             raise InputError(f"{options.folder} has no {name}. {why}")
         unit = run.manifest["unit"] if chosen.has_rates else None
         table = with_unit(getattr(run, name), unit, options.mbb)
-        return _export_table(table, name, out)
+        _export_table(table, name, out)
+        if not options.table and out.stem in {table.name for table in TABLES} - {name}:
+            print(f"For the table {out.stem} in their place, add --table {out.stem}.")
+        return 0
     if suffix not in (".phhs", ".txt"):
         raise InputError(
             f"cannot export to {out}. Give a name that ends in .phhs or .txt for hands, or in "
@@ -66,11 +70,10 @@ def _check_free(out: Path) -> None:
         raise InputError(f"cannot export to {out}: {problem}.")
 
 
-def _export_table(table: pl.DataFrame, name: str, out: Path) -> int:
+def _export_table(table: pl.DataFrame, name: str, out: Path) -> None:
     _check_free(out)
     write_whole(out, _TABLE_WRITERS[out.suffix.lower()](table))
     print(f"Wrote {counted(len(table), 'row')} of {name} to {out}.")
-    return 0
 
 
 def _hands(run: Run, folder: str) -> Iterator[dict[str, Any]]:

@@ -92,6 +92,8 @@ class Update:
             if bots:
                 more = f" and {len(bots) - 10:,} more" if bots[10:] else ""
                 yield f"{title}: {', '.join(bots[:10])}{more}."
+        if names["Gone"]:
+            yield "A bot that is gone keeps its results, which count if you list it in bots again."
 
     def play(self, pools: Pools, listener: Listener) -> Outcome:
         """The folder must be locked. An interruption ends it early, and the manifest says so."""

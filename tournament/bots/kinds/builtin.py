@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from engine_ext.bots.builtin import REVISIONS
 from engine_ext.bots.native_bot import NativeBot
+from tournament.bots.settings import advising_a_grid
 from tournament.bots.spec import BotContext, BotSpec, Entry, Gather
 from tournament.bots.strategy_files import FILE_NAME, check_table, load_strategy
 from tournament.config import checks
@@ -69,7 +70,7 @@ class BuiltinBot(BotSpec):
     def checked(cls, label: str, entry: Entry) -> Entry:
         entry = without_spelling(entry)
         defaults = _defaults(entry)
-        allowed = {setting: _CHECKS[setting] for setting in defaults}
+        allowed = {setting: advising_a_grid(_CHECKS[setting]) for setting in defaults}
         return defaults | checks.record(label, entry, allowed) | {"builtin": defaults["builtin"]}
 
     @classmethod
