@@ -1,9 +1,11 @@
-"""W1 with bots that are not built in, beside OpenSpiel; and what batches do for a network."""
+"""Python bots beside OpenSpiel on W1: the README's, random ones, and a network."""
 
+import tempfile
 from pathlib import Path
 from statistics import median
 
 from common import ONE_CORE, ROUNDS, keep_to_one_core, long_enough, ratio, run_peer, run_tournament
+from shared_deals import readme_bot
 
 SECONDS = 2.5
 HERE = Path(__file__).resolve().parent
@@ -14,21 +16,24 @@ def pair(file: Path) -> str:
     return f"bots=[{file},{file}]"
 
 
-WORK = {
-    "plain Bot": [pair(HERE / "plain.py")],
-    "BatchBot": [pair(HERE / "vectorised.py")],
-    "network": [pair(EXAMPLES / "network.py")],
-    "network, one by one": [pair(EXAMPLES / "network.py"), "batch_size=1"],
-}
+def work(scratch: Path) -> dict[str, list[str]]:
+    (mine := scratch / "my_bot.py").write_text(readme_bot())
+    return {
+        "README's, by default": ["cluster=inline", f"bots=[{mine},tight]"],
+        "plain Bot": [*ONE_CORE, pair(HERE / "plain.py")],
+        "BatchBot": [*ONE_CORE, pair(HERE / "vectorised.py")],
+        "network": [*ONE_CORE, pair(EXAMPLES / "network.py")],
+        "network, one by one": [*ONE_CORE, pair(EXAMPLES / "network.py"), "batch_size=1"],
+    }
 
 
-def main() -> None:
+def main(scratch: Path) -> None:
     keep_to_one_core()
     print(f"{'bots':<22}{'hands/s':>12}{'x OpenSpiel':>13}{'decisions':>11}")
     speeds = {}
-    for name, words in WORK.items():
+    for name, words in work(scratch).items():
         trial = 12_000 if "batch_size=1" in words else 100_000
-        sized = long_enough([*ONE_CORE, *words], SECONDS, trial)
+        sized = long_enough(words, SECONDS, trial)
         ours, spiel = [], []
         for _ in range(ROUNDS):
             reading = run_tournament(*sized)
@@ -43,4 +48,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as folder:
+        main(Path(folder))
