@@ -291,3 +291,9 @@ def test_a_mistyped_length_can_be_taken_back(cli, words, whole):
     assert "at least 640," in cli("resume", "out", "hands=600")[2]
     assert cli("resume", "out", "hands=1300")[0] == 0
     assert_same("out", whole)
+
+
+def test_resuming_a_complete_run_says_that_it_added_nothing(cli, play):
+    path = play(bots=["caller", "raiser"], hands=64).path
+    assert "No hands were added" in cli("resume", path)[2]
+    assert "No hands were added" not in cli("resume", path, "hands=128")[2]

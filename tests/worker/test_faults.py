@@ -245,3 +245,8 @@ def test_check_bot(cli, tmp_path, act, status, words):
     done = cli("check-bot", "m.py", "variant=omaha", "hands=64")
     assert (done[0], words in done[1], "s on average" in done[1]) == (status, True, True), done
     assert [path.name for path in tmp_path.iterdir()] == ["m.py"]
+
+
+def test_a_move_that_does_not_exist_names_those_that_do(play, tmp_path):
+    run = play(PLAYS_ON, bots=[write_bot(tmp_path / "a.py", "return Action.check()"), "raiser"])
+    assert "no attribute 'check'. The moves are fold(), call()" in run.incidents["message"][0]

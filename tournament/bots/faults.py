@@ -4,6 +4,7 @@ import re
 import traceback
 from collections.abc import Collection, Hashable
 
+from engine_ext.bindings.action import Action
 from engine_ext.bindings.values import BankSpent, IllegalAction, OutOfTime, WrongType
 from tournament.bots import clock
 from tournament.bots.files.lookups import Lookup, advice_on, lacking
@@ -50,6 +51,8 @@ def _cause(error: BaseException) -> str:
         text = error.msg if isinstance(error, SyntaxError) else str(error)
     except Exception:  # Its __str__ is the bot's code too.
         text = ""
+    if isinstance(error, AttributeError) and error.obj is Action:
+        text += ". The moves are fold(), call(), which also checks, and raise_to(total)"
     return f"{type(error).__name__}: {in_users_terms(text)}" if text else type(error).__name__
 
 

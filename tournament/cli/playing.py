@@ -41,7 +41,10 @@ class TerminalSession(Session):
             if outdated:
                 outdated.unlink(missing_ok=True)
             self._announce(plan, console)
+            had = manifest.hands_played
             outcome = continue_run(plan, folder, manifest, self._pools, console)
+            if (outcome.manifest.status, outcome.manifest.hands_played) == ("complete", had):
+                console.note("No hands were added: the run was complete.")
         self._conclude(plan, outcome, go_on)
         return plan, outcome
 
