@@ -64,8 +64,12 @@ def test_intervals_hold_the_true_rate(keys, tmp_path, monkeypatch):
     for luck, results in found.items():
         held[luck] = np.mean([abs(rate - truth) <= half < np.inf for rate, half in results])
         print(f"luck={luck}: {held[luck]:.1%}")
-    # In runs so short, the allowance for lost stacks adds to the 95%.
-    assert all(0.93 <= share <= 0.995 for share in held.values())
+    assert min(held.values()) >= 0.93
+    # In runs so short, the allowance for lost stacks adds to the 95%. It is the same with the luck
+    # taken out, and so adds more there. Those intervals must still be the narrower.
+    assert held[False] <= 0.995
+    widths = {luck: np.median([half for _, half in results]) for luck, results in found.items()}
+    assert widths[True] < widths[False]
 
 
 @pytest.mark.parametrize(
