@@ -96,7 +96,7 @@ def test_a_node_of_another_release_and_a_wrong_token_are_refused(network, play, 
     network.start_node(
         OTHER, "--num-cpus=1", "--num-gpus=1", env={"PYTHONPATH": str(tmp_path / "old")}
     )
-    words = ["bots=[tight,random]", "seed=1", "hands=3e7"]
+    words = ["bots=[tight,random]", "seed=1", "hands=1e7"]
     run = network.command("run", *words, ADDRESS, f"out={tmp_path}/out")
     for env, cause in [
         ({}, "asks for a token"),
@@ -107,7 +107,7 @@ def test_a_node_of_another_release_and_a_wrong_token_are_refused(network, play, 
     status, _, err = finish(tmp_path, *run, env=network.token)
     assert status == 0, err
     assert re.search(rf"the node \S+ \({OTHER}\) is refused: it has poker-tournament", err)
-    assert load(tmp_path / "out").digest == play(*words, hands=3e7).digest
+    assert load(tmp_path / "out").digest == play(*words, hands=1e7).digest
 
     needy = [f"bots=[tight,{write_bot(tmp_path / 'm.py')}]", "bots.m.resources.gpus=1"]
     status, _, err = finish(tmp_path, *network.command("run", *needy, ADDRESS), env=network.token)

@@ -296,4 +296,6 @@ class RayPool:
     def _discard_shipment(self) -> None:
         shipment, self._shipment = self._shipment, None
         if shipment is not None:
-            shipping.discard_on({worker.node for worker in self._started if worker.node}, shipment)
+            nodes = {worker.node for worker in self._started if worker.node}
+            # A busy node is slow to start a process for this, but a lost one may never answer.
+            shipping.discard_on(nodes, shipment, 3 if nodes & self._lost_nodes else 15)

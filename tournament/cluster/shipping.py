@@ -113,10 +113,10 @@ def discard(name: str) -> None:
     shutil.rmtree(_folder(name), ignore_errors=True)
 
 
-def discard_on(nodes: set[str], shipment: Shipment) -> None:
+def discard_on(nodes: set[str], shipment: Shipment, seconds: float) -> None:
     """Remove its files from these nodes. One that does not answer is left to a later run."""
     import ray
 
     task = ray.remote(num_cpus=0, max_retries=0)(discard)
     asked = [task.options(label_selector=only_on(node)).remote(shipment.name) for node in nodes]
-    ray.wait(asked, num_returns=len(asked) or 1, timeout=3)
+    ray.wait(asked, num_returns=len(asked) or 1, timeout=seconds)
