@@ -170,7 +170,8 @@ def test_a_rough_service_is_played_and_its_key_is_nowhere(
     assert by_bot(run, "faults")["chat"] == 2  # The 429 is none.
     assert "names no move: 'Bananas, Bearer [key]'" in " ".join(run.incidents["message"])
     assert cli("report", run.path)[0] == 0
-    assert "I was sent Bearer [key]" in cli("show", run.path, 0)[1]
+    # The bad replies go to whichever hands ask first, but there are only two of them.
+    assert any("I was sent Bearer [key]" in cli("show", run.path, hand)[1] for hand in range(4))
     found = dict.fromkeys(path for path, text in everything_in(run.path) if b"[key]" in text)
     assert len(found) >= 2  # The search does reach the notes and the faults.
     assert [path for path, text in everything_in(run.path) if KEY[:7].encode() in text] == []
