@@ -4,10 +4,9 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-from common import ONE_CORE, ROUNDS, keep_to_one_core, long_enough, ratio, run_peer, run_tournament
+from common import ONE_CORE, ROUNDS, keep_to_one_core, ratio, run_peer, run_tournament
 from shared_deals import readme_bot
 
-SECONDS = 2.5
 HERE = Path(__file__).resolve().parent
 EXAMPLES = HERE.parent / "examples"
 
@@ -18,12 +17,14 @@ def pair(file: Path) -> str:
 
 def work(scratch: Path) -> dict[str, list[str]]:
     (mine := scratch / "my_bot.py").write_text(readme_bot())
+    network = pair(EXAMPLES / "network.py")
+    # Each lasts several seconds, so that the audits are a small part of it.
     return {
-        "README's, by default": ["cluster=inline", f"bots=[{mine},tight]"],
-        "plain Bot": [*ONE_CORE, pair(HERE / "plain.py")],
-        "BatchBot": [*ONE_CORE, pair(HERE / "vectorised.py")],
-        "network": [*ONE_CORE, pair(EXAMPLES / "network.py")],
-        "network, one by one": [*ONE_CORE, pair(EXAMPLES / "network.py"), "batch_size=1"],
+        "README's, by default": ["cluster=inline", f"bots=[{mine},tight]", "hands=6e5"],
+        "plain Bot": [*ONE_CORE, pair(HERE / "plain.py"), "hands=3e6"],
+        "BatchBot": [*ONE_CORE, pair(HERE / "vectorised.py"), "hands=4e6"],
+        "network": [*ONE_CORE, network, "hands=1e6"],
+        "network, one by one": [*ONE_CORE, network, "batch_size=1", "hands=8000"],
     }
 
 
@@ -32,11 +33,9 @@ def main(scratch: Path) -> None:
     print(f"{'bots':<22}{'hands/s':>12}{'x OpenSpiel':>13}{'decisions':>11}")
     speeds = {}
     for name, words in work(scratch).items():
-        trial = 12_000 if "batch_size=1" in words else 100_000
-        sized = long_enough(words, SECONDS, trial)
         ours, spiel = [], []
         for _ in range(ROUNDS):
-            reading = run_tournament(*sized)
+            reading = run_tournament(*words)
             ours.append(reading.hands_per_second)
             if peer := run_peer("openspiel", "W1", 1):
                 spiel.append(peer.hands_per_second)
