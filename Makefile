@@ -51,7 +51,7 @@ lint: .venv/.packages
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	@echo cython-lint
-	@PATH="$(BIN):$$PATH" cython-lint $(ENGINE)
+	@PATH="$(BIN):$$PATH" cython-lint $(filter-out %.h,$(ENGINE))
 	$(BIN)/mypy
 
 bench: .venv/.tools
