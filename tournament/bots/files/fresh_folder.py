@@ -48,7 +48,7 @@ class Contents:
                 made += 1
                 self.origins[name] = spare / str(made)
                 shutil.copyfile(folder / name, self.origins[name], follow_symlinks=False)
-        self._settled_at = time.monotonic() + _CLOCK_TICK * bool(made)
+        self._settled_at = time.monotonic() + (_CLOCK_TICK if made else 0)
 
     @untracked()
     def put_in(self, folder: Path) -> None:
