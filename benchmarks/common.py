@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import subprocess
 import sys
 import tempfile
@@ -44,6 +45,11 @@ def run_tournament(*words: str) -> Reading:
     peak = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
     pace = hands / manifest["play_seconds"]
     return Reading(pace, manifest["decisions"] / hands, peak, hands, seconds)
+
+
+def children_seconds() -> float:
+    """The processor time of this process's children that have ended."""
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
 def long_enough(words: list[str], seconds: float, length: int, key: str = "hands") -> list[str]:

@@ -3,7 +3,6 @@
 Every time is CPU time on one core, of all processes. The same program has both seats.
 """
 
-import resource
 import subprocess
 import sys
 import tempfile
@@ -14,7 +13,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from common import ROUNDS, keep_to_one_core
+from common import ROUNDS, children_seconds, keep_to_one_core
 from round_trips import pipe_round_trip, tcp_round_trip
 
 import tournament
@@ -47,7 +46,7 @@ WORK: dict[str, tuple[object, int, dict[str, Any]]] = {  # With the hands to pla
 
 def cpu_seconds() -> float:
     """Of this process, and of its children that have ended."""
-    return time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    return time.process_time() + children_seconds()
 
 
 def spent(entry: object, hands: int, keys: dict[str, Any]) -> tuple[float, int]:

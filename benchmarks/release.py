@@ -17,6 +17,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from common import children_seconds
+
 COMMIT = "ced12e1"
 ROOT = Path(__file__).resolve().parent.parent
 FOLDER = ROOT / "build" / f"release-{COMMIT}"
@@ -80,14 +82,12 @@ def timed_run(python: list[str], *words: str) -> Timed:
             "out=run",
             *words,
         ]
-        before = os.times()
+        before = children_seconds()
         done = subprocess.run(command, cwd=scratch, env=variables, capture_output=True, text=True)
-        after = os.times()
+        seconds = children_seconds() - before
         if done.returncode:
             sys.exit(done.stderr)
         facts = json.loads(Path(scratch, "run", "manifest.json").read_text())
-    seconds = after.children_user + after.children_system
-    seconds -= before.children_user + before.children_system
     return Timed(facts["digest"], facts["hands_played"], facts["decisions"], seconds)
 
 

@@ -4,13 +4,12 @@ Every time is CPU time on one core, with both processes counted.
 """
 
 import os
-import resource
 import socket
 import time
 from pathlib import Path
 from statistics import median
 
-from common import ONE_CORE, ROUNDS, keep_to_one_core, run_tournament
+from common import ONE_CORE, ROUNDS, children_seconds, keep_to_one_core, run_tournament
 
 TRIPS = 40_000
 FORKS = 200
@@ -74,9 +73,9 @@ def bare_fork() -> float:
 
 def _spent(words: list[str], hands: int) -> tuple[float, float]:
     """The seconds that all the processes of a run took, and its decisions."""
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    before = children_seconds()
     reading = run_tournament(*ONE_CORE, *words, f"hands={hands}")
-    seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+    seconds = children_seconds() - before
     return seconds, reading.decisions_per_hand * reading.hands
 
 
