@@ -1,7 +1,6 @@
 """Plays the tasks of a job, in this process."""
 
 import time
-from array import array
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import replace
@@ -262,7 +261,8 @@ class Worker:
         batched = self._in_batches(task, requests)
         times, recorded = [time.perf_counter()], [recorder.count]
         recorder.take()  # Whatever a failed task left there.
-        self._spool = Spool()
+        self._spool, sends_moves = Spool(), job.sends_moves
+        result: bytes | None
         for index, request in enumerate(requests):
             span, self._call_slot.hands = job.span(request), 0
             self._call_slot.row, player, ahead = index, self._player, batched.get(index)
@@ -274,16 +274,16 @@ class Worker:
                 result = player.play(*span, {}, ahead)
             else:
                 result = self._play_row(span, task, request, incidents)
-            results.append(array("q", request).tobytes() + result)
+            results.append(job.packed_row(request, result))
             if isinstance(player, EventRunner):
-                finishes.append(player.finishes if request[2] else b"")
-            if job.keeps_moves or self._has_user_bots:
-                moves.append(player.moves if request[2] else b"")
+                finishes.append(player.finishes if result else b"")
+            if sends_moves:
+                moves.append(player.moves if result else b"")
             if job.counts_leaks:
-                leaks.append(player.leaks if request[2] else b"")
+                leaks.append(player.leaks if result else b"")
             recorded.append(recorder.count)
             times.append(time.perf_counter())
-            if (times[-1] - times[0] > task.seconds and index + 1 not in batched) or not request[2]:
+            if (times[-1] - times[0] > task.seconds and index + 1 not in batched) or not result:
                 break
         for warning in self._batcher.warnings({incident.bot for incident in incidents}):
             self._notify(warning)
@@ -293,15 +293,16 @@ class Worker:
         hands, self._spool = self._spool, Spool()
         return Played(batch, seconds, np.diff(recorded), hands, moves=moves, leaks=leaks)
 
-    def _play_row(self, span: Span, task: Task, request: list[int], found: list[Incident]) -> bytes:
-        """Add the row's faults to `found`. If the row is given up, its request gets no hands."""
+    def _play_row(
+        self, span: Span, task: Task, request: list[int], found: list[Incident]
+    ) -> bytes | None:
+        """Add the row's faults to `found`. Gives None if the row is given up."""
         row, self._matchup = (request[0], request[1]), request[1]
         try:
             excused = self._fault_recorder.start_row(row, task.prior.get(row, []))
             self._load(request[3:])
             result = self._player.play(*span, excused)
         except GivenUp:
-            request[2] = 0
-            result = bytes(self._job.row_type.itemsize - 8 * len(request))
+            result = None
         found += self._fault_recorder.end_row()
         return result
