@@ -39,7 +39,7 @@ def encode_inline(monkeypatch, skipped=()):
     numbers, collect = count(), InlinePool.collect
 
     def encoded(pool, *arguments):
-        job = pool._worker._job
+        job = pool._job
         return [
             (task, played if next(numbers) in skipped else encoding.encoded(job, played))
             for task, played in collect(pool, *arguments)

@@ -2,8 +2,9 @@
 
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, redirect_stdout
+from functools import partial
 from typing import Any, Protocol, Self
 
 from tournament.bots.clock import is_debugging
@@ -57,7 +58,7 @@ class InlinePool:
     """A pool whose one worker is this process, or its child if a compiled bot might crash it."""
 
     workers = 1
-    _worker: Worker | CrashRecovery
+    _play: Callable[[Task], Played]
     _repeats: Repeats
 
     def __init__(self, most_memory: int | None = None) -> None:
@@ -79,13 +80,22 @@ class InlinePool:
         self._repeats = Repeats(notify)
         memory = (self._most_memory or half_the_memory()) if job.user_bots else None
         if is_debugging() or not any(bot.is_compiled for bot in job.bots.values()):
-            with closing(Worker(job, self._tell, most_memory=memory)) as self._worker:
+            with closing(Worker(job, self._tell, most_memory=memory)) as worker:
+                self._play = partial(self._play_here, worker)
                 yield
-            return
-        with closing(CrashRecovery(job, memory)) as self._worker:
-            for message in self._worker.load():
-                notify(message)
-            yield
+        else:
+            with closing(CrashRecovery(job, memory)) as recovery:
+                for message in recovery.load():
+                    notify(message)
+                self._play = partial(recovery.result_of, notify=self._tell)
+                yield
+
+    def _play_here(self, worker: Worker, task: Task) -> Played:
+        with noticing() as received, beating(self._job, task, worker.call_slot, self._tell):
+            played = worker.play(task)
+        if received:  # A bot's bare `except` swallowed the interruption.
+            signal.raise_signal(received[0])
+        return played
 
     def _tell(self, message: BotMessage) -> None:
         self._repeats.tell(self._number, message)
@@ -97,13 +107,7 @@ class InlinePool:
         self._number, task = self._tasks.popitem()
         if task.fitting:
             return [(self._number, Played.of_fitting(self._stand_ins, task.fitting))]
-        if isinstance(self._worker, CrashRecovery):
-            return [(self._number, self._worker.result_of(task, self._tell))]
-        with noticing() as received, beating(self._job, task, self._worker.call_slot, self._tell):
-            played = self._worker.play(task)
-        if received:  # A bot's bare `except` swallowed the interruption.
-            signal.raise_signal(received[0])
-        return [(self._number, played)]
+        return [(self._number, self._play(task))]
 
     def withdraw(self, number: int) -> None:
         self._tasks.pop(number, None)
