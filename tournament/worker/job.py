@@ -234,7 +234,10 @@ class Job:
         spill: Callable[[PackedHands], None] = lambda _: None,
         built_ins: Mapping[int, Factory | NativeBot] | None = None,
     ) -> TableRunner:
-        """What plays rows from their move logs. It has only the `built_ins` that it is given."""
+        """What plays rows from their move logs. It has only the `built_ins` that it is given.
+
+        It shares deals as any runner does, since it may work out luck, or have those bots play.
+        """
         built_in = NativeBot("folder", {}, False)
         entrants = [None if bot.is_users_own else built_in for bot in self.bots.values()]
         seated = [(built_ins or {}).get(number, each) for number, each in enumerate(entrants)]
