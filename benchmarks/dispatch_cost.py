@@ -67,7 +67,7 @@ def main() -> None:
     print(f"a block, in the tables after play: {runs[1, 3] / runs[1, 1] * 1e6:.2f} µs")
     spare = 1 - pace.TASKS_A_SECOND * per_task
     speed = run_tournament("bots=[random,random]", "hands=3e7", "cluster=inline").hands_per_second
-    blocks = speed / (64 * default_max_block(64, all_native=True))
+    blocks = speed / (64 * default_max_block(64, needs_python=False))
     print(f"{pace.TASKS_A_SECOND} tasks a second leave {spare:.0%} of the main process")
     print(
         f"at {blocks:.0f} blocks a second each, that feeds {spare / per_block / blocks:,.0f} cores"

@@ -225,6 +225,9 @@ class BotSpec(ABC):
 BotKind = type[BotSpec]
 
 
-def are_compiled(user_bots: Iterable[BotSpec]) -> bool:
-    """If so, or if there are none, hands are so cheap that a run's defaults add no work to them."""
-    return all(bot.is_compiled for bot in user_bots)
+def needs_python(user_bots: Iterable[BotSpec]) -> bool:
+    """Whether any is asked through Python code, as a Python bot or a program is.
+
+    If none is, hands are so cheap that a run's defaults add no work to them.
+    """
+    return not all(bot.is_compiled for bot in user_bots)

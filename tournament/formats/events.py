@@ -8,7 +8,7 @@ from typing import ClassVar
 import numpy as np
 
 from engine_ext.bindings.spec import BUY_IN, EventRules, Structure
-from tournament.bots.spec import BotSpec, are_compiled
+from tournament.bots.spec import BotSpec, needs_python
 from tournament.config.checks import one_or_list, whole
 from tournament.config.schema import MAX_ENTRANTS, MAX_LEVELS, MAX_STAKE, RunConfig
 from tournament.errors import InputError
@@ -133,7 +133,7 @@ class EventStacks(CarriedStacks):
     def cut(self, config: RunConfig, user_bots: Sequence[BotSpec]) -> tuple[RunConfig, Blocks]:
         size = self.places if config.duplicate else 1  # Of a match, in events.
         max_block = config.max_block or default_max_block(
-            size * self.hands_each, are_compiled(user_bots)
+            size * self.hands_each, needs_python(user_bots)
         )
         config = replace(config, match_length=None, max_block=max_block)
         return config, Blocks(config.format["events"], size, max_block)

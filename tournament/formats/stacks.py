@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from engine_ext.bindings.spec import BETTING_PHASES, EventRules, RingRules, Structure
-from tournament.bots.spec import BotSpec, are_compiled
+from tournament.bots.spec import BotSpec, needs_python
 from tournament.config.schema import RunConfig
 from tournament.errors import InputError
 from tournament.formats.keys import Key
@@ -90,7 +90,7 @@ class Stacks:
             cycle = self.structure.game_hands * len(self.structure.names)
             match_length = -(-least // cycle) * cycle
         max_block = config.max_block or default_max_block(
-            match_length * seats, are_compiled(user_bots)
+            match_length * seats, needs_python(user_bots)
         )
         hands = -(-config.hands // seats) * seats if config.duplicate else config.hands
         config = replace(config, match_length=match_length, max_block=max_block)

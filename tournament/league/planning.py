@@ -71,7 +71,9 @@ def _with_steady_blocks(config: RunConfig, plan: Plan) -> Plan:
         usual = job.stacks.cut(replace(steady, match_length=None), [])[0].match_length
         steady = replace(steady, match_length=usual)
     assert steady.match_length is not None
-    most = config.max_block or default_max_block(steady.match_length * job.places, all_native=False)
+    most = config.max_block or default_max_block(
+        steady.match_length * job.places, needs_python=True
+    )
     # A run of the saved config must not work these out afresh.
     noted = {k: v for k, v in (steady.defaulted or {}).items() if k not in _OF_BLOCKS}
     steady = replace(steady, max_block=most, defaulted=noted)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from engine_ext.bindings.spec import Structure
 from engine_ext.fitted.api import why_not_fitted
 from engine_ext.runners.row_layout import FITTED
-from tournament.bots.spec import BotSpec, are_compiled
+from tournament.bots.spec import BotSpec, needs_python
 from tournament.config.schema import RunConfig
 from tournament.errors import InputError
 from tournament.records.blocks import Blocks
@@ -50,6 +50,6 @@ def chosen_luck(
         return Luck(key or False, None, obstacle)
     if key is None:
         is_worth_fitting = not obstacle and any(bot.is_slow for bot in user_bots)
-        key = FITTED if is_worth_fitting else not are_compiled(user_bots)
+        key = FITTED if is_worth_fitting else needs_python(user_bots)
     is_default = key is True or (key == FITTED and obstacle)
     return Luck(key, config.fallbacks.estimator if is_default else key or None, obstacle)

@@ -12,7 +12,7 @@ from engine_ext.fitted import api as fitted
 from engine_ext.runners.row_layout import FITTED
 from tournament.bots.files.zips import unpacking_once
 from tournament.bots.roster import Entrant, roster, table_defaults
-from tournament.bots.spec import BotSpec, are_compiled
+from tournament.bots.spec import BotSpec, needs_python
 from tournament.config.schema import RunConfig
 from tournament.errors import InputError, unknown
 from tournament.formats.pairing import Pairing, Reordered
@@ -133,7 +133,7 @@ def plan_with(
     unused = [key for key in stacks.unused_keys if getattr(config, key)]
     config, blocks = stacks.cut(config, user_bots)
     luck = chosen_luck(config, format.facts, structure, blocks, user_bots)
-    leaks = not are_compiled(user_bots) if config.leaks is None else config.leaks
+    leaks = needs_python(user_bots) if config.leaks is None else config.leaks
     config = replace(config, luck=luck.key, leaks=leaks)
     field = sum(entrant.key == "field" for entrant in entrants)
     filled = stacks.filled_in() | format.filled_in(config, len(entrants) - field, field)

@@ -60,6 +60,6 @@ class Blocks:
         return bisect_left(range(self.length), self.length, key=self.start)
 
 
-def default_max_block(match_hands: int, all_native: bool) -> int:
+def default_max_block(match_hands: int, needs_python: bool) -> int:
     """As many matches as keep a block brief, even with the slowest bots of their kind."""
-    return max(1, (32_768 if all_native else 1024) // match_hands)
+    return max(1, (1024 if needs_python else 32_768) // match_hands)

@@ -14,7 +14,7 @@ from tournament.bots.base import CHOOSERS
 from tournament.bots.fault_limits import CostlyFaults, FaultCount
 from tournament.bots.faults import describe, kind_of, likeness
 from tournament.bots.randomness import seed_globals
-from tournament.bots.spec import are_compiled
+from tournament.bots.spec import needs_python
 from tournament.errors import RunError
 from tournament.records.incidents import (
     DISQUALIFIED,
@@ -79,7 +79,7 @@ class FaultRecorder:
         self._notify, self._is_inline = notify, is_inline
         self._names = list(job.bots)
         self._seen: Counter[tuple[str, str]] = Counter()
-        self._has_python = not are_compiled(job.user_bots.values())
+        self._has_python = needs_python(job.user_bots.values())
         self._begin((0, 0), [])
 
     def _begin(self, row: tuple[int, int], known: list[Incident]) -> None:
