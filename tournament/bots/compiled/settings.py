@@ -33,8 +33,8 @@ class Settings:
     def __init__(self, values: dict[str, Any]) -> None:
         self._values = values
         self._asked: set[str] = set()
-        self._mistakes: list[str] = []
-        self._texts: list[Array[c_char]] = []
+        self._mistake: str | None = None  # The first.
+        self._texts: dict[str, Array[c_char]] = {}  # One for each key, however often it is read.
         self._struct = _PokerSettings(_Number(self._number), _Text(self._text))
 
     def _value(self, name: bytes | None) -> tuple[str, Any]:
@@ -46,24 +46,26 @@ class Settings:
         key, value = self._value(name)
         if isinstance(value, float) or (isinstance(value, int) and abs(value) <= 2**53):
             return float(value)
-        if value is not None:
-            self._mistakes.append(
+        if value is not None and self._mistake is None:
+            self._mistake = (
                 f"its setting {key} must be a number that a double can hold, not {value!r:.60}."
             )
         return otherwise
 
     def _text(self, name: bytes | None, otherwise: int | None) -> int | None:
-        if (value := self._value(name)[1]) is None:
+        key, value = self._value(name)
+        if value is None:
             return otherwise
-        text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-        self._texts.append(create_string_buffer(text.encode(errors="surrogateescape")))
-        return addressof(self._texts[-1])
+        if key not in self._texts:
+            text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+            self._texts[key] = create_string_buffer(text.encode(errors="surrogateescape"))
+        return addressof(self._texts[key])
 
     def give_to(self, load: int) -> str | None:
         """Call the function at this address, unless it is 0. Gives what is wrong, if anything."""
         refusal = _Load(load)(addressof(self._struct)) if load else None
-        if self._mistakes:
-            return self._mistakes[0]
+        if self._mistake:
+            return self._mistake
         if refusal is not None:
             return f"its poker_load says: {refusal.decode(errors='replace')}"
         for key in self._values:
