@@ -1,10 +1,13 @@
 from collections import Counter
+from dataclasses import fields
 
+import numpy as np
 import pytest
 from scipy.stats import chisquare
 from support import DECK, act, check_down, write_bot
 
 from tournament import InputError, start_hand
+from tournament.config.schema import TableConfig
 
 SPY = """
     def hand_ended(self, result):
@@ -61,8 +64,27 @@ def test_cards_print_as_text():
         ({"hole": ["As", "Kd", "Qc"], "seats": 2}, "3 seats, at a table of 2"),
         ({"button": 2}, "button must be"),
         ({"blind": 4}, "Did you mean 'blinds'"),
+        ({"hole": 5}, "hole must be a list, such as .*, not 5"),
+        ({"hole": {0: "AsKd"}}, "hole must be a list"),
+        ({"hole": ["AsKd", 0]}, r"hole\[1\] must be cards, such as .*, not 0"),
+        ({"board": 5}, "board must be cards"),
+        ({"stacks": 100}, "stacks must be a list, such as .*, not 100"),
+        ({"stacks": "55"}, "stacks must be a list"),
     ],
 )
 def test_a_hand_that_cannot_be_dealt_is_refused(keys, cause):
     with pytest.raises(InputError, match=cause):
         start_hand(**keys)
+
+
+@pytest.mark.parametrize("value", [object(), 1j, [1j, 1j], np.array(1j), np.full((2, 2), 1j)])
+def test_an_argument_of_the_wrong_type_is_named(value):
+    own = "variant", "stacks", "button", "hole", "board", "turned", "dice", "seed"
+    for name in (*own, *(field.name for field in fields(TableConfig))):
+        with pytest.raises(InputError, match=name.replace("stacks", "stack")):
+            start_hand(**{name: value})
+
+
+def test_the_hole_cards_may_be_an_array():
+    hand = start_hand(hole=np.array([["As", "Kd"], ["2c", "2d"]]))
+    assert [" ".join(hole) for hole in hand.hole] == ["As Kd", "2c 2d"]

@@ -4,7 +4,8 @@ import marshal
 import math
 import os
 import struct
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from contextlib import suppress
 from typing import Any, TypeGuard
 
 from engine_ext.bindings.evaluation import compute_equity, rank_cards
@@ -49,7 +50,9 @@ def _read(game: Game, *groups: tuple[str, Cards, int]) -> list[list[int]]:
     for name, cards, most in groups:
         try:
             numbers = card_numbers(cards)
-        except (ValueError, TypeError) as error:
+        except TypeError:
+            raise checks.refuse(name, 'cards, such as "AsKd"', cards) from None
+        except ValueError as error:
             raise InputError(f"{name}: {error}") from None
         if len(numbers) > most:
             raise InputError(f"{name} has {len(numbers)} cards, and may have {most} at most.")
@@ -67,16 +70,23 @@ def _known(numbers: list[int]) -> list[int]:
     return [number for number in numbers if number != UNKNOWN]
 
 
+def _by_seat(name: str, values: Any, example: str = '["AsAh", "KdKc"]') -> list[Any]:
+    """Text, a set or a mapping can be listed too, but not as a value for each seat."""
+    if not isinstance(values, str | bytes | Set | Mapping):
+        with suppress(TypeError):
+            return list(values)
+    raise checks.refuse(name, f"a list, such as {example}", values)
+
+
 def _holes(name: str, hands: Sequence[Cards | None], most: int) -> list[tuple[str, Cards, int]]:
-    if isinstance(hands, str) or not isinstance(hands, Iterable):
-        raise checks.refuse(name, 'a list, such as ["AsAh", "KdKc"]', hands)
-    return [(f"{name}[{index}]", cards or "", most) for index, cards in enumerate(hands)]
+    seats = enumerate(_by_seat(name, hands))
+    return [(f"{name}[{seat}]", "" if cards is None else cards, most) for seat, cards in seats]
 
 
 def _new_table(variant: VariantName, holes: int, stacks: Any, /, **options: Any) -> Table:
     options = checks.record("", options, _TABLE_KEYS)
     if stacks is not None:
-        options["stack"] = list(stacks)
+        options["stack"] = _by_seat("stacks", stacks, "[100, 100]")
     elif holes > 1 and not isinstance(options.get("stack"), list):
         options.setdefault("seats", holes)
     return table_for({"variant": variant, **options})
@@ -146,6 +156,8 @@ def start_hand(
     rank) and `dice` fix what comes, in order. `??`, and whatever they leave out, come from `seed`.
     Raises InputError.
     """
+    if type(hole) is not tuple:
+        hole = _by_seat("hole", hole)
     table = _table(variant, len(hole), stacks, options)
     seats, given = len(table.stacks), given_cards(table, hole, board, turned, dice)
     button = seats - 1 if button is None else whole(0, seats - 1)("button", button)
@@ -195,7 +207,7 @@ def rank_hand(
             f"{game.variant.name} plays two hole cards with three of the board. Give both, as in "
             'rank_hand("AsKsQd2c", "Th9s4s").'
         )
-    return rank_cards(game, low, own, shared, wilds)
+    return rank_cards(game, bool(low), own, shared, wilds)
 
 
 def equity(
