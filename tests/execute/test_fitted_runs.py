@@ -439,6 +439,20 @@ def test_a_fitted_run_gives_out_only_the_hands_that_record_asks_for(play, cli, t
     assert given_out("fitted") == given_out(True)
 
 
+def test_show_asks_the_bots_once_the_moves_are_lost(play, cli, tmp_path, monkeypatch):
+    act = "return Action.fold() if 'FOLDS' in os.environ and obs.to_call else Action.call()"
+    bot = write_bot(tmp_path / "mine.py", act, head="import os")
+    run = play(bots=[bot, "loose"], luck="fitted", hands=200, record="none")
+    status, hand, _ = cli("show", run.path, "190")
+    assert status == 0
+    shutil.rmtree(run.path / "moves")
+    assert cli("show", run.path, "190")[:2] == (0, hand)
+    monkeypatch.setenv("FOLDS", "1")
+    status, _, errors = cli("show", run.path, "190")
+    assert status == 1
+    assert f"{run.path / 'moves'} is lost" in errors
+
+
 def test_a_matchup_that_needs_no_fitting_keeps_its_exact_result(play):
     """Neither bot looks at its cards, so every deal's two seatings cancel."""
     run = play(bots=["raiser", "caller", "random"], hands=1024, luck="fitted")

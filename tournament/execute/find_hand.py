@@ -20,7 +20,7 @@ from tournament.records.words import counted
 from tournament.store.files import read_frame
 from tournament.store.hands import sound_hand_files
 from tournament.store.manifest import read_manifest
-from tournament.store.moves import move_files, moves_of_row
+from tournament.store.moves import FOLDER, move_files, moves_of_row
 from tournament.store.person import has_person
 from tournament.store.settled import whole_ledger
 from tournament.worker.job import Job
@@ -77,10 +77,15 @@ def _by_its_bots(job: Job, folder: Path, row: tuple[int, int]) -> Played | None:
         return None
     played = replay_apart(job, saved)
     if differing(played.batch.rows, saved.rows).any():
+        advice = (
+            f"The run kept its moves, but {folder / FOLDER} is lost."
+            if job.keeps_moves
+            else "To keep the hands of a bot that does not repeat itself, use record=all or "
+            "record=moves."
+        )
         raise RunError(
             f"hand {job.recorded.start} was not recorded, and its block ({row[0]}) does not play "
-            "the same again. To keep the hands of a bot that does not repeat itself, use "
-            f"record=all or record=moves.{bank_advice(job)}"
+            f"the same again. {advice}{bank_advice(job)}"
         )
     return played
 
