@@ -124,6 +124,20 @@ def test_without_its_moves_a_run_does_not_claim_to_have_them(play, tmp_path):
     assert sizes(pots.hands) == sorted(sizes(run.hands.collect()), reverse=True)[:40]
 
 
+def test_verify_finds_damage_to_the_moves_and_resume_sets_them_aside(play, cli, tmp_path):
+    run = play(bots=[write_bot(tmp_path / "mine.py", ACT), "random"], hands=100, luck=False)
+    assert cli("verify", run.path, "cluster=inline")[0] == 0
+    file = run.path / "shown.moves"
+    content = bytearray(file.read_bytes())
+    content[len(content) // 2] ^= 1
+    file.write_bytes(content)
+    status, _, errors = cli("verify", run.path, "cluster=inline")
+    assert (status, f"{file} is damaged" in errors) == (1, True)
+    status, _, errors = cli("resume", run.path, "cluster=inline")
+    assert (status, f"{file} is damaged" in errors) == (0, True)
+    assert cli("verify", run.path, "cluster=inline")[0] == 0
+
+
 def test_a_revised_bot_is_not_asked_to_play_again(play):
     run = play(bots=["tight", "random"], hands=20, record="none")
     edit(run.path / "config.yaml", "\n  tight: ", "\n  tight: 9")

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,18 +21,13 @@ from tournament.store.moves import (
     move_files,
     moves_path,
     read_moves,
+    set_aside,
     sound_segment,
     write_moves,
 )
 from tournament.worker.job import Job
 
 Warn = Callable[[str], None]
-
-
-def _set_aside(path: Path) -> None:
-    """Most of a damaged file may be sound, and may be all that is left of a costly bot's play."""
-    with suppress(FileNotFoundError):
-        path.replace(path.with_suffix(".damaged"))
 
 
 def restore_ledger(job: Job, run: Path, warn: Warn) -> None:
@@ -45,7 +40,7 @@ def restore_ledger(job: Job, run: Path, warn: Warn) -> None:
             moves = read_moves(run, first)
             player.play_checked(moves)
         except RunError:
-            _set_aside(path)
+            set_aside(path)
         else:
             warn(f"the ledger's rows from {first:,} on were lost, and are restored from {path}.")
             write_segment(run, first, moves.batch)
@@ -105,7 +100,7 @@ def repair_moves(
     for first in damaged:
         batch = read_segment(saved[first])
         if job.waits:
-            _set_aside(moves_path(run, first))
+            set_aside(moves_path(run, first))
             moves = Moves(batch, [None if hands else b"" for hands in batch.rows["hands"]])
         else:
             moves = Moves(batch, _played_again(job, pool(), batch, listener))

@@ -30,6 +30,7 @@ from tournament.store.manifest import LostManifest, Manifest, is_intact, read_ma
 from tournament.store.migrate import FORMAT_VERSION
 from tournament.store.moves import due_files, read_moves
 from tournament.store.outcome import afresh_command
+from tournament.store.shown_moves import drop_damaged_shown_moves
 
 
 def _saved_manifest(folder: Path) -> Manifest | None:
@@ -163,5 +164,6 @@ def reopened(
         if longer:
             save_config(folder, longer)
         tidy(folder)
+        drop_damaged_shown_moves(folder, listener.warn)
         restore_ledger(plan.job, folder, listener.warn)
         yield plan, manifest

@@ -41,6 +41,7 @@ from tournament.store.manifest import Manifest, read_manifest
 from tournament.store.moves import all_moves, move_files
 from tournament.store.results import REPORT, check_report
 from tournament.store.settled import empty_totals, whole_ledger
+from tournament.store.shown_moves import check_shown_moves
 
 
 @dataclass(frozen=True)
@@ -221,6 +222,7 @@ def _check_outputs(check: Verification, hand_paths: list[Path]) -> None:
     if migrate.seals_outputs(manifest.format_version):
         for path in check.segments.values():
             read_segment(path, needs_checksum=True)
+    check_shown_moves(folder)
     if check.is_running:
         check_manifest(folder, manifest, None)
         return

@@ -106,6 +106,12 @@ def read_moves(run: Path, first: int) -> Moves:
     return moves
 
 
+def set_aside(path: Path) -> None:
+    """Most of a damaged file may be sound, and may be all that is left of a costly bot's play."""
+    with suppress(FileNotFoundError):
+        path.replace(path.with_suffix(".damaged"))
+
+
 def sound_segment(run: Path, first: int) -> Results | None:
     with suppress(RunError):
         return read_segment(segment_path(run, first), needs_checksum=True)

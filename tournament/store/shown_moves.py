@@ -4,6 +4,7 @@ Those are the rows with the biggest pots, and the first with each error of each 
 laid out as one of saved moves, and is written before the ledger gets its rows.
 """
 
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from tournament.records.rows import Results, joined_results
 from tournament.stats.biggest_pots import POTS_SHOWN, leading
 from tournament.stats.faults import Faults
 from tournament.stats.rates import Flags
-from tournament.store.moves import FILE_BYTES, Moves, read_move_file, write_move_file
+from tournament.store.moves import FILE_BYTES, Moves, read_move_file, set_aside, write_move_file
 
 SHOWN_MOVES = "shown.moves"
 
@@ -24,6 +25,21 @@ def read_shown_moves(run: Path) -> Moves | None:
     with suppress(RunError):
         return read_move_file(run / SHOWN_MOVES)
     return None
+
+
+def check_shown_moves(run: Path) -> None:
+    """Raises RunError if the file is damaged. Many runs have none."""
+    if (run / SHOWN_MOVES).exists():
+        read_move_file(run / SHOWN_MOVES)
+
+
+def drop_damaged_shown_moves(run: Path, warn: Callable[[str], None]) -> None:
+    """No result depends on the file, so no block is played again for it."""
+    try:
+        check_shown_moves(run)
+    except RunError as error:
+        set_aside(run / SHOWN_MOVES)
+        warn(f"{error} It is set aside, so the report may lack some of the biggest pots.")
 
 
 def _picked(moves: Moves, is_picked: Flags) -> Moves:
