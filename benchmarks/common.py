@@ -2,11 +2,11 @@
 
 import json
 import os
-import resource
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -25,15 +25,19 @@ class Reading:
     peak_mib: float = 0.0
     hands: int = 0
     seconds: float = 0.0  # Of the whole command.
+    cpu_seconds: float = 0.0  # Of all its processes.
+    digest: str = ""
 
 
-def run_tournament(*words: str) -> Reading:
+def run_tournament(
+    *words: str, python: Sequence[str] = (sys.executable,), env: Mapping[str, str] | None = None
+) -> Reading:
     """One `tournament run`, in a process of its own. The memory is its largest process's."""
     with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile() as log:
         out = Path(scratch, "run")
-        command = [sys.executable, "-m", "tournament", "run", "seed=1", f"out={out}", *words]
+        command = [*python, "-m", "tournament", "run", "seed=1", f"out={out}", *words]
         began = time.perf_counter()
-        process = subprocess.Popen(command, stdout=log, stderr=log)
+        process = subprocess.Popen(command, cwd=scratch, env=env, stdout=log, stderr=log)
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - began
         process.returncode = os.waitstatus_to_exitcode(status)
@@ -44,12 +48,8 @@ def run_tournament(*words: str) -> Reading:
     hands = manifest["hands_played"]
     peak = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
     pace = hands / manifest["play_seconds"]
-    return Reading(pace, manifest["decisions"] / hands, peak, hands, seconds)
-
-
-def children_seconds() -> float:
-    """The processor time of this process's children that have ended."""
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    decisions, cpu_seconds = manifest["decisions"] / hands, usage.ru_utime + usage.ru_stime
+    return Reading(pace, decisions, peak, hands, seconds, cpu_seconds, manifest["digest"])
 
 
 def long_enough(words: list[str], seconds: float, length: int, key: str = "hands") -> list[str]:
@@ -71,6 +71,11 @@ def run_peer(peer: str, workload: str, seconds: float) -> Reading | None:
     if "skipped" in row:
         return None
     return Reading(row["hands_per_cpu_second"], row["decisions_per_hand"])
+
+
+def check_same_work(name: str, ours: Reading, floor: Reading) -> None:
+    if abs(ours.decisions_per_hand / floor.decisions_per_hand - 1) >= 0.01:
+        sys.exit(f"{name} is not the floor's work: {ours.decisions_per_hand:.2f} decisions a hand.")
 
 
 def keep_to_one_core() -> None:

@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-from common import ONE_CORE, ROUNDS, keep_to_one_core, run_peer, run_tournament
+from common import ONE_CORE, ROUNDS, check_same_work, keep_to_one_core, run_peer, run_tournament
 
 SOURCE = Path(__file__).resolve().with_name("at_random.c")
 LENGTHS = 10_000_000, 40_000_000  # The audits cost about the same in both.
@@ -29,8 +29,7 @@ def measure(library: Path, hands: int) -> tuple[float, float, float]:
     ours = run_tournament(*ONE_CORE, "limit=no_limit", bots, f"hands={hands}")
     floor = run_peer("floor", "W1", 2)
     assert floor is not None, "it needs only the compiler that built the bot"
-    if abs(ours.decisions_per_hand / floor.decisions_per_hand - 1) > 0.01:
-        sys.exit(f"not the floor's work: {ours.decisions_per_hand:.2f} decisions a hand.")
+    check_same_work("the compiled bot's play", ours, floor)
     speed = ours.hands_per_second
     return speed, speed / floor.hands_per_second, ours.decisions_per_hand
 

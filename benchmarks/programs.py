@@ -3,18 +3,19 @@
 Every time is CPU time on one core, of all processes. The same program has both seats.
 """
 
+import resource
 import subprocess
 import sys
 import tempfile
 import time
 from contextlib import redirect_stderr
+from functools import partial
 from io import StringIO
 from pathlib import Path
-from statistics import median
 from typing import Any
 
-from common import ROUNDS, children_seconds, keep_to_one_core
-from round_trips import pipe_round_trip, tcp_round_trip
+from common import keep_to_one_core
+from round_trips import pipe_round_trip, print_cost, print_heading, tcp_round_trip
 
 import tournament
 
@@ -46,21 +47,15 @@ WORK: dict[str, tuple[object, int, dict[str, Any]]] = {  # With the hands to pla
 
 def cpu_seconds() -> float:
     """Of this process, and of its children that have ended."""
-    return time.process_time() + children_seconds()
+    return time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
-def spent(entry: object, hands: int, keys: dict[str, Any]) -> tuple[float, int]:
+def spent(entry: object, keys: dict[str, Any], hands: int) -> tuple[float, int]:
     """The seconds that a run takes, and its decisions. It is played here, to spare the imports."""
     with tempfile.TemporaryDirectory() as folder, redirect_stderr(StringIO()):
         began, bots, out = cpu_seconds(), {"a": entry, "b": entry}, Path(folder, "run")
         run = tournament.run(bots=bots, hands=hands, seed=1, out=out, **INLINE | keys)
         return cpu_seconds() - began, run.manifest["decisions"]
-
-
-def decision_seconds(entry: object, hands: int, keys: dict[str, Any]) -> float:
-    """What each decision adds to a run of one match."""
-    (short, few), (long, many) = spent(entry, MATCH, keys), spent(entry, hands, keys)
-    return (long - short) / (many - few)
 
 
 def start_seconds() -> float:
@@ -73,13 +68,11 @@ def start_seconds() -> float:
 
 def main() -> None:
     keep_to_one_core()
-    print(f"{'a decision':<30}{'µs':>8}{'round trip':>12}{'times':>8}")
+    print_heading()
     for name, (entry, hands, keys) in WORK.items():
         peer = tcp_round_trip if name == "ACPC" else pipe_round_trip
-        spent(entry, 10, keys)
-        pairs = [(decision_seconds(entry, hands, keys), peer()) for _ in range(ROUNDS)]
-        ours, bare = (1e6 * median(each) for each in zip(*pairs, strict=True))
-        print(f"{name:<30}{ours:>8.1f}{bare:>12.1f}{ours / bare:>8.1f}", flush=True)
+        spent(entry, keys, 10)
+        print_cost(name, partial(spent, entry, keys), (MATCH, hands), peer)
     print(f"Starting Python and importing json takes {1000 * start_seconds():.0f} ms.")
 
 

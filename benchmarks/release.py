@@ -4,7 +4,6 @@ It is built from git's history on first use, which takes some minutes, and is ke
 """
 
 import io
-import json
 import os
 import shutil
 import subprocess
@@ -15,9 +14,8 @@ import tempfile
 import venv
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
 
-from common import children_seconds
+from common import Reading, run_tournament
 
 COMMIT = "ced12e1"
 ROOT = Path(__file__).resolve().parent.parent
@@ -58,44 +56,18 @@ def install(sources: bytes, python: Path) -> None:
         subprocess.run([python, "-P", "-m", "pip", "install", "-q", scratch], check=True)
 
 
-class Timed(NamedTuple):
-    """What one run gave, and the processor time of its whole command."""
-
-    digest: str
-    hands: int
-    decisions: int
-    seconds: float
-
-
-def timed_run(python: list[str], *words: str) -> Timed:
-    """One inline run by either Python. Processor time holds good on a busy machine too."""
+def timed_run(python: list[str], *words: str) -> Reading:
+    """One inline run by either Python. Its `cpu_seconds` hold good on a busy machine too."""
     # The release was compiled to bytecode as it was installed, so a checkout must be allowed to be.
     variables = {name: os.environ[name] for name in os.environ.keys() - {"PYTHONDONTWRITEBYTECODE"}}
-    with tempfile.TemporaryDirectory() as scratch:
-        command = [
-            *python,
-            "-m",
-            "tournament",
-            "run",
-            "seed=1",
-            "cluster=inline",
-            "out=run",
-            *words,
-        ]
-        before = children_seconds()
-        done = subprocess.run(command, cwd=scratch, env=variables, capture_output=True, text=True)
-        seconds = children_seconds() - before
-        if done.returncode:
-            sys.exit(done.stderr)
-        facts = json.loads(Path(scratch, "run", "manifest.json").read_text())
-    return Timed(facts["digest"], facts["hands_played"], facts["decisions"], seconds)
+    return run_tournament("cluster=inline", *words, python=python, env=variables)
 
 
 def idle_seconds(python: list[str], *words: str) -> float:
     """What the same command takes with next to no hands: starting up, and the report."""
-    return min(timed_run(python, *words, "hands=12").seconds for _ in range(2))
+    return min(timed_run(python, *words, "hands=12").cpu_seconds for _ in range(2))
 
 
-def check_digests(name: str, runs: Iterable[Timed]) -> None:
+def check_digests(name: str, runs: Iterable[Reading]) -> None:
     if len({run.digest for run in runs}) > 1:
         sys.exit(f"{name}: the digest is not that of {COMMIT}.")

@@ -6,10 +6,15 @@ Every time is CPU time on one core, with both processes counted.
 import os
 import socket
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from statistics import median
 
-from common import ONE_CORE, ROUNDS, children_seconds, keep_to_one_core, run_tournament
+from common import ONE_CORE, ROUNDS, keep_to_one_core, run_tournament
+
+# The seconds that all the processes take in a run of so many hands, and its decisions.
+Spent = Callable[[int], tuple[float, float]]
 
 TRIPS = 40_000
 FORKS = 200
@@ -71,27 +76,34 @@ def bare_fork() -> float:
     return (time.process_time() - began + forks) / FORKS
 
 
+def print_heading() -> None:
+    print(f"{'a decision':<30}{'µs':>8}{'round trip':>12}{'times':>8}")
+
+
+def print_cost(
+    name: str, spent: Spent, hands: tuple[int, int], round_trip: Callable[[], float]
+) -> None:
+    """What each decision adds to a run. It is played at two lengths, so that its start cancels."""
+
+    def decision_seconds() -> float:
+        (first, first_decisions), (second, second_decisions) = map(spent, hands)
+        return (first - second) / (first_decisions - second_decisions)
+
+    pairs = [(decision_seconds(), round_trip()) for _ in range(ROUNDS)]
+    ours, bare = (1e6 * median(each) for each in zip(*pairs, strict=True))
+    print(f"{name:<30}{ours:>8.1f}{bare:>12.1f}{ours / bare:>8.1f}", flush=True)
+
+
 def _spent(words: list[str], hands: int) -> tuple[float, float]:
-    """The seconds that all the processes of a run took, and its decisions."""
-    before = children_seconds()
     reading = run_tournament(*ONE_CORE, *words, f"hands={hands}")
-    seconds = children_seconds() - before
-    return seconds, reading.decisions_per_hand * reading.hands
-
-
-def decision_seconds(words: list[str], hands: int) -> float:
-    """What each decision adds to a run. A run a tenth as long is taken off, and so its start is."""
-    (long, many), (short, few) = _spent(words, hands), _spent(words, hands // 10)
-    return (long - short) / (many - few)
+    return reading.cpu_seconds, reading.decisions_per_hand * reading.hands
 
 
 def main() -> None:
     keep_to_one_core()
-    print(f"{'a decision':<30}{'µs':>8}{'round trip':>12}{'times':>8}")
+    print_heading()
     for name, (words, hands) in WORK.items():
-        pairs = [(decision_seconds(words, hands), pipe_round_trip()) for _ in range(ROUNDS)]
-        ours, bare = (1e6 * median(each) for each in zip(*pairs, strict=True))
-        print(f"{name:<30}{ours:>8.1f}{bare:>12.1f}{ours / bare:>8.1f}", flush=True)
+        print_cost(name, partial(_spent, words), (hands, hands // 10), pipe_round_trip)
     print(f"A bare fork takes {1e6 * bare_fork():.0f} µs.")
 
 

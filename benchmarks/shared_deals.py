@@ -30,8 +30,10 @@ def compare(name: str, words: list[str], release: list[str], rounds: int) -> Non
     check_digests(name, [run for pair in pairs for run in pair])
     print(f"{name}: {pairs[0][0].hands:,} hands, with the digest of {COMMIT}")
     for part, ours, theirs in ("play", our_idle, their_idle), ("whole command", 0.0, 0.0):
-        seconds = median(now.seconds - ours for now, _ in pairs)
-        ratio = median((then.seconds - theirs) / (now.seconds - ours) for now, then in pairs)
+        seconds = median(now.cpu_seconds - ours for now, _ in pairs)
+        ratio = median(
+            (then.cpu_seconds - theirs) / (now.cpu_seconds - ours) for now, then in pairs
+        )
         print(f"  {part}: {seconds:.2f} s, {ratio:.1f} times as fast", flush=True)
 
 

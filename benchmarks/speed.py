@@ -6,7 +6,7 @@ Name rows to measure only those.
 import sys
 from statistics import median
 
-from common import ONE_CORE, ROUNDS, keep_to_one_core, ratio, run_peer
+from common import ONE_CORE, ROUNDS, check_same_work, keep_to_one_core, ratio, run_peer
 from release import COMMIT, check_digests, idle_seconds, release_python, timed_run
 
 W1 = ["limit=no_limit", "bots=[random,random]"]
@@ -35,18 +35,16 @@ def measure(name: str, release: list[str] | None) -> str:
         runs = [timed_run(python, *words) for python in pythons]
         check_digests(name, runs)
         for side, run, seconds in zip(speeds, runs, idle, strict=False):
-            speeds[side].append(run.hands / (run.seconds - seconds))
-        decisions = runs[0].decisions / runs[0].hands
+            speeds[side].append(run.hands / (run.cpu_seconds - seconds))
         for peer, seconds in ("floor", 1.0), ("openspiel", 0.5):
             if reading := run_peer(peer, theirs, seconds):
                 speeds[peer].append(reading.hands_per_second)
-                is_same_work = abs(decisions / reading.decisions_per_hand - 1) < 0.01
-                if peer == "floor" and name in WITH_RELEASE and not is_same_work:
-                    sys.exit(f"{name} is not the floor's work: {decisions:.2f} decisions a hand.")
+                if peer == "floor" and name in WITH_RELEASE:
+                    check_same_work(name, runs[0], reading)
     line = f"{name:<14}{median(speeds['ours']):>12,.0f}"
     for side, form in ("floor", ".0%"), ("openspiel", ".1f"), ("release", ".2f"):
         line += f"{ratio(speeds['ours'], speeds[side], form):>13}"
-    return f"{line}{decisions:>11.2f}"
+    return f"{line}{runs[0].decisions_per_hand:>11.2f}"
 
 
 def main() -> None:
