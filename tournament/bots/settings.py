@@ -3,8 +3,10 @@
 import inspect
 import json
 import math
+import os
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from types import NoneType
 from typing import Any
 
@@ -20,6 +22,11 @@ def as_typed(given: Any) -> Any:
     if isinstance(value, list):
         return [without_spelling(text_of(item)) for item in value]
     return without_spelling(value) if value is None or isinstance(value, dict) else text_of(given)
+
+
+def entry_folder(entry: dict[str, Any], base: Path) -> Path:
+    """Where an entry's `folder` leads from `base`, which is also its default."""
+    return base / os.path.expanduser(str(as_typed(entry.get("folder")) or ""))
 
 
 def plain_value(label: str, given: Any, is_text: bool) -> Any:

@@ -15,6 +15,7 @@ from engine_ext.solve.local_response import REVISION, LocalResponse
 from engine_ext.solve.local_response_odds import Holdings
 from tournament.bots.files.lookups import Lookup
 from tournament.bots.policies import Policy, policies_of
+from tournament.bots.settings import entry_folder
 from tournament.bots.spec import (
     COMMON_KEYS,
     NO_FILES,
@@ -26,7 +27,7 @@ from tournament.bots.spec import (
     Gather,
 )
 from tournament.config import checks
-from tournament.config.as_typed import text_of, without_spelling
+from tournament.config.as_typed import without_spelling
 from tournament.errors import InputError
 
 ALL_IN = "all_in"
@@ -153,8 +154,7 @@ class LocalResponseBot(BotSpec):
 
     @classmethod
     def completed(cls, entry: Entry, folder: Path) -> Entry:
-        home = folder / os.path.expanduser(str(text_of(entry.get("folder")) or ""))
-        return entry | {"folder": os.path.abspath(home)}
+        return entry | {"folder": os.path.abspath(entry_folder(entry, folder))}
 
     @classmethod
     def checked(cls, label: str, entry: Entry) -> Entry:

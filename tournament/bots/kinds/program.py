@@ -13,7 +13,7 @@ from tournament.bots.files.sources import lay_out
 from tournament.bots.files.zips import unpacked
 from tournament.bots.protocols.registry import PROTOCOLS
 from tournament.bots.protocols.remote import Program, during_preflight
-from tournament.bots.settings import as_typed, plain_value
+from tournament.bots.settings import entry_folder, plain_value
 from tournament.bots.spec import BotContext, BotSpec, Entry, Factory, Gather
 from tournament.config import checks
 from tournament.errors import InputError
@@ -43,8 +43,7 @@ class ProgramBot(BotSpec):
 
     @classmethod
     def completed(cls, entry: Entry, folder: Path) -> Entry:
-        home = folder / os.path.expanduser(str(as_typed(entry.get("folder")) or ""))
-        return entry | {"folder": os.path.abspath(home)}
+        return entry | {"folder": os.path.abspath(entry_folder(entry, folder))}
 
     @classmethod
     def checked(cls, label: str, entry: Entry) -> Entry:

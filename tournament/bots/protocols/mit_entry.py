@@ -1,7 +1,6 @@
 """The folder of an MIT Pokerbots entry: its commands, and the game that its skeleton is for."""
 
 import json
-import os
 import re
 from dataclasses import dataclass
 from itertools import islice
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from tournament.bots.files.search import MAX_FILES, files_under
+from tournament.bots.settings import entry_folder
 from tournament.config.as_typed import text_of
 from tournament.errors import InputError
 
@@ -45,8 +45,7 @@ def with_commands(entry: dict[str, Any], folder: Path) -> dict[str, Any]:
     """An entry that says `protocol: mit` and gives no command takes those of its commands.json."""
     if str(text_of(entry.get("protocol"))) != "mit" or entry.keys() & {"command", "file"}:
         return entry
-    home = folder / os.path.expanduser(str(text_of(entry.get("folder") or "")))
-    return _entry(home / COMMANDS_FILE) | entry
+    return _entry(entry_folder(entry, folder) / COMMANDS_FILE) | entry
 
 
 def _entry(path: Path) -> dict[str, Any]:
