@@ -27,7 +27,9 @@ cdef struct Place:              # Where a bot sits, throughout one sitting.
 cdef struct Direct:             # A strategy by which a table asks a bot itself, on the clock.
     Strategy strategy
     Place place
+    void* library               # A Library, which its player holds.
     PokerView* shown
+    PokerView seated            # That view as it was set up for this sitting.
     Decide act, choose
     void* state
     Move answer                 # The latest.
@@ -39,7 +41,8 @@ cdef class Library:
     cdef New make
     cdef Free release
     cdef PokerView shown        # Its players take turns with one view.
-    cdef Game game              # The one that `shown` is set up for.
+    cdef const Table* table     # The one that `shown` is set up for, if any.
+    cdef Game game              # Likewise.
     cdef bytes variant
     cdef tuple company
     cdef public bint wants_log  # It has asked for a history, so its tables should keep one.
@@ -49,6 +52,7 @@ cdef class CompiledPlayer:
     cdef Library library
     cdef Rng rng
     cdef Direct direct
+    cdef bytes variant          # Its `seated` view points into this.
     cdef bint is_made           # So its state is to be freed.
 
     # The table must keep its moves or a log. A late answer is given to it as an illegal one.

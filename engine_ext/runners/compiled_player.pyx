@@ -224,7 +224,8 @@ cdef CompiledPlayer make_player(Library library, Rng rng):
     cdef CompiledPlayer player = CompiledPlayer.__new__(CompiledPlayer)
     cdef Direct* direct = &player.direct
     player.library, player.rng, player.is_made = library, rng, True
-    direct.shown, direct.act, direct.choose = &library.shown, library.act, library.choose
+    direct.library, direct.shown = <void*>library, &library.shown
+    direct.act, direct.choose = library.act, library.choose
     if library.make != NULL:
         direct.state = library.make(next_word(&rng.stream))
     return player
@@ -247,12 +248,19 @@ cdef int set_table(Library library, Game game, int seats, tuple company) except 
             shown.players[index] = players[index]
         if event is not None:
             shown.level, shown.players_left = event.level, event.players_left
-    library.game, library.company = game, company
+    library.table, library.game, library.company = NULL, game, company
     return 0
+
+
+cdef void return_to_table(Library library, const Direct* direct) noexcept:
+    """Tables may take turns in mid-hand, so the library has played at another meanwhile."""
+    library.shown, library.table, library.game = direct.seated, direct.place.table, None
 
 
 cdef inline void open_at_table(Direct* direct, const View* view, Memory* memory) noexcept:
     cdef Table* table = direct.place.table
+    if rarely((<Library>direct.library).table != table):
+        return_to_table(<Library>direct.library, direct)
     direct.shown.hand_number = direct.place.hands_due - table.sitting.hands - 1
     call.view, call.log, call.table, call.has_listed = view, &table.dealer.log, table, False
     call.stream, call.shared = &memory.stream, memory.shared
@@ -372,6 +380,8 @@ cdef class CompiledPlayer:
         set_table(self.library, game, place.table.seats, company)
         direct.place = place[0]
         direct.shown.match_length, direct.shown.time_left = place.match_hands, place.time_left
+        direct.seated, self.variant = direct.shown[0], self.library.variant
+        self.library.table = place.table
         # The table does not need the interpreter's lock, but never gives it up.
         direct.strategy.decide = <AtTable><void*>bet_directly
         direct.strategy.choose = <AtTable><void*>choose_directly

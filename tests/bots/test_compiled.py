@@ -18,6 +18,12 @@ BUILD = ["cc", "-shared", "-fPIC", "-o", "bot.so", "bot.c"]
 RAISE = "return (PokerMove){view->max_raise_to ? POKER_RAISE_TO : POKER_CALL, view->min_raise_to};"
 PYTHON_RAISE = "return Action.raise_to(obs.min_raise_to) if obs.can_raise else Action.call()"
 IN_ONE_HAND = "if (view->hand_number == 3 && view->seat == 0 && !view->round)"
+BATCHED = """import numpy as np
+from tournament import BatchBot
+class Batched(BatchBot):
+    def act(self, batch):
+        return np.where(batch.hole[:, 0] % 3, self.CALL, self.FOLD)
+"""
 # The same rows, whatever the kinds of the bots.
 ALIKE = {"max_block": 4, "luck": False, "limit": "fixed"}
 TWINS = {
@@ -114,6 +120,29 @@ def test_it_plays_as_the_built_in_raiser_does(play, tmp_path, keys):
     bots = c_bot(tmp_path / "bot.c", RAISE), "raiser"
     first, second = (play(bots={"a": bot, "b": "random"}, **ALIKE | keys) for bot in bots)
     assert first.digest == second.digest
+
+
+@pytest.mark.mostly_slow(1)
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"format": "sit_and_go", "format.events": 12, "seats": 4},
+        {"format": "ring", "seats": 4, "hands": 2400},
+        {"variant": "horse", "seats": 3, "hands": 1200},
+        {"hands": 210, "match_length": 32},
+    ],
+)
+def test_it_sees_its_own_table_while_tables_take_turns(play, tmp_path, keys):
+    sizes = "view->seats + view->small_bet / 10 + view->match_length / 3"
+    library = c_bot(tmp_path / "bot.c", f"if (({sizes}) % 2) {RAISE}")
+    sizes = "obs.seats + obs.small_bet // 10 + (obs.match_length or 0) // 3"
+    twin = write_bot(
+        tmp_path / "twin.py", f"if ({sizes}) % 2:\n    {PYTHON_RAISE}\nreturn Action.call()"
+    )
+    batched = write(tmp_path / "batched.py", BATCHED)
+    first, second = (play(bots={"a": bot, "b": batched}, **ALIKE | keys) for bot in (library, twin))
+    assert first.digest == second.digest
+    assert faults(second) == []
 
 
 def test_an_illegal_move_is_a_fault_at_its_step(play, tmp_path):
