@@ -13,6 +13,13 @@ cdef extern from * nogil:
     # Keeps what native play seldom does out of its way.
     bint rarely(bint condition) noexcept
 
+cdef extern from * nogil:
+    """
+    /* Without the empty statement, gcc drops a function that only prefetches, as having no use. */
+    #define prefetch(address) do { __builtin_prefetch(address); __asm__ volatile(""); } while (0)
+    """
+    void prefetch(const void* address) noexcept
+
 
 cdef inline int highest_bit(uint64_t mask) noexcept nogil:
     return 63 - leading_zeros(mask)

@@ -1,9 +1,9 @@
 """Plays native bots along the lines of betting that have come up before."""
-from libc.stdint cimport uint32_t, uint64_t
+from libc.stdint cimport int8_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memcmp, memcpy, memset
 
-from engine_ext.cards.bits cimport lowest_bit, rarely, several
+from engine_ext.cards.bits cimport lowest_bit, prefetch, rarely, several
 from engine_ext.cards.card cimport Cards, clear_cards
 from engine_ext.cards.deck cimport shuffle_deck
 from engine_ext.cards.rng cimport scramble, subkey
@@ -11,23 +11,21 @@ from engine_ext.game.betting cimport as_meant, is_legal_bet
 from engine_ext.game.phases.dealing cimport deal_board
 from engine_ext.game.pots cimport least_paid
 from engine_ext.game.rules cimport Rules
-from engine_ext.game.state cimport HAND_OVER, RAISE, Move, Public
+from engine_ext.game.state cimport CALL, HAND_OVER, RAISE, Move, Public
 from engine_ext.game.stepper cimport apply_move, redeal, restore_start
 from engine_ext.game.view cimport View
 from engine_ext.play.known_deals cimport (
     Deal, fill_deal, keep_deals, lay_out_deals, place_of, rank_deal
 )
+from engine_ext.play.play_stats cimport deed
 from engine_ext.play.table cimport (
     AT_FIRST_BET, ILLEGAL_MOVE, PAUSED, SITTING_OVER, Player, Sitting, give_move, run_table
 )
 from engine_ext.play.tally cimport (
-    end_marks, next_deal, pot_of, seed_players, step_sitting, tally_bet, tally_move, tally_pot,
-    tally_result, tally_seat
+    end_marks, next_deal, pot_of, seed_players, step_sitting, tally_move, tally_pot, tally_result,
+    tally_seat, tally_stake
 )
 from engine_ext.ranking.value cimport with_challenger
-
-cdef extern from * nogil:
-    void prefetch "__builtin_prefetch"(const void* address) noexcept
 
 cdef enum:
     CACHE_LINE = 64
@@ -51,8 +49,12 @@ cdef struct Ending:             # For one set of winners. It has room only for t
 
 cdef struct Edge:
     int64_t amount              # The move, as the bot gave it.
-    int kind
-    int actor                   # In the next state, or -1 at an end.
+    uint8_t kind
+    uint8_t meant               # The kind that it counts as.
+    uint8_t marks               # What it adds to its seat's marks,
+    uint8_t late_calls, late_raises     # and to its counts after the first round.
+    int8_t actor                # In the next state, or -1 at an end.
+    uint8_t board               # The next state's.
     State* next                 # NULL if the edge is free.
     Edge* other                 # For another move on the same branch.
 
@@ -182,7 +184,13 @@ cdef const Edge* add_edge(
         if edge.other == NULL:
             edge.other = <Edge*>take_memory(lines, sizeof(Edge))
         edge = edge.other
-    edge.kind, edge.amount, edge.next = move.kind, move.amount, next
+    edge.kind, edge.amount, edge.next, edge.board = move.kind, move.amount, next, next.board
+    edge.meant = as_meant(&state.public, move).kind
+    cdef int done = deed(&state.public, as_meant(&state.public, move))
+    if state.public.round:
+        edge.late_calls, edge.late_raises = done == CALL, done == RAISE
+    else:
+        edge.marks = done
     edge.actor = -1 if next.public.decision == HAND_OVER else next.public.actor
     return edge
 
@@ -260,7 +268,7 @@ cdef inline bint play_line(Lines* lines, Table* table, int seats) noexcept nogil
     cdef int button = table.sitting.button, position = seats - button
     cdef Deal* deal = place_of(&lines.deals, table.sitting.deal)
     cdef State* state = <State*>lines.start[button]
-    cdef int seat = state.public.actor
+    cdef int seat = state.public.actor, board = state.board
     cdef const Edge* edge
     cdef State* last
     cdef Player* player
@@ -273,17 +281,20 @@ cdef inline bint play_line(Lines* lines, Table* table, int seats) noexcept nogil
         last, player = state, &table.player[seat]
         prefetch(&last.onward.edge[0])
         prefetch(&last.onward.edge[RAISE])
-        last.public.board = deal.board[last.board]
+        last.public.board = deal.board[board]
         view.public, view.hole = &last.public, &deal.hole[seat]
         view.seat, view.luck = seat, player.view.luck
         move = player.strategy.decide(player.strategy, &view, &player.memory)
         if rarely((edge := edge_for(last, move)) == NULL):
             if (edge := add_edge(lines, table, last, deal, move)) == NULL:
                 return stray(lines, table, last, deal, move)
-        move = as_meant(&last.public, move)
-        tally_bet(table, player, &last.public, move)
+        move.kind = edge.meant
+        player.marks |= edge.marks
+        player.play_stats.moves[CALL] += edge.late_calls
+        player.play_stats.moves[RAISE] += edge.late_raises
+        tally_stake(table, &last.public, move)
         tally_move(table, seat, move)
-        state, seat = edge.next, edge.actor
+        state, seat, board = edge.next, edge.actor, edge.board
         if seat < 0:
             break
     cdef uint32_t winners = winners_at(lines, seats, state, deal)

@@ -50,6 +50,11 @@ cdef inline void tally_risk(Tally* tally, const Public* public, int64_t total) n
             tally.at_risk = max(tally.at_risk, min(total, public.paid[seat] + public.stack[seat]))
 
 
+cdef inline void tally_stake(Table* table, const Public* public, Move move) noexcept nogil:
+    if rarely(public.base + move.amount > table.tally.at_risk):
+        tally_risk(&table.tally, public, public.base + move.amount)
+
+
 cdef inline void tally_bet(
     Table* table, Player* player, const Public* public, Move move
 ) noexcept nogil:
@@ -57,8 +62,7 @@ cdef inline void tally_bet(
     cdef int kind = deed(public, move), is_late = public.round != 0
     player.play_stats.moves[kind] += is_late
     player.marks |= kind & (is_late - 1)
-    if rarely(public.base + move.amount > table.tally.at_risk):
-        tally_risk(&table.tally, public, public.base + move.amount)
+    tally_stake(table, public, move)
 
 
 cdef inline int end_marks(const Public* public, int seat, int64_t won) noexcept nogil:

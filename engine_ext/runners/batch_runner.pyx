@@ -17,6 +17,7 @@ from engine_ext.bindings.memory cimport allocate
 from engine_ext.bindings.policy cimport Option, draw_option
 from engine_ext.bots.choices cimport default_move
 from engine_ext.bots.native cimport Policy
+from engine_ext.cards.bits cimport prefetch
 from engine_ext.cards.card cimport MAX_SEATS
 from engine_ext.game.dealer cimport Dealer
 from engine_ext.game.events cimport free_log
@@ -28,9 +29,6 @@ from engine_ext.play.table cimport (
 )
 
 from engine_ext.bindings.values import IllegalAction
-
-cdef extern from * nogil:
-    void prefetch "__builtin_prefetch"(const void* address) noexcept
 
 cdef enum:
     IDLE = -1

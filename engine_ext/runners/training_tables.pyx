@@ -14,7 +14,7 @@ from engine_ext.bots.choices cimport default_move
 from engine_ext.bots.native cimport Memory, Strategy
 from engine_ext.bots.native_bot cimport NativeBot
 from engine_ext.bots.tables cimport tables_for
-from engine_ext.cards.bits cimport bit
+from engine_ext.cards.bits cimport bit, prefetch
 from engine_ext.cards.card cimport MAX_SEATS
 from engine_ext.cards.deck cimport Deck, fill_deck, shuffle_deck
 from engine_ext.cards.rng cimport Stream, below, next_word, subkey
@@ -30,13 +30,6 @@ from engine_ext.game.view cimport View, point_view, seat_luck
 import numpy as np
 
 from engine_ext.bindings.values import IllegalAction
-
-cdef extern from * nogil:
-    """
-    /* Without the empty statement, gcc drops a function that only prefetches, as having no use. */
-    #define prefetch(address) do { __builtin_prefetch(address); __asm__ volatile(""); } while (0)
-    """
-    void prefetch(const void* address) noexcept
 
 cdef enum:
     LEARNER = -1                # In place of an opponent's number.

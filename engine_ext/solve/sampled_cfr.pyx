@@ -5,6 +5,7 @@ from libc.math cimport fabsf
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 
 from engine_ext.bots.native cimport MAX_OPTIONS
+from engine_ext.cards.bits cimport prefetch
 from engine_ext.cards.card cimport ALL_RANKS, Cards, cards_of_ranks, clear_cards
 from engine_ext.cards.deck cimport Deck, draw_cards, fill_deck, shuffle_deck
 from engine_ext.cards.rng cimport Stream, next_word, subkey
@@ -14,9 +15,6 @@ from engine_ext.solve.betting_tree cimport OUTCOMES, BettingTree, Node, outcome_
 from engine_ext.solve.buckets cimport ROUNDS, Buckets
 
 import numpy as np
-
-cdef extern from * nogil:
-    void prefetch "__builtin_prefetch"(const void* address) noexcept
 
 cdef enum:
     # A saved strategy gives chances in this many parts. That also drops the rarest moves, which

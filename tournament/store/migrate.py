@@ -190,8 +190,6 @@ def upgraded_config(values: dict[str, Any]) -> dict[str, Any]:
         values["format"] = format | {key: None for key in off if key not in format}
     if isinstance(values.get("clock"), dict):
         values["clock"] = {"outage_seconds": 300.0} | values["clock"]
-    if isinstance(values.get("clock"), dict):
-        values["clock"] = {"outage_seconds": 300.0} | values["clock"]
     if isinstance(values.get("disqualify"), dict):
         values["disqualify"] = {"share": 0.1} | values["disqualify"]
     if "variant" in values:
