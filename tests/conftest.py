@@ -1,3 +1,4 @@
+import gc
 import math
 import os
 import signal
@@ -36,6 +37,17 @@ def pytest_configure():
     # A shell's `&` and nohup have these ignored, here and in the children that tests interrupt.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGHUP, signal.SIG_DFL)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """What is made here lasts to the end, so looking for garbage in it would only take time."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @pytest.hookimpl(tryfirst=True)

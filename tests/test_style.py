@@ -1,7 +1,6 @@
 """Two habits of the pipeline's code that no linter of ours holds."""
 
 import ast
-from functools import cache
 
 import pytest
 from support import ROOT
@@ -9,7 +8,7 @@ from support import ROOT
 _FLAG_PREFIXES = ("is_", "has_", "can_", "must_", "needs_")
 
 
-@cache
+@pytest.fixture(scope="module")
 def all_nodes():
     """Each node of the pipeline's syntax trees, with its file."""
     return [
@@ -57,17 +56,17 @@ def stands_for_an_if(node):
     )
 
 
-def test_every_class_says_what_it_is():
+def test_every_class_says_what_it_is(all_nodes):
     silent = [
         f"{file}: {node.name}"
-        for file, node in all_nodes()
+        for file, node in all_nodes
         if isinstance(node, ast.ClassDef) and not ast.get_docstring(node)
     ]
     assert silent == []
 
 
-def test_no_list_or_string_is_multiplied_by_a_boolean():
-    found = [f"{file}:{node.lineno}" for file, node in all_nodes() if stands_for_an_if(node)]
+def test_no_list_or_string_is_multiplied_by_a_boolean(all_nodes):
+    found = [f"{file}:{node.lineno}" for file, node in all_nodes if stands_for_an_if(node)]
     assert found == []
 
 
