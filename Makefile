@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 ENGINE := $(shell find engine_ext -name '*.pyx' -o -name '*.pxd' -o -name '*.h')
+# Otherwise each process that imports NumPy keeps the other cores busy for a tenth of a second.
+quick test test-slow test-checked: export OPENBLAS_THREAD_TIMEOUT := 4
 ARGS ?= experiment=showcase
 # These tests run on the checked build. `make test-slow` runs them on the ordinary one too.
 CHECKED := tests/engine tests/formats/test_ring.py tests/formats/test_events.py tests/games/test_mixed_games.py tests/bots/test_batches.py tests/training/test_features.py tests/training/test_vector_env.py tests/solve/test_abstract_bot.py tests/solve/test_solver_bot.py

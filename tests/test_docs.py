@@ -76,6 +76,7 @@ def test_the_examples_run(cli, tmp_path, page):
             assert doctest.DocTestRunner().run(test).failed == 0
 
 
+@pytest.mark.mostly_slow(2)
 @pytest.mark.parametrize(
     "example",
     sorted(set(ROOT.glob("examples/*.py")) - {ROOT / "examples/train.py"}),

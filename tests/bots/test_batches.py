@@ -82,6 +82,7 @@ def test_a_batch_has_hundreds_of_rows(play, tmp_path):
     assert np.average(sizes(run), weights=sizes(run)) > 200
 
 
+@pytest.mark.slow
 def test_a_rival_that_uses_the_global_generator_still_repeats(play, tmp_path):
     rival = write_bot(tmp_path / "r.py", RIVAL.replace("self.rng", "random"), "import random")
     mine = write_bot(tmp_path / "p.py", PLAIN), write_batch_bot(tmp_path / "b.py")
@@ -96,6 +97,7 @@ def test_choose_makes_the_other_choices(play, tmp_path):
     assert runs[0].digest == runs[1].digest
 
 
+@pytest.mark.mostly_slow(2)
 @pytest.mark.parametrize(
     ("act", "kind"),
     [
@@ -107,7 +109,6 @@ def test_choose_makes_the_other_choices(play, tmp_path):
     ],
 )
 @pytest.mark.parametrize("name", ["round_robin", "ring"])
-@pytest.mark.mostly_slow(4)
 def test_a_fault_falls_on_its_own_row(play, tmp_path, act, kind, name):
     bots = {"mine": write_batch_bot(tmp_path / "b.py", act), "rival": "raiser"}
     keys = {"limit": "fixed", "heads_up_cap": True, "seats": 2, "match_length": 8, "hands": 160}
@@ -193,6 +194,7 @@ def test_the_example_network_beats_what_it_was_trained_on_at_any_batch_size(play
     assert by_bot(runs[0], "ci_low")["network"] > 0
 
 
+@pytest.mark.slow
 def test_a_spent_bank_ends_the_batches(play, tmp_path):
     bot = write_batch_bot(
         tmp_path / "b.py", "print(1)\ntime.sleep(0.05)\nreturn batch.seat * 0 + 1"

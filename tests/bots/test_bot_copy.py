@@ -90,6 +90,7 @@ def test_a_missing_file_is_named_by_the_users_own_path(play, tmp_path):
         play(bots=[bot, "caller"])
 
 
+@pytest.mark.mostly_slow(1)
 @pytest.mark.parametrize("largest", [2, 1000])
 def test_a_file_that_is_replaced_in_mid_run_changes_nothing(play, tmp_path, monkeypatch, largest):
     monkeypatch.setattr(sources, "MAX_COPIED_BYTES", largest)

@@ -85,6 +85,7 @@ def test_a_yaml_file_beside_a_python_bot_may_be_its_data(play, tmp_path):
     assert play(bots=[tmp_path / "ann"]).config["bots"]["ann"]["files"] == ["bot.yaml"]
 
 
+@pytest.mark.slow
 def test_a_script_stays_executable_in_the_runs_copy(cli, tmp_path):
     script = write(tmp_path / "ann/go", f"#!{sys.executable} -S{json_text()}")
     script.chmod(0o755)
@@ -159,7 +160,7 @@ def test_an_isolated_bots_faults(play, tmp_path, body, kind, words):
     assert words in run.incidents["traceback"][0]
 
 
-@pytest.mark.mostly_slow(1)
+@pytest.mark.slow
 @pytest.mark.parametrize("isolate", [False, True])
 def test_a_bank_limits_a_whole_match(play, cli, tmp_path, isolate):
     act = "time.sleep(0.15)\nreturn Action.raise_to(obs.max_raise_to)"

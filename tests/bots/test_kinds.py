@@ -116,6 +116,7 @@ def program_entry(tmp_path):
     return {"mine": {"command": command, "protocol": "words", "folder": str(tmp_path / "own")}}
 
 
+@pytest.mark.mostly_slow(2)
 @pytest.mark.parametrize("entry", [table_entry, file_entry, folder_entry, program_entry])
 def test_a_new_sort_of_bot_runs_saves_verifies_and_repeats(play, cli, tmp_path, entry):
     keys = {"limit": "fixed", "hands": 40, "luck": False, "match_length": 20}

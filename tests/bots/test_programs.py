@@ -231,6 +231,7 @@ def test_the_example_entries_play_without_a_fault_and_repeat_from_the_folder(pla
     assert cli("verify", run.path)[0] == 0
 
 
+@pytest.mark.slow
 def test_a_build_cannot_change_the_originals_and_sees_their_ages(play, cli, tmp_path):
     check = "test old -ot new && echo spoilt > large"
     bot = json_bot(tmp_path, build=["sh", "-c", check], files=["."])

@@ -141,6 +141,7 @@ print(json.dumps([os.getpid(), seen]), file=sys.stderr)"""
         assert len({deals[seat, hole] for seat, _, hole in seen}) == len(seen) <= 10
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fault", "kind"),
     [
@@ -151,7 +152,6 @@ print(json.dumps([os.getpid(), seen]), file=sys.stderr)"""
         ("reply = {'unavailable': 'no line'}", "exception"),
     ],
 )
-@pytest.mark.mostly_slow(1)
 def test_a_fault_in_mid_hand_is_the_same_whatever_was_asked_for(match, cli, fault, kind):
     each = f"if obs['hand_number'] == 11 and obs['round'] == 1: {fault}"
     keys = {"rival": "caller", "clock": {"seconds": 1}}

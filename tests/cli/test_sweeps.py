@@ -46,6 +46,7 @@ def test_a_resumed_sweep_is_as_one_that_never_stopped(cli, tmp_path, monkeypatch
     assert [load(n).digest for n in "012"] == [load(f"../whole/{n}").digest for n in "012"]
 
 
+@pytest.mark.slow
 def test_a_new_length_is_for_every_run(cli, stopped):
     assert cli("resume", "part", "hands=320")[0] == 0
     assert pl.read_parquet("part/runs.parquet")["hands"].to_list() == [320] * 6

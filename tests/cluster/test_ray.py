@@ -20,13 +20,16 @@ FIELD = f"bots=[tight,random,equity,{ROOT}/examples/cautious.py,{ROOT}/examples/
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="finds processes through /proc")
 
 
-def test_the_digest_is_the_same_inline_and_on_one_worker_and_on_two(play, tmp_path):
+@pytest.mark.mostly_slow(1)
+@pytest.mark.parametrize("counts", ["2", "1,2"])
+def test_the_digest_is_the_same_inline_and_on_any_number_of_workers(play, tmp_path, counts):
     words = [FIELD, "seats=3", "hands=1500", "seed=1", "match_length=20"]
     inline = play(*words, hands=1500)
-    sweep = ["-m", "cluster.workers=1,2", f"out={tmp_path}/ray"]
+    sweep = ["-m", f"cluster.workers={counts}", f"out={tmp_path}/ray"]
     status, _, err = finish(tmp_path, *COMMAND, "run", *words, *sweep)
     assert status == 0, err
-    for run in (load(tmp_path / "ray/0"), load(tmp_path / "ray/1")):
+    for index in range(len(counts.split(","))):
+        run = load(tmp_path / f"ray/{index}")
         assert run.config["cluster"]["name"] == "local"
         assert run.digest == inline.digest
         assert run.standings.equals(inline.standings)

@@ -141,6 +141,7 @@ def test_these_tests_change_every_default():
         assert [key for key in old if old[key] == new[key]] == []
 
 
+@pytest.mark.mostly_slow(4)
 @pytest.mark.parametrize("name", RUNS)
 def test_a_saved_config_gives_the_same_run(play, tmp_path, change_defaults, name):
     first = play(BOTS | RUNS[name])

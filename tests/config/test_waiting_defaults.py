@@ -173,6 +173,7 @@ def test_the_output_says_once_what_was_chosen(cli, slow):
     assert "Less the baseline, slow, over as many hands:" in out
 
 
+@pytest.mark.mostly_slow(1)
 @pytest.mark.parametrize(
     ("keys", "said"),
     [

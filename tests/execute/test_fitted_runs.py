@@ -439,6 +439,7 @@ def test_a_fitted_run_gives_out_only_the_hands_that_record_asks_for(play, cli, t
     assert given_out("fitted") == given_out(True)
 
 
+@pytest.mark.slow
 def test_show_asks_the_bots_once_the_moves_are_lost(play, cli, tmp_path, monkeypatch):
     act = "return Action.fold() if 'FOLDS' in os.environ and obs.to_call else Action.call()"
     bot = write_bot(tmp_path / "mine.py", act, head="import os")

@@ -225,6 +225,7 @@ def test_a_disqualified_bots_tables_count_for_nothing(play, tmp_path):
     assert run.partings["difference"].sum() == pytest.approx(run.comparisons["difference"].item())
 
 
+@pytest.mark.slow
 def test_a_resumed_run_has_the_same_and_verify_works_them_out_again(planted, cli):
     whole, part = planted(hands=600), planted(hands=250)
     assert cli("resume", part.path, "hands=600")[0] == 0

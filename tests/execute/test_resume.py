@@ -57,9 +57,9 @@ def test_a_run_made_longer_is_one_that_was_that_long_from_the_start(cli, words, 
     assert (load("out").config["hands"], cli("verify", "out")[0]) == (1300, 0)
 
 
+@pytest.mark.mostly_slow(1)
 @pytest.mark.parametrize("which", [0, 3, -1])
 @pytest.mark.parametrize("keep", [0, 0.5, None])
-@pytest.mark.mostly_slow(2)
 def test_a_torn_segment_costs_only_its_own_blocks(cli, whole, which, keep):
     shutil.copytree("whole", "out")
     files = list(ledger.segments(load("out").path).values())
@@ -245,8 +245,8 @@ def test_a_flipped_bit_in_the_ledger_is_never_taken_for_a_result(whole):
     assert refused > 10
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("which", [[0], [2, 3], [-1]])
-@pytest.mark.mostly_slow(1)
 def test_torn_files_of_hands_are_recorded_again(cli, whole, which):
     shutil.copytree("whole", "out")
     files = sorted(load("out").path.glob("hands/*"))

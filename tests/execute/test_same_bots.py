@@ -36,6 +36,7 @@ def test_a_bot_that_now_plays_otherwise_is_named_and_nothing_changes(
     assert cli("resume", run.path, "hands=128")[0] == 0
 
 
+@pytest.mark.slow
 def test_a_bot_that_does_not_repeat_itself_goes_on_with_a_note(play, cli, tmp_path):
     act = "return Action.call() if os.urandom(1)[0] < 128 else Action.fold()"
     run = play(bots=[write_bot(tmp_path / "m.py", act, "import os"), "raiser"], hands=64)

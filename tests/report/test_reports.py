@@ -49,6 +49,7 @@ def test_compare_adds_the_errors_of_runs_that_do_not(cli):
     assert "not paired" in out
 
 
+@pytest.mark.slow
 def test_compare_sees_changed_code_and_a_bot_in_anothers_place(cli, tmp_path):
     for name, act in ("a", "return Action.call()"), ("b", "return Action.fold()"):
         cli(*RUN, f"bots=[tight,{write_bot(tmp_path / 'mine.py', act)}]", f"out={name}")

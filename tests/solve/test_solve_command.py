@@ -101,6 +101,7 @@ def test_a_damaged_state_is_named_and_kept(cli):
     assert "state.npz is damaged" in error
 
 
+@pytest.mark.mostly_slow(1)
 @pytest.mark.parametrize(
     ("words", "message"),
     [

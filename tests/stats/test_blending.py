@@ -51,6 +51,7 @@ def differences(info, rng, share, sides):
     ]
 
 
+@pytest.mark.mostly_slow(2)
 @pytest.mark.parametrize(
     ("share", "sides", "least_gain"),
     [(0.01, (0, 1), 0.9), (0.01, (1,), 0.9), (0.2, (0, 1), 1.4), (1, (0, 1), 4), (1, (0,), 1.4)],

@@ -89,7 +89,7 @@ def test_a_verdict_that_is_given_is_not_open():
     assert duel(np.tile([400, -100], 50)).open_verdicts.is_empty()
 
 
-@pytest.mark.mostly_slow(2)
+@pytest.mark.mostly_slow(1)
 @pytest.mark.parametrize(
     "keys",
     [

@@ -105,8 +105,8 @@ OTHER_DAMAGE = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("damage", HAND_DAMAGE)
-@pytest.mark.mostly_slow(1)
 def test_damaged_hands_are_never_read_and_are_recorded_again(cli, sound, copy, damage):
     HAND_DAMAGE[damage](copy)
     with pytest.raises(RunError, match="tournament resume"):

@@ -84,6 +84,7 @@ def test_a_sweep_wherever_the_disk_fills(cli, step):
     assert all(table.equals(tables[-1]) for table in tables)
 
 
+@pytest.mark.slow
 def test_a_resume_that_makes_a_run_longer(cli):
     cli(*RUN, "out=out")
     for files in range(3):

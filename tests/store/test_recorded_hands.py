@@ -48,8 +48,8 @@ def test_chinese_keeps_its_score_table(play):
         assert all(scores[a][b] == -scores[b][a] for a in range(4) for b in range(4))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("duplicate", [True, False])
-@pytest.mark.mostly_slow(1)
 def test_show_plays_an_unrecorded_hand_again(play, cli, duplicate):
     keys = {"bots": [*FIELD, ROOT / "examples/learner.py"], "seats": 3, "duplicate": duplicate}
     kept, lost = (play(**keys, hands=700, match_length=50, record=r) for r in ("all", "none"))

@@ -60,6 +60,7 @@ def learner(path, place):
     return write_bot(path, act, HEAD, members)
 
 
+@pytest.mark.mostly_slow(3)
 @pytest.mark.parametrize("place", PLACES)
 def test_notes_from_another_seating_earn_nothing(play, tmp_path, place):
     run = play(bots=[learner(tmp_path / "own/mine.py", place), "caller"], **LENGTH)
@@ -90,6 +91,7 @@ def test_notes_that_count_only_late_in_a_run_are_found_in_its_last_block(play, t
     assert (by_bot(run, "chips")["mine"], list(run.manifest["isolated"])) == (0, ["mine"])
 
 
+@pytest.mark.mostly_slow(1)
 @pytest.mark.parametrize("keys", [{"format": "ring"}, {"format": "sit_and_go", "format.events": 4}])
 def test_notes_are_found_where_stacks_carry_over(play, tmp_path, keys):
     act = "SEEN.append(1)\nreturn Action.fold() if len(SEEN) % 7 == 0 else Action.call()"
@@ -136,6 +138,7 @@ def test_a_cache_that_changes_no_answer_is_left_in_peace(play, tmp_path):
     assert play(bots=[write_bot(tmp_path / "m.py", act, head), "tight"]).manifest["isolated"] == {}
 
 
+@pytest.mark.slow
 def test_two_entries_that_share_a_library_each_play_by_their_own_setting(
     play, tmp_path, monkeypatch, request
 ):
@@ -161,7 +164,7 @@ def test_two_entries_of_one_file_do_not_share_its_class(play, tmp_path):
     assert play(bots=bots).digest == play(bots=["caller", "folder"]).digest
 
 
-@pytest.mark.mostly_slow(1)
+@pytest.mark.slow
 @pytest.mark.parametrize("module", ["random", "numpy.random"])
 def test_a_bot_that_seeds_a_global_generator_leaves_its_opponents_alone(play, tmp_path, module):
     head = f"import {module} as r"
@@ -234,6 +237,7 @@ def test_a_bot_that_never_repeats_itself_is_told_so(play, tmp_path):
     assert "does not repeat itself" in run.manifest["isolated"]["mine"]
 
 
+@pytest.mark.slow
 def test_a_bot_whose_import_starts_a_thread_is_checked_and_isolated(play, tmp_path):
     head = """
         from concurrent.futures import ThreadPoolExecutor
@@ -274,6 +278,7 @@ COUNTING_PROGRAM = """
 """
 
 
+@pytest.mark.slow
 def test_every_life_of_a_program_starts_in_a_fresh_folder(play, tmp_path):
     write(tmp_path / "p/bot.py", COUNTING_PROGRAM)
     write(tmp_path / "p/start.txt", "0")

@@ -82,6 +82,7 @@ def test_a_group_whose_number_has_been_used_again_gets_no_signal(shell, monkeypa
     assert (process.end(0), sent) == (0, [])
 
 
+@pytest.mark.slow
 def test_a_child_that_is_stuck_in_c_ends_when_its_parent_is_killed(tmp_path):
     stuck = """
         import os

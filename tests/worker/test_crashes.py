@@ -70,6 +70,7 @@ def test_the_bot_is_named_and_its_decision_is_a_fold(tmp_path, monkeypatch, deed
     assert not differing(batch.rows, sound.rows).any()
 
 
+@pytest.mark.slow
 def test_a_crash_that_does_not_repeat_is_named_and_changes_no_hand(tmp_path):
     deed = "os.path.exists(MARK) or (open(MARK, 'w'), os._exit(1))"
     bad = once_in_eight(tmp_path / "bad.py", deed, f"{HEAD}; MARK = {str(tmp_path / 'mark')!r}")
@@ -78,6 +79,7 @@ def test_a_crash_that_does_not_repeat_is_named_and_changes_no_hand(tmp_path):
     assert (second.incidents, differing(first.rows, second.rows).any()) == ([], False)
 
 
+@pytest.mark.slow
 def test_a_kill_from_outside_is_nobodys_fault(tmp_path):
     noted = tmp_path / "process"
     bot = write_bot(
@@ -106,6 +108,7 @@ def test_the_opponent_is_not_blamed_for_what_comes_to_a_head_on_its_turn(tmp_pat
     assert batch.rows["hands"].tolist() == [0]
 
 
+@pytest.mark.mostly_slow(1)
 @pytest.mark.parametrize(
     ("head", "cause"),
     [("import os; os._exit(7)", "exited with status 7"), ("while True: pass", "load_seconds")],
@@ -148,6 +151,7 @@ def test_an_idle_thread_is_not_blamed_for_the_opponents_hang(tmp_path, monkeypat
     assert [(each.bot, each.kind) for each in batch.incidents] == [("bad", "hang")]
 
 
+@pytest.mark.slow
 def test_an_alarm_that_rings_on_the_opponents_turn_is_its_owners_exception(tmp_path):
     head = f"{HEAD}\nsignal.signal(signal.SIGALRM, lambda *_: 1 / 0)"
     act = f"signal.alarm(obs.hole == {FATAL} and obs.to_call > 0); return Action.call()"
@@ -166,8 +170,8 @@ def test_memory_taken_at_import_counts_toward_the_blame(tmp_path):
     assert [(each.bot, each.kind) for each in batch.incidents] == [("big", "memory")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("failure", ["os._exit(1)", "1 / 0"])
-@pytest.mark.mostly_slow(1)
 def test_a_bot_that_stops_loading_has_its_row_given_up_and_its_last_words_told(tmp_path, failure):
     head = f"{HEAD}; MARK = {str(tmp_path / 'mark')!r}; os.path.exists(MARK) and {failure}"
     bad = once_in_eight(tmp_path / "bad.py", "print('oh'); open(MARK, 'w'); os._exit(1)", head)
@@ -186,8 +190,8 @@ PROGRAM = f"""
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["program", "program's child", "isolated"])
-@pytest.mark.mostly_slow(1)
 def test_another_process_that_grows_too_large_is_ended_and_named(tmp_path, kind):
     bot = write_bot(tmp_path / "big.py", GREED, "import time")
     if kind != "isolated":

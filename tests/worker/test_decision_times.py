@@ -100,6 +100,7 @@ def test_a_batch_bots_time_is_its_batchs_over_its_rows(play, tmp_path, keys):
     assert seconds <= times["mean_seconds"] * rows <= run.manifest["play_seconds"]
 
 
+@pytest.mark.slow
 def test_times_survive_resume_and_are_not_verified_by_playing(cli, play, tmp_path):
     slow = write_bot(tmp_path / "slow.py", NAP, "import time")
     first = play(bots=[slow, "caller"], hands=16, match_length=4)

@@ -17,6 +17,7 @@ CLOCK = {"clock.seconds": 0.25}
 PLAYS_ON = {"disqualify.faults": 1000}  # For a bot that fails in every hand.
 
 
+@pytest.mark.mostly_slow(5)
 @pytest.mark.parametrize(
     ("act", "kind"),
     [
@@ -149,6 +150,7 @@ def test_a_late_decision_is_a_fold(play, tmp_path, stall):
     assert "longer than clock.seconds=0.25" in run.incidents["traceback"][0]
 
 
+@pytest.mark.slow
 def test_off_the_main_thread_a_late_decision_still_counts(play, tmp_path):
     bot, runs = (
         write_bot(tmp_path / "m.py", "time.sleep(0.6); return Action.call()", "import time"),
@@ -162,6 +164,7 @@ def test_off_the_main_thread_a_late_decision_still_counts(play, tmp_path):
     assert by_bot(runs[0], "rate")["m"] == -75
 
 
+@pytest.mark.slow
 def test_a_model_loads_once_and_off_the_clock(play, tmp_path):
     head = f"""
         import functools, os, time

@@ -105,6 +105,7 @@ def test_programs_play_at_once_and_can_say_that_their_service_is_down(tmp_path, 
     assert by_bot(run, "chips")["mine"] == 0
 
 
+@pytest.mark.slow
 def test_a_late_call_is_a_timeout_where_it_waited(tmp_path, play):
     bot = waiting_bot(tmp_path, f"{PAUSE}\nif roll > 1:\n    await asyncio.sleep(1000)")
     keys = ALIKE | {"hands": 24, "disqualify.share": 9}

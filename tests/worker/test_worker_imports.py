@@ -15,6 +15,7 @@ print(*{"polars", "scipy", "hydra", "ray"} & sys.modules.keys())
 """
 
 
+@pytest.mark.mostly_slow(1)
 @pytest.mark.parametrize("format", ["race", "ring", "multi_table"])
 def test_a_job_is_unpacked_without_them(format):
     job = make_plan(None, {"format": format, "bots": ["tight", "loose"], "cluster": "inline"}).job
