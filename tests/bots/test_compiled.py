@@ -145,6 +145,20 @@ def test_it_sees_its_own_table_while_tables_take_turns(play, tmp_path, keys):
     assert faults(second) == []
 
 
+@pytest.mark.slow
+def test_one_that_waits_keeps_its_view_while_other_calls_are_open(play, tmp_path):
+    """As it prints, Python runs, and gives way to any thread that has waited long enough."""
+    act = f'usleep(12000); view->print("thinking"); if (view->hole[0] % 3 == 0) {RAISE}'
+    library = str(c_bot(tmp_path / "bot.c", act))
+    keys = ALIKE | {"hands": 32, "match_length": 2, "duplicate": True, "share_deals": True}
+    waiting, plain = (
+        play(bots={"a": {"library": library, "resources": resources}, "b": "caller"}, **keys)
+        for resources in ({"concurrency": 8}, {})
+    )
+    assert waiting.digest == plain.digest
+    assert faults(waiting) == []
+
+
 def test_an_illegal_move_is_a_fault_at_its_step(play, tmp_path):
     head = "PokerMove wrong = {POKER_RAISE_TO, 3};"
     compiled = c_bot(

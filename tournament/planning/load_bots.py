@@ -73,7 +73,9 @@ def _family(
         bot = family_bot(group, config.isolate, file)
         for member in group:
             each = replace(bot, settings=bot.settings_in(member.entry))
-            if config.isolate or member.name in (config.isolated or ()):
+            # A library has one view and one set of globals, so two threads cannot call it at once.
+            needs_processes = each.is_compiled and each.waits
+            if config.isolate or needs_processes or member.name in (config.isolated or ()):
                 each = each.apart(is_trusted=not config.isolate)
             tried.append(preflight.of(member.name, each))
         names, hidden = lacking(bot.sources, {lookup for each in tried for lookup in each.lookups})
