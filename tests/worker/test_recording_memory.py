@@ -23,6 +23,8 @@ CAPPED = """if True:
     threading.Thread(target=watch, daemon=True).start()
     sys.exit(main(sys.argv[1:]))
 """
+# On Linux a child starts with its parent's peak of memory, so a small process comes between.
+SHELL = ["sh", "-c", '"$@"; exit $?', "sh"]
 
 
 def test_a_sample_keeps_the_first_5000_hands_of_a_long_event(play, cli):
@@ -63,7 +65,7 @@ def test_pieces_come_whole_from_workers(play, tmp_path, is_native):
 )
 def test_huge_blocks_are_recorded_within_a_gigabyte(tmp_path, words):
     command = ["run", *words, "seed=1", "cluster=inline", f"out={tmp_path / 'out'}"]
-    assert subprocess.run([sys.executable, "-c", CAPPED, *command]).returncode == 0
+    assert subprocess.run([*SHELL, sys.executable, "-c", CAPPED, *command]).returncode == 0
     run = load(tmp_path / "out")
     if "record=all" in words:
         assert run.hands.select(pl.len()).collect().item() == run.manifest["hands_played"]
