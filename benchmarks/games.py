@@ -4,7 +4,7 @@ from common import ONE_CORE, keep_to_one_core, run_peer, run_tournament
 
 from tournament.config.shipped import shipped
 
-SEATS = {"chinese": 4, "draw5": 5, "draw5_7a": 5}  # Six, elsewhere.
+SEATS = {"chinese": 4, "draw5": 5, "draw5_7a": 5, "kuhn": 2, "leduc": 2}  # Six, elsewhere.
 HANDS = 2_000_000
 
 

@@ -23,6 +23,7 @@ WORKLOADS = {  # The peers' workload that each is set beside, the hands of a mat
     "record=all": ("W1", 600_000, [*W1, "record=all"]),
 }
 WITH_RELEASE = ["W1", "W2", "W3", "W1, duplicate"]
+MORE_ROUNDS = 7  # For those, since the versions differ by less than a busy spell may cost.
 
 
 def measure(name: str, release: list[str] | None) -> str:
@@ -31,7 +32,8 @@ def measure(name: str, release: list[str] | None) -> str:
     pythons = [[sys.executable], *([release] if release and name in WITH_RELEASE else [])]
     idle = [idle_seconds(python, *words) for python in pythons]
     speeds: dict[str, list[float]] = {"ours": [], "release": [], "floor": [], "openspiel": []}
-    for _ in range(ROUNDS):  # Taking turns, so that a busy spell slows every side.
+    for _ in range(MORE_ROUNDS if name in WITH_RELEASE else ROUNDS):
+        # They take turns, so that a busy spell slows every side.
         runs = [timed_run(python, *words) for python in pythons]
         check_digests(name, runs)
         for side, run, seconds in zip(speeds, runs, idle, strict=False):
